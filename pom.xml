@@ -19,6 +19,8 @@
 
   <modules>
     <module>divvy-core</module>
+    <module>divvy-table</module>
+    <module>divvy-cli</module>
   </modules>
 
   <properties>
@@ -26,7 +28,6 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <spark.version>4.3.0</spark.version>
     <duckdb.version>2.0.0.1</duckdb.version>
-    <errorprone>-Xplugin:ErrorProne</errorprone>
   </properties>
 
   <dependencyManagement>
@@ -91,7 +92,6 @@
               <configurationParameters>
                 jqwik.database=
                 jqwik.reporting.onlyfailures=true
-                jqwik.seeds.whenfixed=allow
               </configurationParameters>
             </properties>
           </configuration>
@@ -137,6 +137,9 @@
           <name>!quick</name>
         </property>
       </activation>
+      <properties>
+        <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
+      </properties>
       <build>
         <plugins>
           <plugin>
@@ -154,7 +157,6 @@
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
-              <failOnWarning>true</failOnWarning>
               <showWarnings>true</showWarnings>
               <compilerArgs combine.children="append">
                 <!-- "path" is about other projects' manifests, "processing" about unclaimed annotations. -->
@@ -180,7 +182,7 @@
                 <id>default-compile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
-                    <arg>${errorprone} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.divvy</arg>
+                    <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.divvy</arg>
                   </compilerArgs>
                 </configuration>
               </execution>
@@ -188,7 +190,7 @@
                 <id>default-testCompile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
-                    <arg>${errorprone} -Xep:NullAway:OFF</arg>
+                    <arg>-Xplugin:ErrorProne -Xep:NullAway:OFF</arg>
                   </compilerArgs>
                 </configuration>
               </execution>

@@ -1,0 +1,37 @@
+package dev.divvy.cli;
+
+import dev.divvy.error.BadInputException;
+import dev.divvy.table.Table;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "coalesce",
+    header = "Join neighbouring files into fewer, without measuring them.",
+    customSynopsis = "divvy coalesce IN... -o OUT -n N [OPTIONS]",
+    footer = {
+      "",
+      "Examples:",
+      "  divvy coalesce parts/ -o all.csv",
+      "  divvy coalesce parts/ -o fewer/ -n 10"
+    })
+final class CoalesceCommand extends VerbCommand {
+  @Option(
+      names = "-n",
+      order = 2,
+      paramLabel = "N",
+      description = "The most files to write. It never makes more than it read.")
+  private @Nullable Integer count;
+
+  @Override
+  UnaryOperator<Table> verb() {
+    if (count == null && !writesOneFile()) {
+      throw new BadInputException(
+          "coalesce needs the number of files; give -n N, or an output that is one file");
+    }
+    int files = count == null ? 1 : count(count);
+    return table -> table.coalesce(files);
+  }
+}

@@ -1,0 +1,98 @@
+package dev.divvy.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.divvy.error.BadInputException;
+import dev.divvy.error.StepFailedException;
+import dev.divvy.table.format.JsonValues;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.channels.ClosedByInterruptException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.NoSuchFileException;
+import java.util.Map;
+import java.util.concurrent.CancellationException;
+import picocli.CommandLine;
+
+/**
+ * What went wrong, as the user is told. Every failure becomes an exit code here.
+ *
+ * @param message empty where there is nothing to say
+ */
+record Failure(int exitCode, String message, Throwable cause) {
+  static final int DIFFERENT = 1;
+  static final int BAD_INPUT = 2;
+  static final int MACHINE = 3;
+  static final int INTERRUPTED = 130;
+
+  static Failure of(Throwable e) {
+    if (e instanceof StepFailedException && e.getCause() != null) {
+      return of(e.getCause());
+    } else if (e instanceof BadInputException) {
+      return new Failure(BAD_INPUT, String.valueOf(e.getMessage()), e);
+    } else if (e instanceof CommandLine.ParameterException usage) {
+      return new Failure(BAD_INPUT, usage(usage), e);
+    } else if (e instanceof CancellationException
+        || e.getCause() instanceof ClosedByInterruptException) {
+      return new Failure(INTERRUPTED, "interrupted; what was not finished was discarded", e);
+    } else if (e instanceof UncheckedIOException io) {
+      String reason = reason(requireNonNull(io.getCause()));
+      boolean readerLeft = reason.equals("Broken pipe");
+      return new Failure(
+          readerLeft ? 0 : MACHINE, readerLeft ? "" : e.getMessage() + ": " + reason, e);
+    } else if (e instanceof OutOfMemoryError) {
+      return new Failure(
+          MACHINE,
+          "out of memory; lower --threads or --memory, or raise the heap with DIVVY_OPTS=-Xmx4g",
+          e);
+    }
+    return new Failure(
+        MACHINE, "a fault in Divvy: " + e + "; please report it with the output of --verbose", e);
+  }
+
+  private static String usage(CommandLine.ParameterException e) {
+    String hint = "";
+    if (e instanceof CommandLine.UnmatchedArgumentException unmatched
+        && !unmatched.getSuggestions().isEmpty()) {
+      hint =
+          "did you mean "
+              + String.join(" or ", unmatched.getSuggestions().stream().limit(3).toList())
+              + "? ";
+    }
+    String problem =
+        e.getCause() instanceof BadInputException bad ? bad.getMessage() : e.getMessage();
+    return problem
+        + "\n"
+        + hint
+        + "see '"
+        + e.getCommandLine().getCommandSpec().qualifiedName()
+        + " --help'";
+  }
+
+  private static String reason(IOException e) {
+    if (e instanceof AccessDeniedException denied) {
+      return "no permission for "
+          + denied.getFile()
+          + "; check its owner and mode, and its folder's";
+    } else if (e instanceof NoSuchFileException missing) {
+      return missing.getFile() + " does not exist";
+    }
+    String reason = String.valueOf(e.getMessage());
+    return reason.contains("No space left") || reason.contains("quota exceeded")
+        ? "the disk is full; free some space, and run again"
+        : reason;
+  }
+
+  int report(Console console, boolean asJson, boolean verbose) {
+    if (!message.isEmpty()) {
+      console.error("divvy: " + message);
+      if (asJson) {
+        console.result(JsonValues.toJson(Map.of("error", message)));
+      }
+    }
+    if (verbose) {
+      cause.printStackTrace(console.err());
+    }
+    return exitCode;
+  }
+}

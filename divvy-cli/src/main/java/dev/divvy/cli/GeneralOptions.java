@@ -1,0 +1,79 @@
+package dev.divvy.cli;
+
+import dev.divvy.Divvy;
+import dev.divvy.layout.Amounts;
+import dev.divvy.storage.Names;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options that every command has. */
+final class GeneralOptions {
+  @Option(names = "--json", order = 80, description = "Print the result as one JSON object.")
+  boolean json;
+
+  @Option(
+      names = {"-q", "--quiet"},
+      order = 81,
+      description = "Print no progress and no summary.")
+  boolean quiet;
+
+  @Option(
+      names = "--verbose",
+      order = 82,
+      description = "Print each stage's figures, and a failure's stack trace.")
+  boolean verbose;
+
+  @Option(
+      names = "--threads",
+      order = 83,
+      paramLabel = "N",
+      description = "How many to use (default: one a core).")
+  private @Nullable Integer threads;
+
+  @Option(
+      names = "--memory",
+      order = 84,
+      paramLabel = "SIZE",
+      description = "Rows to hold before spilling (default: 256MB).")
+  private String memory = "256MB";
+
+  @Option(
+      names = "--tmp-dir",
+      order = 85,
+      paramLabel = "DIR",
+      description = "Where to spill (default: $TMPDIR).")
+  private @Nullable String tmpDir = System.getenv("TMPDIR");
+
+  @Option(
+      names = {"-h", "--help"},
+      order = 86,
+      usageHelp = true,
+      description = "Show this help.")
+  boolean help;
+
+  /** Runs a job on an engine that is set up as these options say. */
+  <R> R run(Console console, Function<Session, R> job) {
+    Divvy.Builder builder = Divvy.builder();
+    builder.memoryBudget(
+        Math.min(Amounts.parseBytes(memory), Runtime.getRuntime().maxMemory() / 5 * 2));
+    if (threads != null) {
+      builder.threads(threads);
+    }
+    if (tmpDir != null && !tmpDir.isEmpty()) {
+      builder.spillFolder(Names.path(tmpDir));
+    }
+    try (ProgressLine progress = new ProgressLine(console, !quiet && console.terminalWidth() > 0);
+        Divvy divvy = builder.progressListener(progress::show).build()) {
+      R result = job.apply(new Session(divvy, progress));
+      if (verbose) {
+        progress.clear();
+        console.error(divvy.lastReport().toString());
+      }
+      return result;
+    }
+  }
+
+  /** A running engine, and the line that shows its progress. */
+  record Session(Divvy divvy, ProgressLine progress) {}
+}

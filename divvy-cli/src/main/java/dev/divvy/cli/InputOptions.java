@@ -1,0 +1,143 @@
+package dev.divvy.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.divvy.error.BadInputException;
+import dev.divvy.table.ReadOptions;
+import dev.divvy.table.Table;
+import dev.divvy.table.option.Format;
+import java.nio.charset.Charset;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Option;
+
+/** How to read: the command line's side of {@link ReadOptions}. */
+final class InputOptions {
+  /** Each data file is one partition here, however large it is. */
+  private ReadOptions options = ReadOptions.defaults().splitSize(Long.MAX_VALUE);
+
+  private @Nullable Boolean header;
+
+  @CommandLine.Spec private CommandLine.Model.@Nullable CommandSpec own;
+
+  @Option(
+      names = "--format",
+      order = 40,
+      paramLabel = "FORMAT",
+      description = "csv, tsv, jsonl or parquet (default: by suffix).")
+  void format(Format format) {
+    options = options.format(format);
+  }
+
+  @Option(
+      names = "--union-by-name",
+      order = 41,
+      description = "Keep all files' columns, with nulls for the missing.")
+  void unionByName(boolean union) {
+    options = options.unionByName(union);
+  }
+
+  @Option(
+      names = "--delimiter",
+      order = 42,
+      paramLabel = "CHAR",
+      description = "Between CSV fields (default: found among , ; tab |).")
+  void delimiter(String text) {
+    options = options.delimiter(character("--delimiter", text));
+  }
+
+  @Option(
+      names = "--header",
+      order = 43,
+      description = "The first line of each CSV file is its header.")
+  void header(boolean given) {
+    setHeader(given);
+  }
+
+  @Option(names = "--no-header", order = 44, description = "The CSV files have no header.")
+  void noHeader(boolean given) {
+    setHeader(!given);
+  }
+
+  private void setHeader(boolean present) {
+    if (header != null && header != present) {
+      throw new BadInputException("--header and --no-header contradict each other; give one");
+    }
+    header = present;
+    options = options.header(present);
+  }
+
+  @Option(
+      names = "--columns",
+      order = 45,
+      paramLabel = "COL,...",
+      description = "Names for CSV files that have no header.")
+  void columns(String names) {
+    options = options.columns(names.split(",", -1));
+  }
+
+  @Option(
+      names = "--skip-lines",
+      order = 46,
+      paramLabel = "N",
+      description = "Pass over the first N lines of each CSV file.")
+  void skipLines(int lines) {
+    options = options.skipLines(lines);
+  }
+
+  @Option(
+      names = "--escape",
+      order = 47,
+      paramLabel = "CHAR",
+      description = "Escapes a quote inside quotes; Spark's is '\\'.")
+  void escape(String text) {
+    options = options.escape(character("--escape", text));
+  }
+
+  @Option(
+      names = "--encoding",
+      order = 48,
+      paramLabel = "NAME",
+      description = "Of text with no byte-order mark (default: UTF-8).")
+  void encoding(String name) {
+    try {
+      options = options.encoding(Charset.forName(name));
+    } catch (IllegalArgumentException e) {
+      throw new BadInputException(
+          "--encoding " + name + " is unknown; try windows-1252, ISO-8859-1 or UTF-16LE", e);
+    }
+  }
+
+  /** These options as they were typed, for a command that is suggested. */
+  List<String> words() {
+    List<String> words = new ArrayList<>();
+    for (CommandLine.Model.OptionSpec option : requireNonNull(own).options()) {
+      if (!option.originalStringValues().isEmpty()) {
+        words.add(option.longestName());
+        words.addAll(option.arity().max() > 0 ? option.originalStringValues() : List.of());
+      }
+    }
+    return words;
+  }
+
+  ReadOptions options() {
+    return options;
+  }
+
+  static char character(String option, String text) {
+    if (text.equalsIgnoreCase("tab") || text.equals("\\t")) {
+      return '\t';
+    } else if (text.length() != 1) {
+      throw new BadInputException(option + " takes one character or 'tab', not '" + text + "'");
+    }
+    return text.charAt(0);
+  }
+
+  Table read(GeneralOptions.Session session, List<String> inputs, ReadOptions chosen) {
+    Table table = Table.read(session.divvy(), inputs, chosen);
+    table.estimatedBytes().ifPresent(session.progress()::expect);
+    return table;
+  }
+}

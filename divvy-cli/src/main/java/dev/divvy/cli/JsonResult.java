@@ -1,0 +1,71 @@
+package dev.divvy.cli;
+
+import dev.divvy.table.FileSet;
+import dev.divvy.table.Inspection;
+import dev.divvy.table.WriteResult;
+import dev.divvy.table.format.JsonValues;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Results as one JSON object for programs. Its field names are part of the interface. */
+final class JsonResult {
+  private JsonResult() {}
+
+  static String of(WriteResult result) {
+    Map<String, @Nullable Object> json = new LinkedHashMap<>();
+    json.put("strategy", result.strategy().toString());
+    json.put("reason", result.reason());
+    json.put("input", input(result.input()));
+    json.put("output", files(result.output()));
+    json.put("shuffledRows", result.shuffledRows());
+    json.put("findings", findings(result.input()));
+    return JsonValues.toJson(json);
+  }
+
+  static String of(Inspection found) {
+    Map<String, @Nullable Object> json = new LinkedHashMap<>();
+    json.put("input", input(found));
+    json.put("findings", findings(found));
+    return JsonValues.toJson(json);
+  }
+
+  private static Map<String, @Nullable Object> input(Inspection input) {
+    Map<String, @Nullable Object> json = files(input.files());
+    json.put("header", input.header());
+    json.put("passedOver", input.passedOver());
+    return json;
+  }
+
+  private static Map<String, @Nullable Object> files(FileSet set) {
+    Map<String, @Nullable Object> json = new LinkedHashMap<>();
+    json.put("format", set.format().toString());
+    json.put("rows", set.rows());
+    json.put("bytes", orNull(set.bytes()));
+    json.put("skew", Math.round(set.skew() * 10_000) / 10_000.0);
+    json.put("partitions", set.files().stream().map(JsonResult::file).toList());
+    return json;
+  }
+
+  private static Map<String, @Nullable Object> file(FileSet.Entry file) {
+    Map<String, @Nullable Object> json = new LinkedHashMap<>();
+    json.put("path", file.path());
+    json.put("rows", file.rows());
+    json.put("bytes", orNull(file.bytes()));
+    return json;
+  }
+
+  private static List<Map<String, String>> findings(Inspection input) {
+    return input.findings().stream()
+        .<Map<String, String>>map(
+            finding -> new TreeMap<>(Map.of("kind", finding.kind(), "message", finding.message())))
+        .toList();
+  }
+
+  private static @Nullable Long orNull(OptionalLong value) {
+    return value.isPresent() ? value.getAsLong() : null;
+  }
+}

@@ -1,0 +1,96 @@
+package dev.divvy.cli;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+
+/** Parses the arguments, runs one command, and turns whatever happened into an exit code. */
+@Command(
+    name = "divvy",
+    mixinStandardHelpOptions = true,
+    versionProvider = Main.Version.class,
+    synopsisSubcommandLabel = "COMMAND",
+    description = "Evens out CSV, JSON Lines and Parquet files, without changing a value.",
+    footer = {
+      "",
+      "If in doubt, rebalance:",
+      "  divvy rebalance events/ -o tidy/",
+      "",
+      "Exit codes: 0 done, 1 a difference or a finding, 2 bad usage or input,",
+      "3 the machine failed. 'divvy COMMAND --help' has options and examples."
+    })
+public final class Main {
+  private Main() {}
+
+  public static void main(String[] args) {
+    Console console = Console.standard();
+    Thread main = Thread.currentThread();
+    CompletableFuture<Integer> exitCode = new CompletableFuture<>();
+    // On Ctrl-C or SIGTERM, let the job stop and clear what it staged before the process ends.
+    Runtime.getRuntime()
+        .addShutdownHook(
+            new Thread(
+                () -> {
+                  if (!exitCode.isDone()) {
+                    main.interrupt();
+                    exitCode.completeOnTimeout(Failure.INTERRUPTED, 60, TimeUnit.SECONDS).join();
+                  }
+                }));
+    try {
+      exitCode.complete(run(args, console));
+    } finally {
+      exitCode.complete(Failure.MACHINE);
+    }
+    System.exit(exitCode.join());
+  }
+
+  static int run(String[] args, Console console) {
+    List<String> words = List.of(args);
+    try {
+      CommandLine.ParseResult parsed = commandLine(words).parseArgs(args);
+      CommandLine.ParseResult last = parsed.hasSubcommand() ? parsed.subcommand() : parsed;
+      CommandLine command = last.commandSpec().commandLine();
+      if (parsed.isVersionHelpRequested()) {
+        console.result(String.join("\n", parsed.commandSpec().version()));
+        return 0;
+      } else if (parsed.isUsageHelpRequested() || last.isUsageHelpRequested()) {
+        console.result(command.getUsageMessage(CommandLine.Help.Ansi.OFF).stripTrailing());
+        return 0;
+      } else if (!parsed.hasSubcommand()) {
+        console.error(command.getUsageMessage(CommandLine.Help.Ansi.OFF).stripTrailing());
+        return Failure.BAD_INPUT;
+      }
+      return command.<Subcommand>getCommand().run(console);
+    } catch (RuntimeException | Error e) {
+      return Failure.of(e).report(console, words.contains("--json"), words.contains("--verbose"));
+    }
+  }
+
+  private static CommandLine commandLine(List<String> words) {
+    Map<String, Supplier<Subcommand>> commands = new LinkedHashMap<>();
+    commands.put("inspect", InspectCommand::new);
+    commands.put("coalesce", CoalesceCommand::new);
+    commands.put("repartition", RepartitionCommand::new);
+    commands.put("rebalance", RebalanceCommand::new);
+    // Reading a command's annotations is most of the start-up, so only the one in use is read.
+    if (!words.isEmpty() && commands.containsKey(words.get(0))) {
+      commands.keySet().retainAll(Set.of(words.get(0)));
+    }
+    CommandLine line = new CommandLine(new Main());
+    commands.forEach((name, command) -> line.addSubcommand(name, command.get()));
+    return line.setCaseInsensitiveEnumValuesAllowed(true).setExpandAtFiles(false);
+  }
+
+  static final class Version implements CommandLine.IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      return new String[] {"divvy " + Main.class.getPackage().getImplementationVersion()};
+    }
+  }
+}

@@ -1,0 +1,95 @@
+package dev.divvy.cli;
+
+import dev.divvy.Target;
+import dev.divvy.error.BadInputException;
+import dev.divvy.table.Table;
+import dev.divvy.verb.Verbs;
+import java.math.BigDecimal;
+import java.util.Objects;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "rebalance",
+    header = "Make even files in the cheapest way, with the rows in order.",
+    customSynopsis = "divvy rebalance IN... -o OUT [-n N | --size SIZE | --rows N] [OPTIONS]",
+    footer = {
+      "",
+      "Examples:",
+      "  divvy rebalance events/ -o tidy/",
+      "  divvy rebalance events/ -o tidy/ -n 8 --dry-run",
+      "  divvy rebalance big.csv -o pieces/ --size 95MB"
+    })
+final class RebalanceCommand extends VerbCommand {
+  @Option(
+      names = "-n",
+      order = 2,
+      paramLabel = "N",
+      description = "Exactly this many files, even in rows.")
+  private @Nullable Integer count;
+
+  @Option(
+      names = "--size",
+      order = 3,
+      paramLabel = "SIZE",
+      description = "The fewest even files under this size (default: 128MB).")
+  private @Nullable String size;
+
+  @Option(
+      names = "--rows",
+      order = 4,
+      paramLabel = "N",
+      description = "The fewest even files with at most this many rows.")
+  private @Nullable Long rows;
+
+  @Option(
+      names = "--tolerance",
+      order = 5,
+      paramLabel = "PERCENT",
+      description = "How far from the mean is still even (default: 10%%).")
+  private @Nullable String tolerance;
+
+  @Override
+  UnaryOperator<Table> verb() {
+    Target target = tolerance == null ? target() : target().withTolerance(fraction(tolerance));
+    return table -> table.rebalance(target);
+  }
+
+  private Target target() {
+    if (Stream.of(count, size, rows).filter(Objects::nonNull).count() > 1) {
+      throw new BadInputException(
+          "-n, --size and --rows are three ways to say one thing; give one of them");
+    } else if (count != null) {
+      return Target.partitions(count(count));
+    } else if (rows != null) {
+      if (rows < 1) {
+        throw new BadInputException("--rows is " + rows + "; give a number of rows from 1 up");
+      }
+      return Target.rows(rows);
+    } else if (size != null) {
+      try {
+        return Target.size(size);
+      } catch (BadInputException e) {
+        throw new BadInputException("--size " + e.getMessage(), e);
+      }
+    }
+    return writesOneFile() ? Target.partitions(1) : Target.bytes(Verbs.DEFAULT_BYTES);
+  }
+
+  /** Takes 10% or 0.1. A bare 10 can only be a percentage, but a bare 1 could be either. */
+  private static double fraction(String text) {
+    if (text.matches("(\\d+\\.?\\d*|\\.\\d+)%?")) {
+      BigDecimal number = new BigDecimal(text.replace("%", ""));
+      int toOne = number.compareTo(BigDecimal.ONE);
+      boolean isPercent = text.endsWith("%") || toOne > 0;
+      double fraction = (isPercent ? number.movePointLeft(2) : number).doubleValue();
+      if (fraction <= 1 && (isPercent || toOne < 0)) {
+        return fraction;
+      }
+    }
+    throw new BadInputException("--tolerance is '" + text + "'; give a percentage from 0% to 100%");
+  }
+}

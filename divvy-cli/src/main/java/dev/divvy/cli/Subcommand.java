@@ -1,0 +1,7 @@
+package dev.divvy.cli;
+
+/** One of the commands, with its arguments filled in. */
+interface Subcommand {
+  /** Returns the exit code. Failures are thrown. */
+  int run(Console console);
+}

@@ -1,0 +1,97 @@
+package dev.divvy.cli;
+
+import dev.divvy.error.BadInputException;
+import dev.divvy.storage.InputFile;
+import dev.divvy.table.Table;
+import dev.divvy.table.TableWriter;
+import dev.divvy.table.WriteResult;
+import dev.divvy.table.option.Overwrite;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** What the three verbs share: read, apply the verb, write, and say what happened. */
+@Command(sortOptions = false, abbreviateSynopsis = true, usageHelpWidth = 90)
+abstract class VerbCommand implements Subcommand {
+  @Parameters(
+      paramLabel = "IN",
+      arity = "1..*",
+      description = "A file, a folder, a glob, or - for standard input.")
+  List<String> inputs = new ArrayList<>();
+
+  @Option(
+      names = {"-o", "--output"},
+      order = 1,
+      paramLabel = "OUT",
+      description = "A folder; or one file, if it ends like all.csv or is - for standard output.")
+  @Nullable String output;
+
+  @Option(
+      names = "--overwrite",
+      order = 10,
+      description = "Replace OUT if it holds nothing but data.")
+  private boolean overwrite;
+
+  @Option(
+      names = "--dry-run",
+      order = 11,
+      description = "Say what would be written, and write nothing.")
+  boolean dryRun;
+
+  @Mixin final InputOptions input = new InputOptions();
+  @Mixin final GeneralOptions general = new GeneralOptions();
+
+  /** Checks the verb's own options, before anything is read. */
+  abstract UnaryOperator<Table> verb();
+
+  /** Whether OUT is one file, for which the count is 1 unless told. */
+  final boolean writesOneFile() {
+    return output != null && TableWriter.isOneFile(output);
+  }
+
+  static int count(int given) {
+    if (given < 1) {
+      throw new BadInputException("-n is " + given + "; give a number of files from 1 up");
+    }
+    return given;
+  }
+
+  @Override
+  public int run(Console console) {
+    String out = output;
+    if (out == null) {
+      throw new BadInputException(
+          "no output is named; give -o FOLDER, or -o FILE.csv for one file");
+    }
+    boolean toStandardOutput = out.equals(InputFile.STANDARD) && !dryRun;
+    if (toStandardOutput && general.json) {
+      throw new BadInputException("--json and -o - both need standard output; leave one out");
+    }
+    UnaryOperator<Table> verb = verb();
+    WriteResult result =
+        general.run(
+            console,
+            session ->
+                verb.apply(input.read(session, inputs, input.options()))
+                    .write()
+                    .overwrite(overwrite ? Overwrite.SAME_KEYS : Overwrite.NEVER)
+                    .dryRun(dryRun)
+                    .save(out));
+    if (general.json) {
+      console.result(JsonResult.of(result));
+    } else if (!general.quiet) {
+      String summary = Summary.of(result, out, dryRun);
+      if (toStandardOutput) {
+        console.error(summary);
+      } else {
+        console.result(summary);
+      }
+    }
+    return 0;
+  }
+}

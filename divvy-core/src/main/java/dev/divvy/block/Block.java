@@ -1,0 +1,37 @@
+package dev.divvy.block;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Consecutive rows of one partition. A block is immutable.
+ *
+ * <p>A block is either a {@link Batch}, whose rows are in memory, or a reference to rows that lie
+ * elsewhere: in an input file, in a spill file, in a formula. A reference takes next to no memory,
+ * and the verbs count, slice and move it without reading it.
+ *
+ * @param <T> the rows
+ */
+public interface Block<T extends @Nullable Object> {
+  int rows();
+
+  /** The size of the rows in their own format. For Java objects it is an estimate of the heap. */
+  long bytes();
+
+  /** The rows from {@code from} up to, but without, {@code to}. */
+  Block<T> slice(int from, int to);
+
+  /** Brings the rows into memory, a bounded batch at a time. */
+  Cursor<Batch<T>> load();
+
+  /** Where the rows lie among the bytes. Unless a format knows better, evenly. */
+  default Offsets offsets() {
+    long bytes = bytes();
+    int rows = rows();
+    return row -> row == rows ? bytes : (long) ((double) bytes * row / rows);
+  }
+
+  /** The bytes before each row of a block, and before its end. */
+  interface Offsets {
+    long before(int row);
+  }
+}

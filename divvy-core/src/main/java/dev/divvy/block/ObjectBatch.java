@@ -1,0 +1,130 @@
+package dev.divvy.block;
+
+import java.util.Iterator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Java objects in an array.
+ *
+ * @param <T> the rows
+ */
+public final class ObjectBatch<T extends @Nullable Object> implements Batch<T> {
+  static final int MAX_ROWS = 4096;
+  static final int MAX_BYTES = 512 << 10;
+
+  private final @Nullable Object[] values;
+  private final int rows;
+  private final long bytes;
+
+  ObjectBatch(@Nullable Object[] values, int rows, long bytes) {
+    this.values = values;
+    this.rows = rows;
+    this.bytes = bytes;
+  }
+
+  /** Packs rows into batches as they are pulled. */
+  public static <T extends @Nullable Object> Cursor<Batch<T>> pack(Iterator<? extends T> rows) {
+    Builder<T> builder = new Builder<>();
+    return () -> {
+      while (!builder.isFull() && rows.hasNext()) {
+        builder.add(rows.next());
+      }
+      return builder.build();
+    };
+  }
+
+  @Override
+  public int rows() {
+    return rows;
+  }
+
+  @Override
+  public long bytes() {
+    return bytes;
+  }
+
+  @Override
+  public long footprint() {
+    return bytes + 48;
+  }
+
+  @Override
+  @SuppressWarnings({"unchecked", "NullAway"}) // Only a T, which may be null, is ever stored.
+  public T get(int row) {
+    return (T) values[row];
+  }
+
+  @Override
+  public Batch<T> select(int[] wanted, int from, int to) {
+    @Nullable Object[] selected = new Object[to - from];
+    for (int i = from; i < to; i++) {
+      selected[i - from] = values[wanted[i]];
+    }
+    return new ObjectBatch<>(selected, to - from, bytes * (to - from) / rows);
+  }
+
+  @Override
+  public Kind<T> kind() {
+    return new ObjectKind<>();
+  }
+
+  private record ObjectKind<T extends @Nullable Object>() implements Kind<T> {
+    @Override
+    public Batch<T> concat(List<Batch<T>> batches) {
+      @Nullable Object[] all = new Object[batches.stream().mapToInt(Batch::rows).sum()];
+      int rows = 0;
+      long bytes = 0;
+      for (Batch<T> batch : batches) {
+        System.arraycopy(((ObjectBatch<T>) batch).values, 0, all, rows, batch.rows());
+        rows += batch.rows();
+        bytes += batch.bytes();
+      }
+      return new ObjectBatch<>(all, rows, bytes);
+    }
+
+    @Override
+    public byte[] serialize(Batch<T> batch) {
+      return ObjectCodec.write(((ObjectBatch<T>) batch).values, batch.rows(), batch.bytes());
+    }
+
+    @Override
+    public Batch<T> deserialize(byte[] bytes) {
+      return ObjectCodec.read(bytes);
+    }
+  }
+
+  /**
+   * Collects rows into one batch after another. The first batches are tiny, so that a reader who
+   * wants few rows causes little work, and large rows make short batches.
+   *
+   * @param <T> the rows
+   */
+  public static final class Builder<T extends @Nullable Object> {
+    private final Footprint.Sampler sampler = new Footprint.Sampler();
+    private @Nullable Object[] values = new Object[1];
+    private int rows;
+    private long bytes;
+
+    public void add(T row) {
+      values[rows++] = row;
+      bytes += sampler.weigh(row);
+    }
+
+    public boolean isFull() {
+      return rows == values.length || bytes >= MAX_BYTES;
+    }
+
+    /** Returns the rows added since the last batch, or null if there are none. */
+    public @Nullable Batch<T> build() {
+      if (rows == 0) {
+        return null;
+      }
+      Batch<T> batch = new ObjectBatch<>(values, rows, bytes);
+      values = new Object[Math.min(2 * rows, MAX_ROWS)];
+      rows = 0;
+      bytes = 0;
+      return batch;
+    }
+  }
+}

@@ -1,0 +1,26 @@
+package dev.divvy.plan;
+
+import dev.divvy.block.Block;
+import dev.divvy.block.Cursor;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a task makes of its partition.
+ *
+ * @param <T> the rows
+ * @param <R> the result
+ */
+public interface Action<T extends @Nullable Object, R> {
+  R run(int partition, Cursor<Block<T>> blocks, Task task);
+
+  /** Counts rows, and loads none. */
+  static <T extends @Nullable Object> Action<T, Long> count() {
+    return (partition, blocks, task) -> {
+      long rows = 0;
+      for (Block<T> block = blocks.next(); block != null; block = blocks.next()) {
+        rows += block.rows();
+      }
+      return rows;
+    };
+  }
+}

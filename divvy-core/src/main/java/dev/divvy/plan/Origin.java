@@ -1,0 +1,65 @@
+package dev.divvy.plan;
+
+import dev.divvy.error.StepFailedException;
+import java.util.Set;
+
+/** The operation that added to a plan, and the line of the user's program that called it. */
+public final class Origin {
+  private static final Set<String> API =
+      Set.of(
+          "dev.divvy.plan.Origin",
+          "dev.divvy.Divvy",
+          "dev.divvy.Partitioned",
+          "dev.divvy.Keyed",
+          "dev.divvy.table.Table",
+          "dev.divvy.table.TableWriter");
+
+  private final String name;
+
+  // Capturing a stack is cheap. Reading it is not, so that waits until someone asks.
+  private final Throwable stack;
+
+  private Origin(String name, Throwable stack) {
+    this.name = name;
+    this.stack = stack;
+  }
+
+  /** An operation that the user's program is calling now. */
+  public static Origin of(String name) {
+    return new Origin(name, new Throwable());
+  }
+
+  /** A part of this operation, such as {@code reduceByKey: combine}. */
+  public Origin part(String part) {
+    return new Origin(name + ": " + part, stack);
+  }
+
+  public String name() {
+    return name;
+  }
+
+  /** Such as {@code Orders.java:42}. */
+  public String line() {
+    for (StackTraceElement frame : stack.getStackTrace()) {
+      if (!API.contains(frame.getClassName())) {
+        return frame.getFileName() + ":" + frame.getLineNumber();
+      }
+    }
+    return "an unknown line";
+  }
+
+  /** What to throw when this operation's function has thrown {@code cause}. */
+  public RuntimeException failure(int partition, Throwable cause) {
+    if (cause instanceof OutOfMemoryError error) {
+      throw error;
+    }
+    return cause instanceof StepFailedException blamed
+        ? blamed
+        : new StepFailedException(name, line(), partition, cause);
+  }
+
+  @Override
+  public String toString() {
+    return name + " at " + line();
+  }
+}

@@ -1,0 +1,76 @@
+package dev.divvy.plan;
+
+import dev.divvy.report.Report;
+import dev.divvy.store.SpillFile;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.jspecify.annotations.Nullable;
+
+/** An engine, with what outlasts a job: the caches and the latest report. */
+public final class Runner implements AutoCloseable {
+  private final Engine engine;
+  private final Path spillFolder;
+  private final Queue<SpillFile> scratchFiles = new ConcurrentLinkedQueue<>();
+  private final Caches caches = new Caches();
+  private final Set<Job> openJobs = ConcurrentHashMap.newKeySet();
+  private volatile @Nullable Report lastReport;
+  private volatile boolean closed;
+
+  public Runner(Engine engine, Path spillFolder) {
+    this.spillFolder = spillFolder;
+    this.engine = engine;
+  }
+
+  public int parallelism() {
+    return engine.parallelism();
+  }
+
+  /** Starts the job of one action. The caller closes it. */
+  public Job startJob(String action) {
+    if (closed) {
+      throw new IllegalStateException("this Divvy has been closed");
+    }
+    Job job = new Job(action, engine.openSession(), caches, this::finished);
+    openJobs.add(job);
+    return job;
+  }
+
+  private void finished(Job job) {
+    openJobs.remove(job);
+    lastReport = job.report();
+  }
+
+  /** Returns a plan whose rows the first job to need them will keep. */
+  public <T extends @Nullable Object> Plan.Cache<T> cache(Plan<T> plan) {
+    return caches.add(plan);
+  }
+
+  /** Releases the rows. Plans that were built on the cache compute them again. */
+  public void unpersist(Plan.Cache<?> cache) {
+    caches.remove(cache);
+  }
+
+  /** A file in the spill folder that lasts until this runner is closed. */
+  public SpillFile openScratchFile() {
+    SpillFile file = new SpillFile(spillFolder);
+    scratchFiles.add(file);
+    return file;
+  }
+
+  public Optional<Report> lastReport() {
+    return Optional.ofNullable(lastReport);
+  }
+
+  @Override
+  public void close() {
+    closed = true;
+    engine.close();
+    openJobs.forEach(Job::close);
+    caches.clear();
+    scratchFiles.forEach(SpillFile::close);
+  }
+}

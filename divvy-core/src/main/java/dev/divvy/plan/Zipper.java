@@ -1,0 +1,17 @@
+package dev.divvy.plan;
+
+import dev.divvy.block.Block;
+import dev.divvy.block.Cursor;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A step with two inputs. It does no work until its result is pulled.
+ *
+ * @param <A> the rows on the left
+ * @param <B> the rows on the right
+ * @param <T> the rows coming out
+ */
+public interface Zipper<
+    A extends @Nullable Object, B extends @Nullable Object, T extends @Nullable Object> {
+  Cursor<Block<T>> apply(int partition, Cursor<Block<A>> left, Cursor<Block<B>> right, Task task);
+}

@@ -1,0 +1,64 @@
+package dev.divvy.step;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.divvy.block.Batch;
+import dev.divvy.block.Block;
+import dev.divvy.block.Cursor;
+import dev.divvy.block.ObjectBatch;
+import dev.divvy.plan.Action;
+import dev.divvy.plan.Origin;
+import dev.divvy.plan.Step;
+import java.util.Iterator;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+
+/** Steps and actions that see a partition as one iterator. */
+public final class PartitionStep {
+  /**
+   * What to make of a partition's rows.
+   *
+   * @param <T> the rows
+   * @param <R> the result
+   */
+  public interface Body<T extends @Nullable Object, R extends @Nullable Object> {
+    R run(Iterator<T> rows, Scope scope) throws Exception;
+  }
+
+  private PartitionStep() {}
+
+  /** A step whose rows are pulled from the iterator that {@code body} returns. */
+  public static <S extends @Nullable Object, T extends @Nullable Object> Step<S, T> of(
+      Origin origin, Body<S, Iterator<T>> body) {
+    return Step.of(
+        origin,
+        (partition, input, task) -> {
+          Scope scope = new Scope(origin, partition, task);
+          Iterator<S> rows = scope.rowsOf(input);
+          return blocks(scope, () -> body.run(rows, scope));
+        });
+  }
+
+  /** An action whose result is what {@code body} returns. */
+  public static <T extends @Nullable Object, R> Action<T, R> action(
+      Origin origin, Body<T, R> body) {
+    return (partition, input, task) -> {
+      try (Scope scope = new Scope(origin, partition, task)) {
+        Iterator<T> rows = scope.rowsOf(input);
+        return scope.call(() -> body.run(rows, scope));
+      }
+    };
+  }
+
+  private static <T extends @Nullable Object> Cursor<Block<T>> blocks(
+      Scope scope, Callable<Iterator<T>> start) {
+    Cursor<Batch<T>> batches =
+        Cursor.lazy(
+            () ->
+                ObjectBatch.pack(
+                    scope.call(
+                        () -> requireNonNull(start.call(), "it returned null, not an iterator"))));
+    Cursor<Block<T>> blamed = () -> scope.<@Nullable Batch<T>>call(batches::next);
+    return blamed.onClose(scope::close);
+  }
+}

@@ -1,0 +1,122 @@
+package dev.divvy.step;
+
+import dev.divvy.block.Batch;
+import dev.divvy.block.Block;
+import dev.divvy.block.Cursor;
+import dev.divvy.block.ObjectBatch;
+import dev.divvy.function.Fn;
+import dev.divvy.plan.Origin;
+import dev.divvy.plan.Plan;
+import dev.divvy.plan.Step;
+import dev.divvy.plan.Task;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Neighbouring maps and filters, run as one loop over each block.
+ *
+ * @param <S> the rows going in
+ * @param <T> the rows coming out
+ */
+public final class RowStep<S extends @Nullable Object, T extends @Nullable Object>
+    implements Step<S, T> {
+  /** What a filter gives in place of a row. */
+  private static final Object DROPPED = new Object();
+
+  private record Operation(Origin origin, Fn<@Nullable Object, @Nullable Object> function) {}
+
+  private final Operation[] operations;
+
+  private RowStep(Operation[] operations) {
+    this.operations = operations;
+  }
+
+  public static <S extends @Nullable Object, T extends @Nullable Object> Plan<T> map(
+      Plan<S> plan, Origin origin, Fn<? super S, ? extends T> function) {
+    return append(plan, origin, function);
+  }
+
+  public static <T extends @Nullable Object> Plan<T> filter(
+      Plan<T> plan, Origin origin, Fn<? super T, Boolean> predicate) {
+    Fn<T, @Nullable Object> function = row -> predicate.call(row) ? row : DROPPED;
+    return append(plan, origin, function);
+  }
+
+  @SuppressWarnings("unchecked") // Each function takes what the one before it gives.
+  private static <T extends @Nullable Object> Plan<T> append(
+      Plan<?> plan, Origin origin, Fn<?, ?> function) {
+    Operation last = new Operation(origin, (Fn<@Nullable Object, @Nullable Object>) function);
+    if (plan instanceof Plan.Narrow<?, ?> narrow && narrow.step() instanceof RowStep<?, ?> before) {
+      Operation[] all = Arrays.copyOf(before.operations, before.operations.length + 1);
+      all[all.length - 1] = last;
+      return narrow.parent().then(new RowStep<>(all));
+    }
+    return plan.then(new RowStep<>(new Operation[] {last}));
+  }
+
+  @Override
+  public List<Origin> origins() {
+    return Arrays.stream(operations).map(Operation::origin).toList();
+  }
+
+  @Override
+  public Cursor<Block<T>> apply(int partition, Cursor<Block<S>> input, Task task) {
+    return new Loop(partition, input.flatMap(Block::load), task);
+  }
+
+  private final class Loop implements Cursor<Block<T>> {
+    private final int partition;
+    private final Cursor<Batch<S>> batches;
+    private final Task task;
+    private final ObjectBatch.Builder<T> output = new ObjectBatch.Builder<>();
+    private @Nullable Batch<S> batch;
+    private int nextRow;
+
+    Loop(int partition, Cursor<Batch<S>> batches, Task task) {
+      this.partition = partition;
+      this.batches = batches;
+      this.task = task;
+    }
+
+    @Override
+    public @Nullable Block<T> next() {
+      while (!output.isFull()) {
+        if (batch == null || nextRow == batch.rows()) {
+          task.checkCancelled();
+          batch = batches.next();
+          nextRow = 0;
+          if (batch == null) {
+            break;
+          }
+        }
+        nextRow = fill(batch, nextRow);
+      }
+      return output.build();
+    }
+
+    @SuppressWarnings({"unchecked", "NullAway"}) // The last function gives a T, which may be null.
+    private int fill(Batch<S> input, int from) {
+      int row = from;
+      for (int rows = input.rows(); row < rows && !output.isFull(); row++) {
+        Object value = input.get(row);
+        for (int i = 0; i < operations.length && value != DROPPED; i++) {
+          try {
+            value = operations[i].function().call(value);
+          } catch (Throwable e) {
+            throw operations[i].origin().failure(partition, e);
+          }
+        }
+        if (value != DROPPED) {
+          output.add((T) value);
+        }
+      }
+      return row;
+    }
+
+    @Override
+    public void close() {
+      batches.close();
+    }
+  }
+}

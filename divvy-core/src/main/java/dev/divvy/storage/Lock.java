@@ -1,0 +1,73 @@
+package dev.divvy.storage;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** A lock on a file that dies with its process. The file is removed when the lock is released. */
+final class Lock implements Closeable {
+  /** Closing any channel to a file drops the process's lock on it, so none opens one twice. */
+  private static final Set<Path> HELD_HERE = ConcurrentHashMap.newKeySet();
+
+  private final Path file;
+  private final FileChannel channel;
+
+  private Lock(Path file, FileChannel channel) {
+    this.file = file;
+    this.channel = channel;
+  }
+
+  /** Returns null if another run holds the lock. Creates the file and its folders. */
+  static @Nullable Lock tryAcquire(Path file) throws IOException {
+    if (!HELD_HERE.add(file)) {
+      return null;
+    }
+    FileChannel channel = null;
+    Lock lock = null;
+    try {
+      Files.createDirectories(file.getParent());
+      channel = FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+      // A file that was removed after it was opened here can still be locked, but guards nothing.
+      if (channel.tryLock() != null && channel.size() == 0 && Files.exists(file)) {
+        lock = new Lock(file, channel);
+      }
+      return lock;
+    } catch (NoSuchFileException e) {
+      return null; // A run that was just ending removed the folder.
+    } finally {
+      if (lock == null) {
+        release(file, channel);
+      }
+    }
+  }
+
+  private static void release(Path file, @Nullable FileChannel channel) throws IOException {
+    try {
+      if (channel != null) {
+        channel.close();
+      }
+    } finally {
+      HELD_HERE.remove(file);
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    try {
+      Files.deleteIfExists(file);
+      channel.write(ByteBuffer.allocate(1));
+    } catch (IOException e) {
+      // The mark is a second line of defence, and cannot be written to a full disk.
+    } finally {
+      release(file, channel);
+    }
+  }
+}

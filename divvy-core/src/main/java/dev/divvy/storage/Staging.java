@@ -1,0 +1,238 @@
+package dev.divvy.storage;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.divvy.error.BadInputException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+
+/**
+ * One run's hold on an output: the lock, the staged files, and the commit that shows them to
+ * readers all at once. Opening it finishes whatever a crashed run left. Closing it discards
+ * whatever was not committed.
+ */
+public final class Staging implements AutoCloseable {
+  private final Disk disk;
+  private final String name;
+  private final Path target;
+  private final Workspace workspace;
+  private final Lock lock;
+  private final Path lastExistingFolder;
+  private final AtomicLong files = new AtomicLong();
+
+  private Staging(
+      Disk disk,
+      String name,
+      Path target,
+      Workspace workspace,
+      Lock lock,
+      Path lastExistingFolder) {
+    this.disk = disk;
+    this.name = name;
+    this.target = target;
+    this.workspace = workspace;
+    this.lock = lock;
+    this.lastExistingFolder = lastExistingFolder;
+  }
+
+  /** Locks the file or folder that a user named, which need not exist. */
+  public static Staging open(String name) {
+    return open(name, new Disk());
+  }
+
+  static Staging open(String name, Disk disk) {
+    try {
+      Path target = Workspace.realPath(Names.path(name));
+      ManagedTables.refuseAround(target, name, List.of());
+      Workspace workspace = Workspace.of(target);
+      Path existing = requireNonNull(workspace.folder().getParent());
+      while (!Files.exists(existing)) {
+        existing = requireNonNull(existing.getParent());
+      }
+      if (!Files.isDirectory(existing)) {
+        throw new BadInputException(
+            "cannot write " + name + ": " + existing + " is a file; choose another path");
+      }
+      Lock lock = Lock.tryAcquire(workspace.lock());
+      if (lock == null) {
+        throw new IOException("another run holds its lock; try again when that has finished");
+      }
+      Staging staging = new Staging(disk, name, target, workspace, lock, existing);
+      staging.recover();
+      return staging;
+    } catch (IOException e) {
+      throw new UncheckedIOException("cannot write " + name, e);
+    }
+  }
+
+  private void recover() throws IOException {
+    try {
+      if (Files.exists(workspace.withdrawn())) {
+        new Swap(disk, workspace, Journal.read(workspace.journal())).finish();
+      }
+      clear();
+      disk.createFolders(workspace.staged());
+    } catch (IOException | RuntimeException | Error e) {
+      close();
+      throw e;
+    }
+  }
+
+  /** The output, with links resolved. */
+  public Path target() {
+    return target;
+  }
+
+  /** Starts a file. Any thread may. */
+  public StagedFile newFile() {
+    try {
+      return new StagedFile(workspace.staged().resolve(files.incrementAndGet() + ".staged"), name);
+    } catch (IOException e) {
+      throw failure(e);
+    }
+  }
+
+  /** Frees the room of a staged file that will not be committed. */
+  public void discard(String id) {
+    try {
+      disk.delete(workspace.staged().resolve(id));
+    } catch (IOException e) {
+      throw failure(e);
+    }
+  }
+
+  /** Makes one staged file the output, in place of any file that is there. */
+  public void commitFile(String id) {
+    try {
+      Path staged = workspace.staged().resolve(id);
+      disk.sync(staged);
+      if (Files.exists(target)) {
+        Permissions.copy(target, staged);
+      }
+      publish(staged);
+    } catch (IOException e) {
+      throw failure(e);
+    }
+  }
+
+  /**
+   * Makes staged files the content of a new folder.
+   *
+   * @param idsByPath the staged file for each path below the folder
+   */
+  public void commitFolder(Map<String, String> idsByPath) {
+    try {
+      disk.syncAll(idsByPath.values().stream().map(workspace.staged()::resolve).toList());
+      Set<Path> folders = new HashSet<>();
+      for (Map.Entry<String, String> file : idsByPath.entrySet()) {
+        Path path = Names.resolve(workspace.assembled(), file.getKey());
+        Path folder = requireNonNull(path.getParent());
+        if (!folders.contains(folder)) {
+          disk.createFolders(folder);
+        }
+        while (folder.startsWith(workspace.assembled()) && folders.add(folder)) {
+          folder = requireNonNull(folder.getParent());
+        }
+        disk.rename(workspace.staged().resolve(file.getValue()), path);
+      }
+      disk.syncAll(folders);
+      publish(workspace.assembled());
+    } catch (IOException e) {
+      throw failure(e);
+    }
+  }
+
+  private void publish(Path ready) throws IOException {
+    Path parent = requireNonNull(target.getParent());
+    disk.createFolders(parent);
+    disk.rename(ready, target);
+    for (Path folder = parent;
+        folder != null && folder.startsWith(lastExistingFolder);
+        folder = folder.getParent()) {
+      disk.sync(folder);
+    }
+  }
+
+  /**
+   * Exchanges files of an existing folder for staged ones. Everything else in it stays.
+   *
+   * @param folder the output, or a folder below it
+   * @param old files below {@code folder}, with the size and time that they must still have
+   * @param idsByPath the staged file for each path below {@code folder}
+   */
+  public void commitSwap(Path folder, List<InputFile> old, Map<String, String> idsByPath) {
+    try {
+      List<Path> staged = idsByPath.values().stream().map(workspace.staged()::resolve).toList();
+      disk.syncAll(staged);
+      Optional<InputFile> model =
+          old.stream().filter(file -> !Names.isHidden(file.fileName())).findFirst();
+      if (model.isPresent() && Files.exists(model.get().path())) {
+        for (Path file : staged) {
+          Permissions.copy(model.get().path(), file);
+        }
+      }
+      Journal journal =
+          new Journal(
+              Names.below(
+                  requireNonNull(workspace.folder().getParent()), Workspace.realPath(folder)),
+              old.stream()
+                  .map(
+                      file ->
+                          new Journal.Removal(
+                              Names.below(folder, file.path()), file.size(), file.modified()))
+                  .toList(),
+              idsByPath.entrySet().stream()
+                  .map(file -> new Journal.Addition(file.getKey(), file.getValue()))
+                  .toList());
+      Optional<String> changed = new Swap(disk, workspace, journal).run();
+      disk.deleteTree(workspace.replaced());
+      if (changed.isPresent()) {
+        throw new BadInputException(
+            Listing.join(
+                    Listing.join(name, Names.below(target, Workspace.realPath(folder))),
+                    changed.get())
+                + " changed during the run, so its folder was left as it was; run again");
+      }
+    } catch (IOException e) {
+      throw failure(e);
+    }
+  }
+
+  private void clear() throws IOException {
+    for (Path part :
+        List.of(
+            workspace.staged(), workspace.assembled(), workspace.replaced(), workspace.journal())) {
+      disk.deleteTree(part);
+    }
+  }
+
+  private UncheckedIOException failure(IOException cause) {
+    return new UncheckedIOException("cannot write " + name, cause);
+  }
+
+  @Override
+  public void close() {
+    try {
+      try (lock) {
+        if (!Files.exists(workspace.withdrawn())) {
+          clear();
+        }
+      }
+      Path folder = workspace.folder();
+      while (!folder.equals(lastExistingFolder) && disk.deleteIfEmpty(folder)) {
+        folder = requireNonNull(folder.getParent());
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(
+          "cannot clear " + workspace.folder() + ", which the next run will do", e);
+    }
+  }
+}

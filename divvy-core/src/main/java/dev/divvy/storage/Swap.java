@@ -1,0 +1,199 @@
+package dev.divvy.storage;
+
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Changes many files of a folder at one stroke, as readers see it: the folder is renamed away, its
+ * files are exchanged, and it is renamed back.
+ *
+ * <p>It is the same folder that returns. So its owner, its permissions, and whatever else lies in
+ * it or has just arrived, need no care. Every step can be repeated, and nothing is deleted here, so
+ * from any point the swap can be finished or undone.
+ */
+final class Swap {
+  private final Disk disk;
+  private final Workspace workspace;
+  private final Journal journal;
+  private final Path folder;
+
+  Swap(Disk disk, Workspace workspace, Journal journal) {
+    this.disk = disk;
+    this.workspace = workspace;
+    this.journal = journal;
+    this.folder = Names.resolve(requireNonNull(workspace.folder().getParent()), journal.folder());
+  }
+
+  /** Returns a file that was to be removed but has changed, in which case nothing was done. */
+  Optional<String> run() throws IOException {
+    disk.createFolders(workspace.replaced());
+    disk.write(workspace.journal(), journal.toBytes());
+    disk.syncAll(List.of(workspace.journal(), workspace.staged(), workspace.folder()));
+    disk.rename(folder, workspace.withdrawn());
+    try {
+      return finish();
+    } catch (IOException | RuntimeException e) {
+      try {
+        if (Files.exists(workspace.withdrawn())) {
+          undo();
+        }
+      } catch (IOException alsoFailed) {
+        e.addSuppressed(alsoFailed);
+      }
+      throw e;
+    }
+  }
+
+  /** Carries on from wherever a withdrawn folder stands. Returns as {@link #run} does. */
+  Optional<String> finish() throws IOException {
+    disk.sync(workspace.folder());
+    List<String> removed = new ArrayList<>();
+    for (Journal.Removal old : journal.removals()) {
+      Path aside = aside(removed.size());
+      if (!exists(aside) && exists(inside(old.path()))) {
+        disk.rename(inside(old.path()), aside);
+      }
+      if (!isUnchanged(aside, old)) {
+        undo();
+        return Optional.of(old.path());
+      }
+      removed.add(old.path());
+    }
+    for (Journal.Addition added : journal.additions()) {
+      if (exists(staged(added))) {
+        moveIn(staged(added), inside(added.path()));
+      }
+    }
+    restore(removed);
+    return Optional.empty();
+  }
+
+  private void undo() throws IOException {
+    for (Journal.Addition added : journal.additions()) {
+      if (!exists(staged(added))) {
+        disk.rename(inside(added.path()), staged(added));
+      }
+    }
+    for (int i = 0; i < journal.removals().size(); i++) {
+      if (exists(aside(i))) {
+        moveIn(aside(i), inside(journal.removals().get(i).path()));
+      }
+    }
+    restore(journal.additions().stream().map(Journal.Addition::path).toList());
+  }
+
+  private void moveIn(Path from, Path to) throws IOException {
+    if (exists(to)) {
+      throw new FileAlreadyExistsException(to.toString(), null, "another program has just made it");
+    } else if (!exists(requireNonNull(to.getParent()))) {
+      disk.createFolders(to.getParent());
+    }
+    disk.rename(from, to);
+  }
+
+  /** Drops the subfolders that the departed files leave empty, and puts the folder back. */
+  private void restore(List<String> departed) throws IOException {
+    for (Path subfolder : foldersOf(departed)) {
+      if (!subfolder.equals(workspace.withdrawn())) {
+        disk.deleteIfEmpty(subfolder);
+      }
+    }
+    List<String> touched = new ArrayList<>();
+    journal.removals().forEach(old -> touched.add(old.path()));
+    journal.additions().forEach(added -> touched.add(added.path()));
+    disk.syncAll(foldersOf(touched).stream().filter(Swap::exists).toList());
+    putBack();
+    disk.syncAll(List.of(requireNonNull(folder.getParent()), workspace.folder()));
+  }
+
+  /** A writer that found the folder missing may have made it again. Its files are taken along. */
+  private void putBack() throws IOException {
+    while (true) {
+      try {
+        disk.createFolders(requireNonNull(folder.getParent()));
+        disk.rename(workspace.withdrawn(), folder);
+        return;
+      } catch (FileSystemException e) {
+        if (!Files.isDirectory(folder, NOFOLLOW_LINKS) || Listing.children(folder).isEmpty()) {
+          throw e;
+        }
+        adopt(folder, workspace.withdrawn());
+      }
+    }
+  }
+
+  private void adopt(Path from, Path into) throws IOException {
+    for (Map.Entry<String, Path> arrival : Listing.children(from).entrySet()) {
+      String name = arrival.getKey();
+      Path place = Names.resolve(into, name);
+      if (Files.isDirectory(place, NOFOLLOW_LINKS)
+          && Files.isDirectory(arrival.getValue(), NOFOLLOW_LINKS)) {
+        adopt(arrival.getValue(), place);
+        disk.deleteIfEmpty(arrival.getValue());
+        continue;
+      }
+      for (int copy = 1; exists(place); copy++) {
+        place = Names.resolve(into, name.replaceFirst("(?<=.)(?=\\.|$)", "-" + copy));
+      }
+      try {
+        disk.rename(arrival.getValue(), place);
+      } catch (NoSuchFileException e) {
+        // Its writer renamed it first. The next round finds it under its new name.
+      }
+    }
+    disk.sync(into);
+  }
+
+  /** The folders that hold these files, and those above them, deepest first. */
+  private SortedSet<Path> foldersOf(List<String> files) {
+    SortedSet<Path> folders = new TreeSet<>(Comparator.<Path>reverseOrder());
+    for (String file : files) {
+      Path parent = inside(file).getParent();
+      while (parent != null && parent.startsWith(workspace.withdrawn()) && folders.add(parent)) {
+        parent = parent.getParent();
+      }
+    }
+    return folders;
+  }
+
+  private Path inside(String path) {
+    return Names.resolve(workspace.withdrawn(), path);
+  }
+
+  private Path staged(Journal.Addition added) {
+    return workspace.staged().resolve(added.stagedId());
+  }
+
+  private Path aside(int removal) {
+    return workspace.replaced().resolve(Integer.toString(removal));
+  }
+
+  private static boolean exists(Path path) {
+    return Files.exists(path, NOFOLLOW_LINKS);
+  }
+
+  private static boolean isUnchanged(Path file, Journal.Removal old) throws IOException {
+    if (!exists(file)) {
+      return false;
+    }
+    BasicFileAttributes now = Files.readAttributes(file, BasicFileAttributes.class, NOFOLLOW_LINKS);
+    return now.size() == old.size()
+        && now.lastModifiedTime().to(TimeUnit.NANOSECONDS) == old.modified();
+  }
+}

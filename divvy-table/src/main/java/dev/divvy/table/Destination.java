@@ -1,0 +1,92 @@
+package dev.divvy.table;
+
+import dev.divvy.error.BadInputException;
+import dev.divvy.storage.InputFile;
+import dev.divvy.table.format.Suffix;
+import dev.divvy.table.option.Compression;
+import dev.divvy.table.option.Format;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where a table goes, and in what format.
+ *
+ * @param name as the user wrote it
+ */
+record Destination(String name, Kind kind, Suffix suffix) {
+  enum Kind {
+    FOLDER,
+    FILE,
+    STANDARD_OUTPUT
+  }
+
+  static Destination of(String name, @Nullable Format asked, TableWriter options) {
+    if (name.isEmpty()) {
+      throw new BadInputException("the output's name is empty; give a folder or a file");
+    } else if (name.matches("\\w{2,}://.*")) {
+      throw new BadInputException(
+          name + " is not on a local file system; write locally, and then copy it");
+    }
+    Dataset input = options.table.datasets.stream().findFirst().orElse(null);
+    Suffix named = Suffix.of(name).orElse(null);
+    Kind kind =
+        name.equals(InputFile.STANDARD)
+            ? Kind.STANDARD_OUTPUT
+            : named != null ? Kind.FILE : Kind.FOLDER;
+    if (named != null && asked != null && asked != named.format()) {
+      throw new BadInputException(
+          name
+              + " names "
+              + named.format()
+              + ", but "
+              + asked
+              + " was asked for; make the two agree");
+    }
+    Format format =
+        named != null
+            ? named.format()
+            : asked != null ? asked : input != null ? input.suffix().format() : Format.CSV;
+    if (format != Format.CSV
+        && format != Format.TSV
+        && (options.excel || options.delimiter != null)) {
+      throw new BadInputException(
+          "--excel and --out-delimiter are for CSV, and the output is "
+              + format
+              + "; leave them out");
+    }
+    Compression compression = options.compression;
+    if (named != null && format != Format.PARQUET) {
+      if (compression != null && compression != named.compression()) {
+        throw new BadInputException(
+            name
+                + " does not end as "
+                + compression
+                + " should; name it like out"
+                + new Suffix(format, named.data(), compression));
+      }
+      compression = named.compression();
+    } else if (compression == null) {
+      boolean alike =
+          input != null
+              && (input.suffix().format() == Format.PARQUET) == (format == Format.PARQUET);
+      compression =
+          input != null && alike && (kind != Kind.STANDARD_OUTPUT || format == Format.PARQUET)
+              ? input.decoder().compression()
+              : format == Format.PARQUET ? Compression.SNAPPY : Compression.NONE;
+    }
+    String data =
+        input != null && input.suffix().format() == format
+            ? input.suffix().data()
+            : format.suffixes().get(0);
+    return new Destination(name, kind, new Suffix(format, data, compression));
+  }
+
+  boolean isOneFile() {
+    return kind != Kind.FOLDER;
+  }
+
+  /** The name of a folder's {@code index}-th file. */
+  String partName(int index) {
+    String digits = Integer.toString(index);
+    return "part-" + "0".repeat(Math.max(0, 5 - digits.length())) + digits + suffix;
+  }
+}

@@ -1,0 +1,41 @@
+package dev.divvy.table;
+
+import dev.divvy.layout.Layout;
+import dev.divvy.report.Advisor;
+import dev.divvy.report.Finding;
+import dev.divvy.table.option.Format;
+import java.util.List;
+import java.util.OptionalLong;
+
+/** The files that were read or written, one a partition. In a dry run, a size may be unknown. */
+public record FileSet(Format format, List<Entry> files) {
+  /**
+   * One file.
+   *
+   * @param bytes on disk
+   */
+  public record Entry(String path, long rows, OptionalLong bytes) {}
+
+  public long rows() {
+    return files.stream().mapToLong(Entry::rows).sum();
+  }
+
+  /** The bytes on disk, if those of every file are known. */
+  public OptionalLong bytes() {
+    return files.stream().allMatch(file -> file.bytes().isPresent())
+        ? OptionalLong.of(files.stream().mapToLong(file -> file.bytes().getAsLong()).sum())
+        : OptionalLong.empty();
+  }
+
+  /** The rows of the largest file divided by the mean. */
+  public double skew() {
+    return Layout.skew(files.stream().mapToLong(Entry::rows).toArray());
+  }
+
+  /** What is wrong with the sizes. */
+  List<Finding> findings() {
+    return Advisor.ofFiles(
+        files.stream().mapToLong(Entry::rows).toArray(),
+        files.stream().mapToLong(file -> file.bytes().orElse(0)).toArray());
+  }
+}

@@ -1,0 +1,112 @@
+package dev.divvy.table;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.divvy.error.BadInputException;
+import dev.divvy.table.csv.CsvOptions;
+import dev.divvy.table.option.Format;
+import dev.divvy.verb.Verbs;
+import java.nio.charset.Charset;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How to read files. Everything has a default that is found from the files, or else refused. An
+ * instance is immutable: each method returns a changed copy.
+ */
+public final class ReadOptions implements Cloneable {
+  @Nullable Format format;
+  long splitSize = Verbs.DEFAULT_BYTES;
+  boolean unionByName;
+  @Nullable Character delimiter;
+  @Nullable Boolean header;
+  @Nullable List<String> columns;
+  @Nullable Integer skipLines;
+  @Nullable Character escape;
+  Charset encoding = UTF_8;
+  @Nullable String rejects;
+
+  private ReadOptions() {}
+
+  public static ReadOptions defaults() {
+    return new ReadOptions();
+  }
+
+  /** The format, for files whose suffix does not say, and for standard input. */
+  public ReadOptions format(Format format) {
+    return with(copy -> copy.format = format);
+  }
+
+  /** The size of the partitions into which a large file is split. The default is 128 MB. */
+  public ReadOptions splitSize(long bytes) {
+    if (bytes < 1) {
+      throw new BadInputException("the split size must be at least 1 byte, not " + bytes);
+    }
+    return with(copy -> copy.splitSize = bytes);
+  }
+
+  /** Takes the columns of all files, and fills those that a file lacks with nulls. */
+  public ReadOptions unionByName(boolean union) {
+    return with(copy -> copy.unionByName = union);
+  }
+
+  /** What separates CSV fields. By default it is found among comma, semicolon, tab and bar. */
+  public ReadOptions delimiter(char delimiter) {
+    return with(copy -> copy.delimiter = delimiter);
+  }
+
+  /** Whether CSV files start with a header. */
+  public ReadOptions header(boolean header) {
+    return with(copy -> copy.header = header);
+  }
+
+  /** Names for CSV files that have no header. With {@code header(true)}, they replace its names. */
+  public ReadOptions columns(String... names) {
+    return with(copy -> copy.columns = List.of(names));
+  }
+
+  /** How many lines to pass over at the top of each CSV file. */
+  public ReadOptions skipLines(int lines) {
+    if (lines < 0) {
+      throw new BadInputException("the number of lines to skip must be 0 or more, not " + lines);
+    }
+    return with(copy -> copy.skipLines = lines);
+  }
+
+  /** What escapes a quote inside quotes. Spark writes a backslash. */
+  public ReadOptions escape(char escape) {
+    return with(copy -> copy.escape = escape);
+  }
+
+  /** The encoding of files that have no byte-order mark. The default is UTF-8. */
+  public ReadOptions encoding(Charset encoding) {
+    return with(copy -> copy.encoding = encoding);
+  }
+
+  /** Sets bad records aside instead of refusing them. Writing the table also writes this file. */
+  public ReadOptions rejects(String file) {
+    return with(copy -> copy.rejects = file);
+  }
+
+  CsvOptions csv(Format found) {
+    return new CsvOptions(
+        found == Format.TSV ? '\t' : ',',
+        delimiter,
+        header,
+        columns,
+        skipLines,
+        escape,
+        unionByName);
+  }
+
+  private ReadOptions with(Consumer<ReadOptions> change) {
+    try {
+      ReadOptions copy = (ReadOptions) clone();
+      change.accept(copy);
+      return copy;
+    } catch (CloneNotSupportedException e) {
+      throw new AssertionError(e);
+    }
+  }
+}

@@ -1,0 +1,89 @@
+package dev.divvy.table;
+
+import dev.divvy.storage.InputFile;
+import dev.divvy.table.format.Suffix;
+import dev.divvy.table.option.Compression;
+import dev.divvy.table.option.Format;
+import dev.divvy.table.option.Overwrite;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes a table, all at once or not at all. Set options, and then name the output.
+ *
+ * <p>An output that ends in a data suffix, such as {@code all.csv} or {@code all.csv.gz}, is one
+ * file, and so is {@code -}, which is standard output. Any other is a folder of {@code
+ * part-00000.csv} and so on, with one file for each partition that has rows.
+ */
+public final class TableWriter {
+  final Table table;
+  Overwrite overwrite = Overwrite.NEVER;
+  @Nullable Compression compression;
+  @Nullable Character delimiter;
+  @Nullable Boolean header;
+  boolean excel;
+  boolean dryRun;
+
+  TableWriter(Table table) {
+    this.table = table;
+  }
+
+  /** Whether an output of this name is one file, and not a folder. */
+  public static boolean isOneFile(String output) {
+    return output.equals(InputFile.STANDARD) || Suffix.of(output).isPresent();
+  }
+
+  /** Replaces an output that exists, if it is a data file or holds nothing but a dataset. */
+  public TableWriter overwrite() {
+    return overwrite(Overwrite.SAME_KEYS);
+  }
+
+  public TableWriter overwrite(Overwrite mode) {
+    overwrite = mode;
+    return this;
+  }
+
+  /** The default is what the output's suffix says, or else the input's. */
+  public TableWriter compression(Compression codec) {
+    compression = codec;
+    return this;
+  }
+
+  /** What separates CSV fields. The default is the input's. */
+  public TableWriter delimiter(char character) {
+    delimiter = character;
+    return this;
+  }
+
+  /** Whether CSV files get a header. By default they do, unless the columns have no names. */
+  public TableWriter header(boolean wanted) {
+    header = wanted;
+    return this;
+  }
+
+  /** Writes CSV for a spreadsheet: UTF-8 with a byte-order mark, and formulas made text. */
+  public TableWriter excel(boolean wanted) {
+    excel = wanted;
+    return this;
+  }
+
+  /** Reads and checks everything, and says what would be written, but writes nothing. */
+  public TableWriter dryRun(boolean wanted) {
+    dryRun = wanted;
+    return this;
+  }
+
+  /** Writes CSV, or TSV where the output's suffix says so. */
+  public WriteResult csv(String output) {
+    boolean tabs = Suffix.of(output).filter(suffix -> suffix.format() == Format.TSV).isPresent();
+    return save(output, tabs ? Format.TSV : Format.CSV);
+  }
+
+  /** Writes the format that the output's suffix names, or else the input's. */
+  public WriteResult save(String output) {
+    return new Write(this, Destination.of(output, null, this)).run();
+  }
+
+  public WriteResult save(String output, Format format) {
+    return new Write(this, Destination.of(output, format, this)).run();
+  }
+}

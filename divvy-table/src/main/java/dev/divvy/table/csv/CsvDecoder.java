@@ -1,0 +1,180 @@
+package dev.divvy.table.csv;
+
+import dev.divvy.block.Block;
+import dev.divvy.block.Cursor;
+import dev.divvy.error.BadInputException;
+import dev.divvy.layout.Amounts;
+import dev.divvy.plan.Task;
+import dev.divvy.report.Finding;
+import dev.divvy.table.format.ColumnNames;
+import dev.divvy.table.format.Decoder;
+import dev.divvy.table.format.Projection;
+import dev.divvy.table.format.Suffix;
+import dev.divvy.table.format.Tuple;
+import dev.divvy.table.option.Compression;
+import dev.divvy.table.text.TextFile;
+import dev.divvy.table.text.TextFiles;
+import dev.divvy.table.text.TextRecord;
+import dev.divvy.table.type.Column;
+import dev.divvy.table.type.Type;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads CSV files under the first one's header. Each file is scanned in its own dialect, and one
+ * whose columns stand in another order is aligned by name.
+ */
+public final class CsvDecoder implements Decoder {
+  private final TextFiles files;
+  private final CsvOptions options;
+
+  /** The first file that holds anything. */
+  private final @Nullable CsvHead first;
+
+  /** The names by which files are aligned, which the user may have replaced in {@link #columns}. */
+  private final List<String> names = new ArrayList<>();
+
+  private final List<Column> columns;
+
+  /** Reads the top of the first file, or of every file for a union by name. */
+  public CsvDecoder(TextFiles files, CsvOptions options) {
+    this.files = files;
+    this.options = options;
+    CsvHead found = null;
+    int nonEmpty = 0;
+    for (int i = 0; i < files.files().size() && (nonEmpty < 2 || options.unionByName()); i++) {
+      try (TextFile text = files.open(i)) {
+        CsvHead head = headOf(text, found);
+        if (head != null && (nonEmpty++ == 0 || options.unionByName())) {
+          found = found == null ? head : found;
+          if (options.header() == null
+              && !head.names().equals(found.names())
+              && head.looksHeaderless().getAsBoolean()) {
+            throw mayLackHeader(head);
+          }
+          names.addAll(ColumnNames.without(head.names(), names));
+        }
+      }
+    }
+    this.first = found;
+    if (found != null
+        && nonEmpty == 1
+        && options.header() == null
+        && found.looksHeaderless().getAsBoolean()) {
+      throw mayLackHeader(found);
+    }
+    List<String> given = options.names();
+    if (given != null && found != null && given.size() != names.size()) {
+      throw new BadInputException(
+          "--columns gives "
+              + Amounts.count(given.size(), "name")
+              + ", but "
+              + found.file()
+              + " has "
+              + Amounts.count(names.size(), "column"));
+    }
+    this.columns =
+        (given != null ? given : names)
+            .stream().map(name -> new Column(name, Type.STRING)).toList();
+  }
+
+  private static BadInputException mayLackHeader(CsvHead head) {
+    return new BadInputException(
+        TextRecord.place(head.file(), head.skippedLines() + 1)
+            + " looks like a row, with numbers or dates where its columns have them;"
+            + " say whether it is one with --no-header, or the header with --header");
+  }
+
+  private @Nullable CsvHead headOf(TextFile text, @Nullable CsvHead model) {
+    return model != null && model.alsoBegins(text)
+        ? model
+        : new HeadReader(text, options, model).read();
+  }
+
+  @Override
+  public List<Column> columns() {
+    return columns;
+  }
+
+  @Override
+  public Compression compression() {
+    return first == null ? Suffix.compressionOf(files.files().get(0).name()) : first.compression();
+  }
+
+  /** The first file's top, whose dialect an output takes. */
+  @Nullable CsvHead first() {
+    return first;
+  }
+
+  public boolean hasHeader() {
+    return options.hasHeader();
+  }
+
+  /** Whether the columns have real names, and so an output should have a header. */
+  boolean hasNames() {
+    return options.hasHeader() || options.names() != null;
+  }
+
+  @Override
+  public Cursor<Block<Tuple>> read(int index, Task task) {
+    TextFile text = files.open(index);
+    try {
+      CsvHead head = headOf(text, first);
+      if (head == null) {
+        text.close();
+        return Cursor.empty();
+      } else if (first == null) {
+        throw text.file().changed();
+      }
+      String name = text.file().name();
+      if (head.skippedLines() > 0) {
+        task.note(
+            index,
+            new Finding(
+                "skipped-lines",
+                name
+                    + ": passed over "
+                    + Amounts.count(head.skippedLines(), "line")
+                    + " at the top"));
+      }
+      Projection alignment = alignment(head, first, name);
+      CsvSyntax syntax =
+          alignment == null ? head.syntax().withWidth(columns.size()) : head.syntax();
+      Cursor<Block<Tuple>> blocks =
+          files.records(index, text, head.top().remaining(), head.firstLine(), syntax, task);
+      if (alignment == null) {
+        return blocks;
+      }
+      task.note(
+          index,
+          new Finding(
+              "re-encoded", name + ": its columns were aligned by name; the values are the same"));
+      return alignment.apply(blocks, task);
+    } catch (RuntimeException e) {
+      text.close();
+      throw e;
+    }
+  }
+
+  /** Returns null where a file's columns are already the table's. */
+  private @Nullable Projection alignment(CsvHead head, CsvHead model, String name) {
+    if (head.names().equals(names) || (head.header().isEmpty() && !options.unionByName())) {
+      return null;
+    }
+    int[] sources = ColumnNames.align(names, head.names());
+    long matched = Arrays.stream(sources).filter(source -> source >= 0).count();
+    if (matched < head.names().size() || (matched < names.size() && !options.unionByName())) {
+      throw new BadInputException(
+          name
+              + " has other columns than "
+              + model.file()
+              + ": "
+              + ColumnNames.difference(head.names(), names)
+              + "\ngive --union-by-name to keep them all, or --no-header if the files have no header");
+    }
+    Projection projection = Projection.of(columns, sources);
+    return projection.keepsAll(head.names().size()) ? null : projection;
+  }
+}

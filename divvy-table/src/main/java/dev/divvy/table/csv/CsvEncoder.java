@@ -1,0 +1,175 @@
+package dev.divvy.table.csv;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.divvy.block.Batch;
+import dev.divvy.plan.Task;
+import dev.divvy.report.Finding;
+import dev.divvy.table.format.ColumnNames;
+import dev.divvy.table.format.Decoder;
+import dev.divvy.table.format.Encoder;
+import dev.divvy.table.format.Projection;
+import dev.divvy.table.format.Tuple;
+import dev.divvy.table.option.Compression;
+import dev.divvy.table.text.Encoding;
+import dev.divvy.table.text.LineEnd;
+import dev.divvy.table.text.Syntax;
+import dev.divvy.table.text.TextBatch;
+import dev.divvy.table.text.TextBuilder;
+import dev.divvy.table.text.TextEncoder;
+import dev.divvy.table.text.TextRecord;
+import dev.divvy.table.type.Column;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Writes CSV in one dialect: the first input file's, but for what the user asks to change. */
+public final class CsvEncoder implements TextEncoder.Converter {
+  /**
+   * What the user said about CSV output. What is null follows the input.
+   *
+   * @param forExcel whether to write UTF-8 with a mark, standard quoting and no formulas
+   */
+  public record Options(
+      @Nullable Character delimiter, @Nullable Boolean header, boolean forExcel) {}
+
+  private final List<Column> columns;
+  private final CsvSyntax syntax;
+  private final FieldWriter writer;
+  private final List<Projection.Pick> allColumns;
+
+  private CsvEncoder(List<Column> columns, CsvSyntax syntax, boolean forExcel) {
+    this.columns = columns;
+    this.syntax = syntax;
+    this.writer = new FieldWriter(syntax, forExcel);
+    this.allColumns = Projection.dropping(columns, new int[0]).picks();
+  }
+
+  /**
+   * Makes an encoder for rows of these columns.
+   *
+   * @param input what the rows were read by, if anything
+   */
+  public static Encoder create(
+      List<Column> columns, @Nullable Decoder input, Options options, Compression compression) {
+    CsvDecoder csv = input instanceof CsvDecoder decoder ? decoder : null;
+    CsvHead model = csv == null ? null : csv.first();
+    CsvSyntax like =
+        model != null
+            ? model.syntax()
+            : new CsvSyntax((byte) ',', CsvSyntax.QUOTE, LineEnd.LF, UTF_8, false, 0);
+    Encoding encoding =
+        options.forExcel()
+            ? new Encoding(UTF_8, true)
+            : model != null ? model.encoding() : Encoding.PLAIN_UTF_8;
+    boolean hasHeader = Objects.requireNonNullElse(options.header(), csv == null || csv.hasNames());
+    Character delimiter = options.delimiter();
+    CsvSyntax syntax =
+        new CsvSyntax(
+            delimiter == null ? like.delimiter() : CsvOptions.asByte(delimiter, "delimiter"),
+            options.forExcel() ? CsvSyntax.QUOTE : like.escape(),
+            like.lineEnd(),
+            encoding.inMemory(),
+            like.quotesAll(),
+            columns.size());
+    CsvEncoder converter = new CsvEncoder(columns, syntax, options.forExcel());
+    byte[] header = hasHeader && !columns.isEmpty() ? converter.header(model) : new byte[0];
+    return new TextEncoder(converter, header, encoding, compression);
+  }
+
+  /** Names that the first file has are spelled as it spells them. */
+  private byte[] header(@Nullable CsvHead model) {
+    TextBuilder out = new TextBuilder(syntax, 1, 0);
+    List<String> names = ColumnNames.of(columns);
+    int[] known =
+        ColumnNames.align(
+            names, model == null || model.header().isEmpty() ? List.of() : model.names());
+    for (int i = 0; i < known.length; i++) {
+      if (i > 0) {
+        out.write(syntax.delimiter());
+      }
+      if (model == null || known[i] < 0 || !model.names().get(known[i]).equals(names.get(i))) {
+        writer.write(names.get(i), syntax.quotesAll() || looksLikeTwoColumns(names), out);
+      } else if (syntax.spellsFieldsLike(model.syntax())
+          && !writer.forExcel()
+          && (names.size() == model.names().size() || !looksLikeTwoColumns(names))) {
+        out.write(model.header().get(known[i]).array());
+      } else {
+        byte[] raw = model.header().get(known[i]).array();
+        Fields field = new Fields(model.syntax()).split(raw, 0, raw.length);
+        if (!writer.respell(field, 0, model.syntax(), looksLikeTwoColumns(names), out)) {
+          throw Encoding.notText(
+              TextRecord.place(model.file(), model.skippedLines() + 1), model.syntax().charset());
+        }
+      }
+    }
+    out.endRecord();
+    TextBatch header = out.build();
+    return Arrays.copyOf(header.data(), (int) header.bytes());
+  }
+
+  /** A lone name that holds another dialect's delimiter would be read as two. */
+  private static boolean looksLikeTwoColumns(List<String> names) {
+    return names.size() == 1 && names.get(0).chars().anyMatch(c -> ",;\t|".indexOf(c) >= 0);
+  }
+
+  @Override
+  public boolean accepts(Syntax other) {
+    return other instanceof CsvSyntax csv
+        && copiesRecordsOf(csv)
+        && csv.lineEnd() == syntax.lineEnd();
+  }
+
+  private boolean copiesRecordsOf(CsvSyntax other) {
+    return syntax.spellsFieldsLike(other) && !writer.forExcel();
+  }
+
+  @Override
+  public TextBatch convert(Batch<Tuple> batch, Task task) {
+    TextBuilder out = new TextBuilder(syntax, batch.rows(), batch.bytes());
+    Rewriter rewriter = null;
+    boolean keptAll = true;
+    for (int row = 0; row < batch.rows(); row++) {
+      Tuple tuple = batch.get(row);
+      if (!(tuple instanceof CsvTuple csv)) {
+        writeValues(tuple, out);
+        keptAll = false;
+      } else if (copiesRecordsOf(csv.syntax())) {
+        out.write(csv.bytes());
+        out.endRecord();
+        keptAll &= accepts(csv.syntax());
+      } else {
+        if (rewriter == null || !rewriter.reads(csv.syntax())) {
+          rewriter = new Rewriter(csv.syntax(), syntax, allColumns, writer.forExcel());
+        }
+        if (!rewriter.rewrite(csv.bytes(), 0, csv.bytes().length, out)) {
+          throw Encoding.notText(csv.place(), csv.syntax().charset());
+        }
+        keptAll = false;
+      }
+    }
+    if (!keptAll) {
+      task.note(
+          0,
+          new Finding(
+              "re-encoded",
+              "rows were rewritten in the output's CSV dialect"
+                  + (writer.forExcel()
+                      ? ", with formulas made text"
+                      : "; the values are the same")));
+    }
+    return out.build();
+  }
+
+  private void writeValues(Tuple tuple, TextBuilder out) {
+    @Nullable Object[] values = tuple.spelledValues(columns);
+    for (int i = 0; i < values.length; i++) {
+      if (i > 0) {
+        out.write(syntax.delimiter());
+      }
+      writer.write(values[i], false, out);
+    }
+    out.endRecord();
+  }
+}

@@ -1,0 +1,92 @@
+package dev.divvy.table.csv;
+
+import dev.divvy.block.Batch;
+import dev.divvy.table.format.KeyCodes;
+import dev.divvy.table.format.Projection;
+import dev.divvy.table.format.Tuple;
+import dev.divvy.table.text.LineEnd;
+import dev.divvy.table.text.Scan;
+import dev.divvy.table.text.Syntax;
+import dev.divvy.table.text.TextBatch;
+import dev.divvy.table.text.TextRecord;
+import java.nio.charset.Charset;
+
+/**
+ * A dialect of CSV with a number of columns.
+ *
+ * @param escape what escapes a quote inside quotes; the quote itself where they are only doubled
+ * @param quotesAll whether the header has every field quoted. In a record that has too, {@code ""}
+ *     is null, since its writer had no other way to say so.
+ */
+record CsvSyntax(
+    byte delimiter, byte escape, LineEnd lineEnd, Charset charset, boolean quotesAll, int width)
+    implements Syntax {
+  static final byte QUOTE = '"';
+
+  /** How many line starts a guess tries, and how many clean records convince it. */
+  private static final int GUESSES = 8;
+
+  private static final int CLEAN_RECORDS = 3;
+
+  boolean hasEscape() {
+    return escape != QUOTE;
+  }
+
+  CsvSyntax withWidth(int columns) {
+    return new CsvSyntax(delimiter, escape, lineEnd, charset, quotesAll, columns);
+  }
+
+  /** Whether fields of the other syntax can be copied into this one as they are. */
+  boolean spellsFieldsLike(CsvSyntax other) {
+    return delimiter == other.delimiter && escape == other.escape && charset.equals(other.charset);
+  }
+
+  @Override
+  public void scan(Scan scan) {
+    new RecordScanner(this, scan).run();
+  }
+
+  @Override
+  public int guessStart(byte[] bytes, int from, int limit) {
+    int first = LineEnd.nextLine(bytes, from, limit);
+    RecordWalker walker = new RecordWalker(delimiter, escape, bytes, limit, false);
+    for (int start = first, tries = 0; tries < GUESSES && start < limit; tries++) {
+      if (startsCleanRecords(walker, start)) {
+        return start;
+      }
+      start = LineEnd.nextLine(bytes, start, limit);
+    }
+    return first;
+  }
+
+  private boolean startsCleanRecords(RecordWalker walker, int start) {
+    for (int at = start, i = 0; i < CLEAN_RECORDS; i++) {
+      RecordWalker.Walk record = walker.walk(at);
+      if (record.outcome() == RecordWalker.Outcome.UNFINISHED) {
+        return i > 0;
+      } else if (record.outcome() != RecordWalker.Outcome.WHOLE
+          || record.fields() != width
+          || record.strayQuote()) {
+        return false;
+      }
+      at = record.end();
+    }
+    return true;
+  }
+
+  @Override
+  public Tuple tuple(TextRecord record) {
+    return new CsvTuple(this, record);
+  }
+
+  @Override
+  public Batch<Tuple> project(TextBatch batch, Projection projection) {
+    return new Rewriter(this, withWidth(projection.picks().size()), projection.picks(), false)
+        .rewrite(batch);
+  }
+
+  @Override
+  public KeyCodes keys(TextBatch batch, Projection key, boolean asText) {
+    return new KeyFinder(this, batch, key).find(asText);
+  }
+}

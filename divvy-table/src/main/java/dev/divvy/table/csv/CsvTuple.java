@@ -1,0 +1,53 @@
+package dev.divvy.table.csv;
+
+import dev.divvy.table.format.Tuple;
+import dev.divvy.table.format.ValueText;
+import dev.divvy.table.text.Encoding;
+import dev.divvy.table.text.TextRecord;
+import dev.divvy.table.type.Column;
+import dev.divvy.table.type.Type;
+import org.jspecify.annotations.Nullable;
+
+/** A CSV record that keeps its bytes. Only the fields that are asked for are decoded. */
+final class CsvTuple implements Tuple {
+  private final CsvSyntax syntax;
+  private final TextRecord record;
+
+  /** Volatile, since a cached row may be asked by several threads. */
+  private transient volatile @Nullable Fields fields;
+
+  CsvTuple(CsvSyntax syntax, TextRecord record) {
+    this.syntax = syntax;
+    this.record = record;
+  }
+
+  CsvSyntax syntax() {
+    return syntax;
+  }
+
+  byte[] bytes() {
+    return record.bytes();
+  }
+
+  @Override
+  public String place() {
+    return record.place();
+  }
+
+  @Override
+  public @Nullable Object get(int index, Column column) {
+    Fields split = fields;
+    if (split == null) {
+      split = new Fields(syntax).split(bytes(), 0, bytes().length);
+      fields = split;
+    }
+    if (split.isNull(index, syntax.quotesAll())) {
+      return null;
+    }
+    String text = split.text(index, syntax.charset());
+    if (text == null) {
+      throw Encoding.notText(place(), syntax.charset());
+    }
+    return column.type() == Type.STRING ? text : ValueText.require(text, column, this);
+  }
+}

@@ -1,0 +1,150 @@
+package dev.divvy.table.csv;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.divvy.table.text.Encoding;
+import java.nio.charset.Charset;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** The fields of one checked record at a time, as ranges of its bytes. */
+final class Fields {
+  private final byte delimiter;
+  private final byte escape;
+  private final int wanted;
+
+  /** Field {@code i} lies between {@code edges[i]} and {@code edges[i + 1]}, both left out. */
+  private final int[] edges;
+
+  private byte[] bytes = new byte[0];
+  private int count;
+
+  /** Prepares to find the first {@code wanted} fields. */
+  Fields(byte delimiter, byte escape, int wanted) {
+    this.delimiter = delimiter;
+    this.escape = escape;
+    this.wanted = wanted;
+    this.edges = new int[wanted + 9];
+  }
+
+  Fields(CsvSyntax syntax) {
+    this(syntax.delimiter(), syntax.escape(), syntax.width());
+  }
+
+  Fields split(byte[] record, int from, int to) {
+    bytes = record;
+    edges[0] = from - 1;
+    int found = 0;
+    long delimiters = ByteMasks.pattern(delimiter);
+    long quotes = ByteMasks.pattern(CsvSyntax.QUOTE);
+    // Up to the first quote, every delimiter ends a field.
+    for (int at = from; at + 8 <= to && found < wanted; at += 8) {
+      long word = ByteMasks.word(record, at);
+      if (ByteMasks.matches(word, quotes) != 0) {
+        break;
+      }
+      for (long hits = ByteMasks.matches(word, delimiters); hits != 0; hits &= hits - 1) {
+        edges[++found] = at + (Long.numberOfTrailingZeros(hits) >>> 3);
+      }
+    }
+    for (int at = edges[found] + 1; found < wanted && at <= to; at++) {
+      if (at < to && record[at] == CsvSyntax.QUOTE) {
+        at = afterQuotes(at + 1, to);
+      }
+      while (at < to && record[at] != delimiter) {
+        at++;
+      }
+      edges[++found] = at;
+    }
+    count = Math.min(found, wanted);
+    return this;
+  }
+
+  private int afterQuotes(int from, int to) {
+    for (int at = from; at < to; at++) {
+      if (bytes[at] == escape || bytes[at] == CsvSyntax.QUOTE) {
+        if (RecordWalker.isEscapePair(bytes, at, to, escape)) {
+          at++;
+        } else if (bytes[at] == CsvSyntax.QUOTE) {
+          return at + 1;
+        }
+      }
+    }
+    return to;
+  }
+
+  /** How many of the wanted fields the record has. */
+  int count() {
+    return count;
+  }
+
+  byte[] bytes() {
+    return bytes;
+  }
+
+  int start(int field) {
+    return edges[field] + 1;
+  }
+
+  int end(int field) {
+    return edges[field + 1];
+  }
+
+  boolean isQuoted(int field) {
+    return end(field) - start(field) >= 2 && bytes[start(field)] == CsvSyntax.QUOTE;
+  }
+
+  boolean areAllQuoted() {
+    for (int field = 0; field < count; field++) {
+      if (!isQuoted(field)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Whether a field is missing, or empty and unquoted, or as empty as its writer could make it. */
+  boolean isNull(int field, boolean quotesAll) {
+    if (field >= count || start(field) == end(field)) {
+      return true;
+    }
+    return quotesAll && end(field) - start(field) == 2 && isQuoted(field) && areAllQuoted();
+  }
+
+  /** A field as it is written, quotes and all. */
+  byte[] raw(int field) {
+    return Arrays.copyOfRange(bytes, start(field), end(field));
+  }
+
+  /** The bytes of a field's value, with its quotes and escapes undone. */
+  byte[] value(int field) {
+    if (!isQuoted(field)) {
+      return raw(field);
+    }
+    int to = end(field) - 1;
+    byte[] value = new byte[to - start(field) - 1];
+    int size = 0;
+    for (int at = start(field) + 1; at < to; at++) {
+      if (RecordWalker.isEscapePair(bytes, at, to, escape)) {
+        at++;
+      }
+      value[size++] = bytes[at];
+    }
+    return size == value.length ? value : Arrays.copyOf(value, size);
+  }
+
+  /** A field's value as text, or null if its bytes are not of this charset. */
+  @Nullable String text(int field, Charset charset) {
+    if (!isQuoted(field)) {
+      return Encoding.decode(bytes, start(field), end(field), charset);
+    }
+    byte[] value = value(field);
+    return Encoding.decode(value, 0, value.length, charset);
+  }
+
+  /** As {@link #text}, but with one character for each byte where that is null. */
+  String looseText(int field, Charset charset) {
+    String text = text(field, charset);
+    return text != null ? text : new String(value(field), ISO_8859_1);
+  }
+}

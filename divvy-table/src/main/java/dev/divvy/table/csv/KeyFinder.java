@@ -1,0 +1,131 @@
+package dev.divvy.table.csv;
+
+import dev.divvy.table.format.KeyCodes;
+import dev.divvy.table.format.Projection;
+import dev.divvy.table.text.TextBatch;
+import dev.divvy.table.type.Column;
+import dev.divvy.table.type.Type;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the keys of a batch by comparing bytes, and decodes only the first row of each. */
+final class KeyFinder {
+  private final CsvSyntax syntax;
+  private final TextBatch batch;
+  private final Projection key;
+  private final int[] columns;
+  private final Fields fields;
+
+  /** Open addressing: the code of a key, plus one. */
+  private int[] slots = new int[64];
+
+  /** For each code: its hash, and the start and end of each of its fields. */
+  private int[] entries;
+
+  private final int stride;
+  private final int[] probe;
+
+  KeyFinder(CsvSyntax syntax, TextBatch batch, Projection key) {
+    this.syntax = syntax;
+    this.batch = batch;
+    this.key = key;
+    this.columns = key.picks().stream().mapToInt(Projection.Pick::source).toArray();
+    int wanted = syntax.quotesAll() ? syntax.width() : Arrays.stream(columns).max().orElse(0) + 1;
+    this.fields = new Fields(syntax.delimiter(), syntax.escape(), wanted);
+    this.stride = 1 + 2 * columns.length;
+    this.entries = new int[16 * stride];
+    this.probe = new int[stride];
+  }
+
+  KeyCodes find(boolean asText) {
+    List<List<@Nullable Object>> keys = new ArrayList<>();
+    int[] codeOfRow = new int[batch.rows()];
+    for (int row = 0; row < codeOfRow.length; row++) {
+      fields.split(batch.data(), batch.start(row), batch.end(row));
+      describe();
+      int slot = slotOf(probe, 0);
+      codeOfRow[row] = slots[slot] - 1;
+      if (slots[slot] == 0) {
+        codeOfRow[row] = keys.size();
+        keys.add(decode(row, asText));
+        add(slot, keys.size());
+      }
+    }
+    return new KeyCodes(codeOfRow, keys);
+  }
+
+  /** Makes the probe an entry for the current record. A null is an empty range. */
+  private void describe() {
+    byte[] data = batch.data();
+    int hash = 0;
+    for (int i = 0; i < columns.length; i++) {
+      boolean isNull = fields.isNull(columns[i], syntax.quotesAll());
+      int from = isNull ? 0 : fields.start(columns[i]);
+      int to = isNull ? 0 : fields.end(columns[i]);
+      for (int at = from; at < to; at++) {
+        hash = (hash + data[at]) * 0x01000193;
+      }
+      hash = (hash + 1) * 0x9E3779B1;
+      probe[1 + 2 * i] = from;
+      probe[2 + 2 * i] = to;
+    }
+    probe[0] = hash ^ hash >>> 16;
+  }
+
+  private int slotOf(int[] entry, int at) {
+    int mask = slots.length - 1;
+    int slot = entry[at] & mask;
+    while (slots[slot] != 0 && !isSame(entry, at, (slots[slot] - 1) * stride)) {
+      slot = (slot + 1) & mask;
+    }
+    return slot;
+  }
+
+  private boolean isSame(int[] entry, int at, int known) {
+    byte[] data = batch.data();
+    boolean same = entry[at] == entries[known];
+    for (int i = 1; same && i < stride; i += 2) {
+      same =
+          Arrays.equals(
+              data,
+              entry[at + i],
+              entry[at + i + 1],
+              data,
+              entries[known + i],
+              entries[known + i + 1]);
+    }
+    return same;
+  }
+
+  private void add(int slot, int count) {
+    if (count * stride > entries.length) {
+      entries = Arrays.copyOf(entries, 2 * entries.length);
+    }
+    System.arraycopy(probe, 0, entries, (count - 1) * stride, stride);
+    slots[slot] = count;
+    if (2 * count > slots.length) {
+      slots = new int[4 * slots.length];
+      for (int code = 0; code < count; code++) {
+        slots[slotOf(entries, code * stride)] = code + 1;
+      }
+    }
+  }
+
+  private List<@Nullable Object> decode(int row, boolean asText) {
+    List<@Nullable Object> values = new ArrayList<>(columns.length);
+    for (int i = 0; i < columns.length; i++) {
+      Column column = key.picks().get(i).column();
+      if (asText || column.type() != Type.STRING) {
+        values.add(batch.get(row).get(columns[i], column));
+      } else {
+        values.add(
+            fields.isNull(columns[i], syntax.quotesAll())
+                ? null
+                : fields.looseText(columns[i], syntax.charset()));
+      }
+    }
+    return values;
+  }
+}

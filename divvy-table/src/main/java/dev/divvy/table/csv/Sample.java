@@ -1,0 +1,238 @@
+package dev.divvy.table.csv;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/** The first records of a file as one delimiter would read them, and where its table begins. */
+final class Sample {
+  private static final int MOST_RECORDS = 100;
+  private static final int MOST_TITLES = 5;
+
+  private static final Pattern NUMBER =
+      Pattern.compile("[+-]?(\\d[\\d,]*\\.?\\d*|\\.\\d+)([eE][+-]?\\d+)?");
+  private static final Pattern DATE =
+      Pattern.compile("\\d{1,4}[-/.]\\d{1,2}[-/.]\\d{1,4}([T ]\\d{1,2}:\\d\\d.{0,24})?");
+
+  private enum Cell {
+    EMPTY,
+    NUMBER,
+    DATE,
+    TEXT
+  }
+
+  final byte delimiter;
+  final RecordWalker walker;
+
+  /** Records from the start on, empty ones too. */
+  final List<RecordWalker.Walk> records = new ArrayList<>();
+
+  /** The header, or the first row if there is none. It is past the end in a file with neither. */
+  int first;
+
+  int titles;
+
+  private final byte[] bytes;
+  private final byte escape;
+  private boolean ranOut;
+
+  Sample(byte[] bytes, int start, boolean atEnd, byte delimiter, byte escape) {
+    this.bytes = bytes;
+    this.delimiter = delimiter;
+    this.escape = escape;
+    this.walker = new RecordWalker(delimiter, escape, bytes, bytes.length, atEnd);
+    ranOut = !atEnd;
+    for (int at = start, filled = 0; at < bytes.length; ) {
+      RecordWalker.Walk record = walker.walk(at);
+      if (record.outcome() == RecordWalker.Outcome.UNFINISHED) {
+        break;
+      }
+      records.add(record);
+      at = record.end();
+      filled += walker.isBlank(record) ? 0 : 1;
+      if (filled == MOST_RECORDS || record.outcome() == RecordWalker.Outcome.TOO_LONG) {
+        ranOut = false;
+        break;
+      }
+    }
+    while (first < records.size() && walker.isBlank(records.get(first))) {
+      first++;
+    }
+  }
+
+  /** Whether the bytes ended before enough records were seen. */
+  boolean wantsMoreBytes() {
+    return ranOut && records.size() - first < MOST_TITLES + 3;
+  }
+
+  boolean isEmpty() {
+    return first == records.size();
+  }
+
+  RecordWalker.Walk firstRecord() {
+    return records.get(first);
+  }
+
+  int width() {
+    return isEmpty() ? 0 : firstRecord().fields();
+  }
+
+  Fields fields(int record) {
+    RecordWalker.Walk walk = records.get(record);
+    return new Fields(delimiter, escape, walk.fields())
+        .split(bytes, walk.start(), walk.contentEnd());
+  }
+
+  /** The share of the rows that are as wide as the first record. */
+  double fit() {
+    return fit(first);
+  }
+
+  private double fit(int header) {
+    List<Integer> rows = rowsAfter(header);
+    int width = records.get(header).fields();
+    long fitting =
+        rows.stream()
+            .map(records::get)
+            .filter(row -> row.fields() >= width && row.reach() <= width)
+            .count();
+    return rows.isEmpty() ? 1 : (double) fitting / rows.size();
+  }
+
+  private List<Integer> rowsAfter(int header) {
+    return IntStream.range(header + 1, records.size())
+        .filter(i -> !walker.isBlank(records.get(i)))
+        .boxed()
+        .toList();
+  }
+
+  /** Passes over lines of nothing but delimiters, which is how a spreadsheet saves an empty row. */
+  void skipEmptyCells() {
+    int next = first;
+    while (next < records.size()
+        && (records.get(next).filled() == 0 || walker.isBlank(records.get(next)))) {
+      next++;
+    }
+    first = next < records.size() ? next : first;
+  }
+
+  /**
+   * Passes over titles: lines of one cell above a wider table. A file of one column whose values
+   * happen to hold the delimiter looks much the same, so a title needs more to speak for it where
+   * the delimiter is unusual, or where it could be a header with unnamed columns.
+   *
+   * @param isExpected recognises the header that the other files have
+   */
+  void skipTitles(boolean isUsualDelimiter, Predicate<Fields> isExpected) {
+    int header = first;
+    int count = 0;
+    boolean setOff = false;
+    boolean padded = false;
+    for (; header < records.size() && records.get(header).filled() <= 1; header++) {
+      RecordWalker.Walk line = records.get(header);
+      if (line.outcome() != RecordWalker.Outcome.WHOLE) {
+        return;
+      }
+      boolean isTitle = line.filled() == 1 && !walker.isBlank(line);
+      count += isTitle ? 1 : 0;
+      padded |= isTitle && line.fields() > 1;
+      setOff =
+          !isTitle || fields(header).looseText(line.reach() - 1, ISO_8859_1).strip().contains(" ");
+    }
+    if (count == 0
+        || count > MOST_TITLES
+        || header == records.size()
+        || isExpected.test(fields(first))) {
+      return;
+    }
+    boolean allText =
+        kinds(header).stream().allMatch(cell -> cell == Cell.TEXT || cell == Cell.EMPTY);
+    boolean convincing = setOff || headsTypedColumns(header);
+    boolean plausible =
+        padded
+            ? convincing || (allText && records.get(header).fields() > 2)
+            : convincing || isUsualDelimiter;
+    boolean enough = rowsAfter(header).size() >= count || (setOff && allText);
+    if (isExpected.test(fields(header)) || (plausible && enough && fit(header) >= 0.5)) {
+      first = header;
+      titles = count;
+    }
+  }
+
+  /** Whether some columns hold only numbers or dates, and the first record fits all of them. */
+  boolean looksHeaderless() {
+    List<Cell> top = kinds(first);
+    List<Cell> columns = rowsAfter(first).isEmpty() ? top : columnKinds(first);
+    boolean fitsOne = false;
+    for (int i = 0; i < top.size(); i++) {
+      if (isTyped(columns.get(i)) && top.get(i) != Cell.EMPTY) {
+        if (top.get(i) != columns.get(i)) {
+          return false;
+        }
+        fitsOne = true;
+      }
+    }
+    return fitsOne;
+  }
+
+  /** Whether the first record is wider than all others, and a later one looks like the header. */
+  boolean hasHeaderFurtherDown() {
+    List<Integer> rows = rowsAfter(first);
+    return rows.size() >= 2
+        && fit() == 0
+        && headsTypedColumns(rows.get(0))
+        && fit(rows.get(0)) == 1;
+  }
+
+  private boolean headsTypedColumns(int header) {
+    List<Cell> top = kinds(header);
+    List<Cell> columns = columnKinds(header);
+    return top.stream().noneMatch(Sample::isTyped)
+        && IntStream.range(0, top.size())
+            .anyMatch(i -> top.get(i) == Cell.TEXT && isTyped(columns.get(i)));
+  }
+
+  private static boolean isTyped(Cell cell) {
+    return cell == Cell.NUMBER || cell == Cell.DATE;
+  }
+
+  /** For each column below a header, the one kind of cell that it holds, or else text. */
+  private List<Cell> columnKinds(int header) {
+    List<Cell> columns =
+        new ArrayList<>(Collections.nCopies(records.get(header).fields(), Cell.EMPTY));
+    for (int row : rowsAfter(header)) {
+      List<Cell> cells = kinds(row);
+      for (int i = 0; i < Math.min(cells.size(), columns.size()); i++) {
+        if (cells.get(i) != Cell.EMPTY && cells.get(i) != columns.get(i)) {
+          columns.set(i, columns.get(i) == Cell.EMPTY ? cells.get(i) : Cell.TEXT);
+        }
+      }
+    }
+    return columns;
+  }
+
+  private List<Cell> kinds(int record) {
+    Fields fields = fields(record);
+    List<Cell> kinds = new ArrayList<>();
+    for (int i = 0; i < Math.min(fields.count(), CsvHead.MAX_COLUMNS); i++) {
+      kinds.add(kindOf(new String(fields.value(i), ISO_8859_1).strip()));
+    }
+    return kinds;
+  }
+
+  private static Cell kindOf(String text) {
+    if (text.isEmpty()) {
+      return Cell.EMPTY;
+    } else if (text.length() > 64 || Character.isLetter(text.charAt(0))) {
+      return Cell.TEXT;
+    }
+    return NUMBER.matcher(text).matches()
+        ? Cell.NUMBER
+        : DATE.matcher(text).matches() ? Cell.DATE : Cell.TEXT;
+  }
+}

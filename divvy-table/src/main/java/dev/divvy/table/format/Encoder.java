@@ -1,0 +1,25 @@
+package dev.divvy.table.format;
+
+import dev.divvy.block.Block;
+import dev.divvy.block.Cursor;
+import dev.divvy.plan.Task;
+import dev.divvy.storage.Sink;
+import java.util.OptionalLong;
+
+/** Writes rows of one set of columns in one format. Threads share it. */
+public interface Encoder {
+  /**
+   * Brings blocks into this format, so that their sizes are those that will be written. A block
+   * that is in it already passes untouched and unread.
+   */
+  Cursor<Block<Tuple>> encode(Cursor<Block<Tuple>> blocks, Task task);
+
+  /** Writes one whole file. */
+  void write(Cursor<Block<Tuple>> encoded, Sink sink, Task task);
+
+  /**
+   * The bytes that each file has besides its rows, such as a header. It is empty if the size of a
+   * file cannot be told from its blocks, as under compression.
+   */
+  OptionalLong exactOverhead();
+}

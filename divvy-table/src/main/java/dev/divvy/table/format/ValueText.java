@@ -1,0 +1,112 @@
+package dev.divvy.table.format;
+
+import dev.divvy.error.BadInputException;
+import dev.divvy.table.type.Column;
+import dev.divvy.table.type.Type;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.time.DateTimeException;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.OffsetDateTime;
+import java.time.format.DateTimeFormatter;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Values as text and back, for CSV fields and the names of key folders. */
+public final class ValueText {
+  private static final Pattern FLOATING =
+      Pattern.compile("[+-]?((\\d+\\.?\\d*|\\.\\d+)([eE][+-]?\\d+)?|NaN|Infinity)");
+
+  private ValueText() {}
+
+  /** Text from which {@link #parse} gives the value back. Lists and maps become JSON. */
+  public static String format(Object value) {
+    if (value instanceof String text) {
+      return text;
+    } else if (value instanceof BigDecimal number) {
+      return Math.abs(number.scale()) > 1000 ? number.toString() : number.toPlainString();
+    } else if (value instanceof LocalDateTime time) {
+      return DateTimeFormatter.ISO_LOCAL_DATE_TIME.format(time);
+    } else if (value instanceof LocalTime time) {
+      return DateTimeFormatter.ISO_LOCAL_TIME.format(time);
+    } else if (value instanceof byte[] bytes) {
+      return Base64.getEncoder().encodeToString(bytes);
+    } else if (value instanceof List<?> || value instanceof Map<?, ?>) {
+      return JsonValues.toJson(value);
+    }
+    return value.toString();
+  }
+
+  /** Returns null if the text is not of this type, or if the type would lose some of it. */
+  public static @Nullable Object parse(String text, Type type) {
+    try {
+      if (type instanceof Type.Decimal decimal) {
+        return fit(new BigDecimal(text.strip()), decimal);
+      }
+      return type instanceof Type.Simple simple
+          ? parseSimple(text, simple)
+          : JsonValues.parse(text);
+    } catch (IllegalArgumentException | ArithmeticException | DateTimeException e) {
+      return null;
+    }
+  }
+
+  /** Parses the text of one of a row's values, or refuses it. An empty text is null. */
+  public static @Nullable Object require(String text, Column column, Tuple row) {
+    Object value = parse(text, column.type());
+    if (value == null && !text.isBlank()) {
+      throw new BadInputException(
+          row.place()
+              + ": '"
+              + (text.length() > 60 ? text.substring(0, 60) + "..." : text)
+              + "' in column '"
+              + column.name()
+              + "' is no "
+              + column.type()
+              + "; mend it, or give the column another type with --schema");
+    }
+    return value;
+  }
+
+  /** Returns null if the type has no room for all the digits. */
+  public static @Nullable BigDecimal fit(BigDecimal number, Type.Decimal type) {
+    BigDecimal bare = number.stripTrailingZeros();
+    boolean fits =
+        bare.signum() == 0
+            || (bare.scale() <= type.scale()
+                && (long) bare.precision() - bare.scale() <= type.precision() - type.scale());
+    return fits ? bare.setScale(type.scale(), RoundingMode.UNNECESSARY) : null;
+  }
+
+  private static @Nullable Object parseSimple(String text, Type.Simple type) {
+    String bare = text.strip();
+    return switch (type) {
+      case STRING -> text;
+      case BOOLEAN ->
+          (bare.equalsIgnoreCase("true") || bare.equalsIgnoreCase("false"))
+              ? Boolean.valueOf(bare)
+              : null;
+      case INT -> Integer.valueOf(bare);
+      case LONG -> Long.valueOf(bare);
+      case FLOAT -> FLOATING.matcher(bare).matches() ? finite(Float.valueOf(bare), bare) : null;
+      case DOUBLE -> FLOATING.matcher(bare).matches() ? finite(Double.valueOf(bare), bare) : null;
+      case DATE -> LocalDate.parse(bare);
+      case TIME -> LocalTime.parse(bare);
+      case TIMESTAMP -> OffsetDateTime.parse(bare.replace(' ', 'T')).toInstant();
+      case TIMESTAMP_NTZ -> LocalDateTime.parse(bare.replace(' ', 'T'));
+      case BINARY -> Base64.getDecoder().decode(bare);
+      case UUID -> UUID.fromString(bare);
+      case JSON -> JsonValues.parse(text);
+    };
+  }
+
+  private static @Nullable Number finite(Number number, String text) {
+    return Double.isInfinite(number.doubleValue()) && !text.endsWith("Infinity") ? null : number;
+  }
+}

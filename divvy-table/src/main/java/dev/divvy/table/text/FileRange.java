@@ -1,0 +1,96 @@
+package dev.divvy.table.text;
+
+import dev.divvy.block.Batch;
+import dev.divvy.block.Block;
+import dev.divvy.block.Cursor;
+import dev.divvy.storage.InputFile;
+import dev.divvy.table.format.Tuple;
+import java.io.IOException;
+import java.lang.ref.WeakReference;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+
+/**
+ * Records that have been checked and still lie in their file. Writing them is a plain copy, and
+ * holding them costs no memory.
+ */
+final class FileRange implements Block<Tuple> {
+  private final InputFile file;
+  private final Syntax syntax;
+  private final long offset;
+  private final int length;
+  private final int rows;
+  private final long firstLine;
+
+  /** A block that is loaded at all is mostly loaded at once, and then need not be scanned twice. */
+  private final WeakReference<Scan> recentScan;
+
+  FileRange(InputFile file, Syntax syntax, long offset, long firstLine, Scan scan) {
+    this.file = file;
+    this.syntax = syntax;
+    this.offset = offset;
+    this.length = scan.position() - scan.start();
+    this.rows = scan.rows;
+    this.firstLine = firstLine;
+    this.recentScan = new WeakReference<>(scan);
+  }
+
+  Syntax syntax() {
+    return syntax;
+  }
+
+  @Override
+  public int rows() {
+    return rows;
+  }
+
+  @Override
+  public long bytes() {
+    return length;
+  }
+
+  @Override
+  public Offsets offsets() {
+    return read().offsets();
+  }
+
+  @Override
+  public Block<Tuple> slice(int from, int to) {
+    return read().slice(from, to);
+  }
+
+  @Override
+  public Cursor<Batch<Tuple>> load() {
+    return Cursor.of(read());
+  }
+
+  private TextBatch read() {
+    byte[] data = new byte[length];
+    copyTo(ByteBuffer.wrap(data));
+    Scan scan = recentScan.get();
+    if (scan == null) {
+      scan = new Scan(data, 0, length, length, true, false);
+      syntax.scan(scan);
+      if (scan.rows != rows || !scan.verbatim) {
+        throw file.changed();
+      }
+    }
+    int[] offsets = new int[rows + 1];
+    for (int row = 0; row < rows; row++) {
+      offsets[row] = scan.starts[row] - scan.start();
+    }
+    offsets[rows] = length;
+    return new TextBatch(
+        syntax, data, offsets, rows, new TextBatch.Lines(file.name(), firstLine, scan.lines));
+  }
+
+  /** Appends the records to a buffer that has room for them. */
+  void copyTo(ByteBuffer buffer) {
+    try (FileChannel channel = FileChannel.open(file.path())) {
+      file.readFully(channel, offset, buffer.slice(buffer.position(), length));
+      buffer.position(buffer.position() + length);
+    } catch (IOException e) {
+      throw file.cannotRead(e);
+    }
+  }
+}

@@ -1,0 +1,91 @@
+package dev.divvy.table.text;
+
+import dev.divvy.block.Block;
+import dev.divvy.error.BadInputException;
+import dev.divvy.plan.Task;
+import dev.divvy.report.Finding;
+import dev.divvy.storage.InputFile;
+import dev.divvy.table.format.Tuple;
+import java.util.HashSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes the scans of one file in order, once each is known to have started at a real record. Only
+ * here are line numbers known, so only here are faults reported.
+ */
+final class Harvest implements AutoCloseable {
+  private final int index;
+  private final InputFile file;
+  private final Syntax syntax;
+  private final Rejects.@Nullable OfFile rejects;
+  private final Task task;
+  private final Set<String> noted = new HashSet<>();
+  private long line;
+
+  Harvest(
+      int index, InputFile file, Syntax syntax, long line, @Nullable Rejects rejects, Task task) {
+    this.index = index;
+    this.file = file;
+    this.syntax = syntax;
+    this.line = line;
+    this.rejects = rejects == null ? null : rejects.of(index);
+    this.task = task;
+  }
+
+  boolean passesFaults() {
+    return rejects != null;
+  }
+
+  /**
+   * Returns the rows of a scan that began at {@code offset} of the file, or null if it has none.
+   */
+  @Nullable Block<Tuple> take(Found found, long offset) {
+    task.checkCancelled();
+    Scan scan = found.scan();
+    for (int i = 0; i < scan.faults.size(); i++) {
+      Scan.Fault fault = scan.faults.get(i);
+      String message = place(fault.line()) + ": " + fault.cause();
+      if (fault.isFatal()) {
+        throw new BadInputException(message);
+      } else if (rejects == null) {
+        throw new BadInputException(message + ", or set bad records aside with --rejects FILE");
+      }
+      rejects.add(found.rejected().get(i), syntax.lineEnd(), message);
+    }
+    note(
+        scan.firstShortRow,
+        "short-rows",
+        "the row has fewer fields than the header, or extra empty ones; such rows are kept as they are");
+    note(
+        scan.firstOtherLineEnd,
+        "re-encoded",
+        "the line end differs from the file's first, and was changed to match");
+    long first = line;
+    line += scan.line();
+    if (scan.rows == 0) {
+      return null;
+    }
+    TextBuilder copy = found.copy();
+    return copy == null
+        ? new FileRange(file, syntax, offset, first, scan)
+        : copy.build(new TextBatch.Lines(file.name(), first, scan.lines));
+  }
+
+  private void note(int lineOfScan, String kind, String what) {
+    if (lineOfScan >= 0 && noted.add(kind)) {
+      task.note(index, new Finding(kind, place(lineOfScan) + ": " + what));
+    }
+  }
+
+  private String place(int lineOfScan) {
+    return TextRecord.place(file.name(), line + lineOfScan);
+  }
+
+  @Override
+  public void close() {
+    if (rejects != null) {
+      rejects.close();
+    }
+  }
+}

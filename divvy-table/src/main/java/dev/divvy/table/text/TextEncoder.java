@@ -1,0 +1,153 @@
+package dev.divvy.table.text;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.divvy.block.Batch;
+import dev.divvy.block.Block;
+import dev.divvy.block.Chunk;
+import dev.divvy.block.Cursor;
+import dev.divvy.error.BadInputException;
+import dev.divvy.plan.Task;
+import dev.divvy.storage.Sink;
+import dev.divvy.storage.StagedFile;
+import dev.divvy.table.format.Encoder;
+import dev.divvy.table.format.Tuple;
+import dev.divvy.table.option.Compression;
+import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalLong;
+
+/**
+ * Writes text files on many threads. Plain text is written by position, into ranges that are
+ * reserved in order. Compressed text is deflated in independent members, which are appended.
+ */
+public final class TextEncoder implements Encoder {
+  /** Brings rows of any kind into one syntax. */
+  public interface Converter {
+    /** Whether records of this syntax can be written as they are. */
+    boolean accepts(Syntax syntax);
+
+    TextBatch convert(Batch<Tuple> batch, Task task);
+  }
+
+  private static final int PIECE_BYTES = 1 << 20;
+
+  private static final ThreadLocal<ByteBuffer> BUFFER =
+      ThreadLocal.withInitial(() -> ByteBuffer.allocateDirect(PIECE_BYTES + PIECE_BYTES / 2));
+
+  private record Reserved(long position, Chunk<Tuple> chunk) {}
+
+  private final Converter converter;
+  private final byte[] header;
+  private final Encoding encoding;
+  private final Compression compression;
+
+  /**
+   * Prepares to write files that are all alike.
+   *
+   * @param header what starts each file after any mark, in the encoding of the records
+   */
+  public TextEncoder(
+      Converter converter, byte[] header, Encoding encoding, Compression compression) {
+    if (compression == Compression.SNAPPY || compression == Compression.LZ4) {
+      throw new BadInputException(
+          "text cannot be compressed with " + compression + "; choose gzip, zstd, bzip2 or none");
+    }
+    this.converter = converter;
+    this.encoding = encoding;
+    this.compression = compression;
+    ByteArrayOutputStream start = new ByteArrayOutputStream();
+    start.writeBytes(encoding.mark());
+    start.writeBytes(transcode(header));
+    this.header = start.toByteArray();
+  }
+
+  @Override
+  public OptionalLong exactOverhead() {
+    return isPlain() ? OptionalLong.of(header.length) : OptionalLong.empty();
+  }
+
+  private boolean isPlain() {
+    return compression == Compression.NONE && encoding.isScannable();
+  }
+
+  @Override
+  public Cursor<Block<Tuple>> encode(Cursor<Block<Tuple>> blocks, Task task) {
+    Cursor<Chunk<Tuple>> chunks = Chunk.gather(blocks, Long.MAX_VALUE, PIECE_BYTES / 4);
+    return task.mapAhead(chunks, chunk -> encode(chunk, task)).flatMap(Cursor::over);
+  }
+
+  private List<Block<Tuple>> encode(Chunk<Tuple> chunk, Task task) {
+    List<Block<Tuple>> encoded = new ArrayList<>();
+    for (Block<Tuple> block : chunk.blocks()) {
+      if (block instanceof FileRange range && converter.accepts(range.syntax())) {
+        encoded.add(block);
+      } else {
+        block
+            .load()
+            .drain(batch -> encoded.add(isEncoded(batch) ? batch : converter.convert(batch, task)));
+      }
+    }
+    return encoded;
+  }
+
+  private boolean isEncoded(Batch<Tuple> batch) {
+    return batch instanceof TextBatch text && converter.accepts(text.syntax());
+  }
+
+  @Override
+  public void write(Cursor<Block<Tuple>> encoded, Sink sink, Task task) {
+    Cursor<Chunk<Tuple>> chunks = Chunk.gather(encoded, Long.MAX_VALUE, PIECE_BYTES);
+    if (isPlain() && sink instanceof StagedFile file) {
+      file.append(header);
+      Cursor<Reserved> reserved =
+          chunks.map(chunk -> new Reserved(file.reserve(chunk.bytes()), chunk));
+      task.mapAhead(reserved, piece -> fill(piece, file)).drain(written -> {});
+    } else {
+      task.mapAhead(chunks, this::member).drain(sink::append);
+      if (sink.size() == 0) {
+        sink.append(Compressors.deflate(header, compression));
+      }
+    }
+  }
+
+  private static Reserved fill(Reserved piece, StagedFile file) {
+    long size = piece.chunk().bytes();
+    ByteBuffer buffer =
+        size <= BUFFER.get().capacity() ? BUFFER.get().clear() : ByteBuffer.allocate((int) size);
+    file.write(piece.position(), copy(piece.chunk(), buffer).flip());
+    return piece;
+  }
+
+  private byte[] member(Chunk<Tuple> chunk) {
+    byte[] text = transcode(copy(chunk, ByteBuffer.allocate((int) chunk.bytes())).array());
+    if (chunk.firstRow() == 0) {
+      text = ByteBuffer.allocate(header.length + text.length).put(header).put(text).array();
+    }
+    return Compressors.deflate(text, compression);
+  }
+
+  private static ByteBuffer copy(Chunk<Tuple> chunk, ByteBuffer into) {
+    for (Block<Tuple> block : chunk.blocks()) {
+      if (block instanceof FileRange range) {
+        range.copyTo(into);
+      } else {
+        block.load().drain(batch -> into.put(((TextBatch) batch).data(), 0, (int) batch.bytes()));
+      }
+    }
+    return into;
+  }
+
+  private byte[] transcode(byte[] bytes) {
+    if (encoding.isScannable()) {
+      return bytes;
+    }
+    String text = Encoding.decode(bytes, 0, bytes.length, UTF_8);
+    if (text == null) {
+      throw Encoding.notText("a file that is to join " + encoding.charset() + " text", UTF_8);
+    }
+    return Encoding.encode(text, encoding.charset());
+  }
+}

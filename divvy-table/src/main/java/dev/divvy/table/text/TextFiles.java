@@ -1,0 +1,68 @@
+package dev.divvy.table.text;
+
+import dev.divvy.block.Block;
+import dev.divvy.block.Cursor;
+import dev.divvy.error.BadInputException;
+import dev.divvy.plan.Task;
+import dev.divvy.storage.InputFile;
+import dev.divvy.table.format.Tuple;
+import java.nio.charset.Charset;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** The text files of one input, and the way from each to its blocks. */
+public final class TextFiles {
+  private final List<InputFile> files;
+  private final Charset declared;
+  private final @Nullable Rejects rejects;
+  private final Map<Integer, TextFile> openPipes = new ConcurrentHashMap<>();
+  private final Set<Integer> drainedPipes = ConcurrentHashMap.newKeySet();
+
+  /**
+   * Opens nothing yet.
+   *
+   * @param rejects where bad records go, or null to refuse them
+   */
+  public TextFiles(List<InputFile> files, Charset declared, @Nullable Rejects rejects) {
+    this.files = files;
+    this.declared = declared;
+    this.rejects = rejects;
+  }
+
+  public List<InputFile> files() {
+    return files;
+  }
+
+  /** Opens a file. The caller closes it, or hands it to {@link #records}. */
+  public TextFile open(int index) {
+    InputFile file = files.get(index);
+    if (drainedPipes.contains(index)) {
+      throw new BadInputException(file.name() + " can be read only once; save it to a file first");
+    }
+    return file.isStream()
+        ? openPipes.computeIfAbsent(index, unopened -> TextFile.open(file, declared))
+        : TextFile.open(file, declared);
+  }
+
+  /**
+   * The records of an open file, which is closed with the cursor.
+   *
+   * @param start where in the head the first record starts
+   * @param line the number of that line
+   */
+  public Cursor<Block<Tuple>> records(
+      int index, TextFile text, int start, long line, Syntax syntax, Task task) {
+    if (text.file().isStream()) {
+      drainedPipes.add(index);
+    }
+    Harvest harvest = new Harvest(index, text.file(), syntax, line, rejects, task);
+    Cursor<Block<Tuple>> blocks =
+        text.isPlain()
+            ? new RangeReader(text, start, syntax, harvest, RangeReader.RANGE_BYTES).blocks(task)
+            : new StreamReader(text, start, syntax, harvest);
+    return blocks.onClose(harvest::close).onClose(text::release);
+  }
+}
