@@ -199,5 +199,12 @@
         </plugins>
       </build>
     </profile>
+    <!-- Off by default, so that a plain build downloads neither Spark nor DuckDB. -->
+    <profile>
+      <id>benchmarks</id>
+      <modules>
+        <module>benchmarks</module>
+      </modules>
+    </profile>
   </profiles>
 </project>

@@ -1,0 +1,94 @@
+package dev.divvy.benchmarks;
+
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Help.Visibility;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** The command line of {@code benchmarks/run}. */
+@Command(
+    name = "benchmarks/run",
+    description = "Times Divvy and its peers on TPC-H lineitem, and prints Markdown tables.",
+    footer = "The environment, DIVVY_OPTS included, is passed on to every tool.",
+    sortOptions = false)
+final class Benchmark implements Callable<Integer> {
+  private static final Path ROOT = Path.of(System.getProperty("divvy.root", ""));
+  private static final Path TARGET = ROOT.resolve("benchmarks/target");
+
+  @Parameters(paramLabel = "JOB", description = "Any of ${COMPLETION-CANDIDATES}. Default: all.")
+  List<Job> jobs = List.of(Job.values());
+
+  @Option(
+      names = "--runs",
+      paramLabel = "N",
+      description = "Timed rounds, after one to warm up.",
+      showDefaultValue = Visibility.ALWAYS)
+  int runs = 5;
+
+  @Option(
+      names = "--scale",
+      paramLabel = "S",
+      description = "TPC-H scale factor; 1 is 6 million rows.",
+      showDefaultValue = Visibility.ALWAYS)
+  BigDecimal scale = BigDecimal.ONE;
+
+  @Option(
+      names = "--peers",
+      paramLabel = "PEER",
+      split = ",",
+      description = "Any of duckdb, spark, cat. Default: all.")
+  List<Tool> peers = List.of(Tool.DUCKDB, Tool.SPARK, Tool.CAT);
+
+  @Option(
+      names = "--data",
+      paramLabel = "DIR",
+      description = "Where inputs are kept and outputs written. Default: benchmarks/target/data.")
+  Path data = TARGET.resolve("data");
+
+  @Option(names = "--launcher", paramLabel = "PATH", description = "Another Divvy than ./divvy.")
+  Path launcher = ROOT.resolve("divvy");
+
+  @Option(names = "--no-divvy", description = "Run the peers alone.")
+  boolean noDivvy;
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      description = "Show this help.")
+  boolean help;
+
+  public static void main(String[] args) {
+    System.exit(
+        new CommandLine(new Benchmark()).setCaseInsensitiveEnumValuesAllowed(true).execute(args));
+  }
+
+  @Override
+  public Integer call() throws IOException, InterruptedException, SQLException {
+    if (runs < 1 || scale.signum() <= 0) {
+      System.err.println("--runs and --scale must be above 0");
+      return CommandLine.ExitCode.USAGE;
+    }
+    Set<Tool> tools = EnumSet.copyOf(peers);
+    if (!noDivvy) {
+      tools.add(Tool.DIVVY);
+    }
+    Commands commands = new Commands(launcher.toAbsolutePath(), TARGET.toAbsolutePath());
+    try (Workspace workspace = new Workspace(data, scale)) {
+      System.out.println(Report.setting(scale, runs));
+      for (Job job : jobs) {
+        Race race = new Race(job, workspace, commands);
+        System.out.println(Report.table(job, race.run(tools, runs)));
+      }
+    }
+    return CommandLine.ExitCode.OK;
+  }
+}

@@ -1,0 +1,65 @@
+package dev.divvy.benchmarks;
+
+import static java.util.stream.Collectors.joining;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The files of one copy of {@code lineitem}, and what DuckDB finds in them. */
+record DataFiles(List<Path> paths) {
+  /** The rows, whatever their order, their quoting and the files or key folders they are in. */
+  record Fingerprint(long rows, String checksum) {}
+
+  /** The files in a folder and its subfolders, less markers such as {@code _SUCCESS}. */
+  static DataFiles under(Path folder) throws IOException {
+    try (Stream<Path> tree = Files.walk(folder)) {
+      return new DataFiles(
+          tree.filter(Files::isRegularFile)
+              .filter(file -> !file.getFileName().toString().matches("[._].*"))
+              .sorted()
+              .toList());
+    }
+  }
+
+  long bytes() {
+    return paths.stream().mapToLong(path -> path.toFile().length()).sum();
+  }
+
+  Fingerprint fingerprint(Format format) throws SQLException {
+    String sql =
+        "SELECT count(*), sum(hash(%s)) FROM %s"
+            .formatted(LineItemCsv.HEADER, format.duckDbReader(sqlList()));
+    return query(sql, row -> new Fingerprint(row.getLong(1), row.getString(2)));
+  }
+
+  private String sqlList() {
+    return paths.stream()
+        .map(path -> "'" + path.toString().replace("'", "''") + "'")
+        .collect(joining(", ", "[", "]"));
+  }
+
+  /**
+   * Each query gets a database of its own, so that none is answered from an earlier one's cache.
+   */
+  private static <T> T query(String sql, RowReader<T> reader) throws SQLException {
+    try (Connection connection = DriverManager.getConnection("jdbc:duckdb:");
+        Statement statement = connection.createStatement();
+        ResultSet row = statement.executeQuery(sql)) {
+      row.next();
+      return reader.read(row);
+    }
+  }
+
+  /** Makes a value of a query's only row. */
+  private interface RowReader<T> {
+    T read(ResultSet row) throws SQLException;
+  }
+}

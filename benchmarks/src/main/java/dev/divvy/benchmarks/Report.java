@@ -1,0 +1,120 @@
+package dev.divvy.benchmarks;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.io.Resources;
+import com.google.common.math.Quantiles;
+import com.sun.management.OperatingSystemMXBean;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.math.BigDecimal;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.DoubleSummaryStatistics;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.function.Function;
+import java.util.function.ToDoubleFunction;
+
+/** The results as Markdown. As in Divvy's own options, MB and GB are powers of 1,024. */
+final class Report {
+  private static final double MB = 1 << 20;
+  private static final double GB = 1 << 30;
+  private static final String UNKNOWN = "-";
+
+  /** A heading, and how one tool's runs fill the cell under it. */
+  private record Column(String heading, Function<List<Run>, String> cell) {}
+
+  private Report() {}
+
+  /** The method, the hardware and the versions. */
+  static String setting(BigDecimal scale, int runs) throws IOException {
+    OperatingSystemMXBean system = ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
+    return String.format(
+        Locale.ROOT,
+        """
+        - TPC-H lineitem at scale %s; whole processes in turn; one warm-up round, then %d timed
+        - %s, %d cores, %.0f GB, %s %s
+        - %s, Java %s
+        """,
+        scale.toPlainString(),
+        runs,
+        processor(),
+        system.getAvailableProcessors(),
+        system.getTotalMemorySize() / GB,
+        system.getName(),
+        system.getVersion(),
+        Resources.toString(Resources.getResource(Report.class, "versions.txt"), UTF_8).strip(),
+        Runtime.version());
+  }
+
+  /** One job's table, with a line for each tool. */
+  static String table(Job job, Map<Tool, List<Run>> results) {
+    List<Column> columns = columns(results);
+    StringBuilder table = new StringBuilder("### " + job + ": " + job.title + "\n\n");
+    table.append(line("Tool", columns, Column::heading));
+    table.append(line("---", columns, column -> "---:"));
+    results.forEach(
+        (tool, runs) -> table.append(line(tool.label, columns, column -> column.cell.apply(runs))));
+    return table.toString();
+  }
+
+  private static List<Column> columns(Map<Tool, List<Run>> results) {
+    List<Column> columns = new ArrayList<>();
+    columns.add(new Column("Median s", runs -> decimal(seconds(runs))));
+    columns.add(new Column("Range s", Report::range));
+    List<Run> divvy = results.get(Tool.DIVVY);
+    if (divvy != null) {
+      columns.add(new Column("Ratio to Divvy", runs -> decimal(seconds(runs) / seconds(divvy))));
+    }
+    columns.add(new Column("Peak RSS MB", Report::peakMemory));
+    columns.add(new Column("Files", runs -> whole(median(runs, Run::files))));
+    columns.add(new Column("Output bytes", runs -> whole(median(runs, Run::bytes))));
+    return columns;
+  }
+
+  private static String line(String first, List<Column> columns, Function<Column, String> cell) {
+    return columns.stream().map(cell).collect(joining(" | ", "| " + first + " | ", " |\n"));
+  }
+
+  private static double seconds(List<Run> runs) {
+    return median(runs, run -> run.cost().seconds());
+  }
+
+  private static String range(List<Run> runs) {
+    DoubleSummaryStatistics seconds =
+        runs.stream().mapToDouble(run -> run.cost().seconds()).summaryStatistics();
+    return decimal(seconds.getMin()) + " to " + decimal(seconds.getMax());
+  }
+
+  private static String peakMemory(List<Run> runs) {
+    OptionalLong peak = runs.stream().flatMapToLong(run -> run.cost().peakBytes().stream()).max();
+    return peak.isPresent() ? whole(peak.getAsLong() / MB) : UNKNOWN;
+  }
+
+  private static double median(List<Run> runs, ToDoubleFunction<Run> figure) {
+    return Quantiles.median().compute(runs.stream().mapToDouble(figure).toArray());
+  }
+
+  private static String decimal(double value) {
+    return String.format(Locale.ROOT, "%.2f", value);
+  }
+
+  private static String whole(double value) {
+    return String.format(Locale.ROOT, "%,.0f", value);
+  }
+
+  private static String processor() throws IOException {
+    Path cpuInfo = Path.of("/proc/cpuinfo");
+    List<String> lines = Files.exists(cpuInfo) ? Files.readAllLines(cpuInfo) : List.of();
+    return lines.stream()
+        .filter(line -> line.startsWith("model name"))
+        .map(line -> line.substring(line.indexOf(':') + 1).strip())
+        .findFirst()
+        .orElse(System.getProperty("os.arch"));
+  }
+}

@@ -1,0 +1,93 @@
+package dev.divvy.benchmarks;
+
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import com.google.common.io.MoreFiles;
+import com.google.common.io.RecursiveDeleteOption;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+
+/**
+ * The folder in which the tools run. It keeps the datasets of one scale from run to run, and one
+ * output at a time. Only one benchmark can have it open.
+ */
+final class Workspace implements AutoCloseable {
+  /** The name of the folder that tools write in. */
+  static final String OUTPUT = "out";
+
+  private final Path root;
+  private final double scale;
+  private final FileChannel lock;
+  private final Stopwatch stopwatch;
+
+  Workspace(Path data, BigDecimal scale) throws IOException, InterruptedException {
+    String name = "scale-" + scale.stripTrailingZeros().toPlainString();
+    this.root = Files.createDirectories(data.toAbsolutePath().resolve(name));
+    this.scale = scale.doubleValue();
+    this.stopwatch = new Stopwatch(root);
+    this.lock = FileChannel.open(root.resolve("lock"), CREATE, WRITE);
+    if (lock.tryLock() == null) {
+      lock.close();
+      throw new IOException("Another benchmark is running in " + root);
+    }
+  }
+
+  /**
+   * The files of a dataset, generated on first use. It gets its name only once it is whole and on
+   * disk, so an interrupted attempt is never taken for it.
+   */
+  DataFiles input(Dataset dataset) throws IOException, InterruptedException {
+    Path folder = root.resolve(dataset.folder);
+    if (!Files.exists(folder)) {
+      System.err.println("Generating " + folder);
+      Path staged = generate(dataset);
+      sync();
+      Files.move(staged, folder, ATOMIC_MOVE);
+    }
+    return DataFiles.under(folder);
+  }
+
+  /** Runs a command, with no earlier output left and no earlier write still on its way to disk. */
+  Stopwatch.Reading run(List<String> command) throws IOException, InterruptedException {
+    emptyOutput();
+    sync();
+    return stopwatch.time(command);
+  }
+
+  /** What the last command wrote. */
+  DataFiles output() throws IOException {
+    return DataFiles.under(root.resolve(OUTPUT));
+  }
+
+  @Override
+  public void close() throws IOException {
+    try (lock) {
+      emptyOutput();
+    }
+  }
+
+  private Path generate(Dataset dataset) throws IOException {
+    Path staged = emptyOutput();
+    switch (dataset) {
+      case CSV_PARTS -> LineItemCsv.writeParts(scale, staged);
+      case CSV_WHOLE -> LineItemCsv.writeWhole(scale, staged);
+    }
+    return staged;
+  }
+
+  private Path emptyOutput() throws IOException {
+    Path output = Files.createDirectories(root.resolve(OUTPUT));
+    MoreFiles.deleteDirectoryContents(output, RecursiveDeleteOption.ALLOW_INSECURE);
+    return output;
+  }
+
+  private void sync() throws IOException, InterruptedException {
+    stopwatch.time(List.of("sync"));
+  }
+}
