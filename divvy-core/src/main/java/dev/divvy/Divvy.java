@@ -1,13 +1,20 @@
 package dev.divvy;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.divvy.block.IndexedBlock;
 import dev.divvy.engine.EmbeddedEngine;
 import dev.divvy.error.BadInputException;
 import dev.divvy.layout.Layout;
+import dev.divvy.plan.Origin;
 import dev.divvy.plan.Plan;
 import dev.divvy.plan.Runner;
 import dev.divvy.report.Progress;
 import dev.divvy.report.Report;
+import dev.divvy.verb.Verbs;
+import java.io.IOException;
+import java.io.ObjectOutputStream;
+import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,9 +36,13 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Divvy implements AutoCloseable {
   private final Runner runner;
+  private final long splitSize;
+  private final boolean checkSerializable;
 
-  private Divvy(Runner runner) {
+  private Divvy(Runner runner, Builder settings) {
     this.runner = runner;
+    this.splitSize = settings.splitSize;
+    this.checkSerializable = settings.checkSerializable;
   }
 
   /** The embedded engine, with the defaults of {@link Builder}. */
@@ -52,6 +63,31 @@ public final class Divvy implements AutoCloseable {
   public <T extends @Nullable Object> Partitioned<T> parallelize(List<T> rows, int partitions) {
     List<T> copy = new ArrayList<>(rows);
     return from(indexed("parallelize", copy.size(), partitions, row -> copy.get((int) row)));
+  }
+
+  /** As {@link #parallelize(List)}, for the by-key operations. */
+  public <K extends @Nullable Object, V extends @Nullable Object> Keyed<K, V> parallelizePairs(
+      List<Pair<K, V>> pairs) {
+    return parallelizePairs(pairs, runner.parallelism());
+  }
+
+  /** As {@link #parallelize(List, int)}, for the by-key operations. */
+  public <K extends @Nullable Object, V extends @Nullable Object> Keyed<K, V> parallelizePairs(
+      List<Pair<K, V>> pairs, int partitions) {
+    return new Keyed<>(this, parallelize(pairs, partitions).plan(), null);
+  }
+
+  /**
+   * The lines of a file, a folder or a glob, in UTF-8, plain or gzipped. Each file is a partition,
+   * or several if it is plain and larger than the {@linkplain Builder#splitSize split size}.
+   */
+  public Partitioned<String> textFile(String input) {
+    return textFile(input, 1);
+  }
+
+  /** As {@link #textFile(String)}, with splits small enough to make that many partitions. */
+  public Partitioned<String> textFile(String input, int minPartitions) {
+    return from(TextLines.read(input, splitSize, Layout.checkCount(minPartitions)));
   }
 
   /** The numbers from {@code start} up to, but without, {@code end}, in one partition a thread. */
@@ -92,6 +128,44 @@ public final class Divvy implements AutoCloseable {
     return new Partitioned<>(this, plan);
   }
 
+  /** The size of the partitions into which a large file is split. */
+  public long splitSize() {
+    return splitSize;
+  }
+
+  /**
+   * Notes where an operation is being called, and checks its functions if that was asked for. For
+   * those who add an operation, as {@code Table} does.
+   */
+  public Origin declare(String operation, Object... functions) {
+    Origin origin = Origin.of(operation);
+    for (Object function : functions) {
+      requireNonNull(function, () -> operation + " was given null");
+      if (checkSerializable) {
+        try (ObjectOutputStream out = new ObjectOutputStream(OutputStream.nullOutputStream())) {
+          out.writeObject(function);
+        } catch (IOException e) {
+          throw new BadInputException(
+              origin
+                  + " could not be sent to a cluster: it captures "
+                  + e.getMessage()
+                  + ", which is not serializable;"
+                  + " capture only plain values, or make the object inside the function or with mapPartitionsWith",
+              e);
+        }
+      }
+    }
+    return origin;
+  }
+
+  <T extends @Nullable Object> Plan<T> planOf(Partitioned<T> other) {
+    if (other.divvy != this) {
+      throw new BadInputException(
+          "these datasets belong to two Divvy instances; make both with one");
+    }
+    return other.plan();
+  }
+
   /** What runs plans. For those who add an action, as {@code Table} does. */
   public Runner runner() {
     return runner;
@@ -115,6 +189,9 @@ public final class Divvy implements AutoCloseable {
     private long memoryBudget = heap / 5 * 2;
     private Path spillFolder = Path.of(System.getProperty("java.io.tmpdir"));
     private Consumer<Progress> progressListener = progress -> {};
+
+    private long splitSize = Verbs.DEFAULT_BYTES;
+    private boolean checkSerializable;
 
     private Builder() {}
 
@@ -148,11 +225,30 @@ public final class Divvy implements AutoCloseable {
       return this;
     }
 
+    /** The size of the partitions into which a large file is split. The default is 128 MB. */
+    public Builder splitSize(long bytes) {
+      if (bytes < 1) {
+        throw new BadInputException("the split size must be at least 1 byte, not " + bytes);
+      }
+      splitSize = bytes;
+      return this;
+    }
+
+    /**
+     * Whether to refuse, where it is declared, a function that could not be sent to a cluster. The
+     * embedded engine itself needs no function to be serializable, so the default is false.
+     */
+    public Builder checkSerializable(boolean check) {
+      checkSerializable = check;
+      return this;
+    }
+
     public Divvy build() {
       return new Divvy(
           new Runner(
               new EmbeddedEngine(threads, memoryBudget, spillFolder, progressListener),
-              spillFolder));
+              spillFolder),
+          this);
     }
   }
 }

@@ -13,6 +13,15 @@ public interface Batch<T extends @Nullable Object> extends Block<T> {
   /** Decodes one row. */
   T get(int row);
 
+  /** Decodes every row. */
+  default List<T> toList() {
+    List<T> all = new ArrayList<>(rows());
+    for (int row = 0; row < rows(); row++) {
+      all.add(get(row));
+    }
+    return all;
+  }
+
   /** The heap that this batch keeps alive. */
   long footprint();
 

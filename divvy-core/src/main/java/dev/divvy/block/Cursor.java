@@ -30,7 +30,10 @@ public interface Cursor<E> extends AutoCloseable {
   }
 
   static <E> Cursor<E> over(Iterable<? extends E> elements) {
-    Iterator<? extends E> rest = elements.iterator();
+    return pulling(elements.iterator());
+  }
+
+  static <E> Cursor<E> pulling(Iterator<? extends E> rest) {
     return () -> rest.hasNext() ? rest.next() : null;
   }
 

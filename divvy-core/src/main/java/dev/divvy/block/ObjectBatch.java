@@ -1,5 +1,6 @@
 package dev.divvy.block;
 
+import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -53,6 +54,12 @@ public final class ObjectBatch<T extends @Nullable Object> implements Batch<T> {
   @SuppressWarnings({"unchecked", "NullAway"}) // Only a T, which may be null, is ever stored.
   public T get(int row) {
     return (T) values[row];
+  }
+
+  @Override
+  @SuppressWarnings("unchecked") // Only a T is ever stored.
+  public List<T> toList() {
+    return (List<T>) Arrays.asList(Arrays.copyOf(values, rows));
   }
 
   @Override
@@ -120,8 +127,14 @@ public final class ObjectBatch<T extends @Nullable Object> implements Batch<T> {
       if (rows == 0) {
         return null;
       }
-      Batch<T> batch = new ObjectBatch<>(values, rows, bytes);
-      values = new Object[Math.min(2 * rows, MAX_ROWS)];
+      boolean filled = rows == values.length;
+      Batch<T> batch =
+          new ObjectBatch<>(filled ? values : Arrays.copyOf(values, rows), rows, bytes);
+      if (filled) {
+        values = new Object[Math.min(2 * rows, MAX_ROWS)];
+      } else {
+        Arrays.fill(values, 0, rows, null);
+      }
       rows = 0;
       bytes = 0;
       return batch;

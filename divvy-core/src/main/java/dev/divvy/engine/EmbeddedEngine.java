@@ -8,6 +8,9 @@ import java.util.function.Consumer;
 
 /** Runs plans on a fixed number of threads, within a memory budget. */
 public final class EmbeddedEngine implements Engine {
+  /** With less, a step would spill a run for every few rows. */
+  private static final long LEAST_WORKING_MEMORY = 16 << 10;
+
   private final Workers workers;
   private final BlockStore store;
   private final long workingMemory;
@@ -23,7 +26,7 @@ public final class EmbeddedEngine implements Engine {
   public EmbeddedEngine(int threads, long memory, Path spillFolder, Consumer<Progress> listener) {
     this.workers = new Workers(threads);
     this.store = new BlockStore(memory / 2, spillFolder);
-    this.workingMemory = memory / 4 / threads;
+    this.workingMemory = Math.max(LEAST_WORKING_MEMORY, memory / 4 / threads);
     this.listener = listener;
   }
 

@@ -1,7 +1,9 @@
 package dev.divvy.plan;
 
+import dev.divvy.block.Batch;
 import dev.divvy.block.Block;
 import dev.divvy.block.Cursor;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,6 +14,11 @@ import org.jspecify.annotations.Nullable;
  */
 public interface Action<T extends @Nullable Object, R> {
   R run(int partition, Cursor<Block<T>> blocks, Task task);
+
+  /** Brings all rows into memory. */
+  static <T extends @Nullable Object> Action<T, List<Batch<T>>> load() {
+    return (partition, blocks, task) -> blocks.<Batch<T>>flatMap(Block::load).toList();
+  }
 
   /** Counts rows, and loads none. */
   static <T extends @Nullable Object> Action<T, Long> count() {

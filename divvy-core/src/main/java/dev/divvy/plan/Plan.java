@@ -25,9 +25,12 @@ public sealed interface Plan<T extends @Nullable Object> {
   List<Plan<?>> parents();
 
   /** Builds on the number of partitions: now if it is known, or else once it is. */
-  default <R extends @Nullable Object> Plan<R> withCount(Origin origin, IntFunction<Plan<R>> rest) {
+  default <R extends @Nullable Object> Plan<R> withCount(
+      Origin origin, boolean shuffles, IntFunction<Plan<R>> rest) {
     OptionalInt count = partitions();
-    return count.isPresent() ? rest.apply(count.getAsInt()) : new Counted<>(this, origin, rest);
+    return count.isPresent()
+        ? rest.apply(count.getAsInt())
+        : new Counted<>(List.of(this), origin, shuffles, rest);
   }
 
   /** Applies a step to each partition. */
@@ -110,6 +113,15 @@ public sealed interface Plan<T extends @Nullable Object> {
 
   /** The partitions of several parents, one parent after another. */
   record Union<T extends @Nullable Object>(List<Plan<T>> members) implements Plan<T> {
+    /** Stays flat, however many are added one by one. */
+    public static <T extends @Nullable Object> Plan<T> of(Plan<T> first, Plan<T> second) {
+      List<Plan<T>> members = new ArrayList<>();
+      for (Plan<T> plan : List.of(first, second)) {
+        members.addAll(plan instanceof Union<T> union ? union.members() : List.of(plan));
+      }
+      return new Union<>(members);
+    }
+
     @Override
     public OptionalInt partitions() {
       int total = 0;
@@ -148,12 +160,14 @@ public sealed interface Plan<T extends @Nullable Object> {
    *
    * @param others further plans that the planner builds on
    * @param partitions the planner's number of partitions, if that is fixed beforehand
+   * @param shuffles whether the planner's plan will, for a drawing
    */
   record Measured<S extends @Nullable Object, G, T extends @Nullable Object>(
       Plan<S> parent,
       List<Plan<?>> others,
       Origin origin,
       OptionalInt partitions,
+      boolean shuffles,
       Action<S, G> gauge,
       BiFunction<Measurement<S, G>, Job, Plan<T>> planner)
       implements Plan<T> {
@@ -165,17 +179,18 @@ public sealed interface Plan<T extends @Nullable Object> {
     }
   }
 
-  /** A plan that needs its parent's number of partitions, where that depends on measuring. */
+  /**
+   * A plan that needs the number of partitions of its widest parent, where that depends on
+   * measuring.
+   *
+   * @param shuffles whether the rest will, for a drawing
+   */
   record Counted<T extends @Nullable Object>(
-      Plan<?> parent, Origin origin, IntFunction<Plan<T>> rest) implements Plan<T> {
+      List<Plan<?>> parents, Origin origin, boolean shuffles, IntFunction<Plan<T>> rest)
+      implements Plan<T> {
     @Override
     public OptionalInt partitions() {
       return OptionalInt.empty();
-    }
-
-    @Override
-    public List<Plan<?>> parents() {
-      return List.of(parent);
     }
   }
 }

@@ -62,7 +62,10 @@ final class Resolver {
     } else if (plan instanceof Plan.Measured<?, ?, T> measured) {
       return measured(measured);
     } else if (plan instanceof Plan.Counted<T> counted) {
-      return resolve(counted.rest().apply(job.partitions(counted.parent())));
+      return resolve(
+          counted
+              .rest()
+              .apply(counted.parents().stream().mapToInt(job::partitions).reduce(0, Math::max)));
     }
     return plan;
   }

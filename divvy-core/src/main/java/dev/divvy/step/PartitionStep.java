@@ -9,6 +9,7 @@ import dev.divvy.block.ObjectBatch;
 import dev.divvy.plan.Action;
 import dev.divvy.plan.Origin;
 import dev.divvy.plan.Step;
+import dev.divvy.plan.Zipper;
 import java.util.Iterator;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +26,18 @@ public final class PartitionStep {
     R run(Iterator<T> rows, Scope scope) throws Exception;
   }
 
+  /**
+   * What to make of the same partition of two parents.
+   *
+   * @param <A> the rows on the left
+   * @param <B> the rows on the right
+   * @param <T> the rows coming out
+   */
+  public interface ZipBody<
+      A extends @Nullable Object, B extends @Nullable Object, T extends @Nullable Object> {
+    Iterator<T> run(Iterator<A> left, Iterator<B> right, Scope scope) throws Exception;
+  }
+
   private PartitionStep() {}
 
   /** A step whose rows are pulled from the iterator that {@code body} returns. */
@@ -37,6 +50,17 @@ public final class PartitionStep {
           Iterator<S> rows = scope.rowsOf(input);
           return blocks(scope, () -> body.run(rows, scope));
         });
+  }
+
+  /** As {@link #of}, with two inputs. */
+  public static <A extends @Nullable Object, B extends @Nullable Object, T extends @Nullable Object>
+      Zipper<A, B, T> zipper(Origin origin, ZipBody<A, B, T> body) {
+    return (partition, left, right, task) -> {
+      Scope scope = new Scope(origin, partition, task);
+      Iterator<A> leftRows = scope.rowsOf(left);
+      Iterator<B> rightRows = scope.rowsOf(right);
+      return blocks(scope, () -> body.run(leftRows, rightRows, scope));
+    };
   }
 
   /** An action whose result is what {@code body} returns. */

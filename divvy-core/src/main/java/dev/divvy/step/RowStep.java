@@ -4,6 +4,7 @@ import dev.divvy.block.Batch;
 import dev.divvy.block.Block;
 import dev.divvy.block.Cursor;
 import dev.divvy.block.ObjectBatch;
+import dev.divvy.error.StepFailedException;
 import dev.divvy.function.Fn;
 import dev.divvy.plan.Origin;
 import dev.divvy.plan.Plan;
@@ -72,6 +73,7 @@ public final class RowStep<S extends @Nullable Object, T extends @Nullable Objec
     private final ObjectBatch.Builder<T> output = new ObjectBatch.Builder<>();
     private @Nullable Batch<S> batch;
     private int nextRow;
+    private @Nullable StepFailedException failure;
 
     Loop(int partition, Cursor<Batch<S>> batches, Task task) {
       this.partition = partition;
@@ -81,8 +83,11 @@ public final class RowStep<S extends @Nullable Object, T extends @Nullable Objec
 
     @Override
     public @Nullable Block<T> next() {
-      while (!output.isFull()) {
-        if (batch == null || nextRow == batch.rows()) {
+      Block<T> made = null;
+      while (made == null) {
+        if (failure != null) {
+          throw failure;
+        } else if (batch == null || nextRow == batch.rows()) {
           task.checkCancelled();
           batch = batches.next();
           nextRow = 0;
@@ -90,9 +95,14 @@ public final class RowStep<S extends @Nullable Object, T extends @Nullable Objec
             break;
           }
         }
-        nextRow = fill(batch, nextRow);
+        try {
+          nextRow = fill(batch, nextRow);
+        } catch (StepFailedException e) {
+          failure = e; // The rows before it go first: a take may want no more than those.
+        }
+        made = output.build();
       }
-      return output.build();
+      return made;
     }
 
     @SuppressWarnings({"unchecked", "NullAway"}) // The last function gives a T, which may be null.

@@ -50,7 +50,7 @@ public final class Scope implements AutoCloseable {
   }
 
   /** Runs a user's code. What it throws is its own fault, unless its input failed first. */
-  public <R extends @Nullable Object> R call(Callable<R> code) {
+  <R extends @Nullable Object> R call(Callable<R> code) {
     R result;
     try {
       result = code.call();
@@ -62,8 +62,7 @@ public final class Scope implements AutoCloseable {
     return result;
   }
 
-  /** What to throw when a user's function has thrown {@code cause}. */
-  public RuntimeException blame(Throwable cause) {
+  private RuntimeException blame(Throwable cause) {
     return origin.failure(partition, cause);
   }
 

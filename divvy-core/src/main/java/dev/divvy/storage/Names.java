@@ -60,6 +60,12 @@ public final class Names {
     return String.join("/", parts);
   }
 
+  /** Such as {@code part-00007}. */
+  public static String part(int index) {
+    String digits = Integer.toString(index);
+    return "part-" + "0".repeat(Math.max(0, 5 - digits.length())) + digits;
+  }
+
   /** Whether readers of data pass over this name, as they do {@code _SUCCESS} and {@code .crc}. */
   public static boolean isHidden(String name) {
     return name.startsWith("_") || name.startsWith(".");

@@ -23,6 +23,7 @@ public final class Verbs {
     Layout.checkCount(count);
     return plan.withCount(
         origin,
+        false,
         parents -> new Plan.Regroup<>(plan, origin, Layout.coalesce(parents, count).outputs()));
   }
 
@@ -40,6 +41,7 @@ public final class Verbs {
             plan,
             origin,
             count,
+            true,
             (sizes, job) -> repartition(sizes.held(), origin, countFor(sizes.totalBytes())));
   }
 
@@ -49,12 +51,17 @@ public final class Verbs {
 
   /** A plan that is chosen from the sizes of another's partitions. */
   public static <T extends @Nullable Object, R extends @Nullable Object> Plan<R> measured(
-      Plan<T> plan, Origin origin, OptionalInt count, BiFunction<Sizes<T>, Job, Plan<R>> planner) {
+      Plan<T> plan,
+      Origin origin,
+      OptionalInt count,
+      boolean shuffles,
+      BiFunction<Sizes<T>, Job, Plan<R>> planner) {
     return new Plan.Measured<T, BlockSizes, R>(
         plan,
         List.of(),
         origin,
         count,
+        shuffles,
         BlockSizes.gauge(),
         (measured, job) -> planner.apply(new Sizes<>(measured, job), job));
   }
@@ -69,6 +76,7 @@ public final class Verbs {
         plan,
         origin,
         count,
+        false,
         (sizes, job) -> {
           Ruler ruler = goal.unit() == Goal.Unit.BYTES ? sizes : Ruler.ROWS;
           Layout layout = Layout.rebalance(sizes.rows(), ruler, goal);

@@ -103,6 +103,7 @@ final class Dataset {
         file,
         origin,
         OptionalInt.of(count),
+        false,
         (sizes, job) -> {
           long[] cuts = new long[count + 1];
           Arrays.setAll(

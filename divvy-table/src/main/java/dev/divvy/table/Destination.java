@@ -2,6 +2,7 @@ package dev.divvy.table;
 
 import dev.divvy.error.BadInputException;
 import dev.divvy.storage.InputFile;
+import dev.divvy.storage.Names;
 import dev.divvy.table.format.Suffix;
 import dev.divvy.table.option.Compression;
 import dev.divvy.table.option.Format;
@@ -86,7 +87,6 @@ record Destination(String name, Kind kind, Suffix suffix) {
 
   /** The name of a folder's {@code index}-th file. */
   String partName(int index) {
-    String digits = Integer.toString(index);
-    return "part-" + "0".repeat(Math.max(0, 5 - digits.length())) + digits + suffix;
+    return Names.part(index) + suffix;
   }
 }

@@ -1,0 +1,220 @@
+package dev.divvy;
+
+import dev.divvy.key.Aggregator;
+import dev.divvy.key.Combiner;
+import dev.divvy.key.KeyTable;
+import dev.divvy.layout.Layout;
+import dev.divvy.plan.Origin;
+import dev.divvy.plan.Plan;
+import dev.divvy.plan.Router;
+import dev.divvy.plan.Step;
+import dev.divvy.plan.Zipper;
+import dev.divvy.step.Iterators;
+import dev.divvy.step.PartitionStep;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The plans of the by-key operations: one shuffle, one combine, one cogroup. */
+final class ByKey {
+  private ByKey() {}
+
+  /**
+   * Pairs, and how they are known to be placed.
+   *
+   * @param partitioner null if they could lie anywhere
+   */
+  record Placed<K extends @Nullable Object, V extends @Nullable Object>(
+      Plan<Pair<K, V>> plan, @Nullable Partitioner<K> partitioner) {
+    /** Shuffles, unless the pairs already lie where they should. */
+    Plan<Pair<K, V>> movedTo(Partitioner<K> wanted, Origin origin) {
+      return wanted.equals(partitioner) ? plan : shuffle(plan, origin, wanted);
+    }
+  }
+
+  /** Builds with the widest partitioner that a side has, or else a hash as wide as any side. */
+  static <K extends @Nullable Object, U extends @Nullable Object>
+      Placed<K, U> withDefaultPartitioner(
+          List<Placed<K, ?>> sides,
+          Origin origin,
+          Function<Partitioner<K>, Plan<Pair<K, U>>> build) {
+    List<Plan<?>> plans = sides.stream().<Plan<?>>map(Placed::plan).toList();
+    Partitioner<K> chosen =
+        sides.stream()
+            .map(Placed::partitioner)
+            .filter(Objects::nonNull)
+            .max(Comparator.comparingInt(Partitioner::numPartitions))
+            .orElse(null);
+    if (chosen == null && plans.stream().anyMatch(plan -> plan.partitions().isEmpty())) {
+      return new Placed<>(
+          new Plan.Counted<>(
+              plans, origin, true, count -> build.apply(Partitioner.hash(Math.max(1, count)))),
+          null);
+    } else if (chosen == null) {
+      chosen =
+          Partitioner.hash(
+              plans.stream().mapToInt(plan -> plan.partitions().getAsInt()).reduce(1, Math::max));
+    }
+    return new Placed<>(build.apply(chosen), chosen);
+  }
+
+  static <K extends @Nullable Object, V extends @Nullable Object> Plan<Pair<K, V>> shuffle(
+      Plan<Pair<K, V>> plan, Origin origin, Partitioner<K> partitioner) {
+    int count = Layout.checkCount(partitioner.numPartitions());
+    Router<Pair<K, V>> router =
+        (partition, batch) -> {
+          int[] places = new int[batch.rows()];
+          try {
+            for (int row = 0; row < places.length; row++) {
+              places[row] =
+                  Objects.checkIndex(partitioner.getPartition(batch.get(row).key()), count);
+            }
+          } catch (Throwable e) {
+            throw origin.failure(partition, e);
+          }
+          return places;
+        };
+    return new Plan.Shuffle<>(plan, origin, count, router);
+  }
+
+  static <K extends @Nullable Object, V extends @Nullable Object, C extends @Nullable Object>
+      Plan<Pair<K, C>> combine(
+          Placed<K, V> pairs,
+          Origin origin,
+          Partitioner<K> partitioner,
+          Aggregator<V, C> aggregator) {
+    if (aggregator.keepsValues() || partitioner.equals(pairs.partitioner())) {
+      return pairs.movedTo(partitioner, origin).then(finishing(origin, aggregator));
+    }
+    Plan<Pair<K, C>> begun = pairs.plan().then(beginning(origin, aggregator));
+    return shuffle(begun, origin, partitioner).then(finishing(origin, aggregator.merging()));
+  }
+
+  /** Combines before a shuffle, as far as memory lasts. */
+  private static <
+          K extends @Nullable Object, V extends @Nullable Object, C extends @Nullable Object>
+      Step<Pair<K, V>, Pair<K, C>> beginning(Origin origin, Aggregator<V, C> aggregator) {
+    return PartitionStep.of(
+        origin,
+        (rows, scope) -> {
+          Combiner<K, C> combiner = new Combiner<>(aggregator.merge(), scope);
+          return Iterators.chain(
+              () -> {
+                if (!rows.hasNext()) {
+                  return null;
+                }
+                fill(combiner, rows, aggregator);
+                return combiner.handOn(Pair::of);
+              });
+        });
+  }
+
+  private static <
+          K extends @Nullable Object, V extends @Nullable Object, C extends @Nullable Object>
+      Step<Pair<K, V>, Pair<K, C>> finishing(Origin origin, Aggregator<V, C> aggregator) {
+    return PartitionStep.of(
+        origin,
+        (rows, scope) -> {
+          Combiner<K, C> combiner = new Combiner<>(aggregator.merge(), scope);
+          addAll(combiner, rows, aggregator);
+          return combiner.finish(Pair::of);
+        });
+  }
+
+  /** Returns true if the combiner is full, and false if the rows have run out. */
+  private static <
+          K extends @Nullable Object, V extends @Nullable Object, C extends @Nullable Object>
+      boolean fill(Combiner<K, C> combiner, Iterator<Pair<K, V>> rows, Aggregator<V, C> aggregator)
+          throws Exception {
+    while (rows.hasNext()) {
+      Pair<K, V> pair = rows.next();
+      if (combiner.add(pair.key(), pair.value(), aggregator)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static <
+          K extends @Nullable Object, V extends @Nullable Object, C extends @Nullable Object>
+      void addAll(Combiner<K, C> combiner, Iterator<Pair<K, V>> rows, Aggregator<V, C> aggregator)
+          throws Exception {
+    while (fill(combiner, rows, aggregator)) {
+      combiner.spill();
+    }
+  }
+
+  /** Brings together the values that each key has on two sides, and makes rows of them. */
+  static <K extends @Nullable Object, V extends @Nullable Object, W extends @Nullable Object, R>
+      Plan<Pair<K, R>> cogroup(
+          Placed<K, V> left,
+          Placed<K, W> right,
+          Origin origin,
+          Partitioner<K> partitioner,
+          Function<Sides<V, W>, Iterator<R>> results) {
+    Zipper<Pair<K, V>, Pair<K, W>, Pair<K, R>> zipper =
+        PartitionStep.zipper(
+            origin,
+            (leftRows, rightRows, scope) -> {
+              Combiner<K, Sides<V, W>> combiner = new Combiner<>(Sides::merge, scope);
+              addAll(combiner, leftRows, Sides.fromLeft());
+              addAll(combiner, rightRows, Sides.fromRight());
+              return Iterators.flatMap(
+                  combiner.finish(Pair::of),
+                  group ->
+                      Iterators.map(
+                          results.apply(group.value()), result -> Pair.of(group.key(), result)));
+            });
+    return new Plan.Zip<>(
+        left.movedTo(partitioner, origin), right.movedTo(partitioner, origin), origin, zipper);
+  }
+
+  /** Joins each partition with all of a small side, which is held in one table. */
+  static <K extends @Nullable Object, V extends @Nullable Object, W extends @Nullable Object>
+      Plan<Pair<K, Pair<V, W>>> broadcastJoin(
+          Plan<Pair<K, V>> large, Plan<Pair<K, W>> small, Origin origin) {
+    return new Plan.Measured<Pair<K, W>, List<Pair<K, W>>, Pair<K, Pair<V, W>>>(
+        small,
+        List.of(large),
+        origin,
+        large.partitions(),
+        false,
+        PartitionStep.action(origin, (rows, scope) -> Iterators.take(rows, Integer.MAX_VALUE)),
+        (measured, job) -> {
+          KeyTable<K, List<W>> table = tableOf(measured.readings());
+          return large.then(
+              PartitionStep.of(
+                  origin,
+                  (rows, scope) ->
+                      Iterators.flatMap(
+                          rows,
+                          pair -> {
+                            int entry = table.find(pair.key());
+                            List<W> matches = entry < 0 ? List.of() : table.value(entry);
+                            return Iterators.map(
+                                matches.iterator(),
+                                match -> Pair.of(pair.key(), Pair.of(pair.value(), match)));
+                          })));
+        });
+  }
+
+  private static <K extends @Nullable Object, W extends @Nullable Object>
+      KeyTable<K, List<W>> tableOf(List<List<Pair<K, W>>> partitions) {
+    KeyTable<K, List<W>> table = new KeyTable<>();
+    for (List<Pair<K, W>> partition : partitions) {
+      for (Pair<K, W> pair : partition) {
+        int known = table.size();
+        int entry = table.enter(pair.key());
+        if (entry == known) {
+          table.setValue(entry, new ArrayList<>(1));
+        }
+        table.value(entry).add(pair.value());
+      }
+    }
+    return table;
+  }
+}

@@ -1,0 +1,211 @@
+package dev.divvy;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.divvy.block.Block;
+import dev.divvy.block.Cursor;
+import dev.divvy.block.ObjectBatch;
+import dev.divvy.error.BadInputException;
+import dev.divvy.layout.Layout;
+import dev.divvy.plan.Origin;
+import dev.divvy.plan.Plan;
+import dev.divvy.plan.Runner;
+import dev.divvy.step.RowStep;
+import dev.divvy.storage.InputFile;
+import dev.divvy.storage.Listing;
+import dev.divvy.storage.Names;
+import dev.divvy.storage.StagedFile;
+import dev.divvy.storage.Staging;
+import java.io.ByteArrayOutputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.CharsetDecoder;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.NoSuchElementException;
+import java.util.zip.GZIPInputStream;
+import org.jspecify.annotations.Nullable;
+
+/** Plain text files of one string a line, in UTF-8. Tables have a module of their own. */
+final class TextLines {
+  private static final int BUFFER = 64 << 10;
+
+  /** The lines of a file that start from one position up to another. */
+  private record Split(InputFile file, long from, long to) {}
+
+  private TextLines() {}
+
+  static Plan<String> read(String input, long splitSize, int leastPartitions) {
+    List<InputFile> files = Listing.of(List.of(input)).files();
+    long total = files.stream().mapToLong(InputFile::size).sum();
+    long size = Math.max(1, Math.min(splitSize, total / leastPartitions));
+    List<Split> splits = new ArrayList<>();
+    for (InputFile file : files) {
+      if (file.name().matches("(?i).*\\.(bz2|zstd?|snappy|lz4|xz|zip|parquet)")) {
+        throw new BadInputException(
+            file.name() + " is neither plain text nor gzip; unpack it, or read it with Table");
+      }
+      boolean whole =
+          file.isStream() || isGzip(file) || (file.size() <= splitSize && leastPartitions == 1);
+      int pieces = whole ? 1 : Layout.checkCount(Math.max(1, (file.size() + size - 1) / size));
+      for (int i = 0; i < pieces; i++) {
+        splits.add(new Split(file, i * size, i == pieces - 1 ? Long.MAX_VALUE : (i + 1) * size));
+      }
+    }
+    return new Plan.Source<>(
+        "textFile " + input, splits.size(), (partition, task) -> open(splits.get(partition)));
+  }
+
+  private static boolean isGzip(InputFile file) {
+    return file.name().toLowerCase(Locale.ROOT).endsWith(".gz") && file.size() != 0;
+  }
+
+  private static Cursor<Block<String>> open(Split split) {
+    Lines lines = new Lines(split);
+    return ObjectBatch.<String>pack(lines).<Block<String>>map(batch -> batch).onClose(lines::close);
+  }
+
+  /** Finds lines among the bytes, since a split is given in bytes, and then decodes each. */
+  private static final class Lines implements Iterator<String> {
+    private final Split split;
+    private final InputStream in;
+    private final byte[] buffer = new byte[BUFFER];
+    private final ByteArrayOutputStream line = new ByteArrayOutputStream();
+    private final CharsetDecoder strict = UTF_8.newDecoder();
+    private int at;
+    private int limit;
+    private long position;
+
+    Lines(Split split) {
+      this.split = split;
+      this.position = Math.max(0, split.from() - 1);
+      try {
+        InputStream raw = split.file().openStream();
+        try {
+          raw.skipNBytes(position);
+          this.in = isGzip(split.file()) ? new GZIPInputStream(raw, BUFFER) : raw;
+        } catch (IOException e) {
+          raw.close();
+          throw e;
+        }
+      } catch (IOException e) {
+        throw failure(e);
+      }
+    }
+
+    @Override
+    public boolean hasNext() {
+      if (position < split.from()) {
+        readLine(); // It belongs to the split before.
+      }
+      return position < split.to() && fill();
+    }
+
+    @Override
+    public String next() {
+      if (!hasNext()) {
+        throw new NoSuchElementException();
+      }
+      long start = position;
+      readLine();
+      try {
+        String text = strict.decode(ByteBuffer.wrap(line.toByteArray())).toString();
+        return start == 0 && text.startsWith("\uFEFF") ? text.substring(1) : text;
+      } catch (CharacterCodingException e) {
+        throw new BadInputException(
+            split.file().name()
+                + ": the line at byte "
+                + start
+                + " is not UTF-8; convert the file, or read it with Table",
+            e);
+      }
+    }
+
+    private void readLine() {
+      line.reset();
+      while (fill()) {
+        int from = at;
+        while (at < limit && buffer[at] != '\n' && buffer[at] != '\r') {
+          at++;
+        }
+        line.write(buffer, from, at - from);
+        position += at - from;
+        if (at < limit) {
+          position++;
+          if (buffer[at++] == '\r' && fill() && buffer[at] == '\n') {
+            at++;
+            position++;
+          }
+          return;
+        }
+      }
+    }
+
+    private boolean fill() {
+      if (at == limit) {
+        try {
+          limit = in.readNBytes(buffer, 0, buffer.length);
+          at = 0;
+        } catch (IOException e) {
+          throw failure(e);
+        }
+      }
+      return at < limit;
+    }
+
+    private RuntimeException failure(IOException e) {
+      return e instanceof EOFException || e instanceof java.util.zip.ZipException
+          ? new BadInputException(
+              split.file().name() + " is truncated or corrupt; fetch or write it again", e)
+          : split.file().cannotRead(e);
+    }
+
+    void close() {
+      try {
+        in.close();
+      } catch (IOException e) {
+        throw failure(e);
+      }
+    }
+  }
+
+  static <T extends @Nullable Object> void write(
+      Runner runner, Plan<T> plan, Origin origin, String folder) {
+    try (Staging staging = Staging.open(folder)) {
+      if (Files.exists(staging.target())) {
+        throw new BadInputException(
+            folder + " already exists; remove it, or choose another folder");
+      }
+      Plan<String> lines = RowStep.map(plan, origin, String::valueOf);
+      Map<String, String> files = new LinkedHashMap<>();
+      for (String id :
+          Actions.run(
+              runner,
+              lines,
+              origin.name(),
+              (partition, blocks, task) -> writePart(blocks, staging))) {
+        files.put(Names.part(files.size()), id);
+      }
+      files.put("_SUCCESS", writePart(Cursor.empty(), staging));
+      staging.commitFolder(files);
+    }
+  }
+
+  private static String writePart(Cursor<Block<String>> blocks, Staging staging) {
+    try (StagedFile file = staging.newFile()) {
+      blocks
+          .flatMap(Block::load)
+          .filter(batch -> batch.rows() > 0)
+          .drain(batch -> file.append((String.join("\n", batch.toList()) + "\n").getBytes(UTF_8)));
+      return file.id();
+    }
+  }
+}

@@ -1,0 +1,173 @@
+package dev.divvy.key;
+
+import dev.divvy.block.Cursor;
+import dev.divvy.block.Footprint;
+import dev.divvy.function.Fn2;
+import dev.divvy.step.Iterators;
+import dev.divvy.step.Scope;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Iterator;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Combines values by key within a task's working memory. Every by-key operation and every join is
+ * this one class with other functions.
+ *
+ * <p>A full table is either handed on as it is, to be finished after a shuffle, or spilled in hash
+ * order, to be merged at the end. Either way the keys come out in the order of their first arrival,
+ * so whether anything was spilled cannot be seen.
+ *
+ * @param <K> the keys
+ * @param <C> the results
+ */
+public final class Combiner<K extends @Nullable Object, C extends @Nullable Object> {
+  /** Results are weighed again after this many values, or after a tenth more, if that is later. */
+  private static final int FIRST_WEIGHING = 16;
+
+  private static final int LONGEST_GAP = 16_384;
+
+  private record Entry<K extends @Nullable Object, C extends @Nullable Object>(
+      int hash, long arrival, K key, C result) {}
+
+  private final Fn2<C, C, C> merge;
+  private final Scope scope;
+  private final long memory;
+  private final SortedRuns<Entry<K, C>> runs;
+  private final Footprint.Sampler keyWeights = new Footprint.Sampler();
+  private final Footprint.Sampler valueWeights = new Footprint.Sampler();
+  private KeyTable<K, C> table = new KeyTable<>();
+  private long spilledKeys;
+  private long values;
+  private long nextWeighing = FIRST_WEIGHING;
+  private long keyBytes;
+  private long resultBytes;
+
+  public Combiner(Fn2<C, C, C> merge, Scope scope) {
+    this.merge = merge;
+    this.scope = scope;
+    this.memory = scope.task().workingMemory();
+    this.runs = new SortedRuns<>((a, b) -> Integer.compare(a.hash(), b.hash()), scope);
+  }
+
+  /** Adds a value, and says whether the table is now full. */
+  public <V extends @Nullable Object> boolean add(K key, V value, Aggregator<V, C> aggregator)
+      throws Exception {
+    int known = table.size();
+    int entry = table.enter(key);
+    if (entry == known) {
+      table.setValue(entry, aggregator.create().call(value));
+      keyBytes +=
+          KeyTable.ENTRY_BYTES + keyWeights.weigh(key) + (aggregator.keepsValues() ? 56 : 0);
+    } else {
+      table.setValue(entry, aggregator.add().call(table.value(entry), value));
+    }
+    if (aggregator.keepsValues()) {
+      resultBytes += valueWeights.weigh(value);
+    } else if (++values >= nextWeighing) {
+      weighResults(entry);
+    }
+    return keyBytes + resultBytes > memory;
+  }
+
+  /** A sample would miss one hot key among many, but the latest value probably belongs to it. */
+  private void weighResults(int latest) {
+    Footprint footprint = new Footprint();
+    long others =
+        table.size() == 1
+            ? 0
+            : footprint.mean(table.size() - 1, i -> table.value(i < latest ? i : i + 1));
+    resultBytes = others * (table.size() - 1) + footprint.of(table.value(latest));
+    nextWeighing = values + Math.min(LONGEST_GAP, Math.max(FIRST_WEIGHING, values / 10));
+  }
+
+  private KeyTable<K, C> takeTable() {
+    KeyTable<K, C> full = table;
+    table = new KeyTable<>();
+    values = 0;
+    nextWeighing = FIRST_WEIGHING;
+    keyBytes = 0;
+    resultBytes = 0;
+    return full;
+  }
+
+  /** Empties the table, and returns its unfinished results. */
+  public <R> Iterator<R> handOn(BiFunction<K, C, R> pair) {
+    KeyTable<K, C> full = takeTable();
+    return Iterators.indexed(full.size(), entry -> pair.apply(full.key(entry), full.value(entry)));
+  }
+
+  /** Empties the table to disk. One key's result cannot be made smaller, and stays. */
+  public void spill() {
+    if (table.size() > 1) {
+      spillAll();
+    }
+  }
+
+  private void spillAll() {
+    KeyTable<K, C> full = takeTable();
+    long before = spilledKeys;
+    spilledKeys += full.size();
+    int[] order = full.inHashOrder();
+    runs.spill(
+        Iterators.indexed(
+            order.length,
+            i ->
+                new Entry<>(
+                    KeyTable.hashOf(full.key(order[i])),
+                    before + order[i],
+                    full.key(order[i]),
+                    full.value(order[i]))));
+  }
+
+  /** One result for each key that was ever added. */
+  public <R> Iterator<R> finish(BiFunction<K, C, R> pair) {
+    if (runs.isEmpty()) {
+      return handOn(pair);
+    }
+    spillAll();
+    Iterator<Entry<K, C>> inOrder =
+        SortedRuns.sort(mergeRuns(), Comparator.comparingLong(Entry::arrival), scope);
+    return Iterators.map(inOrder, entry -> pair.apply(entry.key(), entry.result()));
+  }
+
+  private Iterator<Entry<K, C>> mergeRuns() {
+    Cursor<Entry<K, C>> entries = Cursor.pulling(runs.merged());
+    return Iterators.chain(
+        new Callable<@Nullable Iterator<Entry<K, C>>>() {
+          private @Nullable Entry<K, C> next = entries.next();
+
+          /** Merges the entries of one hash, which may be those of several keys. */
+          @Override
+          public @Nullable Iterator<Entry<K, C>> call() throws Exception {
+            List<Entry<K, C>> group = new ArrayList<>(1);
+            for (;
+                next != null && (group.isEmpty() || group.get(0).hash() == next.hash());
+                next = entries.next()) {
+              mergeInto(group, next);
+            }
+            return group.isEmpty() ? null : group.iterator();
+          }
+        });
+  }
+
+  private void mergeInto(List<Entry<K, C>> group, Entry<K, C> more) throws Exception {
+    for (int i = 0; i < group.size(); i++) {
+      Entry<K, C> entry = group.get(i);
+      if (Keys.equal(entry.key(), more.key())) {
+        group.set(
+            i,
+            new Entry<>(
+                entry.hash(),
+                entry.arrival(),
+                entry.key(),
+                merge.call(entry.result(), more.result())));
+        return;
+      }
+    }
+    group.add(more);
+  }
+}

@@ -1,0 +1,105 @@
+package dev.divvy.key;
+
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A hash table from keys to values, in flat arrays so that an entry costs no object. Entries are
+ * numbered in the order of their arrival.
+ *
+ * @param <K> the keys, compared as {@link Keys} does
+ * @param <V> the values
+ */
+public final class KeyTable<K extends @Nullable Object, V extends @Nullable Object> {
+  /** The arrays' share of an entry, when they are about half full. */
+  static final int ENTRY_BYTES = 40;
+
+  /** A slot holds half of a key's hash, and then its entry plus one. Zero is free. */
+  private long[] slots = new long[16];
+
+  /** Each entry's key, and then its value. */
+  private @Nullable Object[] entries = new Object[16];
+
+  private int size;
+
+  public int size() {
+    return size;
+  }
+
+  /** The entry of a key, or -1. */
+  public int find(K key) {
+    return (int) slots[slotOf(key, hashOf(key))] - 1;
+  }
+
+  /** The entry of a key. If the key is new, that is the old {@link #size}, with a null value. */
+  public int enter(K key) {
+    int hash = hashOf(key);
+    int slot = slotOf(key, hash);
+    if (slots[slot] != 0) {
+      return (int) slots[slot] - 1;
+    }
+    entries[2 * size] = key;
+    slots[slot] = (long) hash << 32 | ++size;
+    if (2 * size == slots.length) {
+      grow();
+    }
+    return size - 1;
+  }
+
+  static int hashOf(@Nullable Object key) {
+    return (int) (Keys.hash(key) >>> 33);
+  }
+
+  /** A key's home is given by the top bits of its hash, so the slots are nearly in hash order. */
+  private static int home(int hash, long[] slots) {
+    return hash >>> Integer.numberOfLeadingZeros(slots.length);
+  }
+
+  private int slotOf(K key, int hash) {
+    int slot = home(hash, slots);
+    for (long found; (found = slots[slot]) != 0; slot = (slot + 1) & (slots.length - 1)) {
+      if ((int) (found >>> 32) == hash && Keys.equal(key, entries[2 * ((int) found - 1)])) {
+        break;
+      }
+    }
+    return slot;
+  }
+
+  private void grow() {
+    long[] old = slots;
+    slots = new long[2 * old.length];
+    entries = Arrays.copyOf(entries, slots.length);
+    for (long found : old) {
+      if (found != 0) {
+        int slot = home((int) (found >>> 32), slots);
+        while (slots[slot] != 0) {
+          slot = (slot + 1) & (slots.length - 1);
+        }
+        slots[slot] = found;
+      }
+    }
+  }
+
+  @SuppressWarnings({"unchecked", "NullAway"}) // Only a K, which may be null, is stored there.
+  public K key(int entry) {
+    return (K) entries[2 * entry];
+  }
+
+  @SuppressWarnings({"unchecked", "NullAway"}) // Only a V, which may be null, is stored there.
+  public V value(int entry) {
+    return (V) entries[2 * entry + 1];
+  }
+
+  public void setValue(int entry, V value) {
+    entries[2 * entry + 1] = value;
+  }
+
+  /** The entries by their hash, and by arrival where that is equal. */
+  int[] inHashOrder() {
+    long[] sorted = Arrays.stream(slots).filter(slot -> slot != 0).toArray();
+    Arrays.sort(sorted);
+    int[] order = new int[size];
+    Arrays.setAll(order, i -> (int) sorted[i] - 1);
+    return order;
+  }
+}

@@ -1,0 +1,133 @@
+package dev.divvy.key;
+
+import dev.divvy.block.Block;
+import dev.divvy.block.Cursor;
+import dev.divvy.block.Footprint;
+import dev.divvy.block.ObjectBatch;
+import dev.divvy.block.RowIterator;
+import dev.divvy.step.Scope;
+import dev.divvy.store.Shelf;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Iterator;
+import java.util.List;
+import java.util.PriorityQueue;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sorted runs on disk, and their merge. Equal rows come out in the order in which they went in.
+ *
+ * @param <T> the rows
+ */
+public final class SortedRuns<T extends @Nullable Object> {
+  /** A run that is being merged has one batch in memory. */
+  private static final int RUN_BYTES = 512 << 10;
+
+  private static final int LEAST_FAN_IN = 8;
+
+  private final Comparator<? super T> order;
+  private final Scope scope;
+  private @Nullable Shelf shelf;
+  private List<List<Block<T>>> runs = new ArrayList<>();
+
+  SortedRuns(Comparator<? super T> order, Scope scope) {
+    this.order = order;
+    this.scope = scope;
+  }
+
+  /** Sorts any number of rows within a task's working memory. */
+  public static <T extends @Nullable Object> Iterator<T> sort(
+      Iterator<T> rows, Comparator<? super T> order, Scope scope) {
+    SortedRuns<T> runs = new SortedRuns<>(order, scope);
+    Footprint.Sampler weights = new Footprint.Sampler();
+    while (true) {
+      List<T> buffer = new ArrayList<>();
+      for (long bytes = 0; bytes <= scope.task().workingMemory() && rows.hasNext(); ) {
+        T row = rows.next();
+        buffer.add(row);
+        bytes += weights.weigh(row) + 4;
+      }
+      buffer.sort(order);
+      if (runs.isEmpty() && !rows.hasNext()) {
+        return buffer.iterator();
+      }
+      runs.spill(buffer.iterator());
+      if (!rows.hasNext()) {
+        return runs.merged();
+      }
+    }
+  }
+
+  boolean isEmpty() {
+    return runs.isEmpty();
+  }
+
+  void spill(Iterator<T> sorted) {
+    if (shelf == null) {
+      shelf = scope.own(scope.task().openShelf());
+    }
+    runs.add(
+        ObjectBatch.<T>pack(sorted)
+            .peek(batch -> scope.task().checkCancelled())
+            .map(shelf::spill)
+            .toList());
+  }
+
+  Iterator<T> merged() {
+    int fanIn =
+        (int) Math.max(LEAST_FAN_IN, Math.min(1024, scope.task().workingMemory() / RUN_BYTES));
+    while (runs.size() > fanIn) {
+      List<List<Block<T>>> many = runs;
+      runs = new ArrayList<>();
+      for (int from = 0; from < many.size(); from += fanIn) {
+        spill(new Merge(many.subList(from, Math.min(many.size(), from + fanIn))));
+      }
+    }
+    return new Merge(runs);
+  }
+
+  private final class Head {
+    final int run;
+    final Iterator<T> rest;
+    T row;
+
+    Head(int run, Iterator<T> rows) {
+      this.run = run;
+      this.rest = rows;
+      this.row = rows.next();
+    }
+  }
+
+  private final class Merge implements Iterator<T> {
+    private final PriorityQueue<Head> heads =
+        new PriorityQueue<>(
+            (a, b) -> {
+              int byRow = order.compare(a.row, b.row);
+              return byRow != 0 ? byRow : Integer.compare(a.run, b.run);
+            });
+
+    Merge(List<List<Block<T>>> sources) {
+      for (List<Block<T>> run : sources) {
+        if (!run.isEmpty()) {
+          heads.add(new Head(heads.size(), new RowIterator<T>(Cursor.<Block<T>>over(run))));
+        }
+      }
+    }
+
+    @Override
+    public boolean hasNext() {
+      return !heads.isEmpty();
+    }
+
+    @Override
+    public T next() {
+      Head head = heads.remove();
+      T row = head.row;
+      if (head.rest.hasNext()) {
+        head.row = head.rest.next();
+        heads.add(head);
+      }
+      return row;
+    }
+  }
+}
