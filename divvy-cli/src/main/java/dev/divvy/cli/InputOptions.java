@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.divvy.error.BadInputException;
 import dev.divvy.table.ReadOptions;
+import dev.divvy.table.Schema;
 import dev.divvy.table.Table;
+import dev.divvy.table.format.Suffix;
 import dev.divvy.table.option.Format;
 import java.nio.charset.Charset;
 import java.util.ArrayList;
@@ -19,6 +21,7 @@ final class InputOptions {
   private ReadOptions options = ReadOptions.defaults().splitSize(Long.MAX_VALUE);
 
   private @Nullable Boolean header;
+  private @Nullable Format format;
 
   @CommandLine.Spec private CommandLine.Model.@Nullable CommandSpec own;
 
@@ -28,7 +31,7 @@ final class InputOptions {
       paramLabel = "FORMAT",
       description = "csv, tsv, jsonl or parquet (default: by suffix).")
   void format(Format format) {
-    options = options.format(format);
+    this.format = format;
   }
 
   @Option(
@@ -110,6 +113,32 @@ final class InputOptions {
     }
   }
 
+  @Option(
+      names = "--rejects",
+      order = 49,
+      paramLabel = "FILE",
+      description = "Set bad records aside in FILE, and go on.")
+  void rejects(String file) {
+    options = options.rejects(file);
+  }
+
+  @Option(
+      names = "--schema",
+      order = 50,
+      paramLabel = "TYPES",
+      description = "Such as 'id long, price decimal(10,2), day date'.")
+  void schema(String text) {
+    options = options.schema(Schema.parse(text));
+  }
+
+  @Option(
+      names = "--infer-types",
+      order = 51,
+      description = "Type each CSV column where no value would lose anything.")
+  void inferTypes(boolean infer) {
+    options = options.inferTypes(infer);
+  }
+
   /** These options as they were typed, for a command that is suggested. */
   List<String> words() {
     List<String> words = new ArrayList<>();
@@ -123,7 +152,12 @@ final class InputOptions {
   }
 
   ReadOptions options() {
-    return options;
+    return format == null ? options : options.format(format);
+  }
+
+  /** Where inputs may differ in format, {@code --format} is for one whose suffix does not say. */
+  ReadOptions optionsFor(String input) {
+    return Suffix.of(input).isPresent() ? options : options();
   }
 
   static char character(String option, String text) {
@@ -135,8 +169,8 @@ final class InputOptions {
     return text.charAt(0);
   }
 
-  Table read(GeneralOptions.Session session, List<String> inputs, ReadOptions chosen) {
-    Table table = Table.read(session.divvy(), inputs, chosen);
+  Table read(GeneralOptions.Session session, List<String> inputs) {
+    Table table = Table.read(session.divvy(), inputs, options());
     table.estimatedBytes().ifPresent(session.progress()::expect);
     return table;
   }

@@ -33,8 +33,7 @@ final class InspectCommand implements Subcommand {
 
   @Override
   public int run(Console console) {
-    Inspection found =
-        general.run(console, session -> input.read(session, inputs, input.options()).inspect());
+    Inspection found = general.run(console, session -> input.read(session, inputs).inspect());
     if (general.json) {
       console.result(JsonResult.of(found));
     } else if (!general.quiet) {

@@ -1,5 +1,6 @@
 package dev.divvy.cli;
 
+import dev.divvy.table.Comparison;
 import dev.divvy.table.FileSet;
 import dev.divvy.table.Inspection;
 import dev.divvy.table.WriteResult;
@@ -30,6 +31,17 @@ final class JsonResult {
     Map<String, @Nullable Object> json = new LinkedHashMap<>();
     json.put("input", input(found));
     json.put("findings", findings(found));
+    return JsonValues.toJson(json);
+  }
+
+  static String of(Comparison result) {
+    Map<String, @Nullable Object> json = new LinkedHashMap<>();
+    json.put("same", result.isSame());
+    json.put("rowsOfA", result.rowsOfA());
+    json.put("rowsOfB", result.rowsOfB());
+    json.put("onlyInA", result.onlyInA());
+    json.put("onlyInB", result.onlyInB());
+    json.put("difference", result.difference().orElse(null));
     return JsonValues.toJson(json);
   }
 

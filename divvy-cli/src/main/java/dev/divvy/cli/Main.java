@@ -78,6 +78,7 @@ public final class Main {
     commands.put("coalesce", CoalesceCommand::new);
     commands.put("repartition", RepartitionCommand::new);
     commands.put("rebalance", RebalanceCommand::new);
+    commands.put("verify", VerifyCommand::new);
     // Reading a command's annotations is most of the start-up, so only the one in use is read.
     if (!words.isEmpty() && commands.containsKey(words.get(0))) {
       commands.keySet().retainAll(Set.of(words.get(0)));

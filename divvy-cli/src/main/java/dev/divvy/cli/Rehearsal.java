@@ -31,7 +31,10 @@ public final class Rehearsal {
             "inspect @in",
             "coalesce @in -o @all.csv",
             "repartition @in -o @out -n 3 --json",
-            "rebalance @in -o @out --size 200KB --overwrite");
+            "rebalance @in -o @out --size 200KB --overwrite",
+            "rebalance @in -o @keys --partition-by key --memory 1KB",
+            "repartition @keys -o @packed --by id --flatten --to jsonl --compression gzip",
+            "verify @in @packed");
     for (String line : lines) {
       String[] words =
           Arrays.stream(line.split(" "))

@@ -1,6 +1,8 @@
 package dev.divvy.cli;
 
 import dev.divvy.table.Table;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -9,8 +11,13 @@ import picocli.CommandLine.Option;
 @Command(
     name = "repartition",
     header = "Shuffle every row into even files.",
-    customSynopsis = "divvy repartition IN... -o OUT [-n N] [OPTIONS]",
-    footer = {"", "Examples:", "  divvy repartition orders.csv -o dealt/ -n 8"})
+    customSynopsis = "divvy repartition IN... -o OUT [-n N] [--by COL,...] [OPTIONS]",
+    footer = {
+      "",
+      "Examples:",
+      "  divvy repartition orders.csv -o dealt/ -n 8",
+      "  divvy repartition orders/ -o packed/ -n 8 --by customer"
+    })
 final class RepartitionCommand extends VerbCommand {
   @Option(
       names = "-n",
@@ -19,12 +26,22 @@ final class RepartitionCommand extends VerbCommand {
       description = "The number of files (default: one for each 128MB).")
   private @Nullable Integer count;
 
+  @Option(
+      names = "--by",
+      order = 3,
+      split = ",",
+      paramLabel = "COL",
+      hideParamSyntax = true,
+      description = "Keep rows that are equal in these columns in one file.")
+  private List<String> by = new ArrayList<>();
+
   @Override
   UnaryOperator<Table> verb() {
+    String[] columns = by.toArray(String[]::new);
     if (count == null && !writesOneFile()) {
-      return Table::repartition;
+      return table -> table.repartition(columns);
     }
     int files = count == null ? 1 : count(count);
-    return table -> table.repartition(files);
+    return table -> table.repartition(files, columns);
   }
 }

@@ -3,6 +3,7 @@ package dev.divvy.cli;
 import dev.divvy.layout.Amounts;
 import dev.divvy.report.Finding;
 import dev.divvy.storage.InputFile;
+import dev.divvy.table.Comparison;
 import dev.divvy.table.FileSet;
 import dev.divvy.table.Inspection;
 import dev.divvy.table.WriteResult;
@@ -62,6 +63,28 @@ final class Summary {
       summary.add("to mend", mend);
     } else if (found.findings().isEmpty()) {
       summary.add("found", "nothing amiss");
+    }
+    return summary.lines.toString();
+  }
+
+  static String of(Comparison result) {
+    Summary summary = new Summary();
+    if (result.isSame()) {
+      summary.add("same", "both hold " + Amounts.count(result.rowsOfA(), "row"));
+    } else {
+      summary.add("differ", result.difference().orElseThrow());
+      summary.add(
+          "A",
+          Amounts.count(result.rowsOfA(), "row")
+              + ", "
+              + Amounts.number(result.onlyInA())
+              + " with no match in B");
+      summary.add(
+          "B",
+          Amounts.count(result.rowsOfB(), "row")
+              + ", "
+              + Amounts.number(result.onlyInB())
+              + " with no match in A");
     }
     return summary.lines.toString();
   }

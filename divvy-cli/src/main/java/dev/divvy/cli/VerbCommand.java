@@ -5,7 +5,6 @@ import dev.divvy.storage.InputFile;
 import dev.divvy.table.Table;
 import dev.divvy.table.TableWriter;
 import dev.divvy.table.WriteResult;
-import dev.divvy.table.option.Overwrite;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -31,18 +30,7 @@ abstract class VerbCommand implements Subcommand {
       description = "A folder; or one file, if it ends like all.csv or is - for standard output.")
   @Nullable String output;
 
-  @Option(
-      names = "--overwrite",
-      order = 10,
-      description = "Replace OUT if it holds nothing but data.")
-  private boolean overwrite;
-
-  @Option(
-      names = "--dry-run",
-      order = 11,
-      description = "Say what would be written, and write nothing.")
-  boolean dryRun;
-
+  @Mixin final OutputOptions writing = new OutputOptions();
   @Mixin final InputOptions input = new InputOptions();
   @Mixin final GeneralOptions general = new GeneralOptions();
 
@@ -68,24 +56,18 @@ abstract class VerbCommand implements Subcommand {
       throw new BadInputException(
           "no output is named; give -o FOLDER, or -o FILE.csv for one file");
     }
-    boolean toStandardOutput = out.equals(InputFile.STANDARD) && !dryRun;
+    boolean toStandardOutput = out.equals(InputFile.STANDARD) && !writing.dryRun;
     if (toStandardOutput && general.json) {
       throw new BadInputException("--json and -o - both need standard output; leave one out");
     }
     UnaryOperator<Table> verb = verb();
     WriteResult result =
         general.run(
-            console,
-            session ->
-                verb.apply(input.read(session, inputs, input.options()))
-                    .write()
-                    .overwrite(overwrite ? Overwrite.SAME_KEYS : Overwrite.NEVER)
-                    .dryRun(dryRun)
-                    .save(out));
+            console, session -> writing.write(verb.apply(input.read(session, inputs)), out));
     if (general.json) {
       console.result(JsonResult.of(result));
     } else if (!general.quiet) {
-      String summary = Summary.of(result, out, dryRun);
+      String summary = Summary.of(result, out, writing.dryRun);
       if (toStandardOutput) {
         console.error(summary);
       } else {

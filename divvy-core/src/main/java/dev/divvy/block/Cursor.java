@@ -105,6 +105,17 @@ public interface Cursor<E> extends AutoCloseable {
     return Cursor.over(List.of(over(first), this)).<E>flatMap(part -> part).onClose(this::close);
   }
 
+  /** Also runs {@code action}, once, if the end is reached. */
+  default Cursor<E> onEnd(Runnable action) {
+    Cursor<E> last =
+        lazy(
+            () -> {
+              action.run();
+              return empty();
+            });
+    return Cursor.over(List.of(this, last)).<E>flatMap(part -> part).onClose(this::close);
+  }
+
   /** Also runs {@code action}, once, after this cursor has been closed. */
   default Cursor<E> onClose(Runnable action) {
     Cursor<E> source = this;

@@ -40,7 +40,9 @@ final class Glob {
     Matcher wildcard = WILDCARD.matcher(input);
     boolean isGlob = wildcard.find();
     if (Files.exists(literal)) {
-      Workspace.refuseUnfinishedSwap(literal, input);
+      if (Files.isDirectory(literal) || Files.isRegularFile(literal)) {
+        Workspace.refuseUnfinishedSwap(literal, input);
+      }
       return List.of(new Match(literal, input, List.of()));
     }
     String base = isGlob ? input.substring(0, input.lastIndexOf('/', wildcard.start()) + 1) : input;

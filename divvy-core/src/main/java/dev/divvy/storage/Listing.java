@@ -1,5 +1,7 @@
 package dev.divvy.storage;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.divvy.error.BadInputException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -48,8 +50,49 @@ public record Listing(List<Path> roots, List<InputFile> files) {
     }
     if (inputs.size() > 1) {
       refuseRepeats(files);
+      return new Listing(roots, belowCommonFolder(files));
     }
     return new Listing(roots, files);
+  }
+
+  /** Of inputs such as {@code day=1} and {@code day=2}, those very folders tell the files apart. */
+  private static List<InputFile> belowCommonFolder(List<InputFile> files) {
+    Path common = null;
+    for (InputFile file : files) {
+      if (!file.isStream()) {
+        Path top = folderOf(file);
+        for (int i = 0; i < file.folders().size() && top.getParent() != null; i++) {
+          top = top.getParent();
+        }
+        common = common == null ? top : common;
+        while (!top.startsWith(common) && common.getParent() != null) {
+          common = common.getParent();
+        }
+      }
+    }
+    List<InputFile> placed = new ArrayList<>();
+    for (InputFile file : files) {
+      List<String> folders =
+          common == null || file.isStream()
+              ? file.folders()
+              : keyFolders(Names.below(common, folderOf(file)), file.folders().size());
+      placed.add(new InputFile(file.path(), file.name(), folders, file.size(), file.modified()));
+    }
+    return placed;
+  }
+
+  /** The last {@code known} folders of a path, and the key folders right above them. */
+  private static List<String> keyFolders(String path, int known) {
+    List<String> folders = path.isEmpty() ? List.of() : List.of(path.split("/", -1));
+    int first = Math.max(0, folders.size() - known);
+    while (first > 0 && folders.get(first - 1).indexOf('=') > 0) {
+      first--;
+    }
+    return folders.subList(first, folders.size());
+  }
+
+  private static Path folderOf(InputFile file) {
+    return requireNonNull(file.path().toAbsolutePath().normalize().getParent());
   }
 
   private static void walk(

@@ -44,6 +44,15 @@ public final class OldOutput {
     }
   }
 
+  /** Whether a path is another, or lies below it. Neither need exist. */
+  public static boolean liesWithin(Path path, Path other) {
+    try {
+      return Workspace.realPath(path).startsWith(Workspace.realPath(other));
+    } catch (IOException e) {
+      throw new UncheckedIOException("cannot write " + path, e);
+    }
+  }
+
   /** Whether the entry itself, which may be a link to elsewhere, is below the folder. */
   private static boolean liesIn(Path entry, Path folder) throws IOException {
     return requireNonNull(entry.toAbsolutePath().getParent()).toRealPath().startsWith(folder);

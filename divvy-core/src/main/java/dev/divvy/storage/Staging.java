@@ -7,8 +7,12 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -95,6 +99,53 @@ public final class Staging implements AutoCloseable {
   public StagedFile newFile() {
     try {
       return new StagedFile(workspace.staged().resolve(files.incrementAndGet() + ".staged"), name);
+    } catch (IOException e) {
+      throw failure(e);
+    }
+  }
+
+  /** A staged file, to be read back. */
+  public InputFile asInput(String id) {
+    Path path = workspace.staged().resolve(id);
+    try {
+      return InputFile.of(
+          path,
+          "the staged output",
+          List.of(),
+          Files.readAttributes(path, BasicFileAttributes.class));
+    } catch (IOException e) {
+      throw failure(e);
+    }
+  }
+
+  /**
+   * Refuses folders that this file system would take for one, as some do {@code US} and {@code us}.
+   */
+  public void refuseFolded(Collection<String> folders) {
+    Map<String, String> byFoldedName = new HashMap<>();
+    for (String folder : folders) {
+      String folded =
+          java.text.Normalizer.normalize(folder, java.text.Normalizer.Form.NFKC)
+              .toUpperCase(Locale.ROOT);
+      String other = byFoldedName.putIfAbsent(folded, folder);
+      if (other != null && !other.equals(folder) && areOneName(other, folder)) {
+        throw new BadInputException(
+            "this file system would fold '"
+                + other
+                + "' and '"
+                + folder
+                + "' into one folder; spell the keys alike, or write to another");
+      }
+    }
+  }
+
+  private boolean areOneName(String a, String b) {
+    Path probe = workspace.staged().resolve("probe");
+    try {
+      disk.createFolders(Names.resolve(probe, a));
+      boolean same = Files.exists(Names.resolve(probe, b));
+      disk.deleteTree(probe);
+      return same;
     } catch (IOException e) {
       throw failure(e);
     }

@@ -3,6 +3,7 @@ package dev.divvy.store;
 import dev.divvy.block.Batch;
 import dev.divvy.block.Block;
 import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
@@ -23,6 +24,11 @@ public final class Shelf implements AutoCloseable {
     this.store = store;
     this.file = file;
     this.onSpill = onSpill;
+  }
+
+  /** A shelf with no memory, which lasts as long as the file. */
+  public static Shelf onDisk(SpillFile file) {
+    return new Shelf(new BlockStore(0, Path.of("")), file, rows -> {});
   }
 
   /** Returns a block of the same rows that is safe to hold on to until the shelf closes. */

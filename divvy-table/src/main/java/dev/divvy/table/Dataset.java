@@ -3,9 +3,11 @@ package dev.divvy.table;
 import dev.divvy.Divvy;
 import dev.divvy.block.Block;
 import dev.divvy.block.Cursor;
+import dev.divvy.block.RowIterator;
 import dev.divvy.layout.Amounts;
 import dev.divvy.layout.Layout;
 import dev.divvy.plan.Origin;
+import dev.divvy.plan.PartitionReader;
 import dev.divvy.plan.Plan;
 import dev.divvy.plan.Task;
 import dev.divvy.storage.InputFile;
@@ -13,40 +15,86 @@ import dev.divvy.storage.Listing;
 import dev.divvy.table.csv.CsvDecoder;
 import dev.divvy.table.format.ColumnNames;
 import dev.divvy.table.format.Decoder;
+import dev.divvy.table.format.Projection;
 import dev.divvy.table.format.Suffix;
 import dev.divvy.table.format.Tuple;
+import dev.divvy.table.format.TypeGuess;
+import dev.divvy.table.jsonl.JsonlDecoder;
 import dev.divvy.table.option.Compression;
+import dev.divvy.table.option.Format;
 import dev.divvy.table.text.Rejects;
+import dev.divvy.table.type.Column;
+import dev.divvy.table.type.Type;
 import dev.divvy.verb.Verbs;
-import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Files that are read as one table. */
+/**
+ * Files that are read as one table: their own columns, their types, and the keys of their folders.
+ */
 final class Dataset {
-  /** The note that a task leaves when it has read a file to its end. */
-  record FileRead(String name, long rows) implements Serializable {}
-
   private final Listing listing;
   private final DataFiles data;
   private final ReadOptions options;
   private final @Nullable Rejects rejects;
+  private final InputKeys keys;
   private final Decoder decoder;
+  private final FileRows rows;
+  private final Columns ownColumns;
+  private final Columns columns;
 
-  Dataset(Divvy divvy, List<String> inputs, ReadOptions options) {
-    this.listing = Listing.of(inputs);
-    this.data = DataFiles.of(listing, options.format, String.join(", ", inputs));
+  static Dataset open(Divvy divvy, List<String> inputs, ReadOptions options) {
+    Listing listing = Listing.of(inputs);
+    return new Dataset(
+        divvy, listing, DataFiles.of(listing, options.format, String.join(", ", inputs)), options);
+  }
+
+  Dataset(Divvy divvy, Listing listing, DataFiles data, ReadOptions options) {
+    this.listing = listing;
+    this.data = data;
     this.options = options;
     this.rejects =
         options.rejects == null
             ? null
             : new Rejects(options.rejects, divvy.runner().openScratchFile());
-    this.decoder = Formats.decoder(data, options, rejects);
+    this.keys = new InputKeys(data.files(), options.unionByName);
+    this.decoder = Formats.decoder(data, options, rejects, keys.manifest());
+    this.rows = new FileRows(divvy.runner(), data.files(), decoder);
+    List<Column> known =
+        options.inferTypes && decoder instanceof CsvDecoder
+            ? TypeGuess.of(decoder.knownColumns(), rows)
+            : decoder.knownColumns();
+    this.ownColumns =
+        new Columns(
+            declared(known), () -> isJson() ? declared(decoder.columns(rows)) : declared(known));
+    this.columns =
+        new Columns(
+            declared(keys.insertInto(known)), () -> declared(keys.insertInto(ownColumns.all())));
+    if (options.schema != null && !columns.all().isEmpty()) {
+      options.schema.names().forEach(name -> ColumnNames.find(ColumnNames.of(columns.all()), name));
+    }
+  }
+
+  /** Gives columns the types that the user's schema has for them. */
+  private List<Column> declared(List<Column> found) {
+    List<Column> typed = new ArrayList<>(found);
+    for (Column wanted : options.schema == null ? List.<Column>of() : options.schema.columns()) {
+      int index = ColumnNames.indexOf(ColumnNames.of(found), wanted.name());
+      if (index >= 0) {
+        typed.set(index, new Column(found.get(index).name(), wanted.type()));
+      }
+    }
+    return typed;
+  }
+
+  private boolean isJson() {
+    return suffix().format() == Format.JSONL;
   }
 
   Listing listing() {
@@ -69,32 +117,64 @@ final class Dataset {
     return decoder;
   }
 
+  FileRows rows() {
+    return rows;
+  }
+
+  InputKeys keys() {
+    return keys;
+  }
+
+  /** The columns that the files hold. */
+  Columns ownColumns() {
+    return ownColumns;
+  }
+
+  /** With those of the key folders. */
+  Columns columns() {
+    return columns;
+  }
+
   Optional<Rejects> rejects() {
     return Optional.ofNullable(rejects);
   }
 
   List<String> header() {
     return decoder instanceof CsvDecoder csv && csv.hasHeader()
-        ? ColumnNames.of(csv.columns())
+        ? ColumnNames.of(csv.knownColumns())
         : List.of();
   }
 
-  /** One partition a file, but several for a file that is larger than the split size. */
-  Plan<Tuple> plan(Origin origin) {
+  /**
+   * All columns, in one partition a file, but several for one that is larger than the split size.
+   */
+  Plan<Tuple> plan(Origin origin, long defaultSplitSize) {
+    long splitSize = Objects.requireNonNullElse(options.splitSize, defaultSplitSize);
     List<Plan<Tuple>> parts = new ArrayList<>();
     int from = 0;
     for (int i = 0; i < files().size(); i++) {
       InputFile file = files().get(i);
-      if (file.size() > options.splitSize
-          && Suffix.compressionOf(file.name()) == Compression.NONE) {
-        parts.add(source(IntStream.range(from, i).toArray()));
+      if (file.size() > splitSize && Suffix.compressionOf(file.name()) == Compression.NONE) {
+        if (from < i) {
+          parts.add(source(from, i, this::readWithKeys));
+        }
         parts.add(
-            split(source(i), Layout.checkCount((file.size() - 1) / options.splitSize + 1), origin));
+            split(
+                source(i, i + 1, this::readWithKeys),
+                Layout.checkCount((file.size() - 1) / splitSize + 1),
+                origin));
         from = i + 1;
       }
     }
-    parts.add(source(IntStream.range(from, files().size()).toArray()));
+    if (from < files().size()) {
+      parts.add(source(from, files().size(), this::readWithKeys));
+    }
     return parts.size() == 1 ? parts.get(0) : new Plan.Union<>(parts);
+  }
+
+  /** The files' own columns, in one partition a file. */
+  Plan<Tuple> ownPlan() {
+    return source(0, files().size(), this::readOwn);
   }
 
   /** Where a record starts is known only once all before it has been scanned, hence measuring. */
@@ -107,44 +187,48 @@ final class Dataset {
         (sizes, job) -> {
           long[] cuts = new long[count + 1];
           Arrays.setAll(
-              cuts, i -> sizes.rowsWithin((long) ((double) sizes.totalBytes() * i / count)));
+              cuts,
+              i -> i == 0 ? 0 : sizes.rowsWithin((long) ((double) sizes.totalBytes() * i / count)));
           cuts[count] = sizes.totalRows();
           return sizes.cut(origin, cuts);
         });
   }
 
-  private Plan<Tuple> source(int... indexes) {
+  private Plan<Tuple> source(int from, int to, PartitionReader<Tuple> reader) {
     String name =
-        indexes.length == 1
-            ? files().get(indexes[0]).name()
-            : Amounts.count(indexes.length, suffix().format() + " file");
+        to - from == 1
+            ? files().get(from).name()
+            : Amounts.count(to - from, suffix().format() + " file");
     return new Plan.Source<>(
-        "read " + name, indexes.length, (partition, task) -> read(indexes[partition], task));
+        "read " + name, to - from, (partition, task) -> reader.open(from + partition, task));
   }
 
-  private Cursor<Block<Tuple>> read(int index, Task task) {
-    Cursor<Block<Tuple>> blocks = decoder.read(index, task);
-    return new Cursor<Block<Tuple>>() {
-      private long rows;
-      private boolean ended;
+  private Cursor<Block<Tuple>> readOwn(int index, Task task) {
+    Cursor<Block<Tuple>> blocks = rows.read(index, task);
+    return options.schema == null ? blocks : task.mapAhead(blocks, this::checkTypes);
+  }
 
-      @Override
-      public @Nullable Block<Tuple> next() {
-        Block<Tuple> block = ended ? null : blocks.next();
-        if (block != null) {
-          rows += block.rows();
-        } else if (!ended) {
-          ended = true;
-          task.note(index, new FileRead(files().get(index).name(), rows));
-        }
-        return block;
-      }
+  private Block<Tuple> checkTypes(Block<Tuple> block) {
+    List<Column> own = ownColumns.all();
+    int[] typed =
+        IntStream.range(0, own.size()).filter(i -> own.get(i).type() != Type.STRING).toArray();
+    new RowIterator<>(Cursor.of(block))
+        .forEachRemaining(row -> Arrays.stream(typed).forEach(i -> row.get(i, own.get(i))));
+    return block;
+  }
 
-      @Override
-      public void close() {
-        blocks.close();
-      }
-    };
+  private Cursor<Block<Tuple>> readWithKeys(int index, Task task) {
+    if (keys.names().isEmpty()) {
+      return readOwn(index, task);
+    } else if (isJson()) {
+      List<Column> keyColumns = declared(keys.insertInto(List.of()));
+      List<Projection.Pick> constants = keys.completing(index, List.of(), keyColumns).picks();
+      return JsonlDecoder.addMissing(constants, readOwn(index, task), task);
+    }
+    Projection completing = keys.completing(index, ownColumns.all(), columns.all());
+    return completing.keepsAll(ownColumns.all().size())
+        ? readOwn(index, task)
+        : completing.apply(readOwn(index, task), task);
   }
 
   /** A file is scanned once and copied later, which is right only if it has stayed the same. */

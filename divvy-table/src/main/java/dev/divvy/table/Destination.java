@@ -27,6 +27,12 @@ record Destination(String name, Kind kind, Suffix suffix) {
       throw new BadInputException(
           name + " is not on a local file system; write locally, and then copy it");
     }
+    if (name.matches("(?i).*\\.(xlsx?|zip|xz|lz4|snappy|orc|avro|gz|zstd?|bz2)")
+        && Suffix.of(name).isEmpty()) {
+      throw new BadInputException(
+          name
+              + " ends in a suffix that Divvy does not write; end it like .csv, .csv.gz, .jsonl or .parquet");
+    }
     Dataset input = options.table.datasets.stream().findFirst().orElse(null);
     Suffix named = Suffix.of(name).orElse(null);
     Kind kind =

@@ -4,7 +4,10 @@ import dev.divvy.layout.Layout;
 import dev.divvy.report.Advisor;
 import dev.divvy.report.Finding;
 import dev.divvy.table.option.Format;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalLong;
 
 /** The files that were read or written, one a partition. In a dry run, a size may be unknown. */
@@ -32,10 +35,27 @@ public record FileSet(Format format, List<Entry> files) {
     return Layout.skew(files.stream().mapToLong(Entry::rows).toArray());
   }
 
-  /** What is wrong with the sizes. */
+  /** What is wrong with the sizes. Keys differ by nature, so each key folder is judged alone. */
   List<Finding> findings() {
-    return Advisor.ofFiles(
-        files.stream().mapToLong(Entry::rows).toArray(),
-        files.stream().mapToLong(file -> file.bytes().orElse(0)).toArray());
+    Map<String, List<Entry>> byFolder = new LinkedHashMap<>();
+    for (Entry file : files) {
+      String folder = file.path().substring(0, file.path().lastIndexOf('/') + 1);
+      byFolder
+          .computeIfAbsent(folder.contains("=") ? folder : "", first -> new ArrayList<>())
+          .add(file);
+    }
+    List<Finding> findings = new ArrayList<>();
+    byFolder.forEach(
+        (folder, entries) -> {
+          long[] rows = entries.stream().mapToLong(Entry::rows).toArray();
+          long[] bytes = entries.stream().mapToLong(file -> file.bytes().orElse(0)).toArray();
+          for (Finding found : Advisor.ofFiles(rows, bytes)) {
+            findings.add(
+                byFolder.size() == 1
+                    ? found
+                    : new Finding(found.kind(), "in " + folder + ", " + found.message()));
+          }
+        });
+    return findings;
   }
 }

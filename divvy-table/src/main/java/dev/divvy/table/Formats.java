@@ -6,6 +6,9 @@ import dev.divvy.table.csv.CsvEncoder;
 import dev.divvy.table.format.Decoder;
 import dev.divvy.table.format.Encoder;
 import dev.divvy.table.format.Suffix;
+import dev.divvy.table.jsonl.JsonlDecoder;
+import dev.divvy.table.jsonl.JsonlEncoder;
+import dev.divvy.table.keys.Manifest;
 import dev.divvy.table.option.Format;
 import dev.divvy.table.text.Rejects;
 import dev.divvy.table.text.TextFiles;
@@ -18,42 +21,46 @@ import org.jspecify.annotations.Nullable;
 final class Formats {
   private Formats() {}
 
-  static Decoder decoder(DataFiles data, ReadOptions options, @Nullable Rejects rejects) {
+  static Decoder decoder(
+      DataFiles data, ReadOptions options, @Nullable Rejects rejects, Manifest manifest) {
     Format format = data.suffix().format();
     return switch (format) {
       case CSV, TSV ->
           new CsvDecoder(
-              new TextFiles(data.files(), options.encoding, rejects), options.csv(format));
-      case JSONL, PARQUET ->
+              new TextFiles(data.files(), options.encoding, false, rejects), options.csv(format));
+      case JSONL -> new JsonlDecoder(new TextFiles(data.files(), options.encoding, true, rejects));
+      case PARQUET ->
           throw new BadInputException(format + " cannot be read; convert it to CSV first");
     };
   }
 
-  /**
-   * Makes the encoder of an output.
-   *
-   * @param input the dataset whose dialect or schema the output keeps, if there is one
-   */
-  static Encoder encoder(
-      Suffix output,
-      Supplier<List<Column>> columns,
-      @Nullable Dataset input,
-      CsvEncoder.Options csv) {
+  /** Makes an encoder that keeps the dialect or the schema of the table's first input. */
+  static Encoder encoder(Suffix output, Supplier<List<Column>> columns, TableWriter options) {
+    Dataset input = options.table.datasets.stream().findFirst().orElse(null);
     Decoder decoder = input == null ? null : input.decoder();
+    if (decoder != null && output.format() != Format.CSV && output.format() != Format.TSV) {
+      decoder.requireTextNames();
+    }
     return switch (output.format()) {
       case CSV, TSV -> {
-        Character delimiter = csv.delimiter();
+        Character delimiter = options.delimiter;
         if (delimiter == null && (input == null || input.suffix().format() != output.format())) {
           delimiter = output.format() == Format.TSV ? '\t' : ',';
         }
         yield CsvEncoder.create(
             columns.get(),
             decoder,
-            new CsvEncoder.Options(delimiter, csv.header(), csv.forExcel()),
+            new CsvEncoder.Options(delimiter, options.header, options.excel),
             output.compression());
       }
-      case JSONL, PARQUET ->
+      case JSONL -> JsonlEncoder.create(columns, decoder, output.compression());
+      case PARQUET ->
           throw new BadInputException(output.format() + " cannot be written; write CSV");
     };
+  }
+
+  /** How the table's input declared a column, if that says more than its type. */
+  static @Nullable String stored(Column column, Table table) {
+    return null;
   }
 }

@@ -4,12 +4,14 @@ import dev.divvy.plan.Job;
 import dev.divvy.report.Finding;
 import dev.divvy.storage.InputFile;
 import dev.divvy.table.option.Format;
-import dev.divvy.table.text.Rejects;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.Set;
 
 /**
  * What reading some files showed.
@@ -20,9 +22,9 @@ import java.util.OptionalLong;
 public record Inspection(
     FileSet files, List<String> header, List<String> passedOver, List<Finding> findings) {
   /** Sums up what a job has read from these datasets. */
-  static Inspection of(List<Dataset> datasets, Job job, Format otherwise) {
+  static Inspection of(List<Dataset> datasets, Job job, Format otherwise, boolean writesRejects) {
     Map<String, Long> rows = new HashMap<>();
-    for (Dataset.FileRead read : job.notes(Dataset.FileRead.class)) {
+    for (FileRows.FileRead read : job.notes(FileRows.FileRead.class)) {
       rows.put(read.name(), read.rows());
     }
     List<FileSet.Entry> entries = new ArrayList<>();
@@ -33,12 +35,30 @@ public record Inspection(
         entries.add(new FileSet.Entry(file.name(), rows.getOrDefault(file.name(), 0L), bytes));
       }
       passedOver.addAll(dataset.passedOver());
-      dataset.rejects().flatMap(Rejects::finding).ifPresent(job::note);
+      dataset.rows().surveyFindings().forEach(job::note);
+      dataset.rejects().flatMap(rejects -> rejects.finding(writesRejects)).ifPresent(job::note);
     }
     FileSet files =
         new FileSet(datasets.isEmpty() ? otherwise : datasets.get(0).suffix().format(), entries);
     files.findings().forEach(job::note);
+    noteRepeats(datasets, job);
     List<String> header = datasets.isEmpty() ? List.of() : datasets.get(0).header();
     return new Inspection(files, header, passedOver, job.report().findings());
+  }
+
+  /** Naming a file twice may be meant, as with cat, but is more often a slip. */
+  private static void noteRepeats(List<Dataset> datasets, Job job) {
+    for (Dataset dataset : datasets) {
+      Set<Path> seen = new HashSet<>();
+      for (InputFile file :
+          dataset.listing().roots().size() > 1 ? dataset.files() : List.<InputFile>of()) {
+        if (!seen.add(file.path().toAbsolutePath().normalize())) {
+          job.note(
+              new Finding(
+                  "repeated-input",
+                  file.name() + " is named more than once, and was read each time"));
+        }
+      }
+    }
   }
 }

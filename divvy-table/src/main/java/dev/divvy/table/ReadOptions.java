@@ -5,9 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.divvy.error.BadInputException;
 import dev.divvy.table.csv.CsvOptions;
 import dev.divvy.table.option.Format;
-import dev.divvy.verb.Verbs;
 import java.nio.charset.Charset;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ReadOptions implements Cloneable {
   @Nullable Format format;
-  long splitSize = Verbs.DEFAULT_BYTES;
+  @Nullable Long splitSize;
   boolean unionByName;
   @Nullable Character delimiter;
   @Nullable Boolean header;
@@ -26,6 +26,8 @@ public final class ReadOptions implements Cloneable {
   @Nullable Character escape;
   Charset encoding = UTF_8;
   @Nullable String rejects;
+  @Nullable Schema schema;
+  boolean inferTypes;
 
   private ReadOptions() {}
 
@@ -38,7 +40,7 @@ public final class ReadOptions implements Cloneable {
     return with(copy -> copy.format = format);
   }
 
-  /** The size of the partitions into which a large file is split. The default is 128 MB. */
+  /** The size of the partitions into which a large file is split. The default is the engine's. */
   public ReadOptions splitSize(long bytes) {
     if (bytes < 1) {
       throw new BadInputException("the split size must be at least 1 byte, not " + bytes);
@@ -89,15 +91,28 @@ public final class ReadOptions implements Cloneable {
     return with(copy -> copy.rejects = file);
   }
 
+  /**
+   * Types for the columns of text that it names. A value that does not fit is refused. For CSV with
+   * {@code header(false)} and no {@link #columns}, it also names the columns.
+   */
+  public ReadOptions schema(Schema types) {
+    return with(copy -> copy.schema = types);
+  }
+
+  /**
+   * Reads all of the CSV now, and gives a type to each column where no value would lose anything.
+   */
+  public ReadOptions inferTypes(boolean infer) {
+    return with(copy -> copy.inferTypes = infer);
+  }
+
   CsvOptions csv(Format found) {
+    List<String> names =
+        columns == null && schema != null && Objects.equals(header, false)
+            ? schema.names()
+            : columns;
     return new CsvOptions(
-        found == Format.TSV ? '\t' : ',',
-        delimiter,
-        header,
-        columns,
-        skipLines,
-        escape,
-        unionByName);
+        found == Format.TSV ? '\t' : ',', delimiter, header, names, skipLines, escape, unionByName);
   }
 
   private ReadOptions with(Consumer<ReadOptions> change) {

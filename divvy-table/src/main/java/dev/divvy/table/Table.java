@@ -1,51 +1,88 @@
 package dev.divvy.table;
 
 import dev.divvy.Divvy;
+import dev.divvy.Keyed;
 import dev.divvy.Partitioned;
 import dev.divvy.Target;
+import dev.divvy.block.Batch;
+import dev.divvy.block.Block;
+import dev.divvy.block.Cursor;
+import dev.divvy.error.BadInputException;
+import dev.divvy.function.Fn;
 import dev.divvy.layout.Layout;
 import dev.divvy.plan.Action;
 import dev.divvy.plan.Job;
 import dev.divvy.plan.Origin;
 import dev.divvy.plan.Plan;
+import dev.divvy.plan.Step;
+import dev.divvy.step.Iterators;
+import dev.divvy.step.PartitionStep;
+import dev.divvy.step.RowStep;
 import dev.divvy.storage.InputFile;
+import dev.divvy.table.format.ColumnNames;
+import dev.divvy.table.format.Projection;
 import dev.divvy.table.format.Suffix;
 import dev.divvy.table.format.Tuple;
+import dev.divvy.table.format.Values;
 import dev.divvy.table.option.Compression;
 import dev.divvy.table.option.Format;
 import dev.divvy.table.type.Column;
+import dev.divvy.table.type.Type;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Iterator;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
-import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Rows with named columns, in partitions. Rows are decoded only when a function asks for a value.
+ * Rows with named columns, in partitions. It has the verbs of {@link Partitioned}, and is as lazy.
+ *
+ * <pre>{@code
+ * Table.read(divvy, "orders/")
+ *     .filter(row -> "DE".equals(row.getString("country")))
+ *     .coalesce(1)
+ *     .write().csv("germany.csv");
+ * }</pre>
+ *
+ * <p>Rows stay in their files' own form until a function asks for a value, and a row that was only
+ * looked at is written byte for byte as it was read. This is no query engine: for joins and
+ * aggregates, go through {@link #rows} or {@link #as}.
+ *
+ * <p>JSON Lines state no columns, so the first operation that needs them reads every record.
  */
 public final class Table {
+  private static final int SHOWN_ROWS = 20;
+
   final Divvy divvy;
 
   /** The rows before the last verb. */
   final Plan<Tuple> base;
 
   final @Nullable Verb verb;
-  final Supplier<List<Column>> columns;
+  final Columns columns;
 
   /** Every dataset that the rows come from. */
   final List<Dataset> datasets;
+
+  /** Whether {@link #base} is the one dataset's rows as they were read. */
+  final boolean isAsRead;
 
   private Table(
       Divvy divvy,
       Plan<Tuple> base,
       @Nullable Verb verb,
-      Supplier<List<Column>> columns,
-      List<Dataset> datasets) {
+      Columns columns,
+      List<Dataset> datasets,
+      boolean isAsRead) {
     this.divvy = divvy;
     this.base = base;
     this.verb = verb;
     this.columns = columns;
     this.datasets = datasets;
+    this.isAsRead = isAsRead;
   }
 
   /**
@@ -61,9 +98,170 @@ public final class Table {
 
   /** Reads several inputs as one table, in the order given. */
   public static Table read(Divvy divvy, List<String> inputs, ReadOptions options) {
-    Dataset dataset = new Dataset(divvy, inputs, options);
+    return of(divvy, Dataset.open(divvy, inputs, options));
+  }
+
+  static Table of(Divvy divvy, Dataset dataset) {
     return new Table(
-        divvy, dataset.plan(Origin.of("read")), null, dataset.decoder()::columns, List.of(dataset));
+        divvy,
+        dataset.plan(Origin.of("read"), divvy.splitSize()),
+        null,
+        dataset.columns(),
+        List.of(dataset),
+        true);
+  }
+
+  /** A table of rows in memory, whose values are taken by position. */
+  public static Table of(Divvy divvy, Schema schema, List<Row> rows) {
+    return of(divvy, schema, divvy.parallelize(rows));
+  }
+
+  /** A table of rows that a job makes, whose values are taken by position. */
+  public static Table of(Divvy divvy, Schema schema, Partitioned<Row> rows) {
+    Plan<Tuple> tuples =
+        RowStep.map(rows.plan(), divvy.declare("Table.of"), row -> row.tupleOf(schema));
+    return new Table(divvy, tuples, null, Columns.of(schema.columns()), List.of(), false);
+  }
+
+  public Schema schema() {
+    datasets.forEach(dataset -> dataset.decoder().requireTextNames());
+    return Schema.of(columns.all());
+  }
+
+  /** Keeps these columns, in this order. */
+  public Table select(String... names) {
+    return project("select", Columns.of(columns.all()).pick(List.of(names)));
+  }
+
+  /** Keeps all other columns. */
+  public Table drop(String... names) {
+    return project(
+        "drop",
+        Projection.dropping(
+            columns.all(), Columns.of(columns.all()).pick(List.of(names)).sources()));
+  }
+
+  private Table project(String operation, Projection projection) {
+    if (projection.picks().isEmpty()) {
+      throw new BadInputException(operation + " would leave no column; keep at least one");
+    }
+    return projection.keepsAll(columns.all().size())
+        ? this
+        : derive(projected(divvy.declare(operation), projection), projection.columns());
+  }
+
+  private Plan<Tuple> projected(Origin origin, Projection projection) {
+    return plan()
+        .then(Step.pure(origin, (partition, blocks, task) -> projection.apply(blocks, task)));
+  }
+
+  /** As {@link #withColumn(String, Type, Fn)}, for a column of text. */
+  public Table withColumn(String name, Fn<Row, ?> function) {
+    return withColumn(name, Type.STRING, function);
+  }
+
+  /** Adds a column at the end, or replaces the one of that name. */
+  public Table withColumn(String name, Type type, Fn<Row, ?> function) {
+    Schema old = schema();
+    List<Column> all = new ArrayList<>(old.columns());
+    int known = ColumnNames.indexOf(old.names(), name);
+    int index = known < 0 ? all.size() : known;
+    Column column = new Column(known < 0 ? name : all.remove(known).name(), type);
+    all.add(index, column);
+    Fn<Tuple, Tuple> adding =
+        tuple -> {
+          @Nullable Object[] values = Arrays.copyOf(tuple.values(old.columns()), all.size());
+          values[index] = Values.conform(function.call(new Row(old, tuple)), column);
+          return Tuple.of(values);
+        };
+    return derive(RowStep.map(plan(), divvy.declare("withColumn", function), adding), all);
+  }
+
+  /** Keeps the rows that the predicate accepts, with their bytes. */
+  public Table filter(Fn<Row, Boolean> predicate) {
+    Origin origin = divvy.declare("filter", predicate);
+    Schema schema = Schema.of(columns.all());
+    Action<Tuple, Cursor<Block<Tuple>>> selecting =
+        (partition, blocks, task) ->
+            blocks
+                .<Batch<Tuple>>flatMap(Block::load)
+                .flatMap(
+                    batch -> {
+                      task.checkCancelled();
+                      int[] kept = new int[batch.rows()];
+                      int count = 0;
+                      try {
+                        for (int row = 0; row < kept.length; row++) {
+                          if (predicate.call(new Row(schema, batch.get(row)))) {
+                            kept[count++] = row;
+                          }
+                        }
+                      } catch (Throwable e) {
+                        throw origin.failure(partition, e);
+                      }
+                      return count == 0
+                          ? Cursor.empty()
+                          : Cursor.of(count == kept.length ? batch : batch.select(kept, 0, count));
+                    });
+    return derive(plan().then(Step.of(origin, selecting)), schema.columns());
+  }
+
+  /** Calls the function once a partition, for rows with the same columns. */
+  public Table mapPartitions(Fn<Iterator<Row>, Iterator<Row>> function) {
+    return mapPartitions(schema(), function);
+  }
+
+  /** Calls the function once a partition, for rows of the given columns. */
+  public Table mapPartitions(Schema result, Fn<Iterator<Row>, Iterator<Row>> function) {
+    Schema schema = schema();
+    Step<Tuple, Tuple> step =
+        PartitionStep.of(
+            divvy.declare("mapPartitions", function),
+            (tuples, scope) ->
+                Iterators.map(
+                    function.call(Iterators.map(tuples, tuple -> new Row(schema, tuple))),
+                    row -> row.tupleOf(result)));
+    return derive(plan().then(step), result.columns());
+  }
+
+  /** These partitions, and then those of a table with the same columns, in any order. */
+  public Table union(Table other) {
+    List<Column> mine = columns.all();
+    List<Column> theirs = other.columns.all();
+    int[] sources = ColumnNames.align(ColumnNames.of(mine), ColumnNames.of(theirs));
+    if (mine.size() != theirs.size() || Arrays.stream(sources).anyMatch(source -> source < 0)) {
+      throw new BadInputException(
+          "the other table has other columns: "
+              + ColumnNames.difference(ColumnNames.of(theirs), ColumnNames.of(mine))
+              + "; select or add columns to match");
+    }
+    for (int i = 0; i < sources.length; i++) {
+      if (!mine.get(i).type().equals(theirs.get(sources[i]).type())) {
+        throw new BadInputException(
+            "one table has '"
+                + mine.get(i)
+                + "' and the other '"
+                + theirs.get(sources[i])
+                + "'; give both one type");
+      }
+    }
+    Plan<Tuple> aligned =
+        mine.equals(theirs)
+            ? other.plan()
+            : other.projected(divvy.declare("union"), Projection.keeping(theirs, sources).as(mine));
+    List<Dataset> both =
+        Stream.concat(datasets.stream(), other.datasets.stream()).distinct().toList();
+    return new Table(
+        divvy,
+        divvy.from(plan()).union(other.divvy.from(aligned)).plan(),
+        null,
+        Columns.of(mine),
+        both,
+        false);
+  }
+
+  private Table derive(Plan<Tuple> rows, List<Column> newColumns) {
+    return new Table(divvy, rows, null, Columns.of(newColumns), datasets, false);
   }
 
   /** As {@link Partitioned#coalesce(int)}. */
@@ -71,15 +269,26 @@ public final class Table {
     return then(new Verb.Coalesce(Origin.of("coalesce"), Layout.checkCount(count)));
   }
 
-  /** As {@link Partitioned#repartition(int)}. */
-  public Table repartition(int count) {
-    return then(
-        new Verb.Repartition(Origin.of("repartition"), OptionalInt.of(Layout.checkCount(count))));
+  /** With {@code shuffle}, the same as {@code repartition(count)}. */
+  public Table coalesce(int count, boolean shuffle) {
+    return shuffle ? repartition(count) : coalesce(count);
   }
 
-  /** As {@link Partitioned#repartition(int)}, with one partition for each 128 MB. */
-  public Table repartition() {
-    return then(new Verb.Repartition(Origin.of("repartition"), OptionalInt.empty()));
+  /**
+   * Shuffles into {@code count} partitions. With columns, rows that are equal in them stay together
+   * and whole keys are packed evenly. Without, row {@code i} goes to partition {@code i mod count}.
+   */
+  public Table repartition(int count, String... by) {
+    return repartition(OptionalInt.of(Layout.checkCount(count)), by);
+  }
+
+  /** As {@link #repartition(int, String...)}, with one partition for each 128 MB of rows begun. */
+  public Table repartition(String... by) {
+    return repartition(OptionalInt.empty(), by);
+  }
+
+  private Table repartition(OptionalInt count, String[] by) {
+    return then(new Verb.Repartition(Origin.of("repartition"), count, columns.pick(List.of(by))));
   }
 
   /** As {@link Partitioned#rebalance(int)}. */
@@ -93,15 +302,16 @@ public final class Table {
   }
 
   private Table then(Verb next) {
-    return new Table(divvy, plan(), next, columns, datasets);
+    return new Table(divvy, plan(), next, columns, datasets, isAsRead && verb == null);
   }
 
-  private Plan<Tuple> plan() {
+  Plan<Tuple> plan() {
     return verb == null ? base : verb.apply(base);
   }
 
-  public long count() {
-    return divvy.from(plan()).count();
+  /** The number of partitions. It runs a job only if that depends on measuring. */
+  public int getNumPartitions() {
+    return divvy.from(plan()).getNumPartitions();
   }
 
   /** The rows of each partition. */
@@ -109,14 +319,59 @@ public final class Table {
     return divvy.from(plan()).partitionSizes();
   }
 
+  /** As {@link Partitioned#explain}. */
+  public String explain() {
+    return divvy.from(plan()).explain();
+  }
+
+  /** The rows, for the operations of {@link Partitioned} and {@link Keyed}. */
+  public Partitioned<Row> rows() {
+    Schema schema = Schema.of(columns.all());
+    return divvy.from(RowStep.map(plan(), divvy.declare("rows"), tuple -> new Row(schema, tuple)));
+  }
+
+  /**
+   * The rows as records. Each component takes the column of its name, as {@link Row} converts it.
+   */
+  public <R extends Record> Partitioned<R> as(Class<R> type) {
+    return divvy.from(
+        RowStep.map(rows().plan(), divvy.declare("as"), new RecordMapper<>(type, schema())::map));
+  }
+
+  public long count() {
+    return divvy.from(plan()).count();
+  }
+
+  /** Prints the first 20 rows. */
+  public void show() {
+    show(SHOWN_ROWS);
+  }
+
+  /** Prints the first rows. */
+  public void show(int count) {
+    List<Row> rows = rows().take(Math.min(count, Integer.MAX_VALUE - 1) + 1);
+    System.out.print(
+        Grid.of(schema(), rows.subList(0, Math.min(count, rows.size())), rows.size() > count));
+  }
+
   /**
    * Reads the files that this table comes from, and says what their sizes are and what is amiss.
    */
   public Inspection inspect() {
     try (Job job = divvy.runner().startJob("inspect")) {
-      job.run("inspect", base, Action.count());
-      return Inspection.of(datasets, job, Format.CSV);
+      datasets.forEach(dataset -> job.run("inspect", dataset.ownPlan(), Action.count()));
+      return Inspection.of(datasets, job, Format.CSV, false);
     }
+  }
+
+  /**
+   * Says whether two tables hold the same rows, with duplicates counted and columns matched by
+   * name. Neither has to fit in memory.
+   *
+   * @param ordered whether the rows must also come in the same order
+   */
+  public Comparison compare(Table other, boolean ordered) {
+    return new Comparer(this, other, ordered).run();
   }
 
   /**

@@ -5,6 +5,7 @@ import dev.divvy.table.format.Suffix;
 import dev.divvy.table.option.Compression;
 import dev.divvy.table.option.Format;
 import dev.divvy.table.option.Overwrite;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +23,9 @@ public final class TableWriter {
   @Nullable Boolean header;
   boolean excel;
   boolean dryRun;
+  List<String> partitionBy = List.of();
+  boolean flatten;
+  boolean emptyAsNull;
 
   TableWriter(Table table) {
     this.table = table;
@@ -39,6 +43,28 @@ public final class TableWriter {
 
   public TableWriter overwrite(Overwrite mode) {
     overwrite = mode;
+    return this;
+  }
+
+  /**
+   * Writes one {@code column=value/} folder for each key. The table's last verb then applies inside
+   * each folder; without one, each gets the fewest files under 128 MB. A table that was read from
+   * key folders is written to them again, unless it is given other keys or {@link #flatten}.
+   */
+  public TableWriter partitionBy(String... columns) {
+    partitionBy = List.of(columns);
+    return this;
+  }
+
+  /** Writes the keys of the input's folders as columns. */
+  public TableWriter flatten(boolean wanted) {
+    flatten = wanted;
+    return this;
+  }
+
+  /** Files an empty key under null. No folder can stand for it, so by default it is refused. */
+  public TableWriter emptyAsNull(boolean wanted) {
+    emptyAsNull = wanted;
     return this;
   }
 
@@ -76,6 +102,10 @@ public final class TableWriter {
   public WriteResult csv(String output) {
     boolean tabs = Suffix.of(output).filter(suffix -> suffix.format() == Format.TSV).isPresent();
     return save(output, tabs ? Format.TSV : Format.CSV);
+  }
+
+  public WriteResult jsonl(String output) {
+    return save(output, Format.JSONL);
   }
 
   /** Writes the format that the output's suffix names, or else the input's. */

@@ -1,15 +1,24 @@
 package dev.divvy.table;
 
+import dev.divvy.block.Batch;
+import dev.divvy.key.Keys;
 import dev.divvy.layout.Goal;
 import dev.divvy.plan.Origin;
 import dev.divvy.plan.Plan;
+import dev.divvy.table.format.ColumnNames;
+import dev.divvy.table.format.KeyCodes;
+import dev.divvy.table.format.Projection;
 import dev.divvy.table.format.Tuple;
+import dev.divvy.table.type.Column;
+import dev.divvy.verb.KeyPacker;
 import dev.divvy.verb.Verbs;
+import java.util.Arrays;
+import java.util.List;
 import java.util.OptionalInt;
 
 /**
- * A table's last verb. It is kept apart from the plan because a write applies it to rows that are
- * already in the output's format, where sizes are those on disk.
+ * A table's last verb. It is kept apart from the plan because a write applies it inside each key
+ * folder, and to rows that are already in the output's format, where sizes are those on disk.
  */
 sealed interface Verb {
   Plan<Tuple> apply(Plan<Tuple> rows);
@@ -29,10 +38,37 @@ sealed interface Verb {
     }
   }
 
-  record Repartition(Origin origin, OptionalInt count) implements Verb {
+  /** With no columns in {@code by}, it deals rows in turn. */
+  record Repartition(Origin origin, OptionalInt count, Projection by) implements Verb {
     @Override
     public Plan<Tuple> apply(Plan<Tuple> rows) {
-      return Verbs.repartition(rows, origin, count);
+      return by.picks().isEmpty()
+          ? Verbs.repartition(rows, origin, count)
+          : KeyPacker.repartition(rows, origin, count, this::hashes);
+    }
+
+    private long[] hashes(Batch<Tuple> batch) {
+      KeyCodes codes = KeyCodes.of(batch, by, false);
+      long[] ofKey = codes.keys().stream().mapToLong(Keys::hash).toArray();
+      long[] ofRow = new long[batch.rows()];
+      Arrays.setAll(ofRow, row -> ofKey[codes.codeOf(row)]);
+      return ofRow;
+    }
+
+    /**
+     * The same verb for rows that have lost the columns of their folder's key. Those are equal in
+     * the whole folder, so if no other is left, the folder is one key.
+     */
+    Verb among(List<Column> columns) {
+      List<String> names = ColumnNames.of(columns);
+      int[] positions =
+          ColumnNames.of(by.columns()).stream()
+              .mapToInt(names::indexOf)
+              .filter(position -> position >= 0)
+              .toArray();
+      return positions.length == 0 && !by.picks().isEmpty()
+          ? new Coalesce(origin, 1)
+          : new Repartition(origin, count, Projection.keeping(columns, positions));
     }
   }
 

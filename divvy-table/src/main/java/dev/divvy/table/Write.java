@@ -1,120 +1,89 @@
 package dev.divvy.table;
 
-import dev.divvy.block.Block;
-import dev.divvy.block.Cursor;
 import dev.divvy.error.BadInputException;
 import dev.divvy.layout.Amounts;
-import dev.divvy.layout.Goal;
-import dev.divvy.layout.Layout;
 import dev.divvy.layout.Strategy;
 import dev.divvy.plan.Job;
 import dev.divvy.plan.Origin;
-import dev.divvy.plan.Plan;
-import dev.divvy.plan.Step;
-import dev.divvy.report.Decision;
+import dev.divvy.report.Finding;
 import dev.divvy.storage.Listing;
-import dev.divvy.table.csv.CsvEncoder;
+import dev.divvy.table.format.ColumnNames;
 import dev.divvy.table.format.Encoder;
-import dev.divvy.table.format.Tuple;
-import dev.divvy.verb.Verbs;
+import dev.divvy.table.keys.Folder;
+import dev.divvy.table.keys.FolderKey;
+import dev.divvy.table.keys.Manifest;
+import dev.divvy.table.option.Format;
+import dev.divvy.table.option.Overwrite;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
+import java.util.Set;
 
-/** One write, from a table's plan to committed files. */
+/** One write: into folders by key, into files by the verb, and then all into place at once. */
 final class Write {
   private final TableWriter options;
   private final Table table;
   private final Destination destination;
+  private final Format format;
   private final Origin origin = Origin.of("write");
-  private final @Nullable Verb verb;
+
+  /** Every part, by its path below the output. */
+  private final Map<String, Part> parts = new LinkedHashMap<>();
 
   Write(TableWriter options, Destination destination) {
     this.options = options;
     this.table = options.table;
     this.destination = destination;
-    this.verb =
-        table.verb == null && destination.isOneFile() ? new Verb.Coalesce(origin, 1) : table.verb;
+    this.format = destination.suffix().format();
   }
 
   WriteResult run() {
-    if (verb != null) {
-      requireOneFile(verb.count().orElse(1));
-    }
-    try (Output output = Output.open(destination, options);
-        Job job = table.divvy.runner().startJob("write")) {
-      Encoder encoder =
-          Formats.encoder(
-              destination.suffix(),
-              table.columns,
-              table.datasets.stream().findFirst().orElse(null),
-              new CsvEncoder.Options(options.delimiter, options.header, options.excel));
-      Plan<Tuple> rows =
-          table.base.then(
-              Step.pure(
-                  origin.part("encode"),
-                  (partition, blocks, task) -> encoder.encode(blocks, task)));
-      List<Part> parts =
-          new ArrayList<>(writeParts(job, arrange(job, rows, encoder), encoder, output));
-      if (parts.isEmpty()) {
-        Plan<Tuple> nothing = new Plan.Source<>("no rows", 1, (partition, task) -> Cursor.empty());
-        parts.addAll(
-            job.probe(nothing, (partition, blocks, task) -> output.write(blocks, encoder, task)));
+    Verb asked =
+        table.verb == null && destination.isOneFile() ? new Verb.Coalesce(origin, 1) : table.verb;
+    requireOneFile(asked == null ? 1 : asked.count().orElse(1));
+    try (Output output = new Output(destination.name(), destination.isOneFile(), options);
+        RejectsFiles rejects = new RejectsFiles(options, output)) {
+      OutputKeys keys = new OutputKeys(options, destination);
+      Encoder encoder = Formats.encoder(destination.suffix(), keys::fileColumns, options);
+      try (Job job = table.divvy.runner().startJob("write")) {
+        Verb verb = keys.inside(asked, origin);
+        List<Folder> folders = keys.folders(verb, encoder, origin, job);
+        List<Arrangement> arrangements =
+            folders.stream()
+                .map(folder -> Arrangement.of(verb, folder.rows(), encoder, job))
+                .toList();
+        PartWriter writer = new PartWriter(job, encoder, output.staging(), options.dryRun);
+        Set<FolderKey> filled = name(folders, writer.write(arrangements, this::requireOneFile));
+        output.makeWayFor(filled, keys.names(), format);
+        if (output.exists()) {
+          writer.readBack(List.copyOf(parts.values()));
+        }
+        if (parts.isEmpty()
+            && !(options.overwrite == Overwrite.PARTITIONS && output.exists() && !keys.isFlat())) {
+          Encoder whole =
+              keys.isFlat()
+                  ? encoder
+                  : Formats.encoder(destination.suffix(), table.columns::all, options);
+          name(
+              FolderKey.NONE,
+              List.of(new PartWriter(job, whole, output.staging(), options.dryRun).writeEmpty()));
+        }
+        WriteResult result = result(job, keys, arrangements);
+        if (!keys.isFlat() && !parts.containsKey(destination.partName(0))) {
+          parts.put(
+              Manifest.NAME,
+              output.write(
+                  sink ->
+                      sink.append(
+                          keys.manifest(column -> Formats.stored(column, table)).toBytes())));
+        }
+        rejects.commit();
+        output.commit(parts);
+        return result;
       }
-      Map<String, Part> named = new LinkedHashMap<>();
-      List<FileSet.Entry> entries = new ArrayList<>();
-      for (Part part : parts) {
-        String name = destination.isOneFile() ? "" : destination.partName(named.size());
-        named.put(name, part);
-        entries.add(
-            new FileSet.Entry(
-                name.isEmpty() ? destination.name() : Listing.join(destination.name(), name),
-                part.rows(),
-                part.bytes()));
-      }
-      table.datasets.forEach(Dataset::requireUnchanged);
-      Inspection input = Inspection.of(table.datasets, job, destination.suffix().format());
-      output.commit(named);
-      Layout choice = choice(job, rows);
-      return new WriteResult(
-          choice.strategy(),
-          choice.reason(),
-          input,
-          new FileSet(destination.suffix().format(), entries),
-          job.report().shuffledRows());
     }
-  }
-
-  private Plan<Tuple> arrange(Job job, Plan<Tuple> rows, Encoder encoder) {
-    Plan<Tuple> arranged = rows;
-    if (verb instanceof Verb.Rebalance rebalance && rebalance.goal().unit() == Goal.Unit.BYTES) {
-      Goal goal = rebalance.goal();
-      long room = goal.amount() - encoder.exactOverhead().orElse(0);
-      arranged =
-          Verbs.rebalance(rows, rebalance.origin(), new Goal(goal.unit(), room, goal.tolerance()));
-    } else if (verb != null) {
-      arranged = verb.apply(rows);
-    }
-    requireOneFile(job.partitions(arranged));
-    return arranged;
-  }
-
-  private static List<Part> writeParts(Job job, Plan<Tuple> plan, Encoder encoder, Output output) {
-    List<Optional<Part>> parts =
-        job.run(
-            "write",
-            plan,
-            (partition, blocks, task) -> {
-              Cursor<Block<Tuple>> filled = blocks.filter(block -> block.rows() > 0);
-              Block<Tuple> first = filled.next();
-              return first == null
-                  ? Optional.empty()
-                  : Optional.of(output.write(filled.after(List.of(first)), encoder, task));
-            });
-    return parts.stream().flatMap(Optional::stream).toList();
   }
 
   private void requireOneFile(int files) {
@@ -127,16 +96,61 @@ final class Write {
     }
   }
 
-  private Layout choice(Job job, Plan<Tuple> rows) {
-    if (verb instanceof Verb.Coalesce coalesce) {
-      return Layout.coalesce(job.partitions(rows), coalesce.partitions());
-    } else if (verb instanceof Verb.Repartition) {
-      return new Layout(Strategy.SHUFFLE, "repartition deals every row out in turn", List.of());
-    } else if (verb == null) {
-      return new Layout(Strategy.KEEP, "each partition is written as it is", List.of());
+  /** Gives the parts their names, and returns the keys that have any. */
+  private Set<FolderKey> name(List<Folder> folders, List<List<Part>> written) {
+    Set<FolderKey> filled = new HashSet<>();
+    for (int i = 0; i < folders.size(); i++) {
+      name(folders.get(i).key(), written.get(i));
+      if (!written.get(i).isEmpty()) {
+        filled.add(folders.get(i).key());
+      }
     }
-    List<Decision> decisions = job.notes(Decision.class);
-    Decision last = decisions.get(decisions.size() - 1);
-    return new Layout(last.strategy(), last.reason(), List.of());
+    return filled;
+  }
+
+  private void name(FolderKey key, List<Part> written) {
+    for (int i = 0; i < written.size(); i++) {
+      parts.put(
+          destination.isOneFile() ? "" : Listing.join(key.path(), destination.partName(i)),
+          written.get(i));
+    }
+  }
+
+  /** Also makes sure that the input is what was read, and that no row went missing. */
+  private WriteResult result(Job job, OutputKeys keys, List<Arrangement> arrangements) {
+    table.datasets.forEach(Dataset::requireUnchanged);
+    Dataset source = table.datasets.size() == 1 ? table.datasets.get(0) : null;
+    if (source != null
+        && format != Format.JSONL
+        && source.suffix().format() == format
+        && !keys.fileColumns().equals(source.ownColumns().all())) {
+      job.note(
+          new Finding(
+              "re-encoded",
+              "the files have other columns than the input's; the values are the same"));
+    }
+    Inspection input = Inspection.of(table.datasets, job, format, !options.dryRun);
+    List<FileSet.Entry> entries = new ArrayList<>();
+    parts.forEach(
+        (path, part) ->
+            entries.add(
+                new FileSet.Entry(
+                    path.isEmpty() ? destination.name() : Listing.join(destination.name(), path),
+                    part.rows(),
+                    part.bytes())));
+    FileSet written = new FileSet(format, entries);
+    if (table.isAsRead) {
+      PartWriter.requireEqual(input.files().rows(), written.rows());
+    }
+    long shuffled = job.report().shuffledRows();
+    if (keys.regroups()) {
+      String reason =
+          "rows were sorted into "
+              + Amounts.count(arrangements.size(), "folder")
+              + " by "
+              + ColumnNames.list(keys.names());
+      return new WriteResult(Strategy.SHUFFLE, reason, input, written, written.rows(), List.of());
+    }
+    return WriteResult.of(arrangements, input, written, shuffled, List.of());
   }
 }

@@ -12,6 +12,7 @@ import dev.divvy.table.format.Projection;
 import dev.divvy.table.format.Suffix;
 import dev.divvy.table.format.Tuple;
 import dev.divvy.table.option.Compression;
+import dev.divvy.table.text.Encoding;
 import dev.divvy.table.text.TextFile;
 import dev.divvy.table.text.TextFiles;
 import dev.divvy.table.text.TextRecord;
@@ -20,6 +21,7 @@ import dev.divvy.table.type.Type;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -94,8 +96,18 @@ public final class CsvDecoder implements Decoder {
   }
 
   @Override
-  public List<Column> columns() {
+  public List<Column> knownColumns() {
     return columns;
+  }
+
+  @Override
+  public void requireTextNames() {
+    for (int i = 0; first != null && options.names() == null && i < first.header().size(); i++) {
+      byte[] name = first.headerField(i);
+      if (Encoding.decode(name, 0, name.length, first.syntax().charset()) == null) {
+        throw first.headerIsNoText();
+      }
+    }
   }
 
   @Override
@@ -122,14 +134,17 @@ public final class CsvDecoder implements Decoder {
     TextFile text = files.open(index);
     try {
       CsvHead head = headOf(text, first);
+      String name = text.file().name();
       if (head == null) {
+        if (Objects.requireNonNullElse(options.skipLines(), 0) > 0 && text.head(1).length > 0) {
+          task.note(
+              index, new Finding("skipped-lines", name + ": --skip-lines passed over all of it"));
+        }
         text.close();
         return Cursor.empty();
       } else if (first == null) {
         throw text.file().changed();
-      }
-      String name = text.file().name();
-      if (head.skippedLines() > 0) {
+      } else if (head.skippedLines() > 0) {
         task.note(
             index,
             new Finding(
@@ -137,13 +152,28 @@ public final class CsvDecoder implements Decoder {
                 name
                     + ": passed over "
                     + Amounts.count(head.skippedLines(), "line")
-                    + " at the top"));
+                    + " at the top: '"
+                    + head.firstSkipped()
+                    + "'"));
+      }
+      if (!head.encoding().charset().equals(first.encoding().charset())) {
+        task.note(
+            index,
+            new Finding(
+                "re-encoded",
+                name
+                    + " is "
+                    + head.encoding().charset()
+                    + ", and "
+                    + first.file()
+                    + " is "
+                    + first.encoding().charset()));
       }
       Projection alignment = alignment(head, first, name);
       CsvSyntax syntax =
           alignment == null ? head.syntax().withWidth(columns.size()) : head.syntax();
       Cursor<Block<Tuple>> blocks =
-          files.records(index, text, head.top().remaining(), head.firstLine(), syntax, task);
+          files.records(index, text, head.top().length(), head.firstLine(), syntax, task);
       if (alignment == null) {
         return blocks;
       }
@@ -175,6 +205,11 @@ public final class CsvDecoder implements Decoder {
               + "\ngive --union-by-name to keep them all, or --no-header if the files have no header");
     }
     Projection projection = Projection.of(columns, sources);
-    return projection.keepsAll(head.names().size()) ? null : projection;
+    if (projection.keepsAll(head.names().size())) {
+      return null;
+    } else if (options.header() == null && head.looksHeaderless().getAsBoolean()) {
+      throw mayLackHeader(head);
+    }
+    return projection;
   }
 }

@@ -17,7 +17,6 @@ import dev.divvy.table.text.Syntax;
 import dev.divvy.table.text.TextBatch;
 import dev.divvy.table.text.TextBuilder;
 import dev.divvy.table.text.TextEncoder;
-import dev.divvy.table.text.TextRecord;
 import dev.divvy.table.type.Column;
 import java.util.Arrays;
 import java.util.List;
@@ -94,13 +93,12 @@ public final class CsvEncoder implements TextEncoder.Converter {
       } else if (syntax.spellsFieldsLike(model.syntax())
           && !writer.forExcel()
           && (names.size() == model.names().size() || !looksLikeTwoColumns(names))) {
-        out.write(model.header().get(known[i]).array());
+        out.write(model.headerField(known[i]));
       } else {
-        byte[] raw = model.header().get(known[i]).array();
+        byte[] raw = model.headerField(known[i]);
         Fields field = new Fields(model.syntax()).split(raw, 0, raw.length);
         if (!writer.respell(field, 0, model.syntax(), looksLikeTwoColumns(names), out)) {
-          throw Encoding.notText(
-              TextRecord.place(model.file(), model.skippedLines() + 1), model.syntax().charset());
+          throw model.headerIsNoText();
         }
       }
     }
@@ -112,6 +110,11 @@ public final class CsvEncoder implements TextEncoder.Converter {
   /** A lone name that holds another dialect's delimiter would be read as two. */
   private static boolean looksLikeTwoColumns(List<String> names) {
     return names.size() == 1 && names.get(0).chars().anyMatch(c -> ",;\t|".indexOf(c) >= 0);
+  }
+
+  @Override
+  public Syntax syntax() {
+    return syntax;
   }
 
   @Override

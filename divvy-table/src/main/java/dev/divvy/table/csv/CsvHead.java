@@ -1,9 +1,13 @@
 package dev.divvy.table.csv;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.divvy.error.BadInputException;
+import dev.divvy.table.format.ValueText;
 import dev.divvy.table.option.Compression;
 import dev.divvy.table.text.Encoding;
 import dev.divvy.table.text.TextFile;
-import java.nio.ByteBuffer;
+import dev.divvy.table.text.TextRecord;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 
@@ -11,8 +15,8 @@ import java.util.function.BooleanSupplier;
  * What the top of one CSV file says: its dialect, its columns and where its rows begin.
  *
  * @param names for a file without a header, {@code _c0}, {@code _c1} and so on
- * @param header the header's fields as they are written, or none
- * @param top every byte above the first row
+ * @param header the header's fields as they are written, one character a byte; or none
+ * @param top likewise, everything above the first row
  * @param firstLine the number of the line on which the rows begin
  * @param skippedLines how many lines stand above the header
  * @param looksHeaderless whether the header could as well be a row
@@ -23,8 +27,8 @@ record CsvHead(
     Encoding encoding,
     Compression compression,
     List<String> names,
-    List<ByteBuffer> header,
-    ByteBuffer top,
+    List<String> header,
+    String top,
     long firstLine,
     long skippedLines,
     BooleanSupplier looksHeaderless) {
@@ -33,12 +37,32 @@ record CsvHead(
 
   /** Whether another file begins with the very same bytes, and so need not be examined. */
   boolean alsoBegins(TextFile text) {
-    int size = top.remaining();
-    byte[] other = text.head(size + 1);
+    byte[] other = text.head(top.length() + 1);
     return !header.isEmpty()
         && text.encoding().charset().equals(encoding.charset())
-        && other.length > size
-        && (top.get(size - 1) == '\n' || (top.get(size - 1) == '\r' && other[size] != '\n'))
-        && top.equals(ByteBuffer.wrap(other, 0, size));
+        && other.length > top.length()
+        && (top.endsWith("\n") || (top.endsWith("\r") && other[top.length()] != '\n'))
+        && top.equals(new String(other, 0, top.length(), ISO_8859_1));
+  }
+
+  /** The bytes of one of the header's fields. */
+  byte[] headerField(int index) {
+    return header.get(index).getBytes(ISO_8859_1);
+  }
+
+  /** What to throw where the names are needed as text, and are none. */
+  BadInputException headerIsNoText() {
+    return Encoding.notText(TextRecord.place(file, skippedLines + 1), syntax.charset());
+  }
+
+  /** The first line with text among those that were passed over. */
+  String firstSkipped() {
+    return new String(top.getBytes(ISO_8859_1), syntax.charset())
+        .lines()
+        .limit(skippedLines)
+        .filter(line -> !line.isBlank())
+        .findFirst()
+        .map(ValueText::shortened)
+        .orElse("");
   }
 }

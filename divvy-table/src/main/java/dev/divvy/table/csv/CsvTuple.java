@@ -6,6 +6,9 @@ import dev.divvy.table.text.Encoding;
 import dev.divvy.table.text.TextRecord;
 import dev.divvy.table.type.Column;
 import dev.divvy.table.type.Type;
+import java.math.BigDecimal;
+import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A CSV record that keeps its bytes. Only the fields that are asked for are decoded. */
@@ -34,13 +37,18 @@ final class CsvTuple implements Tuple {
     return record.place();
   }
 
-  @Override
-  public @Nullable Object get(int index, Column column) {
+  private Fields fields() {
     Fields split = fields;
     if (split == null) {
       split = new Fields(syntax).split(bytes(), 0, bytes().length);
       fields = split;
     }
+    return split;
+  }
+
+  @Override
+  public @Nullable Object get(int index, Column column) {
+    Fields split = fields();
     if (split.isNull(index, syntax.quotesAll())) {
       return null;
     }
@@ -49,5 +57,27 @@ final class CsvTuple implements Tuple {
       throw Encoding.notText(place(), syntax.charset());
     }
     return column.type() == Type.STRING ? text : ValueText.require(text, column, this);
+  }
+
+  /** A decimal keeps its own number of places. */
+  @Override
+  public @Nullable Object[] spelledValues(List<Column> columns) {
+    @Nullable Object[] values = values(columns);
+    for (int i = 0; i < values.length; i++) {
+      if (values[i] instanceof BigDecimal) {
+        values[i] = ValueText.parseDecimal(fields().looseText(i, syntax.charset()));
+      }
+    }
+    return values;
+  }
+
+  @Override
+  public @Nullable Object[] looseValues(List<Column> columns) {
+    Fields split = fields();
+    @Nullable Object[] values = new Object[columns.size()];
+    Arrays.setAll(
+        values,
+        i -> split.isNull(i, syntax.quotesAll()) ? null : split.looseText(i, syntax.charset()));
+    return values;
   }
 }

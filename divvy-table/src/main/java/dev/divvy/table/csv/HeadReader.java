@@ -10,9 +10,7 @@ import dev.divvy.table.text.Scan;
 import dev.divvy.table.text.Syntax;
 import dev.divvy.table.text.TextFile;
 import dev.divvy.table.text.TextRecord;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -128,7 +126,9 @@ final class HeadReader {
       sample.skipEmptyCells();
       if (options.skipLines() == null) {
         sample.skipTitles(
-            delimiter == usualDelimiter() || options.delimiter() != null, this::isModelHeader);
+            options.header() == null
+                && (delimiter == usualDelimiter() || options.delimiter() != null),
+            this::isModelHeader);
       }
     }
     return sample;
@@ -150,7 +150,7 @@ final class HeadReader {
     Sample usual = sample(bytes, start, usualDelimiter());
     if (usual.isEmpty()
         || isModelHeader(usual.fields(usual.first))
-        || (!options.hasHeader() && agreesWithModel(usual))) {
+        || (!options.hasHeader() && model != null)) {
       return usual;
     }
     List<Sample> tables = new ArrayList<>();
@@ -176,10 +176,6 @@ final class HeadReader {
               + " between its fields; say which with --delimiter");
     }
     return tables.get(0);
-  }
-
-  private boolean agreesWithModel(Sample sample) {
-    return model != null && sample.width() == model.names().size();
   }
 
   private static String describe(Sample sample) {
@@ -215,8 +211,10 @@ final class HeadReader {
         text.encoding(),
         text.compression(),
         names(fields),
-        IntStream.range(0, fields.count()).mapToObj(i -> ByteBuffer.wrap(fields.raw(i))).toList(),
-        ByteBuffer.wrap(Arrays.copyOf(bytes, first.end())),
+        IntStream.range(0, fields.count())
+            .mapToObj(i -> new String(fields.raw(i), ISO_8859_1))
+            .toList(),
+        new String(bytes, 0, first.end(), ISO_8859_1),
         line + first.breaks(),
         line - 1,
         sample::looksHeaderless);
@@ -246,7 +244,7 @@ final class HeadReader {
         && sample.hasHeaderFurtherDown()) {
       throw new BadInputException(
           place
-              + " has more fields than any row, and the next line looks like the header;"
+              + " does not fit the table below it, and a later line looks like the header;"
               + " pass over it with --skip-lines, or confirm it with --header");
     }
   }
@@ -277,7 +275,7 @@ final class HeadReader {
         text.compression(),
         IntStream.range(0, width).mapToObj(i -> "_c" + i).toList(),
         List.of(),
-        ByteBuffer.wrap(Arrays.copyOf(bytes, start)),
+        new String(bytes, 0, start, ISO_8859_1),
         1L + linesAbove,
         linesAbove,
         () -> false);

@@ -31,7 +31,7 @@ final class KeyFinder {
     this.syntax = syntax;
     this.batch = batch;
     this.key = key;
-    this.columns = key.picks().stream().mapToInt(Projection.Pick::source).toArray();
+    this.columns = key.sources();
     int wanted = syntax.quotesAll() ? syntax.width() : Arrays.stream(columns).max().orElse(0) + 1;
     this.fields = new Fields(syntax.delimiter(), syntax.escape(), wanted);
     this.stride = 1 + 2 * columns.length;

@@ -83,6 +83,9 @@ final class RecordScanner {
           return;
         }
         int end = at + Long.numberOfTrailingZeros(ends) + 1;
+        if (syntax.lineEnd() == LineEnd.CR && (end == scan.limit() || bytes[end] == '\n')) {
+          return;
+        }
         if (innerBreaks != 0) {
           breaksSoFar += Long.bitCount(innerBreaks & before);
           innerBreaks &= ~before;

@@ -183,7 +183,7 @@ final class RecordWalker {
     }
     return what
         + (record.outcome() == Outcome.WHOLE
-            ? "; mend it, give --skip-lines N if other lines stand above the header"
+            ? "; mend it, check --delimiter, give --skip-lines N if other lines stand above the header"
             : "; mend it");
   }
 }

@@ -122,17 +122,20 @@ final class Sample {
   }
 
   /**
-   * Passes over titles: lines of one cell above a wider table. A file of one column whose values
-   * happen to hold the delimiter looks much the same, so a title needs more to speak for it where
-   * the delimiter is unusual, or where it could be a header with unnamed columns.
+   * Passes over titles: lines of one cell above a wider table. A column whose values happen to hold
+   * the delimiter looks much the same, and so does a header with unnamed columns. So unless the
+   * case is plain, a title needs something to speak for it: a space in it, an empty line after it,
+   * or a header of text over numbers below it.
    *
+   * @param trusting whether a plain case needs nothing more
    * @param isExpected recognises the header that the other files have
    */
-  void skipTitles(boolean isUsualDelimiter, Predicate<Fields> isExpected) {
+  void skipTitles(boolean trusting, Predicate<Fields> isExpected) {
     int header = first;
     int count = 0;
     boolean setOff = false;
     boolean padded = false;
+    boolean plain = true;
     for (; header < records.size() && records.get(header).filled() <= 1; header++) {
       RecordWalker.Walk line = records.get(header);
       if (line.outcome() != RecordWalker.Outcome.WHOLE) {
@@ -141,8 +144,10 @@ final class Sample {
       boolean isTitle = line.filled() == 1 && !walker.isBlank(line);
       count += isTitle ? 1 : 0;
       padded |= isTitle && line.fields() > 1;
-      setOff =
-          !isTitle || fields(header).looseText(line.reach() - 1, ISO_8859_1).strip().contains(" ");
+      String cell = isTitle ? fields(header).looseText(line.reach() - 1, ISO_8859_1).strip() : "";
+      setOff = !isTitle || cell.contains(" ");
+      plain &=
+          !isTitle || (line.reach() == 1 && cell.chars().noneMatch(c -> ",;\t|".indexOf(c) >= 0));
     }
     if (count == 0
         || count > MOST_TITLES
@@ -154,9 +159,11 @@ final class Sample {
         kinds(header).stream().allMatch(cell -> cell == Cell.TEXT || cell == Cell.EMPTY);
     boolean convincing = setOff || headsTypedColumns(header);
     boolean plausible =
-        padded
-            ? convincing || (allText && records.get(header).fields() > 2)
-            : convincing || isUsualDelimiter;
+        convincing
+            || (trusting
+                && plain
+                && count == 1
+                && (!padded || (allText && records.get(header).fields() > 2)));
     boolean enough = rowsAfter(header).size() >= count || (setOff && allText);
     if (isExpected.test(fields(header)) || (plausible && enough && fit(header) >= 0.5)) {
       first = header;
@@ -180,13 +187,20 @@ final class Sample {
     return fitsOne;
   }
 
-  /** Whether the first record is wider than all others, and a later one looks like the header. */
+  /**
+   * Whether the first record is wider than all others, or less filled, and a later one looks like
+   * the header.
+   */
   boolean hasHeaderFurtherDown() {
-    List<Integer> rows = rowsAfter(first);
-    return rows.size() >= 2
-        && fit() == 0
-        && headsTypedColumns(rows.get(0))
-        && fit(rows.get(0)) == 1;
+    boolean tooWide = fit() == 0;
+    return (tooWide || firstRecord().reach() < width())
+        && rowsAfter(first).stream()
+            .limit(MOST_TITLES)
+            .anyMatch(
+                row ->
+                    (tooWide || records.get(row).reach() == width())
+                        && headsTypedColumns(row)
+                        && fit(row) == 1);
   }
 
   private boolean headsTypedColumns(int header) {

@@ -112,7 +112,7 @@ public final class ColumnNames {
     String listed =
         names.stream()
             .limit(MOST_LISTED)
-            .map(name -> "'" + (name.length() > 60 ? name.substring(0, 60) + "..." : name) + "'")
+            .map(name -> "'" + ValueText.shortened(name) + "'")
             .collect(Collectors.joining(", "));
     return names.size() > MOST_LISTED
         ? listed + " and " + (names.size() - MOST_LISTED) + " more"

@@ -9,13 +9,16 @@ import java.util.List;
 
 /** Reads the files of one input, which all have one format, as rows of one set of columns. */
 public interface Decoder {
-  /** The columns that the files hold. A format that states none has to read every row for them. */
-  List<Column> columns();
+  /** Columns that are known to exist without reading every row. For most formats, all of them. */
+  List<Column> knownColumns();
 
-  /** Columns that are known to exist without reading every row. */
-  default List<Column> knownColumns() {
-    return columns();
+  /** All columns. Only a format that does not state them runs the survey. */
+  default List<Column> columns(Survey survey) {
+    return knownColumns();
   }
+
+  /** Refuses if the names of the columns are bytes that could be passed on, but not decoded. */
+  default void requireTextNames() {}
 
   /** The rows of one file. Failures name it. */
   Cursor<Block<Tuple>> read(int file, Task task);

@@ -1,8 +1,10 @@
 package dev.divvy.table.format;
 
+import dev.divvy.block.Batch;
 import dev.divvy.block.Block;
 import dev.divvy.block.Cursor;
 import dev.divvy.plan.Task;
+import dev.divvy.storage.InputFile;
 import dev.divvy.storage.Sink;
 import java.util.OptionalLong;
 
@@ -13,6 +15,12 @@ public interface Encoder {
    * that is in it already passes untouched and unread.
    */
   Cursor<Block<Tuple>> encode(Cursor<Block<Tuple>> blocks, Task task);
+
+  /** Brings one batch into this format, on the calling thread. */
+  Batch<Tuple> encode(Batch<Tuple> batch, Task task);
+
+  /** The rows of a file that {@link #write} has written, to be counted. */
+  Cursor<Block<Tuple>> readBack(InputFile file, Task task);
 
   /** Writes one whole file. */
   void write(Cursor<Block<Tuple>> encoded, Sink sink, Task task);

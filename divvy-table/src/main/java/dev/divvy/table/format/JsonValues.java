@@ -34,7 +34,8 @@ public final class JsonValues {
 
   private JsonValues() {}
 
-  static @Nullable Object parse(String text) {
+  /** Returns null for text that is not one JSON value. */
+  public static @Nullable Object parse(String text) {
     try (JsonParser parser = FACTORY.createParser(text)) {
       Object value = parser.nextToken() == null ? null : read(parser);
       return parser.nextToken() == null ? value : null;

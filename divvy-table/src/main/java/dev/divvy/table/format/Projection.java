@@ -17,8 +17,9 @@ public record Projection(List<Pick> picks) {
    * One new column.
    *
    * @param source its position among the old columns, or -1 for the constant
+   * @param sourceName its name there, for a format that finds values by name
    */
-  public record Pick(Column column, int source, @Nullable Object constant) {}
+  public record Pick(Column column, int source, String sourceName, @Nullable Object constant) {}
 
   /** A block that can change its columns without decoding its values. */
   public interface Projectable {
@@ -29,7 +30,7 @@ public record Projection(List<Pick> picks) {
   public static Projection of(List<Column> columns, int[] sources) {
     return new Projection(
         IntStream.range(0, sources.length)
-            .mapToObj(i -> new Pick(columns.get(i), sources[i], null))
+            .mapToObj(i -> new Pick(columns.get(i), sources[i], columns.get(i).name(), null))
             .toList());
   }
 
@@ -45,6 +46,24 @@ public record Projection(List<Pick> picks) {
         IntStream.range(0, old.size())
             .filter(i -> Arrays.stream(positions).noneMatch(p -> p == i))
             .toArray());
+  }
+
+  /** The same values under other names. */
+  public Projection as(List<Column> renamed) {
+    return new Projection(
+        IntStream.range(0, picks.size())
+            .mapToObj(
+                i ->
+                    new Pick(
+                        renamed.get(i),
+                        picks.get(i).source(),
+                        picks.get(i).sourceName(),
+                        picks.get(i).constant()))
+            .toList());
+  }
+
+  public int[] sources() {
+    return picks.stream().mapToInt(Pick::source).toArray();
   }
 
   public List<Column> columns() {
@@ -89,7 +108,10 @@ public record Projection(List<Pick> picks) {
     @Nullable Object[] values = new Object[picks.size()];
     for (int i = 0; i < values.length; i++) {
       Pick pick = picks.get(i);
-      values[i] = pick.source() < 0 ? pick.constant() : old.get(pick.source(), pick.column());
+      values[i] =
+          pick.source() < 0
+              ? pick.constant()
+              : old.get(pick.source(), new Column(pick.sourceName(), pick.column().type()));
     }
     return Tuple.of(values);
   }

@@ -23,6 +23,11 @@ public interface Tuple {
     return values(columns);
   }
 
+  /** As {@link #spelledValues}, for comparing: text that cannot be decoded is no failure. */
+  default @Nullable Object[] looseValues(List<Column> columns) {
+    return spelledValues(columns);
+  }
+
   /** Where the row came from, such as {@code a.csv, line 7}, for messages. */
   default String place() {
     return "a row";

@@ -14,6 +14,7 @@ import java.time.format.DateTimeFormatter;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +23,9 @@ import org.jspecify.annotations.Nullable;
 public final class ValueText {
   private static final Pattern FLOATING =
       Pattern.compile("[+-]?((\\d+\\.?\\d*|\\.\\d+)([eE][+-]?\\d+)?|NaN|Infinity)");
+
+  /** Parsing takes time that grows with the square of the digits. */
+  private static final int LONGEST_NUMBER = 1100;
 
   private ValueText() {}
 
@@ -47,11 +51,10 @@ public final class ValueText {
   public static @Nullable Object parse(String text, Type type) {
     try {
       if (type instanceof Type.Decimal decimal) {
-        return fit(new BigDecimal(text.strip()), decimal);
+        BigDecimal number = parseDecimal(text);
+        return number == null ? null : fit(number, decimal);
       }
-      return type instanceof Type.Simple simple
-          ? parseSimple(text, simple)
-          : JsonValues.parse(text);
+      return type instanceof Type.Simple simple ? parseSimple(text, simple) : null;
     } catch (IllegalArgumentException | ArithmeticException | DateTimeException e) {
       return null;
     }
@@ -64,7 +67,7 @@ public final class ValueText {
       throw new BadInputException(
           row.place()
               + ": '"
-              + (text.length() > 60 ? text.substring(0, 60) + "..." : text)
+              + shortened(text)
               + "' in column '"
               + column.name()
               + "' is no "
@@ -72,6 +75,40 @@ public final class ValueText {
               + "; mend it, or give the column another type with --schema");
     }
     return value;
+  }
+
+  /** Returns null if the text is no number. */
+  public static @Nullable BigDecimal parseDecimal(String text) {
+    try {
+      return text.length() > LONGEST_NUMBER ? null : new BigDecimal(text.strip());
+    } catch (NumberFormatException e) {
+      return null;
+    }
+  }
+
+  /** Whether a double would give this very number back. */
+  public static boolean isExactDouble(BigDecimal number) {
+    double approximate = number.doubleValue();
+    return Double.isFinite(approximate)
+        && (BigDecimal.valueOf(approximate).compareTo(number) == 0
+            || (number.precision() <= 17
+                && new BigDecimal(approximate)
+                        .round(new java.math.MathContext(number.precision()))
+                        .compareTo(number)
+                    == 0));
+  }
+
+  /** The decimal type for numbers of these digits, if other systems can read one so long. */
+  public static Optional<Type> decimalFor(long wholeDigits, long scale) {
+    long precision = Math.max(1, Math.max(0, wholeDigits) + scale);
+    return precision > 38
+        ? Optional.empty()
+        : Optional.of(new Type.Decimal((int) precision, (int) scale));
+  }
+
+  /** A value cut down to a length that suits a message. */
+  public static String shortened(String text) {
+    return (text.length() > 60 ? text.substring(0, 60) + "..." : text).replace("\n", "\\n");
   }
 
   /** Returns null if the type has no room for all the digits. */

@@ -45,7 +45,7 @@ public final class Rejects {
   }
 
   /** What to report, if anything was set aside. */
-  public Optional<Finding> finding() {
+  public Optional<Finding> finding(boolean isWritten) {
     long records = byFile.values().stream().mapToLong(Gathered::records).sum();
     return byFile.values().stream()
         .findFirst()
@@ -54,10 +54,14 @@ public final class Rejects {
                 new Finding(
                     "rejected-rows",
                     Amounts.count(records, "bad record")
-                        + " set aside in "
+                        + (isWritten ? " set aside in " : " would be set aside in ")
                         + name
                         + "; the first: "
                         + first.firstMessage()));
+  }
+
+  public boolean isEmpty() {
+    return byFile.isEmpty();
   }
 
   public void writeTo(Sink sink) {

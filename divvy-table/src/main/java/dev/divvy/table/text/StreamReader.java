@@ -22,7 +22,7 @@ final class StreamReader implements Cursor<Block<Tuple>> {
     this.text = text;
     this.syntax = syntax;
     this.harvest = harvest;
-    this.buffer = text.head(FIRST_BUFFER);
+    this.buffer = text.head(start + FIRST_BUFFER);
     this.start = start;
     this.limit = buffer.length;
     this.atEnd = text.headIsAll();

@@ -149,7 +149,27 @@ public final class TextBatch implements Batch<Tuple>, Projection.Projectable, Ke
           offsets[++rows] = base + text.offsets[row];
         }
       }
-      return new TextBatch(syntax, data, offsets, rows, null);
+      return new TextBatch(syntax, data, offsets, rows, concatLines(batches, rows));
+    }
+
+    /** Batches of one file keep their lines. */
+    private static @Nullable Lines concatLines(List<Batch<Tuple>> batches, int rows) {
+      Lines first = ((TextBatch) batches.get(0)).lines;
+      int[] all = new int[first == null ? 0 : rows];
+      int at = 0;
+      for (Batch<Tuple> batch : batches) {
+        Lines lines = ((TextBatch) batch).lines;
+        if (first == null
+            || lines == null
+            || !lines.file.equals(first.file)
+            || Math.abs(lines.first - first.first) > 1 << 30) {
+          return null;
+        }
+        for (int row = 0; row < batch.rows(); row++) {
+          all[at++] = lines.lines[row] + (int) (lines.first - first.first);
+        }
+      }
+      return first == null ? null : new Lines(first.file, first.first, all);
     }
 
     @Override

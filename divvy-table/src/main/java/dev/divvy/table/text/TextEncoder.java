@@ -8,6 +8,7 @@ import dev.divvy.block.Chunk;
 import dev.divvy.block.Cursor;
 import dev.divvy.error.BadInputException;
 import dev.divvy.plan.Task;
+import dev.divvy.storage.InputFile;
 import dev.divvy.storage.Sink;
 import dev.divvy.storage.StagedFile;
 import dev.divvy.table.format.Encoder;
@@ -26,6 +27,8 @@ import java.util.OptionalLong;
 public final class TextEncoder implements Encoder {
   /** Brings rows of any kind into one syntax. */
   public interface Converter {
+    Syntax syntax();
+
     /** Whether records of this syntax can be written as they are. */
     boolean accepts(Syntax syntax);
 
@@ -41,6 +44,7 @@ public final class TextEncoder implements Encoder {
 
   private final Converter converter;
   private final byte[] header;
+  private final int headerLength;
   private final Encoding encoding;
   private final Compression compression;
 
@@ -56,6 +60,7 @@ public final class TextEncoder implements Encoder {
           "text cannot be compressed with " + compression + "; choose gzip, zstd, bzip2 or none");
     }
     this.converter = converter;
+    this.headerLength = header.length;
     this.encoding = encoding;
     this.compression = compression;
     ByteArrayOutputStream start = new ByteArrayOutputStream();
@@ -85,16 +90,23 @@ public final class TextEncoder implements Encoder {
       if (block instanceof FileRange range && converter.accepts(range.syntax())) {
         encoded.add(block);
       } else {
-        block
-            .load()
-            .drain(batch -> encoded.add(isEncoded(batch) ? batch : converter.convert(batch, task)));
+        block.load().drain(batch -> encoded.add(encode(batch, task)));
       }
     }
     return encoded;
   }
 
-  private boolean isEncoded(Batch<Tuple> batch) {
-    return batch instanceof TextBatch text && converter.accepts(text.syntax());
+  @Override
+  public Batch<Tuple> encode(Batch<Tuple> batch, Task task) {
+    return batch instanceof TextBatch text && converter.accepts(text.syntax())
+        ? batch
+        : converter.convert(batch, task);
+  }
+
+  @Override
+  public Cursor<Block<Tuple>> readBack(InputFile file, Task task) {
+    TextFiles files = new TextFiles(List.of(file), encoding.charset(), false, null);
+    return files.records(0, files.open(0), headerLength, 1, converter.syntax(), task);
   }
 
   @Override

@@ -47,10 +47,10 @@ public final class TextFile implements AutoCloseable {
     this.file = file;
   }
 
-  static TextFile open(InputFile file, Charset declared) {
+  static TextFile open(InputFile file, Charset declared, boolean asUtf8) {
     TextFile text = new TextFile(file);
     try {
-      text.start(declared);
+      text.start(declared, asUtf8);
       return text;
     } catch (IOException e) {
       text.release();
@@ -61,7 +61,7 @@ public final class TextFile implements AutoCloseable {
     }
   }
 
-  private void start(Charset declared) throws IOException {
+  private void start(Charset declared, boolean asUtf8) throws IOException {
     if (file.isStream()) {
       stream = file.openStream();
     } else {
@@ -77,7 +77,7 @@ public final class TextFile implements AutoCloseable {
     encoding = Encoding.of(head(FIRST_READ), declared);
     skipped = encoding.mark().length;
     head = Arrays.copyOfRange(head, skipped, head.length);
-    if (!encoding.isScannable()) {
+    if (!encoding.isScannable() || (asUtf8 && !encoding.charset().equals(UTF_8))) {
       Reader chars = new InputStreamReader(fromHead(), encoding.charset().newDecoder());
       restart(ReaderInputStream.builder().setReader(chars).setCharset(UTF_8).get());
     }

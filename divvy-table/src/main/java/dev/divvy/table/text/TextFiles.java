@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 public final class TextFiles {
   private final List<InputFile> files;
   private final Charset declared;
+  private final boolean asUtf8;
   private final @Nullable Rejects rejects;
   private final Map<Integer, TextFile> openPipes = new ConcurrentHashMap<>();
   private final Set<Integer> drainedPipes = ConcurrentHashMap.newKeySet();
@@ -24,9 +25,12 @@ public final class TextFiles {
   /**
    * Opens nothing yet.
    *
+   * @param asUtf8 whether to transcode even an encoding that could be scanned as it is
    * @param rejects where bad records go, or null to refuse them
    */
-  public TextFiles(List<InputFile> files, Charset declared, @Nullable Rejects rejects) {
+  public TextFiles(
+      List<InputFile> files, Charset declared, boolean asUtf8, @Nullable Rejects rejects) {
+    this.asUtf8 = asUtf8;
     this.files = files;
     this.declared = declared;
     this.rejects = rejects;
@@ -43,8 +47,8 @@ public final class TextFiles {
       throw new BadInputException(file.name() + " can be read only once; save it to a file first");
     }
     return file.isStream()
-        ? openPipes.computeIfAbsent(index, unopened -> TextFile.open(file, declared))
-        : TextFile.open(file, declared);
+        ? openPipes.computeIfAbsent(index, unopened -> TextFile.open(file, declared, asUtf8))
+        : TextFile.open(file, declared, asUtf8);
   }
 
   /**

@@ -1,0 +1,57 @@
+package dev.divvy.cli;
+
+import dev.divvy.table.Comparison;
+import dev.divvy.table.Table;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "verify",
+    header = "Say whether two datasets hold the same rows.",
+    customSynopsis = "divvy verify A B [--ordered] [OPTIONS]",
+    description = "Duplicates count, columns match by name, and the keys of folders are columns.",
+    sortOptions = false,
+    usageHelpWidth = 90,
+    footer = {
+      "",
+      "Examples:",
+      "  divvy verify events/ tidy/",
+      "  divvy verify orders.csv orders.parquet --ordered"
+    })
+final class VerifyCommand implements Subcommand {
+  @Parameters(
+      index = "0",
+      paramLabel = "A",
+      description = "A file, a folder, a glob, or - for standard input.")
+  String a = "";
+
+  @Parameters(index = "1", paramLabel = "B", description = "Another, in any format.")
+  String b = "";
+
+  @Option(
+      names = "--ordered",
+      order = 1,
+      description = "The rows must also come in the same order.")
+  private boolean ordered;
+
+  @Mixin final InputOptions input = new InputOptions();
+  @Mixin final GeneralOptions general = new GeneralOptions();
+
+  @Override
+  public int run(Console console) {
+    Comparison result =
+        general.run(console, session -> read(session, a).compare(read(session, b), ordered));
+    if (general.json) {
+      console.result(JsonResult.of(result));
+    } else if (!general.quiet) {
+      console.result(Summary.of(result));
+    }
+    return result.isSame() ? 0 : Failure.DIFFERENT;
+  }
+
+  private Table read(GeneralOptions.Session session, String name) {
+    return Table.read(session.divvy(), name, input.optionsFor(name));
+  }
+}

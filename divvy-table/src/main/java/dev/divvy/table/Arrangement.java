@@ -1,0 +1,59 @@
+package dev.divvy.table;
+
+import dev.divvy.layout.Goal;
+import dev.divvy.layout.Layout;
+import dev.divvy.layout.Ruler;
+import dev.divvy.layout.Strategy;
+import dev.divvy.plan.Job;
+import dev.divvy.plan.Plan;
+import dev.divvy.table.format.ColumnNames;
+import dev.divvy.table.format.Encoder;
+import dev.divvy.table.format.Tuple;
+import dev.divvy.verb.BlockSizes;
+import dev.divvy.verb.Sizes;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** How one folder's rows are divided among files, and why. */
+interface Arrangement {
+  /** One partition a file. */
+  Plan<Tuple> files();
+
+  Strategy strategy();
+
+  String reason();
+
+  /** Looks at the written files. If it returns false, {@link #files} has a better plan to try. */
+  default boolean accepts(List<Part> written) {
+    return true;
+  }
+
+  static Arrangement of(@Nullable Verb verb, Plan<Tuple> rows, Encoder encoder, Job job) {
+    if (verb instanceof Verb.Rebalance rebalance) {
+      Sizes<Tuple> sizes = new Sizes<>(job.measure("measure", rows, BlockSizes.gauge()), job);
+      if (rebalance.goal().unit() == Goal.Unit.BYTES) {
+        return new SizeFit(rebalance, sizes, encoder, job);
+      }
+      Layout layout = Layout.rebalance(sizes.rows(), Ruler.ROWS, rebalance.goal());
+      job.note(sizes.decision(layout));
+      return new Fixed(
+          new Plan.Regroup<>(sizes.held(), rebalance.origin(), layout.outputs()),
+          layout.strategy(),
+          layout.reason());
+    } else if (verb instanceof Verb.Coalesce coalesce) {
+      Layout layout = Layout.coalesce(job.partitions(rows), coalesce.partitions());
+      return new Fixed(verb.apply(rows), layout.strategy(), layout.reason());
+    } else if (verb instanceof Verb.Repartition repartition) {
+      String reason =
+          repartition.by().picks().isEmpty()
+              ? "repartition deals every row out in turn"
+              : "repartition packs whole keys of "
+                  + ColumnNames.list(ColumnNames.of(repartition.by().columns()))
+                  + " by their sizes";
+      return new Fixed(verb.apply(rows), Strategy.SHUFFLE, reason);
+    }
+    return new Fixed(rows, Strategy.KEEP, "each partition is written as it is");
+  }
+
+  record Fixed(Plan<Tuple> files, Strategy strategy, String reason) implements Arrangement {}
+}

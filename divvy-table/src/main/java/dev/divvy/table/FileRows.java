@@ -1,0 +1,115 @@
+package dev.divvy.table;
+
+import dev.divvy.block.Batch;
+import dev.divvy.block.Block;
+import dev.divvy.block.Chunk;
+import dev.divvy.block.Cursor;
+import dev.divvy.plan.Action;
+import dev.divvy.plan.Job;
+import dev.divvy.plan.Origin;
+import dev.divvy.plan.Plan;
+import dev.divvy.plan.Runner;
+import dev.divvy.plan.Task;
+import dev.divvy.report.Finding;
+import dev.divvy.storage.InputFile;
+import dev.divvy.store.Shelf;
+import dev.divvy.table.format.Decoder;
+import dev.divvy.table.format.Suffix;
+import dev.divvy.table.format.Survey;
+import dev.divvy.table.format.Tuple;
+import dev.divvy.table.option.Compression;
+import dev.divvy.verb.Verbs;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.BiConsumer;
+import java.util.function.Supplier;
+
+/** The rows of an input's files, each by itself and with only the columns that it holds. */
+final class FileRows implements Survey {
+  /** The note that a task leaves when it has read a file to its end. */
+  record FileRead(String name, long rows) implements Serializable {}
+
+  private static final int SURVEY_TASKS = 64;
+
+  private final Runner runner;
+  private final List<InputFile> files;
+  private final Decoder decoder;
+
+  /**
+   * The rows of each pipe and compressed file that a survey has read, so that none is read twice.
+   */
+  private final Map<Integer, List<Block<Tuple>>> spooled = new ConcurrentHashMap<>();
+
+  private final List<Finding> surveyFindings = new CopyOnWriteArrayList<>();
+
+  FileRows(Runner runner, List<InputFile> files, Decoder decoder) {
+    this.runner = runner;
+    this.files = files;
+    this.decoder = decoder;
+  }
+
+  /** What surveys found in files that later jobs do not read again. */
+  List<Finding> surveyFindings() {
+    return surveyFindings;
+  }
+
+  Cursor<Block<Tuple>> read(int index, Task task) {
+    List<Block<Tuple>> kept = spooled.get(index);
+    Cursor<Block<Tuple>> blocks = kept != null ? Cursor.over(kept) : decoder.read(index, task);
+    long[] rows = {0};
+    return blocks
+        .peek(block -> rows[0] += block.rows())
+        .onEnd(() -> task.note(index, new FileRead(files.get(index).name(), rows[0])));
+  }
+
+  @Override
+  public <R> R run(Supplier<R> start, BiConsumer<R, Batch<Tuple>> add, BiConsumer<R, R> merge) {
+    Shelf shelf = Shelf.onDisk(runner.openScratchFile());
+    Plan<Tuple> all =
+        new Plan.Source<>(
+            "survey", files.size(), (index, task) -> readAndSpool(index, shelf, task));
+    Action<Tuple, R> action =
+        (partition, blocks, task) -> {
+          R seen = start.get();
+          task.mapAhead(
+                  Chunk.gather(blocks, 1, Chunk.MAX_BYTES),
+                  chunk -> {
+                    R part = start.get();
+                    chunk.load().forEach(batch -> add.accept(part, batch));
+                    return part;
+                  })
+              .drain(part -> merge.accept(seen, part));
+          return seen;
+        };
+    try (Job job = runner.startJob("find the columns")) {
+      R result = start.get();
+      job.run("find the columns", Verbs.coalesce(all, Origin.of("read"), SURVEY_TASKS), action)
+          .forEach(seen -> merge.accept(result, seen));
+      surveyFindings.addAll(job.report().findings());
+      return result;
+    }
+  }
+
+  private Cursor<Block<Tuple>> readAndSpool(int index, Shelf shelf, Task task) {
+    InputFile file = files.get(index);
+    if (spooled.containsKey(index)
+        || !(file.isStream() || Suffix.compressionOf(file.name()) != Compression.NONE)) {
+      return read(index, task);
+    }
+    List<Block<Tuple>> kept = new ArrayList<>();
+    return read(index, task)
+        .peek(block -> kept.add(shelf.keep(block)))
+        .onEnd(() -> spooled.put(index, kept));
+  }
+
+  /** Makes sure that the rows can be read by more than one job. */
+  void allowRereading() {
+    if (spooled.isEmpty() && files.stream().anyMatch(InputFile::isStream)) {
+      run(Object::new, (nothing, batch) -> {}, (nothing, more) -> {});
+    }
+  }
+}

@@ -1,0 +1,209 @@
+package dev.divvy.table;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.divvy.Target;
+import dev.divvy.error.BadInputException;
+import dev.divvy.layout.Layout;
+import dev.divvy.layout.Slice;
+import dev.divvy.plan.Action;
+import dev.divvy.plan.Job;
+import dev.divvy.plan.Origin;
+import dev.divvy.plan.Plan;
+import dev.divvy.plan.Step;
+import dev.divvy.storage.Names;
+import dev.divvy.table.format.ColumnNames;
+import dev.divvy.table.format.Encoder;
+import dev.divvy.table.format.Projection;
+import dev.divvy.table.format.Tuple;
+import dev.divvy.table.keys.Folder;
+import dev.divvy.table.keys.FolderKey;
+import dev.divvy.table.keys.KeyGrouping;
+import dev.divvy.table.keys.Manifest;
+import dev.divvy.table.option.Format;
+import dev.divvy.table.type.Column;
+import dev.divvy.table.type.Type;
+import dev.divvy.verb.Verbs;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** The key folders of an output: which columns name them, and which rows go into each. */
+final class OutputKeys {
+  private final Table table;
+  private final boolean emptyAsNull;
+  private final Projection key;
+
+  /** The input, if its files already lie in the folders that are wanted. */
+  private final @Nullable Dataset alreadyFiled;
+
+  /** The columns that go into the files, or null for all. JSON records keep their keys. */
+  private final @Nullable Projection rest;
+
+  OutputKeys(TableWriter options, Destination destination) {
+    this.table = options.table;
+    this.emptyAsNull = options.emptyAsNull;
+    Dataset input = table.datasets.size() == 1 ? table.datasets.get(0) : null;
+    List<String> ofInput = input == null ? List.of() : input.keys().names();
+    List<String> names = options.partitionBy;
+    if (!names.isEmpty() && (destination.isOneFile() || options.flatten)) {
+      throw new BadInputException(
+          "--partition-by writes a folder for each key; name a folder as the output, and leave out --flatten");
+    } else if (names.isEmpty() && !destination.isOneFile() && !options.flatten) {
+      names =
+          table.isAsRead
+              ? ofInput
+              : ofInput.stream()
+                  .filter(
+                      name -> ColumnNames.indexOf(ColumnNames.of(table.columns.all()), name) >= 0)
+                  .toList();
+    }
+    boolean isJson = destination.suffix().format() == Format.JSONL;
+    this.key =
+        isJson || names.isEmpty()
+            ? table.columns.pick(names)
+            : Columns.of(table.columns.all()).pick(names);
+    this.alreadyFiled =
+        table.isAsRead
+                && !ofInput.isEmpty()
+                && Arrays.equals(
+                    ColumnNames.align(ofInput, names), IntStream.range(0, names.size()).toArray())
+                && (!isJson || requireNonNull(input).suffix().format() == Format.JSONL)
+            ? input
+            : null;
+    this.rest =
+        isJson || names.isEmpty() ? null : Projection.dropping(table.columns.all(), key.sources());
+    for (Column column : key.columns()) {
+      FolderKey.checkColumn(column.name());
+      if (!(column.type() instanceof Type.Simple || column.type() instanceof Type.Decimal)
+          && !isJson) {
+        throw new BadInputException(
+            "'" + column + "' cannot name a folder; choose a column of plain values");
+      }
+    }
+    if (rest != null && rest.picks().isEmpty() && alreadyFiled == null) {
+      throw new BadInputException(
+          "the keys are dropped from the files, and no other column would remain; choose fewer for --partition-by");
+    }
+  }
+
+  List<String> names() {
+    return alreadyFiled != null ? alreadyFiled.keys().names() : ColumnNames.of(key.columns());
+  }
+
+  boolean isFlat() {
+    return key.picks().isEmpty();
+  }
+
+  /** Whether rows have to be sorted into their folders. */
+  boolean regroups() {
+    return !isFlat() && alreadyFiled == null;
+  }
+
+  /** The columns of the files. */
+  List<Column> fileColumns() {
+    return alreadyFiled != null
+        ? alreadyFiled.ownColumns().all()
+        : rest != null ? rest.columns() : table.columns.all();
+  }
+
+  /** A verb as it applies inside each folder. */
+  @Nullable Verb inside(@Nullable Verb verb, Origin origin) {
+    if (verb == null && regroups()) {
+      return new Verb.Rebalance(origin, Target.bytes(Verbs.DEFAULT_BYTES).goal());
+    }
+    return verb instanceof Verb.Repartition repartition && rest != null
+        ? repartition.among(fileColumns())
+        : verb;
+  }
+
+  Manifest manifest(Function<Column, @Nullable String> stored) {
+    List<Manifest.Key> keys = new ArrayList<>();
+    for (Projection.Pick pick : key.picks()) {
+      Type type =
+          pick.column().type() instanceof Type.Simple
+                  || pick.column().type() instanceof Type.Decimal
+              ? pick.column().type()
+              : Type.JSON;
+      keys.add(
+          new Manifest.Key(
+              names().get(keys.size()),
+              pick.source(),
+              (type == Type.JSON ? Type.STRING : type).toString(),
+              stored.apply(pick.column())));
+    }
+    return new Manifest(keys);
+  }
+
+  /** The folders, in the order of their names. */
+  List<Folder> folders(@Nullable Verb verb, Encoder encoder, Origin origin, Job job) {
+    Step<Tuple, Tuple> encode =
+        Step.pure(origin.part("encode"), (partition, blocks, task) -> encoder.encode(blocks, task));
+    if (isFlat()) {
+      return List.of(new Folder(FolderKey.NONE, table.base.then(encode)));
+    }
+    Map<FolderKey, Plan<Tuple>> rows =
+        alreadyFiled != null
+            ? ofFiles(alreadyFiled, alreadyFiled.ownPlan().then(encode), verb, origin, job)
+            : regrouped(verb, encoder, origin, job);
+    Map<String, Folder> byPath = new TreeMap<>(Names.NATURAL);
+    rows.forEach((found, plan) -> byPath.put(found.path(), new Folder(found, plan)));
+    return List.copyOf(byPath.values());
+  }
+
+  private Map<FolderKey, Plan<Tuple>> ofFiles(
+      Dataset input, Plan<Tuple> encoded, @Nullable Verb verb, Origin origin, Job job) {
+    // Measuring all files in one stage keeps every thread busy, however small the folders are.
+    Plan<Tuple> files =
+        verb instanceof Verb.Rebalance
+            ? job.measure("measure", encoded, Action.count()).held()
+            : encoded;
+    Map<FolderKey, List<List<Slice>>> partitions = new HashMap<>();
+    for (int file = 0; file < input.files().size(); file++) {
+      FolderKey found =
+          emptyAsNull ? input.keys().of(file).withEmptyAsNull() : input.keys().of(file);
+      partitions.computeIfAbsent(found, first -> new ArrayList<>()).add(List.of(Slice.whole(file)));
+    }
+    Map<FolderKey, Plan<Tuple>> rows = new HashMap<>();
+    partitions.forEach(
+        (found, slices) -> rows.put(found, new Plan.Regroup<>(files, origin, slices)));
+    return rows;
+  }
+
+  /**
+   * Each key has one partition or, under coalesce, one for each coalesced partition that has it.
+   */
+  private Map<FolderKey, Plan<Tuple>> regrouped(
+      @Nullable Verb verb, Encoder encoder, Origin origin, Job job) {
+    KeyGrouping grouping = new KeyGrouping(origin, key, rest, encoder, emptyAsNull);
+    int partitions = job.partitions(table.base);
+    Map<FolderKey, List<Plan<Tuple>>> pieces = new HashMap<>();
+    for (List<Slice> group :
+        Layout.coalesce(
+                partitions, verb instanceof Verb.Coalesce coalesce ? coalesce.partitions() : 1)
+            .outputs()) {
+      Plan<Tuple> some =
+          group.size() == partitions
+              ? table.base
+              : new Plan.Regroup<>(table.base, origin, group.stream().map(List::of).toList());
+      grouping
+          .group(some, job)
+          .forEach(
+              folder ->
+                  pieces
+                      .computeIfAbsent(folder.key(), first -> new ArrayList<>(1))
+                      .add(folder.rows()));
+    }
+    Map<FolderKey, Plan<Tuple>> rows = new HashMap<>();
+    pieces.forEach(
+        (found, plans) ->
+            rows.put(found, plans.size() == 1 ? plans.get(0) : new Plan.Union<>(plans)));
+    return rows;
+  }
+}

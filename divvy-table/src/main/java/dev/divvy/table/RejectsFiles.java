@@ -1,0 +1,52 @@
+package dev.divvy.table;
+
+import dev.divvy.error.BadInputException;
+import dev.divvy.storage.InputFile;
+import dev.divvy.storage.Names;
+import dev.divvy.storage.OldOutput;
+import dev.divvy.table.text.Rejects;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** The files that a write fills with the bad records of its inputs. */
+final class RejectsFiles implements AutoCloseable {
+  private final Map<Rejects, Output> files = new LinkedHashMap<>();
+
+  RejectsFiles(TableWriter options, Output data) {
+    try {
+      for (Dataset dataset : options.table.datasets) {
+        dataset
+            .rejects()
+            .ifPresent(rejects -> files.put(rejects, open(rejects.name(), options, data)));
+      }
+    } catch (RuntimeException e) {
+      close();
+      throw e;
+    }
+  }
+
+  private static Output open(String name, TableWriter options, Output data) {
+    if (name.isEmpty()
+        || name.equals(InputFile.STANDARD)
+        || OldOutput.liesWithin(Names.path(name), data.path())) {
+      throw new BadInputException(
+          "--rejects needs a file of its own, outside the output, and not '" + name + "'");
+    }
+    return new Output(name, true, options);
+  }
+
+  /** Without bad records it makes no file, but it empties one that an earlier run left. */
+  void commit() {
+    files.forEach(
+        (rejects, file) -> {
+          if (!rejects.isEmpty() || file.exists()) {
+            file.commit(Map.of("", file.write(rejects::writeTo)));
+          }
+        });
+  }
+
+  @Override
+  public void close() {
+    files.values().forEach(Output::close);
+  }
+}

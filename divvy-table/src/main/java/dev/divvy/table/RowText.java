@@ -1,0 +1,79 @@
+package dev.divvy.table;
+
+import dev.divvy.table.format.Tuple;
+import dev.divvy.table.format.ValueText;
+import dev.divvy.table.type.Column;
+import dev.divvy.table.type.Type;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes a row as a text that is equal for equal rows, whichever of two tables they are from.
+ *
+ * <p>CSV has only text, so against CSV a value is compared as it is spelled. Otherwise types count:
+ * {@code 1} is {@code 1.0}, but not {@code "1"}, and the order of an object's members is nothing.
+ *
+ * @param order for each column of the comparison, its position among {@code columns}
+ * @param readAs for each, a type whose several spellings are one value, or else text
+ */
+record RowText(List<Column> columns, List<Integer> order, boolean asSpelled, List<Type> readAs) {
+  private static final Pattern PADDED_NUMBER = Pattern.compile("\\s.*|\\+.*|-?0\\d.*");
+
+  String of(Tuple tuple) {
+    @Nullable Object[] values = asSpelled ? tuple.looseValues(columns) : tuple.values(columns);
+    StringBuilder text = new StringBuilder(256);
+    for (int i = 0; i < order.size(); i++) {
+      Object value = values[order.get(i)];
+      append(
+          asSpelled && value != null ? respelled(ValueText.format(value), readAs.get(i)) : value,
+          text.append(i == 0 ? "" : ","));
+    }
+    return text.toString();
+  }
+
+  /** {@code 2.5} is the decimal {@code 2.50}. But {@code 007} has lost something in becoming 7. */
+  private static Object respelled(String text, Type type) {
+    boolean isNumber = type instanceof Type.Decimal || type == Type.DOUBLE || type == Type.FLOAT;
+    Object value = null;
+    if (isNumber && !PADDED_NUMBER.matcher(text).matches()) {
+      value = ValueText.parseDecimal(text);
+    } else if (type == Type.TIMESTAMP || type == Type.TIMESTAMP_NTZ || type == Type.TIME) {
+      value = ValueText.parse(text, type);
+    }
+    return value == null ? text : value;
+  }
+
+  private static void append(@Nullable Object value, StringBuilder text) {
+    BigDecimal number = value instanceof Number ? ValueText.parseDecimal(value.toString()) : null;
+    if (value == null || value instanceof Boolean) {
+      text.append(value);
+    } else if (number != null) {
+      text.append(ValueText.format(number.stripTrailingZeros()));
+    } else if (value instanceof List<?> list) {
+      text.append('[');
+      for (int i = 0; i < list.size(); i++) {
+        append(list.get(i), text.append(i == 0 ? "" : ","));
+      }
+      text.append(']');
+    } else if (value instanceof Map<?, ?> map) {
+      Map<String, Object> members = new TreeMap<>();
+      map.forEach(
+          (key, member) -> members.compute(ValueText.format(key), (name, absent) -> member));
+      String[] separator = {""};
+      text.append('{');
+      members.forEach(
+          (name, member) -> {
+            append(name, text.append(separator[0]));
+            append(member, text.append(':'));
+            separator[0] = ",";
+          });
+      text.append('}');
+    } else {
+      text.append('"').append(ValueText.format(value).replace("\"", "\"\"")).append('"');
+    }
+  }
+}

@@ -1,0 +1,157 @@
+package dev.divvy.table;
+
+import dev.divvy.error.BadInputException;
+import dev.divvy.table.format.ColumnNames;
+import dev.divvy.table.type.Column;
+import dev.divvy.table.type.Type;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The columns of a table. Names are found exactly, or else without regard to case and padding. */
+public final class Schema implements Serializable {
+  private static final long serialVersionUID = 1;
+
+  private static final Pattern COLUMN =
+      Pattern.compile("\\s*(.+?)(?:\\s*:\\s*|\\s+)(\\w+(?:\\s*\\([\\d\\s,]*\\))?)\\s*");
+  private static final Pattern DECIMAL =
+      Pattern.compile("(?:decimal|numeric)\\((\\d{1,4})(?:,(\\d{1,4}))?\\)");
+  private static final Map<String, Type> OTHER_NAMES =
+      Map.of(
+          "text",
+          Type.STRING,
+          "varchar",
+          Type.STRING,
+          "bool",
+          Type.BOOLEAN,
+          "integer",
+          Type.INT,
+          "int32",
+          Type.INT,
+          "bigint",
+          Type.LONG,
+          "int64",
+          Type.LONG,
+          "float64",
+          Type.DOUBLE,
+          "datetime",
+          Type.TIMESTAMP_NTZ);
+
+  private final List<Column> columns;
+  private final List<String> names;
+
+  /** What each spelling has been found to mean, since a function asks once a row. */
+  private final Map<String, Integer> found = new ConcurrentHashMap<>();
+
+  private Schema(List<Column> columns) {
+    this.columns = List.copyOf(columns);
+    this.names = ColumnNames.of(columns);
+  }
+
+  public static Schema of(List<Column> columns) {
+    return new Schema(columns);
+  }
+
+  public static Schema of(Column... columns) {
+    return new Schema(List.of(columns));
+  }
+
+  /** Columns of text. */
+  public static Schema of(String... names) {
+    return new Schema(Arrays.stream(names).map(name -> new Column(name, Type.STRING)).toList());
+  }
+
+  /** Reads a list such as {@code id long, price decimal(10,2), day date}. */
+  public static Schema parse(String text) {
+    List<Column> columns = new ArrayList<>();
+    for (String part : text.split(",(?![\\d\\s]*\\))", -1)) {
+      Matcher column = COLUMN.matcher(part);
+      if (!column.matches()) {
+        throw new BadInputException(
+            "'"
+                + part.strip()
+                + "' is not a name and a type; write a schema as 'id long, price decimal(10,2)'");
+      }
+      columns.add(
+          new Column(
+              column.group(1).replaceAll("^([`\"])(.*)\\1$", "$2"), parseType(column.group(2))));
+    }
+    return new Schema(columns);
+  }
+
+  static Type parseType(String text) {
+    String name = text.replaceAll("\\s", "").toLowerCase(Locale.ROOT);
+    Matcher decimal = DECIMAL.matcher(name);
+    if (decimal.matches()) {
+      return new Type.Decimal(
+          Integer.parseInt(decimal.group(1)),
+          decimal.group(2) == null ? 0 : Integer.parseInt(decimal.group(2)));
+    }
+    return Stream.<Type>of(Type.Simple.values())
+        .filter(type -> type.toString().equals(name))
+        .findFirst()
+        .or(() -> Optional.ofNullable(OTHER_NAMES.get(name)))
+        .orElseThrow(
+            () ->
+                new BadInputException(
+                    "'"
+                        + text
+                        + "' is no type; the types are decimal(p,s), "
+                        + Arrays.stream(Type.Simple.values())
+                            .map(Type::toString)
+                            .collect(Collectors.joining(", "))));
+  }
+
+  public List<Column> columns() {
+    return columns;
+  }
+
+  public List<String> names() {
+    return names;
+  }
+
+  public int size() {
+    return columns.size();
+  }
+
+  /**
+   * The position of a column.
+   *
+   * @throws BadInputException if there is none, with the names that there are
+   */
+  public int indexOf(String name) {
+    Integer known = found.get(name);
+    return known != null
+        ? known
+        : found.computeIfAbsent(name, unknown -> ColumnNames.find(names, name));
+  }
+
+  public Column column(String name) {
+    return columns.get(indexOf(name));
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Schema schema && columns.equals(schema.columns);
+  }
+
+  @Override
+  public int hashCode() {
+    return columns.hashCode();
+  }
+
+  @Override
+  public String toString() {
+    return columns.stream().map(Column::toString).collect(Collectors.joining(", "));
+  }
+}

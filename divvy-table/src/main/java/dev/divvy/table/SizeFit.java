@@ -1,0 +1,184 @@
+package dev.divvy.table;
+
+import dev.divvy.error.BadInputException;
+import dev.divvy.layout.Amounts;
+import dev.divvy.layout.Goal;
+import dev.divvy.layout.Layout;
+import dev.divvy.layout.Ruler;
+import dev.divvy.layout.Strategy;
+import dev.divvy.plan.Action;
+import dev.divvy.plan.Job;
+import dev.divvy.plan.Origin;
+import dev.divvy.plan.Plan;
+import dev.divvy.storage.Sink;
+import dev.divvy.table.format.Encoder;
+import dev.divvy.table.format.Tuple;
+import dev.divvy.verb.Sizes;
+import java.io.OutputStream;
+import java.util.Arrays;
+import java.util.List;
+import java.util.LongSummaryStatistics;
+
+/**
+ * Fits rows into files under a size on disk.
+ *
+ * <p>For plain text that is arithmetic. What compression or Parquet will make of the rows is known
+ * only afterwards, so it is estimated from a few trial writes. If the real files then miss, their
+ * sizes are a much better estimate, and the rows are written again.
+ */
+final class SizeFit implements Arrangement {
+  private static final int SAMPLES = 4;
+  private static final long LEAST_SAMPLE = 256 << 10;
+  private static final long LARGEST_SAMPLE = 8 << 20;
+
+  /** After this many writes, any files under the ceiling will do. */
+  private static final int PATIENCE = 3;
+
+  private static final int MOST_WRITES = 12;
+
+  /** One file fewer is not worth another write if the files would be this nearly full. */
+  private static final double NEARLY_FULL = 0.97;
+
+  private final Origin origin;
+  private final Goal goal;
+  private final Sizes<Tuple> sizes;
+  private final Encoder encoder;
+  private final Job job;
+  private final long overhead;
+  private Layout layout;
+  private long room;
+  private int writes;
+
+  SizeFit(Verb.Rebalance verb, Sizes<Tuple> sizes, Encoder encoder, Job job) {
+    this.origin = verb.origin();
+    this.goal = verb.goal();
+    this.sizes = sizes;
+    this.encoder = encoder;
+    this.job = job;
+    this.overhead =
+        encoder
+            .exactOverhead()
+            .orElseGet(() -> sizes.totalBytes() < goal.amount() / 2 ? 0 : trial(0, 0)[0]);
+    this.room = goal.amount() - overhead;
+    if (room < (sizes.totalRows() == 0 ? 0 : 1)) {
+      throw tooSmall("a file with no rows", overhead);
+    }
+    this.layout =
+        layOut(
+            isExact() || sizes.totalBytes() <= Math.max(room, SAMPLES * LEAST_SAMPLE)
+                ? sizes
+                : estimate());
+  }
+
+  private boolean isExact() {
+    return encoder.exactOverhead().isPresent();
+  }
+
+  private Layout layOut(Ruler ruler) {
+    return Layout.rebalance(
+        sizes.rows(), ruler, new Goal(Goal.Unit.BYTES, Math.max(1, room), goal.tolerance()));
+  }
+
+  /** Writes the rows between each two cuts to nowhere, and returns the sizes. */
+  private long[] trial(long... cuts) {
+    Action<Tuple, Long> weighing =
+        (partition, blocks, task) -> {
+          Sink sink = Sink.to(OutputStream.nullOutputStream(), "a trial");
+          if (partition % 2 == 0) {
+            encoder.write(blocks, sink, task);
+          }
+          return sink.size();
+        };
+    return job.probe(sizes.cut(origin, cuts), weighing).stream()
+        .mapToLong(Long::longValue)
+        .toArray();
+  }
+
+  /** Divides the rows into a few stretches, and tries the middle of each. */
+  private Ruler estimate() {
+    long stretch = sizes.totalBytes() / SAMPLES;
+    long sample =
+        Math.min(
+            Math.min(4 * room, stretch),
+            Math.max(LEAST_SAMPLE, Math.min(LARGEST_SAMPLE, stretch / 16)));
+    long[] cuts = new long[2 * SAMPLES];
+    Arrays.setAll(
+        cuts, i -> sizes.rowsWithin(i / 2 * stretch + (stretch - sample) / 2 + i % 2 * sample));
+    long[] written = trial(cuts);
+    long[] held = new long[SAMPLES];
+    long[] onDisk = new long[SAMPLES];
+    for (int i = 0; i < SAMPLES; i++) {
+      long tried = sizes.weightBefore(cuts[2 * i + 1]) - sizes.weightBefore(cuts[2 * i]);
+      held[i] = i < SAMPLES - 1 ? stretch : sizes.totalBytes() - i * stretch;
+      onDisk[i] =
+          tried == 0 ? held[i] : (long) ((double) held[i] * (written[2 * i] - overhead) / tried);
+    }
+    return new ScaledRuler(sizes, held, onDisk);
+  }
+
+  @Override
+  public Plan<Tuple> files() {
+    return new Plan.Regroup<>(sizes.held(), origin, layout.outputs());
+  }
+
+  @Override
+  public Strategy strategy() {
+    return layout.strategy();
+  }
+
+  @Override
+  public String reason() {
+    return layout.reason();
+  }
+
+  @Override
+  public boolean accepts(List<Part> written) {
+    if (written.isEmpty() || written.get(0).bytes().isEmpty() || isGood(written)) {
+      job.note(sizes.decision(layout));
+      return true;
+    }
+    long[] ends = Layout.runningTotals(written.stream().mapToLong(Part::rows).toArray());
+    long[] held = new long[written.size()];
+    Arrays.setAll(held, i -> sizes.weightBefore(ends[i + 1]) - sizes.weightBefore(ends[i]));
+    if (writes >= PATIENCE) {
+      room -= room / 8;
+    }
+    layout =
+        layOut(
+            new ScaledRuler(
+                sizes,
+                held,
+                written.stream().mapToLong(part -> part.bytes().getAsLong() - overhead).toArray()));
+    return false;
+  }
+
+  private boolean isGood(List<Part> written) {
+    LongSummaryStatistics bytes =
+        written.stream().mapToLong(part -> part.bytes().getAsLong()).summaryStatistics();
+    double ceiling = goal.amount() * (isExact() ? 1 : 1 + Math.min(0.1, goal.tolerance()));
+    for (Part part : written) {
+      if (part.bytes().getAsLong() > ceiling && (part.rows() == 1 || writes == MOST_WRITES)) {
+        throw tooSmall("a file of " + Amounts.count(part.rows(), "row"), part.bytes().getAsLong());
+      }
+    }
+    writes++;
+    int files = written.size();
+    double payload = (double) bytes.getSum() - files * overhead;
+    boolean fewest = payload > (files - 1) * room * (files == 2 ? 1 : NEARLY_FULL);
+    double slack = bytes.getAverage() * Math.max(goal.tolerance(), 0.02);
+    boolean even =
+        bytes.getMax() <= bytes.getAverage() + slack
+            && bytes.getMin() >= bytes.getAverage() - slack;
+    return bytes.getMax() <= ceiling && (isExact() || (fewest && even) || writes >= PATIENCE);
+  }
+
+  private BadInputException tooSmall(String what, long bytes) {
+    return new BadInputException(
+        what
+            + " takes "
+            + Amounts.count(bytes, "byte")
+            + ", so nothing can meet a size of "
+            + Amounts.count(goal.amount(), "byte")
+            + "; give a larger --size");
+  }
+}

@@ -1,0 +1,124 @@
+package dev.divvy.table.jsonl;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonParser;
+import dev.divvy.block.Batch;
+import dev.divvy.block.Block;
+import dev.divvy.block.Cursor;
+import dev.divvy.plan.Task;
+import dev.divvy.table.format.Decoder;
+import dev.divvy.table.format.JsonValues;
+import dev.divvy.table.format.Projection;
+import dev.divvy.table.format.Survey;
+import dev.divvy.table.format.Tuple;
+import dev.divvy.table.option.Compression;
+import dev.divvy.table.text.LineEnd;
+import dev.divvy.table.text.TextBatch;
+import dev.divvy.table.text.TextBuilder;
+import dev.divvy.table.text.TextFile;
+import dev.divvy.table.text.TextFiles;
+import dev.divvy.table.type.Column;
+import dev.divvy.table.type.Type;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/** Reads JSON Lines. Its columns are the keys of all records, so finding them takes a pass. */
+public final class JsonlDecoder implements Decoder {
+  private final TextFiles files;
+  private final Compression compression;
+  private final LineEnd lineEnd;
+  private final List<Column> firstKeys;
+
+  /** Reads the first line. */
+  public JsonlDecoder(TextFiles files) {
+    this.files = files;
+    int first =
+        IntStream.range(0, files.files().size())
+            .filter(i -> files.files().get(i).size() != 0)
+            .findFirst()
+            .orElse(0);
+    try (TextFile text = files.open(first)) {
+      this.compression = text.compression();
+      this.lineEnd = lineEndOf(text);
+      byte[] head = text.head(0);
+      this.firstKeys =
+          JsonValues.parse(new String(head, 0, LineEnd.next(head, 0, head.length), UTF_8))
+                  instanceof Map<?, ?> members
+              ? members.keySet().stream()
+                  .map(name -> new Column(name.toString(), Type.JSON))
+                  .toList()
+              : List.of();
+    }
+  }
+
+  private static LineEnd lineEndOf(TextFile text) {
+    for (int size = 1 << 10; ; size *= 16) {
+      byte[] head = text.head(size);
+      int end = LineEnd.next(head, 0, head.length);
+      if (end < head.length - 1 || text.headIsAll() || size >= 1 << 20) {
+        return LineEnd.between(head, end, LineEnd.nextLine(head, end, head.length));
+      }
+    }
+  }
+
+  LineEnd lineEnd() {
+    return lineEnd;
+  }
+
+  @Override
+  public List<Column> knownColumns() {
+    return firstKeys;
+  }
+
+  @Override
+  public List<Column> columns(Survey survey) {
+    return survey.run(Shape::new, JsonlDecoder::add, Shape::addAll).columns();
+  }
+
+  private static void add(Shape shape, Batch<Tuple> batch) {
+    for (Tuple row : batch.toList()) {
+      JsonTuple tuple = (JsonTuple) row;
+      try (JsonParser parser = tuple.open()) {
+        // Of two members with one name, a column could hold only one.
+        shape.add(parser.enable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION));
+      } catch (IOException e) {
+        throw tuple.unreadable(e);
+      }
+    }
+  }
+
+  @Override
+  public Compression compression() {
+    return compression;
+  }
+
+  @Override
+  public Cursor<Block<Tuple>> read(int index, Task task) {
+    TextFile text = files.open(index);
+    try {
+      return files.records(index, text, 0, 1, new JsonlSyntax(lineEndOf(text)), task);
+    } catch (RuntimeException e) {
+      text.close();
+      throw e;
+    }
+  }
+
+  /** Gives each record the constants that it has no member for, and changes nothing else. */
+  public static Cursor<Block<Tuple>> addMissing(
+      List<Projection.Pick> constants, Cursor<Block<Tuple>> blocks, Task task) {
+    return task.mapAhead(
+        blocks.flatMap(Block::load),
+        batch -> {
+          TextBatch text = (TextBatch) batch;
+          TextBuilder out = new TextBuilder(text.syntax(), text.rows(), text.bytes());
+          for (int row = 0; row < text.rows(); row++) {
+            new JsonTuple(text.record(row)).writeWith(constants, out);
+            out.endRecord();
+          }
+          return out.buildFrom(text);
+        });
+  }
+}

@@ -1,0 +1,104 @@
+package dev.divvy.table.jsonl;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import dev.divvy.block.Batch;
+import dev.divvy.error.BadInputException;
+import dev.divvy.plan.Task;
+import dev.divvy.report.Finding;
+import dev.divvy.table.format.ColumnNames;
+import dev.divvy.table.format.Decoder;
+import dev.divvy.table.format.Encoder;
+import dev.divvy.table.format.JsonValues;
+import dev.divvy.table.format.Tuple;
+import dev.divvy.table.option.Compression;
+import dev.divvy.table.text.Encoding;
+import dev.divvy.table.text.LineEnd;
+import dev.divvy.table.text.Syntax;
+import dev.divvy.table.text.TextBatch;
+import dev.divvy.table.text.TextBuilder;
+import dev.divvy.table.text.TextEncoder;
+import dev.divvy.table.type.Column;
+import java.io.IOException;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Writes JSON Lines. A record that was read as JSON keeps its bytes. */
+public final class JsonlEncoder implements TextEncoder.Converter {
+  private final JsonlSyntax syntax;
+  private final Supplier<List<Column>> columns;
+
+  private JsonlEncoder(JsonlSyntax syntax, Supplier<List<Column>> columns) {
+    this.syntax = syntax;
+    this.columns = columns;
+  }
+
+  /**
+   * Makes an encoder.
+   *
+   * @param columns asked for only if some row is not JSON already
+   * @param input what the rows were read by, if anything
+   */
+  public static Encoder create(
+      Supplier<List<Column>> columns, @Nullable Decoder input, Compression compression) {
+    LineEnd lineEnd = input instanceof JsonlDecoder json ? json.lineEnd() : LineEnd.LF;
+    if (!(input instanceof JsonlDecoder)) {
+      ColumnNames.requireDistinct(columns.get(), "a JSON object");
+    }
+    return new TextEncoder(
+        new JsonlEncoder(new JsonlSyntax(lineEnd), columns),
+        new byte[0],
+        Encoding.PLAIN_UTF_8,
+        compression);
+  }
+
+  @Override
+  public Syntax syntax() {
+    return syntax;
+  }
+
+  @Override
+  public boolean accepts(Syntax other) {
+    return syntax.equals(other);
+  }
+
+  @Override
+  public TextBatch convert(Batch<Tuple> batch, Task task) {
+    TextBuilder out = new TextBuilder(syntax, batch.rows(), batch.bytes());
+    boolean keptAll = !(batch instanceof TextBatch);
+    try (JsonGenerator json = JsonValues.FACTORY.createGenerator(out).setRootValueSeparator(null)) {
+      for (int row = 0; row < batch.rows(); row++) {
+        Tuple tuple = batch.get(row);
+        if (tuple instanceof JsonTuple kept) {
+          out.write(kept.bytes());
+        } else {
+          write(tuple, json);
+          keptAll = false;
+        }
+        out.endRecord();
+      }
+    } catch (IOException e) {
+      throw new BadInputException("a row cannot be written as JSON: " + e.getMessage(), e);
+    }
+    if (!keptAll) {
+      task.note(
+          0,
+          new Finding(
+              "re-encoded",
+              "rows were rewritten as the output's JSON Lines; the values are the same"));
+    }
+    return out.build();
+  }
+
+  private void write(Tuple tuple, JsonGenerator json) throws IOException {
+    List<Column> names = columns.get();
+    @Nullable Object[] values = tuple.spelledValues(names);
+    json.writeStartObject();
+    for (int i = 0; i < values.length; i++) {
+      json.writeFieldName(names.get(i).name());
+      JsonValues.write(values[i], json);
+    }
+    json.writeEndObject();
+    json.flush();
+  }
+}

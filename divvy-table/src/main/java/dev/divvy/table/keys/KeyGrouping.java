@@ -1,0 +1,194 @@
+package dev.divvy.table.keys;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.divvy.block.Batch;
+import dev.divvy.block.Block;
+import dev.divvy.block.Chunk;
+import dev.divvy.block.Cursor;
+import dev.divvy.key.Keys;
+import dev.divvy.layout.Slice;
+import dev.divvy.plan.Action;
+import dev.divvy.plan.Job;
+import dev.divvy.plan.Measurement;
+import dev.divvy.plan.Origin;
+import dev.divvy.plan.Plan;
+import dev.divvy.plan.Router;
+import dev.divvy.plan.Step;
+import dev.divvy.plan.Task;
+import dev.divvy.table.format.ColumnNames;
+import dev.divvy.table.format.Encoder;
+import dev.divvy.table.format.KeyCodes;
+import dev.divvy.table.format.Projection;
+import dev.divvy.table.format.Tuple;
+import dev.divvy.table.format.ValueText;
+import dev.divvy.verb.Verbs;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.ToIntFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gathers the rows of each key, in order, with bounded memory and no open file for a key.
+ *
+ * <p>Each chunk of input is sorted into one piece a key, and the pieces are held. A key's rows are
+ * then a list of slices, and nothing has been shuffled. That works while pieces are large. A chunk
+ * with too many keys is left as it is, and if there is one, everything is first shuffled by a hash
+ * of the key. Each bucket then has a thousandth of the keys, and the same is tried again.
+ */
+public final class KeyGrouping {
+  private static final int MOST_KEYS_IN_CHUNK = 128;
+  private static final int BUCKETS = 1024;
+  private static final int MOST_SHUFFLES = 3;
+
+  /** Small files are read together, so that they make full chunks. */
+  private static final int MOST_TASKS = 64;
+
+  /** Consecutive rows that have one key, or with a null key, any keys. */
+  private record Piece(@Nullable FolderKey key, long rows) {}
+
+  private final Origin origin;
+  private final Projection key;
+  private final List<String> columns;
+  private final @Nullable Projection rest;
+  private final Encoder encoder;
+  private final boolean emptyAsNull;
+
+  /**
+   * Prepares to group by some columns.
+   *
+   * @param rest the columns that go into the files, or null for all
+   */
+  public KeyGrouping(
+      Origin origin,
+      Projection key,
+      @Nullable Projection rest,
+      Encoder encoder,
+      boolean emptyAsNull) {
+    this.origin = origin;
+    this.key = key;
+    this.columns = ColumnNames.of(key.columns());
+    this.rest = rest;
+    this.encoder = encoder;
+    this.emptyAsNull = emptyAsNull;
+  }
+
+  /** Returns one folder a key, each with one partition. */
+  public List<Folder> group(Plan<Tuple> rows, Job job) {
+    return group(Verbs.coalesce(rows, origin, MOST_TASKS), job, 0);
+  }
+
+  private List<Folder> group(Plan<Tuple> rows, Job job, int shuffles) {
+    int mostKeys = shuffles == MOST_SHUFFLES ? Integer.MAX_VALUE : MOST_KEYS_IN_CHUNK;
+    Step<Tuple, Tuple> sorting =
+        Step.pure(
+            origin,
+            (partition, blocks, task) ->
+                task.mapAhead(
+                        Chunk.gather(blocks, Long.MAX_VALUE, Chunk.MAX_BYTES),
+                        chunk -> sort(chunk, mostKeys, task))
+                    .flatMap(Cursor::over));
+    Map<FolderKey, FolderKey> shared = new ConcurrentHashMap<>();
+    Measurement<Tuple, List<Piece>> sorted =
+        job.measure(
+            "sort into key folders",
+            rows.then(sorting),
+            (partition, blocks, task) ->
+                blocks
+                    .map(
+                        block ->
+                            new Piece(
+                                block instanceof KeyedBatch keyed
+                                    ? shared.computeIfAbsent(keyed.key(), first -> first)
+                                    : null,
+                                block.rows()))
+                    .toList());
+    if (sorted.readings().stream().flatMap(List::stream).anyMatch(piece -> piece.key() == null)) {
+      Router<Tuple> router = (partition, batch) -> route(batch, shuffles);
+      return group(new Plan.Shuffle<>(sorted.held(), origin, BUCKETS, router), job, shuffles + 1);
+    }
+    Step<Tuple, Tuple> bare =
+        Step.pure(origin, (partition, blocks, task) -> blocks.map(KeyedBatch::withoutKey));
+    Plan<Tuple> held =
+        job.measure("list key folders", sorted.held().then(bare), Action.count()).held();
+    List<Folder> folders = new ArrayList<>();
+    slices(sorted.readings())
+        .forEach(
+            (found, slices) ->
+                folders.add(new Folder(found, new Plan.Regroup<>(held, origin, List.of(slices)))));
+    return folders;
+  }
+
+  private static Map<FolderKey, List<Slice>> slices(List<List<Piece>> partitions) {
+    Map<FolderKey, List<Slice>> slices = new LinkedHashMap<>();
+    for (int partition = 0; partition < partitions.size(); partition++) {
+      long row = 0;
+      for (Piece piece : partitions.get(partition)) {
+        slices
+            .computeIfAbsent(requireNonNull(piece.key()), first -> new ArrayList<>(1))
+            .add(new Slice(partition, row, row + piece.rows()));
+        row += piece.rows();
+      }
+    }
+    return slices;
+  }
+
+  private List<Block<Tuple>> sort(Chunk<Tuple> chunk, int mostKeys, Task task) {
+    Map<FolderKey, List<Batch<Tuple>>> byKey = new LinkedHashMap<>();
+    for (Batch<Tuple> batch : chunk.load()) {
+      if (batch instanceof KeyedBatch keyed) {
+        byKey.computeIfAbsent(keyed.key(), first -> new ArrayList<>()).add(keyed.inner());
+        continue;
+      }
+      KeyCodes codes = KeyCodes.of(batch, key, true);
+      Map<FolderKey, Integer> numbers = new LinkedHashMap<>();
+      int[] numberOfRow =
+          codes.numberRows(
+              values -> numbers.computeIfAbsent(keyOf(values), first -> numbers.size()));
+      if (numbers.size() > mostKeys) {
+        return chunk.blocks();
+      }
+      List<@Nullable Batch<Tuple>> pieces =
+          encode(batch, task).scatter(numberOfRow, numbers.size());
+      numbers.forEach(
+          (found, number) ->
+              byKey
+                  .computeIfAbsent(found, first -> new ArrayList<>())
+                  .add(requireNonNull(pieces.get(number))));
+    }
+    List<Block<Tuple>> sorted = new ArrayList<>();
+    byKey.forEach(
+        (found, pieces) ->
+            Chunk.join(pieces).forEach(piece -> sorted.add(new KeyedBatch(found, piece))));
+    return sorted;
+  }
+
+  private Batch<Tuple> encode(Batch<Tuple> batch, Task task) {
+    List<Block<Tuple>> kept = rest == null ? List.of(batch) : rest.apply(batch);
+    List<Batch<Tuple>> encoded =
+        new Chunk<>(0, kept).load().stream().map(rows -> encoder.encode(rows, task)).toList();
+    return encoded.size() == 1 ? encoded.get(0) : encoded.get(0).kind().concat(encoded);
+  }
+
+  private FolderKey keyOf(List<@Nullable Object> values) {
+    List<@Nullable String> texts = new ArrayList<>(values.size());
+    values.forEach(value -> texts.add(value == null ? null : ValueText.format(value)));
+    FolderKey found = new FolderKey(columns, texts);
+    return emptyAsNull ? found.withEmptyAsNull() : found;
+  }
+
+  private int[] route(Batch<Tuple> batch, int shuffles) {
+    ToIntFunction<FolderKey> bucket =
+        found -> (int) (Keys.hash(found.values()) >>> (16 * shuffles)) & (BUCKETS - 1);
+    if (batch instanceof KeyedBatch keyed) {
+      int[] same = new int[batch.rows()];
+      Arrays.fill(same, bucket.applyAsInt(keyed.key()));
+      return same;
+    }
+    return KeyCodes.of(batch, key, true).numberRows(values -> bucket.applyAsInt(keyOf(values)));
+  }
+}

@@ -1,0 +1,93 @@
+package dev.divvy.table.keys;
+
+import dev.divvy.block.Batch;
+import dev.divvy.block.Block;
+import dev.divvy.block.Cursor;
+import dev.divvy.table.format.Tuple;
+import java.util.List;
+
+/** Rows that all have one key, which is kept beside them because their files will not have it. */
+record KeyedBatch(FolderKey key, Batch<Tuple> inner) implements Batch<Tuple> {
+  /** A view of a keyed batch, or of one that was spilled, as its rows alone. It loads nothing. */
+  static Block<Tuple> withoutKey(Block<Tuple> block) {
+    return new Block<>() {
+      @Override
+      public int rows() {
+        return block.rows();
+      }
+
+      @Override
+      public long bytes() {
+        return block.bytes();
+      }
+
+      @Override
+      public Offsets offsets() {
+        return block.offsets();
+      }
+
+      @Override
+      public Block<Tuple> slice(int from, int to) {
+        return withoutKey(block.slice(from, to));
+      }
+
+      @Override
+      public Cursor<Batch<Tuple>> load() {
+        return block.load().map(batch -> ((KeyedBatch) batch).inner());
+      }
+    };
+  }
+
+  @Override
+  public int rows() {
+    return inner.rows();
+  }
+
+  @Override
+  public long bytes() {
+    return inner.bytes();
+  }
+
+  @Override
+  public Offsets offsets() {
+    return inner.offsets();
+  }
+
+  @Override
+  public long footprint() {
+    return inner.footprint() + 160;
+  }
+
+  @Override
+  public Tuple get(int row) {
+    return inner.get(row);
+  }
+
+  @Override
+  public Batch<Tuple> select(int[] rows, int from, int to) {
+    return new KeyedBatch(key, inner.select(rows, from, to));
+  }
+
+  @Override
+  public Kind<Tuple> kind() {
+    return new KeyedKind(key, inner.kind());
+  }
+
+  private record KeyedKind(FolderKey key, Kind<Tuple> inner) implements Kind<Tuple> {
+    @Override
+    public Batch<Tuple> concat(List<Batch<Tuple>> batches) {
+      return new KeyedBatch(
+          key, inner.concat(batches.stream().map(batch -> ((KeyedBatch) batch).inner()).toList()));
+    }
+
+    @Override
+    public byte[] serialize(Batch<Tuple> batch) {
+      return inner.serialize(((KeyedBatch) batch).inner());
+    }
+
+    @Override
+    public Batch<Tuple> deserialize(byte[] bytes) {
+      return new KeyedBatch(key, inner.deserialize(bytes));
+    }
+  }
+}
