@@ -1,0 +1,42 @@
+package dev.divvy.table;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * A scratch folder. Contents are strings of one character a byte, so that any bytes can be shown.
+ */
+record Folder(Path root) {
+  String path(String name) {
+    return root + "/" + name;
+  }
+
+  /** Writes a file with its folders, and returns its path. */
+  String write(String name, String bytes) throws IOException {
+    Path file = root.resolve(name);
+    Files.createDirectories(file.getParent());
+    return Files.writeString(file, bytes, ISO_8859_1).toString();
+  }
+
+  /** Writes {@code in/1.csv} and so on, and returns the path of their folder. */
+  String writeParts(List<String> parts) throws IOException {
+    for (int i = 0; i < parts.size(); i++) {
+      write("in/" + (i + 1) + ".csv", parts.get(i));
+    }
+    return path("in");
+  }
+
+  /** What the files of a write hold, in order. */
+  static List<String> read(WriteResult result) throws IOException {
+    List<String> parts = new ArrayList<>();
+    for (FileSet.Entry file : result.output().files()) {
+      parts.add(Files.readString(Path.of(file.path()), ISO_8859_1));
+    }
+    return parts;
+  }
+}

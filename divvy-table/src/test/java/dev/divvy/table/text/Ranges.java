@@ -1,0 +1,30 @@
+package dev.divvy.table.text;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.divvy.Divvy;
+import dev.divvy.plan.Plan;
+import dev.divvy.storage.InputFile;
+import dev.divvy.table.format.Tuple;
+import java.util.List;
+
+/** Reads a file in ranges of any size, so that a few records can meet every kind of boundary. */
+public final class Ranges {
+  private Ranges() {}
+
+  /** The records of a file that has no header. */
+  public static List<Tuple> read(Divvy divvy, InputFile file, Syntax syntax, int rangeBytes) {
+    Plan<Tuple> records =
+        new Plan.Source<>(
+            "ranges",
+            1,
+            (partition, task) -> {
+              TextFile text = TextFile.open(file, UTF_8);
+              Harvest harvest = new Harvest(0, file, syntax, 1, null, task);
+              return new RangeReader(text, 0, syntax, harvest, rangeBytes)
+                  .blocks(task)
+                  .onClose(text::release);
+            });
+    return divvy.from(records).collect();
+  }
+}
