@@ -1,0 +1,63 @@
+package dev.divvy.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Every verb handles data that is larger than the heap. */
+class SmallHeapIT extends ShellFixture {
+  private static final String HEADER = "id,note\n";
+  private static final String ROW = "1234567,\"" + "some words, ".repeat(7) + "\nmore\"\n";
+  private static final int ROWS = 1_600_000;
+
+  @TempDir static Path data;
+
+  /** 160 MB each. The rows of the first are copied by position; the second's must be held. */
+  @BeforeAll
+  static void writeData() throws IOException {
+    writeRows("plain.csv", ROW.repeat(1000));
+    writeRows("blank-lines.csv", ROW.repeat(1000) + "\n");
+  }
+
+  private static void writeRows(String name, String thousand) throws IOException {
+    try (Writer out = Files.newBufferedWriter(data.resolve(name))) {
+      out.write(HEADER);
+      for (int row = 0; row < ROWS; row += 1000) {
+        out.write(thousand);
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "coalesce -n 1,         plain.csv,       1",
+    "coalesce -n 1,         blank-lines.csv, 1",
+    "repartition -n 16,     plain.csv,       16",
+    "rebalance --size 40MB, plain.csv,       4",
+    "rebalance -n 5,        blank-lines.csv, 5",
+  })
+  void everyRowIsWritten(String verb, String input, int files) throws Exception {
+    Files.createDirectory(shell.path("spill"));
+
+    String line = "DIVVY_OPTS=-Xmx128m divvy %s '%s' -o out --tmp-dir spill --json";
+    JsonNode output =
+        shell.run(line.formatted(verb, data.resolve(input))).succeeded().json().get("output");
+
+    assertThat(output.get("rows").asLong()).isEqualTo(ROWS);
+    assertThat(output.get("partitions")).hasSize(files);
+    long bytes = 0;
+    for (String file : output.findValuesAsText("path")) {
+      bytes += Files.size(shell.path(file)) - HEADER.length();
+    }
+    assertThat(bytes).isEqualTo((long) ROWS * ROW.length()).isGreaterThan(128 << 20);
+    assertThat(shell.path("spill")).isEmptyDirectory();
+  }
+}
