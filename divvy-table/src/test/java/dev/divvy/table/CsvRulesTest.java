@@ -53,6 +53,8 @@ class CsvRulesTest extends TableFixture {
             .gives(3, "a,b\r\nx,1\r\n\"y\ny\",2\r\nz,3\r\n", "re-encoded"),
         given("mixed ends in a file", "a,b\nx,1\r\ny,2\rz,3\n")
             .gives(3, "a,b\nx,1\ny,2\nz,3\n", "re-encoded"),
+        given("CRLF among CR", "a\rx\r\n" + "y\r".repeat(60))
+            .gives(61, "a\rx\r" + "y\r".repeat(60), "re-encoded"),
         given("a mark first", MARK + "a,b\nx,1\n", "a,b\ny,2\n").gives(2, MARK + "a,b\nx,1\ny,2\n"),
         given("a mark later", "a,b\nx,1\n", MARK + "a,b\ny,2\n").gives(2, "a,b\nx,1\ny,2\n"),
         given("Windows-1252", "a,b\ncaf\351,\200\n").isCopied(1, "a", "b"),

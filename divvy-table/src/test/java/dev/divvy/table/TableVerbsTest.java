@@ -1,5 +1,6 @@
 package dev.divvy.table;
 
+import static java.nio.charset.StandardCharsets.UTF_16;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -67,6 +68,26 @@ class TableVerbsTest extends TableFixture {
     assertThat(written(table.rebalance(Target.bytes(18)))).containsExactly(top + "a,1\r\nb,2\r\n");
     assertThat(written(table.rebalance(Target.bytes(17))))
         .containsExactly(top + "a,1\r\n", top + "b,2\r\n");
+  }
+
+  @Test
+  void aSizeIsExactForUtf16() throws IOException {
+    Path input = folder.root().resolve("wide.csv");
+    Files.writeString(input, "k,v\n" + "a,1\n".repeat(100), UTF_16);
+
+    assertThat(written(Table.read(divvy, input.toString()).rebalance(Target.bytes(300))))
+        .extracting(String::length)
+        .hasSize(3)
+        .allMatch(bytes -> bytes <= 300);
+  }
+
+  @Test
+  void aSizeWithNoRoomBesideTheHeaderIsRefusedAsSuch() throws IOException {
+    Table table = skewed().rebalance(Target.bytes(3));
+
+    assertThatThrownBy(() -> written(table))
+        .isInstanceOf(BadInputException.class)
+        .hasMessageContainingAll("header", "--size");
   }
 
   @Test

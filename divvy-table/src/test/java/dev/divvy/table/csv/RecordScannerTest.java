@@ -103,6 +103,11 @@ class RecordScannerTest {
     }
   }
 
+  @Property(seed = "4", tries = 1000)
+  void lineEndsMayBeMixed(@ForAll("mixedFiles") Csv csv) throws IOException {
+    assertReadsLikeFastCsv(csv);
+  }
+
   private void assertReadsLikeFastCsv(Csv csv) throws IOException {
     assertThat(byDivvy(save(csv), csv, 1 << 16)).isEqualTo(byFastCsv(csv));
   }
@@ -148,6 +153,12 @@ class RecordScannerTest {
   Arbitrary<Csv> files() {
     return Arbitraries.of(LineEnd.class)
         .flatMap(end -> filesOf(end, Arbitraries.just(ENDS.get(end))));
+  }
+
+  @Provide
+  Arbitrary<Csv> mixedFiles() {
+    return Arbitraries.of(LineEnd.class)
+        .flatMap(end -> filesOf(end, Arbitraries.of("\n", "\r\n", "\r")));
   }
 
   private static Arbitrary<Csv> filesOf(LineEnd usual, Arbitrary<String> ends) {
