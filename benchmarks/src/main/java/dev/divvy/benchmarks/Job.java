@@ -28,7 +28,17 @@ enum Job {
       "SET spark.sql.files.maxPartitionBytes = 95m;"
           + "CREATE TABLE parts "
           + Job.SPARK_CSV
-          + " AS SELECT * FROM lineitem");
+          + " AS SELECT * FROM lineitem"),
+
+  KEYS(
+      "one CSV file into a folder for each of 7 ship modes",
+      Dataset.CSV_WHOLE,
+      OptionalInt.empty(),
+      "rebalance csv-whole/lineitem.csv -o out/keys --partition-by shipmode",
+      "COPY lineitem TO 'out/keys' (FORMAT csv, PARTITION_BY (shipmode))",
+      "CREATE TABLE keys "
+          + Job.SPARK_CSV
+          + " PARTITIONED BY (shipmode) AS SELECT * FROM lineitem");
 
   /** Left to its defaults, Spark trims the spaces around each value that it writes. */
   private static final String SPARK_CSV =
