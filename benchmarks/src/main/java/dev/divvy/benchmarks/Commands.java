@@ -28,8 +28,9 @@ record Commands(Path launcher, Path target) {
   }
 
   private List<String> divvy(Job job) {
-    List<String> command = new ArrayList<>();
-    command.add(launcher.toString());
+    String options = System.getenv().getOrDefault("DIVVY_OPTS", "") + " " + job.divvyJvmOptions;
+    List<String> command =
+        new ArrayList<>(List.of("env", "DIVVY_OPTS=" + options.strip(), launcher.toString()));
     command.addAll(Splitter.on(' ').splitToList(job.divvyArguments));
     return command;
   }
@@ -44,7 +45,8 @@ record Commands(Path launcher, Path target) {
         "CREATE VIEW lineitem AS FROM " + reader + ";" + sql);
   }
 
-  private List<String> spark(Dataset input, String sql) throws IOException {
+  /** Runs {@code sql} on Spark, with {@code input} as the view {@code lineitem}. */
+  List<String> spark(Dataset input, String sql) throws IOException {
     String source = input.format.sparkSource(input.folder);
     return List.of(
         JAVA,

@@ -3,7 +3,8 @@ package dev.divvy.benchmarks;
 /** A form of TPC-H {@code lineitem} on disk. All forms hold the same rows. */
 enum Dataset {
   CSV_PARTS("csv-parts", Format.CSV),
-  CSV_WHOLE("csv-whole", Format.CSV);
+  CSV_WHOLE("csv-whole", Format.CSV),
+  PARQUET_PARTS("parquet-parts", Format.PARQUET);
 
   /** How many files the forms with many files have. */
   static final int PARTS = 1_000;

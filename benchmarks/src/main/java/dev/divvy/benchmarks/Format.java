@@ -5,7 +5,8 @@ enum Format {
   CSV(
       "csv",
       "read_csv(%s, header = true, all_varchar = true)",
-      "csv OPTIONS (path '%s', header true)");
+      "csv OPTIONS (path '%s', header true)"),
+  PARQUET("parquet", "read_parquet(%s)", "parquet OPTIONS (path '%s')");
 
   final String suffix;
   private final String duckDbReader;

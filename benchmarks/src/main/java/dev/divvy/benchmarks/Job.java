@@ -15,6 +15,7 @@ enum Job {
       "1,000 CSV files into one",
       Dataset.CSV_PARTS,
       OptionalInt.of(1),
+      "",
       "coalesce csv-parts -o out/all.csv",
       "COPY lineitem TO 'out/all.csv'",
       "CREATE TABLE merged " + Job.SPARK_CSV + " AS SELECT /*+ COALESCE(1) */ * FROM lineitem"),
@@ -23,6 +24,7 @@ enum Job {
       "one CSV file into files of 95 MB",
       Dataset.CSV_WHOLE,
       OptionalInt.empty(),
+      "",
       "rebalance csv-whole/lineitem.csv -o out/parts --size 95MB",
       "COPY lineitem TO 'out/parts' (FORMAT csv, FILE_SIZE_BYTES '95MiB')",
       "SET spark.sql.files.maxPartitionBytes = 95m;"
@@ -34,11 +36,21 @@ enum Job {
       "one CSV file into a folder for each of 7 ship modes",
       Dataset.CSV_WHOLE,
       OptionalInt.empty(),
+      "",
       "rebalance csv-whole/lineitem.csv -o out/keys --partition-by shipmode",
       "COPY lineitem TO 'out/keys' (FORMAT csv, PARTITION_BY (shipmode))",
       "CREATE TABLE keys "
           + Job.SPARK_CSV
-          + " PARTITIONED BY (shipmode) AS SELECT * FROM lineitem");
+          + " PARTITIONED BY (shipmode) AS SELECT * FROM lineitem"),
+
+  PARQUET(
+      "1,000 Parquet files into 2 (Divvy in a 256 MB heap; DuckDB on 2 threads, a file each)",
+      Dataset.PARQUET_PARTS,
+      OptionalInt.of(2),
+      "-Xmx256m",
+      "rebalance parquet-parts -o out/parts -n 2",
+      "SET threads = 2; COPY lineitem TO 'out/parts' (FORMAT parquet, PER_THREAD_OUTPUT)",
+      "CREATE TABLE parts USING parquet AS SELECT /*+ COALESCE(2) */ * FROM lineitem");
 
   /** Left to its defaults, Spark trims the spaces around each value that it writes. */
   private static final String SPARK_CSV =
@@ -51,6 +63,9 @@ enum Job {
   /** How many files must come out, where the job fixes that. */
   final OptionalInt files;
 
+  /** Added to {@code DIVVY_OPTS}, after what the environment has there. */
+  final String divvyJvmOptions;
+
   final String divvyArguments;
   final String duckDbSql;
   final String sparkSql;
@@ -59,12 +74,14 @@ enum Job {
       String title,
       Dataset input,
       OptionalInt files,
+      String divvyJvmOptions,
       String divvyArguments,
       String duckDbSql,
       String sparkSql) {
     this.title = title;
     this.input = input;
     this.files = files;
+    this.divvyJvmOptions = divvyJvmOptions;
     this.divvyArguments = divvyArguments;
     this.duckDbSql = duckDbSql;
     this.sparkSql = sparkSql;

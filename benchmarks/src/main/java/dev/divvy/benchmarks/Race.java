@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -25,7 +26,7 @@ final class Race {
     this.job = job;
     this.workspace = workspace;
     this.commands = commands;
-    this.input = workspace.input(job.input);
+    this.input = workspace.input(job.input, commands);
     this.inputRows = input.fingerprint(job.input.format);
   }
 
@@ -50,14 +51,20 @@ final class Race {
 
     DataFiles output = workspace.output();
     int files = output.paths().size();
+    Optional<Run.Scan> scan = Optional.empty();
     if (tool == Tool.CAT) {
       // Files joined end to end are no longer a table, so only their size can be checked.
       check(tool, "bytes", output.bytes(), input.bytes());
     } else {
       check(tool, "files", files, job.files.orElse(Math.max(files, 1)));
       check(tool, "rows", output.fingerprint(job.input.format), inputRows);
+      if (job.input.format == Format.PARQUET) {
+        scan =
+            Optional.of(
+                new Run.Scan(output.smallestRowGroup(), output.secondsToScan(Format.PARQUET)));
+      }
     }
-    return new Run(cost, files, output.bytes());
+    return new Run(cost, files, output.bytes(), scan);
   }
 
   private <T> void check(Tool tool, String what, T actual, T expected) {

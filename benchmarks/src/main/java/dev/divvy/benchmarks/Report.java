@@ -54,7 +54,7 @@ final class Report {
 
   /** One job's table, with a line for each tool. */
   static String table(Job job, Map<Tool, List<Run>> results) {
-    List<Column> columns = columns(results);
+    List<Column> columns = columns(job, results);
     StringBuilder table = new StringBuilder("### " + job + ": " + job.title + "\n\n");
     table.append(line("Tool", columns, Column::heading));
     table.append(line("---", columns, column -> "---:"));
@@ -63,7 +63,7 @@ final class Report {
     return table.toString();
   }
 
-  private static List<Column> columns(Map<Tool, List<Run>> results) {
+  private static List<Column> columns(Job job, Map<Tool, List<Run>> results) {
     List<Column> columns = new ArrayList<>();
     columns.add(new Column("Median s", runs -> decimal(seconds(runs))));
     columns.add(new Column("Range s", Report::range));
@@ -74,6 +74,10 @@ final class Report {
     columns.add(new Column("Peak RSS MB", Report::peakMemory));
     columns.add(new Column("Files", runs -> whole(median(runs, Run::files))));
     columns.add(new Column("Output bytes", runs -> whole(median(runs, Run::bytes))));
+    if (job.input.format == Format.PARQUET) {
+      columns.add(new Column("Smallest row group", Report::smallestRowGroup));
+      columns.add(new Column("DuckDB scan s", Report::scanSeconds));
+    }
     return columns;
   }
 
@@ -96,8 +100,22 @@ final class Report {
     return peak.isPresent() ? whole(peak.getAsLong() / MB) : UNKNOWN;
   }
 
-  private static double median(List<Run> runs, ToDoubleFunction<Run> figure) {
-    return Quantiles.median().compute(runs.stream().mapToDouble(figure).toArray());
+  private static String smallestRowGroup(List<Run> runs) {
+    OptionalLong rows = scans(runs).stream().mapToLong(Run.Scan::smallestRowGroup).min();
+    return rows.isPresent() ? whole((double) rows.getAsLong()) : UNKNOWN;
+  }
+
+  private static String scanSeconds(List<Run> runs) {
+    List<Run.Scan> scans = scans(runs);
+    return scans.isEmpty() ? UNKNOWN : decimal(median(scans, Run.Scan::seconds));
+  }
+
+  private static List<Run.Scan> scans(List<Run> runs) {
+    return runs.stream().flatMap(run -> run.scan().stream()).toList();
+  }
+
+  private static <T> double median(List<T> samples, ToDoubleFunction<T> figure) {
+    return Quantiles.median().compute(samples.stream().mapToDouble(figure).toArray());
   }
 
   private static String decimal(double value) {

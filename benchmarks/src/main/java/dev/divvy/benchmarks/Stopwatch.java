@@ -42,7 +42,7 @@ final class Stopwatch {
 
     if (status != 0) {
       throw new IOException(
-          "%s exited with %d:%n%s".formatted(command.get(0), status, Files.readString(log)));
+          "%s exited with %d:%n%s".formatted(command, status, Files.readString(log)));
     }
     return new Reading(
         seconds,

@@ -42,11 +42,11 @@ final class Workspace implements AutoCloseable {
    * The files of a dataset, generated on first use. It gets its name only once it is whole and on
    * disk, so an interrupted attempt is never taken for it.
    */
-  DataFiles input(Dataset dataset) throws IOException, InterruptedException {
+  DataFiles input(Dataset dataset, Commands commands) throws IOException, InterruptedException {
     Path folder = root.resolve(dataset.folder);
     if (!Files.exists(folder)) {
       System.err.println("Generating " + folder);
-      Path staged = generate(dataset);
+      Path staged = generate(dataset, commands);
       sync();
       Files.move(staged, folder, ATOMIC_MOVE);
     }
@@ -72,13 +72,25 @@ final class Workspace implements AutoCloseable {
     }
   }
 
-  private Path generate(Dataset dataset) throws IOException {
-    Path staged = emptyOutput();
-    switch (dataset) {
-      case CSV_PARTS -> LineItemCsv.writeParts(scale, staged);
-      case CSV_WHOLE -> LineItemCsv.writeWhole(scale, staged);
-    }
-    return staged;
+  /** Writes a dataset where outputs go, and returns its folder. */
+  private Path generate(Dataset dataset, Commands commands)
+      throws IOException, InterruptedException {
+    Path output = root.resolve(OUTPUT);
+    return switch (dataset) {
+      case CSV_PARTS -> {
+        LineItemCsv.writeParts(scale, emptyOutput());
+        yield output;
+      }
+      case CSV_WHOLE -> {
+        LineItemCsv.writeWhole(scale, emptyOutput());
+        yield output;
+      }
+      case PARQUET_PARTS -> {
+        input(Dataset.CSV_WHOLE, commands);
+        run(commands.spark(Dataset.CSV_WHOLE, LineItemParquet.SPARK_SQL));
+        yield output.resolve(LineItemParquet.TABLE);
+      }
+    };
   }
 
   private Path emptyOutput() throws IOException {
