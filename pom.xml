@@ -21,6 +21,7 @@
     <module>divvy-core</module>
     <module>divvy-table</module>
     <module>divvy-cli</module>
+    <module>examples</module>
   </modules>
 
   <properties>
