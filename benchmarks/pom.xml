@@ -9,14 +9,33 @@
   </parent>
 
   <artifactId>benchmarks</artifactId>
-  <description>Times Divvy beside DuckDB, Spark and cat. Not published.</description>
+  <description>Times Divvy beside DuckDB, Spark, parallel streams and cat. Not published.</description>
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
+    <divvy.groups>dev.divvy,com.esotericsoftware.kryo,com.dynatrace.hash4j</divvy.groups>
   </properties>
 
   <dependencies>
+    <dependency>
+      <groupId>dev.divvy</groupId>
+      <artifactId>divvy-core</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.divvy</groupId>
+      <artifactId>examples</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+      <exclusions>
+        <!-- The timed example needs only the core, and these would displace Spark's versions. -->
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
@@ -69,6 +88,16 @@
             </configuration>
           </execution>
           <execution>
+            <id>divvy</id>
+            <goals>
+              <goal>build-classpath</goal>
+            </goals>
+            <configuration>
+              <includeGroupIds>${divvy.groups}</includeGroupIds>
+              <outputFile>${project.build.directory}/divvy.classpath</outputFile>
+            </configuration>
+          </execution>
+          <execution>
             <id>duckdb</id>
             <goals>
               <goal>build-classpath</goal>
@@ -85,7 +114,7 @@
             </goals>
             <configuration>
               <includeScope>compile</includeScope>
-              <excludeGroupIds>info.picocli,io.trino.tpch</excludeGroupIds>
+              <excludeGroupIds>info.picocli,io.trino.tpch,${divvy.groups}</excludeGroupIds>
               <outputFile>${project.build.directory}/spark.classpath</outputFile>
             </configuration>
           </execution>

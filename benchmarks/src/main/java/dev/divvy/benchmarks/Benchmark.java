@@ -19,10 +19,11 @@ import picocli.CommandLine.Parameters;
     name = "benchmarks/run",
     description = "Times Divvy and its peers on TPC-H lineitem, and prints Markdown tables.",
     footer = "The environment, DIVVY_OPTS included, is passed on to every tool.",
+    subcommands = LibraryBenchmark.class,
     sortOptions = false)
 final class Benchmark implements Callable<Integer> {
   private static final Path ROOT = Path.of(System.getProperty("divvy.root", ""));
-  private static final Path TARGET = ROOT.resolve("benchmarks/target");
+  static final Path TARGET = ROOT.resolve("benchmarks/target");
 
   @Parameters(paramLabel = "JOB", description = "Any of ${COMPLETION-CANDIDATES}. Default: all.")
   List<Job> jobs = List.of(Job.values());
@@ -81,7 +82,7 @@ final class Benchmark implements Callable<Integer> {
     if (!noDivvy) {
       tools.add(Tool.DIVVY);
     }
-    Commands commands = new Commands(launcher.toAbsolutePath(), TARGET.toAbsolutePath());
+    Commands commands = new Commands(launcher.toAbsolutePath(), new Jvms(TARGET.toAbsolutePath()));
     try (Workspace workspace = new Workspace(data, scale)) {
       System.out.println(Report.setting(scale, runs));
       for (Job job : jobs) {

@@ -1,9 +1,7 @@
 package dev.divvy.benchmarks;
 
 import com.google.common.base.Splitter;
-import java.io.File;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -12,12 +10,9 @@ import java.util.List;
  * The command line that makes a tool do a job.
  *
  * @param launcher Divvy's launcher
- * @param target the folder where Maven left this module's classes and each peer's class path
+ * @param jvms what starts the peers
  */
-record Commands(Path launcher, Path target) {
-  private static final String JAVA =
-      Path.of(System.getProperty("java.home"), "bin", "java").toString();
-
+record Commands(Path launcher, Jvms jvms) {
   List<String> of(Tool tool, Job job) throws IOException {
     return switch (tool) {
       case DIVVY -> divvy(job);
@@ -37,30 +32,15 @@ record Commands(Path launcher, Path target) {
 
   private List<String> duckDb(Dataset input, String sql) throws IOException {
     String reader = input.format.duckDbReader("'" + input.glob() + "'");
-    return List.of(
-        JAVA,
-        "-cp",
-        classPath("duckdb"),
-        "dev.divvy.benchmarks.DuckDbMain",
-        "CREATE VIEW lineitem AS FROM " + reader + ";" + sql);
+    return jvms.duckDb(
+        "dev.divvy.benchmarks.DuckDbMain", "CREATE VIEW lineitem AS FROM " + reader + ";" + sql);
   }
 
   /** Runs {@code sql} on Spark, with {@code input} as the view {@code lineitem}. */
   List<String> spark(Dataset input, String sql) throws IOException {
     String source = input.format.sparkSource(input.folder);
-    return List.of(
-        JAVA,
-        "--add-opens=java.base/java.nio=ALL-UNNAMED",
-        "--add-opens=java.base/sun.nio.ch=ALL-UNNAMED",
-        "--add-opens=java.base/sun.util.calendar=ALL-UNNAMED",
-        "-cp",
-        classPath("spark"),
+    return jvms.spark(
         "dev.divvy.benchmarks.SparkMain",
         "CREATE TEMPORARY VIEW lineitem USING " + source + ";" + sql);
-  }
-
-  private String classPath(String peer) throws IOException {
-    String jars = Files.readString(target.resolve(peer + ".classpath"));
-    return target.resolve("classes") + File.pathSeparator + jars;
   }
 }

@@ -1,16 +1,10 @@
 package dev.divvy.benchmarks;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import com.google.common.io.Resources;
 import com.google.common.math.Quantiles;
-import com.sun.management.OperatingSystemMXBean;
 import java.io.IOException;
-import java.lang.management.ManagementFactory;
 import java.math.BigDecimal;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
@@ -20,10 +14,9 @@ import java.util.OptionalLong;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 
-/** The results as Markdown. As in Divvy's own options, MB and GB are powers of 1,024. */
+/** The results as Markdown. As in Divvy's own options, MB is a power of 1,024. */
 final class Report {
   private static final double MB = 1 << 20;
-  private static final double GB = 1 << 30;
   private static final String UNKNOWN = "-";
 
   /** A heading, and how one tool's runs fill the cell under it. */
@@ -33,23 +26,9 @@ final class Report {
 
   /** The method, the hardware and the versions. */
   static String setting(BigDecimal scale, int runs) throws IOException {
-    OperatingSystemMXBean system = ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
-    return String.format(
-        Locale.ROOT,
-        """
-        - TPC-H lineitem at scale %s; whole processes in turn; one warm-up round, then %d timed
-        - %s, %d cores, %.0f GB, %s %s
-        - %s, Java %s
-        """,
-        scale.toPlainString(),
-        runs,
-        processor(),
-        system.getAvailableProcessors(),
-        system.getTotalMemorySize() / GB,
-        system.getName(),
-        system.getVersion(),
-        Resources.toString(Resources.getResource(Report.class, "versions.txt"), UTF_8).strip(),
-        Runtime.version());
+    return "- TPC-H lineitem at scale %s; whole processes in turn; one warm-up round, then %s timed\n"
+            .formatted(scale.toPlainString(), runs)
+        + Machine.description();
   }
 
   /** One job's table, with a line for each tool. */
@@ -124,15 +103,5 @@ final class Report {
 
   private static String whole(double value) {
     return String.format(Locale.ROOT, "%,.0f", value);
-  }
-
-  private static String processor() throws IOException {
-    Path cpuInfo = Path.of("/proc/cpuinfo");
-    List<String> lines = Files.exists(cpuInfo) ? Files.readAllLines(cpuInfo) : List.of();
-    return lines.stream()
-        .filter(line -> line.startsWith("model name"))
-        .map(line -> line.substring(line.indexOf(':') + 1).strip())
-        .findFirst()
-        .orElse(System.getProperty("os.arch"));
   }
 }

@@ -14,17 +14,18 @@ final class Stopwatch {
   record Reading(double seconds, OptionalLong peakBytes) {}
 
   private final Path folder;
+  private final Path log;
   private final boolean hasGnuTime;
 
   /** Processes start in {@code folder}, and the last one's log is left there. */
   Stopwatch(Path folder) throws InterruptedException {
     this.folder = folder;
+    this.log = folder.resolve("last.log");
     this.hasGnuTime = hasGnuTime();
   }
 
   /** Runs a command to its end. If it fails, the exception holds all that it printed. */
   Reading time(List<String> command) throws IOException, InterruptedException {
-    Path log = folder.resolve("last.log");
     Path peak = folder.resolve("last.peak");
     List<String> line = new ArrayList<>(command);
     if (hasGnuTime) {
@@ -41,14 +42,18 @@ final class Stopwatch {
     double seconds = (System.nanoTime() - start) / 1e9;
 
     if (status != 0) {
-      throw new IOException(
-          "%s exited with %d:%n%s".formatted(command, status, Files.readString(log)));
+      throw new IOException("%s exited with %d:%n%s".formatted(command, status, printed()));
     }
     return new Reading(
         seconds,
         hasGnuTime
             ? OptionalLong.of(1024 * Long.parseLong(Files.readString(peak).strip()))
             : OptionalLong.empty());
+  }
+
+  /** All that the last process printed, on either stream. */
+  String printed() throws IOException {
+    return Files.readString(log);
   }
 
   private static boolean hasGnuTime() throws InterruptedException {
