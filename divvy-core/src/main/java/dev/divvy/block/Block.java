@@ -11,10 +11,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <T> the rows
  */
-public interface Block<T extends @Nullable Object> {
+public interface Block<T extends @Nullable Object> extends Sized {
   int rows();
 
   /** The size of the rows in their own format. For Java objects it is an estimate of the heap. */
+  @Override
   long bytes();
 
   /** The rows from {@code from} up to, but without, {@code to}. */
@@ -22,6 +23,11 @@ public interface Block<T extends @Nullable Object> {
 
   /** Brings the rows into memory, a bounded batch at a time. */
   Cursor<Batch<T>> load();
+
+  /** The same rows as blocks that are each small enough to be loaded whole. */
+  default Cursor<? extends Block<T>> inPieces() {
+    return bytes() > Chunk.MAX_BYTES ? load() : Cursor.of(this);
+  }
 
   /** Where the rows lie among the bytes. Unless a format knows better, evenly. */
   default Offsets offsets() {

@@ -10,15 +10,15 @@ import org.jspecify.annotations.Nullable;
  * @param firstRow how many rows of the partition come before these
  * @param <T> the rows
  */
-public record Chunk<T extends @Nullable Object>(long firstRow, List<Block<T>> blocks) {
+public record Chunk<T extends @Nullable Object>(long firstRow, List<Block<T>> blocks)
+    implements Sized {
   /** The most bytes that a chunk gathers. It is fixed, so that no output depends on the memory. */
   public static final int MAX_BYTES = 2 << 20;
 
   /** Gathers blocks until a chunk has {@code enoughRows} or {@code enoughBytes}. */
   public static <T extends @Nullable Object> Cursor<Chunk<T>> gather(
       Cursor<Block<T>> blocks, long enoughRows, long enoughBytes) {
-    Cursor<Block<T>> small =
-        blocks.flatMap(block -> block.bytes() > MAX_BYTES ? block.load() : Cursor.of(block));
+    Cursor<Block<T>> small = blocks.flatMap(Block::inPieces);
     return new Cursor<Chunk<T>>() {
       private long rowsBefore;
 
@@ -47,6 +47,7 @@ public record Chunk<T extends @Nullable Object>(long firstRow, List<Block<T>> bl
     };
   }
 
+  @Override
   public long bytes() {
     long bytes = 0;
     for (Block<T> block : blocks) {

@@ -70,8 +70,8 @@ final class OpenKryo extends Kryo {
     FieldSerializerConfig fields = new FieldSerializerConfig();
     fields.setIgnoreSyntheticFields(false);
     setDefaultSerializer(new FieldSerializerFactory(fields));
-    register(java.lang.invoke.SerializedLambda.class);
-    register(ClosureSerializer.Closure.class, new ClosureSerializer());
+
+    register(ClosureSerializer.Closure.class, new JavaSerializer());
   }
 
   static boolean isScalar(Class<?> type) {
@@ -106,9 +106,6 @@ final class OpenKryo extends Kryo {
   }
 
   private static boolean needsOwnSerialization(Class<?> type) {
-    if (type == java.lang.invoke.SerializedLambda.class) {
-      return false;
-    }
     for (Class<?> owner = type; owner != null; owner = owner.getSuperclass()) {
       if ((isFromJdk(owner) && owner != Object.class)
           || Arrays.stream(owner.getDeclaredMethods())

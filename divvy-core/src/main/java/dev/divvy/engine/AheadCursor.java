@@ -1,6 +1,8 @@
 package dev.divvy.engine;
 
+import dev.divvy.block.Chunk;
 import dev.divvy.block.Cursor;
+import dev.divvy.block.Sized;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.CompletableFuture;
@@ -14,13 +16,20 @@ import org.jspecify.annotations.Nullable;
  * always enough.
  */
 final class AheadCursor<E, R> implements Cursor<R> {
+  /** Work that is itself ahead offers none, or else the pieces in memory would multiply. */
+  private static final ThreadLocal<Boolean> WORKING_AHEAD = ThreadLocal.withInitial(() -> false);
+
   private final Cursor<E> elements;
   private final Function<? super E, ? extends R> function;
   private final Workers workers;
   private final Deque<Piece> pieces = new ArrayDeque<>();
 
+  /** The pieces on offer, of which a large one counts as several. */
+  private long offered;
+
   private final class Piece implements Runnable {
     private final E element;
+    private final long weight;
     private final AtomicBoolean claimed = new AtomicBoolean();
     private final CompletableFuture<Boolean> done = new CompletableFuture<>();
     private @Nullable R result;
@@ -28,16 +37,20 @@ final class AheadCursor<E, R> implements Cursor<R> {
 
     Piece(E element) {
       this.element = element;
+      this.weight =
+          element instanceof Sized sized ? Math.max(1, sized.bytes() / Chunk.MAX_BYTES) : 1;
     }
 
     @Override
     public void run() {
       if (claimed.compareAndSet(false, true)) {
+        WORKING_AHEAD.set(true);
         try {
           result = function.apply(element);
         } catch (Throwable e) {
           failure = e;
         }
+        WORKING_AHEAD.set(false);
         done.complete(true);
       }
     }
@@ -51,13 +64,14 @@ final class AheadCursor<E, R> implements Cursor<R> {
 
   @Override
   public @Nullable R next() {
-    for (int wanted = workers.worthOffering(); pieces.size() < wanted; ) {
+    for (int wanted = WORKING_AHEAD.get() ? 0 : workers.worthOffering(); offered < wanted; ) {
       E element = elements.next();
       if (element == null) {
         break;
       }
       Piece piece = new Piece(element);
       pieces.add(piece);
+      offered += piece.weight;
       workers.offer(piece);
     }
     Piece first = pieces.peek();
@@ -74,6 +88,7 @@ final class AheadCursor<E, R> implements Cursor<R> {
       }
     }
     pieces.remove().done.join();
+    offered -= first.weight;
     if (first.failure != null) {
       throw Workers.unchecked(first.failure);
     }

@@ -24,7 +24,7 @@ public final class EmbeddedEngine implements Engine {
    * @param listener is called by one thread at a time
    */
   public EmbeddedEngine(int threads, long memory, Path spillFolder, Consumer<Progress> listener) {
-    this.workers = new Workers(threads);
+    this.workers = new Workers(threads, memory);
     this.store = new BlockStore(memory / 2, spillFolder);
     this.workingMemory = Math.max(LEAST_WORKING_MEMORY, memory / 4 / threads);
     this.listener = listener;

@@ -19,7 +19,11 @@ import org.jspecify.annotations.Nullable;
  * The engine's threads. They run tasks and, when there are none left, the work that tasks offer.
  */
 final class Workers implements AutoCloseable {
+  /** A piece is a few megabytes going in and coming out, at each of a few steps. */
+  private static final long MEMORY_PER_OFFER = 8 << 20;
+
   private final int threads;
+  private final int mostOnOffer;
   private final ThreadPoolExecutor pool;
   private final AtomicInteger busy = new AtomicInteger();
   private final Set<Crew> crews = ConcurrentHashMap.newKeySet();
@@ -35,8 +39,9 @@ final class Workers implements AutoCloseable {
     }
   }
 
-  Workers(int threads) {
+  Workers(int threads, long memory) {
     this.threads = threads;
+    this.mostOnOffer = (int) Math.min(2L * threads, Math.max(4, memory / MEMORY_PER_OFFER));
     AtomicInteger started = new AtomicInteger();
     this.pool =
         new ThreadPoolExecutor(
@@ -63,7 +68,7 @@ final class Workers implements AutoCloseable {
   /** How many pieces of work a task should keep on offer: none while every thread has a task. */
   int worthOffering() {
     int tasks = Math.max(1, busy.get());
-    return tasks >= threads ? 0 : 2 * threads / tasks;
+    return tasks >= threads ? 0 : mostOnOffer / tasks;
   }
 
   void offer(Runnable work) {
@@ -81,9 +86,13 @@ final class Workers implements AutoCloseable {
   @Override
   public void close() {
     for (Crew crew : crews) {
-      crew.cancel(new CancellationException("Divvy was closed while the job ran"));
+      crew.cancel(closed());
     }
     pool.shutdown();
+  }
+
+  private static CancellationException closed() {
+    return new CancellationException("Divvy was closed while the job ran");
   }
 
   /** The threads that work on one stage. The first failure stops them all. */
@@ -100,7 +109,7 @@ final class Workers implements AutoCloseable {
       crews.add(this);
       busy.addAndGet(lanes);
       for (int lane = 0; lane < lanes; lane++) {
-        pool.execute(
+        Runnable body =
             () -> {
               try {
                 enter();
@@ -113,7 +122,13 @@ final class Workers implements AutoCloseable {
                 leave();
                 ended.release();
               }
-            });
+            };
+        try {
+          pool.execute(body);
+        } catch (java.util.concurrent.RejectedExecutionException e) {
+          cancel(closed());
+          body.run();
+        }
       }
       await(ended, lanes);
       List<R> inOrder = new ArrayList<>(tasks);

@@ -7,7 +7,6 @@ import dev.divvy.Divvy;
 import dev.divvy.Pair;
 import dev.divvy.Partitioned;
 import dev.divvy.block.Block;
-import dev.divvy.block.Chunk;
 import dev.divvy.block.Cursor;
 import dev.divvy.block.ObjectBatch;
 import dev.divvy.block.RowIterator;
@@ -131,8 +130,7 @@ final class Comparer {
     Action<Tuple, Cursor<Block<String>>> writing =
         (partition, blocks, task) ->
             task.mapAhead(
-                    blocks.flatMap(
-                        block -> block.bytes() > Chunk.MAX_BYTES ? block.load() : Cursor.of(block)),
+                    blocks.flatMap(Block::inPieces),
                     (Block<Tuple> block) ->
                         ObjectBatch.<String>pack(
                                 Iterators.map(new RowIterator<>(Cursor.of(block)), text::of))

@@ -61,7 +61,7 @@ final class SizeFit implements Arrangement {
             .orElseGet(() -> sizes.totalBytes() < goal.amount() / 2 ? 0 : trial(0, 0)[0]);
     this.room = goal.amount() - overhead;
     if (room < (sizes.totalRows() == 0 ? 0 : 1)) {
-      throw tooSmall("a file with no rows", overhead);
+      throw tooSmall("the header or schema alone", overhead);
     }
     this.layout =
         layOut(

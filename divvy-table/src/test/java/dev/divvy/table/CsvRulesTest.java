@@ -66,7 +66,7 @@ class CsvRulesTest extends TableFixture {
         given("UTF-16LE", marked("é,b\r\nx,\u0a2c\r\n", UTF_16LE)).isCopied(1, "é", "b"),
         given("UTF-16BE", marked("a\tb\nx\t€\n", UTF_16BE)).isCopied(1, "a", "b"),
         given("UTF-16 after UTF-8", "a,b\nx,1\n", marked("a,b\né,2\n", UTF_16LE))
-            .gives(2, "a,b\nx,1\n\303\251,2\n"));
+            .gives(2, "a,b\nx,1\n\303\251,2\n", "re-encoded"));
   }
 
   static Stream<Arguments> headers() {

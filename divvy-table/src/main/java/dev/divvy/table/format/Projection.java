@@ -1,7 +1,6 @@
 package dev.divvy.table.format;
 
 import dev.divvy.block.Block;
-import dev.divvy.block.Chunk;
 import dev.divvy.block.Cursor;
 import dev.divvy.block.ObjectBatch;
 import dev.divvy.plan.Task;
@@ -78,11 +77,7 @@ public record Projection(List<Pick> picks) {
 
   public Cursor<Block<Tuple>> apply(Cursor<Block<Tuple>> blocks, Task task) {
     Cursor<Block<Tuple>> small =
-        blocks.flatMap(
-            block ->
-                block instanceof Projectable || block.bytes() <= Chunk.MAX_BYTES
-                    ? Cursor.of(block)
-                    : block.load());
+        blocks.flatMap(block -> block instanceof Projectable ? Cursor.of(block) : block.inPieces());
     return task.mapAhead(small, this::apply).flatMap(Cursor::over);
   }
 

@@ -64,6 +64,12 @@ final class FileRange implements Block<Tuple> {
     return Cursor.of(read());
   }
 
+  /** It is large only where a single record is. */
+  @Override
+  public Cursor<Block<Tuple>> inPieces() {
+    return Cursor.of(this);
+  }
+
   private TextBatch read() {
     byte[] data = new byte[length];
     copyTo(ByteBuffer.wrap(data));

@@ -6,6 +6,7 @@ import dev.divvy.block.Batch;
 import dev.divvy.block.Block;
 import dev.divvy.block.Chunk;
 import dev.divvy.block.Cursor;
+import dev.divvy.block.Sized;
 import dev.divvy.error.BadInputException;
 import dev.divvy.plan.Task;
 import dev.divvy.storage.InputFile;
@@ -40,7 +41,12 @@ public final class TextEncoder implements Encoder {
   private static final ThreadLocal<ByteBuffer> BUFFER =
       ThreadLocal.withInitial(() -> ByteBuffer.allocateDirect(PIECE_BYTES + PIECE_BYTES / 2));
 
-  private record Reserved(long position, Chunk<Tuple> chunk) {}
+  private record Reserved(long position, Chunk<Tuple> chunk) implements Sized {
+    @Override
+    public long bytes() {
+      return chunk.bytes();
+    }
+  }
 
   private final Converter converter;
   private final byte[] header;
@@ -126,7 +132,7 @@ public final class TextEncoder implements Encoder {
   }
 
   private static Reserved fill(Reserved piece, StagedFile file) {
-    long size = piece.chunk().bytes();
+    long size = piece.bytes();
     ByteBuffer buffer =
         size <= BUFFER.get().capacity() ? BUFFER.get().clear() : ByteBuffer.allocate((int) size);
     file.write(piece.position(), copy(piece.chunk(), buffer).flip());

@@ -19,7 +19,7 @@ public final class Ranges {
             "ranges",
             1,
             (partition, task) -> {
-              TextFile text = TextFile.open(file, UTF_8);
+              TextFile text = TextFile.open(file, UTF_8, false);
               Harvest harvest = new Harvest(0, file, syntax, 1, null, task);
               return new RangeReader(text, 0, syntax, harvest, rangeBytes)
                   .blocks(task)
