@@ -34,7 +34,10 @@ public final class Rehearsal {
             "rebalance @in -o @out --size 200KB --overwrite",
             "rebalance @in -o @keys --partition-by key --memory 1KB",
             "repartition @keys -o @packed --by id --flatten --to jsonl --compression gzip",
-            "verify @in @packed");
+            "verify @in @packed",
+            "rebalance @in -o @small --to parquet --infer-types -n 3",
+            "rebalance @small -o @joined -n 1",
+            "rebalance @small -o @filed --partition-by key");
     for (String line : lines) {
       String[] words =
           Arrays.stream(line.split(" "))

@@ -78,6 +78,11 @@ public final class Sizes<T extends @Nullable Object> implements Ruler {
     return new Plan.Regroup<>(held, origin, Layout.cutting(rowsBeforePartition, cuts));
   }
 
+  /** The first row of the block that holds a row. */
+  public long startOfBlock(long row) {
+    return rowsBeforeBlock[Ruler.lastAtMost(rowsBeforeBlock, row)];
+  }
+
   /** What to report of a layout of these partitions. */
   public Decision decision(Layout layout) {
     return new Decision(

@@ -64,7 +64,7 @@ final class Dataset {
             ? null
             : new Rejects(options.rejects, divvy.runner().openScratchFile());
     this.keys = new InputKeys(data.files(), options.unionByName);
-    this.decoder = Formats.decoder(data, options, rejects, keys.manifest());
+    this.decoder = Formats.decoder(data, options, rejects, keys.manifest(), divvy.runner());
     this.rows = new FileRows(divvy.runner(), data.files(), decoder);
     List<Column> known =
         options.inferTypes && decoder instanceof CsvDecoder
@@ -178,7 +178,7 @@ final class Dataset {
   }
 
   /** Where a record starts is known only once all before it has been scanned, hence measuring. */
-  private static Plan<Tuple> split(Plan<Tuple> file, int count, Origin origin) {
+  private Plan<Tuple> split(Plan<Tuple> file, int count, Origin origin) {
     return Verbs.measured(
         file,
         origin,
@@ -189,6 +189,10 @@ final class Dataset {
           Arrays.setAll(
               cuts,
               i -> i == 0 ? 0 : sizes.rowsWithin((long) ((double) sizes.totalBytes() * i / count)));
+          if (suffix().format() == Format.PARQUET) {
+            Arrays.setAll(
+                cuts, i -> sizes.startOfBlock(cuts[i])); // A whole row group can be copied.
+          }
           cuts[count] = sizes.totalRows();
           return sizes.cut(origin, cuts);
         });

@@ -1,6 +1,7 @@
 package dev.divvy.table;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.plan.Runner;
 import dev.divvy.table.csv.CsvDecoder;
 import dev.divvy.table.csv.CsvEncoder;
 import dev.divvy.table.format.Decoder;
@@ -10,10 +11,13 @@ import dev.divvy.table.jsonl.JsonlDecoder;
 import dev.divvy.table.jsonl.JsonlEncoder;
 import dev.divvy.table.keys.Manifest;
 import dev.divvy.table.option.Format;
+import dev.divvy.table.parquet.ParquetDecoder;
+import dev.divvy.table.parquet.ParquetEncoder;
 import dev.divvy.table.text.Rejects;
 import dev.divvy.table.text.TextFiles;
 import dev.divvy.table.type.Column;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -22,15 +26,26 @@ final class Formats {
   private Formats() {}
 
   static Decoder decoder(
-      DataFiles data, ReadOptions options, @Nullable Rejects rejects, Manifest manifest) {
+      DataFiles data,
+      ReadOptions options,
+      @Nullable Rejects rejects,
+      Manifest manifest,
+      Runner runner) {
     Format format = data.suffix().format();
     return switch (format) {
       case CSV, TSV ->
           new CsvDecoder(
               new TextFiles(data.files(), options.encoding, false, rejects), options.csv(format));
       case JSONL -> new JsonlDecoder(new TextFiles(data.files(), options.encoding, true, rejects));
-      case PARQUET ->
-          throw new BadInputException(format + " cannot be read; convert it to CSV first");
+      case PARQUET -> {
+        if (options.schema != null) {
+          throw new BadInputException(
+              "Parquet has types of its own, and Divvy changes none; leave out --schema");
+        }
+        List<String> stored =
+            manifest.keys().stream().map(Manifest.Key::stored).filter(Objects::nonNull).toList();
+        yield new ParquetDecoder(data.files(), options.unionByName, stored, runner);
+      }
     };
   }
 
@@ -55,12 +70,19 @@ final class Formats {
       }
       case JSONL -> JsonlEncoder.create(columns, decoder, output.compression());
       case PARQUET ->
-          throw new BadInputException(output.format() + " cannot be written; write CSV");
+          new ParquetEncoder(
+              columns.get(),
+              options.table.datasets.stream().map(Dataset::decoder).toList(),
+              output.compression(),
+              options.compression == null);
     };
   }
 
   /** How the table's input declared a column, if that says more than its type. */
   static @Nullable String stored(Column column, Table table) {
-    return null;
+    return !table.datasets.isEmpty()
+            && table.datasets.get(0).decoder() instanceof ParquetDecoder parquet
+        ? parquet.stored(column)
+        : null;
   }
 }

@@ -219,7 +219,9 @@ public final class Table {
             divvy.declare("mapPartitions", function),
             (tuples, scope) ->
                 Iterators.map(
-                    function.call(Iterators.map(tuples, tuple -> new Row(schema, tuple))),
+                    function.call(
+                        Iterators.map(
+                            tuples, tuple -> new Row(schema, tuple.detached(schema.columns())))),
                     row -> row.tupleOf(result)));
     return derive(plan().then(step), result.columns());
   }
@@ -327,7 +329,11 @@ public final class Table {
   /** The rows, for the operations of {@link Partitioned} and {@link Keyed}. */
   public Partitioned<Row> rows() {
     Schema schema = Schema.of(columns.all());
-    return divvy.from(RowStep.map(plan(), divvy.declare("rows"), tuple -> new Row(schema, tuple)));
+    return divvy.from(
+        RowStep.map(
+            plan(),
+            divvy.declare("rows"),
+            tuple -> new Row(schema, tuple.detached(schema.columns()))));
   }
 
   /**

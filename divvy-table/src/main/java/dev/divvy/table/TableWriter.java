@@ -108,6 +108,10 @@ public final class TableWriter {
     return save(output, Format.JSONL);
   }
 
+  public WriteResult parquet(String output) {
+    return save(output, Format.PARQUET);
+  }
+
   /** Writes the format that the output's suffix names, or else the input's. */
   public WriteResult save(String output) {
     return new Write(this, Destination.of(output, null, this)).run();

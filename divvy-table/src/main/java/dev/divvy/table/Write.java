@@ -48,6 +48,7 @@ final class Write {
       OutputKeys keys = new OutputKeys(options, destination);
       Encoder encoder = Formats.encoder(destination.suffix(), keys::fileColumns, options);
       try (Job job = table.divvy.runner().startJob("write")) {
+        encoder.findings().forEach(job::note);
         Verb verb = keys.inside(asked, origin);
         List<Folder> folders = keys.folders(verb, encoder, origin, job);
         List<Arrangement> arrangements =
@@ -122,6 +123,7 @@ final class Write {
     Dataset source = table.datasets.size() == 1 ? table.datasets.get(0) : null;
     if (source != null
         && format != Format.JSONL
+        && format != Format.PARQUET
         && source.suffix().format() == format
         && !keys.fileColumns().equals(source.ownColumns().all())) {
       job.note(

@@ -4,8 +4,10 @@ import dev.divvy.block.Batch;
 import dev.divvy.block.Block;
 import dev.divvy.block.Cursor;
 import dev.divvy.plan.Task;
+import dev.divvy.report.Finding;
 import dev.divvy.storage.InputFile;
 import dev.divvy.storage.Sink;
+import java.util.List;
 import java.util.OptionalLong;
 
 /** Writes rows of one set of columns in one format. Threads share it. */
@@ -21,6 +23,11 @@ public interface Encoder {
 
   /** The rows of a file that {@link #write} has written, to be counted. */
   Cursor<Block<Tuple>> readBack(InputFile file, Task task);
+
+  /** What the user should know of this output, whatever its rows are. */
+  default List<Finding> findings() {
+    return List.of();
+  }
 
   /** Writes one whole file. */
   void write(Cursor<Block<Tuple>> encoded, Sink sink, Task task);

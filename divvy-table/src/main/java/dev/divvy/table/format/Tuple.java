@@ -28,6 +28,11 @@ public interface Tuple {
     return spelledValues(columns);
   }
 
+  /** This row in a form that can be kept, or spilled, by itself. */
+  default Tuple detached(List<Column> columns) {
+    return this;
+  }
+
   /** Where the row came from, such as {@code a.csv, line 7}, for messages. */
   default String place() {
     return "a row";

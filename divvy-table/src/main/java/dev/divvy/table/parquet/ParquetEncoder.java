@@ -1,0 +1,159 @@
+package dev.divvy.table.parquet;
+
+import dev.divvy.block.Batch;
+import dev.divvy.block.Block;
+import dev.divvy.block.Cursor;
+import dev.divvy.error.BadInputException;
+import dev.divvy.plan.Task;
+import dev.divvy.report.Finding;
+import dev.divvy.storage.InputFile;
+import dev.divvy.storage.Sink;
+import dev.divvy.table.format.ColumnNames;
+import dev.divvy.table.format.Decoder;
+import dev.divvy.table.format.Encoder;
+import dev.divvy.table.format.Tuple;
+import dev.divvy.table.option.Compression;
+import dev.divvy.table.type.Column;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import org.apache.parquet.format.ColumnChunk;
+import org.apache.parquet.format.KeyValue;
+import org.apache.parquet.format.RowGroup;
+import org.apache.parquet.format.SchemaElement;
+
+/** Writes Parquet. A column that was read from Parquet keeps its declaration exactly. */
+public final class ParquetEncoder implements Encoder {
+  private final List<Column> columns;
+  private final OutputFormat format;
+  private final List<String> droppedKeys;
+
+  /**
+   * Prepares to write rows of these columns.
+   *
+   * @param inputs what the rows were read by
+   * @param keepsCodecs whether row groups that are copied may keep another compression
+   */
+  public ParquetEncoder(
+      List<Column> columns, List<Decoder> inputs, Compression compression, boolean keepsCodecs) {
+    List<ParquetDecoder> sources =
+        inputs.stream()
+            .filter(ParquetDecoder.class::isInstance)
+            .map(ParquetDecoder.class::cast)
+            .toList();
+    ParquetDecoder first = sources.isEmpty() ? null : sources.get(0);
+    ParquetSchema schema;
+    if (first != null && first.knownColumns().equals(columns)) {
+      schema = first.schema();
+    } else if (columns.isEmpty()) {
+      throw new BadInputException(
+          "the input has no columns, and a Parquet file needs one; name them with --columns");
+    } else {
+      ColumnNames.requireDistinct(columns, "Parquet");
+      Map<String, Node> declared = first == null ? Map.of() : first.declaredFields();
+      Node root =
+          first == null ? Node.of(new SchemaElement("schema"), List.of()) : first.schema().root;
+      schema =
+          new ParquetSchema(
+              root.withChildren(
+                  columns.stream().map(column -> View.fieldFor(column, declared)).toList()));
+    }
+    List<KeyValue> entries =
+        new ArrayList<>(
+            first == null ? List.of() : first.entries().kept(schema.equals(first.schema())));
+    sources.forEach(source -> entries.retainAll(source.entries().kept(true)));
+    this.columns = columns;
+    this.format =
+        new OutputFormat(
+            schema,
+            Codecs.codecOf(compression),
+            keepsCodecs,
+            first != null && first.hasTotalOrder(),
+            entries);
+    this.droppedKeys =
+        sources.stream()
+            .flatMap(source -> source.entries().keys().stream())
+            .distinct()
+            .filter(key -> entries.stream().noneMatch(entry -> entry.getKey().equals(key)))
+            .toList();
+  }
+
+  @Override
+  public OptionalLong exactOverhead() {
+    return OptionalLong.empty();
+  }
+
+  @Override
+  public Cursor<Block<Tuple>> encode(Cursor<Block<Tuple>> blocks, Task task) {
+    Cursor<Block<Tuple>> small =
+        blocks.flatMap(block -> isEncoded(block) ? Cursor.of(block) : block.inPieces());
+    return task.<Block<Tuple>, List<? extends Block<Tuple>>>mapAhead(
+            small,
+            block ->
+                isEncoded(block)
+                    ? List.of(block)
+                    : block.load().map(batch -> encode(batch, task)).toList())
+        .flatMap(Cursor::over);
+  }
+
+  private boolean isEncoded(Block<Tuple> block) {
+    return block instanceof RowGroupRef ref
+        ? ref.view().schema().equals(format.schema())
+        : block instanceof ColumnBatch batch && batch.schema().equals(format.schema());
+  }
+
+  @Override
+  public Batch<Tuple> encode(Batch<Tuple> batch, Task task) {
+    if (isEncoded(batch)) {
+      return batch;
+    }
+    Shredder shredder = new Shredder(format.schema());
+    for (int row = 0; row < batch.rows(); row++) {
+      shredder.add(batch.get(row), columns);
+    }
+    task.note(
+        0, new Finding("re-encoded", "rows were rewritten as Parquet; the values are the same"));
+    return shredder.toBatch();
+  }
+
+  @Override
+  public void write(Cursor<Block<Tuple>> encoded, Sink sink, Task task) {
+    FileWriter out = new FileWriter(format, sink);
+    new Splicer(encoded, out, task).run();
+    out.finish();
+  }
+
+  @Override
+  public List<Finding> findings() {
+    return droppedKeys.isEmpty()
+        ? List.of()
+        : List.of(
+            new Finding(
+                "metadata-dropped",
+                "the footer's "
+                    + ColumnNames.list(droppedKeys)
+                    + " differed among the inputs, or described other columns"));
+  }
+
+  @Override
+  public Cursor<Block<Tuple>> readBack(InputFile file, Task task) {
+    ParquetFile written = new ParquetFile(file, new HashMap<>(), footer -> {});
+    try (FileChannel channel = written.open()) {
+      for (RowGroup group : written.footer().getRow_groups()) {
+        for (ColumnChunk chunk : group.getColumns()) {
+          // Walking the pages checks their checksums, and their counts against the footer's.
+          for (Pages pages = new Pages(written, channel, chunk.getMeta_data()); pages.hasNext(); ) {
+            pages.next();
+          }
+        }
+      }
+    } catch (IOException e) {
+      throw file.cannotRead(e);
+    }
+    return ParquetDecoder.blocksOf(written, View.whole(written.schema, Map.of()));
+  }
+}

@@ -1,0 +1,181 @@
+package dev.divvy.table.parquet;
+
+import dev.divvy.error.BadInputException;
+import dev.divvy.table.format.ColumnNames;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/** Makes one schema of several files', and finds each file's way into it. */
+final class SchemaUnion {
+  private final String firstFile;
+  private final String file;
+  private final boolean byName;
+
+  /**
+   * Prepares to add a file's schema to that of the files before it.
+   *
+   * @param byName whether fields may be missing, stand elsewhere or be required in only one
+   */
+  SchemaUnion(String firstFile, String file, boolean byName) {
+    this.firstFile = firstFile;
+    this.file = file;
+    this.byName = byName;
+  }
+
+  ParquetSchema merge(ParquetSchema known, ParquetSchema added) {
+    return known.withFields(mergeChildren(known.root, added.root, ""));
+  }
+
+  private List<Node> mergeChildren(Node known, Node added, String path) {
+    int[] matches = match(known, added, !path.isEmpty());
+    List<Node> merged = new ArrayList<>();
+    Set<Integer> taken = new HashSet<>();
+    for (int i = 0; i < matches.length; i++) {
+      Node child = known.children.get(i);
+      if (!byName && matches[i] != i) {
+        throw differs(
+            path + child.name(), matches[i] < 0 ? "is missing" : "stands elsewhere", true);
+      }
+      merged.add(
+          matches[i] < 0
+              ? child.optional()
+              : merge(child, added.children.get(matches[i]), path + child.name()));
+      taken.add(matches[i]);
+    }
+    for (int i = 0; i < added.children.size(); i++) {
+      if (!taken.contains(i) && !byName) {
+        throw differs(path + added.children.get(i).name(), "is new", true);
+      } else if (!taken.contains(i)) {
+        merged.add(added.children.get(i).optional());
+      }
+    }
+    return merged;
+  }
+
+  private Node merge(Node known, Node added, String path) {
+    if (!known.describe().equals(added.describe())) {
+      throw differs(path, "is " + added.describe() + ", not " + known.describe(), false);
+    } else if (known.isRepeated() != added.isRepeated()
+        || (!byName && known.isRequired() != added.isRequired())) {
+      throw differs(
+          path,
+          "is "
+              + added.element.getRepetition_type()
+              + ", not "
+              + known.element.getRepetition_type(),
+          known.isRepeated() == added.isRepeated());
+    } else if (!byName && !known.name().equals(added.name())) {
+      throw differs(path, "is called '" + added.name() + "'", true);
+    } else if (idOf(known).isPresent()
+        && idOf(added).isPresent()
+        && !idOf(known).equals(idOf(added))) {
+      throw differs(path, "has another field id", false);
+    } else if (!byName && !idOf(known).equals(idOf(added))) {
+      throw differs(path, "has a field id in only one of them", true);
+    }
+    Node merged = known.withChildren(mergeChildren(known, added, path + "."));
+    return added.isRequired() ? merged : merged.optional();
+  }
+
+  private static OptionalInt idOf(Node node) {
+    return node.element.isSetField_id()
+        ? OptionalInt.of(node.element.getField_id())
+        : OptionalInt.empty();
+  }
+
+  /** Writers name the insides of lists and maps as they please, so those go by position. */
+  private static int[] match(Node known, Node added, boolean isNested) {
+    boolean isWrapper =
+        FieldTypes.isList(known)
+            || FieldTypes.isMap(known)
+            || (isNested
+                && known.isRepeated()
+                && Set.of("list", "key_value").contains(known.name()));
+    return isWrapper && known.children.size() == added.children.size()
+        ? IntStream.range(0, known.children.size()).toArray()
+        : ColumnNames.align(
+            known.children.stream().map(Node::name).toList(),
+            added.children.stream().map(Node::name).toList());
+  }
+
+  private BadInputException differs(String path, String how, boolean unionWouldDo) {
+    return new BadInputException(
+        file
+            + " has another schema than "
+            + firstFile
+            + ": '"
+            + path
+            + "' "
+            + how
+            + (unionWouldDo
+                ? "; give --union-by-name to join them by name, with nulls for what is missing"
+                : "; no file can hold both, so write them apart"));
+  }
+
+  /** For each leaf of a union, where it comes from in one of the schemas that made it. */
+  static List<LeafSource> sources(ParquetSchema union, ParquetSchema own) {
+    List<LeafSource> sources = new ArrayList<>();
+    addSources(union.root, own.root, 0, List.of(0), 0, true, sources);
+    return sources;
+  }
+
+  /**
+   * Walks a group that both schemas have.
+   *
+   * @param defs for each of the file's definition levels down to here, the union's
+   */
+  private static void addSources(
+      Node wanted,
+      Node own,
+      int firstLeaf,
+      List<Integer> defs,
+      int maxRep,
+      boolean isRoot,
+      List<LeafSource> sources) {
+    if (wanted.isLeaf()) {
+      sources.add(
+          defs.get(defs.size() - 1) == defs.size() - 1
+              ? new LeafSource.Same(firstLeaf)
+              : new LeafSource.Relevelled(firstLeaf, defs));
+      return;
+    }
+    int[] matches = match(wanted, own, !isRoot);
+    int[] firstLeaves = new int[own.children.size() + 1];
+    for (int i = 0; i < own.children.size(); i++) {
+      firstLeaves[i + 1] = firstLeaves[i] + own.children.get(i).leaves();
+    }
+    int here = defs.get(defs.size() - 1);
+    for (int i = 0; i < matches.length; i++) {
+      Node child = wanted.children.get(i);
+      List<Integer> below = new ArrayList<>(defs);
+      if (matches[i] < 0) {
+        below.addAll(Collections.nCopies(Byte.MAX_VALUE, here));
+        LeafSource nulls =
+            isRoot
+                ? new LeafSource.Constant(new ValueList(0, 0, 0))
+                : new LeafSource.Absent(firstLeaf, below, maxRep);
+        sources.addAll(Collections.nCopies(child.leaves(), nulls));
+        continue;
+      }
+      Node ownChild = own.children.get(matches[i]);
+      if (!ownChild.isRequired()) {
+        below.add(here + 1);
+      } else if (!child.isRequired()) {
+        below.set(below.size() - 1, here + 1);
+      }
+      addSources(
+          child,
+          ownChild,
+          firstLeaf + firstLeaves[matches[i]],
+          below,
+          maxRep + (child.isRepeated() ? 1 : 0),
+          false,
+          sources);
+    }
+  }
+}

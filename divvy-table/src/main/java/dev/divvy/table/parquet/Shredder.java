@@ -1,0 +1,154 @@
+package dev.divvy.table.parquet;
+
+import dev.divvy.error.BadInputException;
+import dev.divvy.table.format.Tuple;
+import dev.divvy.table.format.ValueText;
+import dev.divvy.table.type.Column;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Takes rows of Java values apart into the levels and the values of each leaf. */
+final class Shredder {
+  private final ParquetSchema schema;
+  private final List<Builder> leaves;
+  private int rows;
+
+  private static final class Builder {
+    final Leaf leaf;
+    final ValueList values;
+    byte[] reps = new byte[64];
+    byte[] defs = new byte[64];
+    int entries;
+
+    Builder(Leaf leaf) {
+      this.leaf = leaf;
+      this.values = new ValueList(leaf.width(), 64, 512);
+    }
+
+    void addEntry(int rep, int def) {
+      if (entries == reps.length) {
+        reps = Arrays.copyOf(reps, 2 * entries);
+        defs = Arrays.copyOf(defs, 2 * entries);
+      }
+      reps[entries] = (byte) rep;
+      defs[entries++] = (byte) def;
+    }
+  }
+
+  Shredder(ParquetSchema schema) {
+    this.schema = schema;
+    this.leaves = schema.leaves.stream().map(Builder::new).toList();
+  }
+
+  void add(Tuple row, List<Column> columns) {
+    for (int i = 0; i < columns.size(); i++) {
+      Object value = row.get(i, columns.get(i));
+      try {
+        field(schema.fields().get(i), value, schema.firstLeaf(i), 0, 0, 0);
+      } catch (ArithmeticException | ClassCastException e) {
+        throw new BadInputException(
+            row.place()
+                + ": column '"
+                + columns.get(i).name()
+                + "' cannot hold "
+                + ValueText.shortened(value == null ? "null" : ValueText.format(value))
+                + " as Parquet's "
+                + schema.fields().get(i).describe()
+                + " ("
+                + e.getMessage()
+                + "); change the value, or the column's type",
+            e);
+      }
+    }
+    rows++;
+  }
+
+  /**
+   * Writes a field whose parent is there.
+   *
+   * @param rep the repetition level of the next entry
+   * @param depth the repetition level of the parent
+   */
+  private void field(Node node, @Nullable Object value, int leaf, int def, int rep, int depth) {
+    if (value == null || (node.isRepeated() && ((List<?>) value).isEmpty())) {
+      if (node.isRequired()) {
+        throw new ArithmeticException("'" + node.name() + "' is required");
+      }
+      leaves.subList(leaf, leaf + node.leaves()).forEach(builder -> builder.addEntry(rep, def));
+    } else if (node.isRepeated()) {
+      int next = rep;
+      for (Object item : (List<?>) value) {
+        if (item == null) {
+          throw new ArithmeticException("'" + node.name() + "' has no room for a null");
+        }
+        one(node, item, leaf, def + 1, next, depth + 1);
+        next = depth + 1;
+      }
+    } else {
+      one(node, value, leaf, node.isRequired() ? def : def + 1, rep, depth);
+    }
+  }
+
+  private void one(Node node, Object value, int leaf, int def, int rep, int depth) {
+    if (node.isLeaf()) {
+      leaves.get(leaf).addEntry(rep, def);
+      Scalars.encode(node, value, leaves.get(leaf).values);
+    } else if (FieldTypes.isMap(node)) {
+      Node entry = node.children.get(0);
+      field(
+          entry,
+          ((Map<?, ?>) value)
+              .entrySet().stream()
+                  .map(pair -> group(entry, pair.getKey(), pair.getValue()))
+                  .toList(),
+          leaf,
+          def,
+          rep,
+          depth);
+    } else if (FieldTypes.isList(node)) {
+      Node repeated = node.children.get(0);
+      Object items =
+          FieldTypes.wrapsElements(node)
+              ? ((List<?>) value).stream().map(item -> group(repeated, item, null)).toList()
+              : value;
+      field(repeated, items, leaf, def, rep, depth);
+    } else {
+      int next = leaf;
+      for (Node child : node.children) {
+        field(child, ((Map<?, ?>) value).get(child.name()), next, def, rep, depth);
+        next += child.leaves();
+      }
+    }
+  }
+
+  private static Map<String, @Nullable Object> group(
+      Node node, @Nullable Object first, @Nullable Object second) {
+    Map<String, @Nullable Object> members = new HashMap<>(4);
+    members.put(node.children.get(node.children.size() - 1).name(), second);
+    members.put(node.children.get(0).name(), first);
+    return members;
+  }
+
+  List<Vector> vectors() {
+    return leaves.stream()
+        .map(
+            built ->
+                new Vector(
+                    built.leaf,
+                    built.entries,
+                    built.leaf.maxRep() == 0 ? null : Arrays.copyOf(built.reps, built.entries),
+                    built.values.count == built.entries
+                        ? null
+                        : Arrays.copyOf(built.defs, built.entries),
+                    built.values,
+                    null))
+        .toList();
+  }
+
+  ColumnBatch toBatch() {
+    return new ColumnBatch(schema, vectors(), rows, Map.of());
+  }
+}

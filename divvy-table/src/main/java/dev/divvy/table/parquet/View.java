@@ -1,0 +1,61 @@
+package dev.divvy.table.parquet;
+
+import dev.divvy.table.format.Projection;
+import dev.divvy.table.format.Tuple;
+import dev.divvy.table.type.Column;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/**
+ * A file's columns as a table wants them.
+ *
+ * @param sources for each leaf of the schema
+ * @param keyFields how the columns of key folders were declared before they left the files
+ */
+record View(ParquetSchema schema, List<LeafSource> sources, Map<String, Node> keyFields) {
+  static View whole(ParquetSchema schema, Map<String, Node> keyFields) {
+    return new View(
+        schema,
+        IntStream.range(0, schema.leaves.size())
+            .<LeafSource>mapToObj(LeafSource.Same::new)
+            .toList(),
+        keyFields);
+  }
+
+  View project(Projection projection) {
+    List<Node> fields = new ArrayList<>();
+    List<LeafSource> picked = new ArrayList<>();
+    for (Projection.Pick pick : projection.picks()) {
+      if (pick.source() >= 0) {
+        fields.add(schema.fields().get(pick.source()).named(pick.column().name()));
+        picked.addAll(
+            sources.subList(schema.firstLeaf(pick.source()), schema.firstLeaf(pick.source() + 1)));
+      } else {
+        Node field = fieldFor(pick.column(), keyFields);
+        Shredder one = new Shredder(schema.withFields(List.of(field)));
+        one.add(Tuple.of(new Object[] {pick.constant()}), List.of(pick.column()));
+        fields.add(field);
+        one.vectors().forEach(vector -> picked.add(new LeafSource.Constant(vector.values)));
+      }
+    }
+    return new View(schema.withFields(fields), picked, keyFields);
+  }
+
+  /** The declared field of this name, if it has the column's type; or else a new one. */
+  static Node fieldFor(Column column, Map<String, Node> declared) {
+    Node field = declared.get(column.name());
+    return field != null && FieldTypes.typeOf(field).equals(column.type())
+        ? field
+        : FieldTypes.fieldFor(column);
+  }
+
+  /** The entries of a constant leaf. */
+  Vector constant(int index, int rows) {
+    Leaf leaf = schema.leaves.get(index);
+    ValueList value = ((LeafSource.Constant) sources.get(index)).value();
+    return Vector.constant(
+        leaf, rows, value.count == 0 ? new ValueList(leaf.width(), 0, 0) : value);
+  }
+}
