@@ -24,6 +24,13 @@ final class JsonResult {
     json.put("output", files(result.output()));
     json.put("shuffledRows", result.shuffledRows());
     json.put("findings", findings(result.input()));
+    if (!result.untouched().isEmpty()) {
+      json.put(
+          "untouched",
+          result.untouched().stream()
+              .map(file -> new TreeMap<>(Map.of("path", file.path(), "reason", file.reason())))
+              .toList());
+    }
     return JsonValues.toJson(json);
   }
 

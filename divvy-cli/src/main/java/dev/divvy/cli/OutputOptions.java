@@ -1,6 +1,7 @@
 package dev.divvy.cli;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.table.InPlace;
 import dev.divvy.table.Table;
 import dev.divvy.table.TableWriter;
 import dev.divvy.table.WriteResult;
@@ -111,6 +112,20 @@ final class OutputOptions {
       writer.delimiter(InputOptions.character("--out-delimiter", delimiter));
     }
     return format == null ? writer.save(output) : writer.save(output, format);
+  }
+
+  InPlace applyTo(InPlace job) {
+    if (!partitionBy.isEmpty()
+        || flatten
+        || overwrite != null
+        || format != null
+        || delimiter != null
+        || excel) {
+      throw new BadInputException(
+          "--in-place keeps the folders, the format and the dialect, so it takes none of --partition-by, --flatten,"
+              + " --overwrite, --to, --out-delimiter and --excel; write a copy with -o");
+    }
+    return (compression == null ? job : job.compression(compression)).dryRun(dryRun);
   }
 
   private Overwrite mode() {

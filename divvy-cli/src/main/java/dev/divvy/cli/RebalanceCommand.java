@@ -2,11 +2,18 @@ package dev.divvy.cli;
 
 import dev.divvy.Target;
 import dev.divvy.error.BadInputException;
+import dev.divvy.layout.Strategy;
+import dev.divvy.table.InPlace;
 import dev.divvy.table.Table;
+import dev.divvy.table.WriteResult;
 import dev.divvy.verb.Verbs;
 import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.Locale;
 import java.util.Objects;
 import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -15,13 +22,16 @@ import picocli.CommandLine.Option;
 @Command(
     name = "rebalance",
     header = "Make even files in the cheapest way, with the rows in order.",
-    customSynopsis = "divvy rebalance IN... -o OUT [-n N | --size SIZE | --rows N] [OPTIONS]",
+    customSynopsis =
+        "divvy rebalance IN... (-o OUT | --in-place) [-n N | --size SIZE | --rows N] [OPTIONS]",
     footer = {
       "",
       "Examples:",
       "  divvy rebalance events/ -o tidy/",
       "  divvy rebalance events/ -o tidy/ -n 8 --dry-run",
-      "  divvy rebalance big.csv -o pieces/ --size 95MB"
+      "  divvy rebalance big.csv -o pieces/ --size 95MB",
+      "  divvy rebalance orders.csv -o by-day/ --partition-by day --to parquet",
+      "  divvy rebalance events/ --in-place"
     })
 final class RebalanceCommand extends VerbCommand {
   @Option(
@@ -52,13 +62,68 @@ final class RebalanceCommand extends VerbCommand {
       description = "How far from the mean is still even (default: 10%%).")
   private @Nullable String tolerance;
 
+  @Option(
+      names = "--in-place",
+      order = 6,
+      description = "Rewrite the files of IN that are too small or too large, where they lie.")
+  private boolean inPlace;
+
+  @Option(
+      names = "--min-age",
+      order = 7,
+      paramLabel = "TIME",
+      description = "In place, leave younger files alone (default: 10m).")
+  private @Nullable String minAge;
+
   @Override
   UnaryOperator<Table> verb() {
-    Target target = tolerance == null ? target() : target().withTolerance(fraction(tolerance));
+    Target target = target();
     return table -> table.rebalance(target);
   }
 
+  @Override
+  public int run(Console console) {
+    if (!inPlace && minAge != null) {
+      throw new BadInputException(
+          "--min-age is for --in-place, and a copy takes every file; leave it out");
+    } else if (!inPlace) {
+      return super.run(console);
+    } else if (output != null) {
+      throw new BadInputException("-o and --in-place contradict each other; give one");
+    }
+    Target target = target();
+    WriteResult result =
+        general.run(
+            console,
+            session -> {
+              InPlace job =
+                  writing.applyTo(
+                      InPlace.of(session.divvy(), inputs.toArray(String[]::new))
+                          .options(input.options()));
+              return (minAge == null ? job : job.minAge(duration(minAge))).rebalance(target);
+            });
+    return report(
+        result, result.strategy() == Strategy.KEEP ? "nothing" : "in place", console::result);
+  }
+
+  private static Duration duration(String text) {
+    Matcher time =
+        Pattern.compile("(\\d{1,6}) ?(s|m|min|h|d)|0").matcher(text.toLowerCase(Locale.ROOT));
+    if (!time.matches()) {
+      throw new BadInputException(
+          "--min-age is '" + text + "'; give a time such as 0, 30s, 10m, 2h or 1d");
+    }
+    return time.group(1) == null
+        ? Duration.ZERO
+        : Duration.parse(
+            (time.group(2).equals("d") ? "P" : "PT") + time.group(1) + time.group(2).charAt(0));
+  }
+
   private Target target() {
+    return tolerance == null ? amount() : amount().withTolerance(fraction(tolerance));
+  }
+
+  private Target amount() {
     if (Stream.of(count, size, rows).filter(Objects::nonNull).count() > 1) {
       throw new BadInputException(
           "-n, --size and --rows are three ways to say one thing; give one of them");

@@ -35,6 +35,7 @@ public final class Rehearsal {
             "rebalance @in -o @keys --partition-by key --memory 1KB",
             "repartition @keys -o @packed --by id --flatten --to jsonl --compression gzip",
             "verify @in @packed",
+            "rebalance @out --in-place --min-age 0",
             "rebalance @in -o @small --to parquet --infer-types -n 3",
             "rebalance @small -o @joined -n 1",
             "rebalance @small -o @filed --partition-by key");

@@ -2,18 +2,20 @@ package dev.divvy.cli;
 
 import dev.divvy.layout.Amounts;
 import dev.divvy.report.Finding;
-import dev.divvy.storage.InputFile;
 import dev.divvy.table.Comparison;
 import dev.divvy.table.FileSet;
 import dev.divvy.table.Inspection;
 import dev.divvy.table.WriteResult;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.LongSummaryStatistics;
+import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.TreeMap;
 import java.util.function.Predicate;
 
 /** Results as a few lines for people. */
@@ -30,8 +32,10 @@ final class Summary {
 
   static String of(WriteResult result, String output, boolean dryRun) {
     Summary summary = new Summary();
-    summary.add("before", sizes(result.input().files()));
-    summary.add("after", sizes(result.output()));
+    if (!result.input().files().files().isEmpty()) {
+      summary.add("before", sizes(result.input().files()));
+      summary.add("after", sizes(result.output()));
+    }
     summary.add(
         result.strategy().toString(),
         result.reason()
@@ -39,11 +43,16 @@ final class Summary {
                 ? " (" + Amounts.count(result.shuffledRows(), "row") + " shuffled)"
                 : ""));
     summary.addInput(result.input(), finding -> !MENDED_BY_REBALANCE.contains(finding.kind()));
-    summary.add(
-        dryRun ? "dry run" : "wrote",
-        dryRun
-            ? "nothing was written"
-            : output.equals(InputFile.STANDARD) ? "standard output" : output);
+    Map<String, List<String>> untouched = new TreeMap<>();
+    result
+        .untouched()
+        .forEach(
+            file ->
+                untouched
+                    .computeIfAbsent(file.reason(), first -> new ArrayList<>())
+                    .add(file.path()));
+    untouched.forEach((reason, files) -> summary.add("left", reason + ": " + some(files)));
+    summary.add(dryRun ? "dry run" : "wrote", dryRun ? "nothing was written" : output);
     return summary.lines.toString();
   }
 

@@ -7,6 +7,7 @@ import dev.divvy.table.TableWriter;
 import dev.divvy.table.WriteResult;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -64,15 +65,17 @@ abstract class VerbCommand implements Subcommand {
     WriteResult result =
         general.run(
             console, session -> writing.write(verb.apply(input.read(session, inputs)), out));
+    return report(
+        result,
+        toStandardOutput ? "standard output" : out,
+        toStandardOutput ? console::error : console::result);
+  }
+
+  final int report(WriteResult result, String where, Consumer<String> out) {
     if (general.json) {
-      console.result(JsonResult.of(result));
+      out.accept(JsonResult.of(result));
     } else if (!general.quiet) {
-      String summary = Summary.of(result, out, writing.dryRun);
-      if (toStandardOutput) {
-        console.error(summary);
-      } else {
-        console.result(summary);
-      }
+      out.accept(Summary.of(result, where, writing.dryRun));
     }
     return 0;
   }

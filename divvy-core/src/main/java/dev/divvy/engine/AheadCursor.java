@@ -5,7 +5,7 @@ import dev.divvy.block.Cursor;
 import dev.divvy.block.Sized;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +31,8 @@ final class AheadCursor<E, R> implements Cursor<R> {
     private final E element;
     private final long weight;
     private final AtomicBoolean claimed = new AtomicBoolean();
-    private final CompletableFuture<Boolean> done = new CompletableFuture<>();
+    private final CountDownLatch done = new CountDownLatch(1);
+    private @Nullable Thread runner;
     private @Nullable R result;
     private @Nullable Throwable failure;
 
@@ -45,13 +46,41 @@ final class AheadCursor<E, R> implements Cursor<R> {
     public void run() {
       if (claimed.compareAndSet(false, true)) {
         WORKING_AHEAD.set(true);
+        setRunner(Thread.currentThread());
         try {
           result = function.apply(element);
         } catch (Throwable e) {
           failure = e;
         }
+        setRunner(null);
         WORKING_AHEAD.set(false);
-        done.complete(true);
+        done.countDown();
+      }
+    }
+
+    private synchronized void setRunner(@Nullable Thread thread) {
+      runner = thread;
+    }
+
+    private synchronized void interrupt() {
+      if (runner != null) {
+        runner.interrupt();
+      }
+    }
+
+    /** Waits to the end whatever happens, and passes an interrupt on to whoever does the work. */
+    void await() {
+      boolean interrupted = false;
+      while (done.getCount() > 0) {
+        try {
+          done.await();
+        } catch (InterruptedException e) {
+          interrupted = true;
+          interrupt();
+        }
+      }
+      if (interrupted) {
+        Thread.currentThread().interrupt();
       }
     }
   }
@@ -80,14 +109,14 @@ final class AheadCursor<E, R> implements Cursor<R> {
       return element == null ? null : function.apply(element);
     }
     for (Piece piece : pieces) {
-      if (first.done.isDone()) {
+      if (first.done.getCount() == 0) {
         break;
       } else if (!piece.claimed.get()) {
         workers.withdraw(piece);
         piece.run();
       }
     }
-    pieces.remove().done.join();
+    pieces.remove().await();
     offered -= first.weight;
     if (first.failure != null) {
       throw Workers.unchecked(first.failure);
@@ -101,8 +130,11 @@ final class AheadCursor<E, R> implements Cursor<R> {
       for (Piece piece = pieces.pollLast(); piece != null; piece = pieces.pollLast()) {
         if (piece.claimed.compareAndSet(false, true)) {
           workers.withdraw(piece);
-        } else if (piece.done.join() && piece.result instanceof Cursor<?> unread) {
-          unread.close();
+        } else {
+          piece.await();
+          if (piece.result instanceof Cursor<?> unread) {
+            unread.close();
+          }
         }
       }
     }

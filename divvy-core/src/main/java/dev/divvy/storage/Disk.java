@@ -36,24 +36,25 @@ class Disk {
   }
 
   /** Returns once a file's bytes, or a folder's entries, would survive a power cut. */
-  void sync(Path path) throws IOException {
+  void force(Path path) throws IOException {
     if (java.io.File.separatorChar == '\\' && Files.isDirectory(path)) {
       return; // Windows cannot open a folder, and logs its renames itself.
     }
-    // A pending interrupt would close the channel, even while the run is cleaning up after it.
-    boolean interrupted = Thread.interrupted();
     StandardOpenOption mode =
         Files.isDirectory(path) ? StandardOpenOption.READ : StandardOpenOption.WRITE;
     try (FileChannel channel = FileChannel.open(path, mode)) {
       channel.force(true);
-    } finally {
-      if (interrupted) {
-        Thread.currentThread().interrupt();
-      }
     }
   }
 
-  /** Syncs many at once, since a file system commits concurrent requests together. */
+  final void sync(Path path) throws IOException {
+    syncAll(List.of(path));
+  }
+
+  /**
+   * Syncs many at once, since a file system commits concurrent requests together. They run on other
+   * threads, where an interrupt cannot stop a commit half way.
+   */
   final void syncAll(Collection<Path> paths) throws IOException {
     Queue<Path> left = new ConcurrentLinkedQueue<>(paths);
     List<Background> helpers = new ArrayList<>();
@@ -62,7 +63,7 @@ class Disk {
           Background.start(
               () -> {
                 for (Path path = left.poll(); path != null; path = left.poll()) {
-                  sync(path);
+                  force(path);
                 }
               }));
     }

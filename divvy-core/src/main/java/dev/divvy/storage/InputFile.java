@@ -1,17 +1,23 @@
 package dev.divvy.storage;
 
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.util.Objects.requireNonNull;
+
 import dev.divvy.error.BadInputException;
+import java.io.FileDescriptor;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 
 /**
@@ -35,6 +41,28 @@ public record InputFile(Path path, String name, List<String> folders, long size,
         path, name, folders, size, found.lastModifiedTime().to(TimeUnit.NANOSECONDS));
   }
 
+  /** The same file, as if it had been named by itself. */
+  public InputFile withoutFolders() {
+    return new InputFile(path, name, List.of(), size, modified);
+  }
+
+  /** A plain file of another name in the same folder, if there is one now. */
+  public Optional<InputFile> sibling(String other) {
+    Path found = Names.resolve(requireNonNull(path.getParent()), other);
+    try {
+      return Files.isRegularFile(found, NOFOLLOW_LINKS)
+          ? Optional.of(
+              of(
+                  found,
+                  name.substring(0, name.lastIndexOf('/') + 1) + other,
+                  folders,
+                  Files.readAttributes(found, BasicFileAttributes.class)))
+          : Optional.empty();
+    } catch (IOException e) {
+      throw cannotRead(e);
+    }
+  }
+
   public boolean isStream() {
     return size == STREAM;
   }
@@ -48,7 +76,30 @@ public record InputFile(Path path, String name, List<String> folders, long size,
     if (!isStream()) {
       return Files.newInputStream(path);
     }
-    return name.equals(STANDARD) ? System.in : new FileInputStream(path.toFile());
+    // Through a channel, so that a read from a silent pipe can be interrupted; but one that cannot
+    // seek.
+    FileChannel pipe =
+        (name.equals(STANDARD)
+                ? new FileInputStream(FileDescriptor.in)
+                : new FileInputStream(path.toFile()))
+            .getChannel();
+    return Channels.newInputStream(
+        new java.nio.channels.ReadableByteChannel() {
+          @Override
+          public int read(ByteBuffer into) throws IOException {
+            return pipe.read(into);
+          }
+
+          @Override
+          public boolean isOpen() {
+            return pipe.isOpen();
+          }
+
+          @Override
+          public void close() throws IOException {
+            pipe.close();
+          }
+        });
   }
 
   /** Fills a buffer from a position of this file, which the channel has open. */

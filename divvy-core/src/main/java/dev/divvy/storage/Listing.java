@@ -123,7 +123,9 @@ public record Listing(List<Path> roots, List<InputFile> files) {
     }
     above.push(real);
     for (Map.Entry<String, Path> child : children.entrySet()) {
-      if (!Names.isHidden(child.getKey())) {
+      if (child.getKey().startsWith(".") && child.getKey().endsWith(".divvy")) {
+        new Workspace(child.getValue()).refuseIfUnfinished(name);
+      } else if (!Names.isHidden(child.getKey())) {
         walk(child.getValue(), join(name, child.getKey()), inside, above, files);
       }
     }

@@ -46,10 +46,15 @@ public final class OldOutput {
 
   /** Whether a path is another, or lies below it. Neither need exist. */
   public static boolean liesWithin(Path path, Path other) {
+    return realPath(path).startsWith(realPath(other));
+  }
+
+  /** A path with links and {@code ..} resolved, as far as it exists. */
+  public static Path realPath(Path path) {
     try {
-      return Workspace.realPath(path).startsWith(Workspace.realPath(other));
+      return Workspace.realPath(path);
     } catch (IOException e) {
-      throw new UncheckedIOException("cannot write " + path, e);
+      throw new UncheckedIOException("cannot resolve " + path, e);
     }
   }
 

@@ -6,23 +6,48 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFileAttributeView;
 import java.nio.file.attribute.PosixFileAttributes;
+import java.nio.file.attribute.PosixFilePermission;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
 
-/** Keeps new data as private, and as shared, as the data that it replaces. */
+/** Keeps new data as private as the data that it replaces, and with its owner and group. */
 final class Permissions {
   private Permissions() {}
 
-  static void copy(Path from, Path to) throws IOException {
-    PosixFileAttributeView view = Files.getFileAttributeView(to, PosixFileAttributeView.class);
-    if (view == null) {
+  /** Where the old files differ, the new ones allow only what all of them did. */
+  static void copy(List<Path> oldFiles, List<Path> newFiles) throws IOException {
+    if (oldFiles.isEmpty()
+        || Files.getFileAttributeView(oldFiles.get(0), PosixFileAttributeView.class) == null) {
       return;
     }
-    PosixFileAttributes old = Files.readAttributes(from, PosixFileAttributes.class);
-    view.setPermissions(old.permissions());
+    PosixFileAttributes first = Files.readAttributes(oldFiles.get(0), PosixFileAttributes.class);
+    Set<PosixFilePermission> allowed = new HashSet<>(first.permissions());
+    for (Path old : oldFiles) {
+      allowed.retainAll(Files.getPosixFilePermissions(old));
+    }
+    for (Path file : newFiles) {
+      PosixFileAttributeView view = Files.getFileAttributeView(file, PosixFileAttributeView.class);
+      try {
+        view.setPermissions(allowed);
+        view.setGroup(first.group());
+        view.setOwner(first.owner());
+      } catch (FileSystemException e) {
+        // Only root may give a file away, and some mounts have one mode for all files.
+      }
+    }
+  }
+
+  /** Shuts others out of a folder. What is staged may come from, or go to, a private place. */
+  static void makePrivate(Path folder) throws IOException {
+    PosixFileAttributeView view = Files.getFileAttributeView(folder, PosixFileAttributeView.class);
     try {
-      view.setGroup(old.group());
-      view.setOwner(old.owner());
+      if (view != null) {
+        view.setPermissions(PosixFilePermissions.fromString("rwx------"));
+      }
     } catch (FileSystemException e) {
-      // Only root may give a file away. For anyone else, it belongs to who wrote it.
+      // Some mounts have one mode for all files.
     }
   }
 }

@@ -16,6 +16,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
@@ -83,7 +84,10 @@ public final class Staging implements AutoCloseable {
         new Swap(disk, workspace, Journal.read(workspace.journal())).finish();
       }
       clear();
-      disk.createFolders(workspace.staged());
+      for (Path folder : List.of(workspace.staged(), workspace.replaced())) {
+        disk.createFolders(folder);
+        Permissions.makePrivate(folder);
+      }
     } catch (IOException | RuntimeException | Error e) {
       close();
       throw e;
@@ -166,7 +170,7 @@ public final class Staging implements AutoCloseable {
       Path staged = workspace.staged().resolve(id);
       disk.sync(staged);
       if (Files.exists(target)) {
-        Permissions.copy(target, staged);
+        Permissions.copy(List.of(target), List.of(staged));
       }
       publish(staged);
     } catch (IOException e) {
@@ -201,7 +205,15 @@ public final class Staging implements AutoCloseable {
     }
   }
 
+  /** The last moment to stop. What follows it is quick, and is always finished. */
+  private static void checkNotInterrupted() {
+    if (Thread.currentThread().isInterrupted()) {
+      throw new CancellationException("the job was interrupted");
+    }
+  }
+
   private void publish(Path ready) throws IOException {
+    checkNotInterrupted();
     Path parent = requireNonNull(target.getParent());
     disk.createFolders(parent);
     disk.rename(ready, target);
@@ -223,13 +235,14 @@ public final class Staging implements AutoCloseable {
     try {
       List<Path> staged = idsByPath.values().stream().map(workspace.staged()::resolve).toList();
       disk.syncAll(staged);
-      Optional<InputFile> model =
-          old.stream().filter(file -> !Names.isHidden(file.fileName())).findFirst();
-      if (model.isPresent() && Files.exists(model.get().path())) {
-        for (Path file : staged) {
-          Permissions.copy(model.get().path(), file);
-        }
-      }
+      Permissions.copy(
+          old.stream()
+              .filter(file -> !Names.isHidden(file.fileName()))
+              .map(InputFile::path)
+              .filter(Files::exists)
+              .toList(),
+          staged);
+      checkNotInterrupted();
       Journal journal =
           new Journal(
               Names.below(
@@ -244,7 +257,9 @@ public final class Staging implements AutoCloseable {
                   .map(file -> new Journal.Addition(file.getKey(), file.getValue()))
                   .toList());
       Optional<String> changed = new Swap(disk, workspace, journal).run();
-      disk.deleteTree(workspace.replaced());
+      for (Path file : Listing.children(workspace.replaced()).values()) {
+        disk.delete(file);
+      }
       if (changed.isPresent()) {
         throw new BadInputException(
             Listing.join(

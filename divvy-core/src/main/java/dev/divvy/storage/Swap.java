@@ -42,7 +42,7 @@ final class Swap {
 
   /** Returns a file that was to be removed but has changed, in which case nothing was done. */
   Optional<String> run() throws IOException {
-    disk.createFolders(workspace.replaced());
+
     disk.write(workspace.journal(), journal.toBytes());
     disk.syncAll(List.of(workspace.journal(), workspace.staged(), workspace.folder()));
     disk.rename(folder, workspace.withdrawn());

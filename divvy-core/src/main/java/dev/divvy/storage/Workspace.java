@@ -82,14 +82,17 @@ record Workspace(Path folder) {
   static void refuseUnfinishedSwap(Path input, String name) throws IOException {
     Path real = realPath(input);
     for (Path dataset = real; dataset != null; dataset = dataset.getParent()) {
-      Workspace workspace = of(dataset);
-      if (Files.exists(workspace.withdrawn())) {
-        throw new BadInputException(
-            name
-                + " has an unfinished swap, and some of its files are in "
-                + workspace.folder()
-                + "; wait if a run is writing it, or else run that command again to finish the swap");
-      }
+      of(dataset).refuseIfUnfinished(name);
+    }
+  }
+
+  void refuseIfUnfinished(String name) {
+    if (Files.exists(withdrawn())) {
+      throw new BadInputException(
+          name
+              + " has an unfinished swap, and some of its files are in "
+              + folder
+              + "; wait if a run is writing it, or else run that command again to finish the swap");
     }
   }
 

@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -44,6 +45,18 @@ public record Inspection(
     noteRepeats(datasets, job);
     List<String> header = datasets.isEmpty() ? List.of() : datasets.get(0).header();
     return new Inspection(files, header, passedOver, job.report().findings());
+  }
+
+  /** Several folders' as one, with the first finding of each kind. */
+  static Inspection join(List<Inspection> parts, Format format, List<String> passedOver) {
+    Map<String, Finding> findings = new LinkedHashMap<>();
+    parts.forEach(
+        part -> part.findings().forEach(finding -> findings.putIfAbsent(finding.kind(), finding)));
+    return new Inspection(
+        new FileSet(format, parts.stream().flatMap(part -> part.files().files().stream()).toList()),
+        parts.isEmpty() ? List.of() : parts.get(0).header(),
+        passedOver,
+        List.copyOf(findings.values()));
   }
 
   /** Naming a file twice may be meant, as with cat, but is more often a slip. */

@@ -18,7 +18,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -143,8 +142,7 @@ final class Output implements AutoCloseable {
     if (staging == null) {
       return;
     }
-    Map<String, String> ids = new LinkedHashMap<>();
-    parts.forEach((path, part) -> ids.put(path, requireNonNull(part.stagedId())));
+    Map<String, String> ids = Part.stagedIds(parts);
     boolean exists = exists();
     if (exists && overwrite == Overwrite.NEVER) {
       examineOld(); // Another program made it during the run.

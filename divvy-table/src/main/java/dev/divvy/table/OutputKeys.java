@@ -143,8 +143,7 @@ final class OutputKeys {
 
   /** The folders, in the order of their names. */
   List<Folder> folders(@Nullable Verb verb, Encoder encoder, Origin origin, Job job) {
-    Step<Tuple, Tuple> encode =
-        Step.pure(origin.part("encode"), (partition, blocks, task) -> encoder.encode(blocks, task));
+    Step<Tuple, Tuple> encode = encoder.asStep(origin);
     if (isFlat()) {
       return List.of(new Folder(FolderKey.NONE, table.base.then(encode)));
     }

@@ -70,13 +70,21 @@ final class PartWriter {
         if (folders.get(folder).accepts(parts) || staging == null) {
           written.set(folder, parts);
         } else {
-          parts.forEach(part -> requireNonNull(staging).discard(requireNonNull(part.stagedId())));
+          discard(parts);
           again.add(folder);
         }
       }
       pending = again;
     }
     return written;
+  }
+
+  void discard(List<Part> parts) {
+    for (Part part : parts) {
+      if (staging != null) {
+        staging.discard(requireNonNull(part.stagedId()));
+      }
+    }
   }
 
   /** Writes a file with a header or a schema, and no rows. */

@@ -3,6 +3,8 @@ package dev.divvy.table.format;
 import dev.divvy.block.Batch;
 import dev.divvy.block.Block;
 import dev.divvy.block.Cursor;
+import dev.divvy.plan.Origin;
+import dev.divvy.plan.Step;
 import dev.divvy.plan.Task;
 import dev.divvy.report.Finding;
 import dev.divvy.storage.InputFile;
@@ -17,6 +19,10 @@ public interface Encoder {
    * that is in it already passes untouched and unread.
    */
   Cursor<Block<Tuple>> encode(Cursor<Block<Tuple>> blocks, Task task);
+
+  default Step<Tuple, Tuple> asStep(Origin origin) {
+    return Step.pure(origin.part("encode"), (partition, blocks, task) -> encode(blocks, task));
+  }
 
   /** Brings one batch into this format, on the calling thread. */
   Batch<Tuple> encode(Batch<Tuple> batch, Task task);

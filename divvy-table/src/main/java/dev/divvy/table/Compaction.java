@@ -1,0 +1,246 @@
+package dev.divvy.table;
+
+import dev.divvy.Divvy;
+import dev.divvy.Target;
+import dev.divvy.error.BadInputException;
+import dev.divvy.layout.Goal;
+import dev.divvy.layout.Strategy;
+import dev.divvy.plan.Action;
+import dev.divvy.plan.Job;
+import dev.divvy.plan.Origin;
+import dev.divvy.report.Finding;
+import dev.divvy.storage.InputFile;
+import dev.divvy.storage.Listing;
+import dev.divvy.storage.Names;
+import dev.divvy.storage.OldOutput;
+import dev.divvy.storage.OpenFiles;
+import dev.divvy.storage.Staging;
+import dev.divvy.table.csv.CsvDecoder;
+import dev.divvy.table.format.Encoder;
+import dev.divvy.table.format.Suffix;
+import dev.divvy.table.format.Tuple;
+import dev.divvy.table.option.Format;
+import dev.divvy.verb.BlockSizes;
+import dev.divvy.verb.Sizes;
+import java.nio.file.Files;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.SplittableRandom;
+import org.jspecify.annotations.Nullable;
+
+/** One run of {@link InPlace}: for each folder, write new files, check them, and swap them in. */
+final class Compaction {
+  /** Rows that are large beside the size can leave several small files, which then go in again. */
+  private static final int MOST_PASSES = 4;
+
+  private final InPlace options;
+  private final Divvy divvy;
+  private final Target target;
+  private final OpenFiles open = new OpenFiles();
+
+  /** With the time and a random part, no name has ever been another file's. */
+  private final String namePrefix =
+      "part-"
+          + DateTimeFormatter.ofPattern("yyyyMMdd'T'HHmmss", Locale.ROOT)
+              .format(LocalDateTime.now(ZoneOffset.UTC))
+          + "-"
+          + HexFormat.of().toHexDigits(new SplittableRandom().nextInt());
+
+  private final List<Arrangement> choices = new ArrayList<>();
+  private final List<Inspection> inspections = new ArrayList<>();
+  private final Map<String, FileSet.Entry> results = new LinkedHashMap<>();
+  private final List<WriteResult.Untouched> untouched = new ArrayList<>();
+  private final List<String> passedOver = new ArrayList<>();
+  private Format format = Format.CSV;
+  private int named;
+
+  Compaction(InPlace options, Target target) {
+    this.options = options;
+    this.divvy = options.divvy;
+    this.target = target;
+  }
+
+  WriteResult run() {
+    for (String root : options.folders) {
+      if (root.equals(InputFile.STANDARD) || Files.isRegularFile(Names.path(root))) {
+        throw new BadInputException(
+            "--in-place works on a folder, and "
+                + root
+                + " is none; name its folder, or write a copy with -o");
+      }
+    }
+    for (String root : options.folders) {
+      try (Staging staging = options.dryRun ? null : Staging.open(root)) {
+        compact(root, staging);
+      }
+    }
+    Inspection input = Inspection.join(inspections, format, passedOver);
+    FileSet output = new FileSet(format, List.copyOf(results.values()));
+    return choices.isEmpty()
+        ? new WriteResult(Strategy.KEEP, "no file needs rewriting", input, output, 0, untouched)
+        : WriteResult.of(choices, input, output, 0, untouched);
+  }
+
+  private void compact(String root, @Nullable Staging staging) {
+    Listing listing = Listing.of(List.of(root));
+    if (!listing.roots().equals(List.of(Names.path(root)))) {
+      throw new BadInputException("--in-place takes folders by name; let the shell expand " + root);
+    }
+    DataFiles data = DataFiles.of(listing, options.reading.format, root);
+    format = data.suffix().format();
+    passedOver.addAll(data.passedOver());
+    List<LeafFolder> leaves =
+        LeafFolder.of(root, data.files(), target.goal(), options.minAge, open);
+    leaves.forEach(leaf -> untouched.addAll(leaf.untouched()));
+    List<LeafFolder> due = leaves.stream().filter(leaf -> !leaf.candidates().isEmpty()).toList();
+    // What can be refused cheaply is refused before any folder has changed.
+    due.stream().skip(1).forEach(leaf -> examine(read(leaf)));
+    for (LeafFolder leaf : due) {
+      LeafFolder next = leaf;
+      for (int pass = 0; pass < MOST_PASSES && next != null; pass++) {
+        next = rewrite(next, staging, pass == 0);
+      }
+    }
+  }
+
+  private Table read(LeafFolder leaf) {
+    Listing listing =
+        new Listing(List.of(), leaf.candidates().stream().map(InputFile::withoutFolders).toList());
+    ReadOptions reading = options.reading.splitSize(Long.MAX_VALUE);
+    return Table.of(
+        divvy,
+        new Dataset(divvy, listing, DataFiles.of(listing, reading.format, leaf.name()), reading));
+  }
+
+  /** Scans plain files, and only the top of those that would have to be inflated for it. */
+  private void examine(Table table) {
+    Action<Tuple, Long> look =
+        table.estimatedBytes().isPresent() ? Action.count() : (file, blocks, task) -> 0L;
+    try (Job job = divvy.runner().startJob("examine")) {
+      job.run("examine", table.base, look);
+      refuseSkippedLines(job);
+    }
+  }
+
+  private static void refuseSkippedLines(Job job) {
+    for (Finding finding : job.notes(Finding.class)) {
+      if (finding.kind().equals("skipped-lines")) {
+        throw new BadInputException(
+            finding.message()
+                + "; in place that would be lost, so remove it or write a copy with -o");
+      }
+    }
+  }
+
+  /** Returns the small files that it has made, if there are several. */
+  private @Nullable LeafFolder rewrite(
+      LeafFolder leaf, @Nullable Staging staging, boolean isFirstPass) {
+    Table table = read(leaf);
+    Dataset dataset = table.datasets.get(0);
+    TableWriter writing = table.write();
+    writing.compression = options.compression;
+    writing.header = dataset.decoder() instanceof CsvDecoder csv ? csv.hasHeader() : null;
+    Suffix suffix = Destination.of("in place", null, writing).suffix();
+    Encoder encoder = Formats.encoder(suffix, table.columns::all, writing);
+    try (Job job = divvy.runner().startJob("rebalance in place")) {
+      Origin origin = Origin.of("rebalance");
+      Sizes<Tuple> sizes =
+          new Sizes<>(
+              job.measure("measure", table.base.then(encoder.asStep(origin)), BlockSizes.gauge()),
+              job);
+      refuseSkippedLines(job);
+      PartWriter writer = new PartWriter(job, encoder, staging, options.dryRun);
+      List<Part> parts =
+          newParts(leaf, sizes, new Verb.Rebalance(origin, target.goal()), encoder, writer, job);
+      if (parts != null) {
+        encoder.findings().forEach(job::note);
+      }
+      Inspection read = Inspection.of(table.datasets, job, format, false);
+      if (isFirstPass) {
+        inspections.add(read);
+      }
+      if (parts == null) {
+        read.files().files().forEach(file -> results.put(file.path(), file));
+        return null;
+      }
+      PartWriter.requireEqual(read.files().rows(), parts.stream().mapToLong(Part::rows).sum());
+      writer.readBack(parts);
+      return swap(leaf, parts, suffix, staging);
+    }
+  }
+
+  /** Returns null where the files should stay as they are. */
+  private @Nullable List<Part> newParts(
+      LeafFolder leaf,
+      Sizes<Tuple> sizes,
+      Verb.Rebalance verb,
+      Encoder encoder,
+      PartWriter writer,
+      Job job) {
+    List<InputFile> files = leaf.candidates();
+    if (sizes.totalRows() == 0) {
+      // Empty files go, but a folder keeps one for its header or its schema.
+      boolean othersHaveIt =
+          leaf.untouched().stream().anyMatch(file -> file.reason().equals(LeafFolder.GOOD_SIZE));
+      if (!othersHaveIt && files.size() == 1) {
+        return null;
+      }
+      choices.add(
+          new Arrangement.Fixed(sizes.held(), Strategy.MERGE, "files with no rows were dropped"));
+      return othersHaveIt ? List.of() : List.of(writer.writeEmpty());
+    } else if (files.size() == 1 && LeafFolder.isSmall(files.get(0).size(), target.goal())) {
+      return null;
+    }
+    Arrangement arrangement = Arrangement.of(verb, sizes.held(), encoder, job);
+    boolean isCertain =
+        encoder.exactOverhead().isPresent() || target.goal().unit() != Goal.Unit.BYTES;
+    if (arrangement.strategy() == Strategy.KEEP && isCertain) {
+      return null;
+    }
+    List<Part> parts = writer.write(List.of(arrangement), count -> {}).get(0);
+    if (arrangement.strategy() == Strategy.KEEP) {
+      writer.discard(parts);
+      return null;
+    }
+    choices.add(arrangement);
+    return parts;
+  }
+
+  private @Nullable LeafFolder swap(
+      LeafFolder leaf, List<Part> parts, Suffix suffix, @Nullable Staging staging) {
+    Map<String, Part> byName = new LinkedHashMap<>();
+    parts.forEach(
+        part ->
+            byName.put(namePrefix + Names.part(named++).substring("part".length()) + suffix, part));
+    leaf.candidates().forEach(file -> results.remove(file.name()));
+    byName.forEach(
+        (name, part) ->
+            results.put(
+                Listing.join(leaf.name(), name),
+                new FileSet.Entry(Listing.join(leaf.name(), name), part.rows(), part.bytes())));
+    if (staging == null) {
+      return null;
+    }
+    Set<InputFile> reopened = open.among(leaf.candidates(), OldOutput.realPath(leaf.path()));
+    if (!reopened.isEmpty()) {
+      throw reopened.iterator().next().changed();
+    }
+    staging.commitSwap(leaf.path(), leaf.candidatesWithChecksums(), Part.stagedIds(byName));
+    List<InputFile> small =
+        byName.keySet().stream()
+            .flatMap(name -> leaf.candidates().get(0).sibling(name).stream())
+            .filter(file -> LeafFolder.isSmall(file.size(), target.goal()))
+            .toList();
+    return small.size() < 2
+        ? null
+        : new LeafFolder(leaf.path(), leaf.name(), small, leaf.untouched());
+  }
+}

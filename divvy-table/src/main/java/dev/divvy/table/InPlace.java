@@ -1,0 +1,92 @@
+package dev.divvy.table;
+
+import dev.divvy.Divvy;
+import dev.divvy.Target;
+import dev.divvy.error.BadInputException;
+import dev.divvy.table.option.Compression;
+import dev.divvy.verb.Verbs;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Rebalances a folder where it lies, as a nightly compaction does.
+ *
+ * <pre>{@code
+ * InPlace.of(divvy, "events/").minAge(Duration.ofHours(1)).rebalance(Target.size("256MB"));
+ * }</pre>
+ *
+ * <p>It works on one folder of files at a time, and each changes all at once or not at all. Files
+ * that are a good size already, that are young, or that are being written keep their names, so the
+ * order of rows across files is not kept. Other programs may add files meanwhile. A run that was
+ * killed is finished by the next, and a second run rewrites nothing.
+ */
+public final class InPlace {
+  final Divvy divvy;
+  final List<String> folders;
+  ReadOptions reading = ReadOptions.defaults();
+  Duration minAge = Duration.ofMinutes(10);
+  @Nullable Compression compression;
+  boolean dryRun;
+
+  private InPlace(Divvy divvy, List<String> folders) {
+    this.divvy = divvy;
+    this.folders = folders;
+  }
+
+  /** Takes folders, each with its subfolders. */
+  public static InPlace of(Divvy divvy, String... folders) {
+    return new InPlace(divvy, List.of(folders));
+  }
+
+  /** How to read the files. Options that would drop or rename anything are refused. */
+  public InPlace options(ReadOptions options) {
+    boolean renames = options.columns != null && Objects.equals(options.header, true);
+    if (options.rejects != null
+        || renames
+        || Objects.requireNonNullElse(options.skipLines, 0) > 0) {
+      throw new BadInputException(
+          "--in-place loses and renames nothing, so it takes no --rejects, --skip-lines or --header with --columns; write a copy with -o");
+    }
+    reading = options;
+    return this;
+  }
+
+  /**
+   * Files that changed more recently than this may not be whole yet, and stay. The default is 10
+   * minutes.
+   */
+  public InPlace minAge(Duration age) {
+    if (age.isNegative()) {
+      throw new BadInputException("the least age must be 0 or more, not " + age);
+    }
+    minAge = age;
+    return this;
+  }
+
+  /** For the files that are rewritten. The default is that of the first of them in each folder. */
+  public InPlace compression(Compression codec) {
+    compression = codec;
+    return this;
+  }
+
+  /** Reads and checks everything, and says what would be done, but changes nothing. */
+  public InPlace dryRun(boolean wanted) {
+    dryRun = wanted;
+    return this;
+  }
+
+  /** As {@link #rebalance(Target)}, to files of at most 128 MB. */
+  public WriteResult rebalance() {
+    return rebalance(Target.bytes(Verbs.DEFAULT_BYTES));
+  }
+
+  /**
+   * Applies the target inside each folder. Under a size, files from 50% to 110% of it stay. The
+   * result lists the files that were read, and what stands in their place.
+   */
+  public WriteResult rebalance(Target target) {
+    return new Compaction(this, target).run();
+  }
+}

@@ -1,0 +1,109 @@
+package dev.divvy.table;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.divvy.error.BadInputException;
+import dev.divvy.layout.Goal;
+import dev.divvy.storage.InputFile;
+import dev.divvy.storage.Listing;
+import dev.divvy.storage.Names;
+import dev.divvy.storage.OldOutput;
+import dev.divvy.storage.OpenFiles;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
+
+/**
+ * The data files that lie directly in one folder, divided into those that may be rewritten and
+ * those that must stay.
+ *
+ * @param name as the user would write it
+ */
+record LeafFolder(
+    Path path, String name, List<InputFile> candidates, List<WriteResult.Untouched> untouched) {
+  static final String GOOD_SIZE = "a good size already";
+
+  private static final double SMALLEST_GOOD = 0.5;
+  private static final double LARGEST_GOOD = 1.1;
+
+  /** Spark's and Hive's names for a file that must hold the rows of one bucket only. */
+  private static final Pattern BUCKETED =
+      Pattern.compile("part-.*_\\d{5}([.-].*)?|.*_\\d{5}\\.c\\d{3}.*|bucket_\\d{5}.*");
+
+  static List<LeafFolder> of(
+      String root, List<InputFile> files, Goal goal, Duration minAge, OpenFiles open) {
+    Map<Path, List<InputFile>> byFolder = new LinkedHashMap<>();
+    for (InputFile file : files) {
+      if (BUCKETED.matcher(file.fileName()).matches()) {
+        throw new BadInputException(
+            file.name()
+                + " is named like a bucket, and its table relies on which rows each file has; compact it with the engine that wrote it");
+      }
+      byFolder
+          .computeIfAbsent(requireNonNull(file.path().getParent()), first -> new ArrayList<>())
+          .add(file);
+    }
+    List<LeafFolder> leaves = new ArrayList<>();
+    Path realRoot = OldOutput.realPath(Names.path(root));
+    long newest =
+        minAge.isZero()
+            ? Long.MAX_VALUE
+            : TimeUnit.MILLISECONDS.toNanos(System.currentTimeMillis() - minAge.toMillis());
+    byFolder.forEach(
+        (path, inside) -> {
+          String below = String.join("/", inside.get(0).folders());
+          Path real = OldOutput.realPath(path);
+          boolean isLinked = !real.equals(Names.resolve(realRoot, below));
+          Set<InputFile> written = open.among(inside, real);
+          LeafFolder leaf =
+              new LeafFolder(
+                  path,
+                  below.isEmpty() ? root : Listing.join(root, below),
+                  new ArrayList<>(),
+                  new ArrayList<>());
+          for (InputFile file : inside) {
+            String reason =
+                (isLinked || Files.isSymbolicLink(file.path()))
+                    ? "a link"
+                    : written.contains(file)
+                        ? "open for writing"
+                        : file.modified() > newest
+                            ? "younger than --min-age"
+                            : isGoodSize(file.size(), goal) ? GOOD_SIZE : null;
+            if (reason == null) {
+              leaf.candidates().add(file);
+            } else {
+              leaf.untouched().add(new WriteResult.Untouched(file.name(), reason));
+            }
+          }
+          leaves.add(leaf);
+        });
+    return leaves;
+  }
+
+  private static boolean isGoodSize(long bytes, Goal goal) {
+    return goal.unit() == Goal.Unit.BYTES
+        && !isSmall(bytes, goal)
+        && bytes <= goal.amount() * LARGEST_GOOD;
+  }
+
+  static boolean isSmall(long bytes, Goal goal) {
+    return goal.unit() == Goal.Unit.BYTES && bytes < goal.amount() * SMALLEST_GOOD;
+  }
+
+  /** The candidates with the checksum files that Hadoop keeps beside them. */
+  List<InputFile> candidatesWithChecksums() {
+    List<InputFile> all = new ArrayList<>(candidates);
+    for (InputFile file : candidates) {
+      file.sibling("." + file.fileName() + ".crc").ifPresent(all::add);
+    }
+    return all;
+  }
+}
