@@ -3,7 +3,6 @@ package dev.divvy.block;
 import static java.util.Objects.requireNonNull;
 
 import com.esotericsoftware.kryo.kryo5.Kryo;
-import com.esotericsoftware.kryo.kryo5.KryoException;
 import com.esotericsoftware.kryo.kryo5.io.Input;
 import com.esotericsoftware.kryo.kryo5.io.Output;
 import dev.divvy.error.BadInputException;
@@ -34,11 +33,11 @@ public final class ObjectCodec {
       for (int row = 0; row < rows; row++) {
         try {
           kryo.writeClassAndObject(out, values[row]);
-        } catch (KryoException | IllegalArgumentException e) {
+        } catch (RuntimeException e) {
           throw new BadInputException(
               "cannot serialize a "
                   + requireNonNull(values[row]).getClass().getName()
-                  + " to copy or spill it; keep plain data in rows, not resources: "
+                  + " to copy or spill it; keep plain data in rows, or make its class Serializable: "
                   + e.getMessage(),
               e);
         }

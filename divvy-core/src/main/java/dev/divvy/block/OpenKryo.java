@@ -3,16 +3,16 @@ package dev.divvy.block;
 import com.esotericsoftware.kryo.kryo5.Kryo;
 import com.esotericsoftware.kryo.kryo5.Serializer;
 import com.esotericsoftware.kryo.kryo5.SerializerFactory.FieldSerializerFactory;
-import com.esotericsoftware.kryo.kryo5.io.Input;
-import com.esotericsoftware.kryo.kryo5.io.Output;
 import com.esotericsoftware.kryo.kryo5.objenesis.strategy.StdInstantiatorStrategy;
 import com.esotericsoftware.kryo.kryo5.serializers.ClosureSerializer;
+import com.esotericsoftware.kryo.kryo5.serializers.DefaultSerializers.UUIDSerializer;
 import com.esotericsoftware.kryo.kryo5.serializers.FieldSerializer.FieldSerializerConfig;
-import com.esotericsoftware.kryo.kryo5.serializers.JavaSerializer;
 import com.esotericsoftware.kryo.kryo5.util.DefaultInstantiatorStrategy;
 import com.esotericsoftware.kryo.kryo5.util.HashMapReferenceResolver;
 import java.io.Serializable;
 import java.lang.reflect.Modifier;
+import java.sql.Timestamp;
+import java.time.ZonedDateTime;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -22,13 +22,14 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.PriorityQueue;
 import java.util.Set;
-import java.util.SortedMap;
-import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
@@ -60,7 +61,8 @@ final class OpenKryo extends Kryo {
         new HashMapReferenceResolver() {
           @Override
           public boolean useReferences(Class type) {
-            return !isScalar(type) && !type.isEnum();
+            // A constant with a body is written under its own class, and read under its enum's.
+            return !isScalar(type) && !Enum.class.isAssignableFrom(type);
           }
         });
     setAutoReset(false);
@@ -70,8 +72,13 @@ final class OpenKryo extends Kryo {
     FieldSerializerConfig fields = new FieldSerializerConfig();
     fields.setIgnoreSyntheticFields(false);
     setDefaultSerializer(new FieldSerializerFactory(fields));
-
-    register(ClosureSerializer.Closure.class, new JavaSerializer());
+    setClassLoader(new KnownClasses());
+    register(ClosureSerializer.Closure.class, new JavaSerialization());
+    addDefaultSerializer(UUID.class, UUIDSerializer.class);
+    // Kryo's own lose the offset in a repeated hour, the nanoseconds, and the script.
+    addDefaultSerializer(ZonedDateTime.class, StandIn.ZONED_TIME);
+    addDefaultSerializer(Timestamp.class, StandIn.TIMESTAMP);
+    addDefaultSerializer(Locale.class, new JavaSerialization());
   }
 
   static boolean isScalar(Class<?> type) {
@@ -82,6 +89,7 @@ final class OpenKryo extends Kryo {
 
   @Override
   public Serializer getDefaultSerializer(Class type) {
+    KnownClasses.add(type);
     if (type.isArray() || type.isRecord() || Enum.class.isAssignableFrom(type)) {
       return super.getDefaultSerializer(type);
     }
@@ -90,9 +98,11 @@ final class OpenKryo extends Kryo {
       if (isFromJdk(type)
           && !Modifier.isPublic(type.getModifiers())
           && !EnumSet.class.isAssignableFrom(type)) {
-        return new ViewSerializer();
+        return StandIn.VIEW;
       } else if (Serializable.class.isAssignableFrom(type)) {
-        return new JavaSerializer();
+        return new JavaSerialization();
+      } else if (!isFromJdk(type)) {
+        return newDefaultSerializer(type); // By its fields: it may have more than its elements.
       }
     }
     return super.getDefaultSerializer(type);
@@ -100,9 +110,11 @@ final class OpenKryo extends Kryo {
 
   @Override
   protected Serializer newDefaultSerializer(Class type) {
-    return Serializable.class.isAssignableFrom(type) && needsOwnSerialization(type)
-        ? new JavaSerializer()
-        : super.newDefaultSerializer(type);
+    if (Serializable.class.isAssignableFrom(type) && needsOwnSerialization(type)) {
+      return new JavaSerialization();
+    }
+    Optional<Serializer<?>> standIn = isFromJdk(type) ? StandIn.of(type) : Optional.empty();
+    return standIn.isPresent() ? standIn.get() : super.newDefaultSerializer(type);
   }
 
   private static boolean needsOwnSerialization(Class<?> type) {
@@ -117,32 +129,7 @@ final class OpenKryo extends Kryo {
   }
 
   private static boolean isFromJdk(Class<?> type) {
-    return type.getName().startsWith("java.");
-  }
-
-  /** The JDK's unnamed collections ({@code List.of}, a sublist) come back as equal plain ones. */
-  private static final class ViewSerializer extends Serializer<Object> {
-    @Override
-    public void write(Kryo kryo, Output out, Object view) {
-      kryo.writeClassAndObject(out, plainCopy(view));
-    }
-
-    @Override
-    public Object read(Kryo kryo, Input in, Class<?> type) {
-      return kryo.readClassAndObject(in);
-    }
-
-    private static Object plainCopy(Object view) {
-      if (view instanceof SortedMap<?, ?> map) {
-        return new TreeMap<>(map);
-      } else if (view instanceof Map<?, ?> map) {
-        return new LinkedHashMap<>(map);
-      } else if (view instanceof SortedSet<?> set) {
-        return new TreeSet<>(set);
-      } else if (view instanceof Set<?> set) {
-        return new LinkedHashSet<>(set);
-      }
-      return new ArrayList<>((Collection<?>) view);
-    }
+    ClassLoader loader = type.getClassLoader();
+    return loader == null || loader.equals(ClassLoader.getPlatformClassLoader());
   }
 }
