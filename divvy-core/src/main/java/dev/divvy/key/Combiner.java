@@ -25,8 +25,8 @@ import org.jspecify.annotations.Nullable;
  * @param <C> the results
  */
 public final class Combiner<K extends @Nullable Object, C extends @Nullable Object> {
-  /** Results are weighed again after this many values, or after a tenth more, if that is later. */
-  private static final int FIRST_WEIGHING = 16;
+  /** Results are weighed after 1, 2, 4 values and so on up to this gap; then after a tenth more. */
+  private static final int SHORT_GAP = 16;
 
   private static final int LONGEST_GAP = 16_384;
 
@@ -42,7 +42,7 @@ public final class Combiner<K extends @Nullable Object, C extends @Nullable Obje
   private KeyTable<K, C> table = new KeyTable<>();
   private long spilledKeys;
   private long values;
-  private long nextWeighing = FIRST_WEIGHING;
+  private long nextWeighing;
   private long keyBytes;
   private long resultBytes;
 
@@ -81,14 +81,15 @@ public final class Combiner<K extends @Nullable Object, C extends @Nullable Obje
             ? 0
             : footprint.mean(table.size() - 1, i -> table.value(i < latest ? i : i + 1));
     resultBytes = others * (table.size() - 1) + footprint.of(table.value(latest));
-    nextWeighing = values + Math.min(LONGEST_GAP, Math.max(FIRST_WEIGHING, values / 10));
+    nextWeighing =
+        values + Math.max(Math.min(values, SHORT_GAP), Math.min(values / 10, LONGEST_GAP));
   }
 
   private KeyTable<K, C> takeTable() {
     KeyTable<K, C> full = table;
     table = new KeyTable<>();
     values = 0;
-    nextWeighing = FIRST_WEIGHING;
+    nextWeighing = 0;
     keyBytes = 0;
     resultBytes = 0;
     return full;

@@ -46,8 +46,9 @@ public final class KeyTable<K extends @Nullable Object, V extends @Nullable Obje
     return size - 1;
   }
 
+  /** Mixed again, since the keys of one partition agree in the bits that sent them there. */
   static int hashOf(@Nullable Object key) {
-    return (int) (Keys.hash(key) >>> 33);
+    return (int) (Keys.mix(Keys.hash(key)) >>> 33);
   }
 
   /** A key's home is given by the top bits of its hash, so the slots are nearly in hash order. */

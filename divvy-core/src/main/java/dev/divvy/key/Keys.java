@@ -150,7 +150,7 @@ public final class Keys {
     return Arrays.asList(values);
   }
 
-  private static long mix(long bits) {
+  static long mix(long bits) {
     long x = (bits ^ bits >>> 32) * ODD;
     x = (x ^ x >>> 29) * ODD;
     return x ^ x >>> 32;

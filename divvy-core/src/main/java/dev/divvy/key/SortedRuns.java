@@ -1,5 +1,7 @@
 package dev.divvy.key;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.divvy.block.Block;
 import dev.divvy.block.Cursor;
 import dev.divvy.block.Footprint;
@@ -20,10 +22,10 @@ import org.jspecify.annotations.Nullable;
  * @param <T> the rows
  */
 public final class SortedRuns<T extends @Nullable Object> {
-  /** A run that is being merged has one batch in memory. */
-  private static final int RUN_BYTES = 512 << 10;
+  /** With less, a merge would make many passes to save very little. */
+  private static final long LEAST_MERGE_MEMORY = 4 << 20;
 
-  private static final int LEAST_FAN_IN = 8;
+  private static final int MOST_FAN_IN = 1024;
 
   private final Comparator<? super T> order;
   private final Scope scope;
@@ -74,16 +76,29 @@ public final class SortedRuns<T extends @Nullable Object> {
   }
 
   Iterator<T> merged() {
-    int fanIn =
-        (int) Math.max(LEAST_FAN_IN, Math.min(1024, scope.task().workingMemory() / RUN_BYTES));
-    while (runs.size() > fanIn) {
-      List<List<Block<T>>> many = runs;
-      runs = new ArrayList<>();
-      for (int from = 0; from < many.size(); from += fanIn) {
-        spill(new Merge(many.subList(from, Math.min(many.size(), from + fanIn))));
-      }
+    for (int fanIn; runs.size() > (fanIn = fanIn()); ) {
+      mergeInGroups(fanIn);
     }
     return new Merge(runs);
+  }
+
+  /** Each pass writes a file of its own, so that the disk never holds more than two. */
+  private void mergeInGroups(int fanIn) {
+    List<List<Block<T>>> many = runs;
+    Shelf before = requireNonNull(shelf);
+    runs = new ArrayList<>();
+    shelf = null;
+    for (int from = 0; from < many.size(); from += fanIn) {
+      spill(new Merge(many.subList(from, Math.min(many.size(), from + fanIn))));
+    }
+    before.close();
+  }
+
+  /** A run that is being merged has one batch in memory, which may be one very large row. */
+  private int fanIn() {
+    long largest = runs.stream().flatMap(List::stream).mapToLong(Block::bytes).reduce(1, Math::max);
+    long memory = Math.max(LEAST_MERGE_MEMORY, scope.task().workingMemory());
+    return (int) Math.max(2, Math.min(MOST_FAN_IN, memory / largest));
   }
 
   private final class Head {

@@ -2,15 +2,21 @@ package dev.divvy.verb;
 
 import java.util.HashMap;
 import java.util.Map;
+import java.util.stream.LongStream;
 
 /**
  * The rows of each key, in bounded memory. Keys are known by their hashes. While there are few,
  * each is counted alone; beyond that, those that share the top bits of their hash count as one.
  */
 final class KeyCounts {
+  /** A key that is counted alone takes ten times the memory of a shared count. */
+  private static final int MOST_EXACT_BITS = 16;
+
   private final int bits;
-  private Map<Long, Long> counts = new HashMap<>();
-  private boolean folded;
+  private Map<Long, Long> exact = new HashMap<>();
+
+  /** By the top bits of the hash. It is empty while keys are counted alone. */
+  private long[] shared = {};
 
   /** Keeps many more counts than there will be partitions. */
   KeyCounts(int partitions) {
@@ -18,38 +24,51 @@ final class KeyCounts {
         Math.max(13, Math.min(20, 4 + Integer.SIZE - Integer.numberOfLeadingZeros(partitions)));
   }
 
-  /** What a key is counted under. */
-  private long bucketOf(long hash) {
-    return folded ? hash & -1L << (Long.SIZE - bits) : hash;
-  }
-
   void add(long hash, long rows) {
-    counts.merge(bucketOf(hash), rows, Long::sum);
-    if (!folded && counts.size() > 1 << bits) {
-      fold();
+    if (isFolded()) {
+      shared[slotOf(hash)] += rows;
+    } else {
+      exact.merge(hash, rows, Long::sum);
+      if (exact.size() > 1 << Math.min(bits, MOST_EXACT_BITS)) {
+        fold();
+      }
     }
   }
 
   void addAll(KeyCounts other) {
-    if (other.folded && !folded) {
+    if (other.isFolded() && !isFolded()) {
       fold();
     }
-    other.counts.forEach(this::add);
-  }
-
-  private void fold() {
-    Map<Long, Long> exact = counts;
-    counts = new HashMap<>();
-    folded = true;
-    exact.forEach(this::add);
+    other.exact.forEach(this::add);
+    for (int slot = 0; slot < other.shared.length; slot++) {
+      shared[slot] += other.shared[slot];
+    }
   }
 
   /** The least hash of each count, in ascending order. */
   long[] buckets() {
-    return counts.keySet().stream().mapToLong(Long::longValue).sorted().toArray();
+    LongStream hashes =
+        isFolded()
+            ? LongStream.range(0, shared.length).map(slot -> slot << (Long.SIZE - bits))
+            : exact.keySet().stream().mapToLong(Long::longValue);
+    return hashes.filter(hash -> rowsOf(hash) > 0).sorted().toArray();
   }
 
   long rowsOf(long bucket) {
-    return counts.getOrDefault(bucket, 0L);
+    return isFolded() ? shared[slotOf(bucket)] : exact.getOrDefault(bucket, 0L);
+  }
+
+  private boolean isFolded() {
+    return shared.length > 0;
+  }
+
+  private int slotOf(long hash) {
+    return (int) (hash >>> (Long.SIZE - bits));
+  }
+
+  private void fold() {
+    shared = new long[1 << bits];
+    exact.forEach(this::add);
+    exact = Map.of();
   }
 }
