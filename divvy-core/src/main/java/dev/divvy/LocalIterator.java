@@ -28,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class LocalIterator<T extends @Nullable Object> implements Iterator<T>, AutoCloseable {
   private final RowIterator<T> rows;
+  private boolean closed;
 
   LocalIterator(Runner runner, Plan<T> plan, Origin origin) {
     Job job = runner.startJob(origin.name());
@@ -58,9 +59,10 @@ public final class LocalIterator<T extends @Nullable Object> implements Iterator
 
   @Override
   public boolean hasNext() {
+    rows.rethrowFailure();
     boolean more = false;
     try {
-      more = rows.hasNext();
+      more = !closed && rows.hasNext();
       return more;
     } finally {
       if (!more) {
@@ -79,6 +81,7 @@ public final class LocalIterator<T extends @Nullable Object> implements Iterator
 
   @Override
   public void close() {
+    closed = true;
     rows.close();
   }
 }

@@ -46,7 +46,7 @@ public interface Partitioner<K extends @Nullable Object> extends Serializable {
     return new Partitioners.Range<>(new ArrayList<>(upperBounds), order);
   }
 
-  /** Places keys where a function says. It is equal only to itself. */
+  /** Places keys where a function says. Two are equal if they share the function object. */
   static <K extends @Nullable Object> Partitioner<K> of(
       int partitions, Fn<? super K, Integer> place) {
     return new Partitioners.Custom<>(Layout.checkCount(partitions), place);

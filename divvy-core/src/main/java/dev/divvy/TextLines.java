@@ -117,7 +117,10 @@ final class TextLines {
       long start = position;
       readLine();
       try {
-        String text = strict.decode(ByteBuffer.wrap(line.toByteArray())).toString();
+        String text = line.toString(UTF_8);
+        if (text.indexOf('\uFFFD') >= 0) { // It stands for bad bytes, or for itself.
+          text = strict.decode(ByteBuffer.wrap(line.toByteArray())).toString();
+        }
         return start == 0 && text.startsWith("\uFEFF") ? text.substring(1) : text;
       } catch (CharacterCodingException e) {
         throw new BadInputException(

@@ -28,9 +28,7 @@ public final class ObjectBatch<T extends @Nullable Object> implements Batch<T> {
   public static <T extends @Nullable Object> Cursor<Batch<T>> pack(Iterator<? extends T> rows) {
     Builder<T> builder = new Builder<>();
     return () -> {
-      while (!builder.isFull() && rows.hasNext()) {
-        builder.add(rows.next());
-      }
+      builder.fill(rows);
       return builder.build();
     };
   }
@@ -116,6 +114,13 @@ public final class ObjectBatch<T extends @Nullable Object> implements Batch<T> {
     public void add(T row) {
       values[rows++] = row;
       bytes += sampler.weigh(row);
+    }
+
+    /** Pulls rows until the batch is full or they run out. */
+    public void fill(Iterator<? extends T> more) {
+      while (!isFull() && more.hasNext()) {
+        add(more.next());
+      }
     }
 
     public boolean isFull() {

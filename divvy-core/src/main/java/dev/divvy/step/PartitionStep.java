@@ -2,10 +2,10 @@ package dev.divvy.step;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.divvy.block.Batch;
 import dev.divvy.block.Block;
 import dev.divvy.block.Cursor;
 import dev.divvy.block.ObjectBatch;
+import dev.divvy.error.StepFailedException;
 import dev.divvy.plan.Action;
 import dev.divvy.plan.Origin;
 import dev.divvy.plan.Step;
@@ -76,13 +76,42 @@ public final class PartitionStep {
 
   private static <T extends @Nullable Object> Cursor<Block<T>> blocks(
       Scope scope, Callable<Iterator<T>> start) {
-    Cursor<Batch<T>> batches =
-        Cursor.lazy(
-            () ->
-                ObjectBatch.pack(
-                    scope.call(
-                        () -> requireNonNull(start.call(), "it returned null, not an iterator"))));
-    Cursor<Block<T>> blamed = () -> scope.<@Nullable Batch<T>>call(batches::next);
-    return blamed.onClose(scope::close);
+    Callable<Iterator<T>> checked =
+        () -> requireNonNull(start.call(), "it returned null, not an iterator");
+    return Cursor.<Block<T>>lazy(() -> new Packer<>(scope.call(checked), scope))
+        .onClose(scope::close);
+  }
+
+  private static final class Packer<T extends @Nullable Object> implements Cursor<Block<T>> {
+    private final Iterator<T> rows;
+    private final Scope scope;
+    private final ObjectBatch.Builder<T> output = new ObjectBatch.Builder<>();
+    private @Nullable StepFailedException failure;
+
+    Packer(Iterator<T> rows, Scope scope) {
+      this.rows = rows;
+      this.scope = scope;
+    }
+
+    @Override
+    public @Nullable Block<T> next() {
+      if (failure == null) {
+        try {
+          scope.<@Nullable Void>call(this::fill);
+        } catch (StepFailedException e) {
+          failure = e; // The rows before it go first: a take may want no more than those.
+        }
+      }
+      Block<T> made = output.build();
+      if (made == null && failure != null) {
+        throw failure;
+      }
+      return made;
+    }
+
+    private @Nullable Void fill() {
+      output.fill(rows);
+      return null;
+    }
   }
 }

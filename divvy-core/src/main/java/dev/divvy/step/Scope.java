@@ -77,7 +77,7 @@ public final class Scope implements AutoCloseable {
       } catch (Throwable e) {
         if (first == null) {
           first = e;
-        } else {
+        } else if (e != first) {
           first.addSuppressed(e);
         }
       }
