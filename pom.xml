@@ -208,5 +208,12 @@
         <module>benchmarks</module>
       </modules>
     </profile>
+    <!-- Tests beside Spark and DuckDB, and on data larger than the heap. They take minutes. -->
+    <profile>
+      <id>peers</id>
+      <modules>
+        <module>peer-tests</module>
+      </modules>
+    </profile>
   </profiles>
 </project>
