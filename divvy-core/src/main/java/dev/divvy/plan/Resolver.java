@@ -62,10 +62,10 @@ final class Resolver {
     } else if (plan instanceof Plan.Measured<?, ?, T> measured) {
       return measured(measured);
     } else if (plan instanceof Plan.Counted<T> counted) {
-      return resolve(
-          counted
-              .rest()
-              .apply(counted.parents().stream().mapToInt(job::partitions).reduce(0, Math::max)));
+      int widest = counted.parents().stream().mapToInt(job::partitions).reduce(0, Math::max);
+      Plan<T> rest = counted.rest().apply(widest);
+      readers.put(rest, readers.getOrDefault(counted, 0));
+      return resolve(rest);
     }
     return plan;
   }

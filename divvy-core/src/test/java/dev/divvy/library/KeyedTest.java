@@ -87,6 +87,15 @@ class KeyedTest extends LibraryTest {
   }
 
   @Test
+  void soCanThoseWhoseNumberOfPartitionsHasToBeMeasured() {
+    Keyed<String, List<Integer>> lists =
+        left.rebalance(Target.rows(2))
+            .combineByKey(KeyedTest::listOf, LibraryTest::append, LibraryTest::appendAll);
+    assertThat(lists.union(lists).filter(pair -> pair.key().equals("b")).values().collect())
+        .containsExactly(List.of(1, 3, 5), List.of(1, 3, 5));
+  }
+
+  @Test
   void countByKeyAndCollectAsMap() {
     assertThat(left.countByKey()).isEqualTo(Map.of("a", 1L, "b", 3L, "c", 1L));
     assertThat(left.collectAsMap()).containsExactly(entry("b", 5), entry("a", 2), entry("c", 4));
