@@ -109,7 +109,8 @@ public final class CsvEncoder implements TextEncoder.Converter {
 
   /** A lone name that holds another dialect's delimiter would be read as two. */
   private static boolean looksLikeTwoColumns(List<String> names) {
-    return names.size() == 1 && names.get(0).chars().anyMatch(c -> ",;\t|".indexOf(c) >= 0);
+    return names.size() == 1
+        && names.get(0).chars().anyMatch(c -> CsvSyntax.USUAL_DELIMITERS.indexOf(c) >= 0);
   }
 
   @Override
@@ -121,6 +122,7 @@ public final class CsvEncoder implements TextEncoder.Converter {
   public boolean accepts(Syntax other) {
     return other instanceof CsvSyntax csv
         && copiesRecordsOf(csv)
+        && syntax.readsNullsOf(csv)
         && csv.lineEnd() == syntax.lineEnd();
   }
 
@@ -138,10 +140,11 @@ public final class CsvEncoder implements TextEncoder.Converter {
       if (!(tuple instanceof CsvTuple csv)) {
         writeValues(tuple, out);
         keptAll = false;
-      } else if (copiesRecordsOf(csv.syntax())) {
+      } else if (copiesRecordsOf(csv.syntax())
+          && (syntax.readsNullsOf(csv.syntax()) || !csv.hasQuotedNull())) {
         out.write(csv.bytes());
         out.endRecord();
-        keptAll &= accepts(csv.syntax());
+        keptAll &= csv.syntax().lineEnd() == syntax.lineEnd();
       } else {
         if (rewriter == null || !rewriter.reads(csv.syntax())) {
           rewriter = new Rewriter(csv.syntax(), syntax, allColumns, writer.forExcel());

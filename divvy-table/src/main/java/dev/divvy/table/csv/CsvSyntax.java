@@ -23,6 +23,9 @@ record CsvSyntax(
     implements Syntax {
   static final byte QUOTE = '"';
 
+  /** The delimiters that are found without being named. */
+  static final String USUAL_DELIMITERS = ",;\t|";
+
   /** How many line starts a guess tries, and how many clean records convince it. */
   private static final int GUESSES = 8;
 
@@ -39,6 +42,21 @@ record CsvSyntax(
   /** Whether fields of the other syntax can be copied into this one as they are. */
   boolean spellsFieldsLike(CsvSyntax other) {
     return delimiter == other.delimiter && escape == other.escape && charset.equals(other.charset);
+  }
+
+  /** Whether a null that the other syntax writes as {@code ""} is a null in this one too. */
+  boolean readsNullsOf(CsvSyntax other) {
+    return quotesAll || !other.quotesAll;
+  }
+
+  /** Whether a value that holds this byte needs quotes. */
+  boolean mustQuote(byte b) {
+    // A lone column shows no delimiter, so a reader would take any of the usual ones for it.
+    return b == delimiter
+        || b == QUOTE
+        || b == '\n'
+        || b == '\r'
+        || (width == 1 && USUAL_DELIMITERS.indexOf(b) >= 0);
   }
 
   @Override

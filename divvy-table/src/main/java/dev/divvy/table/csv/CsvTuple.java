@@ -9,6 +9,7 @@ import dev.divvy.table.type.Type;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A CSV record that keeps its bytes. Only the fields that are asked for are decoded. */
@@ -35,6 +36,13 @@ final class CsvTuple implements Tuple {
   @Override
   public String place() {
     return record.place();
+  }
+
+  /** Whether some {@code ""} in the record stands for a null. */
+  boolean hasQuotedNull() {
+    Fields split = fields();
+    return IntStream.range(0, split.count())
+        .anyMatch(i -> split.isQuoted(i) && split.isNull(i, syntax.quotesAll()));
   }
 
   private Fields fields() {

@@ -25,8 +25,7 @@ record FieldWriter(CsvSyntax syntax, boolean forExcel) {
   private void writeBytes(byte[] value, boolean quoted, TextBuilder out) {
     boolean needsQuotes = quoted || value.length == 0;
     for (int i = 0; i < value.length && !needsQuotes; i++) {
-      byte b = value[i];
-      needsQuotes = b == syntax.delimiter() || b == CsvSyntax.QUOTE || b == '\n' || b == '\r';
+      needsQuotes = syntax.mustQuote(value[i]);
     }
     if (needsQuotes) {
       out.write(CsvSyntax.QUOTE);

@@ -24,7 +24,6 @@ import org.jspecify.annotations.Nullable;
 /** Works out a file's dialect and header from its first records. It refuses what it would guess. */
 final class HeadReader {
   private static final int FIRST_LOOK = 32 << 10;
-  private static final List<Character> DELIMITERS = List.of(',', ';', '\t', '|');
 
   /** How a file tells Excel its delimiter. */
   private static final Pattern SEP_LINE =
@@ -91,10 +90,7 @@ final class HeadReader {
         return head(bytes, start, lines, sample);
       } else if (size > Syntax.MAX_RECORD_BYTES) {
         throw new BadInputException(
-            name
-                + " has no header in its first "
-                + Amounts.bytes(Syntax.MAX_RECORD_BYTES)
-                + "; check the file and --skip-lines");
+            name + " has no header or row near its top; check the file and --skip-lines");
       }
     }
   }
@@ -154,7 +150,7 @@ final class HeadReader {
       return usual;
     }
     List<Sample> tables = new ArrayList<>();
-    for (char delimiter : DELIMITERS) {
+    for (char delimiter : CsvSyntax.USUAL_DELIMITERS.toCharArray()) {
       Sample sample = delimiter == usual.delimiter ? usual : sample(bytes, start, delimiter);
       if (sample.width() > 1
           && (sample.firstRecord().outcome() == RecordWalker.Outcome.WHOLE

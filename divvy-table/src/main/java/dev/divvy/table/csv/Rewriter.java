@@ -28,7 +28,8 @@ final class Rewriter {
     this.picks = picks;
     this.fields = new Fields(from);
     this.writer = new FieldWriter(to, forExcel);
-    this.copiesFields = to.spellsFieldsLike(from) && !forExcel;
+    this.copiesFields =
+        to.spellsFieldsLike(from) && to.readsNullsOf(from) && to.width() > 1 && !forExcel;
     this.sources = picks.stream().mapToInt(Projection.Pick::source).toArray();
     this.runs = new int[sources.length];
     for (int i = sources.length - 1; i >= 0; i--) {
@@ -62,7 +63,10 @@ final class Rewriter {
       int source = sources[i];
       int taken = 1;
       if (source < 0 || source >= fields.count()) {
-        writer.write(picks.get(i).constant(), from.quotesAll() && fields.areAllQuoted(), out);
+        writer.write(
+            picks.get(i).constant(),
+            from.quotesAll() && to.quotesAll() && fields.areAllQuoted(),
+            out);
       } else if (copiesFields) {
         taken = Math.min(runs[i], fields.count() - source);
         out.write(

@@ -14,6 +14,9 @@ final class Sample {
   private static final int MOST_RECORDS = 100;
   private static final int MOST_TITLES = 5;
 
+  /** Empty lines do not count as records, but they take memory too. */
+  private static final int MOST_LINES = 100_000;
+
   private static final Pattern NUMBER =
       Pattern.compile("[+-]?(\\d[\\d,]*\\.?\\d*|\\.\\d+)([eE][+-]?\\d+)?");
   private static final Pattern DATE =
@@ -57,6 +60,9 @@ final class Sample {
       filled += walker.isBlank(record) ? 0 : 1;
       if (filled == MOST_RECORDS || record.outcome() == RecordWalker.Outcome.TOO_LONG) {
         ranOut = false;
+        break;
+      } else if (records.size() == MOST_LINES) {
+        ranOut = true;
         break;
       }
     }
@@ -147,13 +153,18 @@ final class Sample {
       String cell = isTitle ? fields(header).looseText(line.reach() - 1, ISO_8859_1).strip() : "";
       setOff = !isTitle || cell.contains(" ");
       plain &=
-          !isTitle || (line.reach() == 1 && cell.chars().noneMatch(c -> ",;\t|".indexOf(c) >= 0));
+          !isTitle
+              || (line.reach() == 1
+                  && cell.chars().noneMatch(c -> CsvSyntax.USUAL_DELIMITERS.indexOf(c) >= 0));
     }
     if (count == 0
         || count > MOST_TITLES
         || header == records.size()
         || isExpected.test(fields(first))) {
       return;
+    }
+    if (header == first + 1 && firstRecord().reach() > 1 && isTyped(kinds(header).get(0))) {
+      return; // The header of an unnamed index and one column, as pandas writes it.
     }
     boolean allText =
         kinds(header).stream().allMatch(cell -> cell == Cell.TEXT || cell == Cell.EMPTY);
