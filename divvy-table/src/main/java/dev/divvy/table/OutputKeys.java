@@ -74,7 +74,7 @@ final class OutputKeys {
                 && !ofInput.isEmpty()
                 && Arrays.equals(
                     ColumnNames.align(ofInput, names), IntStream.range(0, names.size()).toArray())
-                && (!isJson || requireNonNull(input).suffix().format() == Format.JSONL)
+                && isJson == (requireNonNull(input).suffix().format() == Format.JSONL)
             ? input
             : null;
     this.rest =
