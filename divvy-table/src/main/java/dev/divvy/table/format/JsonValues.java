@@ -2,6 +2,7 @@ package dev.divvy.table.format;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
@@ -16,7 +17,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Java values as JSON and back. Numbers become {@link Long} or {@link BigDecimal}, never doubles.
+ * Java values as JSON and back. Numbers become {@link Long} or {@link BigDecimal}, never doubles,
+ * but for {@code -0.0}, whose sign neither could keep.
  */
 public final class JsonValues {
   /** How deeply JSON may nest. */
@@ -53,7 +55,10 @@ public final class JsonValues {
           parser.getNumberType() == JsonParser.NumberType.BIG_INTEGER
               ? parser.getDecimalValue()
               : (Object) parser.getLongValue();
-      case VALUE_NUMBER_FLOAT -> parser.getDecimalValue();
+      case VALUE_NUMBER_FLOAT ->
+          decimal(parser).signum() == 0 && parser.getText().startsWith("-")
+              ? (Object) (-0.0)
+              : decimal(parser);
       case START_ARRAY -> {
         List<@Nullable Object> list = new ArrayList<>();
         while (parser.nextToken() != JsonToken.END_ARRAY) {
@@ -71,6 +76,15 @@ public final class JsonValues {
       }
       default -> null;
     };
+  }
+
+  /** Reads the number at which the parser stands. JSON allows exponents that no type can hold. */
+  public static BigDecimal decimal(JsonParser parser) throws IOException {
+    try {
+      return parser.getDecimalValue();
+    } catch (NumberFormatException e) {
+      throw new JsonParseException(parser, "the exponent of a number is out of range", e);
+    }
   }
 
   /** One value as JSON text. */

@@ -71,7 +71,7 @@ public final class Values {
     boolean whole = type == Type.INT || type == Type.LONG;
     String text = ValueText.format(value);
     if (whole && value instanceof Number number && Double.isFinite(number.doubleValue())) {
-      text = new BigDecimal(text).stripTrailingZeros().toPlainString();
+      text = ValueText.format(new BigDecimal(text).stripTrailingZeros());
     }
     return ValueText.parse(text, type);
   }

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.divvy.error.BadInputException;
 import dev.divvy.layout.Amounts;
+import dev.divvy.table.format.JsonValues;
 import dev.divvy.table.format.ValueText;
 import dev.divvy.table.type.Column;
 import dev.divvy.table.type.Type;
@@ -67,7 +68,7 @@ final class Shape {
     allLongs &=
         parser.currentToken() == JsonToken.VALUE_NUMBER_INT
             && parser.getNumberType() != JsonParser.NumberType.BIG_INTEGER;
-    BigDecimal number = parser.getDecimalValue();
+    BigDecimal number = JsonValues.decimal(parser);
     wholeDigits = Math.max(wholeDigits, (long) number.precision() - number.scale());
     scale = Math.max(scale, number.scale());
     allDoubles = allDoubles && ValueText.isExactDouble(number);
