@@ -64,5 +64,43 @@
       <version>4.3.0</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>com.code-intelligence</groupId>
+      <artifactId>jazzer-junit</artifactId>
+      <version>0.30.0</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
+
+  <profiles>
+    <!-- Runs the classes named *Fuzz in place of the tests, each for -Dfuzz.time. -->
+    <profile>
+      <id>fuzz</id>
+      <properties>
+        <fuzz.time>90s</fuzz.time>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <includes>
+                <include>**/*Fuzz.java</include>
+              </includes>
+              <!-- Jazzer fuzzes one method in a JVM, and leaves its corpus and findings where it runs. -->
+              <reuseForks>false</reuseForks>
+              <workingDirectory>${project.build.directory}/fuzz</workingDirectory>
+              <environmentVariables>
+                <JAZZER_FUZZ>1</JAZZER_FUZZ>
+              </environmentVariables>
+              <systemPropertyVariables>
+                <jazzer.max_duration>${fuzz.time}</jazzer.max_duration>
+                <jazzer.instrument>dev.divvy.table.csv.**,dev.divvy.table.text.**</jazzer.instrument>
+              </systemPropertyVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>
