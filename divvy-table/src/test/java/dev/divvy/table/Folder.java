@@ -7,6 +7,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /**
  * A scratch folder. Contents are strings of one character a byte, so that any bytes can be shown.
@@ -29,6 +32,26 @@ record Folder(Path root) {
       write("in/" + (i + 1) + ".csv", parts.get(i));
     }
     return path("in");
+  }
+
+  String text(String name) throws IOException {
+    return Files.readString(root.resolve(name), ISO_8859_1);
+  }
+
+  /** The data files below a folder, by their paths in it. */
+  SortedMap<String, String> data(String name) throws IOException {
+    SortedMap<String, String> files = new TreeMap<>();
+    Path top = root.resolve(name);
+    try (Stream<Path> paths = Files.walk(top)) {
+      for (Path file : paths.filter(Files::isRegularFile).toList()) {
+        if (!file.getFileName().toString().startsWith("_")) {
+          // A URI spells a name alike under every locale.
+          files.put(
+              top.toUri().relativize(file.toUri()).getPath(), Files.readString(file, ISO_8859_1));
+        }
+      }
+    }
+    return files;
   }
 
   /** What the files of a write hold, in order. */

@@ -1,0 +1,331 @@
+package dev.divvy.table;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.entry;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
+
+import dev.divvy.Divvy;
+import dev.divvy.Target;
+import dev.divvy.table.option.Overwrite;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The rules for writing and reading {@code column=value} folders. */
+class KeyFoldersTest extends TableFixture {
+  private static final String PART = "/part-00000.csv";
+
+  private void partition(Table table, String... keys) {
+    table.write().partitionBy(keys).save(folder.path("out"));
+  }
+
+  @Test
+  void keysLeaveTheFilesAndComeBackInTheirPlaces() throws IOException {
+    partition(
+        table("in.csv", "a,k,b,j\r\n\"1\",x, 2 ,p\r\n3,y,4,p\r\n5,x,\"6\n\",p\r\n"), "J", "k");
+
+    assertThat(folder.data("out"))
+        .containsExactly(
+            entry("j=p/k=x" + PART, "a,b\r\n\"1\", 2 \r\n5,\"6\n\"\r\n"),
+            entry("j=p/k=y" + PART, "a,b\r\n3,4\r\n"));
+    assertThat(folder.text("out/_SUCCESS")).isEmpty();
+    assertThat(saved(open("out"), ".csv"))
+        .isEqualTo("a,k,b,j\r\n\"1\",x, 2 ,p\r\n5,x,\"6\n\",p\r\n3,y,4,p\r\n");
+  }
+
+  static Stream<Arguments> names() {
+    return Stream.of(
+        arguments(
+            "\"\"\"#%'*/:=?\\[]{}<>|^\"", "%22%23%25%27%2A%2F%3A%3D%3F%5C%5B%5D%7B%7D%3C%3E%7C%5E"),
+        arguments("\"a\tb\nc\177\"", "a%09b%0Ac%7F"),
+        arguments(" a+b ", " a+b "),
+        arguments("caf\303\251", "café"),
+        arguments("%41", "%2541"),
+        arguments("..", ".."),
+        arguments("007", "007"),
+        arguments("NULL", "%4EULL"),
+        arguments("", "__HIVE_DEFAULT_PARTITION__"),
+        arguments("x".repeat(253), "x".repeat(253)));
+  }
+
+  @ParameterizedTest
+  @MethodSource
+  void names(String field, String name) throws IOException {
+    Table table = table("in.csv", "k,v\n" + field + ",1\n");
+
+    partition(table, "k");
+
+    assertThat(folder.data("out")).containsExactly(entry("k=" + name + PART, "v\n1\n"));
+    assertThat(open("out").rows().collect()).isEqualTo(table.rows().collect());
+  }
+
+  @Test
+  void inOthersFoldersKeysAreTextAndComeLast() throws IOException {
+    for (String name :
+        List.of(
+            "007", "7", "", "caf%C3%A9", "a+b%20c", "100%", "NULL", "__HIVE_DEFAULT_PARTITION__")) {
+      folder.write("in/k=" + name + "/0.csv", "v\nx\n");
+    }
+
+    assertThat(open("in").schema()).hasToString("v string, k string");
+    assertThat(open("in").rows().map(row -> row.get("k")).collect())
+        .containsExactlyInAnyOrder("007", "7", "", "café", "a+b c", "100%", "NULL", null);
+  }
+
+  @Test
+  void typesComeBack() throws IOException {
+    Schema schema =
+        Schema.parse("day date, v string, n int, at timestamp, price decimal(4,2), ok boolean");
+    Table table =
+        Table.of(
+            divvy,
+            schema,
+            List.of(
+                Row.of("2024-03-01", "x", -7, "2024-03-01T10:00:00Z", "1.5", true),
+                Row.of(null, "y", null, null, null, null)));
+
+    partition(table, "ok", "price", "at", "n", "day");
+
+    assertThat(folder.data("out"))
+        .containsKey("ok=true/price=1.50/at=2024-03-01T10%3A00%3A00Z/n=-7/day=2024-03-01" + PART);
+    assertThat(open("out").schema()).isEqualTo(schema);
+    assertThat(open("out").rows().collect())
+        .containsExactlyInAnyOrderElementsOf(table.rows().collect());
+  }
+
+  /** Datasets outlive releases: never change this text. */
+  @Test
+  void aManifestOfVersionOneAlwaysOpens() throws IOException {
+    String manifest =
+        """
+        {"version":1,"keys":[{"name":"day","position":1,"type":"date"},\
+        {"name":"n","position":0,"type":"long"}]}
+        """;
+    folder.write("in/_divvy.json", manifest);
+    folder.write("in/day=2024-03-01/n=7/part-00000.csv", "v\nx\n");
+
+    assertThat(open("in").schema()).hasToString("n long, day date, v string");
+    assertThat(saved(open("in"), ".jsonl"))
+        .isEqualTo("{\"n\":7,\"day\":\"2024-03-01\",\"v\":\"x\"}\n");
+    open("in").write().csv(folder.path("out"));
+    assertThat(folder.text("out/_divvy.json")).isEqualTo(manifest);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"{\"version\":2,\"keys\":[]}", "{\"version\":1,\"keys\":[{}]}", "{"})
+  void anyOtherManifestIsRefused(String manifest) throws IOException {
+    folder.write("in/_divvy.json", manifest);
+    folder.write("in/k=a/0.csv", "v\nx\n");
+
+    assertRefused(() -> open("in"), "_divvy.json", "remove it");
+  }
+
+  @Test
+  void foldersAreKeptUnlessAskedOtherwise() throws IOException {
+    folder.write("in/k=a/1.csv", "v,w\np,1\n");
+    folder.write("in/k=a/2.csv", "v,w\nq,2\n");
+    folder.write("in/k=b/1.csv", "v,w\np,3\n");
+    Table table = open("in").coalesce(1);
+
+    table.write().csv(folder.path("kept"));
+    table.write().flatten(true).csv(folder.path("flat"));
+    partition(table, "v");
+
+    assertThat(folder.data("kept"))
+        .containsExactly(entry("k=a" + PART, "v,w\np,1\nq,2\n"), entry("k=b" + PART, "v,w\np,3\n"));
+    assertThat(folder.data("flat"))
+        .containsExactly(entry("part-00000.csv", "v,w,k\np,1,a\nq,2,a\np,3,b\n"));
+    assertThat(folder.data("out"))
+        .containsExactly(entry("v=p" + PART, "w,k\n1,a\n3,b\n"), entry("v=q" + PART, "w,k\n2,a\n"));
+  }
+
+  @Test
+  void countsApplyInsideEachFolder() throws IOException {
+    partition(table("in.csv", "k,v\na,1\nb,2\na,3\na,4\na,5\n").rebalance(Target.rows(3)), "k");
+
+    assertThat(folder.data("out"))
+        .containsExactly(
+            entry("k=a" + PART, "v\n1\n3\n"),
+            entry("k=a/part-00001.csv", "v\n4\n5\n"),
+            entry("k=b" + PART, "v\n2\n"));
+  }
+
+  @Test
+  void jsonRecordsKeepTheirKeysAndCsvDoesNot() throws IOException {
+    partition(table("in.jsonl", "{\"v\":1.0, \"k\":7}\n{\"v\":2}\n"), "k");
+    open("out").write().csv(folder.path("csv"));
+
+    assertThat(folder.data("out"))
+        .containsExactly(
+            entry("k=7/part-00000.jsonl", "{\"v\":1.0, \"k\":7}\n"),
+            entry("k=__HIVE_DEFAULT_PARTITION__/part-00000.jsonl", "{\"v\":2}\n"));
+    assertThat(saved(open("out"), ".jsonl")).isEqualTo("{\"v\":1.0, \"k\":7}\n{\"v\":2}\n");
+    assertThat(folder.data("csv")).containsEntry("k=7" + PART, "v\n1.0\n");
+  }
+
+  @Test
+  void jsonRecordsOfOthersGainTheirKeys() throws IOException {
+    folder.write("in/k=007/0.json", "{\"v\":1.0} \n{}\n");
+
+    assertThat(saved(open("in"), ".jsonl"))
+        .isEqualTo("{\"v\":1.0,\"k\":\"007\"} \n{\"k\":\"007\"}\n");
+  }
+
+  @Test
+  void aLoneColumnIsNotReadAsTwo() throws IOException {
+    partition(table("in.csv", "k;net price\na;1,5\na;\na;2,5\n"), "k");
+
+    assertThat(folder.data("out"))
+        .containsExactly(entry("k=a" + PART, "net price\n\"1,5\"\n\n\"2,5\"\n"));
+    assertThat(open("out").compare(open("in.csv"), true).difference()).isEmpty();
+  }
+
+  @Test
+  void anEmptyKeyMayBeFiledUnderNull() throws IOException {
+    table("in.csv", "k,v\n\"\",1\n,2\n")
+        .write()
+        .partitionBy("k")
+        .emptyAsNull(true)
+        .csv(folder.path("out"));
+
+    assertThat(folder.data("out"))
+        .containsExactly(entry("k=__HIVE_DEFAULT_PARTITION__" + PART, "v\n1\n2\n"));
+  }
+
+  @Test
+  void noRowsLeaveAWholeHeader() throws IOException {
+    partition(table("in.csv", "k,v\n"), "k");
+
+    assertThat(folder.data("out")).containsExactly(entry("part-00000.csv", "k,v\n"));
+  }
+
+  static Stream<Arguments> refusals() {
+    return Stream.of(
+        arguments("k,v\n\"\",1\n", "k", "--empty-as-null"),
+        arguments("k,v\n__HIVE_DEFAULT_PARTITION__,1\n", "k", "would take for null"),
+        arguments("k,v\n" + "\303\251".repeat(127) + ",1\n", "k", "255 bytes"),
+        arguments("k,v\n" + "/".repeat(85) + ",1\n", "k", "255 bytes"),
+        arguments("k,v\ncaf\351,1\n", "k", "--encoding"),
+        arguments("_k,v\na,1\n", "_k", "start with _ or ."),
+        arguments(".k,v\na,1\n", ".k", "start with _ or ."),
+        arguments("k\na\n", "k", "no other column"),
+        arguments("k,v\na,1\n", "key", "the columns are 'k', 'v'"));
+  }
+
+  @ParameterizedTest
+  @MethodSource
+  void refusals(String csv, String key, String words) throws IOException {
+    Table table = table("in.csv", csv);
+
+    assertRefused(() -> partition(table, key), words);
+    assertThat(folder.root().toFile().list()).containsExactly("in.csv");
+  }
+
+  @Test
+  void keysThatDifferInCaseAreNeverMixed() throws IOException {
+    Table table = table("in.csv", "k,v\nUS,1\nus,2\n");
+
+    if (Files.exists(folder.root().resolve("IN.CSV"))) {
+      assertRefused(() -> partition(table, "k"), "US", "us");
+    } else {
+      partition(table, "k");
+      assertThat(folder.data("out"))
+          .containsExactly(entry("k=US" + PART, "v\n1\n"), entry("k=us" + PART, "v\n2\n"));
+    }
+  }
+
+  @Test
+  void unlikeFoldersNeedAUnionByName() throws IOException {
+    folder.write("in/j=b/0.csv", "v\nx\n");
+    folder.write("in/k=a/0.csv", "v\ny\n");
+
+    assertRefused(() -> open("in"), "different key folders", "--union-by-name");
+    assertThat(
+            saved(
+                Table.read(divvy, folder.path("in"), ReadOptions.defaults().unionByName(true)),
+                ".csv"))
+        .isEqualTo("v,j,k\nx,b,\ny,,a\n");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"SAME_KEYS, a, ", "ALL, a b, ", "PARTITIONS, a b, b"})
+  void overwritingKeepsOnlyWhatTheModeSays(Overwrite mode, String oldKeys, String kept)
+      throws IOException {
+    partition(
+        table("old.csv", "k,v\n" + (oldKeys + " a ").replace(" ", ",old\n")).rebalance(2), "k");
+
+    table("new.csv", "k,v\na,new\nc,new\n")
+        .write()
+        .partitionBy("k")
+        .overwrite(mode)
+        .csv(folder.path("out"));
+
+    Map<String, String> expected =
+        new TreeMap<>(Map.of("k=a" + PART, "v\nnew\n", "k=c" + PART, "v\nnew\n"));
+    if (kept != null) {
+      expected.put("k=" + kept + PART, "v\nold\n");
+    }
+    assertThat(folder.data("out")).isEqualTo(expected);
+    assertThat(Files.exists(folder.root().resolve("out/k=b"))).isEqualTo(kept != null);
+  }
+
+  @Test
+  void overwritingRefusesToLoseOrMixFolders() throws IOException {
+    partition(table("old.csv", "k,v\na,1\nb,2\n"), "k");
+    Table table = table("new.csv", "k,v\na,3\n");
+    String out = folder.path("out");
+
+    assertRefused(
+        () -> table.write().partitionBy("k").overwrite().csv(out),
+        "k=b",
+        "--overwrite=all",
+        "--overwrite=partitions");
+    assertRefused(
+        () -> table.write().partitionBy("v").overwrite(Overwrite.PARTITIONS).csv(out),
+        "other key folders");
+    assertRefused(
+        () -> table.write().partitionBy("k").overwrite(Overwrite.PARTITIONS).jsonl(out),
+        "beside jsonl");
+    assertThat(saved(open("out"), ".csv")).isEqualTo("k,v\na,1\nb,2\n");
+  }
+
+  /** The first file has few keys and the second too many to sort without a shuffle by hash. */
+  @ParameterizedTest
+  @CsvSource({"1, 1000000000, 5", "4, 1, 5", "1, 1000000000, 300", "4, 1, 300"})
+  void threadsAndMemoryChangeNoFile(int threads, long memory, int keys) throws IOException {
+    Map<String, StringBuilder> expected = new TreeMap<>();
+    List<String> parts = new ArrayList<>();
+    Random random = new Random(1);
+    for (int bound : new int[] {3, keys, 3}) {
+      StringBuilder part = new StringBuilder("id,k,v\n");
+      for (int row = 0; row < 40_000; row++) {
+        int key = random.nextInt(bound);
+        part.append(row + ",k" + key + ",\"of\n" + bound + "\"\n");
+        expected
+            .computeIfAbsent("k=k" + key + PART, name -> new StringBuilder("id,v\n"))
+            .append(row + ",\"of\n" + bound + "\"\n");
+      }
+      parts.add(part.toString());
+    }
+
+    try (Divvy engine = Divvy.builder().threads(threads).memoryBudget(memory).build()) {
+      partition(Table.read(engine, folder.writeParts(parts)), "k");
+      assertThat(engine.lastReport().shuffledRows() > 0).isEqualTo(keys == 300);
+    }
+
+    Map<String, String> files = folder.data("out");
+    assertThat(files.keySet()).isEqualTo(expected.keySet());
+    assertThat(files.keySet()).allMatch(name -> files.get(name).contentEquals(expected.get(name)));
+  }
+}
