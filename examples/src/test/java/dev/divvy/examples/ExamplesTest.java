@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
+import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** What each example prints, with its times left out. */
 class ExamplesTest {
@@ -85,6 +87,29 @@ class ExamplesTest {
             rows inserted: 10000
             connections used: 4
             connections left open: 0
+            """);
+  }
+
+  @Test
+  void oneFile(@TempDir Path folder) throws Exception {
+    assertThat(output(OneFile::main, "../samples/orders", folder + "/one.csv"))
+        .isEqualTo(
+            """
+            12 files became one.csv, which starts:
+            id,day,country,item,quantity,price
+            00002,2024-03-01,DE,bolt,35,0.40
+            00004,2024-03-01,DE,bracket,6,2.10
+            """);
+    assertThat(folder.toFile().list()).containsExactly("one.csv");
+  }
+
+  @Test
+  void repartitionByColumn() throws Exception {
+    assertThat(output(RepartitionByColumn::main))
+        .isEqualTo(
+            """
+            repartition("country")     [6000]  [[DE, FR, US]]
+            repartition(2, "country")  [3000, 3000]  [[US], [DE, FR]]
             """);
   }
 
