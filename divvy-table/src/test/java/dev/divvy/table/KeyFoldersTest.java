@@ -300,6 +300,22 @@ class KeyFoldersTest extends TableFixture {
     assertThat(saved(open("out"), ".csv")).isEqualTo("k,v\na,1\nb,2\n");
   }
 
+  @Test
+  void foldersThatStayAreStillReadableAfterAnotherTypeOfKey() throws IOException {
+    partition(table("old.csv", "k,v\n007,x\n"), "k");
+    Table numbers = Table.of(divvy, Schema.parse("k long, v string"), List.of(Row.of(8, "y")));
+
+    assertRefused(
+        () ->
+            numbers
+                .write()
+                .partitionBy("k")
+                .overwrite(Overwrite.PARTITIONS)
+                .csv(folder.path("out")),
+        "--overwrite=all");
+    assertThat(saved(open("out"), ".csv")).isEqualTo("k,v\n007,x\n");
+  }
+
   /** The first file has few keys and the second too many to sort without a shuffle by hash. */
   @ParameterizedTest
   @CsvSource({"1, 1000000000, 5", "4, 1, 5", "1, 1000000000, 300", "4, 1, 300"})
