@@ -1,97 +1,109 @@
 package dev.divvy.store;
 
-import java.io.BufferedOutputStream;
+import java.io.EOFException;
 import java.io.IOException;
-import java.io.OutputStream;
-import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.AsynchronousFileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A scratch file that is created by the first write. It loses its name at once where the system
  * allows, so that not even a killed process leaves it behind.
  *
- * <p>It is no {@code FileChannel}, because interrupting one reader of a channel closes it for all,
- * and a cache outlives a cancelled job.
+ * <p>Interrupting one reader of a {@code FileChannel} closes it for all, and a cache outlives a
+ * cancelled job. An asynchronous channel that does its work on the calling thread has no such rule.
  */
 public final class SpillFile implements AutoCloseable {
-  private static final int WRITE_BUFFER = 64 << 10;
+  private static final int WRITE_BYTES = 256 << 10;
 
   private final Path folder;
-  private @Nullable RandomAccessFile file;
-  private @Nullable Path name;
-  private long length;
+  private final AtomicLong length = new AtomicLong();
+  private @Nullable AsynchronousFileChannel file;
   private boolean closed;
 
   public SpillFile(Path folder) {
     this.folder = folder;
   }
 
-  synchronized long allocate(long bytes) {
-    length += bytes;
-    return length - bytes;
+  long allocate(long bytes) {
+    return length.getAndAdd(bytes);
   }
 
   /** Adds bytes at the end, and returns where they start. */
   public long append(byte[] bytes) {
     long offset = allocate(bytes.length);
-    write(offset, List.of(bytes));
+    transfer(offset, ByteBuffer.wrap(bytes), true);
     return offset;
   }
 
-  synchronized void write(long offset, List<byte[]> parts) {
-    try {
-      RandomAccessFile target = open();
-      target.seek(offset);
-      OutputStream out = new BufferedOutputStream(streamTo(target), WRITE_BUFFER);
-      for (byte[] part : parts) {
-        out.write(part);
+  /** Writes parts back to back, and gathers small ones first. */
+  void write(long offset, List<byte[]> parts) {
+    long at = offset;
+    for (int from = 0, to = 0; from < parts.size(); from = to) {
+      int size = 0;
+      while (to < parts.size() && (to == from || size + parts.get(to).length <= WRITE_BYTES / 4)) {
+        size += parts.get(to++).length;
       }
-      out.flush();
-    } catch (IOException e) {
-      throw failure(e);
+      ByteBuffer gathered =
+          to - from == 1 ? ByteBuffer.wrap(parts.get(from)) : ByteBuffer.allocate(size);
+      if (to - from > 1) {
+        parts.subList(from, to).forEach(gathered::put);
+      }
+      transfer(at, gathered.clear(), true);
+      at += size;
     }
-  }
-
-  private static OutputStream streamTo(RandomAccessFile target) {
-    return new OutputStream() {
-      @Override
-      public void write(int b) throws IOException {
-        target.write(b);
-      }
-
-      @Override
-      public void write(byte[] bytes, int from, int count) throws IOException {
-        target.write(bytes, from, count);
-      }
-    };
   }
 
   public byte[] read(long offset, int count) {
     byte[] bytes = new byte[count];
-    synchronized (this) {
-      try {
-        RandomAccessFile source = open();
-        source.seek(offset);
-        source.readFully(bytes);
-      } catch (IOException e) {
-        throw failure(e);
-      }
-    }
+    transfer(offset, ByteBuffer.wrap(bytes), false);
     return bytes;
   }
 
-  private RandomAccessFile open() throws IOException {
+  /** Goes in steps, since each thread keeps a native buffer as large as its largest. */
+  private void transfer(long offset, ByteBuffer bytes, boolean isWrite) {
+    try {
+      AsynchronousFileChannel channel = open();
+      for (int done = 0; done < bytes.limit(); ) {
+        ByteBuffer step = bytes.slice(done, Math.min(WRITE_BYTES, bytes.limit() - done));
+        int count =
+            (isWrite ? channel.write(step, offset + done) : channel.read(step, offset + done))
+                .get();
+        if (count < 0) {
+          throw new EOFException();
+        }
+        done += count;
+      }
+    } catch (IOException e) {
+      throw failure(e);
+    } catch (ExecutionException e) {
+      throw failure(e.getCause() instanceof IOException cause ? cause : new IOException(e));
+    } catch (InterruptedException e) {
+      throw new IllegalStateException("the work is done before anyone waits for it", e);
+    }
+  }
+
+  private synchronized AsynchronousFileChannel open() throws IOException {
     if (closed) {
       throw new IllegalStateException("these rows were released by unpersist() or close()");
     }
     if (file == null) {
       Path created = Files.createTempFile(Files.createDirectories(folder), "divvy-", ".spill");
-      file = new RandomAccessFile(created.toFile(), "rw");
-      name = created.toFile().delete() ? null : created;
+      Set<StandardOpenOption> options =
+          EnumSet.of(
+              StandardOpenOption.READ,
+              StandardOpenOption.WRITE,
+              StandardOpenOption.DELETE_ON_CLOSE);
+      file = AsynchronousFileChannel.open(created, options, new CallingThread());
     }
     return file;
   }
@@ -109,9 +121,7 @@ public final class SpillFile implements AutoCloseable {
       if (file != null) {
         file.close();
       }
-      if (name != null) {
-        Files.deleteIfExists(name);
-      }
+
     } catch (IOException e) {
       throw failure(e);
     }

@@ -12,6 +12,7 @@ import dev.divvy.storage.StagedFile;
 import dev.divvy.storage.Staging;
 import dev.divvy.table.format.Suffix;
 import dev.divvy.table.keys.FolderKey;
+import dev.divvy.table.keys.Manifest;
 import dev.divvy.table.option.Format;
 import dev.divvy.table.option.Overwrite;
 import java.nio.file.Files;
@@ -89,7 +90,8 @@ final class Output implements AutoCloseable {
   }
 
   /** Decides which old files give way to new folders of these keys, or refuses. */
-  void makeWayFor(Set<FolderKey> keys, List<String> keyColumns, Format format) {
+  void makeWayFor(Set<FolderKey> keys, Manifest manifest, Format format) {
+    List<String> keyColumns = manifest.keys().stream().map(Manifest.Key::name).toList();
     List<InputFile> replaced = new ArrayList<>();
     Set<String> staying = new HashSet<>();
     for (InputFile old : oldFiles) {
@@ -109,6 +111,11 @@ final class Output implements AutoCloseable {
                   + " would stay beside "
                   + format
                   + " files; write its format, or give --overwrite=all");
+        }
+        if (staying.isEmpty() && !manifest.readsKeysLike(Manifest.above(old.path()))) {
+          throw new BadInputException(
+              folder
+                  + " would stay, but its key has another type than the new data's; match it with --schema, or give --overwrite=all");
         }
         staying.add(String.join("/", old.folders()));
       } else if (isData) {

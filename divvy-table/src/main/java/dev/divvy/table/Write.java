@@ -57,7 +57,8 @@ final class Write {
                 .toList();
         PartWriter writer = new PartWriter(job, encoder, output.staging(), options.dryRun);
         Set<FolderKey> filled = name(folders, writer.write(arrangements, this::requireOneFile));
-        output.makeWayFor(filled, keys.names(), format);
+        Manifest manifest = keys.manifest(column -> Formats.stored(column, table));
+        output.makeWayFor(filled, manifest, format);
         if (output.exists()) {
           writer.readBack(List.copyOf(parts.values()));
         }
@@ -73,12 +74,7 @@ final class Write {
         }
         WriteResult result = result(job, keys, arrangements);
         if (!keys.isFlat() && !parts.containsKey(destination.partName(0))) {
-          parts.put(
-              Manifest.NAME,
-              output.write(
-                  sink ->
-                      sink.append(
-                          keys.manifest(column -> Formats.stored(column, table)).toBytes())));
+          parts.put(Manifest.NAME, output.write(sink -> sink.append(manifest.toBytes())));
         }
         rejects.commit();
         output.commit(parts);

@@ -60,6 +60,39 @@ final class Fields {
     return this;
   }
 
+  /**
+   * As {@link #split}, but only the last of the wanted fields may be asked for afterwards. Counting
+   * delimiters a word at a time is several times as fast as noting where each is.
+   */
+  Fields splitLast(byte[] record, int from, int to) {
+    long delimiters = ByteMasks.pattern(delimiter);
+    long quotes = ByteMasks.pattern(CsvSyntax.QUOTE);
+    int start = from;
+    for (int left = wanted - 1; left > 0; ) {
+      if (start + 8 > to || ByteMasks.matches(ByteMasks.word(record, start), quotes) != 0) {
+        return split(record, from, to);
+      }
+      long hits = ByteMasks.matches(ByteMasks.word(record, start), delimiters);
+      int found = (int) (((hits >>> 7) * ByteMasks.pattern((byte) 1)) >>> 56);
+      for (int i = 1; found >= left && i < left; i++) {
+        hits &= hits - 1;
+      }
+      start += found >= left ? (Long.numberOfTrailingZeros(hits) >>> 3) + 1 : 8;
+      left -= found;
+    }
+    bytes = record;
+    int end = start < to && record[start] == CsvSyntax.QUOTE ? afterQuotes(start + 1, to) : start;
+    long next = end + 8 <= to ? ByteMasks.matches(ByteMasks.word(record, end), delimiters) : 0;
+    end += next == 0 ? 0 : Long.numberOfTrailingZeros(next) >>> 3;
+    while (end < to && record[end] != delimiter) {
+      end++;
+    }
+    edges[wanted - 1] = start - 1;
+    edges[wanted] = end;
+    count = wanted;
+    return this;
+  }
+
   private int afterQuotes(int from, int to) {
     for (int at = from; at < to; at++) {
       if (bytes[at] == escape || bytes[at] == CsvSyntax.QUOTE) {

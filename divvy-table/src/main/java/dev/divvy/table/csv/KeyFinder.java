@@ -1,7 +1,9 @@
 package dev.divvy.table.csv;
 
+import dev.divvy.block.Batch;
 import dev.divvy.table.format.KeyCodes;
 import dev.divvy.table.format.Projection;
+import dev.divvy.table.format.Tuple;
 import dev.divvy.table.text.TextBatch;
 import dev.divvy.table.type.Column;
 import dev.divvy.table.type.Type;
@@ -42,18 +44,56 @@ final class KeyFinder {
   KeyCodes find(boolean asText) {
     List<List<@Nullable Object>> keys = new ArrayList<>();
     int[] codeOfRow = new int[batch.rows()];
+    boolean isLone = columns.length == 1 && !syntax.quotesAll();
+    // With one column left, its values may need quotes that they did not need before.
+    int[] gaps = new int[isLone && syntax.width() > 2 ? 2 * batch.rows() : 0];
+    boolean hasGaps = gaps.length > 0;
     for (int row = 0; row < codeOfRow.length; row++) {
-      fields.split(batch.data(), batch.start(row), batch.end(row));
-      describe();
-      int slot = slotOf(probe, 0);
-      codeOfRow[row] = slots[slot] - 1;
-      if (slots[slot] == 0) {
-        codeOfRow[row] = keys.size();
-        keys.add(decode(row, asText));
-        add(slot, keys.size());
-      }
+      codeOfRow[row] = codeOf(row, isLone, keys, asText);
+      hasGaps = hasGaps && noteGap(row, gaps);
     }
-    return new KeyCodes(codeOfRow, keys);
+    return !hasGaps
+        ? new KeyCodes(codeOfRow, keys)
+        : new KeyCodes(codeOfRow, keys) {
+          @Override
+          public List<@Nullable Batch<Tuple>> scatter(
+              Batch<Tuple> same, Projection rest, int[] bucketOfRow, int buckets) {
+            return batch.scatterWithout(
+                gaps, syntax.withWidth(syntax.width() - 1), bucketOfRow, buckets);
+          }
+        };
+  }
+
+  private int codeOf(int row, boolean isLone, List<List<@Nullable Object>> keys, boolean asText) {
+    if (isLone) {
+      fields.splitLast(batch.data(), batch.start(row), batch.end(row));
+    } else {
+      fields.split(batch.data(), batch.start(row), batch.end(row));
+    }
+    describe();
+    int slot = slotOf(probe, 0);
+    if (slots[slot] != 0) {
+      return slots[slot] - 1;
+    }
+    keys.add(decode(row, asText));
+    add(slot, keys.size());
+    return keys.size() - 1;
+  }
+
+  /**
+   * Notes where the key and one delimiter lie. False if the record, without them, could be blank.
+   */
+  private boolean noteGap(int row, int[] gaps) {
+    int column = columns[0];
+    if (fields.count() <= column) {
+      return false;
+    }
+    gaps[2 * row] = column == 0 ? fields.start(0) : fields.start(column) - 1;
+    gaps[2 * row + 1] = column == 0 ? fields.end(0) + 1 : fields.end(column);
+    int first = column == 0 ? gaps[2 * row + 1] : batch.start(row);
+    return column > 1
+        || (first < (column == 0 ? batch.end(row) : gaps[2 * row])
+            && (batch.data()[first] & 0xFF) > ' ');
   }
 
   /** Makes the probe an entry for the current record. A null is an empty range. */

@@ -1,6 +1,7 @@
 package dev.divvy.table.format;
 
 import dev.divvy.block.Batch;
+import dev.divvy.block.Chunk;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -12,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * The key of each row of a batch, as a code into a list of keys. So a key is decoded once a batch,
  * however many rows have it. Two codes may stand for equal keys that were spelled differently.
  */
-public final class KeyCodes {
+public class KeyCodes {
   /** A batch that can find its keys without decoding every row. */
   public interface Source {
     /**
@@ -62,6 +63,16 @@ public final class KeyCodes {
 
   public int codeOf(int row) {
     return codeOfRow[row];
+  }
+
+  /**
+   * Sends row {@code i} of the batch that these keys were found in to bucket {@code
+   * bucketOfRow[i]}, with only the {@code rest} of its columns. A format that knows where the keys
+   * lay can do better.
+   */
+  public List<@Nullable Batch<Tuple>> scatter(
+      Batch<Tuple> batch, Projection rest, int[] bucketOfRow, int buckets) {
+    return new Chunk<>(0, rest.apply(batch)).load().get(0).scatter(bucketOfRow, buckets);
   }
 
   /** Gives each row the number of its key. */

@@ -42,6 +42,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class KeyGrouping {
   private static final int MOST_KEYS_IN_CHUNK = 128;
+  private static final int LARGE_PIECE = 56 << 10;
   private static final int BUCKETS = 1024;
   private static final int MOST_SHUFFLES = 3;
 
@@ -139,7 +140,10 @@ public final class KeyGrouping {
 
   private List<Block<Tuple>> sort(Chunk<Tuple> chunk, int mostKeys, Task task) {
     Map<FolderKey, List<Batch<Tuple>>> byKey = new LinkedHashMap<>();
-    for (Batch<Tuple> batch : chunk.load()) {
+    for (Batch<Tuple> batch :
+        joinIfSmall(
+            Cursor.over(chunk.blocks()).<Batch<Tuple>>flatMap(Block::load).toList(),
+            4 * LARGE_PIECE)) {
       if (batch instanceof KeyedBatch keyed) {
         byKey.computeIfAbsent(keyed.key(), first -> new ArrayList<>()).add(keyed.inner());
         continue;
@@ -153,25 +157,31 @@ public final class KeyGrouping {
         return chunk.blocks();
       }
       List<@Nullable Batch<Tuple>> pieces =
-          encode(batch, task).scatter(numberOfRow, numbers.size());
+          rest == null
+              ? batch.scatter(numberOfRow, numbers.size())
+              : codes.scatter(batch, rest, numberOfRow, numbers.size());
       numbers.forEach(
           (found, number) ->
               byKey
                   .computeIfAbsent(found, first -> new ArrayList<>())
-                  .add(requireNonNull(pieces.get(number))));
+                  .add(encoder.encode(requireNonNull(pieces.get(number)), task)));
+    }
+    if (byKey.size() > mostKeys) {
+      return chunk.blocks();
     }
     List<Block<Tuple>> sorted = new ArrayList<>();
     byKey.forEach(
         (found, pieces) ->
-            Chunk.join(pieces).forEach(piece -> sorted.add(new KeyedBatch(found, piece))));
+            joinIfSmall(pieces, LARGE_PIECE)
+                .forEach(piece -> sorted.add(new KeyedBatch(found, piece))));
     return sorted;
   }
 
-  private Batch<Tuple> encode(Batch<Tuple> batch, Task task) {
-    List<Block<Tuple>> kept = rest == null ? List.of(batch) : rest.apply(batch);
-    List<Batch<Tuple>> encoded =
-        new Chunk<>(0, kept).load().stream().map(rows -> encoder.encode(rows, task)).toList();
-    return encoded.size() == 1 ? encoded.get(0) : encoded.get(0).kind().concat(encoded);
+  /** Joining is a copy, which only pays where the batches are small. */
+  private static List<Batch<Tuple>> joinIfSmall(List<Batch<Tuple>> batches, long large) {
+    return batches.stream().mapToLong(Batch::bytes).sum() >= large * batches.size()
+        ? batches
+        : Chunk.join(batches);
   }
 
   private FolderKey keyOf(List<@Nullable Object> values) {

@@ -91,6 +91,12 @@ public record Manifest(List<Key> keys) {
     return keys.stream().filter(key -> key.name().equals(name)).findFirst();
   }
 
+  /** Whether these keys have the types that they had in another manifest. One it lacks was text. */
+  public boolean readsKeysLike(Manifest old) {
+    return keys.stream()
+        .allMatch(key -> old.find(key.name()).map(Key::type).orElse("string").equals(key.type()));
+  }
+
   public byte[] toBytes() {
     List<Map<String, Object>> listed = new ArrayList<>();
     for (Key key : keys) {

@@ -36,10 +36,8 @@ final class ChunkWriter implements ChunkReader.Receiver {
   /** The dictionary's values, once a finished page refers to them. */
   private @Nullable ValueList usedDictionary;
 
-  /** For each id, the number of the last page that it was seen in. */
-  private int[] lastSeen = new int[0];
-
-  private int pageNumber;
+  /** Scratch: a mark for each id that the open page has. */
+  private byte[] seen = new byte[0];
 
   // The page that is being filled.
   private int[] reps = new int[0];
@@ -67,7 +65,8 @@ final class ChunkWriter implements ChunkReader.Receiver {
   long footprint() {
     return bytes()
         + plain.footprint()
-        + 4L * (reps.length + defs.length + ids.length + lastSeen.length)
+        + 4L * (reps.length + defs.length + ids.length)
+        + seen.length
         + (dictionary == null ? 0 : dictionary.footprint());
   }
 
@@ -237,16 +236,22 @@ final class ChunkWriter implements ChunkReader.Receiver {
 
   /** Moves one of each id to the front, and returns how many there are. */
   private int keepDistinctIds(int dictionarySize) {
-    lastSeen =
-        dictionarySize <= lastSeen.length ? lastSeen : new int[dictionarySize + dictionarySize / 2];
-    int page = ++pageNumber;
-    int distinct = 0;
-    for (int i = 0; i < values; i++) {
-      int id = ids[i];
-      ids[distinct] = id;
-      distinct += lastSeen[id] == page ? 0 : 1;
-      lastSeen[id] = page;
+    seen =
+        dictionarySize + 8 <= seen.length
+            ? seen
+            : new byte[dictionarySize + dictionarySize / 2 + 8];
+    byte[] marks = seen;
+    int[] all = ids;
+    for (int i = 0, count = values; i < count; i++) {
+      marks[all[i]] = 1;
     }
+    int distinct = 0;
+    for (int first = 0; first < dictionarySize; first += 8) {
+      for (long word = (long) ValueList.LONGS.get(marks, first); word != 0; word &= word - 1) {
+        all[distinct++] = first + (Long.numberOfTrailingZeros(word) >>> 3);
+      }
+    }
+    Arrays.fill(marks, 0, dictionarySize, (byte) 0);
     return distinct;
   }
 

@@ -16,6 +16,11 @@ final class Dictionary {
   /** Open addressing: an id plus one. */
   private int[] slots = new int[64];
 
+  /**
+   * Beside each slot, its value if that is a number, so that a look-up need not go to the values.
+   */
+  private long[] numbers;
+
   /** The dictionary that ids last came from, and this one's id plus one for each of its entries. */
   private @Nullable ValueList source;
 
@@ -24,6 +29,7 @@ final class Dictionary {
   Dictionary(int width) {
     this.values = new ValueList(width, 16, 256);
     this.isNumeric = width == 4 || width == 8;
+    this.numbers = new long[isNumeric ? slots.length : 0];
   }
 
   /**
@@ -61,14 +67,22 @@ final class Dictionary {
     } else {
       values.add(list.data, list.start(index), list.end(index));
     }
-    slots[slot] = values.count;
+    place(slot, values.count - 1);
     if (2 * values.count > slots.length) {
-      slots = new int[4 * slots.length];
+      slots = new int[slots.length < 1 << 16 ? 4 * slots.length : 2 * slots.length];
+      numbers = new long[isNumeric ? slots.length : 0];
       for (int id = 0; id < values.count; id++) {
-        slots[slotOf(values, id)] = id + 1;
+        place(slotOf(values, id), id);
       }
     }
     return values.count - 1;
+  }
+
+  private void place(int slot, int id) {
+    slots[slot] = id + 1;
+    if (isNumeric) {
+      numbers[slot] = values.number(id);
+    }
   }
 
   private int slotOf(ValueList list, int index) {
@@ -76,8 +90,10 @@ final class Dictionary {
     int slot;
     if (isNumeric) {
       long number = list.number(index);
-      slot = (int) (((number ^ number >>> 32) * ODD) >>> 40) & mask;
-      while (slots[slot] != 0 && values.number(slots[slot] - 1) != number) {
+      // The top bits of this product spread neighbouring numbers, such as dates, without
+      // collisions.
+      slot = (int) (((number ^ number >>> 32) * ODD) >>> Long.numberOfLeadingZeros(mask));
+      while (numbers[slot] != number && slots[slot] != 0) {
         slot = (slot + 1) & mask;
       }
     } else {
@@ -99,6 +115,6 @@ final class Dictionary {
   }
 
   long footprint() {
-    return values.footprint() + 4L * slots.length;
+    return values.footprint() + 4L * slots.length + 8L * numbers.length;
   }
 }

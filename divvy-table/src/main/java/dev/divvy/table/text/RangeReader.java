@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class RangeReader {
   /** Small enough to stay in a core's cache between being read and being scanned. */
-  static final int RANGE_BYTES = 384 << 10;
+  static final int RANGE_BYTES = 512 << 10;
 
   /** What is read beyond a range, for the record that runs over its end. */
   private static final int OVERLAP = 16 << 10;
