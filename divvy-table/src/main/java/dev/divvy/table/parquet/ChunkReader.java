@@ -1,7 +1,5 @@
 package dev.divvy.table.parquet;
 
-import static java.util.Objects.requireNonNull;
-
 import java.util.concurrent.Callable;
 import org.apache.parquet.format.PageType;
 import org.jspecify.annotations.Nullable;
@@ -64,8 +62,7 @@ final class ChunkReader {
       int fromValue = value;
       left = advance(current, left);
       if (entry > from) {
-        boolean isWhole =
-            from == 0 && entry == current.entries && standsAlone(requireNonNull(page), current);
+        boolean isWhole = from == 0 && entry == current.entries && standsAlone(current);
         receiver.accept(current.slice(from, entry, fromValue, value), isWhole ? page : null);
       }
       if (entry < current.entries) {
@@ -95,12 +92,9 @@ final class ChunkReader {
     return left;
   }
 
-  /** In the first version of pages, a row may run on into the next. */
-  private boolean standsAlone(Page whole, Vector entries) {
-    return isTrusted
-        && (leaf.maxRep() == 0
-            || (entries.startsRow(0)
-                && (whole.header.getType() == PageType.DATA_PAGE_V2 || !pages.hasNext())));
+  /** A row may run on into the next page. Arrow has let it do so in second-version pages too. */
+  private boolean standsAlone(Vector entries) {
+    return isTrusted && (leaf.maxRep() == 0 || (entries.startsRow(0) && !pages.hasNext()));
   }
 
   private @Nullable Vector current() {

@@ -94,7 +94,13 @@ final class Node {
 
   /** Its logical type, also where an older writer gave only the converted one. Null for none. */
   @Nullable LogicalType logical() {
-    return element.isSetLogicalType() ? element.getLogicalType() : Annotations.of(element);
+    // These two have no logical type, and parquet-java gives them that of a column of nulls.
+    boolean hasNone =
+        element.getConverted_type() == ConvertedType.INTERVAL
+            || element.getConverted_type() == ConvertedType.MAP_KEY_VALUE;
+    return element.isSetLogicalType() && !hasNone
+        ? element.getLogicalType()
+        : Annotations.of(element);
   }
 
   /** The kind of its logical type. Null for none, and for one that is newer than this release. */

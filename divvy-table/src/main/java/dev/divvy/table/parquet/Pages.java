@@ -5,6 +5,7 @@ import dev.divvy.layout.Amounts;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.PageType;
 
@@ -80,9 +81,30 @@ final class Pages {
     if (page.isData() && (!described || page.entries() < 0 || page.entries() > entriesLeft)) {
       throw corrupt("its pages do not have the number of values that its footer states");
     }
+    mendCompressionFlag(page);
     at = page.end;
     entriesLeft -= page.entries();
     return page;
+  }
+
+  /**
+   * Arrow before 2.0 marked its compressed second-version pages as not compressed. Readers allow
+   * for that by the writer's name, which a copy does not keep, so the header's own bytes are
+   * mended.
+   */
+  private void mendCompressionFlag(Page page) {
+    PageHeader header = page.header;
+    if (header.isSetData_page_header_v2()
+        && !header.getData_page_header_v2().isIs_compressed()
+        && page.codec != CompressionCodec.UNCOMPRESSED
+        && header.getCompressed_page_size() != header.getUncompressed_page_size()) {
+      header.getData_page_header_v2().setIs_compressed(true);
+      byte[] mended = Thrift.toBytes(header);
+      if (mended.length != page.body - page.start) {
+        throw corrupt("a page that is not compressed states two sizes");
+      }
+      System.arraycopy(mended, 0, page.bytes, page.start, mended.length);
+    }
   }
 
   /** Makes the next {@code count} bytes ready, as far as the file has them. */

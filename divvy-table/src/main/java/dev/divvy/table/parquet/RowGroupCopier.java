@@ -105,7 +105,12 @@ final class RowGroupCopier {
     meta.unsetDictionary_page_offset();
     meta.unsetIndex_page_offset();
     meta.unsetData_page_offset();
-    for (Pages pages = new Pages(file, channel, source.getMeta_data()); pages.hasNext(); ) {
+    Pages pages = new Pages(file, channel, source.getMeta_data());
+    long spare = meta.getNum_values() - ref.rows();
+    if (spare < 0 || (spare > 0 && leaf.maxRep() == 0)) {
+      throw pages.corrupt("it has " + (spare < 0 ? "fewer" : "more") + " rows than its row group");
+    }
+    while (pages.hasNext()) {
       Page page = pages.next();
       if (page.header.getType() == PageType.DICTIONARY_PAGE) {
         meta.setDictionary_page_offset(out.size());
@@ -113,10 +118,6 @@ final class RowGroupCopier {
         meta.setData_page_offset(out.size());
       }
       out.append(ByteBuffer.wrap(page.bytes, page.start, page.end - page.start));
-    }
-    if (!meta.isSetData_page_offset()) {
-      throw file.corrupt(
-          "column '" + String.join(".", leaf.names()) + "' has no values for its rows");
     }
     meta.setTotal_compressed_size(out.size() - start);
     OffsetIndex offsets = null;

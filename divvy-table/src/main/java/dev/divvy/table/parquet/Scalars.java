@@ -17,6 +17,7 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.UUID;
@@ -31,6 +32,7 @@ import org.jspecify.annotations.Nullable;
 final class Scalars {
   private static final long NANOS_PER_SECOND = 1_000_000_000;
   private static final long SECONDS_PER_DAY = 86_400;
+  private static final long MICROS_PER_DAY = SECONDS_PER_DAY * 1_000_000;
   private static final long JULIAN_DAY_OF_EPOCH = 2_440_588;
 
   private Scalars() {}
@@ -53,7 +55,9 @@ final class Scalars {
         case STRING -> text(leaf, values, slot);
         case JSON -> {
           String text = text(leaf, values, slot);
-          yield Objects.requireNonNullElse(JsonValues.parse(text), text);
+          yield text.strip().equals("null")
+              ? null
+              : Objects.requireNonNullElse(JsonValues.parse(text), text);
         }
         case BINARY -> values.copyOf(slot);
         case BOOLEAN -> values.data[from] != 0;
@@ -106,8 +110,11 @@ final class Scalars {
     if (values.width == 12) {
       long day =
           (int) ValueList.INTS.get(values.data, values.start(slot) + 8) - JULIAN_DAY_OF_EPOCH;
-      return Instant.ofEpochSecond(
-          day * SECONDS_PER_DAY, (long) ValueList.LONGS.get(values.data, values.start(slot)));
+      long nanos = (long) ValueList.LONGS.get(values.data, values.start(slot));
+      // Spark's latest timestamps overflow as it writes them, and overflow back as it reads them.
+      return day < Long.MIN_VALUE / MICROS_PER_DAY
+          ? Instant.EPOCH.plus(day * MICROS_PER_DAY + nanos / 1000, ChronoUnit.MICROS)
+          : Instant.ofEpochSecond(day * SECONDS_PER_DAY, nanos);
     }
     long perSecond = NANOS_PER_SECOND / nanosPerUnit(leaf);
     return Instant.ofEpochSecond(
@@ -239,10 +246,12 @@ final class Scalars {
           ByteBuffer.allocate(12).order(ByteOrder.LITTLE_ENDIAN).putLong(nanos).putInt(day).array(),
           into);
     } else {
+      // The earliest timestamp lies inside a second whose start is out of range.
+      long carry = seconds < 0 ? 1 : 0;
       into.addNumber(
           Math.addExact(
-              Math.multiplyExact(seconds, NANOS_PER_SECOND / nanosPerUnit(leaf)),
-              inUnits(fraction, leaf)));
+              Math.multiplyExact(seconds + carry, NANOS_PER_SECOND / nanosPerUnit(leaf)),
+              inUnits(fraction - carry * NANOS_PER_SECOND, leaf)));
     }
   }
 

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Makes one schema of several files', and finds each file's way into it. */
 final class SchemaUnion {
@@ -28,11 +29,11 @@ final class SchemaUnion {
   }
 
   ParquetSchema merge(ParquetSchema known, ParquetSchema added) {
-    return known.withFields(mergeChildren(known.root, added.root, ""));
+    return known.withFields(mergeChildren(known.root, added.root, "", false));
   }
 
-  private List<Node> mergeChildren(Node known, Node added, String path) {
-    int[] matches = match(known, added, !path.isEmpty());
+  private List<Node> mergeChildren(Node known, Node added, String path, boolean isWrapper) {
+    int[] matches = match(known, added, isWrapper);
     List<Node> merged = new ArrayList<>();
     Set<Integer> taken = new HashSet<>();
     for (int i = 0; i < matches.length; i++) {
@@ -44,7 +45,8 @@ final class SchemaUnion {
       merged.add(
           matches[i] < 0
               ? child.optional()
-              : merge(child, added.children.get(matches[i]), path + child.name()));
+              : merge(
+                  child, added.children.get(matches[i]), path + child.name(), holdsWrapper(known)));
       taken.add(matches[i]);
     }
     for (int i = 0; i < added.children.size(); i++) {
@@ -57,9 +59,14 @@ final class SchemaUnion {
     return merged;
   }
 
-  private Node merge(Node known, Node added, String path) {
+  private Node merge(Node known, Node added, String path, boolean isWrapper) {
     if (!known.describe().equals(added.describe())) {
       throw differs(path, "is " + added.describe() + ", not " + known.describe(), false);
+    } else if (known.logical() != null && known.kind() == null && !known.equals(added)) {
+      throw differs(
+          path, "has a type that this release does not know, and is declared otherwise", false);
+    } else if (holdsWrapper(known) != holdsWrapper(added)) {
+      throw differs(path, "has its elements in another layout", false);
     } else if (known.isRepeated() != added.isRepeated()
         || (!byName && known.isRequired() != added.isRequired())) {
       throw differs(
@@ -78,7 +85,7 @@ final class SchemaUnion {
     } else if (!byName && !idOf(known).equals(idOf(added))) {
       throw differs(path, "has a field id in only one of them", true);
     }
-    Node merged = known.withChildren(mergeChildren(known, added, path + "."));
+    Node merged = known.withChildren(mergeChildren(known, added, path + ".", isWrapper));
     return added.isRequired() ? merged : merged.optional();
   }
 
@@ -88,15 +95,15 @@ final class SchemaUnion {
         : OptionalInt.empty();
   }
 
+  /** Whether its child only wraps an element or an entry, and is no struct of the user's. */
+  private static boolean holdsWrapper(Node node) {
+    return FieldTypes.isMap(node) || (FieldTypes.isList(node) && FieldTypes.wrapsElements(node));
+  }
+
   /** Writers name the insides of lists and maps as they please, so those go by position. */
-  private static int[] match(Node known, Node added, boolean isNested) {
-    boolean isWrapper =
-        FieldTypes.isList(known)
-            || FieldTypes.isMap(known)
-            || (isNested
-                && known.isRepeated()
-                && Set.of("list", "key_value").contains(known.name()));
-    return isWrapper && known.children.size() == added.children.size()
+  private static int[] match(Node known, Node added, boolean isWrapper) {
+    return (isWrapper || FieldTypes.isList(known) || FieldTypes.isMap(known))
+            && known.children.size() == added.children.size()
         ? IntStream.range(0, known.children.size()).toArray()
         : ColumnNames.align(
             known.children.stream().map(Node::name).toList(),
@@ -120,7 +127,7 @@ final class SchemaUnion {
   /** For each leaf of a union, where it comes from in one of the schemas that made it. */
   static List<LeafSource> sources(ParquetSchema union, ParquetSchema own) {
     List<LeafSource> sources = new ArrayList<>();
-    addSources(union.root, own.root, 0, List.of(0), 0, true, sources);
+    addSources(union.root, own.root, 0, List.of(0), 0, null, sources);
     return sources;
   }
 
@@ -128,6 +135,7 @@ final class SchemaUnion {
    * Walks a group that both schemas have.
    *
    * @param defs for each of the file's definition levels down to here, the union's
+   * @param parent of {@code wanted}, or null for the root
    */
   private static void addSources(
       Node wanted,
@@ -135,7 +143,7 @@ final class SchemaUnion {
       int firstLeaf,
       List<Integer> defs,
       int maxRep,
-      boolean isRoot,
+      @Nullable Node parent,
       List<LeafSource> sources) {
     if (wanted.isLeaf()) {
       sources.add(
@@ -144,7 +152,7 @@ final class SchemaUnion {
               : new LeafSource.Relevelled(firstLeaf, defs));
       return;
     }
-    int[] matches = match(wanted, own, !isRoot);
+    int[] matches = match(wanted, own, parent != null && holdsWrapper(parent));
     int[] firstLeaves = new int[own.children.size() + 1];
     for (int i = 0; i < own.children.size(); i++) {
       firstLeaves[i + 1] = firstLeaves[i] + own.children.get(i).leaves();
@@ -156,7 +164,7 @@ final class SchemaUnion {
       if (matches[i] < 0) {
         below.addAll(Collections.nCopies(Byte.MAX_VALUE, here));
         LeafSource nulls =
-            isRoot
+            parent == null
                 ? new LeafSource.Constant(new ValueList(0, 0, 0))
                 : new LeafSource.Absent(firstLeaf, below, maxRep);
         sources.addAll(Collections.nCopies(child.leaves(), nulls));
@@ -174,7 +182,7 @@ final class SchemaUnion {
           firstLeaf + firstLeaves[matches[i]],
           below,
           maxRep + (child.isRepeated() ? 1 : 0),
-          false,
+          wanted,
           sources);
     }
   }

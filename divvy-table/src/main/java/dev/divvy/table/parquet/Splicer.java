@@ -25,6 +25,9 @@ final class Splicer {
   private final Deque<Block<Tuple>> ahead = new ArrayDeque<>();
   private RowGroupBuilder builder;
 
+  /** Whether the rest has been found to be small, so that it need not be counted again. */
+  private boolean takesRest;
+
   Splicer(Cursor<Block<Tuple>> blocks, FileWriter out, Task task) {
     this.blocks = blocks;
     this.out = out;
@@ -80,7 +83,7 @@ final class Splicer {
 
   /** A full row group still takes the rest, if that would be less than half of one. */
   private void flushIfFull(long rowsInHand, long bytesInHand) {
-    if (!builder.isFull()) {
+    if (!builder.isFull() || (takesRest && !builder.isOverfull())) {
       return;
     }
     long rows = rowsInHand;
@@ -91,6 +94,7 @@ final class Splicer {
         && !builder.isOverfull()) {
       if ((ahead.isEmpty() && !lookAhead()) || isLargeCopy(ahead.element())) {
         putBack(seen);
+        takesRest = true;
         return;
       }
       seen.add(ahead.element());
@@ -110,6 +114,7 @@ final class Splicer {
   private void flush() {
     if (builder.rows() > 0) {
       builder.writeTo(out);
+      takesRest = false;
       builder = new RowGroupBuilder(out.format, task);
     }
   }
