@@ -28,6 +28,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <parquet.version>1.18.2</parquet.version>
+    <hadoop.version>3.5.0</hadoop.version>
     <spark.version>4.3.0</spark.version>
     <duckdb.version>2.0.0.1</duckdb.version>
   </properties>

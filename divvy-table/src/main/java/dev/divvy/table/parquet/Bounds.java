@@ -179,7 +179,8 @@ final class Bounds {
   byte[] upper(int length) {
     byte[] value = requireNonNull(greatest);
     for (int last = canShorten(value, length) ? length - 1 : -1; last >= 0; last--) {
-      if (value[last] >= 0 && value[last] < 0x7F) {
+      boolean endsCharacter = value[last] < (byte) 0xBF && (value[last + 1] & 0xC0) != 0x80;
+      if (endsCharacter || (value[last] >= 0 && value[last] < 0x7F)) {
         byte[] shorter = Arrays.copyOf(value, last + 1);
         shorter[last]++;
         return shorter;

@@ -73,7 +73,7 @@ final class ChunkWriter implements ChunkReader.Receiver {
   @Override
   public void accept(Vector vector, @Nullable Page whole) {
     if (whole != null && isWorthKeeping(whole, vector)) {
-      leaveDictionary();
+      endDictionary();
       finishPage();
       Bounds bounds = new Bounds(leaf);
       bounds.add(vector.values, null, vector.valueCount());
@@ -148,11 +148,19 @@ final class ChunkWriter implements ChunkReader.Receiver {
 
   private void checkLimits() {
     if (dictionary != null && dictionary.values.bytes() > DICTIONARY_BYTES) {
-      leaveDictionary();
+      endDictionary();
     }
     if (entries >= PAGE_ENTRIES || plain.bytes() >= PAGE_BYTES) {
       finishPage();
     }
+  }
+
+  /** The open page keeps its ids if its values would be too large for a page. */
+  private void endDictionary() {
+    if (dictionary != null && dictionary.values.bytesOf(ids, 0, values) > PAGE_BYTES) {
+      finishPage();
+    }
+    leaveDictionary();
   }
 
   /** From here on values are plain, those of the open page too. */

@@ -1,0 +1,44 @@
+package dev.divvy.table;
+
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.divvy.error.BadInputException;
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+
+/** Names the usual input folder, and a new output for each write. */
+abstract class ParquetFixture extends TableFixture {
+  private int outputs;
+
+  String in(int file) {
+    return folder.path("in/" + file + ".parquet");
+  }
+
+  String out() {
+    return folder.path("out" + outputs++);
+  }
+
+  Table input() {
+    return Table.read(divvy, folder.path("in"));
+  }
+
+  /** Writes a table as one file, and returns its path. */
+  String merged(Table table) {
+    return ParquetJava.paths(table.coalesce(1).write().parquet(out())).get(0);
+  }
+
+  static List<List<Object>> values(Table table) {
+    return table.rows().collect().stream().map(Row::values).toList();
+  }
+
+  static List<List<Object>> numbered(int count, IntFunction<List<Object>> row) {
+    return IntStream.range(0, count).mapToObj(row).toList();
+  }
+
+  static void assertRefused(Runnable action, String... words) {
+    assertThatThrownBy(action::run)
+        .isInstanceOf(BadInputException.class)
+        .hasMessageContainingAll(words);
+  }
+}

@@ -1,0 +1,111 @@
+package dev.divvy.table;
+
+import static dev.divvy.table.ParquetJava.list;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Inputs whose schemas differ. */
+class ParquetSchemasTest extends ParquetFixture {
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+      required int32 x = 1;                   | 's.y' is missing
+      required int32 x = 1; optional int32 y; optional int32 z; | 's.z' is new
+      optional int32 y; required int32 x = 1; | 's.x' stands elsewhere
+      optional int32 x = 1; optional int32 y; | 's.x' is OPTIONAL, not REQUIRED
+      """)
+  void otherFieldsAreRefusedWithTheirPath(String members, String cause) throws IOException {
+    ParquetJava.write(in(1), "optional group s { required int32 x = 1; optional int32 y; }");
+    ParquetJava.write(in(2), "optional group s { " + members + " }");
+
+    assertRefused(() -> merged(input()), "1.parquet", "2.parquet", cause, "--union-by-name");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+      required int32 x;                          | required int64 x;
+      required int32 x;                          | repeated int32 x;
+      required int32 x = 1;                      | required int32 x = 2;
+      required int32 x;                          | required int32 x (INTEGER(32,false));
+      required int32 x (DECIMAL(5,2));           | required int32 x (DECIMAL(5,3));
+      required int64 x (TIMESTAMP(MILLIS,true)); | required int64 x (TIMESTAMP(MICROS,true));
+      required int64 x (TIMESTAMP(MILLIS,true)); | required int64 x (TIMESTAMP(MILLIS,false));
+      required group x (LIST) { repeated group list { required int32 a; } } | required group x (LIST) { repeated group array { required int32 a; } }
+      """)
+  void otherTypesAreNeverJoined(String first, String second) throws IOException {
+    ParquetJava.write(in(1), "optional group s { " + first + " }");
+    ParquetJava.write(in(2), "optional group s { " + second + " }");
+
+    assertRefused(() -> merged(byName()), "2.parquet", "'s.x'", "write them apart");
+  }
+
+  @Test
+  void missingFieldsAreNullInNestedGroupsToo() throws IOException {
+    ParquetJava.write(
+        in(1),
+        "required int32 id; repeated group s { repeated int32 r; required int32 x; }",
+        list(1, list(list(list(8, 9), 10), list(list(), 11))),
+        list(2, list()));
+    ParquetJava.write(
+        in(2),
+        "repeated group s { required binary y (STRING); required int32 x; } required group t { required int32 u; }",
+        list(list(list("a", 12)), list(13)));
+
+    WriteResult result = byName().coalesce(1).write().parquet(out());
+
+    assertThat(ParquetJava.schemaOf(ParquetJava.paths(result).get(0)))
+        .isEqualTo(
+            ParquetJava.schema(
+                """
+        optional int32 id;
+        repeated group s { repeated int32 r; required int32 x; optional binary y (STRING); }
+        optional group t { required int32 u; }
+        """));
+    assertThat(ParquetJava.rows(result))
+        .containsExactly("{id=1 s={r=8 r=9 x=10} s={x=11}}", "{id=2}", "{s={x=12 y=a} t={u=13}}");
+    ParquetAudit.check(result);
+  }
+
+  @Test
+  void theWrappersOfAListMayHaveAnyNames() throws IOException {
+    ParquetJava.write(
+        in(1),
+        "required group l (LIST) { repeated group bag { optional int32 array_element; } }",
+        list(list(list(list(1)))));
+    ParquetJava.write(
+        in(2),
+        "required group l (LIST) { repeated group list { required int32 element; } }",
+        list(list(list(list(2)))));
+
+    assertThat(values(Table.read(divvy, merged(byName()))))
+        .containsExactly(list(list(1)), list(list(2)));
+  }
+
+  @Test
+  void aStructCalledListIsStillMatchedByName() throws IOException {
+    ParquetJava.write(
+        in(1),
+        "required group l (LIST) { repeated group list { required int32 a; required int32 b; } }",
+        list(list(list(list(1, 2)))));
+    ParquetJava.write(
+        in(2),
+        "required group l (LIST) { repeated group list { required int32 b; required int32 a; } }",
+        list(list(list(list(2, 1)))));
+
+    assertThat(ParquetJava.rows(merged(byName())))
+        .containsExactly("{l={list={a=1 b=2}}}", "{l={list={a=1 b=2}}}");
+  }
+
+  private Table byName() {
+    return Table.read(divvy, folder.path("in"), ReadOptions.defaults().unionByName(true));
+  }
+}
