@@ -18,6 +18,7 @@ import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.IntToLongFunction;
 import java.util.function.LongFunction;
@@ -118,9 +119,12 @@ public final class Divvy implements AutoCloseable {
    * @throws IllegalStateException if none has run
    */
   public Report lastReport() {
-    return runner
-        .lastReport()
-        .orElseThrow(() -> new IllegalStateException("no action has run yet"));
+    return findLastReport().orElseThrow(() -> new IllegalStateException("no action has run yet"));
+  }
+
+  /** As {@link #lastReport}, but empty if no action has run. */
+  public Optional<Report> findLastReport() {
+    return runner.lastReport();
   }
 
   /** The rows of a plan. For those who add a source, as {@code Table} does. */

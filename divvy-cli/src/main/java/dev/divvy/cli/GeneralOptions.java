@@ -68,7 +68,7 @@ final class GeneralOptions {
       R result = job.apply(new Session(divvy, progress));
       if (verbose) {
         progress.clear();
-        divvy.runner().lastReport().ifPresent(report -> console.error(report.toString()));
+        divvy.findLastReport().ifPresent(report -> console.error(report.toString()));
       }
       return result;
     }

@@ -36,9 +36,4 @@ abstract class ParquetFixture extends TableFixture {
     return IntStream.range(0, count).mapToObj(row).toList();
   }
 
-  static void assertRefused(Runnable action, String... words) {
-    assertThatThrownBy(action::run)
-        .isInstanceOf(BadInputException.class)
-        .hasMessageContainingAll(words);
-  }
 }

@@ -30,6 +30,7 @@ final class Bounds {
   private byte @Nullable [] least;
   private byte @Nullable [] greatest;
   private boolean sawNaN;
+  private boolean mayBeLoose;
 
   Bounds(Leaf leaf) {
     this.leaf = leaf;
@@ -111,7 +112,26 @@ final class Bounds {
     add(values.copyOf(low), values.copyOf(high));
   }
 
+  /** Takes a writer's word for the bounds, and says whether it could. Nobody's rules out a NaN. */
+  boolean adopt(Statistics statistics) {
+    byte[] low = statistics.getMin_value();
+    byte[] high = statistics.getMax_value();
+    if (order == Order.NONE
+        || order == Order.FLOATING
+        || low == null
+        || high == null
+        || (leaf.width() >= 0 && (low.length != leaf.width() || high.length != leaf.width()))) {
+      return false;
+    }
+    mayBeLoose |=
+        leaf.width() < 0
+            && !(statistics.isIs_min_value_exact() && statistics.isIs_max_value_exact());
+    add(low, high);
+    return true;
+  }
+
   void add(Bounds other) {
+    mayBeLoose |= other.mayBeLoose;
     sawNaN |= other.sawNaN;
     if (other.least != null && other.greatest != null) {
       add(other.least, other.greatest);
@@ -173,9 +193,7 @@ final class Bounds {
     return Arrays.copyOf(value, end);
   }
 
-  /**
-   * An upper bound of at most {@code length} bytes, if an ASCII character among them can be raised.
-   */
+  /** An upper bound of at most {@code length} bytes, if a character among them can be raised. */
   byte[] upper(int length) {
     byte[] value = requireNonNull(greatest);
     for (int last = canShorten(value, length) ? length - 1 : -1; last >= 0; last--) {
@@ -214,8 +232,8 @@ final class Bounds {
         statistics.setNan_count(0);
       } else {
         statistics
-            .setIs_min_value_exact(Arrays.equals(least, lower(length)))
-            .setIs_max_value_exact(Arrays.equals(greatest, upper(length)));
+            .setIs_min_value_exact(!mayBeLoose && Arrays.equals(least, lower(length)))
+            .setIs_max_value_exact(!mayBeLoose && Arrays.equals(greatest, upper(length)));
       }
     }
     return statistics;

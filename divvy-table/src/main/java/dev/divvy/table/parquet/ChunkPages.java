@@ -82,7 +82,7 @@ final class ChunkPages {
   /**
    * Takes an input's page as it is, but for the statistics in its header, which nobody has checked.
    */
-  void addCopy(Page page, Vector content, Bounds pageBounds) {
+  void addCopy(Page page, int pageRows, int values, Bounds pageBounds) {
     PageHeader header = page.header;
     if (header.getType() == PageType.DATA_PAGE) {
       header.getData_page_header().unsetStatistics();
@@ -95,9 +95,9 @@ final class ChunkPages {
         header,
         page.encoding(),
         List.of(Thrift.toBytes(header), body),
-        content.rows(),
-        content.entries,
-        content.valueCount(),
+        pageRows,
+        page.entries(),
+        values,
         pageBounds);
   }
 

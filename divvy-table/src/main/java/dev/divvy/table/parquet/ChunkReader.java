@@ -2,6 +2,7 @@ package dev.divvy.table.parquet;
 
 import java.util.concurrent.Callable;
 import org.apache.parquet.format.PageType;
+import org.apache.parquet.format.Statistics;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one column chunk by rows, wherever its pages happen to end. */
@@ -11,6 +12,11 @@ final class ChunkReader {
    */
   interface Receiver {
     void accept(Vector entries, @Nullable Page whole);
+
+    /** Is offered a chunk's only page, still compressed, with the chunk's statistics. */
+    default boolean takesUnopened(Page page, Statistics statistics) {
+      return false;
+    }
   }
 
   private final Pages pages;
@@ -49,6 +55,23 @@ final class ChunkReader {
     if (left > 0) {
       transfer(left, (entries, whole) -> {});
     }
+  }
+
+  /**
+   * Hands over a whole chunk without inflating it, if it is one page and the receiver wants it.
+   * Most of the bytes of small files are in such pages.
+   */
+  boolean transferUnopened(int rows, Statistics statistics, Receiver receiver) {
+    page = nextDataPage();
+    boolean isTaken =
+        page != null
+            && isTrusted
+            && leaf.maxRep() == 0
+            && page.entries() == rows
+            && !pages.hasNext()
+            && receiver.takesUnopened(page, statistics);
+    page = isTaken ? null : page;
+    return isTaken;
   }
 
   void transfer(int rows, Receiver receiver) {

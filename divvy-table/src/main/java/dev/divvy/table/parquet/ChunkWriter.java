@@ -6,6 +6,7 @@ import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.format.DataPageHeader;
 import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.PageType;
+import org.apache.parquet.format.Statistics;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -72,12 +73,10 @@ final class ChunkWriter implements ChunkReader.Receiver {
 
   @Override
   public void accept(Vector vector, @Nullable Page whole) {
-    if (whole != null && isWorthKeeping(whole, vector)) {
-      endDictionary();
-      finishPage();
+    if (whole != null && vector.valueCount() > 0 && isWorthKeeping(whole)) {
       Bounds bounds = new Bounds(leaf);
       bounds.add(vector.values, null, vector.valueCount());
-      pages.addCopy(whole, vector, bounds);
+      keep(whole, vector.rows(), vector.valueCount(), bounds);
       return;
     }
     long valueBytes = 1L + vector.values.bytes() / Math.max(1, vector.values.count);
@@ -94,15 +93,38 @@ final class ChunkWriter implements ChunkReader.Receiver {
     }
   }
 
-  private boolean isWorthKeeping(Page page, Vector vector) {
+  @Override
+  public boolean takesUnopened(Page page, Statistics statistics) {
+    // Deeper down, writers disagree on what counts as a null.
+    boolean isCounted =
+        leaf.maxDef() <= 1
+            && statistics.isSetNull_count()
+            && statistics.getNull_count() >= 0
+            && statistics.getNull_count() < page.entries();
+    if (!isCounted || !isWorthKeeping(page)) {
+      return false;
+    }
+    Bounds bounds = new Bounds(leaf);
+    if (bounds.adopt(statistics)) {
+      keep(page, page.entries(), page.entries() - (int) statistics.getNull_count(), bounds);
+    }
+    return !bounds.isEmpty();
+  }
+
+  private void keep(Page page, int rows, int count, Bounds bounds) {
+    endDictionary();
+    finishPage();
+    pages.addCopy(page, rows, count, bounds);
+  }
+
+  private boolean isWorthKeeping(Page page) {
     DataPageHeader first =
         page.header.getType() == PageType.DATA_PAGE ? page.header.getData_page_header() : null;
     boolean hasOldLevels =
         first != null
             && ((leaf.maxDef() > 0 && first.getDefinition_level_encoding() != Encoding.RLE)
                 || (leaf.maxRep() > 0 && first.getRepetition_level_encoding() != Encoding.RLE));
-    return vector.ids == null
-        && vector.valueCount() > 0
+    return !page.hasIds()
         && page.codec == codec
         && page.end - page.body >= SMALLEST_KEPT_PAGE
         && !hasOldLevels;

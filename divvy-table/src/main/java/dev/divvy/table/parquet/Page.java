@@ -46,6 +46,10 @@ final class Page {
         : header.getData_page_header_v2().getEncoding();
   }
 
+  boolean hasIds() {
+    return encoding() == Encoding.PLAIN_DICTIONARY || encoding() == Encoding.RLE_DICTIONARY;
+  }
+
   static int checksum(byte[] bytes, int from, int to) {
     CRC32 crc = new CRC32();
     crc.update(bytes, from, to - from);

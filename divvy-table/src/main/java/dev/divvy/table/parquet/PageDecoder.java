@@ -77,8 +77,7 @@ final class PageDecoder {
     byte[] nulls = count == entries ? null : defs;
     if (count == 0) {
       return new Vector(leaf, entries, reps, nulls, new ValueList(leaf.width(), 0, 0), null);
-    } else if (page.encoding() == Encoding.PLAIN_DICTIONARY
-        || page.encoding() == Encoding.RLE_DICTIONARY) {
+    } else if (page.hasIds()) {
       ValueList known =
           requireNonNull(dictionary, "a page refers to a dictionary that is not there");
       return new Vector(leaf, entries, reps, nulls, known, ids(count, known.count));

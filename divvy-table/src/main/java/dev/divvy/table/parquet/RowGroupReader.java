@@ -2,12 +2,21 @@ package dev.divvy.table.parquet;
 
 import java.io.IOException;
 import java.nio.channels.FileChannel;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.ColumnOrder;
+import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.RowGroup;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a row group some rows at a time. Threads may each take other leaves of the same rows. */
 final class RowGroupReader implements AutoCloseable {
+  private static final Pattern OLD_WRITER = Pattern.compile("parquet-mr( version 1\\.[0-7]\\..*)?");
+
   private final RowGroupRef ref;
+  private final List<ColumnOrder> orders;
   private final RowGroup metadata;
   private final boolean isTrusted;
   private final FileChannel channel;
@@ -17,9 +26,9 @@ final class RowGroupReader implements AutoCloseable {
   RowGroupReader(RowGroupRef ref) {
     this.ref = ref;
     this.metadata = ref.metadata();
-    this.isTrusted =
-        !String.valueOf(ref.file().footer().getCreated_by())
-            .matches("parquet-mr( version 1\\.[0-7]\\..*)?");
+    FileMetaData footer = ref.file().footer();
+    this.isTrusted = !OLD_WRITER.matcher(String.valueOf(footer.getCreated_by())).matches();
+    this.orders = Objects.requireNonNullElse(footer.getColumn_orders(), List.of());
     this.readers = new ChunkReader[ref.view().sources().size()];
     this.channel = ref.file().open();
   }
@@ -37,9 +46,22 @@ final class RowGroupReader implements AutoCloseable {
     }
     ChunkReader reader = readers[leaf];
     if (reader == null) {
-      Pages pages =
-          new Pages(ref.file(), channel, metadata.getColumns().get(source.leaf()).getMeta_data());
-      reader = new ChunkReader(pages, ref.file().schema.leaves.get(source.leaf()), isTrusted);
+      ColumnMetaData chunk = metadata.getColumns().get(source.leaf()).getMeta_data();
+      reader =
+          new ChunkReader(
+              new Pages(ref.file(), channel, chunk),
+              ref.file().schema.leaves.get(source.leaf()),
+              isTrusted);
+      boolean hasBounds =
+          source.leaf() < orders.size()
+              && orders.get(source.leaf()).isSetTYPE_ORDER()
+              && chunk.isSetStatistics();
+      if (rows == metadata.getNum_rows()
+          && source instanceof LeafSource.Same
+          && hasBounds
+          && reader.transferUnopened(rows, chunk.getStatistics(), receiver)) {
+        return;
+      }
       reader.skip(ref.from());
     }
     Leaf wanted = ref.view().schema().leaves.get(leaf);
