@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.ClosedByInterruptException;
 import java.nio.file.AccessDeniedException;
+import java.nio.file.AtomicMoveNotSupportedException;
 import java.nio.file.NoSuchFileException;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
@@ -76,8 +77,13 @@ record Failure(int exitCode, String message, Throwable cause) {
           + "; check its owner and mode, and its folder's";
     } else if (e instanceof NoSuchFileException missing) {
       return missing.getFile() + " does not exist";
+    } else if (e instanceof AtomicMoveNotSupportedException) {
+      return "it is on another file system than its parent folder; use a folder below the mount point";
     }
     String reason = String.valueOf(e.getMessage());
+    if (reason.contains("File too large")) {
+      return "a file is too large for this disk or for 'ulimit -f'; ask for smaller files";
+    }
     return reason.contains("No space left") || reason.contains("quota exceeded")
         ? "the disk is full; free some space, and run again"
         : reason;

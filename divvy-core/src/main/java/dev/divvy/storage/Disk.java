@@ -82,6 +82,9 @@ class Disk {
 
   /** Deletes a folder if it is empty, and says whether it is gone. */
   final boolean deleteIfEmpty(Path folder) throws IOException {
+    if (!Files.isDirectory(folder, NOFOLLOW_LINKS)) {
+      return Files.notExists(folder, NOFOLLOW_LINKS);
+    }
     try {
       delete(folder);
       return true;

@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /**
  * What a swap will do, written down before it starts, so that any later release can finish it.
@@ -24,6 +25,7 @@ import java.util.List;
  */
 record Journal(String folder, List<Removal> removals, List<Addition> additions) {
   private static final String VERSION = "divvy-swap 1";
+  private static final Pattern CHANGE = Pattern.compile("remove \\S+ \\d+ -?\\d+|add \\S+ \\S+");
 
   record Removal(String path, long size, long modified) {}
 
@@ -43,7 +45,10 @@ record Journal(String folder, List<Removal> removals, List<Addition> additions) 
 
   static Journal read(Path file) throws IOException {
     List<String> lines = Files.readAllLines(file);
-    if (lines.size() < 2 || !lines.get(0).equals(VERSION)) {
+    if (lines.size() < 2
+        || !lines.get(0).equals(VERSION)
+        || !lines.get(1).matches("folder \\S+")
+        || !lines.stream().skip(2).allMatch(CHANGE.asMatchPredicate())) {
       throw new BadInputException(
           file
               + " is not a journal that this release knows; finish its swap with the release that began it");

@@ -49,6 +49,22 @@ final class Lock implements Closeable {
     }
   }
 
+  /** Creates nothing, and needs no right to write. */
+  static boolean isHeld(Path file) throws IOException {
+    if (!Files.isReadable(file)) {
+      return false;
+    } else if (!HELD_HERE.add(file)) {
+      return true;
+    }
+    try (FileChannel channel = FileChannel.open(file)) {
+      return channel.tryLock(0, Long.MAX_VALUE, true) == null;
+    } catch (NoSuchFileException e) {
+      return false;
+    } finally {
+      HELD_HERE.remove(file);
+    }
+  }
+
   private static void release(Path file, @Nullable FileChannel channel) throws IOException {
     try {
       if (channel != null) {
@@ -61,12 +77,17 @@ final class Lock implements Closeable {
 
   @Override
   public void close() throws IOException {
+    // An interrupt would close the channel, and so drop the lock, before the mark is written.
+    boolean interrupted = Thread.interrupted();
     try {
       Files.deleteIfExists(file);
       channel.write(ByteBuffer.allocate(1));
     } catch (IOException e) {
       // The mark is a second line of defence, and cannot be written to a full disk.
     } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
       release(file, channel);
     }
   }

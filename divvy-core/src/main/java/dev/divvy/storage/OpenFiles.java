@@ -20,7 +20,7 @@ import java.util.stream.Collectors;
 public final class OpenFiles {
   private static final Path PROCESSES = Path.of("/proc");
 
-  /** Looking takes milliseconds, and is asked for twice a folder, so an answer serves this long. */
+  /** Looking takes milliseconds, and is asked for once a folder, so an answer serves this long. */
   private static final long FRESH_NANOS = 200_000_000;
 
   private Set<Path> written = Set.of();
@@ -37,7 +37,7 @@ public final class OpenFiles {
         .collect(Collectors.toSet());
   }
 
-  private static Set<Path> look() {
+  static Set<Path> look() {
     Set<Path> found = new HashSet<>();
     for (Path process : entries(PROCESSES, "[0-9]*")) {
       for (Path descriptor : entries(process.resolve("fd"), "*")) {

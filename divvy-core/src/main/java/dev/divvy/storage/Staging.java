@@ -25,6 +25,9 @@ import java.util.concurrent.atomic.AtomicLong;
  * whatever was not committed.
  */
 public final class Staging implements AutoCloseable {
+  private static final String LOCKED =
+      "another run holds its lock; try again when that has finished";
+
   private final Disk disk;
   private final String name;
   private final Path target;
@@ -68,7 +71,7 @@ public final class Staging implements AutoCloseable {
       }
       Lock lock = Lock.tryAcquire(workspace.lock());
       if (lock == null) {
-        throw new IOException("another run holds its lock; try again when that has finished");
+        throw new IOException(LOCKED);
       }
       Staging staging = new Staging(disk, name, target, workspace, lock, existing);
       staging.recover();
@@ -78,17 +81,23 @@ public final class Staging implements AutoCloseable {
     }
   }
 
-  private void recover() throws IOException {
+  private void recover() {
     try {
-      if (Files.exists(workspace.withdrawn())) {
+      if (workspace.hasUnfinishedSwap()) {
         new Swap(disk, workspace, Journal.read(workspace.journal())).finish();
       }
+      // The output may only seem to be missing, and would be mixed with the old one on its return.
+      Workspace.refuseUnfinishedSwap(target, name);
       clear();
       for (Path folder : List.of(workspace.staged(), workspace.replaced())) {
         disk.createFolders(folder);
         Permissions.makePrivate(folder);
       }
-    } catch (IOException | RuntimeException | Error e) {
+    } catch (IOException e) {
+      UncheckedIOException failure = failure(e);
+      close();
+      throw failure;
+    } catch (RuntimeException | Error e) {
       close();
       throw e;
     }
@@ -243,6 +252,9 @@ public final class Staging implements AutoCloseable {
               .toList(),
           staged);
       checkNotInterrupted();
+      if (workspace.liesInLockedDataset()) {
+        throw new IOException(LOCKED);
+      }
       Journal journal =
           new Journal(
               Names.below(
@@ -265,7 +277,7 @@ public final class Staging implements AutoCloseable {
             Listing.join(
                     Listing.join(name, Names.below(target, Workspace.realPath(folder))),
                     changed.get())
-                + " changed during the run, so its folder was left as it was; run again");
+                + " changed during the run or is open for writing, so its folder was left as it was; run again");
       }
     } catch (IOException e) {
       throw failure(e);
@@ -281,14 +293,20 @@ public final class Staging implements AutoCloseable {
   }
 
   private UncheckedIOException failure(IOException cause) {
-    return new UncheckedIOException("cannot write " + name, cause);
+    String state =
+        workspace.hasUnfinishedSwap()
+            ? ", whose files are safe in "
+                + workspace.folder()
+                + " until the next run puts them back"
+            : "";
+    return new UncheckedIOException("cannot write " + name + state, cause);
   }
 
   @Override
   public void close() {
     try {
       try (lock) {
-        if (!Files.exists(workspace.withdrawn())) {
+        if (!workspace.hasUnfinishedSwap()) {
           clear();
         }
       }

@@ -4,6 +4,7 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Files;
@@ -15,9 +16,11 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
 
 /**
  * Changes many files of a folder at one stroke, as readers see it: the folder is renamed away, its
@@ -40,17 +43,34 @@ final class Swap {
     this.folder = Names.resolve(requireNonNull(workspace.folder().getParent()), journal.folder());
   }
 
-  /** Returns a file that was to be removed but has changed, in which case nothing was done. */
+  /** Returns a file that is not as the journal says, in which case nothing was done. */
   Optional<String> run() throws IOException {
-
     disk.write(workspace.journal(), journal.toBytes());
     disk.syncAll(List.of(workspace.journal(), workspace.staged(), workspace.folder()));
     disk.rename(folder, workspace.withdrawn());
+    return finish();
+  }
+
+  /**
+   * Carries on from wherever a withdrawn folder stands, or goes back if it cannot. Returns as
+   * {@link #run} does.
+   */
+  Optional<String> finish() throws IOException {
     try {
-      return finish();
+      disk.sync(workspace.folder());
+      Optional<String> obstacle = setAside();
+      if (obstacle.isEmpty()) {
+        obstacle = bringIn();
+      }
+      if (obstacle.isEmpty()) {
+        restore(journal.removals().stream().map(Journal.Removal::path).toList());
+      } else {
+        undo();
+      }
+      return obstacle;
     } catch (IOException | RuntimeException e) {
       try {
-        if (Files.exists(workspace.withdrawn())) {
+        if (workspace.hasUnfinishedSwap()) {
           undo();
         }
       } catch (IOException alsoFailed) {
@@ -60,42 +80,62 @@ final class Swap {
     }
   }
 
-  /** Carries on from wherever a withdrawn folder stands. Returns as {@link #run} does. */
-  Optional<String> finish() throws IOException {
-    disk.sync(workspace.folder());
-    List<String> removed = new ArrayList<>();
-    for (Journal.Removal old : journal.removals()) {
-      Path aside = aside(removed.size());
-      if (!exists(aside) && exists(inside(old.path()))) {
-        disk.rename(inside(old.path()), aside);
+  /** Returns an old file that has changed, or still may. */
+  private Optional<String> setAside() throws IOException {
+    List<Journal.Removal> removals = journal.removals();
+    for (int i = 0; i < removals.size(); i++) {
+      Path old = inside(removals.get(i).path());
+      if (!exists(aside(i)) && exists(old)) {
+        disk.rename(old, aside(i));
       }
-      if (!isUnchanged(aside, old)) {
-        undo();
-        return Optional.of(old.path());
-      }
-      removed.add(old.path());
     }
+    // No writer can find the files now, so one that is closed, and then unchanged, stays so.
+    Set<Path> written = OpenFiles.look();
+    for (int i = 0; i < removals.size(); i++) {
+      if (written.contains(aside(i)) || !isUnchanged(aside(i), removals.get(i))) {
+        return Optional.of(removals.get(i).path());
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** Returns a new file that is lost, as when someone has tidied up after a crash. */
+  private Optional<String> bringIn() throws IOException {
     for (Journal.Addition added : journal.additions()) {
       if (exists(staged(added))) {
         moveIn(staged(added), inside(added.path()));
+      } else if (!exists(inside(added.path()))) {
+        return Optional.of(added.path());
       }
     }
-    restore(removed);
     return Optional.empty();
   }
 
   private void undo() throws IOException {
-    for (Journal.Addition added : journal.additions()) {
-      if (!exists(staged(added))) {
-        disk.rename(inside(added.path()), staged(added));
+    // Until every old file is aside, a file with a new one's name is an old one.
+    if (IntStream.range(0, journal.removals().size()).allMatch(i -> exists(aside(i)))) {
+      for (Journal.Addition added : journal.additions()) {
+        if (!exists(staged(added)) && exists(inside(added.path()))) {
+          moveIn(inside(added.path()), staged(added));
+        }
       }
     }
     for (int i = 0; i < journal.removals().size(); i++) {
       if (exists(aside(i))) {
-        moveIn(aside(i), inside(journal.removals().get(i).path()));
+        moveIn(aside(i), freeName(inside(journal.removals().get(i).path())));
       }
     }
     restore(journal.additions().stream().map(Journal.Addition::path).toList());
+  }
+
+  /** The path itself, or if {@code a.csv} is taken, {@code a-1.csv} and so on. */
+  private static Path freeName(Path wanted) {
+    Path place = wanted;
+    for (int copy = 1; exists(place); copy++) {
+      String name = Names.of(wanted).replaceFirst("(?<=.)(?=\\.|$)", "-" + copy);
+      place = Names.resolve(requireNonNull(wanted.getParent()), name);
+    }
+    return place;
   }
 
   private void moveIn(Path from, Path to) throws IOException {
@@ -110,8 +150,12 @@ final class Swap {
   /** Drops the subfolders that the departed files leave empty, and puts the folder back. */
   private void restore(List<String> departed) throws IOException {
     for (Path subfolder : foldersOf(departed)) {
-      if (!subfolder.equals(workspace.withdrawn())) {
-        disk.deleteIfEmpty(subfolder);
+      try {
+        if (!subfolder.equals(workspace.withdrawn())) {
+          disk.deleteIfEmpty(subfolder);
+        }
+      } catch (AccessDeniedException e) {
+        // A read-only subfolder must not keep the whole folder away.
       }
     }
     List<String> touched = new ArrayList<>();
@@ -140,19 +184,15 @@ final class Swap {
 
   private void adopt(Path from, Path into) throws IOException {
     for (Map.Entry<String, Path> arrival : Listing.children(from).entrySet()) {
-      String name = arrival.getKey();
-      Path place = Names.resolve(into, name);
+      Path place = Names.resolve(into, arrival.getKey());
       if (Files.isDirectory(place, NOFOLLOW_LINKS)
           && Files.isDirectory(arrival.getValue(), NOFOLLOW_LINKS)) {
         adopt(arrival.getValue(), place);
         disk.deleteIfEmpty(arrival.getValue());
         continue;
       }
-      for (int copy = 1; exists(place); copy++) {
-        place = Names.resolve(into, name.replaceFirst("(?<=.)(?=\\.|$)", "-" + copy));
-      }
       try {
-        disk.rename(arrival.getValue(), place);
+        disk.rename(arrival.getValue(), freeName(place));
       } catch (NoSuchFileException e) {
         // Its writer renamed it first. The next round finds it under its new name.
       }

@@ -78,7 +78,23 @@ record Workspace(Path folder) {
     return folder.resolve("replaced");
   }
 
-  /** Refuses to read a dataset of which a part is missing for now. */
+  /** In doubt it has, since what is staged and replaced may then be the only copy of some rows. */
+  boolean hasUnfinishedSwap() {
+    return !Files.notExists(withdrawn());
+  }
+
+  /** Whether a run has locked a folder further up, and so may move this one away at any time. */
+  boolean liesInLockedDataset() throws IOException {
+    for (Path above = folder.getParent(); above != null; above = above.getParent()) {
+      Workspace outer = of(above);
+      if (!outer.equals(this) && Lock.isHeld(outer.lock())) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Refuses a dataset of which a part is missing for now. */
   static void refuseUnfinishedSwap(Path input, String name) throws IOException {
     Path real = realPath(input);
     for (Path dataset = real; dataset != null; dataset = dataset.getParent()) {

@@ -12,7 +12,6 @@ import dev.divvy.report.Finding;
 import dev.divvy.storage.InputFile;
 import dev.divvy.storage.Listing;
 import dev.divvy.storage.Names;
-import dev.divvy.storage.OldOutput;
 import dev.divvy.storage.OpenFiles;
 import dev.divvy.storage.Staging;
 import dev.divvy.table.csv.CsvDecoder;
@@ -32,7 +31,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import java.util.SplittableRandom;
 import org.jspecify.annotations.Nullable;
 
@@ -228,10 +226,6 @@ final class Compaction {
                 new FileSet.Entry(Listing.join(leaf.name(), name), part.rows(), part.bytes())));
     if (staging == null) {
       return null;
-    }
-    Set<InputFile> reopened = open.among(leaf.candidates(), OldOutput.realPath(leaf.path()));
-    if (!reopened.isEmpty()) {
-      throw reopened.iterator().next().changed();
     }
     staging.commitSwap(leaf.path(), leaf.candidatesWithChecksums(), Part.stagedIds(byName));
     List<InputFile> small =

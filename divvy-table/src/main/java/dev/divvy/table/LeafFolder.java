@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /**
  * The data files that lie directly in one folder, divided into those that may be rewritten and
@@ -56,6 +57,13 @@ record LeafFolder(
         minAge.isZero()
             ? Long.MAX_VALUE
             : TimeUnit.MILLISECONDS.toNanos(System.currentTimeMillis() - minAge.toMillis());
+    // Rewriting a file would leave a link to it pointing at nothing.
+    Set<Path> linkedTo =
+        files.stream()
+            .map(InputFile::path)
+            .filter(Files::isSymbolicLink)
+            .map(OldOutput::realPath)
+            .collect(Collectors.toSet());
     byFolder.forEach(
         (path, inside) -> {
           String below = String.join("/", inside.get(0).folders());
@@ -69,19 +77,22 @@ record LeafFolder(
                   new ArrayList<>(),
                   new ArrayList<>());
           for (InputFile file : inside) {
-            String reason =
-                (isLinked || Files.isSymbolicLink(file.path()))
-                    ? "a link"
-                    : written.contains(file)
-                        ? "open for writing"
-                        : file.modified() > newest
-                            ? "younger than --min-age"
-                            : isGoodSize(file.size(), goal) ? GOOD_SIZE : null;
-            if (reason == null) {
-              leaf.candidates().add(file);
+            String reason;
+            if (isLinked || Files.isSymbolicLink(file.path())) {
+              reason = "a link";
+            } else if (linkedTo.contains(real.resolve(file.path().getFileName()))) {
+              reason = "the target of a link";
+            } else if (written.contains(file)) {
+              reason = "open for writing";
+            } else if (file.modified() > newest) {
+              reason = "younger than --min-age";
+            } else if (isGoodSize(file.size(), goal)) {
+              reason = GOOD_SIZE;
             } else {
-              leaf.untouched().add(new WriteResult.Untouched(file.name(), reason));
+              leaf.candidates().add(file);
+              continue;
             }
+            leaf.untouched().add(new WriteResult.Untouched(file.name(), reason));
           }
           leaves.add(leaf);
         });
