@@ -74,6 +74,12 @@
       <!-- The tests named *IT run the real launcher, so they wait for the jars. -->
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <!-- These take minutes. -Dit.test='*SlowIT' runs them. -->
+          <excludes>
+            <exclude>**/*SlowIT.java</exclude>
+          </excludes>
+        </configuration>
         <executions>
           <execution>
             <goals>

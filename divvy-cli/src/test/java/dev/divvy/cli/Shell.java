@@ -20,7 +20,7 @@ import java.util.stream.Stream;
  */
 final class Shell {
   /** Maven runs tests in the module's folder. */
-  private static final Path CHECKOUT = Path.of("").toAbsolutePath().getParent();
+  static final Path CHECKOUT = Path.of("").toAbsolutePath().getParent();
 
   private final Path scratch;
   private final Path work;

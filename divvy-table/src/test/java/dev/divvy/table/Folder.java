@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -49,6 +50,17 @@ record Folder(Path root) {
           files.put(
               top.toUri().relativize(file.toUri()).getPath(), Files.readString(file, ISO_8859_1));
         }
+      }
+    }
+    return files;
+  }
+
+  /** Every file below the root, hidden or not, with what it holds. */
+  Map<String, String> files() throws IOException {
+    Map<String, String> files = new TreeMap<>();
+    try (Stream<Path> paths = Files.walk(root)) {
+      for (Path file : paths.filter(Files::isRegularFile).toList()) {
+        files.put(root.relativize(file).toString(), Files.readString(file, ISO_8859_1));
       }
     }
     return files;

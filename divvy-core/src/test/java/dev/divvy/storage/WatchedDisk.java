@@ -1,0 +1,59 @@
+package dev.divvy.storage;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Arrays;
+
+/** A disk that asks before each operation. It skips the waiting that syncs would take. */
+final class WatchedDisk extends Disk {
+  interface Watcher {
+    /** Throws to make the operation fail. Of a rename, the path is the destination. */
+    void before(String operation, Path path) throws IOException;
+  }
+
+  private final Watcher watcher;
+
+  WatchedDisk(Watcher watcher) {
+    this.watcher = watcher;
+  }
+
+  static Disk sound() {
+    return new WatchedDisk((operation, path) -> {});
+  }
+
+  private synchronized void ask(String operation, Path path) throws IOException {
+    watcher.before(operation, path);
+  }
+
+  @Override
+  void rename(Path from, Path to) throws IOException {
+    ask("rename", to);
+    super.rename(from, to);
+  }
+
+  @Override
+  void createFolders(Path folder) throws IOException {
+    ask("create", folder);
+    super.createFolders(folder);
+  }
+
+  /** In two steps, so that a file can be left half written. */
+  @Override
+  void write(Path file, byte[] bytes) throws IOException {
+    ask("write", file);
+    super.write(file, Arrays.copyOf(bytes, bytes.length / 2));
+    ask("write the rest of", file);
+    super.write(file, bytes);
+  }
+
+  @Override
+  void delete(Path path) throws IOException {
+    ask("delete", path);
+    super.delete(path);
+  }
+
+  @Override
+  void force(Path path) throws IOException {
+    ask("sync", path);
+  }
+}

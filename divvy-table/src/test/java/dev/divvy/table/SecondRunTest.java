@@ -1,0 +1,74 @@
+package dev.divvy.table;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.divvy.Target;
+import dev.divvy.layout.Strategy;
+import java.io.IOException;
+import java.math.BigInteger;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Whatever the files and the target, a second run in place finds nothing to do. */
+class SecondRunTest extends TableFixture {
+  private static final int SEEDS = Integer.getInteger("seeds", 6);
+
+  @ParameterizedTest
+  @ValueSource(strings = {"csv", "csv.gz", "jsonl", "jsonl.zst", "parquet"})
+  void aSecondRunRewritesNothing(String suffix) throws IOException {
+    int roomForOneRow = suffix.equals("parquet") ? 9_000 : 4_000;
+    int rewritten = 0;
+    for (int seed = 0; seed < SEEDS; seed++) {
+      Random random = new Random(31L * seed + suffix.hashCode());
+      Folder data = new Folder(folder.root().resolve("seed" + seed));
+      for (int file = random.nextInt(6); file >= 0; file--) {
+        Table.read(divvy, folder.write("source.csv", rows(random)))
+            .write()
+            .save(data.path(file + "." + suffix));
+      }
+      Target target =
+          switch (seed % 8) {
+            case 0 -> Target.partitions(1 + random.nextInt(5));
+            case 1 -> Target.rows(20 + random.nextInt(200));
+            default -> Target.bytes(roomForOneRow + random.nextInt(8_000));
+          };
+      List<String> rows = rowsOf(data);
+      InPlace inPlace = InPlace.of(divvy, data.path("")).minAge(Duration.ZERO);
+
+      rewritten += inPlace.rebalance(target).strategy() == Strategy.KEEP ? 0 : 1;
+      Map<String, String> afterFirst = data.files();
+      WriteResult second = inPlace.rebalance(target);
+
+      assertThat(second.strategy()).as("seed %d, %s", seed, target).isEqualTo(Strategy.KEEP);
+      assertThat(data.files()).as("seed %d", seed).isEqualTo(afterFirst);
+      assertThat(rowsOf(data)).as("seed %d", seed).isEqualTo(rows);
+    }
+    assertThat(rewritten).isGreaterThan(SEEDS / 3);
+  }
+
+  /** Files differ widely in their rows, in the width of those, and in how well they compress. */
+  private static String rows(Random random) {
+    int width = List.of(4, 40, 400, 2_500).get(random.nextInt(4));
+    boolean repeats = random.nextInt(3) == 0;
+    StringBuilder text = new StringBuilder("id,text\n");
+    for (int row = random.nextInt(1 + Math.min(400, 30_000 / width)); row > 0; row--) {
+      int length = 1 + random.nextInt(width);
+      text.append(random.nextInt(1_000_000))
+          .append(',')
+          .append(repeats ? "x".repeat(length) : new BigInteger(5 * length, random).toString(32))
+          .append('\n');
+    }
+    return text.toString();
+  }
+
+  private List<String> rowsOf(Folder data) {
+    return Table.read(divvy, data.path("")).rows().collect().stream()
+        .map(row -> row.values().toString())
+        .sorted()
+        .toList();
+  }
+}
