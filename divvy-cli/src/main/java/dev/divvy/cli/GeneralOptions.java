@@ -35,8 +35,8 @@ final class GeneralOptions {
       names = "--memory",
       order = 84,
       paramLabel = "SIZE",
-      description = "Rows to hold before spilling (default: 256MB).")
-  private String memory = "256MB";
+      description = "Rows to hold before spilling (default: 2GB).")
+  private String memory = "2GB";
 
   @Option(
       names = "--tmp-dir",

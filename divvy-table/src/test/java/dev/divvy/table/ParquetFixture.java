@@ -1,8 +1,5 @@
 package dev.divvy.table;
 
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
-import dev.divvy.error.BadInputException;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
@@ -35,5 +32,4 @@ abstract class ParquetFixture extends TableFixture {
   static List<List<Object>> numbered(int count, IntFunction<List<Object>> row) {
     return IntStream.range(0, count).mapToObj(row).toList();
   }
-
 }

@@ -4,6 +4,7 @@ import dev.divvy.table.text.LineEnd;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
+import java.util.Arrays;
 
 /**
  * Marks the bytes that matter to CSV among 64, one bit a byte. Java 17 has no stable vector API, so
@@ -73,6 +74,39 @@ final class ByteMasks {
 
   static long word(byte[] bytes, int at) {
     return (long) WORDS.get(bytes, at);
+  }
+
+  /** A word with zeros for the bytes from {@code end} on. */
+  static long wordBefore(byte[] bytes, int at, int end) {
+    long word =
+        at + 8 <= bytes.length ? word(bytes, at) : word(Arrays.copyOfRange(bytes, at, at + 8), 0);
+    return word & (-1L >>> (64 - 8 * Math.min(8, end - at)));
+  }
+
+  /**
+   * How many of 32 bytes equal the pattern's; or if a quote is among them, more than any record
+   * has.
+   */
+  static int countIn32(byte[] bytes, int at, long pattern) {
+    long counts = 0;
+    long quotes = 0;
+    for (int i = 0; i < 4; i++) {
+      long word = word(bytes, at + 8 * i);
+      counts += matches(word, pattern) >>> 7;
+      quotes |= matches(word, QUOTES);
+    }
+    return quotes != 0 ? Integer.MAX_VALUE : sumOfBytes(counts);
+  }
+
+  /**
+   * The index of the first byte that {@link #matches} has marked, with no branch on any compiler.
+   */
+  static int first(long marks) {
+    return sumOfBytes((((marks & -marks) - 1) >>> 7) & ONES);
+  }
+
+  static int sumOfBytes(long word) {
+    return (int) ((word * ONES) >>> 56);
   }
 
   /** An ASCII byte in each of a word's eight. */

@@ -44,7 +44,7 @@ final class Fields {
         break;
       }
       for (long hits = ByteMasks.matches(word, delimiters); hits != 0; hits &= hits - 1) {
-        edges[++found] = at + (Long.numberOfTrailingZeros(hits) >>> 3);
+        edges[++found] = at + ByteMasks.first(hits);
       }
     }
     for (int at = edges[found] + 1; found < wanted && at <= to; at++) {
@@ -68,22 +68,36 @@ final class Fields {
     long delimiters = ByteMasks.pattern(delimiter);
     long quotes = ByteMasks.pattern(CsvSyntax.QUOTE);
     int start = from;
-    for (int left = wanted - 1; left > 0; ) {
-      if (start + 8 > to || ByteMasks.matches(ByteMasks.word(record, start), quotes) != 0) {
-        return split(record, from, to);
+    if (wanted > 1) {
+      int left = wanted - 1;
+      long hits;
+      // Most of the way is covered four words at a time, with one sum and one branch for all four.
+      for (int found;
+          start + 32 <= to && (found = ByteMasks.countIn32(record, start, delimiters)) < left;
+          start += 32) {
+        left -= found;
       }
-      long hits = ByteMasks.matches(ByteMasks.word(record, start), delimiters);
-      int found = (int) (((hits >>> 7) * ByteMasks.pattern((byte) 1)) >>> 56);
-      for (int i = 1; found >= left && i < left; i++) {
+      for (; ; start += 8) {
+        long word = start + 8 <= to ? ByteMasks.word(record, start) : quotes;
+        if (ByteMasks.matches(word, quotes) != 0) {
+          return split(record, from, to);
+        }
+        hits = ByteMasks.matches(word, delimiters);
+        int found = ByteMasks.sumOfBytes(hits >>> 7);
+        if (found >= left) {
+          break;
+        }
+        left -= found;
+      }
+      for (; left > 1; left--) {
         hits &= hits - 1;
       }
-      start += found >= left ? (Long.numberOfTrailingZeros(hits) >>> 3) + 1 : 8;
-      left -= found;
+      start += ByteMasks.first(hits) + 1;
     }
     bytes = record;
     int end = start < to && record[start] == CsvSyntax.QUOTE ? afterQuotes(start + 1, to) : start;
     long next = end + 8 <= to ? ByteMasks.matches(ByteMasks.word(record, end), delimiters) : 0;
-    end += next == 0 ? 0 : Long.numberOfTrailingZeros(next) >>> 3;
+    end += next == 0 ? 0 : ByteMasks.first(next);
     while (end < to && record[end] != delimiter) {
       end++;
     }

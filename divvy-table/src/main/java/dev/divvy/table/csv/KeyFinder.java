@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds the keys of a batch by comparing bytes, and decodes only the first row of each. */
 final class KeyFinder {
+  private static final long ODD = 0x9E3779B97F4A7C15L;
+
   private final CsvSyntax syntax;
   private final TextBatch batch;
   private final Projection key;
@@ -99,19 +101,20 @@ final class KeyFinder {
   /** Makes the probe an entry for the current record. A null is an empty range. */
   private void describe() {
     byte[] data = batch.data();
-    int hash = 0;
+    long hash = 0;
     for (int i = 0; i < columns.length; i++) {
       boolean isNull = fields.isNull(columns[i], syntax.quotesAll());
       int from = isNull ? 0 : fields.start(columns[i]);
       int to = isNull ? 0 : fields.end(columns[i]);
-      for (int at = from; at < to; at++) {
-        hash = (hash + data[at]) * 0x01000193;
+      for (int at = from; at < to; at += 8) {
+        hash = (hash ^ ByteMasks.wordBefore(data, at, to)) * ODD;
+        hash ^= hash >>> 32;
       }
-      hash = (hash + 1) * 0x9E3779B1;
+      hash = (hash + 1) * ODD;
       probe[1 + 2 * i] = from;
       probe[2 + 2 * i] = to;
     }
-    probe[0] = hash ^ hash >>> 16;
+    probe[0] = (int) (hash >>> 32);
   }
 
   private int slotOf(int[] entry, int at) {
@@ -127,14 +130,15 @@ final class KeyFinder {
     byte[] data = batch.data();
     boolean same = entry[at] == entries[known];
     for (int i = 1; same && i < stride; i += 2) {
-      same =
-          Arrays.equals(
-              data,
-              entry[at + i],
-              entry[at + i + 1],
-              data,
-              entries[known + i],
-              entries[known + i + 1]);
+      int from = entry[at + i];
+      int to = entry[at + i + 1];
+      int shift = entries[known + i] - from;
+      same = entries[known + i + 1] == to + shift;
+      for (int word = from; same && word < to; word += 8) {
+        same =
+            ByteMasks.wordBefore(data, word, to)
+                == ByteMasks.wordBefore(data, word + shift, to + shift);
+      }
     }
     return same;
   }

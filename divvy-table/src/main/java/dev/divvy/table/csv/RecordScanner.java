@@ -82,7 +82,7 @@ final class RecordScanner {
         if (delimitersSoFar + Long.bitCount(delimiters & before) != expected || !scan.wantsMore()) {
           return;
         }
-        int end = at + Long.numberOfTrailingZeros(ends) + 1;
+        int end = at + Long.bitCount(before) + 1;
         if (syntax.lineEnd() == LineEnd.CR && (end == scan.limit() || bytes[end] == '\n')) {
           return;
         }

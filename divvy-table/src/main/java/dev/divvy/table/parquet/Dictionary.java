@@ -1,9 +1,9 @@
 package dev.divvy.table.parquet;
 
-import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
 import com.dynatrace.hash4j.hashing.Hasher64;
 import com.dynatrace.hash4j.hashing.Hashing;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** The distinct values of an output chunk, numbered in the order of their arrival. */
 final class Dictionary {
@@ -17,9 +17,9 @@ final class Dictionary {
   private final boolean isNumeric;
 
   /** The values again, where they are numbers, in the form that is quickest to compare. */
- private long[] numbers = new long[16];
+  private long[] numbers = new long[16];
 
-/** Open addressing: an id plus one. */
+  /** Open addressing: an id plus one. */
   private int[] slots = new int[64];
 
   /**
@@ -52,7 +52,9 @@ final class Dictionary {
     }
   }
 
-  /** Looks each entry up once, and only if it is used: no file gets a value of rows that it lacks. */
+  /**
+   * Looks each entry up once, and only if it is used: no file gets a value of rows that it lacks.
+   */
   private void translate(ValueList dictionary, int[] ids, int from, int to, int[] into, int at) {
     if (source != dictionary) {
       source = dictionary;
@@ -69,13 +71,14 @@ final class Dictionary {
     }
   }
 
-  private void addNumbers(ValueList list, int @Nullable [] ids, int from, int to, int[] into, int at) {
+  private void addNumbers(
+      ValueList list, int @Nullable [] ids, int from, int to, int[] into, int at) {
     if (guesses.length < slots.length / 2) {
       guesses = new int[slots.length / 2];
     }
     int[] guessed = guesses;
     long[] numbers = this.numbers;
-    
+
     for (int i = from; i < to; i++) {
       int index = ids == null ? i : ids[i];
       long number = list.number(index);
@@ -95,7 +98,8 @@ final class Dictionary {
     if (slots[slot] != 0) {
       return slots[slot] - 1;
     } else if (isNumeric) {
-      numbers = values.count < numbers.length ? numbers : Arrays.copyOf(numbers, 2 * numbers.length);
+      numbers =
+          values.count < numbers.length ? numbers : Arrays.copyOf(numbers, 2 * numbers.length);
       numbers[values.count] = list.number(index);
       values.addNumber(list.number(index));
     } else {
@@ -124,7 +128,14 @@ final class Dictionary {
       int from = list.start(index);
       int to = list.end(index);
       slot = (int) HASHER.hashBytesToLong(list.data, from, to - from) & mask;
-      while (slots[slot] != 0 && !Arrays.equals(list.data, from, to, values.data, values.start(slots[slot] - 1), values.end(slots[slot] - 1))) {
+      while (slots[slot] != 0
+          && !Arrays.equals(
+              list.data,
+              from,
+              to,
+              values.data,
+              values.start(slots[slot] - 1),
+              values.end(slots[slot] - 1))) {
         slot = (slot + 1) & mask;
       }
     }
