@@ -1,6 +1,5 @@
 package dev.divvy;
 
-import dev.divvy.block.Batch;
 import dev.divvy.error.BadInputException;
 import dev.divvy.key.Aggregator;
 import dev.divvy.plan.Action;
@@ -32,13 +31,8 @@ final class Actions {
   }
 
   static <T extends @Nullable Object> List<T> collect(Runner runner, Plan<T> plan, String name) {
-    List<Batch<T>> batches =
-        run(runner, plan, name, Action.load()).stream().flatMap(List::stream).toList();
-    List<T> all = new ArrayList<>(Math.toIntExact(batches.stream().mapToLong(Batch::rows).sum()));
-    for (Batch<T> batch : batches) {
-      all.addAll(batch.toList());
-    }
-    return all;
+    return new Collected<>(
+        run(runner, plan, name, Action.load()).stream().flatMap(List::stream).toList());
   }
 
   static <T extends @Nullable Object> List<T> take(

@@ -107,7 +107,7 @@ final class ByKey {
                 if (!rows.hasNext()) {
                   return null;
                 }
-                fill(combiner, rows, aggregator);
+                combiner.fill(rows, Pair::key, Pair::value, aggregator);
                 return combiner.handOn(Pair::of);
               });
         });
@@ -125,25 +125,11 @@ final class ByKey {
         });
   }
 
-  /** Returns true if the combiner is full, and false if the rows have run out. */
-  private static <
-          K extends @Nullable Object, V extends @Nullable Object, C extends @Nullable Object>
-      boolean fill(Combiner<K, C> combiner, Iterator<Pair<K, V>> rows, Aggregator<V, C> aggregator)
-          throws Exception {
-    while (rows.hasNext()) {
-      Pair<K, V> pair = rows.next();
-      if (combiner.add(pair.key(), pair.value(), aggregator)) {
-        return true;
-      }
-    }
-    return false;
-  }
-
   private static <
           K extends @Nullable Object, V extends @Nullable Object, C extends @Nullable Object>
       void addAll(Combiner<K, C> combiner, Iterator<Pair<K, V>> rows, Aggregator<V, C> aggregator)
           throws Exception {
-    while (fill(combiner, rows, aggregator)) {
+    while (combiner.fill(rows, Pair::key, Pair::value, aggregator)) {
       combiner.spill();
     }
   }

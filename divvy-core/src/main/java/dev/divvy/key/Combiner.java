@@ -11,6 +11,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +30,9 @@ public final class Combiner<K extends @Nullable Object, C extends @Nullable Obje
   private static final int SHORT_GAP = 16;
 
   private static final int LONGEST_GAP = 16_384;
+
+  private static final int CACHED_KEYS = 8192;
+  private static final int GROUP = 32;
 
   private record Entry<K extends @Nullable Object, C extends @Nullable Object>(
       int hash, long arrival, K key, C result) {}
@@ -53,11 +57,37 @@ public final class Combiner<K extends @Nullable Object, C extends @Nullable Obje
     this.runs = new SortedRuns<>((a, b) -> Integer.compare(a.hash(), b.hash()), scope);
   }
 
-  /** Adds a value, and says whether the table is now full. */
-  public <V extends @Nullable Object> boolean add(K key, V value, Aggregator<V, C> aggregator)
+  /** Adds rows until the table is full, and says whether it is. If not, the rows have run out. */
+  public <R, V extends @Nullable Object> boolean fill(
+      Iterator<R> rows, Function<R, K> keyOf, Function<R, V> valueOf, Aggregator<V, C> aggregator)
       throws Exception {
+    List<R> group = new ArrayList<>(GROUP);
+    int[] hashes = new int[GROUP];
+    while (rows.hasNext()) {
+      // A table that has outgrown the processor's cache has small rows, so a few can be taken
+      // ahead.
+      for (int wanted = table.size() < CACHED_KEYS ? 1 : GROUP;
+          group.size() < wanted && rows.hasNext(); ) {
+        R row = rows.next();
+        hashes[group.size()] = KeyTable.hashOf(keyOf.apply(row));
+        group.add(row);
+      }
+      table.prefetch(hashes, group.size());
+      for (int i = 0; i < group.size(); i++) {
+        add(keyOf.apply(group.get(i)), hashes[i], valueOf.apply(group.get(i)), aggregator);
+      }
+      group.clear();
+      if (keyBytes + resultBytes > memory) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private <V extends @Nullable Object> void add(
+      K key, int hash, V value, Aggregator<V, C> aggregator) throws Exception {
     int known = table.size();
-    int entry = table.enter(key);
+    int entry = table.enter(key, hash);
     if (entry == known) {
       table.setValue(entry, aggregator.create().call(value));
       keyBytes +=
@@ -70,7 +100,6 @@ public final class Combiner<K extends @Nullable Object, C extends @Nullable Obje
     } else if (++values >= nextWeighing) {
       weighResults(entry);
     }
-    return keyBytes + resultBytes > memory;
   }
 
   /** A sample would miss one hot key among many, but the latest value probably belongs to it. */

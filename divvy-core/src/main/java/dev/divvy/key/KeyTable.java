@@ -22,6 +22,9 @@ public final class KeyTable<K extends @Nullable Object, V extends @Nullable Obje
 
   private int size;
 
+  @SuppressWarnings("UnusedVariable") // It keeps the compiler from dropping the reads.
+  private long prefetched;
+
   public int size() {
     return size;
   }
@@ -33,7 +36,20 @@ public final class KeyTable<K extends @Nullable Object, V extends @Nullable Obje
 
   /** The entry of a key. If the key is new, that is the old {@link #size}, with a null value. */
   public int enter(K key) {
-    int hash = hashOf(key);
+    return enter(key, hashOf(key));
+  }
+
+  /** Reads the slots of several hashes at once, so that their cache misses overlap. */
+  void prefetch(int[] hashes, int count) {
+    long[] all = slots;
+    long sum = 0;
+    for (int i = 0; i < count; i++) {
+      sum += all[home(hashes[i], all)];
+    }
+    prefetched = sum;
+  }
+
+  int enter(K key, int hash) {
     int slot = slotOf(key, hash);
     if (slots[slot] != 0) {
       return (int) slots[slot] - 1;
