@@ -96,7 +96,7 @@ public final class Divvy implements AutoCloseable {
     return range(start, end, runner.parallelism());
   }
 
-  /** The numbers from {@code start} up to, but without, {@code end}. */
+  /** The numbers from {@code start} up to, but without, {@code end}. Spark's has a step here. */
   public Partitioned<Long> range(long start, long end, int partitions) {
     long rows = end <= start ? 0 : Math.subtractExact(end, start);
     return from(indexed("range", rows, partitions, row -> start + row));

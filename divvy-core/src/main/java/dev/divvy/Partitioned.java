@@ -89,7 +89,10 @@ public sealed class Partitioned<T extends @Nullable Object> permits Keyed {
         divvy.declare("flatMap", function), (rows, scope) -> Iterators.flatMap(rows, function));
   }
 
-  /** Calls the function once a partition, even an empty one. Its result is pulled lazily. */
+  /**
+   * Calls the function once a partition, even an empty one. Its result is pulled lazily, a batch at
+   * a time, so it must not reuse one object for several rows.
+   */
   public final <R extends @Nullable Object> Partitioned<R> mapPartitions(
       Fn<Iterator<T>, Iterator<R>> function) {
     return then(divvy.declare("mapPartitions", function), (rows, scope) -> function.call(rows));
@@ -436,7 +439,10 @@ public sealed class Partitioned<T extends @Nullable Object> permits Keyed {
     each(divvy.declare("foreachPartition", function), (rows, scope) -> function.call(rows));
   }
 
-  /** As {@link #foreachPartition}, with a resource for each partition that is always closed. */
+  /**
+   * As {@link #foreachPartition}, with a resource for each partition, even an empty one. It is
+   * always closed.
+   */
   public final <C extends AutoCloseable> void foreachPartitionWith(
       Fn0<C> open, VoidFn2<C, Iterator<T>> function) {
     each(

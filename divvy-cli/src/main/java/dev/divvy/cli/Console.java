@@ -4,7 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
 import java.io.PrintStream;
+import java.io.UncheckedIOException;
 import java.util.HexFormat;
 
 /**
@@ -13,16 +16,20 @@ import java.util.HexFormat;
  *
  * @param terminalWidth of standard error, or 0 where that is no terminal
  */
-record Console(PrintStream out, PrintStream err, int terminalWidth) {
+record Console(OutputStream out, PrintStream err, int terminalWidth) {
   static Console standard() {
     return new Console(
-        new PrintStream(new FileOutputStream(FileDescriptor.out), true, UTF_8),
+        new FileOutputStream(FileDescriptor.out),
         new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8),
         Integer.getInteger("divvy.terminal.width", 0));
   }
 
   void result(String text) {
-    out.println(harmless(text));
+    try {
+      out.write((harmless(text) + System.lineSeparator()).getBytes(UTF_8));
+    } catch (IOException e) {
+      throw new UncheckedIOException("cannot write standard output", e);
+    }
   }
 
   void error(String text) {

@@ -93,7 +93,11 @@ record Failure(int exitCode, String message, Throwable cause) {
     if (!message.isEmpty()) {
       console.error("divvy: " + message);
       if (asJson) {
-        console.result(JsonValues.toJson(Map.of("error", message)));
+        try {
+          console.result(JsonValues.toJson(Map.of("error", message)));
+        } catch (UncheckedIOException e) {
+          // Standard output may be the very thing that failed, and standard error has said so.
+        }
       }
     }
     if (verbose) {

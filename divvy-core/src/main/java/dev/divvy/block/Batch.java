@@ -30,6 +30,11 @@ public interface Batch<T extends @Nullable Object> extends Block<T> {
 
   Kind<T> kind();
 
+  /** The same rows in the form that is cheapest to keep for a while. */
+  default Batch<T> packed() {
+    return this;
+  }
+
   @Override
   default Batch<T> slice(int from, int to) {
     int[] rows = new int[to - from];

@@ -3,6 +3,7 @@ package dev.divvy.block;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -67,6 +68,11 @@ public final class ObjectBatch<T extends @Nullable Object> implements Batch<T> {
       selected[i - from] = values[wanted[i]];
     }
     return new ObjectBatch<>(selected, to - from, bytes * (to - from) / rows);
+  }
+
+  @Override
+  public Batch<T> packed() {
+    return rows == 0 ? this : Objects.requireNonNullElse(NumberBatch.of(values, rows, bytes), this);
   }
 
   @Override

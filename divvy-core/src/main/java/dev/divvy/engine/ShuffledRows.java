@@ -65,7 +65,8 @@ final class ShuffledRows<T extends @Nullable Object> implements PartitionReader<
     Router<T> router = shuffle.router();
     List<Shelf.Run<T>> runs = new ArrayList<>();
     long rows = 0;
-    for (Batch<T> batch : chunk.load()) {
+    for (Batch<T> loaded : chunk.load()) {
+      Batch<T> batch = loaded.packed();
       int[] bucketOfRow =
           router == null
               ? deal(chunk.firstRow() + rows, batch.rows(), shuffle.count())

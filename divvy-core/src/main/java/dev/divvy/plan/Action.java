@@ -17,7 +17,8 @@ public interface Action<T extends @Nullable Object, R> {
 
   /** Brings all rows into memory. */
   static <T extends @Nullable Object> Action<T, List<Batch<T>>> load() {
-    return (partition, blocks, task) -> blocks.<Batch<T>>flatMap(Block::load).toList();
+    return (partition, blocks, task) ->
+        blocks.<Batch<T>>flatMap(Block::load).map(Batch::packed).toList();
   }
 
   /** Counts rows, and loads none. */

@@ -7,7 +7,6 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFileAttributeView;
 import java.nio.file.attribute.PosixFileAttributes;
 import java.nio.file.attribute.PosixFilePermission;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -41,10 +40,11 @@ final class Permissions {
 
   /** Shuts others out of a folder. What is staged may come from, or go to, a private place. */
   static void makePrivate(Path folder) throws IOException {
-    PosixFileAttributeView view = Files.getFileAttributeView(folder, PosixFileAttributeView.class);
     try {
-      if (view != null) {
-        view.setPermissions(PosixFilePermissions.fromString("rwx------"));
+      if (folder.getFileSystem().supportedFileAttributeViews().contains("unix")) {
+        // The group's bit stays, so that files get the group that a shared folder gives them.
+        Files.setAttribute(
+            folder, "unix:mode", ((int) Files.getAttribute(folder, "unix:mode") & 02000) | 0700);
       }
     } catch (FileSystemException e) {
       // Some mounts have one mode for all files.

@@ -33,7 +33,11 @@ public final class Shelf implements AutoCloseable {
 
   /** Returns a block of the same rows that is safe to hold on to until the shelf closes. */
   public <T extends @Nullable Object> Block<T> keep(Block<T> block) {
-    return block instanceof Batch<T> batch && !reserve(batch.footprint()) ? spill(batch) : block;
+    if (!(block instanceof Batch<T> loaded)) {
+      return block;
+    }
+    Batch<T> batch = loaded.packed();
+    return reserve(batch.footprint()) ? batch : spill(batch);
   }
 
   /** Writes a batch to disk, whatever is left of the budget. */
