@@ -29,6 +29,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <parquet.version>1.18.2</parquet.version>
     <hadoop.version>3.5.0</hadoop.version>
+    <oldest.spark.version>3.5.10</oldest.spark.version>
     <spark.version>4.3.0</spark.version>
     <duckdb.version>2.0.0.1</duckdb.version>
   </properties>
@@ -162,8 +163,9 @@
             <configuration>
               <showWarnings>true</showWarnings>
               <compilerArgs combine.children="append">
-                <!-- "path" is about other projects' manifests, "processing" about unclaimed annotations. -->
-                <arg>-Xlint:all,-path,-processing</arg>
+                <!-- "path" is about other projects' manifests, and "processing" about unclaimed annotations.
+                     "serial" wants version ids, and objects only ever travel between copies of one jar. -->
+                <arg>-Xlint:all,-path,-processing,-serial</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
               </compilerArgs>
@@ -213,7 +215,17 @@
     <profile>
       <id>peers</id>
       <modules>
+        <module>divvy-spark</module>
+        <module>divvy-all</module>
         <module>peer-tests</module>
+      </modules>
+    </profile>
+    <!-- The Spark engine and the bundle. They are left out by default, since they download Spark. -->
+    <profile>
+      <id>spark</id>
+      <modules>
+        <module>divvy-spark</module>
+        <module>divvy-all</module>
       </modules>
     </profile>
   </profiles>

@@ -12,6 +12,7 @@
   <description>Checks Divvy against Spark and DuckDB, and in a small heap. Not published.</description>
 
   <properties>
+    <scala.version>2.13</scala.version>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
     <!-- Spark reaches into these parts of the JDK. -->
@@ -65,8 +66,22 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>dev.divvy</groupId>
+      <artifactId>divvy-spark</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <!-- Only so that the bundle is built before the test that submits it. -->
+    <dependency>
+      <groupId>dev.divvy</groupId>
+      <artifactId>divvy-all</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.apache.spark</groupId>
-      <artifactId>spark-sql_2.13</artifactId>
+      <artifactId>spark-sql_${scala.version}</artifactId>
       <version>${spark.version}</version>
       <scope>test</scope>
     </dependency>
@@ -89,7 +104,12 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
+          <!-- A JVM holds one Spark, and executors get the tests' real class path. -->
+          <reuseForks>false</reuseForks>
+          <useManifestOnlyJar>false</useManifestOnlyJar>
           <environmentVariables>
+            <SPARK_HOME>${project.build.directory}/spark</SPARK_HOME>
+            <SPARK_SCALA_VERSION>${scala.version}</SPARK_SCALA_VERSION>
             <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>
             <!-- Spark names key folders in the encoding of the locale. -->
             <LC_ALL>C.UTF-8</LC_ALL>

@@ -1,19 +1,20 @@
 package dev.divvy;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.function.Fn0;
 import dev.divvy.key.Aggregator;
 import dev.divvy.plan.Action;
 import dev.divvy.plan.Job;
 import dev.divvy.plan.Origin;
 import dev.divvy.plan.Plan;
 import dev.divvy.plan.Runner;
+import dev.divvy.step.Checked;
 import dev.divvy.step.Iterators;
 import dev.divvy.step.PartitionStep;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What the actions of {@link Partitioned} do, each as one job. */
@@ -67,18 +68,14 @@ final class Actions {
    * @return the result as a list of one, or of none if there was nothing to start from
    */
   static <T extends @Nullable Object, U extends @Nullable Object> List<U> fold(
-      Runner runner,
-      Plan<T> plan,
-      Origin origin,
-      Supplier<List<U>> start,
-      Aggregator<T, U> aggregator) {
+      Runner runner, Plan<T> plan, Origin origin, Fn0<List<U>> start, Aggregator<T, U> aggregator) {
     List<List<U>> partial =
         run(
             runner,
             plan,
             origin.name(),
-            PartitionStep.action(origin, (rows, scope) -> fold(start.get(), rows, aggregator)));
-    List<U> result = start.get();
+            PartitionStep.action(origin, (rows, scope) -> fold(start.call(), rows, aggregator)));
+    List<U> result = Checked.call(start::call);
     for (int partition = 0; partition < partial.size(); partition++) {
       try {
         result = fold(result, partial.get(partition).iterator(), aggregator.merging());

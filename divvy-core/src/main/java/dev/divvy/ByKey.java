@@ -1,5 +1,6 @@
 package dev.divvy;
 
+import dev.divvy.function.Fn;
 import dev.divvy.key.Aggregator;
 import dev.divvy.key.Combiner;
 import dev.divvy.key.KeyTable;
@@ -141,7 +142,7 @@ final class ByKey {
           Placed<K, W> right,
           Origin origin,
           Partitioner<K> partitioner,
-          Function<Sides<V, W>, Iterator<R>> results) {
+          Fn<Sides<V, W>, Iterator<R>> results) {
     Zipper<Pair<K, V>, Pair<K, W>, Pair<K, R>> zipper =
         PartitionStep.zipper(
             origin,
@@ -153,7 +154,7 @@ final class ByKey {
                   combiner.finish(Pair::of),
                   group ->
                       Iterators.map(
-                          results.apply(group.value()), result -> Pair.of(group.key(), result)));
+                          results.call(group.value()), result -> Pair.of(group.key(), result)));
             });
     return new Plan.Zip<>(
         left.movedTo(partitioner, origin), right.movedTo(partitioner, origin), origin, zipper);

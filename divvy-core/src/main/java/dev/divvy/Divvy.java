@@ -6,6 +6,7 @@ import dev.divvy.block.IndexedBlock;
 import dev.divvy.engine.EmbeddedEngine;
 import dev.divvy.error.BadInputException;
 import dev.divvy.layout.Layout;
+import dev.divvy.plan.Engine;
 import dev.divvy.plan.Origin;
 import dev.divvy.plan.Plan;
 import dev.divvy.plan.Runner;
@@ -20,8 +21,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.function.IntToLongFunction;
-import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,13 +34,14 @@ import org.jspecify.annotations.Nullable;
  * }
  * }</pre>
  */
-public final class Divvy implements AutoCloseable {
+public class Divvy implements AutoCloseable {
   private final Runner runner;
   private final long splitSize;
   private final boolean checkSerializable;
 
-  private Divvy(Runner runner, Builder settings) {
-    this.runner = runner;
+  /** For those who add an engine. */
+  protected Divvy(Engine engine, Builder settings) {
+    this.runner = new Runner(engine, settings.spillFolder);
     this.splitSize = settings.splitSize;
     this.checkSerializable = settings.checkSerializable;
   }
@@ -103,14 +103,17 @@ public final class Divvy implements AutoCloseable {
   }
 
   private static <T extends @Nullable Object> Plan<T> indexed(
-      String name, long rows, int partitions, LongFunction<T> rowAt) {
+      String name, long rows, int partitions, IndexedBlock.RowAt<T> rowAt) {
     int count = Layout.checkCount(partitions);
-    // i * rows / count, without the overflow.
-    IntToLongFunction bound = i -> rows / count * i + rows % count * i / count;
     return new Plan.Source<>(
         name,
         count,
-        (i, task) -> IndexedBlock.between(bound.applyAsLong(i), bound.applyAsLong(i + 1), rowAt));
+        (i, task) -> IndexedBlock.between(bound(rows, count, i), bound(rows, count, i + 1), rowAt));
+  }
+
+  /** {@code i * rows / count}, without the overflow. */
+  private static long bound(long rows, int count, int i) {
+    return rows / count * i + rows % count * i / count;
   }
 
   /**
@@ -162,7 +165,8 @@ public final class Divvy implements AutoCloseable {
     return origin;
   }
 
-  <T extends @Nullable Object> Plan<T> planOf(Partitioned<T> other) {
+  /** The plan of a dataset, which must be one of this instance's. */
+  protected final <T extends @Nullable Object> Plan<T> planOf(Partitioned<T> other) {
     if (other.divvy != this) {
       throw new BadInputException(
           "these datasets belong to two Divvy instances; make both with one");
@@ -249,10 +253,7 @@ public final class Divvy implements AutoCloseable {
 
     public Divvy build() {
       return new Divvy(
-          new Runner(
-              new EmbeddedEngine(threads, memoryBudget, spillFolder, progressListener),
-              spillFolder),
-          this);
+          new EmbeddedEngine(threads, memoryBudget, spillFolder, progressListener), this);
     }
   }
 }

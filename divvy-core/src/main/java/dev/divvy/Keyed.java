@@ -275,7 +275,7 @@ public final class Keyed<K extends @Nullable Object, V extends @Nullable Object>
       String name,
       Keyed<K, W> other,
       @Nullable Partitioner<K> wanted,
-      Function<Sides<V, W>, Iterator<R>> results) {
+      Fn<Sides<V, W>, Iterator<R>> results) {
     Origin origin = wanted == null ? divvy.declare(name) : divvy.declare(name, wanted);
     ByKey.Placed<K, V> left = placed();
     ByKey.Placed<K, W> right = new ByKey.Placed<>(divvy.planOf(other), other.partitioner);

@@ -29,7 +29,6 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.SplittableRandom;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -408,12 +407,12 @@ public sealed class Partitioned<T extends @Nullable Object> permits Keyed {
 
   private <U extends @Nullable Object> U aggregate(
       Origin origin, U zero, Fn2<U, T, U> add, Fn2<U, U, U> merge) {
-    Supplier<U> zeros = ObjectCodec.copier(zero);
+    Fn0<U> zeros = ObjectCodec.copier(zero);
     return Actions.fold(
             divvy.runner(),
             plan(),
             origin,
-            () -> Collections.singletonList(zeros.get()),
+            () -> Collections.singletonList(zeros.call()),
             Aggregator.from(zeros, add, merge))
         .get(0);
   }

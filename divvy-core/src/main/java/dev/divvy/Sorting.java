@@ -46,9 +46,12 @@ final class Sorting {
                           ? Partitioner.hash(count)
                           : new Partitioners.Range<>(bounds, order));
                 });
-    Comparator<Pair<K, V>> byKey = (a, b) -> order.compare(a.key(), b.key());
     return ranges.then(
-        PartitionStep.of(origin, (rows, scope) -> SortedRuns.sort(rows, byKey, scope)));
+        PartitionStep.of(
+            origin,
+            (rows, scope) ->
+                SortedRuns.<Pair<K, V>>sort(
+                    rows, (a, b) -> order.compare(a.key(), b.key()), scope)));
   }
 
   /** Takes one key, at random, from each stretch of rows. */

@@ -16,10 +16,12 @@ import dev.divvy.storage.Listing;
 import dev.divvy.storage.Names;
 import dev.divvy.storage.StagedFile;
 import dev.divvy.storage.Staging;
+import dev.divvy.storage.StagingArea;
 import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.Serializable;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.CharsetDecoder;
@@ -39,7 +41,7 @@ final class TextLines {
   private static final int BUFFER = 64 << 10;
 
   /** The lines of a file that start from one position up to another. */
-  private record Split(InputFile file, long from, long to) {}
+  private record Split(InputFile file, long from, long to) implements Serializable {}
 
   private TextLines() {}
 
@@ -188,22 +190,20 @@ final class TextLines {
             folder + " already exists; remove it, or choose another folder");
       }
       Plan<String> lines = RowStep.map(plan, origin, String::valueOf);
+      StagingArea area = staging.area();
       Map<String, String> files = new LinkedHashMap<>();
       for (String id :
           Actions.run(
-              runner,
-              lines,
-              origin.name(),
-              (partition, blocks, task) -> writePart(blocks, staging))) {
+              runner, lines, origin.name(), (partition, blocks, task) -> writePart(blocks, area))) {
         files.put(Names.part(files.size()), id);
       }
-      files.put("_SUCCESS", writePart(Cursor.empty(), staging));
+      files.put("_SUCCESS", writePart(Cursor.empty(), area));
       staging.commitFolder(files);
     }
   }
 
-  private static String writePart(Cursor<Block<String>> blocks, Staging staging) {
-    try (StagedFile file = staging.newFile()) {
+  private static String writePart(Cursor<Block<String>> blocks, StagingArea area) {
+    try (StagedFile file = area.newFile()) {
       blocks
           .flatMap(Block::load)
           .filter(batch -> batch.rows() > 0)

@@ -1,8 +1,10 @@
 package dev.divvy.cli;
 
+import dev.divvy.Cluster;
 import dev.divvy.Divvy;
 import dev.divvy.layout.Amounts;
 import dev.divvy.storage.Names;
+import java.util.Optional;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -64,7 +66,7 @@ final class GeneralOptions {
       builder.spillFolder(Names.path(tmpDir));
     }
     try (ProgressLine progress = new ProgressLine(console, !quiet && console.terminalWidth() > 0);
-        Divvy divvy = builder.progressListener(progress::show).build()) {
+        Divvy divvy = cluster().orElseGet(builder.progressListener(progress::show)::build)) {
       R result = job.apply(new Session(divvy, progress));
       if (verbose) {
         progress.clear();
@@ -72,6 +74,13 @@ final class GeneralOptions {
       }
       return result;
     }
+  }
+
+  /** Under spark-submit, Spark. Looking opens every jar, so a plain run does not. */
+  private static Optional<Divvy> cluster() {
+    return Boolean.getBoolean("divvy.embedded")
+        ? Optional.empty()
+        : java.util.ServiceLoader.load(Cluster.class).findFirst().flatMap(Cluster::connect);
   }
 
   /** A running engine, and the line that shows its progress. */

@@ -1,5 +1,6 @@
 package dev.divvy.block;
 
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -75,7 +76,7 @@ public interface Batch<T extends @Nullable Object> extends Block<T> {
    *
    * @param <T> the rows
    */
-  interface Kind<T extends @Nullable Object> {
+  interface Kind<T extends @Nullable Object> extends Serializable {
     Batch<T> concat(List<Batch<T>> batches);
 
     byte[] serialize(Batch<T> batch);

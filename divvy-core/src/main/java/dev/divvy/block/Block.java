@@ -1,5 +1,6 @@
 package dev.divvy.block;
 
+import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,7 +38,7 @@ public interface Block<T extends @Nullable Object> extends Sized {
   }
 
   /** The bytes before each row of a block, and before its end. */
-  interface Offsets {
+  interface Offsets extends Serializable {
     long before(int row);
   }
 }

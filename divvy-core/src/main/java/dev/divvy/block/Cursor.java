@@ -3,6 +3,7 @@ package dev.divvy.block;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.NoSuchElementException;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -148,6 +149,29 @@ public interface Cursor<E> extends AutoCloseable {
         action.accept(element);
       }
     }
+  }
+
+  /** Leaves closing to the caller. */
+  default Iterator<E> asIterator() {
+    return new Iterator<E>() {
+      private @Nullable E ahead;
+
+      @Override
+      public boolean hasNext() {
+        ahead = ahead != null ? ahead : Cursor.this.next();
+        return ahead != null;
+      }
+
+      @Override
+      public E next() {
+        E element = hasNext() ? ahead : null;
+        if (element == null) {
+          throw new NoSuchElementException();
+        }
+        ahead = null;
+        return element;
+      }
+    };
   }
 
   /** Pulls to the end, and closes. */

@@ -1,6 +1,6 @@
 package dev.divvy.block;
 
-import java.util.function.LongFunction;
+import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,15 +8,24 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <T> the rows
  */
-public final class IndexedBlock<T extends @Nullable Object> implements Block<T> {
+public final class IndexedBlock<T extends @Nullable Object> implements Block<T>, Serializable {
+  /**
+   * Gives the row at a position.
+   *
+   * @param <T> the rows
+   */
+  public interface RowAt<T extends @Nullable Object> extends Serializable {
+    T apply(long position);
+  }
+
   private static final int MAX_ROWS = 1 << 20;
 
-  private final LongFunction<T> rowAt;
+  private final RowAt<T> rowAt;
   private final long first;
   private final int rows;
   private final long bytesPerRow;
 
-  private IndexedBlock(LongFunction<T> rowAt, long first, int rows, long bytesPerRow) {
+  private IndexedBlock(RowAt<T> rowAt, long first, int rows, long bytesPerRow) {
     this.rowAt = rowAt;
     this.first = first;
     this.rows = rows;
@@ -25,7 +34,7 @@ public final class IndexedBlock<T extends @Nullable Object> implements Block<T> 
 
   /** The rows at the positions from {@code from} up to, but without, {@code to}. */
   public static <T extends @Nullable Object> Cursor<Block<T>> between(
-      long from, long to, LongFunction<T> rowAt) {
+      long from, long to, RowAt<T> rowAt) {
     return new Cursor<Block<T>>() {
       private long next = from;
 

@@ -4,10 +4,11 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.WeakHashMap;
+import java.util.stream.Stream;
 
 /**
  * Finds again any class that has been written. Divvy's own loader cannot see those of a program
- * that is run from its source file, in JShell or as a plug-in.
+ * that is run from its source file, in JShell, as a plug-in or on an executor.
  */
 final class KnownClasses extends ClassLoader {
   private static final Set<ClassLoader> LOADERS = Collections.newSetFromMap(new WeakHashMap<>());
@@ -31,6 +32,10 @@ final class KnownClasses extends ClassLoader {
     synchronized (LOADERS) {
       loaders = List.copyOf(LOADERS);
     }
+    loaders =
+        Stream.concat(
+                loaders.stream(), Stream.ofNullable(Thread.currentThread().getContextClassLoader()))
+            .toList();
     ClassNotFoundException missing = new ClassNotFoundException(name);
     for (ClassLoader loader : loaders) {
       try {

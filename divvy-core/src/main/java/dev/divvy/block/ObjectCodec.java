@@ -6,10 +6,13 @@ import com.esotericsoftware.kryo.kryo5.Kryo;
 import com.esotericsoftware.kryo.kryo5.io.Input;
 import com.esotericsoftware.kryo.kryo5.io.Output;
 import dev.divvy.error.BadInputException;
-import java.util.function.Supplier;
+import dev.divvy.function.Fn0;
 import org.jspecify.annotations.Nullable;
 
-/** Turns objects into bytes and back, with no registration. The bytes never outlive the process. */
+/**
+ * Turns objects into bytes and back, with no registration. The bytes never outlive a job or a
+ * cache.
+ */
 public final class ObjectCodec {
   private static final ThreadLocal<Kryo> KRYO = ThreadLocal.withInitial(OpenKryo::new);
 
@@ -17,7 +20,7 @@ public final class ObjectCodec {
 
   /** Returns a supplier of deep copies of {@code value} as it is now. */
   @SuppressWarnings("NullAway") // A null is copied as a null.
-  public static <T extends @Nullable Object> Supplier<T> copier(T value) {
+  public static <T extends @Nullable Object> Fn0<T> copier(T value) {
     if (value == null || OpenKryo.isScalar(value.getClass())) {
       return () -> value;
     }

@@ -36,6 +36,11 @@ public final class EmbeddedEngine implements Engine {
   }
 
   @Override
+  public boolean runsHere() {
+    return true;
+  }
+
+  @Override
   public Session openSession() {
     workers.checkNotInsideTask();
     return new EmbeddedSession(workers, store, workingMemory, listener);

@@ -69,22 +69,12 @@ final class ShuffledRows<T extends @Nullable Object> implements PartitionReader<
       Batch<T> batch = loaded.packed();
       int[] bucketOfRow =
           router == null
-              ? deal(chunk.firstRow() + rows, batch.rows(), shuffle.count())
+              ? Router.deal(chunk.firstRow() + rows, batch.rows(), shuffle.count())
               : router.route(partition, batch);
       runs.add(shelf.keepRun(batch.scatter(bucketOfRow, shuffle.count()), batch.kind()));
       rows += batch.rows();
     }
     return new Sent<>(runs, rows);
-  }
-
-  private static int[] deal(long firstRow, int rows, int buckets) {
-    int[] bucketOfRow = new int[rows];
-    int bucket = (int) (firstRow % buckets);
-    for (int row = 0; row < rows; row++) {
-      bucketOfRow[row] = bucket;
-      bucket = bucket + 1 == buckets ? 0 : bucket + 1;
-    }
-    return bucketOfRow;
   }
 
   @Override

@@ -1,10 +1,11 @@
 package dev.divvy.key;
 
 import dev.divvy.function.Fn;
+import dev.divvy.function.Fn0;
 import dev.divvy.function.Fn2;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,7 +16,8 @@ import org.jspecify.annotations.Nullable;
  * @param <C> the results
  */
 public record Aggregator<V extends @Nullable Object, C extends @Nullable Object>(
-    Fn<V, C> create, Fn2<C, V, C> add, Fn2<C, C, C> merge, boolean keepsValues) {
+    Fn<V, C> create, Fn2<C, V, C> add, Fn2<C, C, C> merge, boolean keepsValues)
+    implements Serializable {
   /** Combines values into one of their own kind. */
   public static <V extends @Nullable Object> Aggregator<V, V> reducing(Fn2<V, V, V> function) {
     return new Aggregator<>(value -> value, function, function, false);
@@ -23,8 +25,8 @@ public record Aggregator<V extends @Nullable Object, C extends @Nullable Object>
 
   /** Starts each result from a fresh zero. */
   public static <V extends @Nullable Object, C extends @Nullable Object> Aggregator<V, C> from(
-      Supplier<C> zeros, Fn2<C, V, C> add, Fn2<C, C, C> merge) {
-    return new Aggregator<>(value -> add.call(zeros.get(), value), add, merge, false);
+      Fn0<C> zeros, Fn2<C, V, C> add, Fn2<C, C, C> merge) {
+    return new Aggregator<>(value -> add.call(zeros.call(), value), add, merge, false);
   }
 
   /** Gathers values into a list, in their order. */

@@ -1,5 +1,6 @@
 package dev.divvy.key;
 
+import java.io.Serializable;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -10,7 +11,8 @@ import org.jspecify.annotations.Nullable;
  * @param <K> the keys, compared as {@link Keys} does
  * @param <V> the values
  */
-public final class KeyTable<K extends @Nullable Object, V extends @Nullable Object> {
+public final class KeyTable<K extends @Nullable Object, V extends @Nullable Object>
+    implements Serializable {
   /** The arrays' share of an entry, when they are about half full. */
   static final int ENTRY_BYTES = 40;
 

@@ -1,6 +1,7 @@
 package dev.divvy.layout;
 
 import dev.divvy.error.BadInputException;
+import java.io.Serializable;
 import java.util.Locale;
 
 /**
@@ -9,7 +10,7 @@ import java.util.Locale;
  * @param amount a number of partitions, or a ceiling on each
  * @param tolerance how far a partition may be from the mean, as a fraction of the mean
  */
-public record Goal(Unit unit, long amount, double tolerance) {
+public record Goal(Unit unit, long amount, double tolerance) implements Serializable {
   /** What the amount counts. */
   public enum Unit {
     PARTITIONS,

@@ -3,6 +3,7 @@ package dev.divvy.plan;
 import dev.divvy.block.Batch;
 import dev.divvy.block.Block;
 import dev.divvy.block.Cursor;
+import java.io.Serializable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -12,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param <T> the rows
  * @param <R> the result
  */
-public interface Action<T extends @Nullable Object, R> {
+public interface Action<T extends @Nullable Object, R> extends Serializable {
   R run(int partition, Cursor<Block<T>> blocks, Task task);
 
   /** Brings all rows into memory. */

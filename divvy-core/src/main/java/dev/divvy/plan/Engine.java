@@ -10,6 +10,9 @@ public interface Engine extends AutoCloseable {
   /** How many tasks can run at once. */
   int parallelism();
 
+  /** Whether tasks run in this JVM, and so share its standard streams and its scratch files. */
+  boolean runsHere();
+
   Session openSession();
 
   @Override

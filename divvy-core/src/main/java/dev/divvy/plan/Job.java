@@ -10,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -59,6 +60,14 @@ public final class Job implements AutoCloseable {
   public <T extends @Nullable Object, G> Measurement<T, G> measure(
       String stage, Plan<T> plan, Action<T, G> gauge) {
     return session.measure(stage, resolver.resolve(plan), gauge);
+  }
+
+  /**
+   * Gives an engine's own module a plan that it can run. What that needs lasts as long as this job.
+   */
+  public <T extends @Nullable Object, R> R handOver(
+      Plan<T> plan, BiFunction<Engine.Session, Plan<T>, R> receiver) {
+    return receiver.apply(session, resolver.resolve(plan));
   }
 
   /** Adds a {@link Decision}, a {@link Finding} or any other note. */

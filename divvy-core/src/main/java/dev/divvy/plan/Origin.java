@@ -1,10 +1,11 @@
 package dev.divvy.plan;
 
 import dev.divvy.error.StepFailedException;
+import java.io.Serializable;
 import java.util.Set;
 
 /** The operation that added to a plan, and the line of the user's program that called it. */
-public final class Origin {
+public final class Origin implements Serializable {
   private static final Set<String> API =
       Set.of(
           "dev.divvy.plan.Origin",

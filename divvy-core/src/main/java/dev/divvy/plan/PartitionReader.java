@@ -3,6 +3,7 @@ package dev.divvy.plan;
 import dev.divvy.block.Block;
 import dev.divvy.block.Cursor;
 import dev.divvy.layout.Slice;
+import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <T> the rows
  */
-public interface PartitionReader<T extends @Nullable Object> {
+public interface PartitionReader<T extends @Nullable Object> extends Serializable {
   Cursor<Block<T>> open(int partition, Task task);
 
   /** Opens part of a partition. Unless a reader can seek, it passes over the blocks before. */

@@ -29,6 +29,11 @@ public final class Runner implements AutoCloseable {
     return engine.parallelism();
   }
 
+  /** As {@link Engine#runsHere}. */
+  public boolean runsHere() {
+    return engine.runsHere();
+  }
+
   /** Starts the job of one action. The caller closes it. */
   public Job startJob(String action) {
     if (closed) {

@@ -2,6 +2,7 @@ package dev.divvy.plan;
 
 import dev.divvy.block.Block;
 import dev.divvy.block.Cursor;
+import java.io.Serializable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -11,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param <S> the rows going in
  * @param <T> the rows coming out
  */
-public interface Step<S extends @Nullable Object, T extends @Nullable Object> {
+public interface Step<S extends @Nullable Object, T extends @Nullable Object> extends Serializable {
   /** Wraps {@code input}, and does no work until the result is pulled. */
   Cursor<Block<T>> apply(int partition, Cursor<Block<S>> input, Task task);
 

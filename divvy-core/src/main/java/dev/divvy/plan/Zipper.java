@@ -2,6 +2,7 @@ package dev.divvy.plan;
 
 import dev.divvy.block.Block;
 import dev.divvy.block.Cursor;
+import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param <T> the rows coming out
  */
 public interface Zipper<
-    A extends @Nullable Object, B extends @Nullable Object, T extends @Nullable Object> {
+        A extends @Nullable Object, B extends @Nullable Object, T extends @Nullable Object>
+    extends Serializable {
   Cursor<Block<T>> apply(int partition, Cursor<Block<A>> left, Cursor<Block<B>> right, Task task);
 }

@@ -10,6 +10,7 @@ import dev.divvy.plan.Action;
 import dev.divvy.plan.Origin;
 import dev.divvy.plan.Step;
 import dev.divvy.plan.Zipper;
+import java.io.Serializable;
 import java.util.Iterator;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +23,8 @@ public final class PartitionStep {
    * @param <T> the rows
    * @param <R> the result
    */
-  public interface Body<T extends @Nullable Object, R extends @Nullable Object> {
+  public interface Body<T extends @Nullable Object, R extends @Nullable Object>
+      extends Serializable {
     R run(Iterator<T> rows, Scope scope) throws Exception;
   }
 
@@ -34,7 +36,8 @@ public final class PartitionStep {
    * @param <T> the rows coming out
    */
   public interface ZipBody<
-      A extends @Nullable Object, B extends @Nullable Object, T extends @Nullable Object> {
+          A extends @Nullable Object, B extends @Nullable Object, T extends @Nullable Object>
+      extends Serializable {
     Iterator<T> run(Iterator<A> left, Iterator<B> right, Scope scope) throws Exception;
   }
 

@@ -10,6 +10,7 @@ import dev.divvy.plan.Origin;
 import dev.divvy.plan.Plan;
 import dev.divvy.plan.Step;
 import dev.divvy.plan.Task;
+import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +26,8 @@ public final class RowStep<S extends @Nullable Object, T extends @Nullable Objec
   /** What a filter gives in place of a row. */
   private static final Object DROPPED = new Object();
 
-  private record Operation(Origin origin, Fn<@Nullable Object, @Nullable Object> function) {}
+  private record Operation(Origin origin, Fn<@Nullable Object, @Nullable Object> function)
+      implements Serializable {}
 
   private final Operation[] operations;
 

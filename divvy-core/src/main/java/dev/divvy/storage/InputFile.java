@@ -8,6 +8,7 @@ import java.io.FileDescriptor;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.Serializable;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
@@ -28,7 +29,8 @@ import java.util.concurrent.TimeUnit;
  * @param size its bytes, or {@link #STREAM} for a pipe, which can be read only once
  * @param modified in nanoseconds since the epoch
  */
-public record InputFile(Path path, String name, List<String> folders, long size, long modified) {
+public record InputFile(Path path, String name, List<String> folders, long size, long modified)
+    implements Serializable {
   /** The size of something that has none until it has been read. */
   public static final long STREAM = -1;
 

@@ -25,6 +25,11 @@ public final class Names {
     return resolve(Path.of(text.startsWith("/") ? "/" : ""), text.replaceFirst("^/+", ""));
   }
 
+  /** The path that gave this URI. */
+  public static Path path(URI location) {
+    return Path.of(location);
+  }
+
   /** The path of {@code relative}, whose parts are joined by slashes, under {@code folder}. */
   public static Path resolve(Path folder, String relative) {
     try {

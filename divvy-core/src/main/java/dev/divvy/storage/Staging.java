@@ -17,7 +17,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
-import java.util.concurrent.atomic.AtomicLong;
 
 /**
  * One run's hold on an output: the lock, the staged files, and the commit that shows them to
@@ -34,7 +33,6 @@ public final class Staging implements AutoCloseable {
   private final Workspace workspace;
   private final Lock lock;
   private final Path lastExistingFolder;
-  private final AtomicLong files = new AtomicLong();
 
   private Staging(
       Disk disk,
@@ -108,13 +106,9 @@ public final class Staging implements AutoCloseable {
     return target;
   }
 
-  /** Starts a file. Any thread may. */
-  public StagedFile newFile() {
-    try {
-      return new StagedFile(workspace.staged().resolve(files.incrementAndGet() + ".staged"), name);
-    } catch (IOException e) {
-      throw failure(e);
-    }
+  /** Where files are started, by any thread or executor. */
+  public StagingArea area() {
+    return new StagingArea(workspace.staged(), name);
   }
 
   /** A staged file, to be read back. */

@@ -2,11 +2,12 @@ package dev.divvy.verb;
 
 import dev.divvy.block.Block;
 import dev.divvy.plan.Action;
+import java.io.Serializable;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** The rows and bytes of each block of one partition. */
-public final class BlockSizes {
+public final class BlockSizes implements Serializable {
   private long[] rowsAndBytes = new long[2];
   private int blocks;
 

@@ -1,5 +1,6 @@
 package dev.divvy.verb;
 
+import java.io.Serializable;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.LongStream;
@@ -8,7 +9,7 @@ import java.util.stream.LongStream;
  * The rows of each key, in bounded memory. Keys are known by their hashes. While there are few,
  * each is counted alone; beyond that, those that share the top bits of their hash count as one.
  */
-final class KeyCounts {
+final class KeyCounts implements Serializable {
   /** A key that is counted alone takes ten times the memory of a shared count. */
   private static final int MOST_EXACT_BITS = 16;
 

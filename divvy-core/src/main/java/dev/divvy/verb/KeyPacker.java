@@ -11,6 +11,7 @@ import dev.divvy.plan.Job;
 import dev.divvy.plan.Origin;
 import dev.divvy.plan.Plan;
 import dev.divvy.plan.Router;
+import java.io.Serializable;
 import java.util.Arrays;
 import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +29,7 @@ public final class KeyPacker {
    *
    * @param <T> the rows
    */
-  public interface Hasher<T extends @Nullable Object> {
+  public interface Hasher<T extends @Nullable Object> extends Serializable {
     long[] hashes(Batch<T> batch);
   }
 

@@ -61,7 +61,7 @@ record Scratch(Path root) {
   }
 
   static String stage(Staging staging, String text) {
-    try (StagedFile file = staging.newFile()) {
+    try (StagedFile file = staging.area().newFile()) {
       file.append(ByteBuffer.wrap(text.getBytes(UTF_8)));
       return file.id();
     }

@@ -4,15 +4,16 @@ import dev.divvy.error.BadInputException;
 import dev.divvy.table.format.ColumnNames;
 import dev.divvy.table.format.Projection;
 import dev.divvy.table.type.Column;
+import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A table's columns. Some may be known at once, while finding all of them takes a pass. */
-final class Columns {
+final class Columns implements Serializable {
   private final List<Column> known;
-  private final Supplier<List<Column>> find;
+  private final transient Supplier<List<Column>> find;
   private @Nullable List<Column> all;
 
   Columns(List<Column> known, Supplier<List<Column>> find) {
@@ -21,7 +22,9 @@ final class Columns {
   }
 
   static Columns of(List<Column> all) {
-    return new Columns(all, () -> all);
+    Columns columns = new Columns(all, () -> all);
+    columns.all = all;
+    return columns;
   }
 
   synchronized List<Column> all() {

@@ -55,6 +55,11 @@ final class Comparer {
     }
   }
 
+  private static final Comparator<Pair<Line, Counts>> FIRST =
+      Comparator.<Pair<Line, Counts>>comparingLong(row -> row.key().number())
+          .thenComparing(row -> row.value().a() < row.value().b())
+          .thenComparing(row -> row.key().text());
+
   private final Table a;
   private final Table b;
   private final boolean ordered;
@@ -168,10 +173,6 @@ final class Comparer {
   /** The unmatched rows of each side, and the first of them. */
   private static Pair<Counts, Pair<Line, Counts>> differences(
       Partitioned<Line> ofA, Partitioned<Line> ofB) {
-    Comparator<Pair<Line, Counts>> first =
-        Comparator.<Pair<Line, Counts>>comparingLong(row -> row.key().number())
-            .thenComparing(row -> row.value().a() < row.value().b())
-            .thenComparing(row -> row.key().text());
     return ofA.mapToPair(line -> Pair.of(line, new Counts(1, 0)))
         .union(ofB.mapToPair(line -> Pair.of(line, new Counts(0, 1))))
         .coalesce(TASKS)
@@ -188,7 +189,7 @@ final class Comparer {
             (x, y) ->
                 Pair.of(
                     x.key().plus(y.key()),
-                    first.compare(x.value(), y.value()) <= 0 ? x.value() : y.value()));
+                    FIRST.compare(x.value(), y.value()) <= 0 ? x.value() : y.value()));
   }
 
   private String describe(Line line, Counts counts) {

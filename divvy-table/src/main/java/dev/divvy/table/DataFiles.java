@@ -5,6 +5,7 @@ import dev.divvy.storage.InputFile;
 import dev.divvy.storage.Listing;
 import dev.divvy.table.format.Suffix;
 import dev.divvy.table.option.Format;
+import java.io.Serializable;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -17,7 +18,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param suffix the first file's, or the usual one of the format that the user named
  */
-record DataFiles(List<InputFile> files, Suffix suffix, List<String> passedOver) {
+record DataFiles(List<InputFile> files, Suffix suffix, List<String> passedOver)
+    implements Serializable {
   static DataFiles of(Listing listing, @Nullable Format declared, String inputs) {
     Set<Path> named = new HashSet<>(listing.roots());
     boolean anyDeclared =

@@ -4,6 +4,7 @@ import dev.divvy.Divvy;
 import dev.divvy.block.Block;
 import dev.divvy.block.Cursor;
 import dev.divvy.block.RowIterator;
+import dev.divvy.error.BadInputException;
 import dev.divvy.layout.Amounts;
 import dev.divvy.layout.Layout;
 import dev.divvy.plan.Origin;
@@ -26,6 +27,7 @@ import dev.divvy.table.text.Rejects;
 import dev.divvy.table.type.Column;
 import dev.divvy.table.type.Type;
 import dev.divvy.verb.Verbs;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -38,8 +40,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Files that are read as one table: their own columns, their types, and the keys of their folders.
  */
-final class Dataset {
-  private final Listing listing;
+final class Dataset implements Serializable {
+  private final transient Listing listing;
   private final DataFiles data;
   private final ReadOptions options;
   private final @Nullable Rejects rejects;
@@ -56,6 +58,11 @@ final class Dataset {
   }
 
   Dataset(Divvy divvy, Listing listing, DataFiles data, ReadOptions options) {
+    if (!divvy.runner().runsHere()
+        && (options.rejects != null || data.files().stream().anyMatch(InputFile::isStream))) {
+      throw new BadInputException(
+          "pipes and rejects need the embedded engine; on a cluster, read clean files that every executor can see");
+    }
     this.listing = listing;
     this.data = data;
     this.options = options;
@@ -71,11 +78,14 @@ final class Dataset {
             ? TypeGuess.of(decoder.knownColumns(), rows)
             : decoder.knownColumns();
     this.ownColumns =
-        new Columns(
-            declared(known), () -> isJson() ? declared(decoder.columns(rows)) : declared(known));
+        isJson()
+            ? new Columns(declared(known), () -> declared(decoder.columns(rows)))
+            : Columns.of(declared(known));
+    List<Column> withKeys = declared(keys.insertInto(known));
     this.columns =
-        new Columns(
-            declared(keys.insertInto(known)), () -> declared(keys.insertInto(ownColumns.all())));
+        isJson()
+            ? new Columns(withKeys, () -> declared(keys.insertInto(ownColumns.all())))
+            : Columns.of(withKeys);
     if (options.schema != null && !columns.all().isEmpty()) {
       options.schema.names().forEach(name -> ColumnNames.find(ColumnNames.of(columns.all()), name));
     }

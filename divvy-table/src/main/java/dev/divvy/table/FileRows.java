@@ -4,6 +4,7 @@ import dev.divvy.block.Batch;
 import dev.divvy.block.Block;
 import dev.divvy.block.Chunk;
 import dev.divvy.block.Cursor;
+import dev.divvy.function.Fn0;
 import dev.divvy.plan.Action;
 import dev.divvy.plan.Job;
 import dev.divvy.plan.Origin;
@@ -11,6 +12,7 @@ import dev.divvy.plan.Plan;
 import dev.divvy.plan.Runner;
 import dev.divvy.plan.Task;
 import dev.divvy.report.Finding;
+import dev.divvy.step.Checked;
 import dev.divvy.storage.InputFile;
 import dev.divvy.store.Shelf;
 import dev.divvy.table.format.Decoder;
@@ -25,17 +27,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.function.BiConsumer;
-import java.util.function.Supplier;
 
 /** The rows of an input's files, each by itself and with only the columns that it holds. */
-final class FileRows implements Survey {
+final class FileRows implements Survey, Serializable {
   /** The note that a task leaves when it has read a file to its end. */
   record FileRead(String name, long rows) implements Serializable {}
 
   private static final int SURVEY_TASKS = 64;
 
-  private final Runner runner;
+  private final transient Runner runner;
   private final List<InputFile> files;
   private final Decoder decoder;
 
@@ -67,18 +67,20 @@ final class FileRows implements Survey {
   }
 
   @Override
-  public <R> R run(Supplier<R> start, BiConsumer<R, Batch<Tuple>> add, BiConsumer<R, R> merge) {
-    Shelf shelf = Shelf.onDisk(runner.openScratchFile());
+  public <R> R run(Fn0<R> start, Adding<R, Batch<Tuple>> add, Adding<R, R> merge) {
+    Shelf shelf = runner.runsHere() ? Shelf.onDisk(runner.openScratchFile()) : null;
     Plan<Tuple> all =
         new Plan.Source<>(
-            "survey", files.size(), (index, task) -> readAndSpool(index, shelf, task));
+            "survey",
+            files.size(),
+            (index, task) -> shelf == null ? read(index, task) : readAndSpool(index, shelf, task));
     Action<Tuple, R> action =
         (partition, blocks, task) -> {
-          R seen = start.get();
+          R seen = Checked.call(start::call);
           task.mapAhead(
                   Chunk.gather(blocks, 1, Chunk.MAX_BYTES),
                   chunk -> {
-                    R part = start.get();
+                    R part = Checked.call(start::call);
                     chunk.load().forEach(batch -> add.accept(part, batch));
                     return part;
                   })
@@ -86,7 +88,7 @@ final class FileRows implements Survey {
           return seen;
         };
     try (Job job = runner.startJob("find the columns")) {
-      R result = start.get();
+      R result = Checked.call(start::call);
       job.run("find the columns", Verbs.coalesce(all, Origin.of("read"), SURVEY_TASKS), action)
           .forEach(seen -> merge.accept(result, seen));
       surveyFindings.addAll(job.report().findings());

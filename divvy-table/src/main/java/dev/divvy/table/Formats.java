@@ -68,7 +68,11 @@ final class Formats {
             new CsvEncoder.Options(delimiter, options.header, options.excel),
             output.compression());
       }
-      case JSONL -> JsonlEncoder.create(columns, decoder, output.compression());
+      case JSONL ->
+          JsonlEncoder.create(
+              decoder instanceof JsonlDecoder && options.table.isAsRead ? List.of() : columns.get(),
+              decoder,
+              output.compression());
       case PARQUET ->
           new ParquetEncoder(
               columns.get(),

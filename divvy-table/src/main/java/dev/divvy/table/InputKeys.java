@@ -9,6 +9,7 @@ import dev.divvy.table.keys.FolderKey;
 import dev.divvy.table.keys.Manifest;
 import dev.divvy.table.type.Column;
 import dev.divvy.table.type.Type;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -20,7 +21,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The key folders of an input, as columns that its rows lack. */
-final class InputKeys {
+final class InputKeys implements Serializable {
   private final List<InputFile> files;
   private final List<FolderKey> keyOfFile;
   private final List<String> names;

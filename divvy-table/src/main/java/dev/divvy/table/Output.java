@@ -47,6 +47,9 @@ final class Output implements AutoCloseable {
     this.isOneFile = isOneFile;
     this.overwrite = options.overwrite;
     if (name.equals(InputFile.STANDARD)) {
+      if (!options.table.divvy.runner().runsHere()) {
+        throw new BadInputException("executors cannot write to standard output; name a file");
+      }
       this.staging = null;
       return;
     }
@@ -138,7 +141,7 @@ final class Output implements AutoCloseable {
     if (staging == null) {
       return new Part(null, 0, OptionalLong.empty());
     }
-    try (StagedFile file = staging.newFile()) {
+    try (StagedFile file = staging.area().newFile()) {
       content.accept(file);
       return new Part(file.id(), 0, OptionalLong.of(file.size()));
     }

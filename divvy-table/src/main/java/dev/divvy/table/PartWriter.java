@@ -2,28 +2,21 @@ package dev.divvy.table;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.divvy.block.Block;
 import dev.divvy.block.Cursor;
 import dev.divvy.layout.Amounts;
 import dev.divvy.plan.Action;
 import dev.divvy.plan.Job;
 import dev.divvy.plan.Plan;
-import dev.divvy.plan.Task;
 import dev.divvy.step.Iterators;
 import dev.divvy.storage.InputFile;
-import dev.divvy.storage.Sink;
-import dev.divvy.storage.StagedFile;
 import dev.divvy.storage.Staging;
 import dev.divvy.table.format.Encoder;
 import dev.divvy.table.format.Tuple;
-import java.io.FileDescriptor;
-import java.io.FileOutputStream;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -31,18 +24,15 @@ import org.jspecify.annotations.Nullable;
 /** Writes partitions as parts: staged files that have no name yet. */
 final class PartWriter {
   private final Job job;
-  private final Encoder encoder;
+  private final PartAction action;
 
   /** Null where nothing is staged: in a dry run, and on standard output. */
   private final @Nullable Staging staging;
 
-  private final boolean dryRun;
-
   PartWriter(Job job, Encoder encoder, @Nullable Staging staging, boolean dryRun) {
     this.job = job;
-    this.encoder = encoder;
+    this.action = new PartAction(encoder, staging == null ? null : staging.area(), dryRun);
     this.staging = staging;
-    this.dryRun = dryRun;
   }
 
   /**
@@ -59,7 +49,7 @@ final class PartWriter {
           pending.stream().map(folder -> folders.get(folder).files()).toList();
       plans.forEach(plan -> check.accept(job.partitions(plan)));
       Iterator<Optional<Part>> results =
-          job.run("write", new Plan.Union<>(plans), this::writeIfAny).iterator();
+          job.run("write", new Plan.Union<>(plans), action).iterator();
       List<Integer> again = new ArrayList<>();
       for (int i = 0; i < plans.size(); i++) {
         int folder = pending.get(i);
@@ -90,42 +80,8 @@ final class PartWriter {
   /** Writes a file with a header or a schema, and no rows. */
   Part writeEmpty() {
     Plan<Tuple> nothing = new Plan.Source<>("no rows", 1, (partition, task) -> Cursor.empty());
-    return job.probe(nothing, (partition, blocks, task) -> write(blocks, task)).get(0);
-  }
-
-  private Optional<Part> writeIfAny(int partition, Cursor<Block<Tuple>> blocks, Task task) {
-    Cursor<Block<Tuple>> filled = blocks.filter(block -> block.rows() > 0);
-    Block<Tuple> first = filled.next();
-    return first == null
-        ? Optional.empty()
-        : Optional.of(write(filled.after(List.of(first)), task));
-  }
-
-  private Part write(Cursor<Block<Tuple>> blocks, Task task) {
-    long[] rows = {0};
-    long[] payload = {0};
-    Cursor<Block<Tuple>> counted =
-        blocks.peek(
-            block -> {
-              rows[0] += block.rows();
-              payload[0] += block.bytes();
-            });
-    if (dryRun) {
-      counted.drain(block -> {});
-      OptionalLong overhead = encoder.exactOverhead();
-      return new Part(
-          null,
-          rows[0],
-          overhead.isPresent() ? OptionalLong.of(overhead.getAsLong() + payload[0]) : overhead);
-    } else if (staging == null) {
-      Sink sink = Sink.to(new FileOutputStream(FileDescriptor.out), "standard output");
-      encoder.write(counted, sink, task);
-      return new Part(null, rows[0], OptionalLong.of(sink.size()));
-    }
-    try (StagedFile file = staging.newFile()) {
-      encoder.write(counted, file, task);
-      return new Part(file.id(), rows[0], OptionalLong.of(file.size()));
-    }
+    PartAction writing = action;
+    return job.probe(nothing, (partition, blocks, task) -> writing.write(blocks, task)).get(0);
   }
 
   /** Reads parts back from the disk, and makes sure that each has the rows that it was given. */
@@ -137,6 +93,7 @@ final class PartWriter {
         parts.stream()
             .map(part -> requireNonNull(staging).asInput(requireNonNull(part.stagedId())))
             .toList();
+    Encoder encoder = action.encoder();
     Plan<Tuple> staged =
         new Plan.Source<>(
             "staged files",

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.divvy.error.BadInputException;
 import dev.divvy.table.csv.CsvOptions;
 import dev.divvy.table.option.Format;
+import java.io.Serializable;
 import java.nio.charset.Charset;
 import java.util.List;
 import java.util.Objects;
@@ -15,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * How to read files. Everything has a default that is found from the files, or else refused. An
  * instance is immutable: each method returns a changed copy.
  */
-public final class ReadOptions implements Cloneable {
+public final class ReadOptions implements Cloneable, Serializable {
   @Nullable Format format;
   @Nullable Long splitSize;
   boolean unionByName;

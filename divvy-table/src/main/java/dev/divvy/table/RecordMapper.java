@@ -1,6 +1,7 @@
 package dev.divvy.table;
 
 import dev.divvy.table.format.ColumnNames;
+import java.io.Serializable;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationTargetException;
@@ -14,10 +15,12 @@ import org.jspecify.annotations.Nullable;
  * Makes records of rows. A component takes the column of its name: {@code unitPrice} also takes
  * {@code unit_price}.
  */
-final class RecordMapper<R extends Record> {
-  private record Component(String column, Class<?> boxed, boolean isPrimitive) {}
+final class RecordMapper<R extends Record> implements Serializable {
+  private record Component(String column, Class<?> boxed, boolean isPrimitive)
+      implements Serializable {}
 
-  private final Constructor<R> constructor;
+  private final Class<R> type;
+  private transient volatile @Nullable Constructor<R> constructor;
   private final List<Component> components = new ArrayList<>();
 
   RecordMapper(Class<R> type, Schema schema) {
@@ -32,14 +35,21 @@ final class RecordMapper<R extends Record> {
       Class<?> boxed = MethodType.methodType(component.getType()).wrap().returnType();
       components.add(new Component(column, boxed, component.getType().isPrimitive()));
     }
-    try {
-      constructor =
+    this.type = type;
+  }
+
+  private Constructor<R> constructor() throws NoSuchMethodException {
+    Constructor<R> canonical = constructor;
+    if (canonical == null) {
+      canonical =
           type.getDeclaredConstructor(
-              Arrays.stream(declared).map(RecordComponent::getType).toArray(Class<?>[]::new));
-      constructor.setAccessible(true);
-    } catch (NoSuchMethodException e) {
-      throw new IllegalStateException("every record has a canonical constructor", e);
+              Arrays.stream(type.getRecordComponents())
+                  .map(RecordComponent::getType)
+                  .toArray(Class<?>[]::new));
+      canonical.setAccessible(true);
+      constructor = canonical;
     }
+    return canonical;
   }
 
   private static String bare(String name) {
@@ -56,7 +66,7 @@ final class RecordMapper<R extends Record> {
               : row.get(component.column(), component.boxed());
     }
     try {
-      return constructor.newInstance(arguments);
+      return constructor().newInstance(arguments);
     } catch (InvocationTargetException e) {
       throw e.getCause() instanceof Exception refusal ? refusal : e;
     }

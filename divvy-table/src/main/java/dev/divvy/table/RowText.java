@@ -4,6 +4,7 @@ import dev.divvy.table.format.Tuple;
 import dev.divvy.table.format.ValueText;
 import dev.divvy.table.type.Column;
 import dev.divvy.table.type.Type;
+import java.io.Serializable;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Map;
@@ -20,7 +21,8 @@ import org.jspecify.annotations.Nullable;
  * @param order for each column of the comparison, its position among {@code columns}
  * @param readAs for each, a type whose several spellings are one value, or else text
  */
-record RowText(List<Column> columns, List<Integer> order, boolean asSpelled, List<Type> readAs) {
+record RowText(List<Column> columns, List<Integer> order, boolean asSpelled, List<Type> readAs)
+    implements Serializable {
   private static final Pattern PADDED_NUMBER = Pattern.compile("\\s.*|\\+.*|-?0\\d.*");
 
   String of(Tuple tuple) {

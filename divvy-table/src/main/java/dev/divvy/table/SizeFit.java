@@ -81,11 +81,12 @@ final class SizeFit implements Arrangement {
 
   /** Writes the rows between each two cuts to nowhere, and returns the sizes. */
   private long[] trial(long... cuts) {
+    Encoder writing = encoder;
     Action<Tuple, Long> weighing =
         (partition, blocks, task) -> {
           Sink sink = Sink.to(OutputStream.nullOutputStream(), "a trial");
           if (partition % 2 == 0) {
-            encoder.write(blocks, sink, task);
+            writing.write(blocks, sink, task);
           }
           return sink.size();
         };

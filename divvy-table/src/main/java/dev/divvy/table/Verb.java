@@ -12,6 +12,7 @@ import dev.divvy.table.format.Tuple;
 import dev.divvy.table.type.Column;
 import dev.divvy.verb.KeyPacker;
 import dev.divvy.verb.Verbs;
+import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;
 import java.util.OptionalInt;
@@ -20,7 +21,7 @@ import java.util.OptionalInt;
  * A table's last verb. It is kept apart from the plan because a write applies it inside each key
  * folder, and to rows that are already in the output's format, where sizes are those on disk.
  */
-sealed interface Verb {
+sealed interface Verb extends Serializable {
   Plan<Tuple> apply(Plan<Tuple> rows);
 
   /** The number of partitions that the user named, if they did. */

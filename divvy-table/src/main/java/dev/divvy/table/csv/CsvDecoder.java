@@ -53,7 +53,7 @@ public final class CsvDecoder implements Decoder {
           found = found == null ? head : found;
           if (options.header() == null
               && !head.names().equals(found.names())
-              && head.looksHeaderless().getAsBoolean()) {
+              && head.looksHeaderless()) {
             throw mayLackHeader(head);
           }
           names.addAll(ColumnNames.without(head.names(), names));
@@ -61,10 +61,7 @@ public final class CsvDecoder implements Decoder {
       }
     }
     this.first = found;
-    if (found != null
-        && nonEmpty == 1
-        && options.header() == null
-        && found.looksHeaderless().getAsBoolean()) {
+    if (found != null && nonEmpty == 1 && options.header() == null && found.looksHeaderless()) {
       throw mayLackHeader(found);
     }
     List<String> given = options.names();
@@ -207,7 +204,7 @@ public final class CsvDecoder implements Decoder {
     Projection projection = Projection.of(columns, sources);
     if (projection.keepsAll(head.names().size())) {
       return null;
-    } else if (options.header() == null && head.looksHeaderless().getAsBoolean()) {
+    } else if (options.header() == null && head.looksHeaderless()) {
       throw mayLackHeader(head);
     }
     return projection;

@@ -8,8 +8,9 @@ import dev.divvy.table.option.Compression;
 import dev.divvy.table.text.Encoding;
 import dev.divvy.table.text.TextFile;
 import dev.divvy.table.text.TextRecord;
+import java.io.Serializable;
 import java.util.List;
-import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the top of one CSV file says: its dialect, its columns and where its rows begin.
@@ -19,7 +20,7 @@ import java.util.function.BooleanSupplier;
  * @param top likewise, everything above the first row
  * @param firstLine the number of the line on which the rows begin
  * @param skippedLines how many lines stand above the header
- * @param looksHeaderless whether the header could as well be a row
+ * @param sample the first records, if there is a header
  */
 record CsvHead(
     String file,
@@ -31,7 +32,8 @@ record CsvHead(
     String top,
     long firstLine,
     long skippedLines,
-    BooleanSupplier looksHeaderless) {
+    @Nullable Sample sample)
+    implements Serializable {
 
   static final int MAX_COLUMNS = 100_000;
 
@@ -64,5 +66,10 @@ record CsvHead(
         .findFirst()
         .map(ValueText::shortened)
         .orElse("");
+  }
+
+  /** Whether the header could as well be a row. */
+  boolean looksHeaderless() {
+    return sample != null && sample.looksHeaderless();
   }
 }

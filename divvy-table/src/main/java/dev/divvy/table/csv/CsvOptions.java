@@ -1,6 +1,7 @@
 package dev.divvy.table.csv;
 
 import dev.divvy.error.BadInputException;
+import java.io.Serializable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -18,7 +19,8 @@ public record CsvOptions(
     @Nullable List<String> names,
     @Nullable Integer skipLines,
     @Nullable Character escape,
-    boolean unionByName) {
+    boolean unionByName)
+    implements Serializable {
 
   boolean hasHeader() {
     return header != null ? header : names == null;

@@ -5,11 +5,12 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import dev.divvy.table.format.ValueText;
 import dev.divvy.table.text.Encoding;
 import dev.divvy.table.text.TextBuilder;
+import java.io.Serializable;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Writes values as the fields of one dialect. */
-record FieldWriter(CsvSyntax syntax, boolean forExcel) {
+record FieldWriter(CsvSyntax syntax, boolean forExcel) implements Serializable {
   private static final Pattern NUMBER =
       Pattern.compile("[+-](\\d[\\d.,]*|[.,]\\d+)([eE][+-]?\\d+)?%?");
 

@@ -213,7 +213,7 @@ final class HeadReader {
         new String(bytes, 0, first.end(), ISO_8859_1),
         line + first.breaks(),
         line - 1,
-        sample::looksHeaderless);
+        sample);
   }
 
   private void check(Sample sample, String place) {
@@ -274,7 +274,7 @@ final class HeadReader {
         new String(bytes, 0, start, ISO_8859_1),
         1L + linesAbove,
         linesAbove,
-        () -> false);
+        null);
   }
 
   private CsvSyntax syntax(

@@ -5,10 +5,11 @@ import dev.divvy.block.Cursor;
 import dev.divvy.plan.Task;
 import dev.divvy.table.option.Compression;
 import dev.divvy.table.type.Column;
+import java.io.Serializable;
 import java.util.List;
 
 /** Reads the files of one input, which all have one format, as rows of one set of columns. */
-public interface Decoder {
+public interface Decoder extends Serializable {
   /** Columns that are known to exist without reading every row. For most formats, all of them. */
   List<Column> knownColumns();
 

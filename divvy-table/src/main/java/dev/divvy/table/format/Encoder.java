@@ -9,11 +9,12 @@ import dev.divvy.plan.Task;
 import dev.divvy.report.Finding;
 import dev.divvy.storage.InputFile;
 import dev.divvy.storage.Sink;
+import java.io.Serializable;
 import java.util.List;
 import java.util.OptionalLong;
 
 /** Writes rows of one set of columns in one format. Threads share it. */
-public interface Encoder {
+public interface Encoder extends Serializable {
   /**
    * Brings blocks into this format, so that their sizes are those that will be written. A block
    * that is in it already passes untouched and unread.

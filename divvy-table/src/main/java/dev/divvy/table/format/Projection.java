@@ -5,20 +5,22 @@ import dev.divvy.block.Cursor;
 import dev.divvy.block.ObjectBatch;
 import dev.divvy.plan.Task;
 import dev.divvy.table.type.Column;
+import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** New columns, each a column of the old ones or a constant. */
-public record Projection(List<Pick> picks) {
+public record Projection(List<Pick> picks) implements Serializable {
   /**
    * One new column.
    *
    * @param source its position among the old columns, or -1 for the constant
    * @param sourceName its name there, for a format that finds values by name
    */
-  public record Pick(Column column, int source, String sourceName, @Nullable Object constant) {}
+  public record Pick(Column column, int source, String sourceName, @Nullable Object constant)
+      implements Serializable {}
 
   /** A block that can change its columns without decoding its values. */
   public interface Projectable {

@@ -2,6 +2,7 @@ package dev.divvy.table.format;
 
 import dev.divvy.table.option.Compression;
 import dev.divvy.table.option.Format;
+import java.io.Serializable;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -11,7 +12,7 @@ import java.util.Optional;
  *
  * @param data the format's suffix in lower case, such as {@code .ndjson}
  */
-public record Suffix(Format format, String data, Compression compression) {
+public record Suffix(Format format, String data, Compression compression) implements Serializable {
   private static final Map<String, Compression> COMPRESSIONS =
       Map.of(
           ".gz", Compression.GZIP,

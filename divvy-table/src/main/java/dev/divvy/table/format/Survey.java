@@ -1,8 +1,8 @@
 package dev.divvy.table.format;
 
 import dev.divvy.block.Batch;
-import java.util.function.BiConsumer;
-import java.util.function.Supplier;
+import dev.divvy.function.Fn0;
+import java.io.Serializable;
 
 /** A pass over every row of an input, for what can only be known from all of them. */
 public interface Survey {
@@ -11,5 +11,15 @@ public interface Survey {
    *
    * @param merge adds to its first argument what later rows showed
    */
-  <R> R run(Supplier<R> start, BiConsumer<R, Batch<Tuple>> add, BiConsumer<R, R> merge);
+  <R> R run(Fn0<R> start, Adding<R, Batch<Tuple>> add, Adding<R, R> merge);
+
+  /**
+   * Adds to what has been gathered.
+   *
+   * @param <R> what is gathered
+   * @param <M> what is added
+   */
+  interface Adding<R, M> extends Serializable {
+    void accept(R gathered, M more);
+  }
 }

@@ -20,15 +20,14 @@ import dev.divvy.table.text.TextEncoder;
 import dev.divvy.table.type.Column;
 import java.io.IOException;
 import java.util.List;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Writes JSON Lines. A record that was read as JSON keeps its bytes. */
 public final class JsonlEncoder implements TextEncoder.Converter {
   private final JsonlSyntax syntax;
-  private final Supplier<List<Column>> columns;
+  private final List<Column> columns;
 
-  private JsonlEncoder(JsonlSyntax syntax, Supplier<List<Column>> columns) {
+  private JsonlEncoder(JsonlSyntax syntax, List<Column> columns) {
     this.syntax = syntax;
     this.columns = columns;
   }
@@ -36,14 +35,14 @@ public final class JsonlEncoder implements TextEncoder.Converter {
   /**
    * Makes an encoder.
    *
-   * @param columns asked for only if some row is not JSON already
+   * @param columns of any rows that are not JSON already
    * @param input what the rows were read by, if anything
    */
   public static Encoder create(
-      Supplier<List<Column>> columns, @Nullable Decoder input, Compression compression) {
+      List<Column> columns, @Nullable Decoder input, Compression compression) {
     LineEnd lineEnd = input instanceof JsonlDecoder json ? json.lineEnd() : LineEnd.LF;
     if (!(input instanceof JsonlDecoder)) {
-      ColumnNames.requireDistinct(columns.get(), "a JSON object");
+      ColumnNames.requireDistinct(columns, "a JSON object");
     }
     return new TextEncoder(
         new JsonlEncoder(new JsonlSyntax(lineEnd), columns),
@@ -91,11 +90,11 @@ public final class JsonlEncoder implements TextEncoder.Converter {
   }
 
   private void write(Tuple tuple, JsonGenerator json) throws IOException {
-    List<Column> names = columns.get();
-    @Nullable Object[] values = tuple.spelledValues(names);
+
+    @Nullable Object[] values = tuple.spelledValues(columns);
     json.writeStartObject();
     for (int i = 0; i < values.length; i++) {
-      json.writeFieldName(names.get(i).name());
+      json.writeFieldName(columns.get(i).name());
       JsonValues.write(values[i], json);
     }
     json.writeEndObject();

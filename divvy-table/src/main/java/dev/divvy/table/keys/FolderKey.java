@@ -7,6 +7,7 @@ import dev.divvy.error.BadInputException;
 import dev.divvy.storage.Names;
 import dev.divvy.table.format.ValueText;
 import dev.divvy.table.text.Encoding;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
@@ -20,7 +21,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param values as text; null for a null
  */
-public record FolderKey(List<String> columns, List<@Nullable String> values) {
+public record FolderKey(List<String> columns, List<@Nullable String> values)
+    implements Serializable {
   /** Of a file that lies in no key folder. */
   public static final FolderKey NONE = new FolderKey(List.of(), List.of());
 

@@ -23,6 +23,7 @@ import dev.divvy.table.format.Projection;
 import dev.divvy.table.format.Tuple;
 import dev.divvy.table.format.ValueText;
 import dev.divvy.verb.Verbs;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -40,7 +41,7 @@ import org.jspecify.annotations.Nullable;
  * with too many keys is left as it is, and if there is one, everything is first shuffled by a hash
  * of the key. Each bucket then has a thousandth of the keys, and the same is tried again.
  */
-public final class KeyGrouping {
+public final class KeyGrouping implements Serializable {
   private static final int MOST_KEYS_IN_CHUNK = 128;
   private static final int LARGE_PIECE = 56 << 10;
   private static final int BUCKETS = 1024;

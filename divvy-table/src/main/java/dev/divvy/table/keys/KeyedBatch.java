@@ -4,38 +4,41 @@ import dev.divvy.block.Batch;
 import dev.divvy.block.Block;
 import dev.divvy.block.Cursor;
 import dev.divvy.table.format.Tuple;
+import java.io.Serializable;
 import java.util.List;
 
 /** Rows that all have one key, which is kept beside them because their files will not have it. */
 record KeyedBatch(FolderKey key, Batch<Tuple> inner) implements Batch<Tuple> {
   /** A view of a keyed batch, or of one that was spilled, as its rows alone. It loads nothing. */
   static Block<Tuple> withoutKey(Block<Tuple> block) {
-    return new Block<>() {
-      @Override
-      public int rows() {
-        return block.rows();
-      }
+    return new Bare(block);
+  }
 
-      @Override
-      public long bytes() {
-        return block.bytes();
-      }
+  private record Bare(Block<Tuple> block) implements Block<Tuple>, Serializable {
+    @Override
+    public int rows() {
+      return block.rows();
+    }
 
-      @Override
-      public Offsets offsets() {
-        return block.offsets();
-      }
+    @Override
+    public long bytes() {
+      return block.bytes();
+    }
 
-      @Override
-      public Block<Tuple> slice(int from, int to) {
-        return withoutKey(block.slice(from, to));
-      }
+    @Override
+    public Offsets offsets() {
+      return block.offsets();
+    }
 
-      @Override
-      public Cursor<Batch<Tuple>> load() {
-        return block.load().map(batch -> ((KeyedBatch) batch).inner());
-      }
-    };
+    @Override
+    public Block<Tuple> slice(int from, int to) {
+      return new Bare(block.slice(from, to));
+    }
+
+    @Override
+    public Cursor<Batch<Tuple>> load() {
+      return block.load().map(batch -> ((KeyedBatch) batch).inner());
+    }
   }
 
   @Override

@@ -6,6 +6,7 @@ import dev.divvy.error.BadInputException;
 import dev.divvy.storage.Names;
 import dev.divvy.table.format.JsonValues;
 import java.io.IOException;
+import java.io.Serializable;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <pre>{"version":1,"keys":[{"name":"day","position":1,"type":"date"}]}</pre>
  */
-public record Manifest(List<Key> keys) {
+public record Manifest(List<Key> keys) implements Serializable {
   public static final String NAME = "_divvy.json";
 
   private static final long VERSION = 1;
@@ -34,7 +35,8 @@ public record Manifest(List<Key> keys) {
    * @param position among all columns, from 0
    * @param stored how the files' format declared the column, if that says more than the type
    */
-  public record Key(String name, int position, String type, @Nullable String stored) {}
+  public record Key(String name, int position, String type, @Nullable String stored)
+      implements Serializable {}
 
   /**
    * The manifest of the dataset that a file in key folders belongs to. Without one, it is empty.

@@ -2,6 +2,7 @@ package dev.divvy.table.parquet;
 
 import static java.util.Objects.requireNonNull;
 
+import java.io.Serializable;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -11,7 +12,7 @@ import org.apache.parquet.format.KeyValue;
 import org.jspecify.annotations.Nullable;
 
 /** The key-value entries on which all footers agree, and the keys of the others. */
-final class FooterEntries {
+final class FooterEntries implements Serializable {
   /** These repeat the schema, and their readers believe them over the schema itself. */
   private static final Set<String> SCHEMA_COPIES =
       Set.of(
@@ -24,28 +25,30 @@ final class FooterEntries {
           "huggingface");
 
   private @Nullable List<KeyValue> agreed;
-  private int agreedFrom = Integer.MAX_VALUE;
   private final Set<String> keys = new TreeSet<>();
 
-  /** Files come in any order, and the entries keep that of the first. */
-  synchronized void add(int file, FileMetaData footer) {
+  void add(FileMetaData footer) {
     List<KeyValue> own = Objects.requireNonNullElse(footer.getKey_value_metadata(), List.of());
     own.forEach(entry -> keys.add(entry.getKey()));
-    List<KeyValue> known = Objects.requireNonNullElse(agreed, own);
-    agreed =
-        file < agreedFrom
-            ? own.stream().filter(known::contains).toList()
-            : known.stream().filter(own::contains).toList();
-    agreedFrom = Math.min(agreedFrom, file);
+    agreeWith(own);
   }
 
-  synchronized List<KeyValue> kept(boolean sameSchema) {
+  void addAll(FooterEntries later) {
+    keys.addAll(later.keys);
+    agreeWith(requireNonNull(later.agreed));
+  }
+
+  private void agreeWith(List<KeyValue> entries) {
+    agreed = agreed == null ? entries : agreed.stream().filter(entries::contains).toList();
+  }
+
+  List<KeyValue> kept(boolean sameSchema) {
     return requireNonNull(agreed).stream()
         .filter(entry -> sameSchema || !SCHEMA_COPIES.contains(entry.getKey()))
         .toList();
   }
 
-  synchronized List<String> keys() {
+  List<String> keys() {
     return List.copyOf(keys);
   }
 }

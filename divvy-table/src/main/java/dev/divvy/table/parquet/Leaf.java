@@ -1,5 +1,6 @@
 package dev.divvy.table.parquet;
 
+import java.io.Serializable;
 import java.util.List;
 
 /**
@@ -9,7 +10,7 @@ import java.util.List;
  * @param maxDef the definition level of a value that is not null
  * @param width the bytes of a value, or -1 where they vary. A boolean has one.
  */
-record Leaf(List<Node> path, int maxDef, int maxRep, int width) {
+record Leaf(List<Node> path, int maxDef, int maxRep, int width) implements Serializable {
   static Leaf at(List<Node> path) {
     Node node = path.get(path.size() - 1);
     int width =

@@ -1,10 +1,11 @@
 package dev.divvy.table.parquet;
 
+import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;
 
 /** Where the entries of a leaf come from, in a file whose schema may be another. */
-sealed interface LeafSource {
+sealed interface LeafSource extends Serializable {
   /** The file's own leaf, as it is. */
   record Same(int leaf) implements LeafSource {}
 

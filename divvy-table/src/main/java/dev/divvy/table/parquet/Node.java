@@ -1,6 +1,7 @@
 package dev.divvy.table.parquet;
 
 import dev.divvy.error.BadInputException;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
@@ -13,7 +14,7 @@ import org.apache.parquet.format.Type;
 import org.jspecify.annotations.Nullable;
 
 /** A field of a schema, with what lies below it. It keeps the very bytes that declared it. */
-final class Node {
+final class Node implements Serializable {
   /** Levels are held in bytes. */
   private static final int MAX_DEPTH = 100;
 

@@ -1,5 +1,6 @@
 package dev.divvy.table.parquet;
 
+import java.io.Serializable;
 import java.util.List;
 import org.apache.parquet.format.ColumnOrder;
 import org.apache.parquet.format.CompressionCodec;
@@ -21,7 +22,8 @@ record OutputFormat(
     CompressionCodec codec,
     boolean keepsCodecs,
     boolean hasTotalOrder,
-    List<KeyValue> entries) {
+    List<KeyValue> entries)
+    implements Serializable {
   boolean takesAsItIs(CompressionCodec other) {
     return other == codec || keepsCodecs;
   }

@@ -6,8 +6,6 @@ import dev.divvy.block.Block;
 import dev.divvy.block.Cursor;
 import dev.divvy.error.BadInputException;
 import dev.divvy.layout.Amounts;
-import dev.divvy.plan.Job;
-import dev.divvy.plan.Plan;
 import dev.divvy.plan.Runner;
 import dev.divvy.plan.Task;
 import dev.divvy.report.Finding;
@@ -16,7 +14,6 @@ import dev.divvy.table.format.Decoder;
 import dev.divvy.table.format.Tuple;
 import dev.divvy.table.option.Compression;
 import dev.divvy.table.type.Column;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.Collections;
@@ -25,7 +22,6 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import org.apache.parquet.format.ColumnOrder;
 import org.jspecify.annotations.Nullable;
@@ -39,7 +35,7 @@ public final class ParquetDecoder implements Decoder {
   private final ParquetSchema schema;
   private final Map<String, Node> keyFields = new HashMap<>();
   private final IdentityHashMap<ParquetSchema, View> views = new IdentityHashMap<>();
-  private final FooterEntries entries = new FooterEntries();
+  private final FooterEntries entries;
   private final List<Column> columns;
 
   /**
@@ -49,18 +45,9 @@ public final class ParquetDecoder implements Decoder {
    */
   public ParquetDecoder(
       List<InputFile> inputs, boolean unionByName, List<String> storedKeys, Runner runner) {
-    Map<ByteBuffer, ParquetSchema> schemas = new ConcurrentHashMap<>();
-    Plan<Tuple> nothing =
-        new Plan.Source<>("footers", inputs.size(), (index, task) -> Cursor.empty());
-    try (Job job = runner.startJob("read footers")) {
-      this.files =
-          job.run(
-              "read footers",
-              nothing,
-              (index, none, task) ->
-                  new ParquetFile(
-                      inputs.get(index), schemas, footer -> entries.add(index, footer)));
-    }
+    Footers footers = Footers.read(inputs, runner);
+    this.files = footers.files();
+    this.entries = footers.entries();
     storedKeys.stream()
         .map(ParquetDecoder::restore)
         .forEach(field -> keyFields.put(field.name(), field));

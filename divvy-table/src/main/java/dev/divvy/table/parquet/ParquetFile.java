@@ -7,6 +7,7 @@ import dev.divvy.layout.Amounts;
 import dev.divvy.storage.InputFile;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.Serializable;
 import java.lang.ref.SoftReference;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -17,12 +18,13 @@ import java.util.function.Consumer;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.RowGroup;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An input file. Its footer is kept only as long as memory is spare, since 100,000 of them would
  * not fit, and is read again if need be.
  */
-final class ParquetFile {
+final class ParquetFile implements Serializable {
   static final byte[] MAGIC = {'P', 'A', 'R', '1'};
 
   private static final int TAIL = 8;
@@ -34,7 +36,7 @@ final class ParquetFile {
   /** Of each row group: its rows, its bytes on disk, and its bytes when inflated. */
   private final long[] sizes;
 
-  private volatile SoftReference<FileMetaData> footer;
+  private transient volatile @Nullable SoftReference<FileMetaData> footer;
 
   /**
    * Reads the footer.
@@ -145,7 +147,8 @@ final class ParquetFile {
   }
 
   FileMetaData footer() {
-    FileMetaData kept = footer.get();
+    SoftReference<FileMetaData> known = footer;
+    FileMetaData kept = known == null ? null : known.get();
     if (kept == null) {
       if (!input.isUnchanged()) {
         throw input.changed();

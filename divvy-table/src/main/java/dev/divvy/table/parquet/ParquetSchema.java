@@ -1,12 +1,13 @@
 package dev.divvy.table.parquet;
 
 import dev.divvy.table.type.Column;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The fields of a file, and the leaves at their ends. */
-final class ParquetSchema {
+final class ParquetSchema implements Serializable {
   final Node root;
   final List<Leaf> leaves = new ArrayList<>();
 

@@ -6,6 +6,7 @@ import dev.divvy.block.Chunk;
 import dev.divvy.block.Cursor;
 import dev.divvy.table.format.Projection;
 import dev.divvy.table.format.Tuple;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.parquet.format.RowGroup;
@@ -14,7 +15,7 @@ import org.apache.parquet.format.RowGroup;
  * Rows of a row group that still lie in their file. Slicing it and choosing columns read nothing.
  */
 record RowGroupRef(ParquetFile file, int group, int from, int rows, View view)
-    implements Block<Tuple>, Projection.Projectable {
+    implements Block<Tuple>, Projection.Projectable, Serializable {
   private static final int MOST_BATCH_ROWS = 16_384;
 
   @Override

@@ -1,5 +1,6 @@
 package dev.divvy.table.parquet;
 
+import java.io.Serializable;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
@@ -10,7 +11,7 @@ import java.util.Objects;
  * Values of one leaf in Parquet's plain encoding, so that a plain page is one without a copy. Only
  * a boolean differs: it has a byte here. Whoever builds a list stops changing it before sharing it.
  */
-final class ValueList {
+final class ValueList implements Serializable {
   static final VarHandle INTS =
       MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
   static final VarHandle LONGS =

@@ -3,6 +3,7 @@ package dev.divvy.table.parquet;
 import dev.divvy.table.format.Projection;
 import dev.divvy.table.format.Tuple;
 import dev.divvy.table.type.Column;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -14,7 +15,8 @@ import java.util.stream.IntStream;
  * @param sources for each leaf of the schema
  * @param keyFields how the columns of key folders were declared before they left the files
  */
-record View(ParquetSchema schema, List<LeafSource> sources, Map<String, Node> keyFields) {
+record View(ParquetSchema schema, List<LeafSource> sources, Map<String, Node> keyFields)
+    implements Serializable {
   static View whole(ParquetSchema schema, Map<String, Node> keyFields) {
     return new View(
         schema,

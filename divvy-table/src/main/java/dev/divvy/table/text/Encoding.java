@@ -3,6 +3,7 @@ package dev.divvy.table.text;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.divvy.error.BadInputException;
+import java.io.Serializable;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
@@ -16,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param marked whether it starts with a byte-order mark
  */
-public record Encoding(Charset charset, boolean marked) {
+public record Encoding(Charset charset, boolean marked) implements Serializable {
   public static final Encoding PLAIN_UTF_8 = new Encoding(UTF_8, false);
 
   private static final List<Charset> WITH_MARKS =

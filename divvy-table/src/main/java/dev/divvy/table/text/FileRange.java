@@ -6,15 +6,17 @@ import dev.divvy.block.Cursor;
 import dev.divvy.storage.InputFile;
 import dev.divvy.table.format.Tuple;
 import java.io.IOException;
+import java.io.Serializable;
 import java.lang.ref.WeakReference;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Records that have been checked and still lie in their file. Writing them is a plain copy, and
  * holding them costs no memory.
  */
-final class FileRange implements Block<Tuple> {
+final class FileRange implements Block<Tuple>, Serializable {
   private final InputFile file;
   private final Syntax syntax;
   private final long offset;
@@ -23,7 +25,7 @@ final class FileRange implements Block<Tuple> {
   private final long firstLine;
 
   /** A block that is loaded at all is mostly loaded at once, and then need not be scanned twice. */
-  private final WeakReference<Scan> recentScan;
+  private final transient @Nullable WeakReference<Scan> recentScan;
 
   FileRange(InputFile file, Syntax syntax, long offset, long firstLine, Scan scan) {
     this.file = file;
@@ -73,7 +75,7 @@ final class FileRange implements Block<Tuple> {
   private TextBatch read() {
     byte[] data = new byte[length];
     copyTo(ByteBuffer.wrap(data));
-    Scan scan = recentScan.get();
+    Scan scan = recentScan == null ? null : recentScan.get();
     if (scan == null) {
       scan = new Scan(data, 0, length, length, true, false);
       syntax.scan(scan);

@@ -4,9 +4,10 @@ import dev.divvy.block.Batch;
 import dev.divvy.table.format.KeyCodes;
 import dev.divvy.table.format.Projection;
 import dev.divvy.table.format.Tuple;
+import java.io.Serializable;
 
 /** How the records of a text format are found and understood. Equal syntaxes read bytes alike. */
-public interface Syntax {
+public interface Syntax extends Serializable {
   /** The longest record. It bounds the memory that a missing quote or line end can cost. */
   int MAX_RECORD_BYTES = 16 << 20;
 

@@ -16,6 +16,7 @@ import dev.divvy.table.format.Encoder;
 import dev.divvy.table.format.Tuple;
 import dev.divvy.table.option.Compression;
 import java.io.ByteArrayOutputStream;
+import java.io.Serializable;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,7 +28,7 @@ import java.util.OptionalLong;
  */
 public final class TextEncoder implements Encoder {
   /** Brings rows of any kind into one syntax. */
-  public interface Converter {
+  public interface Converter extends Serializable {
     Syntax syntax();
 
     /** Whether records of this syntax can be written as they are. */

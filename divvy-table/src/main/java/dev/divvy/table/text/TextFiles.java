@@ -6,6 +6,7 @@ import dev.divvy.error.BadInputException;
 import dev.divvy.plan.Task;
 import dev.divvy.storage.InputFile;
 import dev.divvy.table.format.Tuple;
+import java.io.Serializable;
 import java.nio.charset.Charset;
 import java.util.List;
 import java.util.Map;
@@ -14,7 +15,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** The text files of one input, and the way from each to its blocks. */
-public final class TextFiles {
+public final class TextFiles implements Serializable {
   private final List<InputFile> files;
   private final Charset declared;
   private final boolean asUtf8;

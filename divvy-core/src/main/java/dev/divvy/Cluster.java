@@ -1,0 +1,12 @@
+package dev.divvy;
+
+import java.util.Optional;
+
+/**
+ * An engine that a program may have been started on. It is found by {@link
+ * java.util.ServiceLoader}.
+ */
+public interface Cluster {
+  /** Connects, if this process was launched for that cluster. */
+  Optional<Divvy> connect();
+}

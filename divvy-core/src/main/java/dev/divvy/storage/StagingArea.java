@@ -1,0 +1,26 @@
+package dev.divvy.storage;
+
+import java.io.IOException;
+import java.io.Serializable;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.HexFormat;
+
+/**
+ * Where tasks put their files, on whichever machine they run. Each attempt at a task makes files of
+ * its own, and only those that the job names are committed.
+ *
+ * @param outputName for messages
+ */
+public record StagingArea(Path folder, String outputName) implements Serializable {
+  public StagedFile newFile() {
+    String id =
+        HexFormat.of().toHexDigits(java.util.concurrent.ThreadLocalRandom.current().nextLong())
+            + ".staged";
+    try {
+      return new StagedFile(folder.resolve(id), outputName);
+    } catch (IOException e) {
+      throw new UncheckedIOException("cannot write " + outputName, e);
+    }
+  }
+}

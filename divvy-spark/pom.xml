@@ -1,0 +1,28 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+    xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>dev.divvy</groupId>
+    <artifactId>divvy-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+
+  <artifactId>divvy-spark</artifactId>
+  <description>Runs Divvy's plans on Apache Spark.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.divvy</groupId>
+      <artifactId>divvy-core</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <!-- Compiled against the oldest Spark that it serves. No Scala collection is named, so the same jar runs on 2.13. -->
+    <dependency>
+      <groupId>org.apache.spark</groupId>
+      <artifactId>spark-sql_2.12</artifactId>
+      <version>${oldest.spark.version}</version>
+      <scope>provided</scope>
+    </dependency>
+  </dependencies>
+</project>

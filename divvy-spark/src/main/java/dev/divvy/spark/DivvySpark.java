@@ -1,0 +1,138 @@
+package dev.divvy.spark;
+
+import dev.divvy.Divvy;
+import dev.divvy.Partitioned;
+import dev.divvy.Target;
+import dev.divvy.block.Batch;
+import dev.divvy.block.Cursor;
+import dev.divvy.block.ObjectBatch;
+import dev.divvy.function.Fn;
+import dev.divvy.plan.Job;
+import dev.divvy.plan.Plan;
+import dev.divvy.report.Decision;
+import dev.divvy.report.Report;
+import dev.divvy.step.Checked;
+import java.util.Iterator;
+import java.util.function.Function;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Divvy on Apache Spark 3.5 or 4. A program moves to a cluster by changing one line:
+ *
+ * <pre>{@code
+ * try (Divvy divvy = DivvySpark.on(spark)) { ... }
+ * }</pre>
+ *
+ * <p>A job that stays in Spark's own API needs only the static {@link #rebalance(Dataset, Target)}.
+ * Closing a {@code DivvySpark} releases what it has cached, and leaves Spark running.
+ */
+public final class DivvySpark extends Divvy {
+  private DivvySpark(JavaSparkContext context) {
+    // A function that cannot be sent fails where it is declared, as it does in Spark.
+    super(new SparkEngine(context), builder().checkSerializable(true));
+  }
+
+  public static DivvySpark on(SparkSession spark) {
+    return new DivvySpark(JavaSparkContext.fromSparkContext(spark.sparkContext()));
+  }
+
+  /** The rows of an RDD, in its partitions. It must not reuse one object for several rows. */
+  public <T extends @Nullable Object> Partitioned<T> from(JavaRDD<T> rdd) {
+    return from(RddRows.source(rdd, ObjectBatch::pack));
+  }
+
+  /** The rows as an RDD. Any measuring runs now, and what it holds lasts until this is closed. */
+  public <T extends @Nullable Object> JavaRDD<T> toJavaRDD(Partitioned<T> rows) {
+    return toJavaRDD(runner().startJob("toJavaRDD"), planOf(rows));
+  }
+
+  private static <T extends @Nullable Object> JavaRDD<T> toJavaRDD(Job job, Plan<T> plan) {
+    return job.handOver(
+        plan, (session, resolved) -> ((RddSession) session).rows(resolved, "toJavaRDD"));
+  }
+
+  /** As {@link #rebalance(JavaRDD, Target)}, into {@code count} partitions. */
+  public static <T extends @Nullable Object> Rebalanced<JavaRDD<T>> rebalance(
+      JavaRDD<T> rdd, int count) {
+    return rebalance(rdd, Target.partitions(count));
+  }
+
+  /** As {@link Partitioned#rebalance(Target)}. It computes the RDD now. */
+  public static <T extends @Nullable Object> Rebalanced<JavaRDD<T>> rebalance(
+      JavaRDD<T> rdd, Target target) {
+    return rebalance(rdd, ObjectBatch::pack, target, even -> even);
+  }
+
+  /** As {@link #rebalance(Dataset, Target)}, into {@code count} partitions. */
+  public static Rebalanced<Dataset<Row>> rebalance(Dataset<Row> dataset, int count) {
+    return rebalance(dataset, Target.partitions(count));
+  }
+
+  /**
+   * As {@link Partitioned#rebalance(Target)}. It computes every column now, so select first. Bytes
+   * are those of Spark's rows in memory.
+   */
+  public static Rebalanced<Dataset<Row>> rebalance(Dataset<Row> dataset, Target target) {
+    StructType schema = dataset.schema();
+    SparkSession spark = dataset.sparkSession();
+    // Spark 4 has moved this method to a subclass.
+    Function<JavaRDD<InternalRow>, Dataset<Row>> toDataset =
+        even ->
+            ((Dataset<?>)
+                    Checked.call(
+                        () ->
+                            spark
+                                .getClass()
+                                .getMethod(
+                                    "internalCreateDataFrame",
+                                    RDD.class,
+                                    StructType.class,
+                                    boolean.class)
+                                .invoke(spark, even.rdd(), schema, false)))
+                .toDF();
+    return rebalance(
+        internalRows(dataset), rows -> InternalRows.pack(rows, schema), target, toDataset);
+  }
+
+  private static <T extends @Nullable Object, D> Rebalanced<D> rebalance(
+      JavaRDD<T> rdd,
+      Fn<Iterator<T>, Cursor<Batch<T>>> pack,
+      Target target,
+      Function<JavaRDD<T>, D> wrap) {
+    DivvySpark divvy = new DivvySpark(JavaSparkContext.fromSparkContext(rdd.context()));
+    try {
+      Job job = divvy.runner().startJob("rebalance");
+      JavaRDD<T> even =
+          toJavaRDD(job, divvy.from(RddRows.source(rdd, pack)).rebalance(target).plan());
+      return new Rebalanced<>(wrap.apply(even), job.notes(Decision.class).get(0), divvy);
+    } catch (RuntimeException e) {
+      divvy.close();
+      throw e;
+    }
+  }
+
+  /** Computes an RDD, and reports the rows and the time of each partition. It holds nothing. */
+  public static <T extends @Nullable Object> Report inspect(JavaRDD<T> rdd) {
+    try (DivvySpark divvy = new DivvySpark(JavaSparkContext.fromSparkContext(rdd.context()))) {
+      divvy.from(rdd.map(row -> true)).partitionSizes();
+      return divvy.lastReport();
+    }
+  }
+
+  /** As {@link #inspect(JavaRDD)}. */
+  public static Report inspect(Dataset<Row> dataset) {
+    return inspect(internalRows(dataset));
+  }
+
+  private static JavaRDD<InternalRow> internalRows(Dataset<Row> dataset) {
+    return dataset.queryExecution().toRdd().toJavaRDD();
+  }
+}

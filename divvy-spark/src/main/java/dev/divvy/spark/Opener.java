@@ -1,0 +1,14 @@
+package dev.divvy.spark;
+
+import dev.divvy.block.Block;
+import dev.divvy.block.Cursor;
+import dev.divvy.plan.Task;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One partition that is not yet open. An RDD of these has one in each partition, so that a task can
+ * tell where each of several begins. They only pass from step to step inside a task.
+ */
+interface Opener<T extends @Nullable Object> {
+  Cursor<Block<T>> open(Task task);
+}

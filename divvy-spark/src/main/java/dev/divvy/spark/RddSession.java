@@ -1,0 +1,302 @@
+package dev.divvy.spark;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.divvy.block.Block;
+import dev.divvy.block.Cursor;
+import dev.divvy.block.RowIterator;
+import dev.divvy.error.BadInputException;
+import dev.divvy.error.StepFailedException;
+import dev.divvy.layout.Slice;
+import dev.divvy.plan.Action;
+import dev.divvy.plan.Engine;
+import dev.divvy.plan.Measurement;
+import dev.divvy.plan.PartitionReader;
+import dev.divvy.plan.Plan;
+import dev.divvy.plan.Router;
+import dev.divvy.plan.Step;
+import dev.divvy.plan.Task;
+import dev.divvy.plan.Zipper;
+import dev.divvy.report.Stage;
+import java.io.Serializable;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CancellationException;
+import java.util.function.IntFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.jspecify.annotations.Nullable;
+
+/** Turns each record of a plan into an RDD, and runs actions on them. */
+final class RddSession implements Engine.Session {
+  /** A partition that is cut more ways than this is shuffled, and not fetched by each task. */
+  private static final int MOST_CUTS = 4;
+
+  /** An action's result, and the rows that it saw or passed over. */
+  private record Outcome<R>(R result, long rows) implements Serializable {}
+
+  private final JavaSparkContext context;
+  private final StageLog log;
+  private final IdentityHashMap<Plan<?>, JavaRDD<?>> rdds = new IdentityHashMap<>();
+  private final List<JavaRDD<?>> persisted = new ArrayList<>();
+  private final String tag = "divvy-" + UUID.randomUUID();
+
+  RddSession(JavaSparkContext context) {
+    this.context = context;
+    this.log = new StageLog(context);
+  }
+
+  @Override
+  public <T extends @Nullable Object, R> List<R> run(
+      String name, Plan<T> plan, int from, int to, Action<T, R> action) {
+    return blocking(() -> act(rdd(plan), log.stage(name, false), from, to, action));
+  }
+
+  @Override
+  public <T extends @Nullable Object, R> List<R> probe(Plan<T> plan, Action<T, R> action) {
+    return blocking(
+        () -> act(rdd(plan), log.unreported(), 0, plan.partitions().orElseThrow(), action));
+  }
+
+  private static <T extends @Nullable Object, R> List<R> act(
+      JavaRDD<Opener<T>> openers, SparkTask.Log log, int from, int to, Action<T, R> action) {
+    Shipped<Action<T, R>> shipped = new Shipped<>(action);
+    JavaRDD<byte[]> results =
+        openers.mapPartitionsWithIndex(
+            (partition, one) ->
+                SparkTask.<T, byte[]>run(
+                        log,
+                        partition,
+                        one.next(),
+                        (blocks, task) ->
+                            Cursor.of(Shipping.write(shipped.get().run(partition, blocks, task))))
+                    .asIterator(),
+            false);
+    return Arrays.stream(results.collectPartitions(IntStream.range(from, to).toArray()))
+        .<R>map(one -> Shipping.read(one.get(0)))
+        .toList();
+  }
+
+  @Override
+  public <T extends @Nullable Object, G> Measurement<T, G> measure(
+      String name, Plan<T> plan, Action<T, G> gauge) {
+    return heldOf(plan) != null
+        ? new Measurement<>(plan, probe(plan, gauge))
+        : blocking(() -> hold(name, plan, gauge, false));
+  }
+
+  @Override
+  public <T extends @Nullable Object> Engine.Persisted<T> persist(String name, Plan<T> plan) {
+    Plan<T> held = blocking(() -> hold(name, plan, Action.count(), true)).held();
+    JavaRDD<?> lasting = persisted.remove(persisted.size() - 1);
+    return new Engine.Persisted<>(held, () -> release(lasting));
+  }
+
+  private <T extends @Nullable Object, G> Measurement<T, G> hold(
+      String name, Plan<T> plan, Action<T, G> gauge, boolean loaded) {
+    JavaRDD<Parcel<T>> parcels = HeldRdd.persist(rdd(plan), log.stage(name, false), loaded);
+    persisted.add(parcels);
+    int count = parcels.getNumPartitions();
+    List<Outcome<G>> outcomes =
+        act(HeldRdd.unchecked(parcels), log.unreported(), 0, count, counting(gauge));
+    HeldRdd<T> held = new HeldRdd<>(parcels, outcomes.stream().mapToLong(Outcome::rows).toArray());
+    return new Measurement<>(
+        new Plan.Source<>("held rows", count, held),
+        outcomes.stream().map(Outcome::result).toList());
+  }
+
+  private static <T extends @Nullable Object, G> Action<T, Outcome<G>> counting(
+      Action<T, G> gauge) {
+    return (partition, blocks, task) -> {
+      long[] rows = {0};
+      Cursor<Block<T>> counted = blocks.peek(block -> rows[0] += block.rows());
+      G reading = gauge.run(partition, counted, task);
+      counted.drain(unseen -> {});
+      return new Outcome<>(reading, rows[0]);
+    };
+  }
+
+  private static <T extends @Nullable Object> @Nullable HeldRdd<T> heldOf(Plan<T> plan) {
+    return plan instanceof Plan.Source<T> source && source.reader() instanceof HeldRdd<T> held
+        ? held
+        : null;
+  }
+
+  /** The rows of a plan, for a user's own RDD operations. */
+  <T extends @Nullable Object> JavaRDD<T> rows(Plan<T> plan, String name) {
+    JavaRDD<Opener<T>> openers = blocking(() -> rdd(plan));
+    SparkTask.Log stage = log.stage(name, false);
+    return openers.mapPartitionsWithIndex(
+        (partition, one) ->
+            new RowIterator<>(
+                SparkTask.<T, Block<T>>run(stage, partition, one.next(), (blocks, task) -> blocks)),
+        false);
+  }
+
+  private <T extends @Nullable Object> JavaRDD<Opener<T>> rdd(Plan<T> plan) {
+    @SuppressWarnings("unchecked") // An RDD is stored under the plan that it stands for.
+    JavaRDD<Opener<T>> rdd = (JavaRDD<Opener<T>>) rdds.get(plan);
+    if (rdd == null) {
+      rdd = translate(plan);
+      rdds.put(plan, rdd);
+    }
+    return rdd;
+  }
+
+  private <T extends @Nullable Object> JavaRDD<Opener<T>> translate(Plan<T> plan) {
+    if (plan instanceof Plan.Source<T> source) {
+      return source.reader() instanceof RddRows<T> rows ? rows.openers : source(source);
+    } else if (plan instanceof Plan.Narrow<?, T> narrow) {
+      return narrow(narrow);
+    } else if (plan instanceof Plan.Regroup<T> regroup) {
+      return regroup(regroup);
+    } else if (plan instanceof Plan.Shuffle<T> shuffle) {
+      return shuffle(shuffle);
+    } else if (plan instanceof Plan.Zip<?, ?, T> zip) {
+      return zip(zip);
+    } else if (plan instanceof Plan.Union<T> union) {
+      @SuppressWarnings("unchecked") // An array of one generic type.
+      JavaRDD<Opener<T>>[] members =
+          (JavaRDD<Opener<T>>[]) union.members().stream().map(this::rdd).toArray(JavaRDD<?>[]::new);
+      return members.length == 1 ? members[0] : context.union(members);
+    }
+    throw new IllegalArgumentException("a job must resolve " + plan.getClass().getSimpleName());
+  }
+
+  private <T extends @Nullable Object> JavaRDD<Opener<T>> source(Plan.Source<T> source) {
+    Shipped<PartitionReader<T>> reader = new Shipped<>(source.reader());
+    return source.count() == 0
+        ? context.emptyRDD()
+        : context
+            .parallelize(IntStream.range(0, source.count()).boxed().toList(), source.count())
+            .map(partition -> task -> reader.get().open(partition, task));
+  }
+
+  private <S extends @Nullable Object, T extends @Nullable Object> JavaRDD<Opener<T>> narrow(
+      Plan.Narrow<S, T> narrow) {
+    Shipped<Step<S, T>> step = new Shipped<>(narrow.step());
+    return rdd(narrow.parent())
+        .mapPartitionsWithIndex(
+            (partition, one) ->
+                List.<Opener<T>>of(task -> step.get().apply(partition, lazily(one, task), task))
+                    .iterator(),
+            false);
+  }
+
+  private <A extends @Nullable Object, B extends @Nullable Object, T extends @Nullable Object>
+      JavaRDD<Opener<T>> zip(Plan.Zip<A, B, T> zip) {
+    Shipped<Zipper<A, B, T>> zipper = new Shipped<>(zip.zipper());
+    JavaRDD<IntFunction<Opener<T>>> zipped =
+        rdd(zip.left())
+            .zipPartitions(
+                rdd(zip.right()),
+                (left, right) ->
+                    List.<IntFunction<Opener<T>>>of(
+                            partition ->
+                                task ->
+                                    zipper
+                                        .get()
+                                        .apply(
+                                            partition,
+                                            lazily(left, task),
+                                            lazily(right, task),
+                                            task))
+                        .iterator());
+    return zipped.mapPartitionsWithIndex(
+        (partition, one) -> List.of(one.next().apply(partition)).iterator(), false);
+  }
+
+  private static <T extends @Nullable Object> Cursor<Block<T>> lazily(
+      Iterator<Opener<T>> one, Task task) {
+    return Cursor.lazy(() -> one.next().open(task));
+  }
+
+  private <T extends @Nullable Object> JavaRDD<Opener<T>> regroup(Plan.Regroup<T> regroup) {
+    Map<Integer, Long> cuts =
+        regroup.outputs().stream()
+            .flatMap(List::stream)
+            .filter(slice -> !slice.isWhole())
+            .collect(Collectors.groupingBy(Slice::partition, Collectors.counting()));
+    if (cuts.isEmpty()) {
+      return Regrouping.of(rdd(regroup.parent()), regroup.outputs());
+    }
+    HeldRdd<T> held = requireNonNull(heldOf(regroup.parent()), "only measured rows can be cut");
+    return regroup.outputs().size() > MOST_CUTS
+            && Collections.max(cuts.values()) > MOST_CUTS
+            && held.hasBatches()
+        ? Shuffling.sliced(
+            held, regroup.outputs(), log.stage(regroup.origin().name() + ": shuffle", true))
+        : Regrouping.of(held.byPosition(), regroup.outputs());
+  }
+
+  private <T extends @Nullable Object> JavaRDD<Opener<T>> shuffle(Plan.Shuffle<T> shuffle) {
+    String name = shuffle.origin().name();
+    Router<T> router = shuffle.router();
+    if (router != null) {
+      return Shuffling.routed(
+          rdd(shuffle.parent()), router, shuffle.count(), log.stage(name + ": shuffle", true));
+    }
+    HeldRdd<T> held =
+        requireNonNull(
+            heldOf(measure(name + ": measure", shuffle.parent(), Action.count()).held()));
+    return Shuffling.dealt(held, shuffle.count(), log.stage(name + ": shuffle", true));
+  }
+
+  /**
+   * Runs Spark jobs, and throws what a task threw. They are cancelled if the thread is interrupted.
+   */
+  private <R> R blocking(Callable<R> work) {
+    context.addJobTag(tag);
+    try {
+      return work.call();
+    } catch (InterruptedException e) {
+      context.cancelJobsWithTag(tag);
+      Thread.currentThread().interrupt();
+      throw new CancellationException("the job was interrupted");
+    } catch (Exception e) {
+      for (Throwable cause = e; cause != null; cause = cause.getCause()) {
+        if (cause instanceof StepFailedException
+            || cause instanceof BadInputException
+            || cause instanceof UncheckedIOException) {
+          throw (RuntimeException) cause;
+        }
+      }
+      throw e instanceof RuntimeException unchecked
+          ? unchecked
+          : new IllegalStateException(e.getMessage(), e);
+    } finally {
+      context.removeJobTag(tag);
+    }
+  }
+
+  @Override
+  public List<Stage> stages() {
+    return log.stages();
+  }
+
+  @Override
+  public List<Serializable> notes() {
+    return log.notes();
+  }
+
+  private void release(JavaRDD<?> rdd) {
+    if (!context.sc().isStopped()) {
+      rdd.unpersist(false);
+    }
+  }
+
+  @Override
+  public void close() {
+    persisted.forEach(this::release);
+  }
+}

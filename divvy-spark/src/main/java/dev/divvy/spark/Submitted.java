@@ -1,0 +1,18 @@
+package dev.divvy.spark;
+
+import dev.divvy.Cluster;
+import dev.divvy.Divvy;
+import java.util.Optional;
+import org.apache.spark.sql.SparkSession;
+
+/** The Spark that {@code spark-submit} has started this process for. */
+public final class Submitted implements Cluster {
+  /** For {@link java.util.ServiceLoader}. */
+  public Submitted() {}
+
+  @Override
+  public Optional<Divvy> connect() {
+    return Optional.ofNullable(System.getProperty("spark.master"))
+        .map(master -> DivvySpark.on(SparkSession.builder().appName("divvy").getOrCreate()));
+  }
+}

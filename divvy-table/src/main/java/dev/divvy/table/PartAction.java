@@ -1,0 +1,61 @@
+package dev.divvy.table;
+
+import dev.divvy.block.Block;
+import dev.divvy.block.Cursor;
+import dev.divvy.plan.Action;
+import dev.divvy.plan.Task;
+import dev.divvy.storage.Sink;
+import dev.divvy.storage.StagedFile;
+import dev.divvy.storage.StagingArea;
+import dev.divvy.table.format.Encoder;
+import dev.divvy.table.format.Tuple;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes a partition as one part, unless it has no rows.
+ *
+ * @param area null where nothing is staged: in a dry run, and on standard output
+ */
+record PartAction(Encoder encoder, @Nullable StagingArea area, boolean dryRun)
+    implements Action<Tuple, Optional<Part>> {
+  @Override
+  public Optional<Part> run(int partition, Cursor<Block<Tuple>> blocks, Task task) {
+    Cursor<Block<Tuple>> filled = blocks.filter(block -> block.rows() > 0);
+    Block<Tuple> first = filled.next();
+    return first == null
+        ? Optional.empty()
+        : Optional.of(write(filled.after(List.of(first)), task));
+  }
+
+  Part write(Cursor<Block<Tuple>> blocks, Task task) {
+    long[] rows = {0};
+    long[] payload = {0};
+    Cursor<Block<Tuple>> counted =
+        blocks.peek(
+            block -> {
+              rows[0] += block.rows();
+              payload[0] += block.bytes();
+            });
+    if (dryRun) {
+      counted.drain(block -> {});
+      OptionalLong overhead = encoder.exactOverhead();
+      return new Part(
+          null,
+          rows[0],
+          overhead.isPresent() ? OptionalLong.of(overhead.getAsLong() + payload[0]) : overhead);
+    } else if (area == null) {
+      Sink sink = Sink.to(new FileOutputStream(FileDescriptor.out), "standard output");
+      encoder.write(counted, sink, task);
+      return new Part(null, rows[0], OptionalLong.of(sink.size()));
+    }
+    try (StagedFile file = area.newFile()) {
+      encoder.write(counted, file, task);
+      return new Part(file.id(), rows[0], OptionalLong.of(file.size()));
+    }
+  }
+}

@@ -1,0 +1,184 @@
+package dev.divvy.peers;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.divvy.Partitioned;
+import dev.divvy.error.BadInputException;
+import dev.divvy.layout.Strategy;
+import dev.divvy.spark.DivvySpark;
+import dev.divvy.spark.Rebalanced;
+import dev.divvy.table.Schema;
+import dev.divvy.table.Table;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import org.apache.spark.SparkConf;
+import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/**
+ * The contract, and what only a cluster can show, on two executors that are processes of their own.
+ */
+class OnSparkTest extends EngineContract {
+  private static final long ROWS = 40_000;
+  private static SparkSession spark;
+
+  @BeforeAll
+  static void startCluster() throws IOException {
+    SparkConf conf =
+        new SparkConf()
+            .setMaster("local-cluster[2,1,1024]")
+            .setAppName("divvy")
+            .set("spark.driver.host", "127.0.0.1")
+            .set("spark.driver.bindAddress", "127.0.0.1")
+            .set("spark.ui.enabled", "false")
+            .set("spark.locality.wait", "0")
+            .set("spark.executor.extraClassPath", System.getProperty("java.class.path"))
+            .set("spark.executor.extraJavaOptions", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC");
+    Files.createDirectories(Path.of(System.getenv("SPARK_HOME"), "jars"));
+    Files.writeString(Path.of(System.getenv("SPARK_HOME"), "RELEASE"), "");
+    spark = SparkSession.builder().config(conf).getOrCreate();
+  }
+
+  @AfterAll
+  static void stopCluster() {
+    spark.stop();
+  }
+
+  @Override
+  DivvySpark open() {
+    return DivvySpark.on(spark);
+  }
+
+  private static JavaSparkContext context() {
+    return JavaSparkContext.fromSparkContext(spark.sparkContext());
+  }
+
+  /** Ends the executor that first gets here, and with it the rows that it has cached. */
+  private static void dieOnce(String marker) throws IOException {
+    if (Path.of(marker).toFile().createNewFile()) {
+      Runtime.getRuntime().halt(1);
+    }
+  }
+
+  private Partitioned<Long> skewed() {
+    return divvy.range(0, 2 * ROWS, 8).filter(x -> x < ROWS / 2 || x % 3 == 0);
+  }
+
+  private List<Long> readWhileAnExecutorDies(Partitioned<Long> rows) {
+    String marker = path("died");
+    List<Long> read =
+        rows.mapPartitionsWithIndex(
+                (partition, all) -> {
+                  if (partition == 2) {
+                    dieOnce(marker);
+                  }
+                  return all;
+                })
+            .collect();
+    assertThat(Path.of(marker)).exists();
+    return read;
+  }
+
+  @Test
+  void repartitionSurvivesAnExecutor() {
+    assertThat(readWhileAnExecutorDies(skewed().repartition(5)))
+        .isEqualTo(skewed().repartition(5).collect())
+        .hasSize((int) ROWS)
+        .doesNotHaveDuplicates();
+  }
+
+  @Test
+  void rebalanceSurvivesAnExecutor() {
+    assertThat(readWhileAnExecutorDies(skewed().rebalance(5))).isEqualTo(skewed().collect());
+  }
+
+  @Test
+  void aWriteSurvivesAnExecutor() throws IOException {
+    String marker = path("died");
+    Table.of(divvy, Schema.parse("n long"), skewed().map(x -> dev.divvy.table.Row.of(x)))
+        .filter(
+            row -> {
+              if (row.getLong("n") == ROWS / 2 - 1) {
+                dieOnce(marker); // Its file has been begun.
+              }
+              return true;
+            })
+        .write()
+        .csv(path("out"));
+    assertThat(Path.of(marker)).exists();
+    assertThat(
+            files("out").values().stream().flatMap(text -> text.lines().skip(1)).map(Long::valueOf))
+        .isEqualTo(skewed().collect());
+  }
+
+  @Test
+  void rowsThatComeBackInAnotherOrderAreRightOrRefused() {
+    Partitioned<Long> shuffled =
+        skewed()
+            .mapPartitions(
+                rows -> {
+                  List<Long> all = new ArrayList<>();
+                  rows.forEachRemaining(all::add);
+                  Collections.shuffle(all);
+                  return all.iterator();
+                });
+    try {
+      assertThat(readWhileAnExecutorDies(shuffled.rebalance(5)).stream().sorted())
+          .isEqualTo(skewed().collect());
+    } catch (BadInputException e) {
+      assertThat(e).hasMessageContaining("deterministic");
+    }
+  }
+
+  @Test
+  void rddsGoInAndComeOut() {
+    try (DivvySpark engine = open()) {
+      Partitioned<Integer> rows =
+          engine.from(context().parallelize(List.of(1, 2, 3, 4, 5, 6), 3)).filter(x -> x > 2);
+      assertThat(engine.toJavaRDD(rows.rebalance(4)).glom().collect())
+          .containsExactly(List.of(3), List.of(4), List.of(5), List.of(6));
+    }
+  }
+
+  @Test
+  void anRddIsRebalancedAndReleased() {
+    JavaRDD<Integer> skewed =
+        context().parallelize(List.of(1, 2, 3, 4, 5, 6, 7, 8), 4).filter(x -> x > 4);
+    assertThat(DivvySpark.inspect(skewed).stages().get(0).skew()).isEqualTo(2);
+    try (Rebalanced<JavaRDD<Integer>> even = DivvySpark.rebalance(skewed, 2)) {
+      assertThat(even.get().glom().collect()).containsExactly(List.of(5, 6), List.of(7, 8));
+      assertThat(even.decision().strategy()).isEqualTo(Strategy.MERGE);
+      assertThat(context().getPersistentRDDs()).hasSize(1);
+    }
+    assertThat(context().getPersistentRDDs()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {2, 10})
+  void aDatasetIsRebalanced(int count) {
+    Dataset<Row> skewed =
+        spark
+            .range(0, 4000, 1, 4)
+            .where("id >= 3000")
+            .selectExpr("id", "array(string(id), null) as tags");
+    try (Rebalanced<Dataset<Row>> even = DivvySpark.rebalance(skewed, count)) {
+      assertThat(even.get().schema()).isEqualTo(skewed.schema());
+      assertThat(even.get().collectAsList()).isEqualTo(skewed.collectAsList());
+      assertThat(DivvySpark.inspect(even.get()).stages().get(0).partitions())
+          .hasSize(count)
+          .allMatch(work -> work.rows() == 1000 / count);
+    }
+  }
+}
