@@ -5,7 +5,6 @@ import dev.divvy.block.Cursor;
 import dev.divvy.layout.Slice;
 import dev.divvy.plan.PartitionReader;
 import dev.divvy.step.Checked;
-import java.io.Serializable;
 import java.util.Iterator;
 import java.util.List;
 import org.apache.spark.api.java.JavaRDD;
@@ -14,12 +13,14 @@ import org.apache.spark.rdd.PartitionCoalescer;
 import org.apache.spark.rdd.PartitionGroup;
 import org.apache.spark.rdd.RDD;
 import org.jspecify.annotations.Nullable;
+import scala.math.Equiv;
 
 /**
  * A regroup as a narrow dependency. Spark's own {@code coalesce} groups by locality and so
  * reorders; given this, it takes exactly the planned partitions, and one may serve several outputs.
  */
-final class Regrouping implements PartitionCoalescer, Serializable {
+// Scala 2.12 asks for scala.Serializable, which 2.13 lacks. Equiv extends the right one in each.
+final class Regrouping implements PartitionCoalescer, Equiv<Object> {
   private final transient List<List<Slice>> outputs;
 
   private Regrouping(List<List<Slice>> outputs) {
@@ -72,5 +73,10 @@ final class Regrouping implements PartitionCoalescer, Serializable {
       }
     }
     return groups;
+  }
+
+  @Override
+  public boolean equiv(Object a, Object b) {
+    return a.equals(b);
   }
 }

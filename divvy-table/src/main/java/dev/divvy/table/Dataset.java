@@ -240,9 +240,8 @@ final class Dataset implements Serializable {
       return JsonlDecoder.addMissing(constants, readOwn(index, task), task);
     }
     Projection completing = keys.completing(index, ownColumns.all(), columns.all());
-    return completing.keepsAll(ownColumns.all().size())
-        ? readOwn(index, task)
-        : completing.apply(readOwn(index, task), task);
+    Cursor<Block<Tuple>> own = keys.agreeing(index, ownColumns.all(), readOwn(index, task));
+    return completing.keepsAll(ownColumns.all().size()) ? own : completing.apply(own, task);
   }
 
   /** A file is scanned once and copied later, which is right only if it has stayed the same. */

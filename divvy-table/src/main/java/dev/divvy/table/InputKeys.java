@@ -1,15 +1,20 @@
 package dev.divvy.table;
 
+import dev.divvy.block.Block;
+import dev.divvy.block.Cursor;
+import dev.divvy.block.RowIterator;
 import dev.divvy.error.BadInputException;
 import dev.divvy.storage.InputFile;
 import dev.divvy.table.format.ColumnNames;
 import dev.divvy.table.format.Projection;
+import dev.divvy.table.format.Tuple;
 import dev.divvy.table.format.ValueText;
 import dev.divvy.table.keys.FolderKey;
 import dev.divvy.table.keys.Manifest;
 import dev.divvy.table.type.Column;
 import dev.divvy.table.type.Type;
 import java.io.Serializable;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -128,5 +133,45 @@ final class InputKeys implements Serializable {
       picks.add(new Projection.Pick(column, sources[i], column.name(), value));
     }
     return new Projection(picks);
+  }
+
+  /** Where a file has a key's column too, one stands for both, so they have to say the same. */
+  Cursor<Block<Tuple>> agreeing(int file, List<Column> own, Cursor<Block<Tuple>> blocks) {
+    Cursor<Block<Tuple>> checked = blocks;
+    for (int i = 0; i < names.size(); i++) {
+      int index = ColumnNames.indexOf(ColumnNames.of(own), names.get(i));
+      String folder = of(file).values().get(i);
+      if (index >= 0 && folder != null) {
+        checked =
+            checked.peek(
+                block ->
+                    new RowIterator<>(Cursor.of(block))
+                        .forEachRemaining(
+                            row -> requireKey(row, index, own.get(index), folder, file)));
+      }
+    }
+    return checked;
+  }
+
+  private void requireKey(Tuple row, int index, Column column, String folder, int file) {
+    Object value = row.get(index, column);
+    String text = value == null ? "" : ValueText.format(value);
+    if (text.equals(folder)
+        || (value != null && value.equals(ValueText.parse(folder, column.type())))) {
+      return;
+    }
+    BigDecimal number = ValueText.parseDecimal(text);
+    BigDecimal named = ValueText.parseDecimal(folder);
+    if (number == null || named == null || number.compareTo(named) != 0) {
+      throw new BadInputException(
+          files.get(file).name()
+              + " has '"
+              + ValueText.shortened(text)
+              + "' in column '"
+              + column.name()
+              + "', but its folder says '"
+              + folder
+              + "'; rename one of the two, or name each folder as an input");
+    }
   }
 }

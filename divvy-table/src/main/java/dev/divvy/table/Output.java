@@ -15,6 +15,9 @@ import dev.divvy.table.keys.FolderKey;
 import dev.divvy.table.keys.Manifest;
 import dev.divvy.table.option.Format;
 import dev.divvy.table.option.Overwrite;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -89,6 +92,29 @@ final class Output implements AutoCloseable {
               + ", and this run writes one; remove it yourself, or choose another output");
     } else if (!isOneFile) {
       oldFiles = OldOutput.dataset(path(), name, file -> Suffix.of(file).isPresent());
+      oldFiles.forEach(Output::refuseDocument);
+    }
+  }
+
+  /** A {@code .json} file whose first line is no record, such as settings, is not data. */
+  private static void refuseDocument(InputFile file) {
+    if (!file.fileName().endsWith(".json")
+        || Names.isHidden(file.fileName())
+        || file.fileName().startsWith("part-")) {
+      return;
+    }
+    try (BufferedReader lines = Files.newBufferedReader(file.path(), StandardCharsets.ISO_8859_1)) {
+      if (lines
+          .lines()
+          .filter(line -> !line.isBlank())
+          .limit(1)
+          .anyMatch(line -> !line.trim().endsWith("}"))) {
+        throw new BadInputException(
+            file.name()
+                + " is not part of a dataset, and --overwrite deletes nothing else; move it, or choose another output");
+      }
+    } catch (IOException e) {
+      throw file.cannotRead(e);
     }
   }
 

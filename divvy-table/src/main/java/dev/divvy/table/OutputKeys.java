@@ -85,11 +85,16 @@ final class OutputKeys {
           && !isJson) {
         throw new BadInputException(
             "'" + column + "' cannot name a folder; choose a column of plain values");
+      } else if (column.type() == Type.JSON && destination.suffix().format() == Format.PARQUET) {
+        throw new BadInputException(
+            "'"
+                + column.name()
+                + "' mixes types, which a folder's name cannot tell apart; write JSON Lines, or choose another key");
       }
     }
     if (rest != null && rest.picks().isEmpty() && alreadyFiled == null) {
       throw new BadInputException(
-          "the keys are dropped from the files, and no other column would remain; choose fewer for --partition-by");
+          "the keys are dropped from the files, and no other column would remain; choose fewer for --partition-by, or flatten the output");
     }
   }
 

@@ -150,4 +150,16 @@ class ConversionsTest extends TableFixture {
     assertThat(folder.text("out.csv"))
         .isEqualTo("\357\273\277'=k,v\n\342\202\254,\"a\"\"b\"\n'=1+1,-1.5\n'@x,'-x\n");
   }
+
+  @ParameterizedTest
+  @CsvSource({"float,16777217", "double,9007199254740993"})
+  void aWholeNumberIsNeverRounded(String type, String number) throws IOException {
+    Table typed =
+        table(
+            "in.csv",
+            "n,k\n" + number + ",a\n",
+            ReadOptions.defaults().schema(Schema.parse("n " + type)));
+
+    assertRefused(() -> saved(typed, ".jsonl"), number, "is no " + type);
+  }
 }

@@ -344,4 +344,20 @@ class KeyFoldersTest extends TableFixture {
     assertThat(files.keySet()).isEqualTo(expected.keySet());
     assertThat(files.keySet()).allMatch(name -> files.get(name).contentEquals(expected.get(name)));
   }
+
+  @Test
+  void aColumnInBothPlacesHasToAgreeWithItsFolder() throws IOException {
+    folder.write("same/month=01/p.csv", "v,month\nx,1\n");
+    folder.write("other/k=a/p.csv", "v,k\nx,a\ny,zz\n");
+
+    assertThat(saved(open("same"), ".csv")).isEqualTo("v,month\nx,1\n");
+    assertRefused(() -> saved(open("other"), ".csv"), "p.csv", "'zz'", "'a'");
+  }
+
+  @Test
+  void aKeyOfMixedTypesIsNotFiledAsParquet() throws IOException {
+    Table mixed = table("in.jsonl", "{\"k\":1,\"v\":1}\n{\"k\":\"1\",\"v\":2}\n");
+
+    assertRefused(() -> mixed.write().partitionBy("k").parquet(folder.path("out")), "mixes types");
+  }
 }

@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -70,5 +71,14 @@ class SecondRunTest extends TableFixture {
         .map(row -> row.values().toString())
         .sorted()
         .toList();
+  }
+
+  @Test
+  void overwritingSparesAJsonDocument() throws IOException {
+    folder.write("out/package.json", "{\n  \"a\": 1\n}\n");
+    Table rows = table("in.csv", "a,b\nx,y\n");
+
+    assertRefused(() -> rows.write().overwrite().save(folder.path("out")), "package.json");
+    assertThat(folder.data("out")).containsOnlyKeys("package.json");
   }
 }

@@ -24,6 +24,8 @@ public final class ValueText {
   private static final Pattern FLOATING =
       Pattern.compile("[+-]?((\\d+\\.?\\d*|\\.\\d+)([eE][+-]?\\d+)?|NaN|Infinity)");
 
+  private static final Pattern WHOLE = Pattern.compile("[+-]?\\d+");
+
   /** Parsing takes time that grows with the square of the digits. */
   private static final int LONGEST_NUMBER = 1100;
 
@@ -143,7 +145,19 @@ public final class ValueText {
     };
   }
 
+  /** A fraction is rounded, as its type implies. A whole number may be an id, and never is. */
   private static @Nullable Number finite(Number number, String text) {
+    if (Math.abs(number.doubleValue()) >= 1 << 24
+        && Double.isFinite(number.doubleValue())
+        && WHOLE.matcher(text).matches()) {
+      BigDecimal exact = new BigDecimal(text);
+      return exact.compareTo(new BigDecimal(number.doubleValue())) == 0
+              || exact.compareTo(new BigDecimal(number.toString())) == 0
+              || (number instanceof Double && isExactDouble(exact))
+          ? number
+          : null;
+    }
+
     return Double.isInfinite(number.doubleValue()) && !text.endsWith("Infinity") ? null : number;
   }
 }

@@ -72,10 +72,12 @@ public record Encoding(Charset charset, boolean marked) implements Serializable 
         !charset.equals(UTF_8) || bytes.length != text.length() || contains(bytes, (byte) '?');
     if (mayHaveReplaced && !new String(bytes, charset).equals(text)) {
       throw new BadInputException(
-          "a value has a character that "
-              + charset
-              + ", the first file's encoding, lacks;"
-              + " write UTF-8 with --excel, or put a UTF-8 file first");
+          charset.equals(UTF_8)
+              ? "a value holds half of a surrogate pair, which is no text; mend it, or keep it as JSON Lines"
+              : "a value has a character that "
+                  + charset
+                  + ", the first file's encoding, lacks;"
+                  + " write UTF-8 with --excel, or put a UTF-8 file first");
     }
     return bytes;
   }
