@@ -208,6 +208,7 @@
     <profile>
       <id>benchmarks</id>
       <modules>
+        <module>divvy-spark</module>
         <module>benchmarks</module>
       </modules>
     </profile>

@@ -25,6 +25,11 @@
     </dependency>
     <dependency>
       <groupId>dev.divvy</groupId>
+      <artifactId>divvy-spark</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.divvy</groupId>
       <artifactId>examples</artifactId>
       <version>${project.version}</version>
       <scope>runtime</scope>

@@ -19,7 +19,7 @@ import picocli.CommandLine.Parameters;
     name = "benchmarks/run",
     description = "Times Divvy and its peers on TPC-H lineitem, and prints Markdown tables.",
     footer = "The environment, DIVVY_OPTS included, is passed on to every tool.",
-    subcommands = LibraryBenchmark.class,
+    subcommands = {LibraryBenchmark.class, ClusterBenchmark.class, PlanningBenchmark.class},
     sortOptions = false)
 final class Benchmark implements Callable<Integer> {
   private static final Path ROOT = Path.of(System.getProperty("divvy.root", ""));

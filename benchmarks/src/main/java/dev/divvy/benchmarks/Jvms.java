@@ -25,20 +25,26 @@ record Jvms(Path target) {
           .toList();
 
   List<String> divvy(String... program) throws IOException {
-    return java("divvy", List.of(), program);
+    return java(jars("divvy"), List.of(), program);
   }
 
   List<String> duckDb(String... program) throws IOException {
-    return java("duckdb", List.of(), program);
+    return java(jars("duckdb"), List.of(), program);
   }
 
   List<String> spark(String... program) throws IOException {
-    return java("spark", SPARK_OPTIONS, program);
+    return java(jars("spark"), SPARK_OPTIONS, program);
   }
 
-  private List<String> java(String tool, List<String> options, String... program)
-      throws IOException {
-    String jars = Files.readString(target.resolve(tool + ".classpath"));
+  List<String> divvyOnSpark(String... program) throws IOException {
+    return java(jars("spark") + File.pathSeparator + jars("divvy"), SPARK_OPTIONS, program);
+  }
+
+  private String jars(String tool) throws IOException {
+    return Files.readString(target.resolve(tool + ".classpath"));
+  }
+
+  private List<String> java(String jars, List<String> options, String... program) {
     List<String> command =
         new ArrayList<>(
             List.of(JAVA, "-cp", target.resolve("classes") + File.pathSeparator + jars));

@@ -18,7 +18,19 @@ public final class LocalSpark {
   }
 
   static JavaSparkContext withKryo() {
-    return new JavaSparkContext(
-        settings().set("spark.serializer", "org.apache.spark.serializer.KryoSerializer"));
+    return new JavaSparkContext(kryoSettings());
+  }
+
+  /** Two executors that are processes of their own, with one core and 1 GB each. */
+  static SparkConf twoExecutors() {
+    return kryoSettings()
+        .setMaster("local-cluster[2,1,1024]")
+        // Or the tasks of one cached partition would queue for its executor, and the other idle.
+        .set("spark.locality.wait", "0")
+        .set("spark.executor.extraClassPath", System.getProperty("java.class.path"));
+  }
+
+  private static SparkConf kryoSettings() {
+    return settings().set("spark.serializer", "org.apache.spark.serializer.KryoSerializer");
   }
 }
