@@ -35,6 +35,7 @@
               <goal>shade</goal>
             </goals>
             <configuration>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
               <outputFile>${project.build.directory}/divvy-all.jar</outputFile>
               <artifactSet>
                 <!-- Native code cannot be relocated, and every Spark has these. -->

@@ -9,6 +9,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.stream.LongStream;
 import org.apache.spark.api.java.JavaRDD;
+import org.apache.spark.rdd.DeterministicLevel;
 import org.apache.spark.storage.StorageLevel;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +20,8 @@ import org.jspecify.annotations.Nullable;
  * back with the same rows in the same order. Tasks that cut or deal by position would then repeat
  * some rows and drop others, with the count still right. So before anyone reads by position, each
  * block's fingerprint is taken, and every such reader checks the blocks that it uses. Whoever takes
- * whole partitions checks only their sizes.
+ * whole partitions checks only their sizes, unless Spark knows that rows may move among the
+ * partitions.
  */
 final class HeldRdd<T extends @Nullable Object> extends RddRows<T> {
   /** Of one partition: each block's fingerprint, and whether any block is in memory. */
@@ -39,7 +41,10 @@ final class HeldRdd<T extends @Nullable Object> extends RddRows<T> {
 
   /** Takes parcels that are persisted, and the rows that each partition was found to have. */
   HeldRdd(JavaRDD<Parcel<T>> parcels, long[] rows) {
-    super(counted(parcels, rows));
+    super(
+        isIndeterminate(parcels)
+            ? byPosition(parcels, printsOf(parcels, rows))
+            : counted(parcels, rows));
     this.parcels = parcels;
     this.rows = rows;
   }
@@ -100,22 +105,28 @@ final class HeldRdd<T extends @Nullable Object> extends RddRows<T> {
     return prints().stream().anyMatch(partition -> partition.hasBatches);
   }
 
+  private static boolean isIndeterminate(JavaRDD<?> rdd) {
+    return rdd.rdd().outputDeterministicLevel().equals(DeterministicLevel.INDETERMINATE());
+  }
+
   private List<Prints> prints() {
     if (prints == null) {
-      long[] expected = rows;
-      prints =
-          parcels
-              .mapPartitionsWithIndex(
-                  (partition, all) ->
-                      List.of(printsOf(all, partition, expected[partition])).iterator(),
-                  false)
-              .map(Shipping::write)
-              .collect()
-              .stream()
-              .<Prints>map(Shipping::read)
-              .toList();
+      prints = printsOf(parcels, rows);
     }
     return prints;
+  }
+
+  private static <T extends @Nullable Object> List<Prints> printsOf(
+      JavaRDD<Parcel<T>> parcels, long[] expected) {
+    return parcels
+        .mapPartitionsWithIndex(
+            (partition, all) -> List.of(printsOf(all, partition, expected[partition])).iterator(),
+            false)
+        .map(Shipping::write)
+        .collect()
+        .stream()
+        .<Prints>map(Shipping::read)
+        .toList();
   }
 
   private static <T extends @Nullable Object> Prints printsOf(
@@ -135,8 +146,12 @@ final class HeldRdd<T extends @Nullable Object> extends RddRows<T> {
 
   /** The same rows, for readers that go by position. */
   JavaRDD<Opener<T>> byPosition() {
-    long[][] expected =
-        prints().stream().map(partition -> partition.ofBlocks).toArray(long[][]::new);
+    return byPosition(parcels, prints());
+  }
+
+  private static <T extends @Nullable Object> JavaRDD<Opener<T>> byPosition(
+      JavaRDD<Parcel<T>> parcels, List<Prints> prints) {
+    long[][] expected = prints.stream().map(partition -> partition.ofBlocks).toArray(long[][]::new);
     return parcels.mapPartitionsWithIndex(
         (partition, all) ->
             List.<Opener<T>>of(task -> checked(all, partition, expected[partition])).iterator(),

@@ -18,8 +18,10 @@ import scala.math.Equiv;
 /**
  * A regroup as a narrow dependency. Spark's own {@code coalesce} groups by locality and so
  * reorders; given this, it takes exactly the planned partitions, and one may serve several outputs.
+ *
+ * <p>Scala 2.12 asks for {@code scala.Serializable}, which 2.13 lacks. {@link Equiv} is here only
+ * because it extends the right one in each.
  */
-// Scala 2.12 asks for scala.Serializable, which 2.13 lacks. Equiv extends the right one in each.
 final class Regrouping implements PartitionCoalescer, Equiv<Object> {
   private final transient List<List<Slice>> outputs;
 
