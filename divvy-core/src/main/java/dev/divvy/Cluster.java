@@ -1,5 +1,6 @@
 package dev.divvy;
 
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -9,4 +10,9 @@ import java.util.Optional;
 public interface Cluster {
   /** Connects, if this process was launched for that cluster. */
   Optional<Divvy> connect();
+
+  /**
+   * The settings that the cluster has for Hadoop's file systems, here on a driver or an executor.
+   */
+  Map<String, String> hadoopSettings();
 }

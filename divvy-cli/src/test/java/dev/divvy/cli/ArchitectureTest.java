@@ -97,6 +97,7 @@ class ArchitectureTest {
                     "java.util.function",
                     "java.util.regex",
                     "java.util.stream")
+                .or(named("java.io.Serializable"))
                 .and(
                     DescribedPredicate.not(named("java.lang.(Thread.*|System|Runtime|Process.*)"))))
         .check(DIVVY);

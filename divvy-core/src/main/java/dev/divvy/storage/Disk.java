@@ -37,7 +37,9 @@ class Disk {
 
   /** Returns once a file's bytes, or a folder's entries, would survive a power cut. */
   void force(Path path) throws IOException {
-    if (java.io.File.separatorChar == '\\' && Files.isDirectory(path)) {
+    if (!Storage.isLocal(path)) {
+      return; // A remote file is durable once it is closed.
+    } else if (java.io.File.separatorChar == '\\' && Files.isDirectory(path)) {
       return; // Windows cannot open a folder, and logs its renames itself.
     }
     StandardOpenOption mode =

@@ -65,11 +65,13 @@ final class Lock implements Closeable {
     }
   }
 
-  private static void release(Path file, @Nullable FileChannel channel) throws IOException {
+  private static void release(Path file, @Nullable FileChannel channel) {
     try {
       if (channel != null) {
         channel.close();
       }
+    } catch (IOException e) {
+      // HDFS complains of closing a file that has been removed. The lock is gone either way.
     } finally {
       HELD_HERE.remove(file);
     }
@@ -81,7 +83,9 @@ final class Lock implements Closeable {
     boolean interrupted = Thread.interrupted();
     try {
       Files.deleteIfExists(file);
-      channel.write(ByteBuffer.allocate(1));
+      if (Storage.isLocal(file)) {
+        channel.write(ByteBuffer.allocate(1));
+      }
     } catch (IOException e) {
       // The mark is a second line of defence, and cannot be written to a full disk.
     } finally {

@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFileAttributeView;
 import java.nio.file.attribute.PosixFileAttributes;
 import java.nio.file.attribute.PosixFilePermission;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -45,6 +46,8 @@ final class Permissions {
         // The group's bit stays, so that files get the group that a shared folder gives them.
         Files.setAttribute(
             folder, "unix:mode", ((int) Files.getAttribute(folder, "unix:mode") & 02000) | 0700);
+      } else if (folder.getFileSystem().supportedFileAttributeViews().contains("posix")) {
+        Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwx------"));
       }
     } catch (FileSystemException e) {
       // Some mounts have one mode for all files.

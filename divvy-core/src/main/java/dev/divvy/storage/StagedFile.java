@@ -22,6 +22,7 @@ public final class StagedFile implements Sink, AutoCloseable {
   private final String id;
   private final String outputName;
   private final FileChannel channel;
+  private final boolean isPositional;
   private long size;
   private long unflushed;
   private final List<Background> flushes = new ArrayList<>();
@@ -29,6 +30,7 @@ public final class StagedFile implements Sink, AutoCloseable {
   StagedFile(Path path, String outputName) throws IOException {
     this.id = path.getFileName().toString();
     this.outputName = outputName;
+    this.isPositional = Storage.isLocal(path);
     this.channel = FileChannel.open(path, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
   }
 
@@ -40,6 +42,11 @@ public final class StagedFile implements Sink, AutoCloseable {
   @Override
   public long size() {
     return size;
+  }
+
+  /** Whether ranges may be filled in any order. */
+  public boolean isPositional() {
+    return isPositional;
   }
 
   /** Sets aside the next {@code bytes} of the file, and returns where they start. */

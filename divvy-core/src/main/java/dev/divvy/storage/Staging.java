@@ -8,6 +8,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -188,6 +189,10 @@ public final class Staging implements AutoCloseable {
    */
   public void commitFolder(Map<String, String> idsByPath) {
     try {
+      if (Storage.isObjectStore(target)) {
+        publishOneByOne(idsByPath);
+        return;
+      }
       disk.syncAll(idsByPath.values().stream().map(workspace.staged()::resolve).toList());
       Set<Path> folders = new HashSet<>();
       for (Map.Entry<String, String> file : idsByPath.entrySet()) {
@@ -205,6 +210,33 @@ public final class Staging implements AutoCloseable {
       publish(workspace.assembled());
     } catch (IOException e) {
       throw failure(e);
+    }
+  }
+
+  /** The best that an object store allows: the last file says that all are there. */
+  private void publishOneByOne(Map<String, String> idsByPath) throws IOException {
+    List<Path> begun = new ArrayList<>();
+    try {
+      for (Map.Entry<String, String> file : idsByPath.entrySet()) {
+        checkNotInterrupted();
+        Path path = Names.resolve(target, file.getKey());
+        begun.add(path);
+        disk.createFolders(requireNonNull(path.getParent()));
+        disk.rename(workspace.staged().resolve(file.getValue()), path);
+      }
+    } catch (IOException | RuntimeException e) {
+      boolean interrupted = Thread.interrupted();
+      for (Path path : begun) {
+        disk.delete(path);
+        for (Path folder = path.getParent();
+            folder != null && folder.startsWith(target) && disk.deleteIfEmpty(folder); ) {
+          folder = folder.getParent();
+        }
+      }
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+      throw e;
     }
   }
 

@@ -45,7 +45,8 @@ record Workspace(Path folder) {
   private static boolean hasRoomBeside(Path dataset) throws IOException {
     Path parent = dataset.getParent();
     return parent != null
-        && (!Files.exists(dataset)
+        && (!Storage.isLocal(dataset)
+            || !Files.exists(dataset)
             || (Files.isWritable(parent)
                 && Files.getFileStore(parent).equals(Files.getFileStore(dataset))));
   }

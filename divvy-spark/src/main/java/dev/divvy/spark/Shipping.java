@@ -15,7 +15,6 @@ import java.io.ObjectOutputStream;
 import java.io.ObjectStreamClass;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
-import java.net.URI;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -66,7 +65,7 @@ final class Shipping {
     if (object instanceof Batch<?> batch) {
       return standIn(batch);
     } else if (object instanceof Path path) {
-      URI location = path.toUri();
+      String location = Names.absolute(path);
       return () -> Names.path(location);
     } else if (object instanceof Charset charset) {
       String name = charset.name();

@@ -14,6 +14,7 @@ import dev.divvy.storage.Listing;
 import dev.divvy.storage.Names;
 import dev.divvy.storage.OpenFiles;
 import dev.divvy.storage.Staging;
+import dev.divvy.storage.Storage;
 import dev.divvy.table.csv.CsvDecoder;
 import dev.divvy.table.format.Encoder;
 import dev.divvy.table.format.Suffix;
@@ -68,6 +69,7 @@ final class Compaction {
 
   WriteResult run() {
     for (String root : options.folders) {
+      Storage.requireReplaceable(root);
       if (root.equals(InputFile.STANDARD) || Files.isRegularFile(Names.path(root))) {
         throw new BadInputException(
             "--in-place works on a folder, and "

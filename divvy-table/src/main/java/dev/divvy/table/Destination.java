@@ -23,10 +23,8 @@ record Destination(String name, Kind kind, Suffix suffix) {
   static Destination of(String name, @Nullable Format asked, TableWriter options) {
     if (name.isEmpty()) {
       throw new BadInputException("the output's name is empty; give a folder or a file");
-    } else if (name.matches("\\w{2,}://.*")) {
-      throw new BadInputException(
-          name + " is not on a local file system; write locally, and then copy it");
     }
+    Names.path(name); // Refuses a URI that no message may repeat.
     if (name.matches("(?i).*\\.(xlsx?|zip|xz|lz4|snappy|orc|avro|gz|zstd?|bz2)")
         && Suffix.of(name).isEmpty()) {
       throw new BadInputException(

@@ -10,6 +10,7 @@ import dev.divvy.storage.OldOutput;
 import dev.divvy.storage.Sink;
 import dev.divvy.storage.StagedFile;
 import dev.divvy.storage.Staging;
+import dev.divvy.storage.Storage;
 import dev.divvy.table.format.Suffix;
 import dev.divvy.table.keys.FolderKey;
 import dev.divvy.table.keys.Manifest;
@@ -55,6 +56,9 @@ final class Output implements AutoCloseable {
       }
       this.staging = null;
       return;
+    }
+    if (overwrite != Overwrite.NEVER) {
+      Storage.requireReplaceable(name);
     }
     options.table.datasets.forEach(dataset -> OldOutput.refuseOverlap(name, dataset.listing()));
     this.staging = options.dryRun ? null : Staging.open(name);

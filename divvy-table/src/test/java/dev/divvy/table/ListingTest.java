@@ -98,4 +98,9 @@ class ListingTest extends TableFixture {
   private Inspection inspect(String input) {
     return Table.read(divvy, folder.path(input)).inspect();
   }
+
+  @Test
+  void aMissingConnectorIsNamedWithItsCommand() {
+    assertRefused(() -> Table.read(divvy, "s3://bucket/in"), "mvn -f connectors -Ps3 package");
+  }
 }

@@ -119,7 +119,7 @@ public final class TextEncoder implements Encoder {
   @Override
   public void write(Cursor<Block<Tuple>> encoded, Sink sink, Task task) {
     Cursor<Chunk<Tuple>> chunks = Chunk.gather(encoded, Long.MAX_VALUE, PIECE_BYTES);
-    if (isPlain() && sink instanceof StagedFile file) {
+    if (isPlain() && sink instanceof StagedFile file && file.isPositional()) {
       file.append(header);
       Cursor<Reserved> reserved =
           chunks.map(chunk -> new Reserved(file.reserve(chunk.bytes()), chunk));
