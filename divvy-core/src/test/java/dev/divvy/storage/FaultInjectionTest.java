@@ -223,10 +223,10 @@ class FaultInjectionTest {
     List<String> operations = operationsOf(commit);
     List<String> kinds = operations.stream().map(text -> text.split(" ", -1)[0]).toList();
 
-    for (int file = 1; file <= commit.fresh.size(); file++) {
-      assertThat(operations.subList(0, kinds.indexOf("rename")))
-          .contains("sync " + file + ".staged");
-    }
+    assertThat(operations.subList(0, kinds.indexOf("rename")))
+        .filteredOn(operation -> operation.matches("sync .*\\.staged"))
+        .doesNotHaveDuplicates()
+        .hasSize(commit.fresh.size());
     assertThat(kinds.get(kinds.lastIndexOf("rename") + 1)).isEqualTo("sync");
   }
 

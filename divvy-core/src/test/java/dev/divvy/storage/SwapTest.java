@@ -210,7 +210,7 @@ class SwapTest {
 
   @Test
   void anInterruptStopsARunBeforeItsSwapButNotInsideIt() throws IOException {
-    assertThatThrownBy(() -> merge(interruptAt("1.staged")))
+    assertThatThrownBy(() -> merge(interruptAt(".staged")))
         .isInstanceOf(CancellationException.class);
     assertThat(Thread.interrupted()).isTrue();
     assertThat(scratch.files()).isEqualTo(OLD);
@@ -223,7 +223,7 @@ class SwapTest {
   private static WatchedDisk.Watcher interruptAt(String name) {
     Thread run = Thread.currentThread();
     return (operation, path) -> {
-      if (path.endsWith(name)) {
+      if (path.toString().endsWith(name)) {
         run.interrupt();
       }
     };
