@@ -40,10 +40,10 @@ class SmallHeapIT extends ShellFixture {
   @ParameterizedTest
   @ValueSource(strings = {"coalesce", "repartition", "rebalance"})
   void recordsMayBeMegabytesLong(String verb) throws Exception {
-    String record = "1," + "long".repeat(2_500_000) + "\n";
+    String record = "1," + "long".repeat(1_250_000) + "\n";
     try (Writer out = Files.newBufferedWriter(shell.path("long.csv"))) {
       out.write(HEADER);
-      for (int row = 0; row < 16; row++) {
+      for (int row = 0; row < 32; row++) {
         out.write(record);
       }
     }

@@ -41,7 +41,7 @@ class SparkSubmitTest {
             "--json");
 
     assertThat(result).contains("\"strategy\":\"cut\"");
-    assertThat(Files.readString(folder.resolve("errors"))).contains("Registered executor");
+    assertThat(folder.resolve("spark/work")).as("executors' folders").isNotEmptyDirectory();
     try (Divvy divvy = Divvy.local()) {
       Table written = Table.read(divvy, folder.resolve("out").toString());
       assertThat(written.rows().map(row -> row.get("n")).glom().collect())
