@@ -20,6 +20,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.RandomAccess;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -62,8 +63,18 @@ public class Divvy implements AutoCloseable {
 
   /** Divides a list as Spark does. Later changes to the list are not seen. */
   public <T extends @Nullable Object> Partitioned<T> parallelize(List<T> rows, int partitions) {
-    List<T> copy = new ArrayList<>(rows);
-    return from(indexed("parallelize", copy.size(), partitions, row -> copy.get((int) row)));
+    int count = Layout.checkCount(partitions);
+    // A block refers only to its own part, since on a cluster it takes that along.
+    List<List<T>> parts = new ArrayList<>();
+    List<T> all = rows instanceof RandomAccess ? rows : new ArrayList<>(rows);
+    for (int i = 0; i < count; i++) {
+      parts.add(
+          new ArrayList<>(
+              all.subList(
+                  (int) bound(all.size(), count, i), (int) bound(all.size(), count, i + 1))));
+    }
+    return from(
+        new Plan.Source<T>("parallelize", count, (i, task) -> IndexedBlock.of(parts.get(i))));
   }
 
   /** As {@link #parallelize(List)}, for the by-key operations. */
@@ -99,16 +110,14 @@ public class Divvy implements AutoCloseable {
   /** The numbers from {@code start} up to, but without, {@code end}. Spark's has a step here. */
   public Partitioned<Long> range(long start, long end, int partitions) {
     long rows = end <= start ? 0 : Math.subtractExact(end, start);
-    return from(indexed("range", rows, partitions, row -> start + row));
-  }
-
-  private static <T extends @Nullable Object> Plan<T> indexed(
-      String name, long rows, int partitions, IndexedBlock.RowAt<T> rowAt) {
     int count = Layout.checkCount(partitions);
-    return new Plan.Source<>(
-        name,
-        count,
-        (i, task) -> IndexedBlock.between(bound(rows, count, i), bound(rows, count, i + 1), rowAt));
+    return from(
+        new Plan.Source<Long>(
+            "range",
+            count,
+            (i, task) ->
+                IndexedBlock.between(
+                    bound(rows, count, i), bound(rows, count, i + 1), row -> start + row)));
   }
 
   /** {@code i * rows / count}, without the overflow. */

@@ -29,6 +29,7 @@ public interface Batch<T extends @Nullable Object> extends Block<T> {
   /** A batch of the rows that {@code rows[from]} up to {@code rows[to]} name, in that order. */
   Batch<T> select(int[] rows, int from, int to);
 
+  @Override
   Kind<T> kind();
 
   /** The same rows in the form that is cheapest to keep for a while. */

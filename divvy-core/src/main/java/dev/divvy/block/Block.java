@@ -25,6 +25,11 @@ public interface Block<T extends @Nullable Object> extends Sized {
   /** Brings the rows into memory, a bounded batch at a time. */
   Cursor<Batch<T>> load();
 
+  /** The form that the rows have in memory, if they are or have been there. */
+  default Batch.@Nullable Kind<T> kind() {
+    return null;
+  }
+
   /** The same rows as blocks that are each small enough to be loaded whole. */
   default Cursor<? extends Block<T>> inPieces() {
     return bytes() > Chunk.MAX_BYTES ? load() : Cursor.of(this);

@@ -1,6 +1,7 @@
 package dev.divvy.block;
 
 import java.io.Serializable;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +31,11 @@ public final class IndexedBlock<T extends @Nullable Object> implements Block<T>,
     this.first = first;
     this.rows = rows;
     this.bytesPerRow = bytesPerRow;
+  }
+
+  /** The elements of a list, which nobody changes any more. */
+  public static <T extends @Nullable Object> Cursor<Block<T>> of(List<T> rows) {
+    return between(0, rows.size(), row -> rows.get((int) row));
   }
 
   /** The rows at the positions from {@code from} up to, but without, {@code to}. */

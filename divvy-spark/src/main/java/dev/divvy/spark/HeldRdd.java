@@ -1,12 +1,16 @@
 package dev.divvy.spark;
 
-import dev.divvy.block.Batch;
 import dev.divvy.block.Block;
 import dev.divvy.block.Cursor;
 import dev.divvy.error.BadInputException;
+import dev.divvy.plan.Action;
+import dev.divvy.plan.Measurement;
+import dev.divvy.plan.Plan;
 import java.io.Serializable;
+import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
+import java.util.PrimitiveIterator;
 import java.util.stream.LongStream;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.rdd.DeterministicLevel;
@@ -18,35 +22,27 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>When an executor dies, Spark computes its partitions again, and nothing says that they come
  * back with the same rows in the same order. Tasks that cut or deal by position would then repeat
- * some rows and drop others, with the count still right. So before anyone reads by position, each
- * block's fingerprint is taken, and every such reader checks the blocks that it uses. Whoever takes
- * whole partitions checks only their sizes, unless Spark knows that rows may move among the
- * partitions.
+ * some rows and drop others, with the count still right. So measuring also takes each block's
+ * fingerprint, and every such reader checks the blocks that it uses. Whoever takes whole partitions
+ * checks only their sizes, unless Spark knows that rows may move among the partitions.
  */
 final class HeldRdd<T extends @Nullable Object> extends RddRows<T> {
-  /** Of one partition: each block's fingerprint, and whether any block is in memory. */
-  private static final class Prints implements Serializable {
-    final long[] ofBlocks;
-    final boolean hasBatches;
-
-    Prints(long[] ofBlocks, boolean hasBatches) {
-      this.ofBlocks = ofBlocks;
-      this.hasBatches = hasBatches;
-    }
+  /** What measuring saw of one partition. */
+  private static final class Contents implements Serializable {
+    long rows;
+    long[] fingerprints = {};
+    boolean onlyReferences = true;
   }
 
-  private final transient JavaRDD<Parcel<T>> parcels;
-  private final long[] rows;
-  private transient @Nullable List<Prints> prints;
+  private record Reading<G>(G ofGauge, Contents contents) implements Serializable {}
 
-  /** Takes parcels that are persisted, and the rows that each partition was found to have. */
-  HeldRdd(JavaRDD<Parcel<T>> parcels, long[] rows) {
-    super(
-        isIndeterminate(parcels)
-            ? byPosition(parcels, printsOf(parcels, rows))
-            : counted(parcels, rows));
+  private final transient JavaRDD<Parcel<T>> parcels;
+  private final transient List<Contents> contents;
+
+  private HeldRdd(JavaRDD<Parcel<T>> parcels, List<Contents> contents) {
+    super(checked(parcels, contents, isIndeterminate(parcels)));
     this.parcels = parcels;
-    this.rows = rows;
+    this.contents = contents;
   }
 
   /** Marks the blocks of some partitions to be cached, when they are first computed. */
@@ -69,106 +65,94 @@ final class HeldRdd<T extends @Nullable Object> extends RddRows<T> {
     return parcels.setName("divvy").persist(StorageLevel.MEMORY_AND_DISK());
   }
 
-  static <T extends @Nullable Object> JavaRDD<Opener<T>> unchecked(JavaRDD<Parcel<T>> parcels) {
-    return parcels.mapPartitions(
-        all ->
-            List.<Opener<T>>of(task -> Cursor.<Parcel<T>>pulling(all).map(Parcel::block))
-                .iterator());
+  /** Computes persisted parcels, in one Spark job, and runs them past a gauge. */
+  static <T extends @Nullable Object, G> Measurement<T, G> measure(
+      JavaRDD<Parcel<T>> parcels, SparkTask.Log log, Action<T, G> gauge) {
+    Shipped<Action<T, G>> shipped = new Shipped<>(parcels.context(), gauge);
+    List<Reading<G>> readings =
+        parcels
+            .mapPartitionsWithIndex(
+                (partition, all) -> read(partition, all, log, shipped.get()), false)
+            .collect()
+            .stream()
+            .<Reading<G>>map(Shipping::read)
+            .toList();
+    HeldRdd<T> held = new HeldRdd<>(parcels, readings.stream().map(Reading::contents).toList());
+    return new Measurement<>(
+        new Plan.Source<>("held rows", readings.size(), held),
+        readings.stream().map(Reading::ofGauge).toList());
   }
 
-  private static <T extends @Nullable Object> JavaRDD<Opener<T>> counted(
-      JavaRDD<Parcel<T>> parcels, long[] rows) {
-    return unchecked(parcels)
-        .mapPartitionsWithIndex(
-            (partition, one) ->
-                List.of(counting(one.next(), partition, rows[partition])).iterator(),
-            false);
-  }
-
-  private static <T extends @Nullable Object> Opener<T> counting(
-      Opener<T> opener, int partition, long expected) {
-    return task -> {
-      long[] seen = {0};
-      return opener
-          .open(task)
-          .peek(block -> seen[0] += block.rows())
-          .onEnd(() -> require(seen[0] == expected, partition));
-    };
+  private static <T extends @Nullable Object, G> Iterator<byte[]> read(
+      int partition, Iterator<Parcel<T>> parcels, SparkTask.Log log, Action<T, G> gauge) {
+    Contents contents = new Contents();
+    LongStream.Builder fingerprints = LongStream.builder();
+    Cursor<Block<T>> seen =
+        Cursor.<Parcel<T>>pulling(parcels)
+            .map(
+                parcel -> {
+                  fingerprints.add(parcel.fingerprint());
+                  contents.rows += parcel.block().rows();
+                  contents.onlyReferences &= !(parcel.block() instanceof SerializedBlock);
+                  return parcel.block();
+                });
+    return SparkTask.<T, byte[]>run(
+            log,
+            partition,
+            task -> seen,
+            (blocks, task) -> {
+              G reading = gauge.run(partition, blocks, task);
+              seen.drain(unread -> {});
+              contents.fingerprints = fingerprints.build().toArray();
+              return Cursor.of(Shipping.write(new Reading<>(reading, contents)));
+            })
+        .asIterator();
   }
 
   long[] rows() {
-    return rows.clone();
+    return contents.stream().mapToLong(partition -> partition.rows).toArray();
   }
 
-  /** Whether opening a partition may mean fetching its rows, and not only references to files. */
-  boolean hasBatches() {
-    return prints().stream().anyMatch(partition -> partition.hasBatches);
+  /** Whether a task that opens a partition fetches only references to files, and not the rows. */
+  boolean holdsOnlyReferences() {
+    return contents.stream().allMatch(partition -> partition.onlyReferences);
+  }
+
+  /** The same rows, for readers that go by position. */
+  JavaRDD<Opener<T>> byPosition() {
+    return checked(parcels, contents, true);
   }
 
   private static boolean isIndeterminate(JavaRDD<?> rdd) {
     return rdd.rdd().outputDeterministicLevel().equals(DeterministicLevel.INDETERMINATE());
   }
 
-  private List<Prints> prints() {
-    if (prints == null) {
-      prints = printsOf(parcels, rows);
-    }
-    return prints;
-  }
-
-  private static <T extends @Nullable Object> List<Prints> printsOf(
-      JavaRDD<Parcel<T>> parcels, long[] expected) {
-    return parcels
-        .mapPartitionsWithIndex(
-            (partition, all) -> List.of(printsOf(all, partition, expected[partition])).iterator(),
-            false)
-        .map(Shipping::write)
-        .collect()
-        .stream()
-        .<Prints>map(Shipping::read)
-        .toList();
-  }
-
-  private static <T extends @Nullable Object> Prints printsOf(
-      Iterator<Parcel<T>> parcels, int partition, long expected) {
-    LongStream.Builder prints = LongStream.builder();
-    boolean hasBatches = false;
-    long seen = 0;
-    while (parcels.hasNext()) {
-      Parcel<T> parcel = parcels.next();
-      prints.add(parcel.fingerprint());
-      hasBatches |= parcel.block() instanceof Batch;
-      seen += parcel.block().rows();
-    }
-    require(seen == expected, partition);
-    return new Prints(prints.build().toArray(), hasBatches);
-  }
-
-  /** The same rows, for readers that go by position. */
-  JavaRDD<Opener<T>> byPosition() {
-    return byPosition(parcels, prints());
-  }
-
-  private static <T extends @Nullable Object> JavaRDD<Opener<T>> byPosition(
-      JavaRDD<Parcel<T>> parcels, List<Prints> prints) {
-    long[][] expected = prints.stream().map(partition -> partition.ofBlocks).toArray(long[][]::new);
+  private static <T extends @Nullable Object> JavaRDD<Opener<T>> checked(
+      JavaRDD<Parcel<T>> parcels, List<Contents> contents, boolean byFingerprint) {
+    Shipped<List<Contents>> shipped = new Shipped<>(parcels.context(), contents);
     return parcels.mapPartitionsWithIndex(
         (partition, all) ->
-            List.<Opener<T>>of(task -> checked(all, partition, expected[partition])).iterator(),
+            Opener.<T>alone(
+                task -> checked(all, partition, shipped.get().get(partition), byFingerprint)),
         false);
   }
 
   private static <T extends @Nullable Object> Cursor<Block<T>> checked(
-      Iterator<Parcel<T>> parcels, int partition, long[] expected) {
-    int[] next = {0};
+      Iterator<Parcel<T>> parcels, int partition, Contents expected, boolean byFingerprint) {
+    PrimitiveIterator.OfLong fingerprints = Arrays.stream(expected.fingerprints).iterator();
+    long[] rows = {0};
     return Cursor.<Parcel<T>>pulling(parcels)
-        .peek(
-            parcel ->
-                require(
-                    next[0] < expected.length && parcel.fingerprint() == expected[next[0]++],
-                    partition))
-        .map(Parcel::block)
-        .onEnd(() -> require(next[0] == expected.length, partition));
+        .map(
+            parcel -> {
+              require(
+                  !byFingerprint
+                      || (fingerprints.hasNext()
+                          && fingerprints.nextLong() == parcel.fingerprint()),
+                  partition);
+              rows[0] += parcel.block().rows();
+              return parcel.block();
+            })
+        .onEnd(() -> require(rows[0] == expected.rows, partition));
   }
 
   private static void require(boolean isSame, int partition) {

@@ -3,6 +3,8 @@ package dev.divvy.spark;
 import dev.divvy.block.Block;
 import dev.divvy.block.Cursor;
 import dev.divvy.plan.Task;
+import java.util.Iterator;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,4 +13,9 @@ import org.jspecify.annotations.Nullable;
  */
 interface Opener<T extends @Nullable Object> {
   Cursor<Block<T>> open(Task task);
+
+  /** An opener as the content of its partition of an RDD. */
+  static <T extends @Nullable Object> Iterator<Opener<T>> alone(Opener<T> opener) {
+    return List.of(opener).iterator();
+  }
 }

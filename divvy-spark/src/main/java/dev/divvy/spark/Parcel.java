@@ -13,25 +13,23 @@ import java.io.Externalizable;
 import java.io.IOException;
 import java.io.ObjectInput;
 import java.io.ObjectOutput;
-import java.io.Serializable;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A block in Spark's cache. It stays an object until Spark needs bytes, whichever serializer Spark
- * has been given.
- */
+/** A block in Spark's cache, whichever serializer Spark has been given, and its fingerprint. */
 final class Parcel<T extends @Nullable Object> implements Externalizable, KryoSerializable {
   private @Nullable Block<T> block;
 
   /** Of the block as it was first made: a copy that came back from bytes need not give the same. */
-  private volatile @Nullable Long fingerprint;
+  private long fingerprint;
 
   /** For serializers. */
   public Parcel() {}
 
-  Parcel(Block<T> block) {
-    this.block = block;
+  Parcel(Block<T> made) {
+    block = made instanceof Batch<T> batch ? SerializedBlock.of(batch) : made;
+    byte[] bytes =
+        block instanceof SerializedBlock<T> rows ? rows.content() : Shipping.write(block);
+    fingerprint = Hashing.komihash5_0().hashBytesToLong(bytes);
   }
 
   Block<T> block() {
@@ -40,79 +38,36 @@ final class Parcel<T extends @Nullable Object> implements Externalizable, KryoSe
 
   /** Tells these rows, in this order, from any others. */
   long fingerprint() {
-    Long known = fingerprint;
-    if (known == null) {
-      known =
-          hash(
-              block() instanceof Batch<T> batch
-                  ? batch.kind().serialize(batch)
-                  : Shipping.write(block()));
-      fingerprint = known;
-    }
-    return known;
-  }
-
-  private static long hash(byte[] bytes) {
-    return Hashing.komihash5_0().hashBytesToLong(bytes);
-  }
-
-  private byte[] toBytes() {
-    if (!(block() instanceof Batch<T> batch)) {
-      return Shipping.write(new Packed<>(block(), null, new byte[0], fingerprint()));
-    }
-    byte[] rows = batch.kind().serialize(batch);
-    return Shipping.write(
-        new Packed<>(
-            null,
-            batch.kind(),
-            rows,
-            Objects.requireNonNullElseGet(fingerprint, () -> hash(rows))));
-  }
-
-  private void fill(byte[] bytes) {
-    Packed<T> packed = Shipping.read(bytes);
-    block = packed.kind == null ? packed.reference : packed.kind.deserialize(packed.rows);
-    fingerprint = packed.fingerprint;
-  }
-
-  private static final class Packed<T extends @Nullable Object> implements Serializable {
-    final @Nullable Block<T> reference;
-    final Batch.@Nullable Kind<T> kind;
-    final byte[] rows;
-    final long fingerprint;
-
-    Packed(
-        @Nullable Block<T> reference, Batch.@Nullable Kind<T> kind, byte[] rows, long fingerprint) {
-      this.reference = reference;
-      this.kind = kind;
-      this.rows = rows;
-      this.fingerprint = fingerprint;
-    }
+    return fingerprint;
   }
 
   @Override
   public void writeExternal(ObjectOutput out) throws IOException {
-    byte[] bytes = toBytes();
+    byte[] bytes = Shipping.write(block);
+    out.writeLong(fingerprint);
     out.writeInt(bytes.length);
     out.write(bytes);
   }
 
   @Override
   public void readExternal(ObjectInput in) throws IOException {
+    fingerprint = in.readLong();
     byte[] bytes = new byte[in.readInt()];
     in.readFully(bytes);
-    fill(bytes);
+    block = Shipping.read(bytes);
   }
 
   @Override
   public void write(Kryo kryo, Output out) {
-    byte[] bytes = toBytes();
+    byte[] bytes = Shipping.write(block);
+    out.writeLong(fingerprint);
     out.writeInt(bytes.length);
     out.writeBytes(bytes);
   }
 
   @Override
   public void read(Kryo kryo, Input in) {
-    fill(in.readBytes(in.readInt()));
+    fingerprint = in.readLong();
+    block = Shipping.read(in.readBytes(in.readInt()));
   }
 }

@@ -10,7 +10,6 @@ import dev.divvy.plan.Plan;
 import dev.divvy.plan.Task;
 import dev.divvy.step.Checked;
 import java.util.Iterator;
-import java.util.List;
 import org.apache.spark.api.java.JavaRDD;
 import org.jspecify.annotations.Nullable;
 
@@ -28,8 +27,7 @@ class RddRows<T extends @Nullable Object> implements PartitionReader<T> {
     JavaRDD<Opener<T>> openers =
         rdd.mapPartitions(
             rows ->
-                List.<Opener<T>>of(task -> Checked.call(() -> pack.call(rows)).map(batch -> batch))
-                    .iterator());
+                Opener.<T>alone(task -> Checked.call(() -> pack.call(rows)).map(batch -> batch)));
     return new Plan.Source<>("RDD " + rdd.id(), rdd.getNumPartitions(), new RddRows<>(openers));
   }
 

@@ -42,9 +42,6 @@ final class RddSession implements Engine.Session {
   /** A partition that is cut more ways than this is shuffled, and not fetched by each task. */
   private static final int MOST_CUTS = 4;
 
-  /** An action's result, and the rows that it saw or passed over. */
-  private record Outcome<R>(R result, long rows) implements Serializable {}
-
   private final JavaSparkContext context;
   private final StageLog log;
   private final IdentityHashMap<Plan<?>, JavaRDD<?>> rdds = new IdentityHashMap<>();
@@ -70,7 +67,7 @@ final class RddSession implements Engine.Session {
 
   private static <T extends @Nullable Object, R> List<R> act(
       JavaRDD<Opener<T>> openers, SparkTask.Log log, int from, int to, Action<T, R> action) {
-    Shipped<Action<T, R>> shipped = new Shipped<>(action);
+    Shipped<Action<T, R>> shipped = new Shipped<>(openers.context(), action);
     JavaRDD<byte[]> results =
         openers.mapPartitionsWithIndex(
             (partition, one) ->
@@ -106,24 +103,7 @@ final class RddSession implements Engine.Session {
       String name, Plan<T> plan, Action<T, G> gauge, boolean loaded) {
     JavaRDD<Parcel<T>> parcels = HeldRdd.persist(rdd(plan), log.stage(name, false), loaded);
     persisted.add(parcels);
-    int count = parcels.getNumPartitions();
-    List<Outcome<G>> outcomes =
-        act(HeldRdd.unchecked(parcels), log.unreported(), 0, count, counting(gauge));
-    HeldRdd<T> held = new HeldRdd<>(parcels, outcomes.stream().mapToLong(Outcome::rows).toArray());
-    return new Measurement<>(
-        new Plan.Source<>("held rows", count, held),
-        outcomes.stream().map(Outcome::result).toList());
-  }
-
-  private static <T extends @Nullable Object, G> Action<T, Outcome<G>> counting(
-      Action<T, G> gauge) {
-    return (partition, blocks, task) -> {
-      long[] rows = {0};
-      Cursor<Block<T>> counted = blocks.peek(block -> rows[0] += block.rows());
-      G reading = gauge.run(partition, counted, task);
-      counted.drain(unseen -> {});
-      return new Outcome<>(reading, rows[0]);
-    };
+    return HeldRdd.measure(parcels, log.unreported(), gauge);
   }
 
   private static <T extends @Nullable Object> @Nullable HeldRdd<T> heldOf(Plan<T> plan) {
@@ -174,7 +154,7 @@ final class RddSession implements Engine.Session {
   }
 
   private <T extends @Nullable Object> JavaRDD<Opener<T>> source(Plan.Source<T> source) {
-    Shipped<PartitionReader<T>> reader = new Shipped<>(source.reader());
+    Shipped<PartitionReader<T>> reader = new Shipped<>(context.sc(), source.reader());
     return source.count() == 0
         ? context.emptyRDD()
         : context
@@ -184,18 +164,17 @@ final class RddSession implements Engine.Session {
 
   private <S extends @Nullable Object, T extends @Nullable Object> JavaRDD<Opener<T>> narrow(
       Plan.Narrow<S, T> narrow) {
-    Shipped<Step<S, T>> step = new Shipped<>(narrow.step());
+    Shipped<Step<S, T>> step = new Shipped<>(context.sc(), narrow.step());
     return rdd(narrow.parent())
         .mapPartitionsWithIndex(
             (partition, one) ->
-                List.<Opener<T>>of(task -> step.get().apply(partition, lazily(one, task), task))
-                    .iterator(),
+                Opener.<T>alone(task -> step.get().apply(partition, lazily(one, task), task)),
             false);
   }
 
   private <A extends @Nullable Object, B extends @Nullable Object, T extends @Nullable Object>
       JavaRDD<Opener<T>> zip(Plan.Zip<A, B, T> zip) {
-    Shipped<Zipper<A, B, T>> zipper = new Shipped<>(zip.zipper());
+    Shipped<Zipper<A, B, T>> zipper = new Shipped<>(context.sc(), zip.zipper());
     JavaRDD<IntFunction<Opener<T>>> zipped =
         rdd(zip.left())
             .zipPartitions(
@@ -233,7 +212,7 @@ final class RddSession implements Engine.Session {
     HeldRdd<T> held = requireNonNull(heldOf(regroup.parent()), "only measured rows can be cut");
     return regroup.outputs().size() > MOST_CUTS
             && Collections.max(cuts.values()) > MOST_CUTS
-            && held.hasBatches()
+            && !held.holdsOnlyReferences()
         ? Shuffling.sliced(
             held, regroup.outputs(), log.stage(regroup.origin().name() + ": shuffle", true))
         : Regrouping.of(held.byPosition(), regroup.outputs());

@@ -34,14 +34,13 @@ final class Regrouping implements PartitionCoalescer, Equiv<Object> {
     if (outputs.isEmpty()) {
       return JavaSparkContext.fromSparkContext(parent.context()).emptyRDD();
     }
-    Shipped<List<List<Slice>>> shipped = new Shipped<>(outputs);
+    Shipped<List<List<Slice>>> shipped = new Shipped<>(parent.context(), outputs);
     return parent
         .rdd()
         .coalesce(outputs.size(), false, scala.Option.apply(new Regrouping(outputs)), null)
         .toJavaRDD()
         .mapPartitionsWithIndex(
-            (partition, parents) ->
-                List.of(joining(shipped.get().get(partition), parents)).iterator(),
+            (partition, parents) -> Opener.alone(joining(shipped.get().get(partition), parents)),
             false);
   }
 

@@ -1,10 +1,15 @@
 package dev.divvy.spark;
 
+import dev.divvy.function.Fn0;
+import dev.divvy.step.Checked;
 import java.io.Serializable;
 import java.lang.ref.SoftReference;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.UUID;
+import org.apache.spark.SparkContext;
+import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.broadcast.Broadcast;
 
 /**
  * A part of a plan on its way to the executors. It may list a great many files, so it is not
@@ -15,11 +20,20 @@ final class Shipped<V> implements Serializable {
   private static final ThreadLocal<Map<UUID, SoftReference<Object>>> UNPACKED =
       ThreadLocal.withInitial(HashMap::new);
 
-  private final UUID id = UUID.randomUUID();
-  private final byte[] bytes;
+  /** Every task gets a copy of what its closure holds, so anything larger is broadcast. */
+  private static final int MOST_INLINE_BYTES = 32 << 10;
 
-  Shipped(V value) {
-    this.bytes = Shipping.write(value);
+  private final UUID id = UUID.randomUUID();
+  private final Fn0<byte[]> bytes;
+
+  Shipped(SparkContext context, V value) {
+    byte[] written = Shipping.write(value);
+    if (written.length <= MOST_INLINE_BYTES) {
+      bytes = () -> written;
+    } else {
+      Broadcast<byte[]> broadcast = JavaSparkContext.fromSparkContext(context).broadcast(written);
+      bytes = broadcast::value;
+    }
   }
 
   @SuppressWarnings("unchecked") // An id belongs to one value.
@@ -28,7 +42,7 @@ final class Shipped<V> implements Serializable {
     SoftReference<Object> known = unpacked.get(id);
     Object value = known == null ? null : known.get();
     if (value == null) {
-      value = Shipping.read(bytes);
+      value = Shipping.read(Checked.call(bytes::call));
       unpacked.values().removeIf(other -> other.refersTo(null));
       unpacked.put(id, new SoftReference<>(value));
     }

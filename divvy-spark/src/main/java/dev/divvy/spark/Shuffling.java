@@ -44,7 +44,7 @@ final class Shuffling {
   /** Sends rows where the router says. The rows alone decide that, so a task may run again. */
   static <T extends @Nullable Object> JavaRDD<Opener<T>> routed(
       JavaRDD<Opener<T>> parent, Router<T> router, int count, SparkTask.Log log) {
-    Shipped<Router<T>> shipped = new Shipped<>(router);
+    Shipped<Router<T>> shipped = new Shipped<>(parent.context(), router);
     return shuffle(
         parent,
         count,
@@ -57,7 +57,8 @@ final class Shuffling {
   /** Sends row {@code i} to {@code i mod count}. */
   static <T extends @Nullable Object> JavaRDD<Opener<T>> dealt(
       HeldRdd<T> parent, int count, SparkTask.Log log) {
-    long[] rowsBefore = Layout.runningTotals(parent.rows());
+    Shipped<long[]> rowsBefore =
+        new Shipped<>(parent.openers.context(), Layout.runningTotals(parent.rows()));
     return shuffle(
         parent.byPosition(),
         count,
@@ -67,7 +68,8 @@ final class Shuffling {
                 partition,
                 blocks,
                 count,
-                (first, batch) -> Router.deal(rowsBefore[partition] + first, batch.rows(), count)));
+                (first, batch) ->
+                    Router.deal(rowsBefore.get()[partition] + first, batch.rows(), count)));
   }
 
   /** A regroup, for where many tasks would otherwise each fetch all of one partition. */
@@ -82,7 +84,8 @@ final class Shuffling {
             .add(new Delivery(slice, output, rank));
       }
     }
-    Shipped<Map<Integer, List<Delivery>>> shipped = new Shipped<>(deliveries);
+    Shipped<Map<Integer, List<Delivery>>> shipped =
+        new Shipped<>(parent.openers.context(), deliveries);
     return shuffle(
         parent.byPosition(),
         outputs.size(),
@@ -152,9 +155,8 @@ final class Shuffling {
         .values()
         .mapPartitions(
             arrived ->
-                List.<Opener<T>>of(
-                        task -> Cursor.<byte[]>pulling(arrived).<Block<T>>map(Shipping::read))
-                    .iterator());
+                Opener.<T>alone(
+                    task -> Cursor.<byte[]>pulling(arrived).<Block<T>>map(Shipping::read)));
   }
 
   /** A key is the output, and then the place in it. */

@@ -3,7 +3,6 @@ package dev.divvy.peers;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.divvy.Partitioned;
-import dev.divvy.error.BadInputException;
 import dev.divvy.layout.Strategy;
 import dev.divvy.spark.DivvySpark;
 import dev.divvy.spark.Rebalanced;
@@ -14,10 +13,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Iterator;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.spark.SparkConf;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.rdd.DeterministicLevel;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -125,21 +127,52 @@ class OnSparkTest extends EngineContract {
 
   @Test
   void rowsThatComeBackInAnotherOrderAreRightOrRefused() {
-    Partitioned<Long> shuffled =
-        skewed()
-            .mapPartitions(
-                rows -> {
-                  List<Long> all = new ArrayList<>();
-                  rows.forEachRemaining(all::add);
-                  Collections.shuffle(all);
-                  return all.iterator();
-                });
+    assertRightOrRefused(skewed().mapPartitions(OnSparkTest::inAnyOrder).rebalance(5));
+  }
+
+  private static Iterator<Long> inAnyOrder(Iterator<Long> rows) {
+    List<Long> all = new ArrayList<>();
+    rows.forEachRemaining(all::add);
+    Collections.shuffle(all);
+    return all.iterator();
+  }
+
+  private void assertRightOrRefused(Partitioned<Long> rows) {
     try {
-      assertThat(readWhileAnExecutorDies(shuffled.rebalance(5)).stream().sorted())
-          .isEqualTo(skewed().collect());
-    } catch (BadInputException e) {
-      assertThat(e).hasMessageContaining("deterministic");
+      assertThat(readWhileAnExecutorDies(rows).stream().sorted()).isEqualTo(skewed().collect());
+    } catch (RuntimeException e) {
+      assertThat(e).hasMessageMatching("(?s).*(deterministic|indeterminate).*");
     }
+  }
+
+  @Test
+  void rowsThatComeBackInOtherPartitionsAreRightOrRefused() {
+    // Dealing rows that a shuffle delivered in no fixed order is what Spark calls indeterminate.
+    JavaRDD<Long> dealt =
+        context()
+            .parallelize(skewed().collect(), 4)
+            .repartition(4)
+            .mapPartitions(OnSparkTest::inAnyOrder)
+            .repartition(8);
+    assertThat(dealt.rdd().outputDeterministicLevel())
+        .isEqualTo(DeterministicLevel.INDETERMINATE());
+    assertRightOrRefused(((DivvySpark) divvy).from(dealt).rebalance(4));
+  }
+
+  @Test
+  void changingARowDoesNotChangeWhatIsHeld() {
+    JavaRDD<int[]> counters = context().parallelize(List.of(1, 2, 3, 4), 2).map(x -> new int[] {x});
+    try (Rebalanced<JavaRDD<int[]>> even = DivvySpark.rebalance(counters, 2)) {
+      JavaRDD<Integer> raised = even.get().map(counter -> ++counter[0]);
+      assertThat(raised.collect()).containsExactly(2, 3, 4, 5);
+      assertThat(raised.collect()).containsExactly(2, 3, 4, 5);
+    }
+  }
+
+  @Test
+  void aPlanTooLargeForAClosureArrives() {
+    List<String> words = IntStream.range(0, 20_000).mapToObj(i -> "word " + i).toList();
+    assertThat(divvy.parallelize(words, 3).rebalance(2).collect()).isEqualTo(words);
   }
 
   @Test

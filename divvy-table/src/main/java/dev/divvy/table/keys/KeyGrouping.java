@@ -102,12 +102,12 @@ public final class KeyGrouping implements Serializable {
             (partition, blocks, task) ->
                 blocks
                     .map(
-                        block ->
-                            new Piece(
-                                block instanceof KeyedBatch keyed
-                                    ? shared.computeIfAbsent(keyed.key(), first -> first)
-                                    : null,
-                                block.rows()))
+                        block -> {
+                          FolderKey found = KeyedBatch.keyOf(block);
+                          return new Piece(
+                              found == null ? null : shared.computeIfAbsent(found, first -> first),
+                              block.rows());
+                        })
                     .toList());
     if (sorted.readings().stream().flatMap(List::stream).anyMatch(piece -> piece.key() == null)) {
       Router<Tuple> router = (partition, batch) -> route(batch, shuffles);

@@ -6,9 +6,15 @@ import dev.divvy.block.Cursor;
 import dev.divvy.table.format.Tuple;
 import java.io.Serializable;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Rows that all have one key, which is kept beside them because their files will not have it. */
 record KeyedBatch(FolderKey key, Batch<Tuple> inner) implements Batch<Tuple> {
+  /** The key of a keyed batch, wherever it is held, and null for any other block. */
+  static @Nullable FolderKey keyOf(Block<Tuple> block) {
+    return block.kind() instanceof KeyedKind keyed ? keyed.key() : null;
+  }
+
   /** A view of a keyed batch, or of one that was spilled, as its rows alone. It loads nothing. */
   static Block<Tuple> withoutKey(Block<Tuple> block) {
     return new Bare(block);
