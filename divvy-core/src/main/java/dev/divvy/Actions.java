@@ -42,7 +42,7 @@ final class Actions {
       throw new BadInputException("cannot take " + count + " rows; ask for 0 or more");
     }
     List<T> taken = new ArrayList<>();
-    try (Job job = runner.startJob(origin.name())) {
+    try (Job job = runner.startJob(origin.name()).withoutAdvice()) {
       for (int from = 0, to; taken.size() < count && from < job.partitions(plan); from = to) {
         to = (int) Math.min(job.partitions(plan), Math.max(1, (long) from * TAKE_GROWTH));
         int missing = count - taken.size();

@@ -79,7 +79,7 @@ final class ByKey {
           }
           return places;
         };
-    return new Plan.Shuffle<>(plan, origin, count, router);
+    return new Plan.Shuffle<>(plan.then(KeySampler.step()), origin, count, router);
   }
 
   static <K extends @Nullable Object, V extends @Nullable Object, C extends @Nullable Object>

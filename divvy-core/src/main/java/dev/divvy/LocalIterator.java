@@ -31,7 +31,7 @@ public final class LocalIterator<T extends @Nullable Object> implements Iterator
   private boolean closed;
 
   LocalIterator(Runner runner, Plan<T> plan, Origin origin) {
-    Job job = runner.startJob(origin.name());
+    Job job = runner.startJob(origin.name()).withoutAdvice();
     Cursor<Integer> partitions =
         Cursor.lazy(() -> Cursor.over(IntStream.range(0, job.partitions(plan)).boxed().toList()));
     this.rows =

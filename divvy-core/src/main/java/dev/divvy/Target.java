@@ -10,7 +10,6 @@ import org.jspecify.annotations.Nullable;
  * the fewest even partitions stay under.
  */
 public final class Target {
-  private static final double DEFAULT_TOLERANCE = 0.1;
 
   private final Goal goal;
 
@@ -20,12 +19,12 @@ public final class Target {
 
   /** Exactly this many partitions, even in rows. */
   public static Target partitions(int count) {
-    return new Target(Goal.Unit.PARTITIONS, Layout.checkCount(count), DEFAULT_TOLERANCE);
+    return new Target(Goal.Unit.PARTITIONS, Layout.checkCount(count), Goal.DEFAULT_TOLERANCE);
   }
 
   /** At most this many rows in each partition. */
   public static Target rows(long ceiling) {
-    return new Target(Goal.Unit.ROWS, ceiling, DEFAULT_TOLERANCE);
+    return new Target(Goal.Unit.ROWS, ceiling, Goal.DEFAULT_TOLERANCE);
   }
 
   /**
@@ -33,7 +32,7 @@ public final class Target {
    * heap for Java objects.
    */
   public static Target bytes(long ceiling) {
-    return new Target(Goal.Unit.BYTES, ceiling, DEFAULT_TOLERANCE);
+    return new Target(Goal.Unit.BYTES, ceiling, Goal.DEFAULT_TOLERANCE);
   }
 
   /** As {@link #bytes}, from text such as {@code "128MB"}. Units are powers of 1,024. */

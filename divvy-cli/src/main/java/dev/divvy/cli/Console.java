@@ -2,52 +2,54 @@ package dev.divvy.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.divvy.report.Harmless;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.io.UncheckedIOException;
-import java.util.HexFormat;
 
 /**
  * Standard output and standard error, in UTF-8 whatever the locale. Names and values from the data
  * pass through here, so control codes are shown and never obeyed.
  *
  * @param terminalWidth of standard error, or 0 where that is no terminal
+ * @param chart for standard output
  */
-record Console(OutputStream out, PrintStream err, int terminalWidth) {
+record Console(OutputStream out, PrintStream err, int terminalWidth, Chart chart) {
   static Console standard() {
     return new Console(
         new FileOutputStream(FileDescriptor.out),
         new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8),
-        Integer.getInteger("divvy.terminal.width", 0));
+        Integer.getInteger("divvy.terminal.width", 0),
+        new Chart(
+            Integer.getInteger("divvy.output.width", 0),
+            System.getenv().getOrDefault("NO_COLOR", "").isEmpty()));
+  }
+
+  /** For where standard output carries the data. */
+  Console withResultsOnError() {
+    return new Console(err, err, terminalWidth, Chart.NONE);
   }
 
   void result(String text) {
+    print(Harmless.text(text));
+  }
+
+  void result(Summary summary) {
+    print(summary.text(chart));
+  }
+
+  private void print(String text) {
     try {
-      out.write((harmless(text) + System.lineSeparator()).getBytes(UTF_8));
+      out.write((text + System.lineSeparator()).getBytes(UTF_8));
     } catch (IOException e) {
       throw new UncheckedIOException("cannot write standard output", e);
     }
   }
 
   void error(String text) {
-    err.println(harmless(text));
-  }
-
-  /** The escapes are JSON's, so JSON stays what it was. */
-  private static String harmless(String text) {
-    StringBuilder shown = new StringBuilder(text.length());
-    for (int i = 0; i < text.length(); i++) {
-      char c = text.charAt(i);
-      boolean reorders = (c >= 0x202A && c <= 0x202E) || (c >= 0x2066 && c <= 0x2069);
-      if (c != '\n' && (Character.isISOControl(c) || reorders)) {
-        shown.append("\\u").append(HexFormat.of().toHexDigits(c));
-      } else {
-        shown.append(c);
-      }
-    }
-    return shown.toString();
+    err.println(Harmless.text(text));
   }
 }

@@ -3,9 +3,12 @@ package dev.divvy.cli;
 import dev.divvy.Cluster;
 import dev.divvy.Divvy;
 import dev.divvy.layout.Amounts;
+import dev.divvy.report.Page;
+import dev.divvy.report.Report;
 import dev.divvy.storage.Names;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -13,6 +16,13 @@ import picocli.CommandLine.Option;
 final class GeneralOptions {
   @Option(names = "--json", order = 80, description = "Print the result as one JSON object.")
   boolean json;
+
+  @Option(
+      names = "--report",
+      order = 79,
+      paramLabel = "FILE.html",
+      description = "Also write a web page with charts and findings.")
+  private @Nullable String report;
 
   @Option(
       names = {"-q", "--quiet"},
@@ -54,8 +64,12 @@ final class GeneralOptions {
       description = "Show this help.")
   boolean help;
 
+  private @Nullable ReportFile reportFile;
+  private Optional<Report> lastReport = Optional.empty();
+
   /** Runs a job on an engine that is set up as these options say. */
   <R> R run(Console console, Function<Session, R> job) {
+    reportFile = report == null ? null : new ReportFile(report);
     Divvy.Builder builder = Divvy.builder();
     builder.memoryBudget(
         Math.min(Amounts.parseBytes(memory), Runtime.getRuntime().maxMemory() / 5 * 2));
@@ -68,11 +82,26 @@ final class GeneralOptions {
     try (ProgressLine progress = new ProgressLine(console, !quiet && console.terminalWidth() > 0);
         Divvy divvy = cluster().orElseGet(builder.progressListener(progress::show)::build)) {
       R result = job.apply(new Session(divvy, progress));
+      lastReport = divvy.findLastReport();
       if (verbose) {
         progress.clear();
-        divvy.findLastReport().ifPresent(report -> console.error(report.toString()));
+        lastReport.ifPresent(stages -> console.error(stages.toString()));
       }
       return result;
+    }
+  }
+
+  /** Gives the result of {@link #run} in the forms that were asked for. */
+  void show(String title, Summary summary, Supplier<String> asJson, Console console) {
+    if (json) {
+      console.result(asJson.get());
+    } else if (!quiet) {
+      console.result(summary);
+    }
+    if (reportFile != null) {
+      Page page = summary.page(title);
+      lastReport.ifPresent(page::stages);
+      reportFile.write(page);
     }
   }
 

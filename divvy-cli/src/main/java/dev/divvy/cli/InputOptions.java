@@ -1,7 +1,5 @@
 package dev.divvy.cli;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.divvy.error.BadInputException;
 import dev.divvy.table.ReadOptions;
 import dev.divvy.table.Schema;
@@ -9,10 +7,8 @@ import dev.divvy.table.Table;
 import dev.divvy.table.format.Suffix;
 import dev.divvy.table.option.Format;
 import java.nio.charset.Charset;
-import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine;
 import picocli.CommandLine.Option;
 
 /** How to read: the command line's side of {@link ReadOptions}. */
@@ -22,8 +18,6 @@ final class InputOptions {
 
   private @Nullable Boolean header;
   private @Nullable Format format;
-
-  @CommandLine.Spec private CommandLine.Model.@Nullable CommandSpec own;
 
   @Option(
       names = "--format",
@@ -137,18 +131,6 @@ final class InputOptions {
       description = "Type each CSV column where no value would lose anything.")
   void inferTypes(boolean infer) {
     options = options.inferTypes(infer);
-  }
-
-  /** These options as they were typed, for a command that is suggested. */
-  List<String> words() {
-    List<String> words = new ArrayList<>();
-    for (CommandLine.Model.OptionSpec option : requireNonNull(own).options()) {
-      if (!option.originalStringValues().isEmpty()) {
-        words.add(option.longestName());
-        words.addAll(option.arity().max() > 0 ? option.originalStringValues() : List.of());
-      }
-    }
-    return words;
   }
 
   ReadOptions options() {

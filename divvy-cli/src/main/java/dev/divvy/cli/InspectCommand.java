@@ -1,25 +1,35 @@
 package dev.divvy.cli;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.divvy.error.BadInputException;
+import dev.divvy.report.Finding;
 import dev.divvy.table.Inspection;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
+import java.util.Locale;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
     name = "inspect",
     header = "Show the sizes of files, what is amiss, and the command that mends it.",
-    customSynopsis = "divvy inspect IN... [OPTIONS]",
+    customSynopsis = "divvy inspect IN... [--by COL,...] [--fail-on KIND,...] [OPTIONS]",
     sortOptions = false,
     usageHelpWidth = 90,
     footer = {
       "",
       "Examples:",
       "  divvy inspect events/",
-      "  divvy inspect 'logs/2024-*.csv' --json"
+      "  divvy inspect orders/ --by customer --report orders.html",
+      "  divvy inspect 'logs/2024-*.csv' --json",
+      "  divvy inspect events/ --fail-on skew,small-partitions"
     })
 final class InspectCommand implements Subcommand {
   @Parameters(
@@ -28,30 +38,71 @@ final class InspectCommand implements Subcommand {
       description = "A file, a folder, a glob, or - for standard input.")
   List<String> inputs = new ArrayList<>();
 
+  @Option(
+      names = "--by",
+      order = 1,
+      split = ",",
+      paramLabel = "COL,...",
+      hideParamSyntax = true,
+      description = "Also show the heaviest keys of these columns.")
+  private List<String> by = new ArrayList<>();
+
+  @Option(
+      names = "--fail-on",
+      order = 2,
+      split = ",",
+      paramLabel = "KIND,...",
+      hideParamSyntax = true,
+      description = "Exit with 1 on a finding of these kinds, such as skew, or of 'any'.")
+  private List<String> failOn = new ArrayList<>();
+
+  @Option(
+      names = "-n",
+      order = 3,
+      paramLabel = "N",
+      description =
+          "Compare the verbs for this many files (default: one for each 128MB, and at least 4).")
+  private @Nullable Integer count;
+
   @Mixin final InputOptions input = new InputOptions();
   @Mixin final GeneralOptions general = new GeneralOptions();
+  @CommandLine.Spec private CommandLine.Model.@Nullable CommandSpec typed;
 
   @Override
   public int run(Console console) {
-    Inspection found = general.run(console, session -> input.read(session, inputs).inspect());
-    if (general.json) {
-      console.result(JsonResult.of(found));
-    } else if (!general.quiet) {
-      console.result(Summary.of(found, mend()));
+    Set<String> fatal = fatalKinds();
+    Integer files = count == null ? null : VerbCommand.count(count);
+    Inspection found =
+        general.run(
+            console, session -> input.read(session, inputs).inspect(by.toArray(String[]::new)));
+    Suggestion suggestion = new Suggestion(requireNonNull(typed), inputs);
+    Trials trials = Trials.of(found.files(), files);
+    general.show(
+        "inspect " + String.join(" ", inputs),
+        Summary.of(found, trials, suggestion),
+        () -> JsonResult.of(found, trials, suggestion),
+        console);
+    return found.findings().stream().anyMatch(finding -> fatal.contains(finding.kind()))
+        ? Failure.DIFFERENT
+        : 0;
+  }
+
+  /** A misspelt kind, or one that was not looked for, would be a check that never fails. */
+  private Set<String> fatalKinds() {
+    Set<String> kinds = new HashSet<>();
+    for (String given : failOn) {
+      String kind = given.strip().toLowerCase(Locale.ROOT);
+      if (!kind.equals("any") && !Finding.KINDS.contains(kind)) {
+        throw new BadInputException(
+            "--fail-on does not know '"
+                + given
+                + "'; give any, or some of "
+                + String.join(", ", Finding.KINDS));
+      } else if (kind.equals("hot-key") && by.isEmpty()) {
+        throw new BadInputException("--fail-on hot-key needs the columns of the key; add --by COL");
+      }
+      kinds.addAll(kind.equals("any") ? Finding.KINDS : List.of(kind));
     }
-    return 0;
-  }
-
-  private String mend() {
-    return Stream.of(
-            List.of("divvy", "rebalance"), inputs, input.words(), List.of("-o", "balanced"))
-        .flatMap(List::stream)
-        .map(InspectCommand::quoted)
-        .collect(Collectors.joining(" "));
-  }
-
-  /** A word as a shell must be given it. */
-  private static String quoted(String word) {
-    return word.matches("[\\w@%+=:,./-]+") ? word : "'" + word.replace("'", "'\\''") + "'";
+    return kinds;
   }
 }

@@ -1,12 +1,13 @@
 package dev.divvy.cli;
 
+import dev.divvy.report.Finding;
+import dev.divvy.report.Trial;
 import dev.divvy.table.Comparison;
 import dev.divvy.table.FileSet;
 import dev.divvy.table.Inspection;
 import dev.divvy.table.WriteResult;
 import dev.divvy.table.format.JsonValues;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.TreeMap;
@@ -16,14 +17,14 @@ import org.jspecify.annotations.Nullable;
 final class JsonResult {
   private JsonResult() {}
 
-  static String of(WriteResult result) {
+  static String of(WriteResult result, Trials trials, Suggestion suggestion) {
     Map<String, @Nullable Object> json = new LinkedHashMap<>();
     json.put("strategy", result.strategy().toString());
     json.put("reason", result.reason());
     json.put("input", input(result.input()));
     json.put("output", files(result.output()));
     json.put("shuffledRows", result.shuffledRows());
-    json.put("findings", findings(result.input()));
+    addAdvice(json, result.input(), trials, suggestion);
     if (!result.untouched().isEmpty()) {
       json.put(
           "untouched",
@@ -34,10 +35,17 @@ final class JsonResult {
     return JsonValues.toJson(json);
   }
 
-  static String of(Inspection found) {
+  static String of(Inspection found, Trials trials, Suggestion suggestion) {
     Map<String, @Nullable Object> json = new LinkedHashMap<>();
     json.put("input", input(found));
-    json.put("findings", findings(found));
+    addAdvice(json, found, trials, suggestion);
+    if (!found.heaviestKeys().isEmpty()) {
+      json.put(
+          "keys",
+          found.heaviestKeys().stream()
+              .map(key -> new TreeMap<>(Map.of("key", key.text(), "rows", key.rows())))
+              .toList());
+    }
     return JsonValues.toJson(json);
   }
 
@@ -64,7 +72,7 @@ final class JsonResult {
     json.put("format", set.format().toString());
     json.put("rows", set.rows());
     json.put("bytes", orNull(set.bytes()));
-    json.put("skew", Math.round(set.skew() * 10_000) / 10_000.0);
+    json.put("skew", rounded(set.skew()));
     json.put("partitions", set.files().stream().map(JsonResult::file).toList());
     return json;
   }
@@ -77,11 +85,35 @@ final class JsonResult {
     return json;
   }
 
-  private static List<Map<String, String>> findings(Inspection input) {
-    return input.findings().stream()
-        .<Map<String, String>>map(
-            finding -> new TreeMap<>(Map.of("kind", finding.kind(), "message", finding.message())))
-        .toList();
+  private static void addAdvice(
+      Map<String, @Nullable Object> json, Inspection input, Trials trials, Suggestion suggestion) {
+    json.put(
+        "findings",
+        input.findings().stream().map(finding -> finding(finding, suggestion)).toList());
+    if (!trials.ofEachVerb().isEmpty()) {
+      json.put("compare", trials.ofEachVerb().stream().map(JsonResult::trial).toList());
+    }
+  }
+
+  private static Map<String, @Nullable Object> finding(Finding finding, Suggestion suggestion) {
+    Map<String, @Nullable Object> json = new LinkedHashMap<>();
+    json.put("kind", finding.kind());
+    json.put("message", finding.message());
+    json.put("remedy", finding.remedy() == null ? null : suggestion.of(finding.remedy()));
+    return json;
+  }
+
+  private static Map<String, @Nullable Object> trial(Trial trial) {
+    Map<String, @Nullable Object> json = new LinkedHashMap<>();
+    json.put("verb", trial.verb());
+    json.put("partitions", trial.partitions());
+    json.put("skew", rounded(trial.skew()));
+    json.put("shuffledRows", trial.shuffledRows());
+    return json;
+  }
+
+  private static double rounded(double skew) {
+    return Math.round(skew * 10_000) / 10_000.0;
   }
 
   private static @Nullable Long orNull(OptionalLong value) {

@@ -102,8 +102,12 @@ final class RebalanceCommand extends VerbCommand {
                           .options(input.options()));
               return (minAge == null ? job : job.minAge(duration(minAge))).rebalance(target);
             });
-    return report(
-        result, result.strategy() == Strategy.KEEP ? "nothing" : "in place", console::result);
+    return report(result, result.strategy() == Strategy.KEEP ? "nothing" : "in place", console);
+  }
+
+  @Override
+  Trials trials(WriteResult result) {
+    return writing.dryRun ? Trials.beside(result) : Trials.NONE;
   }
 
   private static Duration duration(String text) {

@@ -28,7 +28,7 @@ public final class Rehearsal {
         List.of(
             "--help",
             "rebalance --help",
-            "inspect @in",
+            "inspect @in --by key",
             "coalesce @in -o @all.csv",
             "repartition @in -o @out -n 3 --json",
             "rebalance @in -o @out --size 200KB --overwrite",
@@ -44,7 +44,7 @@ public final class Rehearsal {
           Arrays.stream(line.split(" "))
               .map(word -> word.replace("@", args[0] + "/"))
               .toArray(String[]::new);
-      if (Main.run(words, new Console(nowhere, System.err, 0)) != 0) {
+      if (Main.run(words, new Console(nowhere, System.err, 0, new Chart(80, true))) != 0) {
         throw new IllegalStateException("divvy " + line + " failed");
       }
     }

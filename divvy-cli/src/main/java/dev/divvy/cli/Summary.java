@@ -2,6 +2,10 @@ package dev.divvy.cli;
 
 import dev.divvy.layout.Amounts;
 import dev.divvy.report.Finding;
+import dev.divvy.report.Harmless;
+import dev.divvy.report.Page;
+import dev.divvy.report.Remedy;
+import dev.divvy.report.Trial;
 import dev.divvy.table.Comparison;
 import dev.divvy.table.FileSet;
 import dev.divvy.table.Inspection;
@@ -10,31 +14,48 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
+import java.util.Objects;
 import java.util.OptionalLong;
-import java.util.Set;
 import java.util.StringJoiner;
 import java.util.TreeMap;
-import java.util.function.Predicate;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
-/** Results as a few lines for people. */
+/** A result for people: a few lines in the terminal, or a web page. */
 final class Summary {
   private static final int MOST_NAMED = 5;
   private static final int LONGEST_HEADER = 70;
-  private static final Set<String> MENDED_BY_REBALANCE =
-      Set.of(
-          "empty-partitions", "skew", "small-partitions", "large-partitions", "small-row-groups");
+  private static final int LABEL = 10;
 
-  private final StringJoiner lines = new StringJoiner("\n");
+  /**
+   * A line of the summary.
+   *
+   * @param files those whose sizes are drawn below it
+   */
+  private record Line(String label, String text, @Nullable FileSet files) {}
+
+  private final List<Line> lines = new ArrayList<>();
+
+  private List<Inspection.Key> keys = List.of();
+  private long rows;
+  private Trials trials = Trials.NONE;
+  private List<Finding> findings = List.of();
+  private Function<Remedy, String> phrase = Remedy::inCode;
+  private List<Finding> ofInput = List.of();
+  private boolean saysIfHealthy;
 
   private Summary() {}
 
-  static String of(WriteResult result, String output, boolean dryRun) {
+  static Summary of(
+      WriteResult result, String output, boolean dryRun, Trials trials, Suggestion suggestion) {
     Summary summary = new Summary();
     if (!result.input().files().files().isEmpty()) {
-      summary.add("before", sizes(result.input().files()));
-      summary.add("after", sizes(result.output()));
+      summary.addFiles("before", result.input().files());
+      summary.addFiles("after", result.output());
     }
     summary.add(
         result.strategy().toString(),
@@ -42,7 +63,17 @@ final class Summary {
             + (result.shuffledRows() > 0
                 ? " (" + Amounts.count(result.shuffledRows(), "row") + " shuffled)"
                 : ""));
-    summary.addInput(result.input(), finding -> !MENDED_BY_REBALANCE.contains(finding.kind()));
+    summary.addInput(result.input(), trials, suggestion);
+    // What was wrong with the input's files is over. What asks for another verb is not.
+    Map<Boolean, List<Finding>> isOver =
+        summary.findings.stream()
+            .collect(
+                Collectors.partitioningBy(
+                    finding ->
+                        finding.remedy() != null && !finding.remedy().command().contains("-n")));
+    summary.findings = isOver.getOrDefault(false, List.of());
+    summary.ofInput = isOver.getOrDefault(true, List.of());
+
     Map<String, List<String>> untouched = new TreeMap<>();
     result
         .untouched()
@@ -53,12 +84,12 @@ final class Summary {
                     .add(file.path()));
     untouched.forEach((reason, files) -> summary.add("left", reason + ": " + some(files)));
     summary.add(dryRun ? "dry run" : "wrote", dryRun ? "nothing was written" : output);
-    return summary.lines.toString();
+    return summary;
   }
 
-  static String of(Inspection found, String mend) {
+  static Summary of(Inspection found, Trials trials, Suggestion suggestion) {
     Summary summary = new Summary();
-    summary.add("files", sizes(found.files()));
+    summary.addFiles("files", found.files());
     List<FileSet.Entry> files = found.files().files();
     if (files.size() > 1) {
       summary.add(
@@ -66,17 +97,12 @@ final class Summary {
       summary.add(
           "smallest", file(Collections.min(files, Comparator.comparingLong(FileSet.Entry::rows))));
     }
-    summary.addInput(found, finding -> true);
-    if (found.findings().stream()
-        .anyMatch(finding -> MENDED_BY_REBALANCE.contains(finding.kind()))) {
-      summary.add("to mend", mend);
-    } else if (found.findings().isEmpty()) {
-      summary.add("found", "nothing amiss");
-    }
-    return summary.lines.toString();
+    summary.addInput(found, trials, suggestion);
+    summary.saysIfHealthy = true;
+    return summary;
   }
 
-  static String of(Comparison result) {
+  static Summary of(Comparison result) {
     Summary summary = new Summary();
     if (result.isSame()) {
       summary.add("same", "both hold " + Amounts.count(result.rowsOfA(), "row"));
@@ -95,10 +121,10 @@ final class Summary {
               + Amounts.number(result.onlyInB())
               + " with no match in A");
     }
-    return summary.lines.toString();
+    return summary;
   }
 
-  private void addInput(Inspection input, Predicate<Finding> worthSaying) {
+  private void addInput(Inspection input, Trials tried, Suggestion suggestion) {
     String header = String.join(", ", input.header());
     if (!header.isEmpty()) {
       add(
@@ -108,13 +134,98 @@ final class Summary {
     if (!input.passedOver().isEmpty()) {
       add("not data", some(input.passedOver()));
     }
-    input.findings().stream()
-        .filter(worthSaying)
-        .forEach(finding -> add("found", finding.toString()));
+    keys = input.heaviestKeys();
+    rows = input.files().rows();
+    trials = tried;
+    findings = input.findings();
+    phrase = suggestion::of;
   }
 
   private void add(String label, String text) {
-    lines.add(label + " ".repeat(10 - label.length()) + text.replace("\n", "\\n"));
+    lines.add(new Line(label, text, null));
+  }
+
+  private void addFiles(String label, FileSet files) {
+    lines.add(new Line(label, sizes(files), files));
+  }
+
+  /** For a terminal. Only the chart has control codes, and it holds nothing from the data. */
+  String text(Chart chart) {
+    StringJoiner text = new StringJoiner("\n");
+    for (Line line : lines) {
+      text.add(labelled(line.label(), line.text()));
+      if (line.files() != null) {
+        chart.draw(rowsOf(line.files()), LABEL).forEach(bars -> text.add(" ".repeat(LABEL) + bars));
+      }
+    }
+    for (Inspection.Key key : keys) {
+      text.add(
+          labelled(
+              "key",
+              key.text()
+                  + ": "
+                  + Amounts.count(key.rows(), "row")
+                  + ", "
+                  + Amounts.share(key.rows(), rows)));
+    }
+    if (!trials.folder().isEmpty()) {
+      text.add(labelled("compare", "in the largest folder, " + trials.folder()));
+    }
+    for (Trial trial : trials.ofEachVerb()) {
+      text.add(
+          labelled(
+              "compare",
+              trial.verb()
+                  + " ".repeat(12 - trial.verb().length())
+                  + Amounts.count(trial.partitions(), "file")
+                  + ", skew "
+                  + Amounts.decimal(trial.skew(), 2)
+                  + ", "
+                  + Amounts.count(trial.shuffledRows(), "row")
+                  + " shuffled"));
+    }
+    findings.forEach(
+        finding -> text.add(labelled("found", finding.kind() + ": " + finding.message())));
+    findings.stream()
+        .map(Finding::remedy)
+        .filter(Objects::nonNull)
+        .map(phrase)
+        .distinct()
+        .forEach(remedy -> text.add(labelled("to mend", remedy)));
+    if (saysIfHealthy && findings.isEmpty()) {
+      text.add(labelled("found", "nothing amiss"));
+    }
+    return text.toString();
+  }
+
+  private static String labelled(String label, String text) {
+    return label + " ".repeat(LABEL - label.length()) + Harmless.line(text);
+  }
+
+  Page page(String title) {
+    Page page = new Page(title);
+    for (Line line : lines) {
+      page.fact(line.label(), line.text());
+      FileSet files = line.files();
+      if (files != null) {
+        String heading =
+            line.label().substring(0, 1).toUpperCase(Locale.ROOT) + line.label().substring(1);
+        page.chart(heading, rowsOf(files), index -> files.files().get(index).path());
+      }
+    }
+    if (!trials.folder().isEmpty()) {
+      page.fact("compared", "in the largest folder, " + trials.folder());
+    }
+    keys.forEach(key -> page.key(key.text(), key.rows(), rows));
+    List<Finding> past =
+        ofInput.stream()
+            .map(finding -> new Finding(finding.kind(), "in the input, " + finding.message()))
+            .toList();
+    return page.trials(trials.ofEachVerb()).findings(findings, phrase).findings(past, phrase);
+  }
+
+  private static List<Long> rowsOf(FileSet files) {
+    return files.files().stream().map(FileSet.Entry::rows).toList();
   }
 
   private static String some(List<String> names) {

@@ -1,5 +1,7 @@
 package dev.divvy.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.divvy.error.BadInputException;
 import dev.divvy.storage.InputFile;
 import dev.divvy.table.Table;
@@ -7,9 +9,9 @@ import dev.divvy.table.TableWriter;
 import dev.divvy.table.WriteResult;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -34,6 +36,8 @@ abstract class VerbCommand implements Subcommand {
   @Mixin final OutputOptions writing = new OutputOptions();
   @Mixin final InputOptions input = new InputOptions();
   @Mixin final GeneralOptions general = new GeneralOptions();
+
+  @CommandLine.Spec private CommandLine.Model.@Nullable CommandSpec typed;
 
   /** Checks the verb's own options, before anything is read. */
   abstract UnaryOperator<Table> verb();
@@ -68,15 +72,22 @@ abstract class VerbCommand implements Subcommand {
     return report(
         result,
         toStandardOutput ? "standard output" : out,
-        toStandardOutput ? console::error : console::result);
+        toStandardOutput ? console.withResultsOnError() : console);
   }
 
-  final int report(WriteResult result, String where, Consumer<String> out) {
-    if (general.json) {
-      out.accept(JsonResult.of(result));
-    } else if (!general.quiet) {
-      out.accept(Summary.of(result, where, writing.dryRun));
-    }
+  /** What the other verbs would have made, where that is of use. */
+  Trials trials(WriteResult result) {
+    return Trials.NONE;
+  }
+
+  final int report(WriteResult result, String where, Console console) {
+    Suggestion suggestion = new Suggestion(requireNonNull(typed), inputs);
+    Trials trials = trials(result);
+    general.show(
+        typed.name() + " " + String.join(" ", inputs),
+        Summary.of(result, where, writing.dryRun, trials, suggestion),
+        () -> JsonResult.of(result, trials, suggestion),
+        console);
     return 0;
   }
 }

@@ -43,11 +43,8 @@ final class VerifyCommand implements Subcommand {
   public int run(Console console) {
     Comparison result =
         general.run(console, session -> read(session, a).compare(read(session, b), ordered));
-    if (general.json) {
-      console.result(JsonResult.of(result));
-    } else if (!general.quiet) {
-      console.result(Summary.of(result));
-    }
+    general.show("verify " + a + " " + b, Summary.of(result), () -> JsonResult.of(result), console);
+
     return result.isSame() ? 0 : Failure.DIFFERENT;
   }
 

@@ -10,14 +10,12 @@ import dev.divvy.plan.Engine;
 import dev.divvy.plan.Measurement;
 import dev.divvy.plan.PartitionReader;
 import dev.divvy.plan.Plan;
-import dev.divvy.plan.Task;
+import dev.divvy.plan.StageRecord;
 import dev.divvy.report.Progress;
 import dev.divvy.report.Stage;
 import dev.divvy.store.BlockStore;
 import dev.divvy.store.Shelf;
-import java.io.Serializable;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.concurrent.atomic.LongAdder;
@@ -39,8 +37,7 @@ final class EmbeddedSession implements Engine.Session {
   private final LongAdder spilledRows = new LongAdder();
   private final Shelf shelf;
   private final IdentityHashMap<Plan<?>, PartitionReader<?>> readers = new IdentityHashMap<>();
-  private final List<Stage> stages = new ArrayList<>();
-  private final List<Serializable> notes = new ArrayList<>();
+  private final List<StageRecord> stages = new ArrayList<>();
 
   EmbeddedSession(
       Workers workers, BlockStore store, long workingMemory, Consumer<Progress> listener) {
@@ -58,7 +55,7 @@ final class EmbeddedSession implements Engine.Session {
   @Override
   public <T extends @Nullable Object, R> List<R> run(
       String name, Plan<T> plan, int from, int to, Action<T, R> action) {
-    return stage(name, false, plan, from, to, action);
+    return stage(name, null, plan, from, to, action);
   }
 
   @Override
@@ -68,12 +65,19 @@ final class EmbeddedSession implements Engine.Session {
   }
 
   private <T extends @Nullable Object, R> List<R> stage(
-      String name, boolean shuffles, Plan<T> plan, int from, int to, Action<T, R> action) {
+      String name,
+      Plan.@Nullable Shuffle<T> into,
+      Plan<T> plan,
+      int from,
+      int to,
+      Action<T, R> action) {
     PartitionReader<T> reader = reader(plan);
     StageRun run = new StageRun(name, workers, workingMemory, this::openShelf, listener);
     List<R> results = run.run(reader, from, to, action);
-    stages.add(new Stage(name, run.work(), shuffles ? run.rows() : 0, spilledRows.sumThenReset()));
-    notes.addAll(run.notes());
+    Stage stage =
+        new Stage(name, run.work(), into == null ? 0 : run.rows(), spilledRows.sumThenReset());
+    stages.add(new StageRecord(stage, plan, into, run.notes()));
+
     return results;
   }
 
@@ -159,23 +163,23 @@ final class EmbeddedSession implements Engine.Session {
 
   private <S extends @Nullable Object, T extends @Nullable Object> PartitionReader<T> narrow(
       Plan.Narrow<S, T> narrow) {
-    PartitionReader<S> parent = reader(narrow.parent());
-    return (partition, task) ->
-        narrow.step().apply(partition, input(parent, partition, task), task);
+    PartitionReader<S> parent = input(narrow.parent());
+    return (partition, task) -> narrow.step().apply(partition, parent.open(partition, task), task);
   }
 
   private <A extends @Nullable Object, B extends @Nullable Object, T extends @Nullable Object>
       PartitionReader<T> zip(Plan.Zip<A, B, T> zip) {
-    PartitionReader<A> left = reader(zip.left());
-    PartitionReader<B> right = reader(zip.right());
+    PartitionReader<A> left = input(zip.left());
+    PartitionReader<B> right = input(zip.right());
     return (partition, task) ->
         zip.zipper()
-            .apply(partition, input(left, partition, task), input(right, partition, task), task);
+            .apply(partition, left.open(partition, task), right.open(partition, task), task);
   }
 
-  private static <T extends @Nullable Object> Cursor<Block<T>> input(
-      PartitionReader<T> parent, int partition, Task task) {
-    return Cursor.lazy(() -> parent.open(partition, task)).peek(block -> task.checkCancelled());
+  private <T extends @Nullable Object> PartitionReader<T> input(Plan<T> plan) {
+    PartitionReader<T> reader = reader(plan);
+    boolean isBare = plan.isBare();
+    return (partition, task) -> task.input(() -> reader.open(partition, task), isBare);
   }
 
   private <T extends @Nullable Object> PartitionReader<T> regroup(Plan.Regroup<T> regroup) {
@@ -219,7 +223,8 @@ final class EmbeddedSession implements Engine.Session {
     Plan<T> parent = shuffle.parent();
     String name = shuffle.origin().name() + ": shuffle";
     return new ShuffledRows<>(
-        shuffle, stage(name, true, parent, 0, count(parent), ShuffledRows.writer(shuffle, shelf)));
+        shuffle,
+        stage(name, shuffle, parent, 0, count(parent), ShuffledRows.writer(shuffle, shelf)));
   }
 
   private <T extends @Nullable Object> PartitionReader<T> union(Plan.Union<T> union) {
@@ -237,13 +242,8 @@ final class EmbeddedSession implements Engine.Session {
   }
 
   @Override
-  public List<Stage> stages() {
+  public List<StageRecord> stages() {
     return List.copyOf(stages);
-  }
-
-  @Override
-  public List<Serializable> notes() {
-    return Collections.unmodifiableList(notes);
   }
 
   @Override

@@ -15,6 +15,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -22,7 +23,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One stage while it runs: its tasks, their figures, and what they may ask of the engine. */
-final class StageRun implements Task {
+final class StageRun {
   private static final long PROGRESS_INTERVAL_NANOS = 50_000_000;
 
   private record Note(int rank, Serializable value) {}
@@ -62,27 +63,32 @@ final class StageRun implements Task {
       PartitionReader<T> reader, int partition, int tasks, Action<T, R> action) {
     long started = System.nanoTime();
     long[] ownRows = {0};
+    RunningTask task = new RunningTask();
     R result;
     try (Cursor<Block<T>> blocks =
         reader
-            .open(partition, this)
+            .open(partition, task)
             .peek(
                 block -> {
                   ownRows[0] += block.rows();
                   passed(block, tasks);
                 })) {
-      result = action.run(partition, blocks, this);
+      result = action.run(partition, blocks, task);
     }
     synchronized (this) {
       work.add(
-          new Stage.Work(partition, ownRows[0], Duration.ofNanos(System.nanoTime() - started)));
+          new Stage.Work(
+              partition,
+              ownRows[0],
+              Math.max(ownRows[0], task.load.get()),
+              Duration.ofNanos(System.nanoTime() - started)));
       tell(tasks);
     }
     return result;
   }
 
   private void passed(Block<?> block, int tasks) {
-    checkCancelled();
+    crew.checkCancelled();
     rows.add(block.rows());
     bytes.add(block.bytes());
     if (System.nanoTime() - lastProgress > PROGRESS_INTERVAL_NANOS) {
@@ -108,28 +114,38 @@ final class StageRun implements Task {
     return notes.stream().sorted(Comparator.comparingInt(Note::rank)).map(Note::value).toList();
   }
 
-  @Override
-  public long workingMemory() {
-    return workingMemory;
-  }
+  private final class RunningTask implements Task {
+    private final AtomicLong load = new AtomicLong();
 
-  @Override
-  public Shelf openShelf() {
-    return shelves.get();
-  }
+    @Override
+    public void countLoad(int count) {
+      load.addAndGet(count);
+    }
 
-  @Override
-  public <E, R> Cursor<R> mapAhead(Cursor<E> elements, Function<? super E, ? extends R> function) {
-    return new AheadCursor<>(elements, function, workers);
-  }
+    @Override
+    public long workingMemory() {
+      return workingMemory;
+    }
 
-  @Override
-  public void note(int rank, Serializable note) {
-    notes.add(new Note(rank, note));
-  }
+    @Override
+    public Shelf openShelf() {
+      return shelves.get();
+    }
 
-  @Override
-  public void checkCancelled() {
-    crew.checkCancelled();
+    @Override
+    public <E, R> Cursor<R> mapAhead(
+        Cursor<E> elements, Function<? super E, ? extends R> function) {
+      return new AheadCursor<>(elements, function, workers);
+    }
+
+    @Override
+    public void note(int rank, Serializable note) {
+      notes.add(new Note(rank, note));
+    }
+
+    @Override
+    public void checkCancelled() {
+      crew.checkCancelled();
+    }
   }
 }

@@ -39,6 +39,11 @@ public final class Amounts {
         + "%";
   }
 
+  /** A part of a whole, such as {@code 12.5%}. */
+  public static String share(long part, long whole) {
+    return decimal(100.0 * part / Math.max(1, whole), 1) + "%";
+  }
+
   /** Such as {@code 512 B} or {@code 1.5 MB}. */
   public static String bytes(long bytes) {
     int power = Math.min(PREFIXES.length(), (63 - Long.numberOfLeadingZeros(bytes | 1)) / 10);

@@ -11,6 +11,8 @@ import java.util.Locale;
  * @param tolerance how far a partition may be from the mean, as a fraction of the mean
  */
 public record Goal(Unit unit, long amount, double tolerance) implements Serializable {
+  public static final double DEFAULT_TOLERANCE = 0.1;
+
   /** What the amount counts. */
   public enum Unit {
     PARTITIONS,

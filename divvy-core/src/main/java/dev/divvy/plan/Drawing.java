@@ -23,6 +23,10 @@ public final class Drawing {
   }
 
   private void draw(Plan<?> plan, String branch, String indent) {
+    if (plan instanceof Plan.Narrow<?, ?> narrow && narrow.step().origins().isEmpty()) {
+      draw(narrow.parent(), branch, indent);
+      return;
+    }
     OptionalInt count = plan.partitions();
     String partitions =
         count.isPresent()

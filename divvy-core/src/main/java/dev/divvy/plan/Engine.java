@@ -1,7 +1,5 @@
 package dev.divvy.plan;
 
-import dev.divvy.report.Stage;
-import java.io.Serializable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -35,10 +33,7 @@ public interface Engine extends AutoCloseable {
     <T extends @Nullable Object> Persisted<T> persist(String name, Plan<T> plan);
 
     /** The stages that have run. */
-    List<Stage> stages();
-
-    /** What tasks have noted, by stage and then by rank. */
-    List<Serializable> notes();
+    List<StageRecord> stages();
 
     @Override
     void close();

@@ -6,12 +6,13 @@ import dev.divvy.report.Report;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,16 +23,34 @@ public final class Job implements AutoCloseable {
   private final String action;
   private final Engine.Session session;
   private final Resolver resolver;
+  private final int cores;
   private final Consumer<Job> onClose;
   private final List<Serializable> notes = new ArrayList<>();
   private final long started = System.nanoTime();
   private final AtomicBoolean closed = new AtomicBoolean();
 
-  Job(String action, Engine.Session session, Caches caches, Consumer<Job> onClose) {
+  private boolean isAdvised = true;
+  private @Nullable RuntimeException failure;
+
+  Job(String action, Engine engine, Caches caches, Consumer<Job> onClose) {
     this.action = action;
-    this.session = session;
+    this.session = engine.openSession();
+    this.cores = engine.parallelism();
     this.resolver = new Resolver(this, session, caches);
     this.onClose = onClose;
+  }
+
+  /**
+   * Says that Divvy chose this job's stages, or runs only some tasks, so that advice would mislead.
+   */
+  public Job withoutAdvice() {
+    isAdvised = false;
+    return this;
+  }
+
+  /** How many tasks can run at once. */
+  public int cores() {
+    return cores;
   }
 
   /** The number of partitions, found by measuring if need be. */
@@ -48,7 +67,7 @@ public final class Job implements AutoCloseable {
   /** Runs an action on the partitions from {@code from} up to, but without, {@code to}. */
   public <T extends @Nullable Object, R> List<R> run(
       String stage, Plan<T> plan, int from, int to, Action<T, R> action) {
-    return session.run(stage, resolver.resolve(plan), from, to, action);
+    return recordingFailure(() -> session.run(stage, resolver.resolve(plan), from, to, action));
   }
 
   /** Looks at rows that this job holds, without adding a stage to the report. */
@@ -59,7 +78,16 @@ public final class Job implements AutoCloseable {
   /** Runs every partition past a gauge, and holds the rows until this job ends. */
   public <T extends @Nullable Object, G> Measurement<T, G> measure(
       String stage, Plan<T> plan, Action<T, G> gauge) {
-    return session.measure(stage, resolver.resolve(plan), gauge);
+    return recordingFailure(() -> session.measure(stage, resolver.resolve(plan), gauge));
+  }
+
+  private <R> R recordingFailure(Supplier<R> stages) {
+    try {
+      return stages.get();
+    } catch (RuntimeException e) {
+      failure = e;
+      throw e;
+    }
   }
 
   /**
@@ -77,29 +105,30 @@ public final class Job implements AutoCloseable {
 
   /** The notes of one type: first those of tasks, then the job's own. */
   public <N> List<N> notes(Class<N> type) {
-    List<N> found = new ArrayList<>();
-    for (List<Serializable> source : List.of(session.notes(), notes)) {
-      for (Serializable note : source) {
-        if (type.isInstance(note)) {
-          found.add(type.cast(note));
-        }
-      }
-    }
-    return found;
+    return notes(session.stages(), type);
+  }
+
+  private <N> List<N> notes(List<StageRecord> stages, Class<N> type) {
+    return Stream.concat(stages.stream().flatMap(ran -> ran.notes().stream()), notes.stream())
+        .filter(type::isInstance)
+        .map(type::cast)
+        .toList();
   }
 
   /** What has happened so far. Of several findings of one kind, it gives the first. */
   public Report report() {
-    Map<String, Finding> findings = new LinkedHashMap<>();
-    for (Finding finding : notes(Finding.class)) {
-      findings.putIfAbsent(finding.kind(), finding);
+    List<StageRecord> stages = session.stages();
+    List<Finding> findings = new ArrayList<>(notes(stages, Finding.class));
+    if (isAdvised) {
+      stages.forEach(ran -> findings.addAll(Outliner.advise(ran, action, cores)));
     }
     return new Report(
         action,
         Duration.ofNanos(System.nanoTime() - started),
-        session.stages(),
-        List.copyOf(notes(Decision.class)),
-        List.copyOf(findings.values()));
+        stages.stream().map(StageRecord::stage).toList(),
+        notes(stages, Decision.class),
+        Finding.firstOfEachKind(findings),
+        Optional.ofNullable(failure).map(RuntimeException::toString));
   }
 
   @Override

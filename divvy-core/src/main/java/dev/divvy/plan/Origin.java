@@ -1,11 +1,12 @@
 package dev.divvy.plan;
 
 import dev.divvy.error.StepFailedException;
+import dev.divvy.report.Site;
 import java.io.Serializable;
 import java.util.Set;
 
 /** The operation that added to a plan, and the line of the user's program that called it. */
-public final class Origin implements Serializable {
+public final class Origin implements Site, Serializable {
   private static final Set<String> API =
       Set.of(
           "dev.divvy.plan.Origin",
@@ -13,7 +14,8 @@ public final class Origin implements Serializable {
           "dev.divvy.Partitioned",
           "dev.divvy.Keyed",
           "dev.divvy.table.Table",
-          "dev.divvy.table.TableWriter");
+          "dev.divvy.table.TableWriter",
+          "dev.divvy.table.Write");
 
   private final String name;
 
@@ -35,6 +37,7 @@ public final class Origin implements Serializable {
     return new Origin(name + ": " + part, stack);
   }
 
+  @Override
   public String name() {
     return name;
   }

@@ -24,6 +24,14 @@ public sealed interface Plan<T extends @Nullable Object> {
   /** The plans whose rows this one reads. */
   List<Plan<?>> parents();
 
+  /** Whether a task that opens this plan gets its rows without running a step. */
+  default boolean isBare() {
+    return this instanceof Source
+        || this instanceof Shuffle
+        || ((this instanceof Regroup || this instanceof Union)
+            && parents().stream().allMatch(Plan::isBare));
+  }
+
   /** Builds on the number of partitions: now if it is known, or else once it is. */
   default <R extends @Nullable Object> Plan<R> withCount(
       Origin origin, boolean shuffles, IntFunction<Plan<R>> rest) {

@@ -39,7 +39,7 @@ public final class Runner implements AutoCloseable {
     if (closed) {
       throw new IllegalStateException("this Divvy has been closed");
     }
-    Job job = new Job(action, engine.openSession(), caches, this::finished);
+    Job job = new Job(action, engine, caches, this::finished);
     openJobs.add(job);
     return job;
   }

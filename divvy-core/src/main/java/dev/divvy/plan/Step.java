@@ -30,6 +30,11 @@ public interface Step<S extends @Nullable Object, T extends @Nullable Object> ex
     return new SimpleStep<>(List.of(origin), true, body);
   }
 
+  /** A step that hands its rows on as they are, and that no drawing shows. */
+  static <T extends @Nullable Object> Step<T, T> unseen(Action<T, Cursor<Block<T>>> body) {
+    return new SimpleStep<>(List.of(), true, body);
+  }
+
   /** A step of one operation. */
   static <S extends @Nullable Object, T extends @Nullable Object> Step<S, T> of(
       Origin origin, Action<S, Cursor<Block<T>>> body) {

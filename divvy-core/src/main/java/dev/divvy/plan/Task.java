@@ -1,9 +1,12 @@
 package dev.divvy.plan;
 
+import dev.divvy.block.Block;
 import dev.divvy.block.Cursor;
 import dev.divvy.store.Shelf;
 import java.io.Serializable;
 import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** What an engine offers to the code that works on one partition. */
 public interface Task {
@@ -25,4 +28,24 @@ public interface Task {
 
   /** Throws if the job has been cancelled. Engines ask between blocks; so should a long loop. */
   void checkCancelled();
+
+  /** Counts rows that have reached the task's first step. Several threads may call it at once. */
+  void countLoad(int rows);
+
+  /**
+   * What a step reads. It is opened by the first pull.
+   *
+   * @param isFirst whether no other step of this task has seen the rows
+   */
+  default <T extends @Nullable Object> Cursor<Block<T>> input(
+      Supplier<Cursor<Block<T>>> open, boolean isFirst) {
+    return Cursor.lazy(open)
+        .peek(
+            block -> {
+              checkCancelled();
+              if (isFirst) {
+                countLoad(block.rows());
+              }
+            });
+  }
 }

@@ -3,6 +3,7 @@ package dev.divvy.report;
 import dev.divvy.layout.Amounts;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.StringJoiner;
 
 /**
@@ -10,13 +11,16 @@ import java.util.StringJoiner;
  *
  * @param stages in the order in which they ran
  * @param decisions one for each {@code rebalance}
+ * @param findings what is amiss, each with its remedy; a healthy job has none
+ * @param failure what ended the action early; the stages are then those before it
  */
 public record Report(
     String action,
     Duration time,
     List<Stage> stages,
     List<Decision> decisions,
-    List<Finding> findings) {
+    List<Finding> findings,
+    Optional<String> failure) {
   public long shuffledRows() {
     return stages.stream().mapToLong(Stage::shuffledRows).sum();
   }
@@ -25,23 +29,36 @@ public record Report(
     return stages.stream().mapToLong(Stage::spilledRows).sum();
   }
 
+  /** The same as one web page that needs no other file, with charts of sizes and task times. */
+  public String toHtml() {
+    Page page = new Page(action);
+    failure.ifPresent(cause -> page.fact("Failure", cause));
+    for (Decision decision : decisions) {
+      page.fact("Decision", decision.toString())
+          .chart("Before", decision.rowsBefore(), index -> "partition " + index)
+          .chart("After", decision.rowsAfter(), index -> "partition " + index);
+    }
+    return page.findings(findings, Remedy::inCode).stages(this).toHtml();
+  }
+
   @Override
   public String toString() {
     StringJoiner lines = new StringJoiner("\n  ");
     lines.add(
         action
-            + " took "
+            + (failure.isPresent() ? " failed after " : " took ")
             + Amounts.number(time.toMillis())
             + " ms: "
             + Amounts.count(shuffledRows(), "row")
             + " shuffled, "
             + Amounts.number(spilledRows())
             + " spilled");
+    failure.ifPresent(lines::add);
     for (int i = 0; i < stages.size(); i++) {
       lines.add("stage " + (i + 1) + ", " + stages.get(i));
     }
     decisions.forEach(decision -> lines.add("rebalance: " + decision));
-    findings.forEach(finding -> lines.add(finding.toString()));
-    return lines.toString();
+    findings.forEach(finding -> lines.add(Harmless.line(finding.toString())));
+    return Harmless.text(lines.toString());
   }
 }

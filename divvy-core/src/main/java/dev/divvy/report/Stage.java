@@ -12,8 +12,13 @@ import java.util.List;
  * @param spilledRows the rows that the tasks wrote to spill files
  */
 public record Stage(String name, List<Work> partitions, long shuffledRows, long spilledRows) {
-  /** What one task did: the rows that came out of its steps, and how long it took. */
-  public record Work(int partition, long rows, Duration time) {}
+  /**
+   * What one task did.
+   *
+   * @param rows what came out of its steps
+   * @param load what went into them, or came out if that is more
+   */
+  public record Work(int partition, long rows, long load, Duration time) {}
 
   public long rows() {
     return partitions.stream().mapToLong(Work::rows).sum();

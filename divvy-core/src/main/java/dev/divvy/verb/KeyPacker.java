@@ -11,6 +11,8 @@ import dev.divvy.plan.Job;
 import dev.divvy.plan.Origin;
 import dev.divvy.plan.Plan;
 import dev.divvy.plan.Router;
+import dev.divvy.report.Advisor;
+import dev.divvy.report.HeavyKey;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.OptionalInt;
@@ -48,6 +50,12 @@ public final class KeyPacker {
           int partitions = count.orElse(Verbs.countFor(sizes.totalBytes()));
           KeyCounts counts = count(sizes, origin, partitions, hasher, job);
           long[] buckets = counts.buckets();
+          long heaviest = Arrays.stream(buckets).map(counts::rowsOf).max().orElse(0);
+          Advisor.ofShuffle(
+                  origin,
+                  new HeavyKey(null, heaviest, sizes.totalRows(), buckets.length),
+                  partitions)
+              .ifPresent(job::note);
           int[] partitionOf =
               Packing.pack(Arrays.stream(buckets).map(counts::rowsOf).toArray(), partitions);
           Router<T> router =

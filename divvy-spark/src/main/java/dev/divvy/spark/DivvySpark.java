@@ -9,10 +9,14 @@ import dev.divvy.block.ObjectBatch;
 import dev.divvy.function.Fn;
 import dev.divvy.plan.Job;
 import dev.divvy.plan.Plan;
+import dev.divvy.report.Advisor;
 import dev.divvy.report.Decision;
+import dev.divvy.report.Finding;
 import dev.divvy.report.Report;
 import dev.divvy.step.Checked;
 import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
@@ -119,11 +123,26 @@ public final class DivvySpark extends Divvy {
     }
   }
 
-  /** Computes an RDD, and reports the rows and the time of each partition. It holds nothing. */
+  /**
+   * Computes an RDD, and reports the rows and the time of each partition, and what is amiss. It
+   * holds nothing.
+   */
   public static <T extends @Nullable Object> Report inspect(JavaRDD<T> rdd) {
     try (DivvySpark divvy = new DivvySpark(JavaSparkContext.fromSparkContext(rdd.context()))) {
       divvy.from(rdd.map(row -> true)).partitionSizes();
-      return divvy.lastReport();
+      Report counted = divvy.lastReport();
+      List<Finding> findings =
+          counted.stages().stream()
+              .flatMap(
+                  stage ->
+                      Advisor.ofForeign(
+                          stage,
+                          divvy.runner().parallelism(),
+                          count -> "call DivvySpark.rebalance(rows, " + count + ")")
+                          .stream())
+              .toList();
+      return new Report(
+          "inspect", counted.time(), counted.stages(), List.of(), findings, Optional.empty());
     }
   }
 

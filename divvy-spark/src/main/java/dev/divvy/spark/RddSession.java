@@ -14,11 +14,10 @@ import dev.divvy.plan.Measurement;
 import dev.divvy.plan.PartitionReader;
 import dev.divvy.plan.Plan;
 import dev.divvy.plan.Router;
+import dev.divvy.plan.StageRecord;
 import dev.divvy.plan.Step;
 import dev.divvy.plan.Task;
 import dev.divvy.plan.Zipper;
-import dev.divvy.report.Stage;
-import java.io.Serializable;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -56,7 +55,7 @@ final class RddSession implements Engine.Session {
   @Override
   public <T extends @Nullable Object, R> List<R> run(
       String name, Plan<T> plan, int from, int to, Action<T, R> action) {
-    return blocking(() -> act(rdd(plan), log.stage(name, false), from, to, action));
+    return blocking(() -> act(rdd(plan), log.stage(name, plan), from, to, action));
   }
 
   @Override
@@ -101,7 +100,7 @@ final class RddSession implements Engine.Session {
 
   private <T extends @Nullable Object, G> Measurement<T, G> hold(
       String name, Plan<T> plan, Action<T, G> gauge, boolean loaded) {
-    JavaRDD<Parcel<T>> parcels = HeldRdd.persist(rdd(plan), log.stage(name, false), loaded);
+    JavaRDD<Parcel<T>> parcels = HeldRdd.persist(rdd(plan), log.stage(name, plan), loaded);
     persisted.add(parcels);
     return HeldRdd.measure(parcels, log.unreported(), gauge);
   }
@@ -115,7 +114,7 @@ final class RddSession implements Engine.Session {
   /** The rows of a plan, for a user's own RDD operations. */
   <T extends @Nullable Object> JavaRDD<T> rows(Plan<T> plan, String name) {
     JavaRDD<Opener<T>> openers = blocking(() -> rdd(plan));
-    SparkTask.Log stage = log.stage(name, false);
+    SparkTask.Log stage = log.stage(name, plan);
     return openers.mapPartitionsWithIndex(
         (partition, one) ->
             new RowIterator<>(
@@ -165,16 +164,20 @@ final class RddSession implements Engine.Session {
   private <S extends @Nullable Object, T extends @Nullable Object> JavaRDD<Opener<T>> narrow(
       Plan.Narrow<S, T> narrow) {
     Shipped<Step<S, T>> step = new Shipped<>(context.sc(), narrow.step());
+    boolean isBare = narrow.parent().isBare();
     return rdd(narrow.parent())
         .mapPartitionsWithIndex(
             (partition, one) ->
-                Opener.<T>alone(task -> step.get().apply(partition, lazily(one, task), task)),
+                Opener.<T>alone(
+                    task -> step.get().apply(partition, input(one, task, isBare), task)),
             false);
   }
 
   private <A extends @Nullable Object, B extends @Nullable Object, T extends @Nullable Object>
       JavaRDD<Opener<T>> zip(Plan.Zip<A, B, T> zip) {
     Shipped<Zipper<A, B, T>> zipper = new Shipped<>(context.sc(), zip.zipper());
+    boolean isLeftBare = zip.left().isBare();
+    boolean isRightBare = zip.right().isBare();
     JavaRDD<IntFunction<Opener<T>>> zipped =
         rdd(zip.left())
             .zipPartitions(
@@ -187,17 +190,17 @@ final class RddSession implements Engine.Session {
                                         .get()
                                         .apply(
                                             partition,
-                                            lazily(left, task),
-                                            lazily(right, task),
+                                            input(left, task, isLeftBare),
+                                            input(right, task, isRightBare),
                                             task))
                         .iterator());
     return zipped.mapPartitionsWithIndex(
         (partition, one) -> List.of(one.next().apply(partition)).iterator(), false);
   }
 
-  private static <T extends @Nullable Object> Cursor<Block<T>> lazily(
-      Iterator<Opener<T>> one, Task task) {
-    return Cursor.lazy(() -> one.next().open(task));
+  private static <T extends @Nullable Object> Cursor<Block<T>> input(
+      Iterator<Opener<T>> one, Task task, boolean isFirst) {
+    return task.input(() -> one.next().open(task), isFirst);
   }
 
   private <T extends @Nullable Object> JavaRDD<Opener<T>> regroup(Plan.Regroup<T> regroup) {
@@ -213,8 +216,7 @@ final class RddSession implements Engine.Session {
     return regroup.outputs().size() > MOST_CUTS
             && Collections.max(cuts.values()) > MOST_CUTS
             && !held.holdsOnlyReferences()
-        ? Shuffling.sliced(
-            held, regroup.outputs(), log.stage(regroup.origin().name() + ": shuffle", true))
+        ? Shuffling.sliced(held, regroup.outputs(), log.stageInto(regroup))
         : Regrouping.of(held.byPosition(), regroup.outputs());
   }
 
@@ -223,12 +225,12 @@ final class RddSession implements Engine.Session {
     Router<T> router = shuffle.router();
     if (router != null) {
       return Shuffling.routed(
-          rdd(shuffle.parent()), router, shuffle.count(), log.stage(name + ": shuffle", true));
+          rdd(shuffle.parent()), router, shuffle.count(), log.stageInto(shuffle));
     }
     HeldRdd<T> held =
         requireNonNull(
             heldOf(measure(name + ": measure", shuffle.parent(), Action.count()).held()));
-    return Shuffling.dealt(held, shuffle.count(), log.stage(name + ": shuffle", true));
+    return Shuffling.dealt(held, shuffle.count(), log.stageInto(shuffle));
   }
 
   /**
@@ -259,13 +261,8 @@ final class RddSession implements Engine.Session {
   }
 
   @Override
-  public List<Stage> stages() {
+  public List<StageRecord> stages() {
     return log.stages();
-  }
-
-  @Override
-  public List<Serializable> notes() {
-    return log.notes();
   }
 
   private void release(JavaRDD<?> rdd) {

@@ -25,7 +25,14 @@ final class SparkTask implements Task {
   record Note(int rank, Serializable value) implements Serializable {}
 
   /** What one task did. A task that Spark runs again sends another. */
-  record Done(int stage, int partition, long rows, long nanos, long spilledRows, List<Note> notes)
+  record Done(
+      int stage,
+      int partition,
+      long rows,
+      long load,
+      long nanos,
+      long spilledRows,
+      List<Note> notes)
       implements Serializable {}
 
   /** The stage that a task belongs to, and the way back to the driver. */
@@ -34,6 +41,7 @@ final class SparkTask implements Task {
   private final TaskContext context = TaskContext.get();
   private final List<Note> notes = new ArrayList<>();
   private long rows;
+  private long load;
   private long spilledRows;
 
   private SparkTask() {}
@@ -64,6 +72,7 @@ final class SparkTask implements Task {
                           log.stage(),
                           partition,
                           task.rows,
+                          Math.max(task.rows, task.load),
                           System.nanoTime() - started,
                           task.spilledRows,
                           task.notes));
@@ -93,6 +102,11 @@ final class SparkTask implements Task {
   @Override
   public void note(int rank, Serializable note) {
     notes.add(new Note(rank, note));
+  }
+
+  @Override
+  public void countLoad(int count) {
+    load += count;
   }
 
   @Override

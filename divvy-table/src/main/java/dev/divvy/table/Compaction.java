@@ -124,7 +124,7 @@ final class Compaction {
   private void examine(Table table) {
     Action<Tuple, Long> look =
         table.estimatedBytes().isPresent() ? Action.count() : (file, blocks, task) -> 0L;
-    try (Job job = divvy.runner().startJob("examine")) {
+    try (Job job = divvy.runner().startJob("examine").withoutAdvice()) {
       job.run("examine", table.base, look);
       refuseSkippedLines(job);
     }

@@ -87,7 +87,7 @@ final class FileRows implements Survey, Serializable {
               .drain(part -> merge.accept(seen, part));
           return seen;
         };
-    try (Job job = runner.startJob("find the columns")) {
+    try (Job job = runner.startJob("find the columns").withoutAdvice()) {
       R result = Checked.call(start::call);
       job.run("find the columns", Verbs.coalesce(all, Origin.of("read"), SURVEY_TASKS), action)
           .forEach(seen -> merge.accept(result, seen));

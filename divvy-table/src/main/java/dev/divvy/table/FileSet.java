@@ -32,30 +32,47 @@ public record FileSet(Format format, List<Entry> files) {
 
   /** The rows of the largest file divided by the mean. */
   public double skew() {
-    return Layout.skew(files.stream().mapToLong(Entry::rows).toArray());
+    return Layout.skew(rowsOfEach());
+  }
+
+  public long[] rowsOfEach() {
+    return files.stream().mapToLong(Entry::rows).toArray();
   }
 
   /** What is wrong with the sizes. Keys differ by nature, so each key folder is judged alone. */
-  List<Finding> findings() {
-    Map<String, List<Entry>> byFolder = new LinkedHashMap<>();
-    for (Entry file : files) {
-      String folder = file.path().substring(0, file.path().lastIndexOf('/') + 1);
-      byFolder
-          .computeIfAbsent(folder.contains("=") ? folder : "", first -> new ArrayList<>())
-          .add(file);
-    }
+  List<Finding> findings(boolean divisible, int cores) {
+    Map<String, FileSet> byFolder = byKeyFolder();
     List<Finding> findings = new ArrayList<>();
     byFolder.forEach(
-        (folder, entries) -> {
-          long[] rows = entries.stream().mapToLong(Entry::rows).toArray();
-          long[] bytes = entries.stream().mapToLong(file -> file.bytes().orElse(0)).toArray();
-          for (Finding found : Advisor.ofFiles(rows, bytes)) {
+        (folder, set) -> {
+          long[] bytes = set.files.stream().mapToLong(file -> file.bytes().orElse(0)).toArray();
+          for (Finding found :
+              Advisor.ofFiles(
+                  set.rowsOfEach(), bytes, divisible, byFolder.size() == 1 ? cores : 1)) {
             findings.add(
                 byFolder.size() == 1
                     ? found
-                    : new Finding(found.kind(), "in " + folder + ", " + found.message()));
+                    : new Finding(
+                        found.kind(), "in " + folder + ", " + found.message(), found.remedy()));
           }
         });
     return findings;
+  }
+
+  /**
+   * The files of each key folder, by its path with a closing slash. Files under no key count as the
+   * folder "".
+   */
+  public Map<String, FileSet> byKeyFolder() {
+    Map<String, FileSet> byFolder = new LinkedHashMap<>();
+    for (Entry file : files) {
+      String folder = file.path().substring(0, file.path().lastIndexOf('/') + 1);
+      byFolder
+          .computeIfAbsent(
+              folder.contains("=") ? folder : "", first -> new FileSet(format, new ArrayList<>()))
+          .files
+          .add(file);
+    }
+    return byFolder;
   }
 }

@@ -3,12 +3,13 @@ package dev.divvy.table;
 import dev.divvy.plan.Job;
 import dev.divvy.report.Finding;
 import dev.divvy.storage.InputFile;
+import dev.divvy.table.option.Compression;
 import dev.divvy.table.option.Format;
+import java.io.Serializable;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -19,9 +20,22 @@ import java.util.Set;
  *
  * @param header the names that were taken from a CSV header, so that a wrong guess can be seen
  * @param passedOver files that lie among the data, and are none
+ * @param heaviestKeys of the columns that were asked about, heaviest first
  */
 public record Inspection(
-    FileSet files, List<String> header, List<String> passedOver, List<Finding> findings) {
+    FileSet files,
+    List<String> header,
+    List<String> passedOver,
+    List<Finding> findings,
+    List<Key> heaviestKeys) {
+
+  /**
+   * One key, and how many rows have it.
+   *
+   * @param text such as {@code country=DE, day=null}
+   */
+  public record Key(String text, long rows) implements Serializable {}
+
   /** Sums up what a job has read from these datasets. */
   static Inspection of(List<Dataset> datasets, Job job, Format otherwise, boolean writesRejects) {
     Map<String, Long> rows = new HashMap<>();
@@ -41,22 +55,23 @@ public record Inspection(
     }
     FileSet files =
         new FileSet(datasets.isEmpty() ? otherwise : datasets.get(0).suffix().format(), entries);
-    files.findings().forEach(job::note);
+    boolean divisible =
+        datasets.stream().allMatch(dataset -> dataset.suffix().compression() == Compression.NONE);
+    files.findings(divisible, job.cores()).forEach(job::note);
     noteRepeats(datasets, job);
     List<String> header = datasets.isEmpty() ? List.of() : datasets.get(0).header();
-    return new Inspection(files, header, passedOver, job.report().findings());
+    return new Inspection(files, header, passedOver, job.report().findings(), List.of());
   }
 
   /** Several folders' as one, with the first finding of each kind. */
   static Inspection join(List<Inspection> parts, Format format, List<String> passedOver) {
-    Map<String, Finding> findings = new LinkedHashMap<>();
-    parts.forEach(
-        part -> part.findings().forEach(finding -> findings.putIfAbsent(finding.kind(), finding)));
+
     return new Inspection(
         new FileSet(format, parts.stream().flatMap(part -> part.files().files().stream()).toList()),
         parts.isEmpty() ? List.of() : parts.get(0).header(),
         passedOver,
-        List.copyOf(findings.values()));
+        Finding.firstOfEachKind(parts.stream().flatMap(part -> part.findings().stream()).toList()),
+        List.of());
   }
 
   /** Naming a file twice may be meant, as with cat, but is more often a slip. */

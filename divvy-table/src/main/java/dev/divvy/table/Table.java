@@ -11,7 +11,6 @@ import dev.divvy.error.BadInputException;
 import dev.divvy.function.Fn;
 import dev.divvy.layout.Layout;
 import dev.divvy.plan.Action;
-import dev.divvy.plan.Job;
 import dev.divvy.plan.Origin;
 import dev.divvy.plan.Plan;
 import dev.divvy.plan.Step;
@@ -25,7 +24,6 @@ import dev.divvy.table.format.Suffix;
 import dev.divvy.table.format.Tuple;
 import dev.divvy.table.format.Values;
 import dev.divvy.table.option.Compression;
-import dev.divvy.table.option.Format;
 import dev.divvy.table.type.Column;
 import dev.divvy.table.type.Type;
 import java.util.ArrayList;
@@ -362,12 +360,11 @@ public final class Table {
 
   /**
    * Reads the files that this table comes from, and says what their sizes are and what is amiss.
+   *
+   * @param by columns whose heaviest keys are wanted, among this table's rows
    */
-  public Inspection inspect() {
-    try (Job job = divvy.runner().startJob("inspect")) {
-      datasets.forEach(dataset -> job.run("inspect", dataset.ownPlan(), Action.count()));
-      return Inspection.of(datasets, job, Format.CSV, false);
-    }
+  public Inspection inspect(String... by) {
+    return Inspector.inspect(this, List.of(by));
   }
 
   /**

@@ -5,6 +5,7 @@ import dev.divvy.layout.Amounts;
 import dev.divvy.layout.Strategy;
 import dev.divvy.plan.Job;
 import dev.divvy.plan.Origin;
+import dev.divvy.report.Advisor;
 import dev.divvy.report.Finding;
 import dev.divvy.storage.Listing;
 import dev.divvy.table.format.ColumnNames;
@@ -127,7 +128,7 @@ final class Write {
               "re-encoded",
               "the files have other columns than the input's; the values are the same"));
     }
-    Inspection input = Inspection.of(table.datasets, job, format, !options.dryRun);
+
     List<FileSet.Entry> entries = new ArrayList<>();
     parts.forEach(
         (path, part) ->
@@ -137,6 +138,11 @@ final class Write {
                     part.rows(),
                     part.bytes())));
     FileSet written = new FileSet(format, entries);
+    if (table.verb instanceof Verb.Coalesce coalesce && keys.isFlat()) {
+      Advisor.ofCoalesced(coalesce.origin(), written.rowsOfEach(), coalesce.partitions())
+          .ifPresent(job::note);
+    }
+    Inspection input = Inspection.of(table.datasets, job, format, !options.dryRun);
     if (table.isAsRead) {
       PartWriter.requireEqual(input.files().rows(), written.rows());
     }

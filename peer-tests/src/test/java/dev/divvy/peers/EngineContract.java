@@ -12,6 +12,7 @@ import dev.divvy.error.BadInputException;
 import dev.divvy.error.StepFailedException;
 import dev.divvy.layout.Strategy;
 import dev.divvy.report.Decision;
+import dev.divvy.report.Finding;
 import dev.divvy.table.FileSet;
 import dev.divvy.table.Table;
 import dev.divvy.table.WriteResult;
@@ -134,6 +135,19 @@ abstract class EngineContract {
         .containsExactly(Pair.of("a", 0L), Pair.of("b", 1L));
     assertThat(right.values().fold("", String::concat)).isEqualTo("abc");
     assertThat(left.keys().toLocalIterator()).toIterable().containsExactly(0L, 1L, 2L, 3L);
+  }
+
+  @Test
+  void aReportGivesAdvice() {
+    divvy.range(0, 8000, 4).keyBy(x -> x % 10 > 0 ? "hot" : "cold " + x).groupByKey().count();
+    assertThat(divvy.lastReport().toString())
+        .contains("hot-key: the key hot has 90% of 8,000 rows");
+    divvy.range(0, 8000, 4).repartition(2).count();
+    assertThat(divvy.lastReport().findings())
+        .map(Finding::kind)
+        .containsExactly("needless-shuffle");
+    divvy.range(0, 20_000, 4).filter(x -> x < 10).coalesce(1).count();
+    assertThat(divvy.lastReport().toString()).contains("only 1 task for 20,000 rows");
   }
 
   @Test

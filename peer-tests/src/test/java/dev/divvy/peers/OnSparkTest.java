@@ -190,9 +190,12 @@ class OnSparkTest extends EngineContract {
     JavaRDD<Integer> skewed =
         context().parallelize(List.of(1, 2, 3, 4, 5, 6, 7, 8), 4).filter(x -> x > 4);
     assertThat(DivvySpark.inspect(skewed).stages().get(0).skew()).isEqualTo(2);
+    assertThat(DivvySpark.inspect(skewed).toString())
+        .contains("empty-partitions: 2 of 4", "call DivvySpark.rebalance(rows, 2)");
     try (Rebalanced<JavaRDD<Integer>> even = DivvySpark.rebalance(skewed, 2)) {
       assertThat(even.get().glom().collect()).containsExactly(List.of(5, 6), List.of(7, 8));
       assertThat(even.decision().strategy()).isEqualTo(Strategy.MERGE);
+      assertThat(DivvySpark.inspect(even.get()).findings()).isEmpty();
       assertThat(context().getPersistentRDDs()).hasSize(1);
     }
     assertThat(context().getPersistentRDDs()).isEmpty();

@@ -11,6 +11,7 @@ import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
@@ -159,5 +160,12 @@ public final class ValueText {
     }
 
     return Double.isInfinite(number.doubleValue()) && !text.endsWith("Infinity") ? null : number;
+  }
+
+  /** The text of each value. A null stays a null. */
+  public static List<@Nullable String> formatAll(List<@Nullable Object> values) {
+    List<@Nullable String> texts = new ArrayList<>(values.size());
+    values.forEach(value -> texts.add(value == null ? null : format(value)));
+    return texts;
   }
 }

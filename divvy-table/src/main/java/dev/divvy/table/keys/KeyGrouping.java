@@ -186,9 +186,8 @@ public final class KeyGrouping implements Serializable {
   }
 
   private FolderKey keyOf(List<@Nullable Object> values) {
-    List<@Nullable String> texts = new ArrayList<>(values.size());
-    values.forEach(value -> texts.add(value == null ? null : ValueText.format(value)));
-    FolderKey found = new FolderKey(columns, texts);
+    FolderKey found = new FolderKey(columns, ValueText.formatAll(values));
+
     return emptyAsNull ? found.withEmptyAsNull() : found;
   }
 

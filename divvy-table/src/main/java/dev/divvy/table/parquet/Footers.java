@@ -30,7 +30,7 @@ record Footers(List<ParquetFile> files, FooterEntries entries) implements Serial
                     (int) ((index + 1L) * inputs.size() / tasks)),
                 task);
     Footers all = new Footers(new ArrayList<>(), new FooterEntries());
-    try (Job job = runner.startJob("read footers")) {
+    try (Job job = runner.startJob("read footers").withoutAdvice()) {
       for (Footers some : job.run("read footers", nothing, reading)) {
         all.files.addAll(some.files);
         all.entries.addAll(some.entries);

@@ -9,6 +9,7 @@ import dev.divvy.layout.Amounts;
 import dev.divvy.plan.Runner;
 import dev.divvy.plan.Task;
 import dev.divvy.report.Finding;
+import dev.divvy.report.Remedy;
 import dev.divvy.storage.InputFile;
 import dev.divvy.table.format.Decoder;
 import dev.divvy.table.format.Tuple;
@@ -143,7 +144,8 @@ public final class ParquetDecoder implements Decoder {
               file.input.name()
                   + " has "
                   + Amounts.count(small, "row group")
-                  + " of under 100,000 rows and 16 MB"));
+                  + " of under 100,000 rows and 16 MB",
+              Remedy.REWRITE));
     }
     return blocksOf(file, requireNonNull(views.get(file.schema)));
   }

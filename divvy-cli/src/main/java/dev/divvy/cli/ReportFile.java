@@ -1,0 +1,55 @@
+package dev.divvy.cli;
+
+import static java.util.Objects.requireNonNull;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.divvy.error.BadInputException;
+import dev.divvy.report.Page;
+import dev.divvy.storage.Names;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** The file that {@code --report} names. It replaces an earlier report, and nothing else. */
+final class ReportFile {
+  private final String name;
+  private final Path path;
+
+  /** Checks the name now, so that a long job does not end in a refusal. */
+  ReportFile(String name) {
+    this.name = name;
+    this.path = Names.path(name).toAbsolutePath();
+    if (!name.matches("(?is).+\\.html?")) {
+      throw new BadInputException(
+          "--report writes a web page, and " + name + " is not named like one; end it in .html");
+    } else if (Files.exists(path) && !isReport()) {
+      throw new BadInputException(
+          name + " exists, and is no report of Divvy's; remove it, or give --report another name");
+    } else if (!Files.isDirectory(requireNonNull(path.getParent()))) {
+      throw new BadInputException(
+          "the folder of " + name + " does not exist; make it, or give --report another name");
+    }
+  }
+
+  private boolean isReport() {
+    if (!Files.isRegularFile(path)) {
+      return false;
+    }
+    try (InputStream in = Files.newInputStream(path)) {
+      return Page.START.startsWith(new String(in.readNBytes(Page.START.length()), UTF_8));
+    } catch (IOException e) {
+      throw new UncheckedIOException("cannot read " + name, e);
+    }
+  }
+
+  void write(Page page) {
+    try {
+      Files.write(path, page.toHtml().getBytes(UTF_8));
+    } catch (IOException e) {
+      throw new UncheckedIOException(
+          "the work is done, but its report cannot be written to " + name, e);
+    }
+  }
+}

@@ -1,0 +1,103 @@
+package dev.divvy.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.divvy.report.Harmless;
+import dev.divvy.report.Remedy;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import picocli.CommandLine;
+
+/**
+ * Turns a remedy into a command that can be pasted: the user's own inputs and options, and a new
+ * output.
+ */
+final class Suggestion {
+  /** What belongs to the command that was typed, and not to its data. */
+  private static final Set<String> NOT_REPEATED =
+      Set.of(
+          "--output",
+          "--overwrite",
+          "--in-place",
+          "--min-age",
+          "--dry-run",
+          "-n",
+          "--size",
+          "--rows",
+          "--tolerance",
+          "--by",
+          "--fail-on",
+          "--json",
+          "--report",
+          "--quiet",
+          "--verbose");
+
+  private final CommandLine.Model.CommandSpec typed;
+  private final List<String> inputs;
+
+  Suggestion(CommandLine.Model.CommandSpec typed, List<String> inputs) {
+    this.typed = typed;
+    this.inputs = inputs;
+  }
+
+  String of(Remedy remedy) {
+    if (remedy.command().isEmpty()) {
+      return remedy.inCode();
+    }
+    List<String> words = new ArrayList<>(List.of("divvy", remedy.command().get(0)));
+    inputs.forEach(input -> words.add(input.matches("(?s)-.+") ? "./" + input : input));
+    words.addAll(List.of("-o", newOutput()));
+    words.addAll(remedy.command().subList(1, remedy.command().size()));
+    for (CommandLine.Model.OptionSpec option : typed.options()) {
+      if (!NOT_REPEATED.contains(option.longestName())) {
+        for (String value : option.originalStringValues()) {
+          words.addAll(
+              option.arity().max() > 0
+                  ? List.of(option.longestName(), value)
+                  : List.of(option.longestName()));
+        }
+      }
+    }
+    return words.stream().map(Suggestion::quoted).collect(Collectors.joining(" "));
+  }
+
+  /** A name that is free, and that lies outside every input. */
+  private String newOutput() {
+    Path here = Path.of("").toAbsolutePath();
+    Path outside = here;
+    for (String input : inputs) {
+      Path root = here.resolve(input).normalize();
+      if (outside.startsWith(root)) {
+
+        outside = Objects.requireNonNullElse(root.getParent(), root);
+      }
+    }
+    Path output = outside.resolve("balanced");
+    for (int number = 2; Files.exists(output, LinkOption.NOFOLLOW_LINKS); number++) {
+      output = outside.resolve("balanced-" + number);
+    }
+    return here.relativize(output).toString();
+  }
+
+  /** A word as a shell must be given it. Control codes take the $'...' of bash, zsh and ksh. */
+  private static String quoted(String word) {
+    if (word.matches("[\\w@%+:,./-][\\w@%+=:,./-]*")) {
+      return word;
+    } else if (word.chars().noneMatch(Harmless::isControl)) {
+      return "'" + word.replace("'", "'\\''") + "'";
+    }
+    StringBuilder escaped = new StringBuilder("$'");
+    for (byte b : word.getBytes(UTF_8)) {
+      boolean isPlain = b >= ' ' && b < 0x7F && b != '\'' && b != '\\';
+      escaped.append(isPlain ? Character.toString(b) : "\\x" + HexFormat.of().toHexDigits(b));
+    }
+    return escaped + "'";
+  }
+}

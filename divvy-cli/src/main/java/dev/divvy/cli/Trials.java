@@ -1,0 +1,75 @@
+package dev.divvy.cli;
+
+import dev.divvy.layout.Layout;
+import dev.divvy.layout.Strategy;
+import dev.divvy.report.Trial;
+import dev.divvy.table.FileSet;
+import dev.divvy.table.WriteResult;
+import dev.divvy.verb.Verbs;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The three verbs side by side, on the user's files.
+ *
+ * @param folder the largest key folder, which then stands for all; or empty
+ */
+record Trials(String folder, List<Trial> ofEachVerb) {
+  static final Trials NONE = new Trials("", List.of());
+
+  /** With one file to make, every verb does the same, so a small input is tried with a few. */
+  private static final int LEAST_FILES = 4;
+
+  /** Without a count, tries as many files as the default size would make. */
+  static Trials of(FileSet input, @Nullable Integer count) {
+    return largestFolder(input)
+        .map(
+            folder -> {
+              FileSet files = folder.getValue();
+              long bySize =
+                  (files.bytes().orElse(0) + Verbs.DEFAULT_BYTES - 1) / Verbs.DEFAULT_BYTES;
+              long wanted =
+                  count != null ? count : Math.min(files.rows(), Math.max(LEAST_FILES, bySize));
+              return new Trials(
+                  folder.getKey(), Trial.ofEachVerb(files.rowsOfEach(), Layout.checkCount(wanted)));
+            })
+        .orElse(NONE);
+  }
+
+  /** What a rebalance has planned, beside what the other two would make of as many files. */
+  static Trials beside(WriteResult planned) {
+    Map.Entry<String, FileSet> folder = largestFolder(planned.input().files()).orElse(null);
+    if (folder == null || planned.strategy() == Strategy.SHUFFLE) {
+      return NONE;
+    }
+    Map<String, FileSet> written = planned.output().byKeyFolder();
+    FileSet input = written.size() == 1 ? planned.input().files() : folder.getValue();
+    return written.entrySet().stream()
+        .filter(
+            made -> written.size() == 1 || keysOf(made.getKey()).equals(keysOf(folder.getKey())))
+        .findFirst()
+        .map(
+            made -> {
+              long[] rows = made.getValue().rowsOfEach();
+              List<Trial> trials =
+                  new ArrayList<>(Trial.ofEachVerb(input.rowsOfEach(), rows.length));
+              trials.set(trials.size() - 1, Trial.of("rebalance", rows, planned.shuffledRows()));
+              return new Trials(written.size() == 1 ? "" : folder.getKey(), trials);
+            })
+        .orElse(NONE);
+  }
+
+  private static Optional<Map.Entry<String, FileSet>> largestFolder(FileSet input) {
+    return input.byKeyFolder().entrySet().stream()
+        .max(Comparator.comparingLong(folder -> folder.getValue().rows()))
+        .filter(folder -> folder.getValue().rows() > 0);
+  }
+
+  private static String keysOf(String folder) {
+    return folder.replaceFirst("(?s)^.*?((?:[^/=]+=[^/]*/)+)$", "$1");
+  }
+}

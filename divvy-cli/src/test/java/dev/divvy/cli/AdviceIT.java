@@ -1,0 +1,116 @@
+package dev.divvy.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What {@code inspect} and the verbs find, and that the command which they suggest mends it. */
+class AdviceIT extends ShellFixture {
+  private JsonNode finding(String command, String kind) throws Exception {
+    JsonNode findings = shell.run(command + " --json").succeeded().json().get("findings");
+    assertThat(findings.findValuesAsText("kind")).contains(kind);
+    return findings.get(findings.findValuesAsText("kind").indexOf(kind));
+  }
+
+  /** Returns the suggested command, after running it as it is. */
+  private String follow(String command, String kind) throws Exception {
+    String remedy = finding(command, kind).get("remedy").asText();
+    shell.write("remedy", remedy + " --json");
+    assertThat(shell.run("bash remedy").succeeded().json().get("findings").findValuesAsText("kind"))
+        .doesNotContain("needless-shuffle");
+    return remedy;
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"empty-partitions", "skew", "small-partitions"})
+  void aFindingAboutFilesIsMended(String kind) throws Exception {
+    for (int i = 20; i < 30; i++) {
+      shell.write("in/" + i + ".csv", "k,v\nx,1\n");
+    }
+    assertThat(shell.run("divvy inspect in --fail-on " + kind).exitCode()).isEqualTo(1);
+    assertThat(follow("divvy inspect in", kind)).isEqualTo("divvy rebalance in -o balanced");
+    assertThat(
+            shell
+                .run("divvy inspect balanced --fail-on any && divvy verify in balanced")
+                .succeeded()
+                .out())
+        .contains("nothing amiss");
+  }
+
+  @Test
+  void aHotKeyIsNamedAndMended() throws Exception {
+    shell.write("visits.csv", "who;page\n" + "bot;/\n".repeat(17) + "ann;/a\nann;/b\n;/c\n");
+    assertThat(shell.run("divvy inspect visits.csv --by who").succeeded().out())
+        .contains(
+            "key       who=bot: 17 rows, 85.0%\nkey       who=ann: 2 rows, 10.0%\nkey       who=null: 1 row, 5.0%",
+            "hot-key: the key who=bot has 85% of 20 rows, 2.6 times an even share");
+    assertThat(follow("divvy inspect visits.csv --by who --delimiter ';'", "hot-key"))
+        .isEqualTo("divvy rebalance visits.csv -o balanced --partition-by who --delimiter ';'");
+    shell.run("divvy inspect balanced --by who --fail-on any").succeeded();
+    shell.run("cat in/10.csv | divvy inspect - --format csv --by k,v --fail-on any").succeeded();
+  }
+
+  @Test
+  void theWrongVerbIsNamedAndMended() throws Exception {
+    assertThat(follow("divvy coalesce in -o merged -n 2", "skew"))
+        .isEqualTo("divvy rebalance in -o balanced -n 2");
+    assertThat(follow("divvy repartition balanced -o dealt -n 2 --to jsonl", "needless-shuffle"))
+        .isEqualTo("divvy rebalance balanced -o balanced-2 -n 2 --to jsonl");
+    shell.run("divvy inspect balanced-2 --fail-on any").succeeded();
+  }
+
+  @Test
+  void aSuggestionTakesAnyNameAndStaysOutOfTheInput() throws Exception {
+    shell.run("mv in \"$(printf 'it'\"'\"'s $(touch x);\\033[2J')\"").succeeded();
+    assertThat(shell.run("divvy inspect it*").succeeded().out()).doesNotContain("\033");
+    follow("divvy inspect it*", "skew");
+    assertThat(shell.contents("balanced")).containsEntry("part-00000.csv", ALL_ROWS);
+    assertThat(shell.path("x")).doesNotExist();
+    assertThat(finding("cd it*; divvy inspect .", "skew").get("remedy").asText())
+        .isEqualTo("divvy rebalance . -o ../balanced-2");
+  }
+
+  @Test
+  void aCheckThatCouldNeverFailIsRefused() throws Exception {
+    assertThat(shell.run("divvy inspect in --fail-on skwe").err())
+        .contains("does not know 'skwe'", "small-row-groups");
+    assertThat(shell.run("divvy inspect in --fail-on hot-key").exitCode()).isEqualTo(2);
+    shell.run("divvy inspect in --fail-on large-partitions").succeeded();
+  }
+
+  @Test
+  void theVerbsAreComparedOnTheData() throws Exception {
+    String table =
+        """
+        compare   coalesce    2 files, skew 1.67, 0 rows shuffled
+        compare   repartition 2 files, skew 1.00, 6 rows shuffled
+        compare   rebalance   2 files, skew 1.00, 0 rows shuffled
+        """;
+    assertThat(shell.run("divvy inspect in -n 2").succeeded().out()).contains(table);
+    assertThat(shell.run("divvy rebalance in -o out --rows 3 --dry-run").succeeded().out())
+        .contains(table);
+    shell.run("mkdir -p keyed/day=2 && cp in/1.csv keyed/day=2 && mv in keyed/day=1").succeeded();
+    assertThat(shell.run("divvy rebalance keyed -o out -n 2 --dry-run").succeeded().out())
+        .contains("in the largest folder, keyed/day=1/\n" + table);
+  }
+
+  @Test
+  void aReportReplacesOnlyAReport() throws Exception {
+    shell.write("mine.html", "<p>Mine");
+    assertThat(shell.run("divvy rebalance in -o out --report mine.html").err())
+        .contains("is no report of Divvy's");
+    assertThat(shell.run("divvy rebalance in -o out --report in/1.csv").exitCode()).isEqualTo(2);
+    assertThat(shell.path("out")).doesNotExist();
+    shell
+        .run("divvy inspect in --report r.html && divvy rebalance in -o out -n 2 --report r.html")
+        .succeeded();
+    assertThat(shell.path("r.html"))
+        .content(UTF_8)
+        .contains("Divvy: rebalance in", "out/part-00001.csv: 3 rows");
+    assertThat(shell.path("mine.html")).hasContent("<p>Mine");
+  }
+}

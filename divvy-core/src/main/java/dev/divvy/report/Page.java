@@ -1,0 +1,206 @@
+package dev.divvy.report;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.samskivert.mustache.Mustache;
+import dev.divvy.layout.Amounts;
+import java.io.InputStreamReader;
+import java.io.Reader;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.function.LongFunction;
+import java.util.stream.IntStream;
+
+/**
+ * A report as one web page, with no script and no link to anything else. Whatever is put in stays
+ * text, because only the template makes markup, and it escapes every value.
+ */
+public final class Page {
+  /** Every page starts so, which tells it from a file that somebody wrote. */
+  public static final String START = "<!DOCTYPE html><!-- A Divvy report -->";
+
+  private static final int MOST_BARS = 160;
+  private static final int WIDTH = 640;
+  private static final int HEIGHT = 120;
+  private static final int WIDEST_BAR = 320;
+  private static final int MOST_STAGES = 40;
+
+  private final String title;
+  private final Map<String, List<Map<String, Object>>> lists = new HashMap<>();
+
+  public Page(String title) {
+    this.title = title;
+    List.of("facts", "charts", "trials", "keys", "findings", "stages")
+        .forEach(name -> lists.put(name, new ArrayList<>()));
+  }
+
+  /** Adds a line to the summary at the top. */
+  public Page fact(String label, String text) {
+    return add("facts", Map.of("label", label, "text", text));
+  }
+
+  /** Adds a chart of the rows of some partitions. */
+  public Page chart(String heading, List<Long> rows, IntFunction<String> nameOfPartition) {
+    return add("charts", chart(heading, rows, nameOfPartition, size -> Amounts.count(size, "row")));
+  }
+
+  public Page trials(List<Trial> trials) {
+    trials.forEach(
+        trial ->
+            add(
+                "trials",
+                Map.of(
+                    "verb",
+                    trial.verb(),
+                    "partitions",
+                    Amounts.number(trial.partitions()),
+                    "skew",
+                    Amounts.decimal(trial.skew(), 2),
+                    "shuffled",
+                    Amounts.number(trial.shuffledRows()))));
+    return this;
+  }
+
+  /** Adds a line to the table of the heaviest keys. */
+  public Page key(String text, long rows, long totalRows) {
+    return add(
+        "keys",
+        Map.of(
+            "text", text, "rows", Amounts.number(rows), "share", Amounts.share(rows, totalRows)));
+  }
+
+  /** Adds findings, each with its remedy as {@code phrase} puts it. */
+  public Page findings(List<Finding> findings, Function<Remedy, String> phrase) {
+    for (Finding finding : findings) {
+      add(
+          "findings",
+          Map.of(
+              "kind",
+              finding.kind(),
+              "message",
+              finding.message(),
+              "remedy",
+              finding.remedy() == null ? "" : phrase.apply(finding.remedy())));
+    }
+    return this;
+  }
+
+  /**
+   * Adds a job's totals, and the rows and the time of each task. Of very many stages, the longest
+   * are shown.
+   */
+  public Page stages(Report report) {
+    fact(
+        "Work",
+        Amounts.number(report.time().toMillis())
+            + " ms, "
+            + Amounts.count(report.stages().size(), "stage")
+            + ", "
+            + Amounts.count(report.shuffledRows(), "row")
+            + " shuffled, "
+            + Amounts.number(report.spilledRows())
+            + " spilled");
+    IntStream.range(0, report.stages().size())
+        .boxed()
+        .sorted(
+            Comparator.comparingLong(
+                index ->
+                    -micros(report.stages().get(index)).stream().mapToLong(Long::longValue).sum()))
+        .limit(MOST_STAGES)
+        .sorted()
+        .forEach(index -> stage(index + 1, report.stages().get(index)));
+    return this;
+  }
+
+  private void stage(int number, Stage stage) {
+    IntFunction<String> name = index -> "task " + stage.partitions().get(index).partition();
+    List<Long> rows = stage.partitions().stream().map(Stage.Work::rows).toList();
+    add(
+        "stages",
+        Map.of(
+            "heading",
+            "Stage " + number + ", " + stage,
+            "charts",
+            List.of(
+                chart("Rows", rows, name, size -> Amounts.count(size, "row")),
+                chart(
+                    "Time",
+                    micros(stage),
+                    name,
+                    time -> Amounts.decimal(time / 1000.0, time < 10_000 ? 2 : 0) + " ms"))));
+  }
+
+  private static List<Long> micros(Stage stage) {
+    return stage.partitions().stream().map(work -> work.time().toNanos() / 1000).toList();
+  }
+
+  private static Map<String, Object> chart(
+      String heading, List<Long> sizes, IntFunction<String> name, LongFunction<String> unit) {
+    Profile profile = Profile.of(sizes, MOST_BARS);
+    double step = Math.min(WIDEST_BAR, (double) WIDTH / Math.max(1, profile.bars().size()));
+    List<Map<String, Object>> bars = new ArrayList<>();
+    for (Profile.Bar bar : profile.bars()) {
+      int height = Math.max(2, profile.height(bar, HEIGHT));
+      String others = bar.count() == 1 ? "" : ", the largest of " + Amounts.number(bar.count());
+      bars.add(
+          Map.of(
+              "x",
+              Amounts.decimal(bars.size() * step, 1),
+              "width",
+              Amounts.decimal(step * 0.85, 1),
+              "y",
+              HEIGHT - height,
+              "height",
+              height,
+              "isEmpty",
+              bar.size() == 0,
+              "label",
+              name.apply(bar.partition()) + ": " + unit.apply(bar.size()) + others));
+    }
+    long mean = Math.round(sizes.stream().mapToLong(Long::longValue).average().orElse(0));
+    return Map.of(
+        "heading",
+        heading,
+        "bars",
+        bars,
+        "meanY",
+        HEIGHT - profile.height(new Profile.Bar(mean, 0, 1), HEIGHT),
+        "caption",
+        Amounts.number(sizes.size())
+            + (profile.isRanked() ? ", largest first" : " in order")
+            + " · most "
+            + unit.apply(profile.largest())
+            + " · mean "
+            + unit.apply(mean));
+  }
+
+  private Page add(String list, Map<String, Object> item) {
+    requireNonNull(lists.get(list)).add(item);
+    return this;
+  }
+
+  public String toHtml() {
+    Map<String, Object> values = new HashMap<>(lists);
+    lists.forEach((name, items) -> values.put("any-" + name, !items.isEmpty()));
+    values.put("title", title);
+    return START
+        + "\n"
+        + Mustache.compiler()
+            .emptyStringIsFalse(true)
+            .withFormatter(value -> Harmless.line(value.toString()))
+            .withLoader(Page::template)
+            .loadTemplate("page")
+            .execute(values);
+  }
+
+  private static Reader template(String name) {
+    return new InputStreamReader(
+        requireNonNull(Page.class.getResourceAsStream(name + ".mustache")), UTF_8);
+  }
+}

@@ -1,0 +1,28 @@
+package dev.divvy.report;
+
+import java.io.Serializable;
+import java.util.List;
+
+/**
+ * What mends a finding.
+ *
+ * @param inCode the change to a program, such as {@code add .rebalance(8) after filter at
+ *     Orders.java:42}
+ * @param command the command and its options, such as {@code rebalance -n 8}, but without input and
+ *     output; empty if only a program can have this finding
+ */
+public record Remedy(String inCode, List<String> command) implements Serializable {
+  /** Writes files again at the default size. */
+  public static final Remedy REWRITE =
+      new Remedy("write them again with .rebalance(Target.size(\"128MB\"))", List.of("rebalance"));
+
+  static Remedy rebalanceInPlaceOf(Site verb, int count) {
+    return new Remedy(
+        "replace " + verb + " with rebalance(" + count + ")",
+        List.of("rebalance", "-n", Integer.toString(count)));
+  }
+
+  static Remedy inCode(String change) {
+    return new Remedy(change, List.of());
+  }
+}
