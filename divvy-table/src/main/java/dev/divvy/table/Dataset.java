@@ -187,6 +187,17 @@ final class Dataset implements Serializable {
     return source(0, files().size(), this::readOwn);
   }
 
+  /** As {@link #ownPlan}, but without the columns that the key folders repeat. */
+  Plan<Tuple> planWithoutKeys(boolean emptyAsNull) {
+    List<Column> own = ownColumns.all();
+    return keys.among(own).length == 0
+        ? ownPlan()
+        : source(
+            0,
+            files().size(),
+            (index, task) -> keys.dropping(index, own, emptyAsNull, readOwn(index, task), task));
+  }
+
   /** Where a record starts is known only once all before it has been scanned, hence measuring. */
   private Plan<Tuple> split(Plan<Tuple> file, int count, Origin origin) {
     return Verbs.measured(
@@ -237,7 +248,8 @@ final class Dataset implements Serializable {
     } else if (isJson()) {
       List<Column> keyColumns = declared(keys.insertInto(List.of()));
       List<Projection.Pick> constants = keys.completing(index, List.of(), keyColumns).picks();
-      return JsonlDecoder.addMissing(constants, readOwn(index, task), task);
+      return JsonlDecoder.addMissing(
+          constants, keys.checks(index, keyColumns), readOwn(index, task), task);
     }
     Projection completing = keys.completing(index, ownColumns.all(), columns.all());
     Cursor<Block<Tuple>> own = keys.agreeing(index, ownColumns.all(), readOwn(index, task));

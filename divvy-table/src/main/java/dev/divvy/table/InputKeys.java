@@ -4,6 +4,7 @@ import dev.divvy.block.Block;
 import dev.divvy.block.Cursor;
 import dev.divvy.block.RowIterator;
 import dev.divvy.error.BadInputException;
+import dev.divvy.plan.Task;
 import dev.divvy.storage.InputFile;
 import dev.divvy.table.format.ColumnNames;
 import dev.divvy.table.format.Projection;
@@ -14,15 +15,16 @@ import dev.divvy.table.keys.Manifest;
 import dev.divvy.table.type.Column;
 import dev.divvy.table.type.Type;
 import java.io.Serializable;
-import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The key folders of an input, as columns that its rows lack. */
@@ -135,43 +137,67 @@ final class InputKeys implements Serializable {
     return new Projection(picks);
   }
 
+  /** The positions of those of the files' own columns that are keys too. */
+  int[] among(List<Column> own) {
+    return names.stream()
+        .mapToInt(name -> ColumnNames.indexOf(ColumnNames.of(own), name))
+        .filter(index -> index >= 0)
+        .toArray();
+  }
+
   /** Where a file has a key's column too, one stands for both, so they have to say the same. */
   Cursor<Block<Tuple>> agreeing(int file, List<Column> own, Cursor<Block<Tuple>> blocks) {
     Cursor<Block<Tuple>> checked = blocks;
-    for (int i = 0; i < names.size(); i++) {
-      int index = ColumnNames.indexOf(ColumnNames.of(own), names.get(i));
-      String folder = of(file).values().get(i);
-      if (index >= 0 && folder != null) {
+    for (String name : keyOfFile.get(file).columns()) {
+      int index = ColumnNames.indexOf(ColumnNames.of(own), name);
+      if (index >= 0) {
         checked =
-            checked.peek(
-                block ->
-                    new RowIterator<>(Cursor.of(block))
-                        .forEachRemaining(
-                            row -> requireKey(row, index, own.get(index), folder, file)));
+            checking(
+                checked,
+                index,
+                own.get(index),
+                named(file, name, own.get(index))::requireAgreement);
       }
     }
     return checked;
   }
 
-  private void requireKey(Tuple row, int index, Column column, String folder, int file) {
-    Object value = row.get(index, column);
-    String text = value == null ? "" : ValueText.format(value);
-    if (text.equals(folder)
-        || (value != null && value.equals(ValueText.parse(folder, column.type())))) {
-      return;
+  /** Takes the keys out of a file's rows, if its folders can give them back. */
+  Cursor<Block<Tuple>> dropping(
+      int file, List<Column> own, boolean emptyAsNull, Cursor<Block<Tuple>> blocks, Task task) {
+    Cursor<Block<Tuple>> checked = blocks;
+    for (String name : names) {
+      int index = ColumnNames.indexOf(ColumnNames.of(own), name);
+      if (index >= 0) {
+        NamedKey key = named(file, name, own.get(index));
+        checked =
+            checking(
+                checked, index, own.get(index), value -> key.requireRestorable(value, emptyAsNull));
+      }
     }
-    BigDecimal number = ValueText.parseDecimal(text);
-    BigDecimal named = ValueText.parseDecimal(folder);
-    if (number == null || named == null || number.compareTo(named) != 0) {
-      throw new BadInputException(
-          files.get(file).name()
-              + " has '"
-              + ValueText.shortened(text)
-              + "' in column '"
-              + column.name()
-              + "', but its folder says '"
-              + folder
-              + "'; rename one of the two, or name each folder as an input");
+    return Projection.dropping(own, among(own)).apply(checked, task);
+  }
+
+  /** The checks for a file of JSON records, by the name of the member. */
+  Map<String, Consumer<@Nullable Object>> checks(int file, List<Column> keyColumns) {
+    Map<String, Consumer<@Nullable Object>> checks = new LinkedHashMap<>();
+    for (Column column : keyColumns) {
+      if (keyOfFile.get(file).columns().contains(column.name())) {
+        checks.put(column.name(), named(file, column.name(), column)::requireAgreement);
+      }
     }
+    return checks;
+  }
+
+  private NamedKey named(int file, String key, Column column) {
+    return new NamedKey(files.get(file).name(), column, of(file).values().get(names.indexOf(key)));
+  }
+
+  private static Cursor<Block<Tuple>> checking(
+      Cursor<Block<Tuple>> blocks, int index, Column column, Consumer<@Nullable Object> check) {
+    return blocks.peek(
+        block ->
+            new RowIterator<>(Cursor.of(block))
+                .forEachRemaining(row -> check.accept(row.get(index, column))));
   }
 }

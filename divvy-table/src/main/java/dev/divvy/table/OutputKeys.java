@@ -92,7 +92,9 @@ final class OutputKeys {
                 + "' mixes types, which a folder's name cannot tell apart; write JSON Lines, or choose another key");
       }
     }
-    if (rest != null && rest.picks().isEmpty() && alreadyFiled == null) {
+    boolean hasNoColumns =
+        alreadyFiled != null && !isJson && alreadyFiled.ownColumns().all().isEmpty();
+    if (rest != null && rest.picks().isEmpty() && !hasNoColumns) {
       throw new BadInputException(
           "the keys are dropped from the files, and no other column would remain; choose fewer for --partition-by, or flatten the output");
     }
@@ -113,9 +115,10 @@ final class OutputKeys {
 
   /** The columns of the files. */
   List<Column> fileColumns() {
-    return alreadyFiled != null
-        ? alreadyFiled.ownColumns().all()
-        : rest != null ? rest.columns() : table.columns.all();
+    if (rest != null) {
+      return rest.columns();
+    }
+    return (alreadyFiled != null ? alreadyFiled.ownColumns() : table.columns).all();
   }
 
   /** A verb as it applies inside each folder. */
@@ -154,7 +157,7 @@ final class OutputKeys {
     }
     Map<FolderKey, Plan<Tuple>> rows =
         alreadyFiled != null
-            ? ofFiles(alreadyFiled, alreadyFiled.ownPlan().then(encode), verb, origin, job)
+            ? ofFiles(alreadyFiled, encode, verb, origin, job)
             : regrouped(verb, encoder, origin, job);
     Map<String, Folder> byPath = new TreeMap<>(Names.NATURAL);
     rows.forEach((found, plan) -> byPath.put(found.path(), new Folder(found, plan)));
@@ -162,7 +165,9 @@ final class OutputKeys {
   }
 
   private Map<FolderKey, Plan<Tuple>> ofFiles(
-      Dataset input, Plan<Tuple> encoded, @Nullable Verb verb, Origin origin, Job job) {
+      Dataset input, Step<Tuple, Tuple> encode, @Nullable Verb verb, Origin origin, Job job) {
+    Plan<Tuple> encoded =
+        (rest == null ? input.ownPlan() : input.planWithoutKeys(emptyAsNull)).then(encode);
     // Measuring all files in one stage keeps every thread busy, however small the folders are.
     Plan<Tuple> files =
         verb instanceof Verb.Rebalance

@@ -360,4 +360,61 @@ class KeyFoldersTest extends TableFixture {
 
     assertRefused(() -> mixed.write().partitionBy("k").parquet(folder.path("out")), "mixes types");
   }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"\"k\":\"zz\"", "\"K\":\"zz\"", "\"k\":null", "\"k\":[1]"})
+  void aJsonRecordHasToAgreeWithItsFolder(String member) throws IOException {
+    folder.write("in/k=a/p.jsonl", "{\"v\":1}\n{\"v\":2," + member + "}\n");
+
+    assertRefused(() -> saved(open("in"), ".jsonl"), "p.jsonl", "its folder says 'a'");
+    assertRefused(() -> saved(open("in"), ".csv"), "p.jsonl", "its folder says 'a'");
+  }
+
+  @Test
+  void theFolderOfNullsHoldsNoOtherKey() throws IOException {
+    folder.write("csv/k=__HIVE_DEFAULT_PARTITION__/p.csv", "v,k\nx,\ny,zz\n");
+    folder.write("json/k=__HIVE_DEFAULT_PARTITION__/p.jsonl", "{\"k\":null}\n{\"k\":\"zz\"}\n");
+
+    assertRefused(() -> saved(open("csv"), ".csv"), "'zz'", "its folder says null");
+    assertRefused(() -> saved(open("json"), ".jsonl"), "'zz'", "its folder says null");
+  }
+
+  @Test
+  void jsonKeysOfEveryKindAgreeWithTheFoldersThatTheyNamed() throws IOException {
+    String records =
+        """
+        {"n":1.50,"s":"a","o":{"x":1}}
+        {"n":2e3,"s":null,"o":{"y":[2.0],"x":2}}
+        {"n":3,"s":"7"}
+        """;
+    table("in.jsonl", records).write().partitionBy("n", "s", "o").jsonl(folder.path("out"));
+
+    assertThat(saved(open("out"), ".jsonl").lines())
+        .containsExactlyInAnyOrderElementsOf(records.lines().toList());
+  }
+
+  @Test
+  void aColumnInBothPlacesLeavesTheFilesWhereTheFoldersStay() throws IOException {
+    folder.write("in/k=a/p.csv", "k,v,w\na,1,2\n");
+    open("in/k=a/p.csv").write().parquet(folder.path("columns/k=a/p.parquet"));
+
+    open("in").rebalance(1).write().csv(folder.path("out"));
+    open("columns").rebalance(1).write().parquet(folder.path("filed"));
+
+    assertThat(folder.data("out")).isEqualTo(Map.of("k=a/part-00000.csv", "v,w\n1,2\n"));
+    assertThat(open("filed/k=a/part-00000.parquet").schema().names()).containsExactly("v", "w");
+    assertThat(saved(open("out"), ".csv")).isEqualTo("k,v,w\na,1,2\n");
+    assertThat(saved(open("filed"), ".csv")).isEqualTo("k,v,w\na,1,2\n");
+  }
+
+  @Test
+  void aColumnThatItsFolderCannotGiveBackIsNotDropped() throws IOException {
+    folder.write("padded/month=01/p.csv", "v,month\nx,1\n");
+    folder.write("other/k=a/p.csv", "v,k\ny,zz\n");
+    folder.write("alone/k=a/p.csv", "k\na\n");
+
+    assertRefused(() -> open("padded").write().csv(folder.path("out")), "'1'", "'01'", "--flatten");
+    assertRefused(() -> open("other").write().csv(folder.path("out")), "'zz'", "'a'");
+    assertRefused(() -> open("alone").write().csv(folder.path("out")), "no other column");
+  }
 }

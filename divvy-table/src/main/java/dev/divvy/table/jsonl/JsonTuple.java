@@ -20,6 +20,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A JSON object that keeps its bytes. Only the members that are asked for are decoded. */
@@ -103,6 +104,22 @@ final class JsonTuple implements Tuple {
   public @Nullable Object get(int index, Column column) {
     Member member = members().get(column.name());
     return member == null ? null : as(column.type(), column, decode(member));
+  }
+
+  /** Passes on the value of the member that a column of this name stands for, if there is one. */
+  void ifPresent(String name, Consumer<@Nullable Object> action) {
+    Member exact = members().get(name);
+    if (exact != null) {
+      action.accept(decode(exact));
+      return;
+    }
+    members()
+        .forEach(
+            (other, member) -> {
+              if (other.strip().equalsIgnoreCase(name)) {
+                action.accept(decode(member));
+              }
+            });
   }
 
   private @Nullable Object as(Type type, Column column, @Nullable Object value) {

@@ -23,7 +23,9 @@ import dev.divvy.table.type.Type;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Reads JSON Lines. Its columns are the keys of all records, so finding them takes a pass. */
 public final class JsonlDecoder implements Decoder {
@@ -106,16 +108,25 @@ public final class JsonlDecoder implements Decoder {
     }
   }
 
-  /** Gives each record the constants that it has no member for, and changes nothing else. */
+  /**
+   * Gives each record the constants that it has no member for, and changes nothing else.
+   *
+   * @param checks are shown the value of each record that does have a member of their name
+   */
   public static Cursor<Block<Tuple>> addMissing(
-      List<Projection.Pick> constants, Cursor<Block<Tuple>> blocks, Task task) {
+      List<Projection.Pick> constants,
+      Map<String, Consumer<@Nullable Object>> checks,
+      Cursor<Block<Tuple>> blocks,
+      Task task) {
     return task.mapAhead(
         blocks.flatMap(Block::load),
         batch -> {
           TextBatch text = (TextBatch) batch;
           TextBuilder out = new TextBuilder(text.syntax(), text.rows(), text.bytes());
           for (int row = 0; row < text.rows(); row++) {
-            new JsonTuple(text.record(row)).writeWith(constants, out);
+            JsonTuple tuple = new JsonTuple(text.record(row));
+            checks.forEach(tuple::ifPresent);
+            tuple.writeWith(constants, out);
             out.endRecord();
           }
           return out.buildFrom(text);
