@@ -138,7 +138,7 @@ class TablesIT extends ShellFixture {
     Shell.Result result = shell.run("cat other.csv | divvy verify in - --format csv --ordered");
 
     assertThat(result.exitCode()).isEqualTo(1);
-    assertThat(result.out()).contains("row 1 differs", "\"a\",\"1\"");
+    assertThat(result.out()).contains("in another order: row 1 is", "\"a\",\"1\"");
   }
 
   @ParameterizedTest

@@ -1,5 +1,7 @@
 package dev.divvy.table;
 
+import static java.util.Objects.requireNonNull;
+
 import com.dynatrace.hash4j.hashing.HashValue128;
 import com.dynatrace.hash4j.hashing.Hasher128;
 import com.dynatrace.hash4j.hashing.Hashing;
@@ -27,6 +29,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Compares two tables in bounded memory.
@@ -55,10 +58,42 @@ final class Comparer {
     }
   }
 
-  private static final Comparator<Pair<Line, Counts>> FIRST =
-      Comparator.<Pair<Line, Counts>>comparingLong(row -> row.key().number())
-          .thenComparing(row -> row.value().a() < row.value().b())
-          .thenComparing(row -> row.key().text());
+  /** A row that one side has more often than the other. */
+  private record Example(Line line, Counts counts) {}
+
+  /** How many rows of each side have no match, and the first of them on each. */
+  private record Unmatched(Counts rows, @Nullable Example ofA, @Nullable Example ofB) {
+    static final Unmatched NONE = new Unmatched(new Counts(0, 0), null, null);
+
+    static Unmatched of(Line line, Counts counts) {
+      long surplus = counts.a() - counts.b();
+      return surplus > 0
+          ? new Unmatched(new Counts(surplus, 0), new Example(line, counts), null)
+          : new Unmatched(new Counts(0, -surplus), null, new Example(line, counts));
+    }
+
+    Unmatched plus(Unmatched other) {
+      return new Unmatched(rows.plus(other.rows), first(ofA, other.ofA), first(ofB, other.ofB));
+    }
+
+    Example example() {
+      return ofA != null ? ofA : requireNonNull(ofB);
+    }
+
+    private static @Nullable Example first(@Nullable Example x, @Nullable Example y) {
+      return x == null || (y != null && FIRST.compare(y.line(), x.line()) < 0) ? y : x;
+    }
+  }
+
+  /** The rows of each side, and those of them that have no match. */
+  private record Outcome(Counts rows, Unmatched unmatched) {
+    boolean isSame() {
+      return unmatched.equals(Unmatched.NONE);
+    }
+  }
+
+  private static final Comparator<Line> FIRST =
+      Comparator.comparingLong(Line::number).thenComparing(Line::text);
 
   private final Table a;
   private final Table b;
@@ -100,38 +135,54 @@ final class Comparer {
                         ? ofA.get(i).type()
                         : ofB.get(inB.get(i)).type())
             .toList();
-    Partitioned<Line> linesOfA =
-        lines(
-            a,
-            new RowText(ofA, IntStream.range(0, ofA.size()).boxed().toList(), asSpelled, readAs));
-    Partitioned<Line> linesOfB = lines(b, new RowText(ofB, inB, asSpelled, readAs));
-    long[] sumsOfA = sums(linesOfA);
-    long[] sumsOfB = sums(linesOfB);
-    long rowsOfA = sumsOfA[2 * BUCKETS];
-    long rowsOfB = sumsOfB[2 * BUCKETS];
-    if (Arrays.equals(sumsOfA, sumsOfB)) {
-      return new Comparison(rowsOfA, rowsOfB, 0, 0, Optional.empty());
+    boolean guessesTimes = isJson(a) || isJson(b);
+    List<Integer> inA = IntStream.range(0, ofA.size()).boxed().toList();
+    return compare(
+        texts(a, new RowText(ofA, inA, asSpelled, guessesTimes, readAs)),
+        texts(b, new RowText(ofB, inB, asSpelled, guessesTimes, readAs)));
+  }
+
+  /** A row that has only moved still has its match, so the counts never heed the order. */
+  private Comparison compare(Partitioned<String> ofA, Partitioned<String> ofB) {
+    Outcome asked = match(lines(ofA, ordered), lines(ofB, ordered));
+    if (asked.isSame()) {
+      return new Comparison(asked.rows().a(), asked.rows().b(), 0, 0, Optional.empty());
     }
+    Outcome anyOrder = ordered ? match(lines(ofA, false), lines(ofB, false)) : asked;
+    String difference =
+        ordered
+            ? (anyOrder.isSame() ? "the rows are the same, but in another order: " : "")
+                + describePlace(asked.unmatched())
+            : describeCounts(asked.unmatched());
+    Counts unmatched = anyOrder.unmatched().rows();
+    return new Comparison(
+        asked.rows().a(), asked.rows().b(), unmatched.a(), unmatched.b(), Optional.of(difference));
+  }
+
+  private static Outcome match(Partitioned<Line> ofA, Partitioned<Line> ofB) {
+    long[] sumsOfA = sums(ofA);
+    long[] sumsOfB = sums(ofB);
     Fn<Line, Boolean> suspect =
         line -> {
           int at = 2 * bucketOf(line.hash());
           return !Arrays.equals(sumsOfA, at, at + 2, sumsOfB, at, at + 2);
         };
-    Pair<Counts, Pair<Line, Counts>> found =
-        differences(linesOfA.filter(suspect), linesOfB.filter(suspect));
-    return new Comparison(
-        rowsOfA,
-        rowsOfB,
-        found.key().a(),
-        found.key().b(),
-        Optional.of(describe(found.value().key(), found.value().value())));
+    return new Outcome(
+        new Counts(sumsOfA[2 * BUCKETS], sumsOfB[2 * BUCKETS]),
+        Arrays.equals(sumsOfA, sumsOfB)
+            ? Unmatched.NONE
+            : differences(ofA.filter(suspect), ofB.filter(suspect)));
   }
 
   private static boolean isCsv(Table table) {
     return table.datasets.stream().anyMatch(dataset -> dataset.decoder() instanceof CsvDecoder);
   }
 
-  private Partitioned<Line> lines(Table table, RowText text) {
+  private static boolean isJson(Table table) {
+    return table.datasets.stream().anyMatch(Dataset::isJson);
+  }
+
+  private Partitioned<String> texts(Table table, RowText text) {
     Action<Tuple, Cursor<Block<String>>> writing =
         (partition, blocks, task) ->
             task.mapAhead(
@@ -141,8 +192,11 @@ final class Comparer {
                                 Iterators.map(new RowIterator<>(Cursor.of(block)), text::of))
                             .toList())
                 .flatMap(Cursor::over);
-    Partitioned<String> texts = divvy.from(table.plan().then(Step.pure(origin, writing)));
-    return ordered
+    return divvy.from(table.plan().then(Step.pure(origin, writing)));
+  }
+
+  private static Partitioned<Line> lines(Partitioned<String> texts, boolean numbered) {
+    return numbered
         ? texts.zipWithIndex().map(row -> new Line(row.value() + 1, row.key()))
         : texts.map(row -> new Line(0, row));
   }
@@ -170,45 +224,40 @@ final class Comparer {
             });
   }
 
-  /** The unmatched rows of each side, and the first of them. */
-  private static Pair<Counts, Pair<Line, Counts>> differences(
-      Partitioned<Line> ofA, Partitioned<Line> ofB) {
+  private static Unmatched differences(Partitioned<Line> ofA, Partitioned<Line> ofB) {
     return ofA.mapToPair(line -> Pair.of(line, new Counts(1, 0)))
         .union(ofB.mapToPair(line -> Pair.of(line, new Counts(0, 1))))
         .coalesce(TASKS)
         .reduceByKey(Counts::plus, TASKS)
         .filter(row -> row.value().a() != row.value().b())
-        .map(
-            row ->
-                Pair.of(
-                    new Counts(
-                        Math.max(0, row.value().a() - row.value().b()),
-                        Math.max(0, row.value().b() - row.value().a())),
-                    row))
-        .reduce(
-            (x, y) ->
-                Pair.of(
-                    x.key().plus(y.key()),
-                    FIRST.compare(x.value(), y.value()) <= 0 ? x.value() : y.value()));
+        .map(row -> Unmatched.of(row.key(), row.value()))
+        .reduce(Unmatched::plus);
   }
 
-  private String describe(Line line, Counts counts) {
-    String text =
-        line.text().length() > LONGEST_EXAMPLE
-            ? line.text().substring(0, LONGEST_EXAMPLE) + "..."
-            : line.text();
-    return ordered
-        ? "row "
-            + Amounts.number(line.number())
-            + " differs; in "
-            + (counts.a() > 0 ? "A" : "B")
-            + " it is "
-            + text
-        : "A has "
-            + Amounts.number(counts.a())
-            + " and B has "
-            + Amounts.number(counts.b())
-            + " of the row "
-            + text;
+  private static String describeCounts(Unmatched found) {
+    Example example = found.example();
+    return "A has "
+        + Amounts.number(example.counts().a())
+        + " and B has "
+        + Amounts.number(example.counts().b())
+        + " of the row "
+        + shown(example);
+  }
+
+  /** The first unmatched rows of the two sides have one number, unless a side ends before it. */
+  private static String describePlace(Unmatched found) {
+    long number = found.example().line().number();
+    return "row "
+        + Amounts.number(number)
+        + " is "
+        + shown(found.ofA())
+        + " in A and "
+        + shown(found.ofB())
+        + " in B";
+  }
+
+  private static String shown(@Nullable Example example) {
+    String text = example == null ? "missing" : example.line().text();
+    return text.length() > LONGEST_EXAMPLE ? text.substring(0, LONGEST_EXAMPLE) + "..." : text;
   }
 }

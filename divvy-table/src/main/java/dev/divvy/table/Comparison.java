@@ -5,7 +5,7 @@ import java.util.Optional;
 /**
  * Whether two tables, A and B, hold the same rows.
  *
- * @param onlyInA the rows of A that have no match in B; all of them if the columns differ
+ * @param onlyInA the rows of A that have no match anywhere in B; all of them if the columns differ
  * @param difference the first thing found to differ, with an example
  */
 public record Comparison(

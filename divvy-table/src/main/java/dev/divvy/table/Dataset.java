@@ -103,7 +103,7 @@ final class Dataset implements Serializable {
     return typed;
   }
 
-  private boolean isJson() {
+  boolean isJson() {
     return suffix().format() == Format.JSONL;
   }
 

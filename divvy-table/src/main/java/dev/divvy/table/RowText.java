@@ -1,6 +1,8 @@
 package dev.divvy.table;
 
 import dev.divvy.table.format.Tuple;
+import dev.divvy.table.format.TypeGuess;
+import dev.divvy.table.format.Undecoded;
 import dev.divvy.table.format.ValueText;
 import dev.divvy.table.type.Column;
 import dev.divvy.table.type.Type;
@@ -18,10 +20,17 @@ import org.jspecify.annotations.Nullable;
  * <p>CSV has only text, so against CSV a value is compared as it is spelled. Otherwise types count:
  * {@code 1} is {@code 1.0}, but not {@code "1"}, and the order of an object's members is nothing.
  *
+ * <p>JSON has no type for a timestamp, so between CSV and JSON Lines it is known by its looks.
+ *
  * @param order for each column of the comparison, its position among {@code columns}
  * @param readAs for each, a type whose several spellings are one value, or else text
  */
-record RowText(List<Column> columns, List<Integer> order, boolean asSpelled, List<Type> readAs)
+record RowText(
+    List<Column> columns,
+    List<Integer> order,
+    boolean asSpelled,
+    boolean guessesTimes,
+    List<Type> readAs)
     implements Serializable {
   private static final Pattern PADDED_NUMBER = Pattern.compile("\\s.*|\\+.*|-?0\\d.*");
 
@@ -30,15 +39,25 @@ record RowText(List<Column> columns, List<Integer> order, boolean asSpelled, Lis
     StringBuilder text = new StringBuilder(256);
     for (int i = 0; i < order.size(); i++) {
       Object value = values[order.get(i)];
-      append(
-          asSpelled && value != null ? respelled(ValueText.format(value), readAs.get(i)) : value,
-          text.append(i == 0 ? "" : ","));
+      text.append(i == 0 ? "" : ",");
+      if (value instanceof Undecoded bytes) {
+        append(bytes.escaped(), text.append("bytes "));
+      } else {
+        append(
+            asSpelled && value != null ? respelled(ValueText.format(value), readAs.get(i)) : value,
+            text);
+      }
     }
     return text.toString();
   }
 
   /** {@code 2.5} is the decimal {@code 2.50}. But {@code 007} has lost something in becoming 7. */
-  private static Object respelled(String text, Type type) {
+  private Object respelled(String text, Type declared) {
+    boolean mayBeTime =
+        guessesTimes
+            && (declared == Type.STRING || declared == Type.JSON)
+            && text.startsWith(":", "yyyy-mm-ddThh".length());
+    Type type = mayBeTime ? TypeGuess.timeTypeOf(text) : declared;
     boolean isNumber = type instanceof Type.Decimal || type == Type.DOUBLE || type == Type.FLOAT;
     Object value = null;
     if (isNumber && !PADDED_NUMBER.matcher(text).matches()) {

@@ -1,5 +1,6 @@
 package dev.divvy.table;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
@@ -24,7 +25,43 @@ class CompareTest extends TableFixture {
     Table b = table("b.csv", "V;K\r\n;b\r\n\"1\";a\r\n1;a");
 
     assertThat(a.compare(b, false)).isEqualTo(new Comparison(3, 3, 0, 0, Optional.empty()));
-    assertThat(a.compare(b, true).difference()).hasValue("row 1 differs; in A it is \"a\",\"1\"");
+    assertThat(a.compare(b, true))
+        .isEqualTo(
+            new Comparison(
+                3,
+                3,
+                0,
+                0,
+                Optional.of(
+                    "the rows are the same, but in another order: row 1 is \"a\",\"1\" in A and \"b\",null in B")));
+  }
+
+  @Test
+  void inOrderTheFirstPlaceThatDiffersIsShownFromBothSides() throws IOException {
+    Table a = table("a.csv", "k\na\nb\nc\n");
+
+    assertThat(a.compare(table("b.csv", "k\na\nc\n"), true))
+        .isEqualTo(new Comparison(3, 2, 1, 0, Optional.of("row 2 is \"b\" in A and \"c\" in B")));
+    assertThat(table("c.csv", "k\na\n").compare(a, true).difference())
+        .hasValue("row 2 is missing in A and \"b\" in B");
+  }
+
+  @Test
+  void aByteIsNotTheLetterThatItWouldBeInAnotherEncoding() throws IOException {
+    Table utf8 = table("b.csv", "k\ncaf\303\251\n");
+    Table declared = table("c.csv", "k\ncaf\351\n", ReadOptions.defaults().encoding(ISO_8859_1));
+
+    assertThat(table("a.csv", "k\ncaf\351\n").compare(utf8, false).difference())
+        .hasValue("A has 1 and B has 0 of the row bytes \"caf\\xE9\"");
+    assertThat(declared.compare(utf8, false).isSame()).isTrue();
+  }
+
+  @Test
+  void inferredTimestampsAreTheSameAsJsonLines() throws IOException {
+    String csv = "local,utc\n2024-03-01 10:00:00.500,2024-03-01 10:00:00.5Z\n";
+    saved(table("a.csv", csv, ReadOptions.defaults().inferTypes(true)), ".jsonl");
+
+    assertThat(open("a.csv").compare(open("saved.jsonl"), true).difference()).isEmpty();
   }
 
   @Test
@@ -42,6 +79,15 @@ class CompareTest extends TableFixture {
         arguments("a.csv", "k,v\na,\n", "b.csv", "k,v\na,null\n", false),
         arguments("a.csv", "k,v\n\"a,\",b\n", "b.csv", "k,v\na,\",b\"\n", false),
         arguments("a.csv", "k\n\351\n", "b.csv", "k\n\350\n", false),
+        arguments("a.csv", "k\n\351\n", "b.csv", "k\n\"\351\"\n", true),
+        arguments("a.csv", "k\n\351\n", "b.csv", "k\n\\xE9\n", false),
+        arguments("a.csv", "k\n2024-03-01 10:00:00\n", "b.csv", "k\n2024-03-01T10:00:00\n", false),
+        arguments(
+            "a.csv",
+            "k\n2024-03-01 10:00:00\n",
+            "b.jsonl",
+            "{\"k\":\"2024-03-01T10:00:00Z\"}",
+            false),
         arguments("a.csv", "k,v\nx,7\n", "b.jsonl", "{\"v\":7,\"k\":\"x\"}", true),
         arguments("a.csv", "k,v\nx,007\n", "b.jsonl", "{\"v\":7,\"k\":\"x\"}", false),
         arguments("a.csv", "k,v\nx,2.5\n", "b.jsonl", "{\"v\":2.50,\"k\":\"x\"}", true),
@@ -78,7 +124,7 @@ class CompareTest extends TableFixture {
       Comparison result = Table.read(small, a).compare(Table.read(small, b), ordered);
 
       assertThat(List.of(result.onlyInA(), result.onlyInB())).containsOnly(30_000L);
-      assertThat(result.difference().orElseThrow()).endsWith("\"a\",\"0\"");
+      assertThat(result.difference().orElseThrow()).contains("\"a\",\"0\"");
     }
   }
 }

@@ -1,6 +1,9 @@
 package dev.divvy.table.csv;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.divvy.table.format.Tuple;
+import dev.divvy.table.format.Undecoded;
 import dev.divvy.table.format.ValueText;
 import dev.divvy.table.text.Encoding;
 import dev.divvy.table.text.TextRecord;
@@ -83,9 +86,12 @@ final class CsvTuple implements Tuple {
   public @Nullable Object[] looseValues(List<Column> columns) {
     Fields split = fields();
     @Nullable Object[] values = new Object[columns.size()];
-    Arrays.setAll(
-        values,
-        i -> split.isNull(i, syntax.quotesAll()) ? null : split.looseText(i, syntax.charset()));
+    Arrays.setAll(values, i -> split.isNull(i, syntax.quotesAll()) ? null : textOrBytes(split, i));
     return values;
+  }
+
+  private Object textOrBytes(Fields split, int index) {
+    String text = split.text(index, syntax.charset());
+    return text != null ? text : new Undecoded(new String(split.value(index), ISO_8859_1));
   }
 }

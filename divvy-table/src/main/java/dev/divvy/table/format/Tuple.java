@@ -23,7 +23,7 @@ public interface Tuple {
     return values(columns);
   }
 
-  /** As {@link #spelledValues}, for comparing: text that cannot be decoded is no failure. */
+  /** As {@link #spelledValues}, for comparing: text that cannot be decoded is {@link Undecoded}. */
   default @Nullable Object[] looseValues(List<Column> columns) {
     return spelledValues(columns);
   }

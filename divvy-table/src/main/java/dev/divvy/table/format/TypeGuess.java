@@ -47,8 +47,8 @@ public final class TypeGuess {
     for (int row = 0; row < batch.rows(); row++) {
       @Nullable Object[] values = batch.get(row).looseValues(columns);
       for (int i = 0; i < values.length; i++) {
-        if (types[i] != Type.STRING && values[i] instanceof String text) {
-          widen(i, typeOf(text, i));
+        if (types[i] != Type.STRING && values[i] != null) {
+          widen(i, values[i] instanceof String text ? typeOf(text, i) : Type.STRING);
         }
       }
     }
@@ -64,6 +64,11 @@ public final class TypeGuess {
       scales[column] = Math.max(scales[column], point < 0 ? 0 : text.length() - point - 1);
       return point < 0 && ValueText.parse(text, Type.LONG) != null ? Type.LONG : Type.DOUBLE;
     }
+    return timeTypeOf(text);
+  }
+
+  /** The type of date or timestamp that would be guessed for a text, or else that of text. */
+  public static Type timeTypeOf(String text) {
     Matcher time = TIME.matcher(text);
     if (!time.matches()) {
       return Type.STRING;
