@@ -61,7 +61,7 @@ public final class CsvDecoder implements Decoder {
       }
     }
     this.first = found;
-    if (found != null && nonEmpty == 1 && options.header() == null && found.looksHeaderless()) {
+    if (found != null && options.header() == null && found.looksHeaderless()) {
       throw mayLackHeader(found);
     }
     List<String> given = options.names();
