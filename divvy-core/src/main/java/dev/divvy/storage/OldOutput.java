@@ -32,6 +32,7 @@ public final class OldOutput {
       if (Files.exists(target)) {
         for (InputFile file : inputs.files()) {
           if (!file.isStream()
+              && Files.exists(file.path())
               && (file.path().toRealPath().startsWith(target)
                   || Files.isSameFile(file.path(), target)
                   || liesIn(file.path(), target))) {
@@ -74,12 +75,22 @@ public final class OldOutput {
             + "; choose another output, or use rebalance --in-place");
   }
 
+  /** A plain file that exists, as it is now. */
+  public static InputFile file(Path path, String name) {
+    try {
+      return InputFile.of(
+          path, name, List.of(), Files.readAttributes(path, BasicFileAttributes.class));
+    } catch (IOException e) {
+      throw new UncheckedIOException("cannot read " + name, e);
+    }
+  }
+
   /**
    * Lists the files of a folder that holds nothing but a dataset.
    *
-   * @param isData says which names are those of data files
+   * @param isData says which of the files that are not hidden hold data
    */
-  public static List<InputFile> dataset(Path folder, String name, Predicate<String> isData) {
+  public static List<InputFile> dataset(Path folder, String name, Predicate<InputFile> isData) {
     List<InputFile> files = new ArrayList<>();
     try {
       collect(folder, name, List.of(), isData, files);
@@ -93,7 +104,7 @@ public final class OldOutput {
       Path folder,
       String name,
       List<String> folders,
-      Predicate<String> isData,
+      Predicate<InputFile> isData,
       List<InputFile> files)
       throws IOException {
     NavigableMap<String, Path> children = Listing.children(folder);
@@ -102,14 +113,15 @@ public final class OldOutput {
       String childName = Listing.join(name, child.getKey());
       BasicFileAttributes found =
           Files.readAttributes(child.getValue(), BasicFileAttributes.class, NOFOLLOW_LINKS);
+      InputFile file = InputFile.of(child.getValue(), childName, folders, found);
       if (found.isDirectory()
           && child.getKey().indexOf('=') > 0
           && !Names.isHidden(child.getKey())) {
         List<String> inside = new ArrayList<>(folders);
         inside.add(child.getKey());
         collect(child.getValue(), childName, inside, isData, files);
-      } else if (found.isRegularFile() && belongs(child.getKey(), isData)) {
-        files.add(InputFile.of(child.getValue(), childName, folders, found));
+      } else if (found.isRegularFile() && belongs(file, isData)) {
+        files.add(file);
       } else {
         throw new BadInputException(
             childName
@@ -118,10 +130,11 @@ public final class OldOutput {
     }
   }
 
-  private static boolean belongs(String name, Predicate<String> isData) {
+  private static boolean belongs(InputFile file, Predicate<InputFile> isData) {
+    String name = file.fileName();
     return Names.isHidden(name)
         ? name.matches(
             "_SUCCESS|_divvy\\.json|_(common_)?metadata|_(started|committed)_\\w+|\\..+\\.crc|\\.DS_Store")
-        : isData.test(name);
+        : isData.test(file);
   }
 }

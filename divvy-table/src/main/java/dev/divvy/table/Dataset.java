@@ -225,7 +225,9 @@ final class Dataset implements Serializable {
             ? files().get(from).name()
             : Amounts.count(to - from, suffix().format() + " file");
     return new Plan.Source<>(
-        "read " + name, to - from, (partition, task) -> reader.open(from + partition, task));
+        "read " + name,
+        to - from,
+        new Sources.Reader(this, (partition, task) -> reader.open(from + partition, task)));
   }
 
   private Cursor<Block<Tuple>> readOwn(int index, Task task) {

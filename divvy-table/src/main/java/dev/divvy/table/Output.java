@@ -11,20 +11,19 @@ import dev.divvy.storage.Sink;
 import dev.divvy.storage.StagedFile;
 import dev.divvy.storage.Staging;
 import dev.divvy.storage.Storage;
+import dev.divvy.table.format.Encoder;
 import dev.divvy.table.format.Suffix;
 import dev.divvy.table.keys.FolderKey;
 import dev.divvy.table.keys.Manifest;
 import dev.divvy.table.option.Format;
 import dev.divvy.table.option.Overwrite;
-import java.io.BufferedReader;
-import java.io.IOException;
-import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -60,7 +59,7 @@ final class Output implements AutoCloseable {
     if (overwrite != Overwrite.NEVER) {
       Storage.requireReplaceable(name);
     }
-    options.table.datasets.forEach(dataset -> OldOutput.refuseOverlap(name, dataset.listing()));
+    Sources.of(options.table).forEach(dataset -> OldOutput.refuseOverlap(name, dataset.listing()));
     this.staging = options.dryRun ? null : Staging.open(name);
     try {
       examineOld();
@@ -95,38 +94,20 @@ final class Output implements AutoCloseable {
               + (isOneFile ? "plain file" : "folder")
               + ", and this run writes one; remove it yourself, or choose another output");
     } else if (!isOneFile) {
-      oldFiles = OldOutput.dataset(path(), name, file -> Suffix.of(file).isPresent());
-      oldFiles.forEach(Output::refuseDocument);
-    }
-  }
-
-  /** A {@code .json} file whose first line is no record, such as settings, is not data. */
-  private static void refuseDocument(InputFile file) {
-    if (!file.fileName().endsWith(".json")
-        || Names.isHidden(file.fileName())
-        || file.fileName().startsWith("part-")) {
-      return;
-    }
-    try (BufferedReader lines = Files.newBufferedReader(file.path(), StandardCharsets.ISO_8859_1)) {
-      if (lines
-          .lines()
-          .filter(line -> !line.isBlank())
-          .limit(1)
-          .anyMatch(line -> !line.trim().endsWith("}"))) {
-        throw new BadInputException(
-            file.name()
-                + " is not part of a dataset, and --overwrite deletes nothing else; move it, or choose another output");
-      }
-    } catch (IOException e) {
-      throw file.cannotRead(e);
+      oldFiles = OldOutput.dataset(path(), name, OldData::isFound);
+    } else if (!OldData.isNamed(OldOutput.file(path(), name))) {
+      throw new BadInputException(
+          name
+              + " is not a data file, and --overwrite deletes nothing else; remove it yourself, or choose a new name that ends like .csv or .jsonl");
     }
   }
 
   /** Decides which old files give way to new folders of these keys, or refuses. */
-  void makeWayFor(Set<FolderKey> keys, Manifest manifest, Format format) {
+  void makeWayFor(Set<FolderKey> keys, Manifest manifest, Format format, Encoder encoder) {
     List<String> keyColumns = manifest.keys().stream().map(Manifest.Key::name).toList();
     List<InputFile> replaced = new ArrayList<>();
     Set<String> staying = new HashSet<>();
+    Set<List<String>> compared = new HashSet<>();
     for (InputFile old : oldFiles) {
       FolderKey key = FolderKey.parse(old.folders());
       boolean isData = !Names.isHidden(old.fileName());
@@ -150,6 +131,9 @@ final class Output implements AutoCloseable {
               folder
                   + " would stay, but its key has another type than the new data's; match it with --schema, or give --overwrite=all");
         }
+        if (isData && old.size() > 0 && compared.add(old.folders())) {
+          requireSameColumns(old, encoder);
+        }
         staying.add(String.join("/", old.folders()));
       } else if (isData) {
         throw new BadInputException(
@@ -163,6 +147,17 @@ final class Output implements AutoCloseable {
     keys.forEach(key -> staying.add(key.path()));
     if (staging != null) {
       staging.refuseFolded(staying);
+    }
+  }
+
+  private static void requireSameColumns(InputFile kept, Encoder encoder) {
+    Optional<String> difference = encoder.otherColumnsOf(kept);
+    if (difference.isPresent()) {
+      throw new BadInputException(
+          kept.name()
+              + " would stay, but has other columns than the new data: "
+              + difference.get()
+              + "; make them match, or give --overwrite=all");
     }
   }
 

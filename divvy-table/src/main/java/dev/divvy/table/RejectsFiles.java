@@ -14,7 +14,7 @@ final class RejectsFiles implements AutoCloseable {
 
   RejectsFiles(TableWriter options, Output data) {
     try {
-      for (Dataset dataset : options.table.datasets) {
+      for (Dataset dataset : Sources.of(options.table)) {
         dataset
             .rejects()
             .ifPresent(rejects -> files.put(rejects, open(rejects.name(), options, data)));

@@ -58,7 +58,7 @@ final class Write {
         PartWriter writer = new PartWriter(job, encoder, output.staging(), options.dryRun);
         Set<FolderKey> filled = name(folders, writer.write(arrangements, this::requireOneFile));
         Manifest manifest = keys.manifest(column -> Formats.stored(column, table));
-        output.makeWayFor(filled, manifest, format);
+        output.makeWayFor(filled, manifest, format, encoder);
         if (output.exists()) {
           writer.readBack(List.copyOf(parts.values()));
         }
@@ -127,6 +127,10 @@ final class Write {
               "re-encoded",
               "the files have other columns than the input's; the values are the same"));
     }
+    Sources.of(table).stream()
+        .filter(dataset -> !table.datasets.contains(dataset))
+        .flatMap(dataset -> dataset.rejects().stream())
+        .forEach(rejects -> rejects.finding(!options.dryRun).ifPresent(job::note));
     Inspection input = Inspection.of(table.datasets, job, format, !options.dryRun);
     List<FileSet.Entry> entries = new ArrayList<>();
     parts.forEach(

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.divvy.Target;
 import dev.divvy.layout.Strategy;
+import dev.divvy.table.option.Format;
+import dev.divvy.table.option.Overwrite;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.time.Duration;
@@ -12,6 +14,7 @@ import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Whatever the files and the target, a second run in place finds nothing to do. */
@@ -80,5 +83,96 @@ class SecondRunTest extends TableFixture {
 
     assertRefused(() -> rows.write().overwrite().save(folder.path("out")), "package.json");
     assertThat(folder.data("out")).containsOnlyKeys("package.json");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"{\"a\":1}", "{\"a\":1}\n", "[{\"a\":1}]\n", "{\"a\":{}\n}\n"})
+  void aDocumentOfAnyLayoutIsNotPartOfADataset(String document) throws IOException {
+    folder.write("out/Settings.JSON", document);
+    Table rows = table("in.csv", "k,v\na,1\n");
+
+    assertRefused(() -> rows.write().overwrite().csv(folder.path("out")), "Settings.JSON");
+    assertThat(folder.data("out")).isEqualTo(Map.of("Settings.JSON", document));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"{\"a\":1}", "[{\"a\":1}]\n", "{\n\"a\":1\n}\n"})
+  void aDocumentThatIsNamedAsTheOutputStays(String document) throws IOException {
+    folder.write("saved.json", document);
+
+    assertRefused(() -> saved(table("in.csv", "k\na\n"), ".json"), "saved.json is not a data file");
+    assertThat(folder.text("saved.json")).isEqualTo(document);
+  }
+
+  @Test
+  void jsonLinesCalledJsonAreReplaced() throws IOException {
+    folder.write("out/events.json", "{\"a\":1}\n{\"a\":2}");
+    folder.write("out/part-00000.json", "{\"a\":1}");
+    saved(table("old.csv", "k\nold\n"), ".json");
+    Table rows = table("in.csv", "k\na\n");
+
+    rows.write().overwrite().csv(folder.path("out"));
+
+    assertThat(folder.data("out")).containsOnlyKeys("part-00000.csv");
+    assertThat(saved(rows, ".json")).isEqualTo("{\"k\":\"a\"}\n");
+  }
+
+  @Test
+  void rejectsReplaceOnlyADataFile() throws IOException {
+    String csv = "k,v\na,1\nb,2,3\n";
+    ReadOptions options = ReadOptions.defaults();
+    Table overNotes = table("a.csv", csv, options.rejects(folder.write("notes.txt", "mine")));
+    Table overRejects = table("b.csv", csv, options.rejects(folder.write("bad.csv", "x,y,z\n")));
+
+    assertRefused(() -> saved(overNotes, ".csv"), "notes.txt is not a data file");
+    saved(overRejects, ".csv");
+
+    assertThat(folder.text("notes.txt")).isEqualTo("mine");
+    assertThat(folder.text("bad.csv")).isEqualTo("b,2,3\n");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          CSV     | k,v,x | it adds 'w' and lacks 'x'
+          CSV     | k,w,v | in the order 'v', 'w'
+          PARQUET | k,v,x | it adds 'w' and lacks 'x'
+          PARQUET | k,w,v | in the order 'v', 'w'
+          """)
+  void foldersThatStayHaveTheColumnsOfTheNewOnes(Format format, String header, String difference)
+      throws IOException {
+    replaceFolders(table("a.csv", "k,v,w\na,1,2\n"), format);
+    replaceFolders(table("b.csv", "v,k,w\n1,b,2\n"), format);
+    Map<String, String> before = folder.data("out");
+
+    assertRefused(
+        () -> replaceFolders(table("c.csv", header + "\nc,1,2\n"), format), "k=a", difference);
+    assertThat(folder.data("out")).hasSize(2).isEqualTo(before);
+  }
+
+  @Test
+  void parquetFoldersThatStayHaveTheTypesOfTheNewOnes() throws IOException {
+    replaceFolders(table("a.csv", "k,v\na,1\n"), Format.PARQUET);
+    Table typed = table("b.csv", "k,v\nb,1\n", ReadOptions.defaults().inferTypes(true));
+
+    assertRefused(() -> replaceFolders(typed, Format.PARQUET), "'v string' for 'v long'");
+  }
+
+  private void replaceFolders(Table table, Format format) {
+    table.write().partitionBy("k").overwrite(Overwrite.PARTITIONS).save(folder.path("out"), format);
+  }
+
+  @Test
+  void anInputIsStillOneAfterItsRowsWereObjects() throws IOException {
+    Table read =
+        table(
+            "in.csv", "k,v\na,1\nb,2,3\n", ReadOptions.defaults().rejects(folder.path("bad.csv")));
+    Table again = Table.of(divvy, read.schema(), read.rows().repartition(2).rebalance(1).cache());
+
+    assertRefused(() -> again.write().overwrite().csv(folder.path("in.csv")), "is the input");
+    assertThat(saved(again, ".csv")).isEqualTo("k,v\na,1\n");
+    assertThat(folder.text("bad.csv")).isEqualTo("b,2,3\n");
   }
 }

@@ -17,10 +17,12 @@ import dev.divvy.table.text.Syntax;
 import dev.divvy.table.text.TextBatch;
 import dev.divvy.table.text.TextBuilder;
 import dev.divvy.table.text.TextEncoder;
+import dev.divvy.table.text.TextFile;
 import dev.divvy.table.type.Column;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Writes CSV in one dialect: the first input file's, but for what the user asks to change. */
@@ -124,6 +126,23 @@ public final class CsvEncoder implements TextEncoder.Converter {
         && copiesRecordsOf(csv)
         && syntax.readsNullsOf(csv)
         && csv.lineEnd() == syntax.lineEnd();
+  }
+
+  /** The file is read in this dialect, as a reader of the whole dataset would read it. */
+  @Override
+  public Optional<String> otherColumnsOf(TextFile text, boolean hasHeader) {
+    char delimiter = (char) syntax.delimiter();
+    CsvOptions options =
+        new CsvOptions(delimiter, delimiter, hasHeader, null, null, (char) syntax.escape(), false);
+    CsvHead head = new HeadReader(text, options, null).read();
+    if (head == null) {
+      return Optional.empty();
+    } else if (hasHeader) {
+      return ColumnNames.differenceInOrder(head.names(), ColumnNames.of(columns));
+    }
+    return head.names().size() == columns.size()
+        ? Optional.empty()
+        : Optional.of("it has " + head.names().size() + " for " + columns.size());
   }
 
   private boolean copiesRecordsOf(CsvSyntax other) {

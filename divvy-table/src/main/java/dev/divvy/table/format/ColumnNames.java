@@ -10,6 +10,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
@@ -91,6 +92,17 @@ public final class ColumnNames {
         + (added.isEmpty() ? "" : "adds " + list(added))
         + (added.isEmpty() || lacking.isEmpty() ? "" : " and ")
         + (lacking.isEmpty() ? "" : "lacks " + list(lacking));
+  }
+
+  /** As {@link #difference}, where the order counts too. It is empty if there is none. */
+  public static Optional<String> differenceInOrder(List<String> names, List<String> expected) {
+    int[] positions = align(expected, names);
+    if (names.size() != expected.size() || Arrays.stream(positions).anyMatch(at -> at < 0)) {
+      return Optional.of(difference(names, expected));
+    }
+    return IntStream.range(0, positions.length).allMatch(i -> positions[i] == i)
+        ? Optional.empty()
+        : Optional.of("it has them in the order " + list(names));
   }
 
   /** Refuses names that a format which finds values by name could not tell apart. */

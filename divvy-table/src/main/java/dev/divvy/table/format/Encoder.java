@@ -11,6 +11,7 @@ import dev.divvy.storage.InputFile;
 import dev.divvy.storage.Sink;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 
 /** Writes rows of one set of columns in one format. Threads share it. */
@@ -30,6 +31,9 @@ public interface Encoder extends Serializable {
 
   /** The rows of a file that {@link #write} has written, to be counted. */
   Cursor<Block<Tuple>> readBack(InputFile file, Task task);
+
+  /** How the columns that a file of this format states differ from those written, if they do. */
+  Optional<String> otherColumnsOf(InputFile file);
 
   /** What the user should know of this output, whatever its rows are. */
   default List<Finding> findings() {

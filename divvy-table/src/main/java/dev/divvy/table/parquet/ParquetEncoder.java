@@ -20,7 +20,9 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.stream.IntStream;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.KeyValue;
 import org.apache.parquet.format.RowGroup;
@@ -155,5 +157,18 @@ public final class ParquetEncoder implements Encoder {
       throw file.cannotRead(e);
     }
     return ParquetDecoder.blocksOf(written, View.whole(written.schema, Map.of()));
+  }
+
+  @Override
+  public Optional<String> otherColumnsOf(InputFile file) {
+    List<Column> theirs = new ParquetFile(file, new HashMap<>(), footer -> {}).schema.columns();
+    List<Column> ours = format.schema().columns();
+    return ColumnNames.differenceInOrder(ColumnNames.of(theirs), ColumnNames.of(ours))
+        .or(
+            () ->
+                IntStream.range(0, ours.size())
+                    .filter(i -> !theirs.get(i).equals(ours.get(i)))
+                    .mapToObj(i -> "it has '" + theirs.get(i) + "' for '" + ours.get(i) + "'")
+                    .findFirst());
   }
 }

@@ -20,6 +20,7 @@ import java.io.Serializable;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 
 /**
@@ -35,6 +36,11 @@ public final class TextEncoder implements Encoder {
     boolean accepts(Syntax syntax);
 
     TextBatch convert(Batch<Tuple> batch, Task task);
+
+    /** As {@link Encoder#otherColumnsOf}, for a format whose files state their columns. */
+    default Optional<String> otherColumnsOf(TextFile text, boolean hasHeader) {
+      return Optional.empty();
+    }
   }
 
   private static final int PIECE_BYTES = 1 << 20;
@@ -114,6 +120,13 @@ public final class TextEncoder implements Encoder {
   public Cursor<Block<Tuple>> readBack(InputFile file, Task task) {
     TextFiles files = new TextFiles(List.of(file), encoding.charset(), false, null);
     return files.records(0, files.open(0), headerLength, 1, converter.syntax(), task);
+  }
+
+  @Override
+  public Optional<String> otherColumnsOf(InputFile file) {
+    try (TextFile text = new TextFiles(List.of(file), encoding.charset(), false, null).open(0)) {
+      return converter.otherColumnsOf(text, headerLength > 0);
+    }
   }
 
   @Override
