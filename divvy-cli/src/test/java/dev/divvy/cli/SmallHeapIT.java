@@ -11,7 +11,6 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** Every verb handles data that is larger than the heap. */
 class SmallHeapIT extends ShellFixture {
@@ -38,17 +37,17 @@ class SmallHeapIT extends ShellFixture {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"coalesce", "repartition", "rebalance"})
-  void recordsMayBeMegabytesLong(String verb) throws Exception {
-    String record = "1," + "long".repeat(1_250_000) + "\n";
+  @CsvSource({"coalesce, 128m", "rebalance, 128m", "repartition, 128m", "repartition, 72m"})
+  void recordsMayBeMegabytesLong(String verb, String heap) throws Exception {
+    String record = "1," + "long".repeat(2_500_000) + "\n";
     try (Writer out = Files.newBufferedWriter(shell.path("long.csv"))) {
       out.write(HEADER);
-      for (int row = 0; row < 32; row++) {
+      for (int row = 0; row < 16; row++) {
         out.write(record);
       }
     }
 
-    shell.run("DIVVY_OPTS=-Xmx128m divvy " + verb + " long.csv -o all.csv").succeeded();
+    shell.run("DIVVY_OPTS=-Xmx" + heap + " divvy " + verb + " long.csv -o all.csv").succeeded();
 
     assertThat(Files.mismatch(shell.path("all.csv"), shell.path("long.csv"))).isEqualTo(-1);
   }

@@ -51,9 +51,7 @@ public final class CsvDecoder implements Decoder {
         CsvHead head = headOf(text, found);
         if (head != null && (nonEmpty++ == 0 || options.unionByName())) {
           found = found == null ? head : found;
-          if (options.header() == null
-              && !head.names().equals(found.names())
-              && head.looksHeaderless()) {
+          if (!head.names().equals(found.names()) && head.looksHeaderless()) {
             throw mayLackHeader(head);
           }
           names.addAll(ColumnNames.without(head.names(), names));
@@ -61,7 +59,7 @@ public final class CsvDecoder implements Decoder {
       }
     }
     this.first = found;
-    if (found != null && options.header() == null && found.looksHeaderless()) {
+    if (found != null && found.looksHeaderless()) {
       throw mayLackHeader(found);
     }
     List<String> given = options.names();
@@ -204,7 +202,7 @@ public final class CsvDecoder implements Decoder {
     Projection projection = Projection.of(columns, sources);
     if (projection.keepsAll(head.names().size())) {
       return null;
-    } else if (options.header() == null && head.looksHeaderless()) {
+    } else if (head.looksHeaderless()) {
       throw mayLackHeader(head);
     }
     return projection;

@@ -10,7 +10,6 @@ import dev.divvy.table.text.TextFile;
 import dev.divvy.table.text.TextRecord;
 import java.io.Serializable;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /**
  * What the top of one CSV file says: its dialect, its columns and where its rows begin.
@@ -20,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param top likewise, everything above the first row
  * @param firstLine the number of the line on which the rows begin
  * @param skippedLines how many lines stand above the header
- * @param sample the first records, if there is a header
+ * @param looksHeaderless whether the header could as well be a row, and the user has not said
  */
 record CsvHead(
     String file,
@@ -32,7 +31,7 @@ record CsvHead(
     String top,
     long firstLine,
     long skippedLines,
-    @Nullable Sample sample)
+    boolean looksHeaderless)
     implements Serializable {
 
   static final int MAX_COLUMNS = 100_000;
@@ -66,10 +65,5 @@ record CsvHead(
         .findFirst()
         .map(ValueText::shortened)
         .orElse("");
-  }
-
-  /** Whether the header could as well be a row. */
-  boolean looksHeaderless() {
-    return sample != null && sample.looksHeaderless();
   }
 }

@@ -213,7 +213,7 @@ final class HeadReader {
         new String(bytes, 0, first.end(), ISO_8859_1),
         line + first.breaks(),
         line - 1,
-        sample);
+        options.header() == null && sample.looksHeaderless());
   }
 
   private void check(Sample sample, String place) {
@@ -274,7 +274,7 @@ final class HeadReader {
         new String(bytes, 0, start, ISO_8859_1),
         1L + linesAbove,
         linesAbove,
-        null);
+        false);
   }
 
   private CsvSyntax syntax(

@@ -146,23 +146,37 @@ public final class TextEncoder implements Encoder {
   }
 
   private static Reserved fill(Reserved piece, StagedFile file) {
-    long size = piece.bytes();
-    ByteBuffer buffer =
-        size <= BUFFER.get().capacity() ? BUFFER.get().clear() : ByteBuffer.allocate((int) size);
-    file.write(piece.position(), copy(piece.chunk(), buffer).flip());
+    ByteBuffer buffer = BUFFER.get().clear();
+    if (piece.bytes() <= buffer.capacity()) {
+      file.write(piece.position(), copy(piece.chunk().blocks(), buffer).flip());
+      return piece;
+    }
+    // Joining the blocks would hold a long record twice.
+    long position = piece.position();
+    for (Block<Tuple> block : piece.chunk().blocks()) {
+      file.write(position, bytesOf(block));
+      position += block.bytes();
+    }
     return piece;
   }
 
+  private static ByteBuffer bytesOf(Block<Tuple> block) {
+    int size = (int) block.bytes();
+    return block instanceof TextBatch text
+        ? ByteBuffer.wrap(text.data(), 0, size)
+        : copy(List.of(block), ByteBuffer.allocate(size)).flip();
+  }
+
   private byte[] member(Chunk<Tuple> chunk) {
-    byte[] text = transcode(copy(chunk, ByteBuffer.allocate((int) chunk.bytes())).array());
+    byte[] text = transcode(copy(chunk.blocks(), ByteBuffer.allocate((int) chunk.bytes())).array());
     if (chunk.firstRow() == 0) {
       text = ByteBuffer.allocate(header.length + text.length).put(header).put(text).array();
     }
     return Compressors.deflate(text, compression);
   }
 
-  private static ByteBuffer copy(Chunk<Tuple> chunk, ByteBuffer into) {
-    for (Block<Tuple> block : chunk.blocks()) {
+  private static ByteBuffer copy(List<Block<Tuple>> blocks, ByteBuffer into) {
+    for (Block<Tuple> block : blocks) {
       if (block instanceof FileRange range) {
         range.copyTo(into);
       } else {
