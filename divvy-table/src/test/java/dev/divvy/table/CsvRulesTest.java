@@ -212,4 +212,33 @@ class CsvRulesTest extends TableFixture {
     assertThat(saved(Table.read(divvy, in, options.header(false)), ".csv"))
         .isEqualTo("2020,2021\n1,2\n2020,2021\n3,4\n");
   }
+
+  @Test
+  void anEmptyStringOutlivesTheOnlyUnquotedField() throws IOException {
+    Table table = table("in.csv", "\"k\",\"v\",\"w\"\n1,\"\",\"\"\n\"2\",\"x\",\"\"\n");
+
+    table.write().partitionBy("k").csv(folder.path("out"));
+
+    assertThat(open("out").compare(table, false).difference()).isEmpty();
+    assertThat(saved(table.drop("k"), ".csv")).isEqualTo("v,w\n\"\",\"\"\n\"x\",\n");
+    assertThat(saved(table.select("w"), ".jsonl")).isEqualTo("{\"w\":\"\"}\n{\"w\":null}\n");
+  }
+
+  @Test
+  void aHeaderThatLosesItsOnlyUnquotedNameMakesNoNulls() throws IOException {
+    Table table = table("in.csv", "k,\"v\",\"w\"\n1,\"x\",\"\"\n");
+
+    assertThat(saved(table.drop("k"), ".csv")).isEqualTo("v,w\n\"x\",\"\"\n");
+  }
+
+  @Test
+  void anEmptyStringThatJoinsAFullyQuotedFileIsKeptOrRefused() throws IOException {
+    folder.writeParts(List.of("\"v\",\"w\"\n\"a\",\"\"\n", "v,w\n\"b\",\"\"\n"));
+
+    assertThat(saved(open("in"), ".csv")).isEqualTo("\"v\",\"w\"\n\"a\",\"\"\nb,\"\"\n");
+
+    folder.write("in/3.csv", "v,w\n\"\",\"\"\n");
+
+    assertRefused(() -> saved(open("in"), ".csv"), "3.csv, line 2", "would be read as null");
+  }
 }

@@ -3,6 +3,7 @@ package dev.divvy.table.csv;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.divvy.block.Batch;
+import dev.divvy.error.BadInputException;
 import dev.divvy.plan.Task;
 import dev.divvy.report.Finding;
 import dev.divvy.table.format.ColumnNames;
@@ -10,6 +11,7 @@ import dev.divvy.table.format.Decoder;
 import dev.divvy.table.format.Encoder;
 import dev.divvy.table.format.Projection;
 import dev.divvy.table.format.Tuple;
+import dev.divvy.table.format.ValueText;
 import dev.divvy.table.option.Compression;
 import dev.divvy.table.text.Encoding;
 import dev.divvy.table.text.LineEnd;
@@ -75,8 +77,25 @@ public final class CsvEncoder implements TextEncoder.Converter {
             like.quotesAll(),
             columns.size());
     CsvEncoder converter = new CsvEncoder(columns, syntax, options.forExcel());
-    byte[] header = hasHeader && !columns.isEmpty() ? converter.header(model) : new byte[0];
-    return new TextEncoder(converter, header, encoding, compression);
+    if (!hasHeader || columns.isEmpty()) {
+      return new TextEncoder(converter, new byte[0], encoding, compression);
+    }
+    // The header tells readers what "" means, so it is fully quoted only where that is to be null.
+    boolean strandsEmptyStrings =
+        model != null
+            && model.showsEmptyStrings()
+            && !ColumnNames.without(model.names(), ColumnNames.of(columns)).isEmpty();
+    byte[] names = converter.header(model);
+    byte[] bare = like.quotesAll() && !strandsEmptyStrings ? null : Unquoting.of(names, syntax);
+    TextBuilder header = new TextBuilder(syntax, 1, names.length);
+    header.write(bare != null ? bare : names);
+    header.endRecord();
+    TextBatch line = header.build();
+    return new TextEncoder(
+        new CsvEncoder(columns, syntax.withQuotesAll(bare == null), options.forExcel()),
+        Arrays.copyOf(line.data(), (int) line.bytes()),
+        encoding,
+        compression);
   }
 
   /** Names that the first file has are spelled as it spells them. */
@@ -105,8 +124,7 @@ public final class CsvEncoder implements TextEncoder.Converter {
       }
     }
     out.endRecord();
-    TextBatch header = out.build();
-    return Arrays.copyOf(header.data(), (int) header.bytes());
+    return out.build().record(0).bytes();
   }
 
   /** A lone name that holds another dialect's delimiter would be read as two. */
@@ -124,7 +142,7 @@ public final class CsvEncoder implements TextEncoder.Converter {
   public boolean accepts(Syntax other) {
     return other instanceof CsvSyntax csv
         && copiesRecordsOf(csv)
-        && syntax.readsNullsOf(csv)
+        && csv.quotesAll() == syntax.quotesAll()
         && csv.lineEnd() == syntax.lineEnd();
   }
 
@@ -156,22 +174,27 @@ public final class CsvEncoder implements TextEncoder.Converter {
     boolean keptAll = true;
     for (int row = 0; row < batch.rows(); row++) {
       Tuple tuple = batch.get(row);
+      boolean isAtRisk = syntax.quotesAll() && hasEmptyString(tuple);
+      TextBuilder to = isAtRisk ? new TextBuilder(syntax, 1, 0) : out;
       if (!(tuple instanceof CsvTuple csv)) {
-        writeValues(tuple, out);
+        writeValues(tuple, to);
         keptAll = false;
       } else if (copiesRecordsOf(csv.syntax())
           && (syntax.readsNullsOf(csv.syntax()) || !csv.hasQuotedNull())) {
-        out.write(csv.bytes());
-        out.endRecord();
+        to.write(csv.bytes());
+        to.endRecord();
         keptAll &= csv.syntax().lineEnd() == syntax.lineEnd();
       } else {
         if (rewriter == null || !rewriter.reads(csv.syntax())) {
           rewriter = new Rewriter(csv.syntax(), syntax, allColumns, writer.forExcel());
         }
-        if (!rewriter.rewrite(csv.bytes(), 0, csv.bytes().length, out)) {
+        if (!rewriter.rewrite(csv.bytes(), 0, csv.bytes().length, to)) {
           throw Encoding.notText(csv.place(), csv.syntax().charset());
         }
         keptAll = false;
+      }
+      if (isAtRisk) {
+        keptAll &= writeKeepingEmptyStrings(to.build().record(0).bytes(), tuple, out);
       }
     }
     if (!keptAll) {
@@ -185,6 +208,27 @@ public final class CsvEncoder implements TextEncoder.Converter {
                       : "; the values are the same")));
     }
     return out.build();
+  }
+
+  private boolean hasEmptyString(Tuple tuple) {
+    return tuple instanceof CsvTuple csv
+        ? csv.hasEmptyString()
+        : Arrays.stream(tuple.spelledValues(columns))
+            .anyMatch(value -> value != null && ValueText.format(value).isEmpty());
+  }
+
+  /** Returns whether the record could stay as it is. */
+  private boolean writeKeepingEmptyStrings(byte[] record, Tuple row, TextBuilder out) {
+    byte[] bare = Unquoting.of(record, syntax);
+    if (bare == null) {
+      throw new BadInputException(
+          row.place()
+              + ": an empty string would be read as null, since this record and the header would quote every field;"
+              + " write JSON Lines or Parquet, or unquote a name in the first file's header");
+    }
+    out.write(bare);
+    out.endRecord();
+    return bare.length == record.length;
   }
 
   private void writeValues(Tuple tuple, TextBuilder out) {

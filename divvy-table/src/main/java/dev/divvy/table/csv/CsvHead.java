@@ -20,6 +20,7 @@ import java.util.List;
  * @param firstLine the number of the line on which the rows begin
  * @param skippedLines how many lines stand above the header
  * @param looksHeaderless whether the header could as well be a row, and the user has not said
+ * @param showsEmptyStrings whether the first rows have empty strings under a fully quoted header
  */
 record CsvHead(
     String file,
@@ -31,7 +32,8 @@ record CsvHead(
     String top,
     long firstLine,
     long skippedLines,
-    boolean looksHeaderless)
+    boolean looksHeaderless,
+    boolean showsEmptyStrings)
     implements Serializable {
 
   static final int MAX_COLUMNS = 100_000;

@@ -10,6 +10,7 @@ import dev.divvy.table.text.Syntax;
 import dev.divvy.table.text.TextBatch;
 import dev.divvy.table.text.TextRecord;
 import java.nio.charset.Charset;
+import java.util.stream.IntStream;
 
 /**
  * A dialect of CSV with a number of columns.
@@ -37,6 +38,10 @@ record CsvSyntax(
 
   CsvSyntax withWidth(int columns) {
     return new CsvSyntax(delimiter, escape, lineEnd, charset, quotesAll, columns);
+  }
+
+  CsvSyntax withQuotesAll(boolean wanted) {
+    return new CsvSyntax(delimiter, escape, lineEnd, charset, wanted, width);
   }
 
   /** Whether fields of the other syntax can be copied into this one as they are. */
@@ -99,8 +104,20 @@ record CsvSyntax(
 
   @Override
   public Batch<Tuple> project(TextBatch batch, Projection projection) {
-    return new Rewriter(this, withWidth(projection.picks().size()), projection.picks(), false)
-        .rewrite(batch);
+    // An empty string may lose the unquoted field that tells it from a null.
+    CsvSyntax projected =
+        withWidth(projection.picks().size()).withQuotesAll(quotesAll && !hasEmptyString(batch));
+    return new Rewriter(this, projected, projection.picks(), false).rewrite(batch);
+  }
+
+  private boolean hasEmptyString(TextBatch batch) {
+    Fields fields = new Fields(this);
+    return IntStream.range(0, batch.rows())
+        .anyMatch(
+            row ->
+                fields
+                    .split(batch.data(), batch.start(row), batch.end(row))
+                    .hasEmptyString(quotesAll));
   }
 
   @Override

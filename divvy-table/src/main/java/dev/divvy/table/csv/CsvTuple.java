@@ -48,6 +48,10 @@ final class CsvTuple implements Tuple {
         .anyMatch(i -> split.isQuoted(i) && split.isNull(i, syntax.quotesAll()));
   }
 
+  boolean hasEmptyString() {
+    return fields().hasEmptyString(syntax.quotesAll());
+  }
+
   private Fields fields() {
     Fields split = fields;
     if (split == null) {

@@ -158,6 +158,16 @@ final class Fields {
     return quotesAll && end(field) - start(field) == 2 && isQuoted(field) && areAllQuoted();
   }
 
+  /** Whether some field is {@code ""}, and is not null. */
+  boolean hasEmptyString(boolean quotesAll) {
+    for (int field = 0; field < count; field++) {
+      if (end(field) - start(field) == 2 && isQuoted(field)) {
+        return !isNull(field, quotesAll);
+      }
+    }
+    return false;
+  }
+
   /** A field as it is written, quotes and all. */
   byte[] raw(int field) {
     return Arrays.copyOfRange(bytes, start(field), end(field));

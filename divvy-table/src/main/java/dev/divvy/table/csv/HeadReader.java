@@ -213,7 +213,8 @@ final class HeadReader {
         new String(bytes, 0, first.end(), ISO_8859_1),
         line + first.breaks(),
         line - 1,
-        options.header() == null && sample.looksHeaderless());
+        options.header() == null && sample.looksHeaderless(),
+        fields.areAllQuoted() && sample.showsEmptyStrings());
   }
 
   private void check(Sample sample, String place) {
@@ -274,6 +275,7 @@ final class HeadReader {
         new String(bytes, 0, start, ISO_8859_1),
         1L + linesAbove,
         linesAbove,
+        false,
         false);
   }
 

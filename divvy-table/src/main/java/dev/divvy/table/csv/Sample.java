@@ -199,6 +199,13 @@ final class Sample {
   }
 
   /**
+   * Whether a row has a {@code ""} that is no null, even under a header that quotes every field.
+   */
+  boolean showsEmptyStrings() {
+    return rowsAfter(first).stream().anyMatch(row -> fields(row).hasEmptyString(true));
+  }
+
+  /**
    * Whether the first record is wider than all others, or less filled, and a later one looks like
    * the header.
    */
