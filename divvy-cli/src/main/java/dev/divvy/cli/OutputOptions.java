@@ -89,6 +89,18 @@ final class OutputOptions {
         CommandLine.Model.ArgSpec option,
         Map<String, Object> info) {
       if (!"=".equals(info.get("separator"))) {
+        String next = rest.isEmpty() ? "" : rest.peek();
+        if (next.equals("all") || next.equals("partitions")) {
+          throw new CommandLine.ParameterException(
+              command.commandLine(),
+              "'"
+                  + next
+                  + "' after --overwrite would be an input; give --overwrite="
+                  + next
+                  + ", or ./"
+                  + next
+                  + " if it is one");
+        }
         rest.push("");
       }
       return false;

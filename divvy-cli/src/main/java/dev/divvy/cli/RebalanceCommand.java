@@ -2,7 +2,6 @@ package dev.divvy.cli;
 
 import dev.divvy.Target;
 import dev.divvy.error.BadInputException;
-import dev.divvy.layout.Strategy;
 import dev.divvy.table.InPlace;
 import dev.divvy.table.Table;
 import dev.divvy.table.WriteResult;
@@ -102,8 +101,8 @@ final class RebalanceCommand extends VerbCommand {
                           .options(input.options()));
               return (minAge == null ? job : job.minAge(duration(minAge))).rebalance(target);
             });
-    return report(
-        result, result.strategy() == Strategy.KEEP ? "nothing" : "in place", console::result);
+    boolean isUnchanged = result.output().files().equals(result.input().files().files());
+    return report(result, isUnchanged ? "nothing" : "in place", console::result);
   }
 
   private static Duration duration(String text) {

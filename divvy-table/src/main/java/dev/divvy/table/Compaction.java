@@ -19,6 +19,7 @@ import dev.divvy.table.csv.CsvDecoder;
 import dev.divvy.table.format.Encoder;
 import dev.divvy.table.format.Suffix;
 import dev.divvy.table.format.Tuple;
+import dev.divvy.table.option.Compression;
 import dev.divvy.table.option.Format;
 import dev.divvy.verb.BlockSizes;
 import dev.divvy.verb.Sizes;
@@ -80,6 +81,8 @@ final class Compaction {
     for (String root : options.folders) {
       try (Staging staging = options.dryRun ? null : Staging.open(root)) {
         compact(root, staging);
+      } catch (BadInputException e) {
+        throw withAdviceThatApplies(e);
       }
     }
     Inspection input = Inspection.join(inspections, format, passedOver);
@@ -87,6 +90,17 @@ final class Compaction {
     return choices.isEmpty()
         ? new WriteResult(Strategy.KEEP, "no file needs rewriting", input, output, 0, untouched)
         : WriteResult.of(choices, input, output, 0, untouched);
+  }
+
+  /** Readers advise options that drop lines, which a run in place does not take. */
+  private static BadInputException withAdviceThatApplies(BadInputException e) {
+    String message = String.valueOf(e.getMessage());
+    return message.contains("with --rejects") || message.contains("with --skip-lines")
+        ? new BadInputException(
+            message
+                + "\n--in-place drops no line, so mend the file, or write a copy with -o to use that option",
+            e)
+        : e;
   }
 
   private void compact(String root, @Nullable Staging staging) {
@@ -112,8 +126,12 @@ final class Compaction {
   }
 
   private Table read(LeafFolder leaf) {
+    return read(leaf, leaf.candidates());
+  }
+
+  private Table read(LeafFolder leaf, List<InputFile> files) {
     Listing listing =
-        new Listing(List.of(), leaf.candidates().stream().map(InputFile::withoutFolders).toList());
+        new Listing(List.of(), files.stream().map(InputFile::withoutFolders).toList());
     ReadOptions reading = options.reading.splitSize(Long.MAX_VALUE);
     return Table.of(
         divvy,
@@ -190,28 +208,51 @@ final class Compaction {
       // Empty files go, but a folder keeps one for its header or its schema.
       boolean othersHaveIt =
           leaf.untouched().stream().anyMatch(file -> file.reason().equals(LeafFolder.GOOD_SIZE));
-      if (!othersHaveIt && files.size() == 1) {
+      if (!othersHaveIt
+          && files.size() == 1
+          && (format == Format.PARQUET || isCompressedAsAsked(leaf))) {
         return null;
       }
       choices.add(
           new Arrangement.Fixed(sizes.held(), Strategy.MERGE, "files with no rows were dropped"));
       return othersHaveIt ? List.of() : List.of(writer.writeEmpty());
-    } else if (files.size() == 1 && LeafFolder.isSmall(files.get(0).size(), target.goal())) {
+    } else if (files.size() == 1
+        && LeafFolder.isSmall(files.get(0).size(), target.goal())
+        && isCompressedAsAsked(leaf)) {
       return null;
     }
     Arrangement arrangement = Arrangement.of(verb, sizes.held(), encoder, job);
     boolean isCertain =
         encoder.exactOverhead().isPresent() || target.goal().unit() != Goal.Unit.BYTES;
-    if (arrangement.strategy() == Strategy.KEEP && isCertain) {
+    if (arrangement.strategy() == Strategy.KEEP && isCertain && isCompressedAsAsked(leaf)) {
       return null;
     }
     List<Part> parts = writer.write(List.of(arrangement), count -> {}).get(0);
-    if (arrangement.strategy() == Strategy.KEEP) {
+    if (arrangement.strategy() != Strategy.KEEP) {
+      choices.add(arrangement);
+    } else if (isCompressedAsAsked(leaf)) {
       writer.discard(parts);
       return null;
+    } else {
+      choices.add(
+          new Arrangement.Fixed(
+              arrangement.files(),
+              Strategy.KEEP,
+              "only the compression changes, to " + options.compression));
     }
-    choices.add(arrangement);
     return parts;
+  }
+
+  private boolean isCompressedAsAsked(LeafFolder leaf) {
+    return options.compression == null
+        || leaf.candidates().stream()
+            .allMatch(file -> compressionOf(leaf, file) == options.compression);
+  }
+
+  private Compression compressionOf(LeafFolder leaf, InputFile file) {
+    return format == Format.PARQUET
+        ? read(leaf, List.of(file)).datasets.get(0).decoder().compression()
+        : Suffix.compressionOf(file.name());
   }
 
   private @Nullable LeafFolder swap(

@@ -65,7 +65,10 @@ public final class InPlace {
     return this;
   }
 
-  /** For the files that are rewritten. The default is that of the first of them in each folder. */
+  /**
+   * Files that may be rewritten are, if they have another compression. Without this, new files get
+   * that of the first that they replace.
+   */
   public InPlace compression(Compression codec) {
     compression = codec;
     return this;

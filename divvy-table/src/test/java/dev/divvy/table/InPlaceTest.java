@@ -8,6 +8,7 @@ import dev.divvy.Divvy;
 import dev.divvy.Target;
 import dev.divvy.error.BadInputException;
 import dev.divvy.layout.Strategy;
+import dev.divvy.table.option.Compression;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -278,5 +279,34 @@ class InPlaceTest extends TableFixture {
     assertRefused(
         () -> Table.read(divvy, in).write().overwrite().csv(folder.path("out")),
         "thesis.tex is not part of a dataset");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"csv", "parquet"})
+  void aLoneFileGetsTheCompressionThatIsAskedForOnce(String suffix) throws IOException {
+    open("in").write().save(folder.path("lone/a." + suffix));
+    InPlace job =
+        InPlace.of(divvy, folder.path("lone")).minAge(Duration.ZERO).compression(Compression.GZIP);
+
+    assertThat(job.rebalance().reason()).isEqualTo("only the compression changes, to gzip");
+    Map<String, String> once = folder.data("lone");
+    job.rebalance();
+
+    assertThat(folder.data("lone")).hasSize(1).isEqualTo(once).doesNotContainKey("a." + suffix);
+    assertThat(saved(open("lone"), ".csv")).isEqualTo(MERGED);
+  }
+
+  @Test
+  void filesThatAreEvenAlreadyGetTheCompressionToo() throws IOException {
+    atAnyAge().compression(Compression.GZIP).rebalance(Target.partitions(2));
+
+    assertThat(folder.data("in").keySet()).hasSize(2).allMatch(name -> name.endsWith(".csv.gz"));
+  }
+
+  @Test
+  void settingRecordsAsideIsSaidToNeedACopy() throws IOException {
+    folder.write("in/3.csv", "v\n\"c\n");
+
+    assertRefused(() -> atAnyAge().rebalance(), "write a copy with -o to use that option");
   }
 }
