@@ -18,6 +18,7 @@ import java.io.OutputStream;
 import java.util.Arrays;
 import java.util.List;
 import java.util.LongSummaryStatistics;
+import java.util.Optional;
 
 /**
  * Fits rows into files under a size on disk.
@@ -39,6 +40,9 @@ final class SizeFit implements Arrangement {
   /** One file fewer is not worth another write if the files would be this nearly full. */
   private static final double NEARLY_FULL = 0.97;
 
+  /** Up to this many bytes of rows, it is cheap to try whether one file fewer would do. */
+  private static final long CHEAP_TO_TRY = 32 << 20;
+
   private final Origin origin;
   private final Goal goal;
   private final Sizes<Tuple> sizes;
@@ -48,6 +52,7 @@ final class SizeFit implements Arrangement {
   private Layout layout;
   private long room;
   private int writes;
+  private boolean isProven;
 
   SizeFit(Verb.Rebalance verb, Sizes<Tuple> sizes, Encoder encoder, Job job) {
     this.origin = verb.origin();
@@ -81,18 +86,21 @@ final class SizeFit implements Arrangement {
 
   /** Writes the rows between each two cuts to nowhere, and returns the sizes. */
   private long[] trial(long... cuts) {
+    return weigh(sizes.cut(origin, cuts), 2);
+  }
+
+  /** Writes every {@code step}-th partition to nowhere, and returns the sizes. */
+  private long[] weigh(Plan<Tuple> files, int step) {
     Encoder writing = encoder;
     Action<Tuple, Long> weighing =
         (partition, blocks, task) -> {
           Sink sink = Sink.to(OutputStream.nullOutputStream(), "a trial");
-          if (partition % 2 == 0) {
+          if (partition % step == 0) {
             writing.write(blocks, sink, task);
           }
           return sink.size();
         };
-    return job.probe(sizes.cut(origin, cuts), weighing).stream()
-        .mapToLong(Long::longValue)
-        .toArray();
+    return job.probe(files, weighing).stream().mapToLong(Long::longValue).toArray();
   }
 
   /** Divides the rows into a few stretches, and tries the middle of each. */
@@ -134,23 +142,56 @@ final class SizeFit implements Arrangement {
 
   @Override
   public boolean accepts(List<Part> written) {
-    if (written.isEmpty() || written.get(0).bytes().isEmpty() || isGood(written)) {
-      job.note(sizes.decision(layout));
-      return true;
+    if (!written.isEmpty() && written.get(0).bytes().isPresent() && !isProven) {
+      if (!isGood(written)) {
+        if (writes >= PATIENCE) {
+          room -= room / 8;
+        }
+        layout = layOut(rulerOf(written));
+        return false;
+      }
+      Optional<Layout> fewer = withOneFewer(written);
+      if (fewer.isPresent()) {
+        layout = fewer.get();
+        isProven = true;
+        return false;
+      }
     }
+    job.note(sizes.decision(layout));
+    return true;
+  }
+
+  private Ruler rulerOf(List<Part> written) {
     long[] ends = Layout.runningTotals(written.stream().mapToLong(Part::rows).toArray());
     long[] held = new long[written.size()];
     Arrays.setAll(held, i -> sizes.weightBefore(ends[i + 1]) - sizes.weightBefore(ends[i]));
-    if (writes >= PATIENCE) {
-      room -= room / 8;
+    return new ScaledRuler(
+        sizes,
+        held,
+        written.stream().mapToLong(part -> part.bytes().getAsLong() - overhead).toArray());
+  }
+
+  /**
+   * Small files compress better as they grow, with bzip2 above all, so their sizes cannot tell
+   * whether fewer would fit. Only writing those can.
+   */
+  private Optional<Layout> withOneFewer(List<Part> written) {
+    if (isExact() || written.size() == 1 || sizes.totalBytes() > CHEAP_TO_TRY) {
+      return Optional.empty();
     }
-    layout =
-        layOut(
-            new ScaledRuler(
-                sizes,
-                held,
-                written.stream().mapToLong(part -> part.bytes().getAsLong() - overhead).toArray()));
-    return false;
+    Layout fewer =
+        Layout.rebalance(
+            sizes.rows(), rulerOf(written), new Goal(Goal.Unit.PARTITIONS, written.size() - 1, 0));
+    LongSummaryStatistics bytes =
+        Arrays.stream(weigh(new Plan.Regroup<>(sizes.held(), origin, fewer.outputs()), 1))
+            .summaryStatistics();
+    return bytes.getMax() <= goal.amount() && isEven(bytes) ? Optional.of(fewer) : Optional.empty();
+  }
+
+  private boolean isEven(LongSummaryStatistics bytes) {
+    double slack = bytes.getAverage() * Math.max(goal.tolerance(), 0.02);
+    return bytes.getMax() <= bytes.getAverage() + slack
+        && bytes.getMin() >= bytes.getAverage() - slack;
   }
 
   private boolean isGood(List<Part> written) {
@@ -166,11 +207,8 @@ final class SizeFit implements Arrangement {
     int files = written.size();
     double payload = (double) bytes.getSum() - files * overhead;
     boolean fewest = payload > (files - 1) * room * (files == 2 ? 1 : NEARLY_FULL);
-    double slack = bytes.getAverage() * Math.max(goal.tolerance(), 0.02);
-    boolean even =
-        bytes.getMax() <= bytes.getAverage() + slack
-            && bytes.getMin() >= bytes.getAverage() - slack;
-    return bytes.getMax() <= ceiling && (isExact() || (fewest && even) || writes >= PATIENCE);
+    return bytes.getMax() <= ceiling
+        && (isExact() || (fewest && isEven(bytes)) || writes >= PATIENCE);
   }
 
   private BadInputException tooSmall(String what, long bytes) {

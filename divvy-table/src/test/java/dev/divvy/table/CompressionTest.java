@@ -14,6 +14,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.zip.GZIPInputStream;
@@ -117,5 +118,34 @@ class CompressionTest extends TableFixture {
       written.append(inflate(file.path()).substring("id,v\n".length()));
     }
     assertThat(rows.contentEquals(written)).isTrue();
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2, 5})
+  void aSizeThatJustFitsGivesNoFileTooMany(int files) throws IOException {
+    Random random = new Random(1);
+    Table table =
+        table(
+            "in.csv",
+            IntStream.range(0, 20_000)
+                .mapToObj(i -> "name" + random.nextInt(1000) + "," + random.nextInt(10_000) + "\n")
+                .collect(joining("", "k,v\n", "")));
+    long largest =
+        asBzip2(table.rebalance(files)).stream()
+            .mapToLong(file -> file.bytes().orElseThrow())
+            .max()
+            .orElseThrow();
+
+    assertThat(asBzip2(table.rebalance(Target.bytes(largest + largest / 200)))).hasSize(files);
+  }
+
+  private List<FileSet.Entry> asBzip2(Table table) {
+    return table
+        .write()
+        .overwrite()
+        .compression(Compression.BZIP2)
+        .csv(folder.path("out"))
+        .output()
+        .files();
   }
 }
