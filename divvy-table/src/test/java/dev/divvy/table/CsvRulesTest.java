@@ -11,8 +11,10 @@ import dev.divvy.error.BadInputException;
 import dev.divvy.report.Finding;
 import java.io.IOException;
 import java.nio.charset.Charset;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -195,5 +197,48 @@ class CsvRulesTest extends TableFixture {
     Arguments isRefused(String... words) {
       return argumentSet(name, this, List.of(words));
     }
+  }
+
+  @Test
+  void aFirstLineThatAllFilesShareMayStillBeARow() throws IOException {
+    String in = folder.writeParts(List.of("2020,2021\n1,2\n", "2020,2021\n3,4\n"));
+    ReadOptions options = ReadOptions.defaults();
+
+    assertRefused(() -> open("in"), "1.csv, line 1", "--header", "--no-header");
+    assertRefused(
+        () -> InPlace.of(divvy, in).minAge(Duration.ZERO).rebalance(), "--header", "--no-header");
+    assertThat(saved(Table.read(divvy, in, options.header(true)), ".csv"))
+        .isEqualTo("2020,2021\n1,2\n3,4\n");
+    assertThat(saved(Table.read(divvy, in, options.header(false)), ".csv"))
+        .isEqualTo("2020,2021\n1,2\n2020,2021\n3,4\n");
+  }
+
+  @Test
+  void anEmptyStringOutlivesTheOnlyUnquotedField() throws IOException {
+    Table table = table("in.csv", "\"k\",\"v\",\"w\"\n1,\"\",\"\"\n\"2\",\"x\",\"\"\n");
+
+    table.write().partitionBy("k").csv(folder.path("out"));
+
+    assertThat(open("out").compare(table, false).difference()).isEmpty();
+    assertThat(saved(table.drop("k"), ".csv")).isEqualTo("v,w\n\"\",\"\"\n\"x\",\n");
+    assertThat(saved(table.select("w"), ".jsonl")).isEqualTo("{\"w\":\"\"}\n{\"w\":null}\n");
+  }
+
+  @Test
+  void aHeaderThatLosesItsOnlyUnquotedNameMakesNoNulls() throws IOException {
+    Table table = table("in.csv", "k,\"v\",\"w\"\n1,\"x\",\"\"\n");
+
+    assertThat(saved(table.drop("k"), ".csv")).isEqualTo("v,w\n\"x\",\"\"\n");
+  }
+
+  @Test
+  void anEmptyStringThatJoinsAFullyQuotedFileIsKeptOrRefused() throws IOException {
+    folder.writeParts(List.of("\"v\",\"w\"\n\"a\",\"\"\n", "v,w\n\"b\",\"\"\n"));
+
+    assertThat(saved(open("in"), ".csv")).isEqualTo("\"v\",\"w\"\n\"a\",\"\"\nb,\"\"\n");
+
+    folder.write("in/3.csv", "v,w\n\"\",\"\"\n");
+
+    assertRefused(() -> saved(open("in"), ".csv"), "3.csv, line 2", "would be read as null");
   }
 }

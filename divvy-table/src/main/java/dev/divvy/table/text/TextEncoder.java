@@ -20,6 +20,7 @@ import java.io.Serializable;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 
 /**
@@ -35,6 +36,11 @@ public final class TextEncoder implements Encoder {
     boolean accepts(Syntax syntax);
 
     TextBatch convert(Batch<Tuple> batch, Task task);
+
+    /** As {@link Encoder#otherColumnsOf}, for a format whose files state their columns. */
+    default Optional<String> otherColumnsOf(TextFile text, boolean hasHeader) {
+      return Optional.empty();
+    }
   }
 
   private static final int PIECE_BYTES = 1 << 20;
@@ -117,6 +123,13 @@ public final class TextEncoder implements Encoder {
   }
 
   @Override
+  public Optional<String> otherColumnsOf(InputFile file) {
+    try (TextFile text = new TextFiles(List.of(file), encoding.charset(), false, null).open(0)) {
+      return converter.otherColumnsOf(text, headerLength > 0);
+    }
+  }
+
+  @Override
   public void write(Cursor<Block<Tuple>> encoded, Sink sink, Task task) {
     Cursor<Chunk<Tuple>> chunks = Chunk.gather(encoded, Long.MAX_VALUE, PIECE_BYTES);
     if (isPlain() && sink instanceof StagedFile file && file.isPositional()) {
@@ -133,23 +146,37 @@ public final class TextEncoder implements Encoder {
   }
 
   private static Reserved fill(Reserved piece, StagedFile file) {
-    long size = piece.bytes();
-    ByteBuffer buffer =
-        size <= BUFFER.get().capacity() ? BUFFER.get().clear() : ByteBuffer.allocate((int) size);
-    file.write(piece.position(), copy(piece.chunk(), buffer).flip());
+    ByteBuffer buffer = BUFFER.get().clear();
+    if (piece.bytes() <= buffer.capacity()) {
+      file.write(piece.position(), copy(piece.chunk().blocks(), buffer).flip());
+      return piece;
+    }
+    // Joining the blocks would hold a long record twice.
+    long position = piece.position();
+    for (Block<Tuple> block : piece.chunk().blocks()) {
+      file.write(position, bytesOf(block));
+      position += block.bytes();
+    }
     return piece;
   }
 
+  private static ByteBuffer bytesOf(Block<Tuple> block) {
+    int size = (int) block.bytes();
+    return block instanceof TextBatch text
+        ? ByteBuffer.wrap(text.data(), 0, size)
+        : copy(List.of(block), ByteBuffer.allocate(size)).flip();
+  }
+
   private byte[] member(Chunk<Tuple> chunk) {
-    byte[] text = transcode(copy(chunk, ByteBuffer.allocate((int) chunk.bytes())).array());
+    byte[] text = transcode(copy(chunk.blocks(), ByteBuffer.allocate((int) chunk.bytes())).array());
     if (chunk.firstRow() == 0) {
       text = ByteBuffer.allocate(header.length + text.length).put(header).put(text).array();
     }
     return Compressors.deflate(text, compression);
   }
 
-  private static ByteBuffer copy(Chunk<Tuple> chunk, ByteBuffer into) {
-    for (Block<Tuple> block : chunk.blocks()) {
+  private static ByteBuffer copy(List<Block<Tuple>> blocks, ByteBuffer into) {
+    for (Block<Tuple> block : blocks) {
       if (block instanceof FileRange range) {
         range.copyTo(into);
       } else {
