@@ -59,7 +59,7 @@ public final class CsvDecoder implements Decoder {
       }
     }
     this.first = found;
-    if (found != null && found.looksHeaderless()) {
+    if (found != null && nonEmpty == 1 && found.looksHeaderless()) {
       throw mayLackHeader(found);
     }
     List<String> given = options.names();
