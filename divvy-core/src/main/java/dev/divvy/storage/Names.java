@@ -2,7 +2,6 @@ package dev.divvy.storage;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.divvy.error.BadInputException;
 import java.net.URI;
 import java.net.URLEncoder;
 import java.nio.file.InvalidPathException;
@@ -10,10 +9,6 @@ import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.Deque;
-import java.util.Locale;
-import java.util.ServiceLoader;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /**
  * File names as UTF-8 text, whatever the locale. Under {@code LC_ALL=C}, as in cron, the JDK cannot
@@ -25,33 +20,17 @@ public final class Names {
 
   private Names() {}
 
-  /** The path that a user wrote: a local one, or a URI whose path is not percent-encoded. */
+  /** The path that a user wrote: a local one, or a URI of some {@link Storage}. */
   public static Path path(String text) {
-    Matcher uri =
-        text.contains("://")
-            ? Pattern.compile("(?s)([A-Za-z][\\w+.-]+)://([^/]*)/*(.*)").matcher(text)
-            : null;
-    if (uri == null || !uri.matches()) {
-      return resolve(Path.of(text.startsWith("/") ? "/" : ""), text.replaceFirst("^/+", ""));
-    } else if (text.matches("(?s)[^/]+://[^/@]*:(?!\\d+(/|$)).*@.*")) {
-      // The message must not repeat it.
-      throw new BadInputException(
-          "a URI holds a password, which would show in logs; give credentials in the environment or in Hadoop's settings");
+    return text.contains("://") ? Storage.path(text) : local(text);
+  }
+
+  static Path local(String text) {
+    int slashes = 0;
+    while (text.startsWith("/", slashes)) {
+      slashes++;
     }
-    String scheme = uri.group(1).toLowerCase(Locale.ROOT);
-    if (scheme.equals("file")) {
-      return path("/" + uri.group(3));
-    }
-    Storage storage =
-        ServiceLoader.load(Storage.class, Storage.class.getClassLoader())
-            .findFirst()
-            .orElseThrow(
-                () -> new BadInputException(scheme + ":// needs divvy-table on the class path"));
-    try {
-      return storage.root(new URI(scheme + "://" + uri.group(2) + "/")).resolve(uri.group(3));
-    } catch (java.net.URISyntaxException e) {
-      throw new BadInputException(text + " is no URI: " + e.getReason(), e);
-    }
+    return resolve(Path.of(slashes > 0 ? "/" : ""), text.substring(slashes));
   }
 
   /**

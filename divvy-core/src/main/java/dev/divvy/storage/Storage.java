@@ -18,6 +18,25 @@ public interface Storage {
   /** The attribute view of a file system that can neither rename in one step nor lock. */
   String OBJECT_STORE = "object-store";
 
+  /** The path that a URI names. A text that only looks like one is a local path. */
+  static Path path(String uri) {
+    return Location.parse(uri).map(Storage::path).orElseGet(() -> Names.local(uri));
+  }
+
+  private static Path path(Location location) {
+    if (location.scheme().equals("file")) {
+      return Names.local("/" + location.path());
+    }
+    return ServiceLoader.load(Storage.class, Storage.class.getClassLoader())
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new BadInputException(
+                    location.scheme() + ":// needs divvy-table on the class path"))
+        .root(location.root())
+        .resolve(location.path());
+  }
+
   static boolean isLocal(Path path) {
     return path.getFileSystem().equals(FileSystems.getDefault());
   }
