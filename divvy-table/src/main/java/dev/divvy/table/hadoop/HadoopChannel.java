@@ -1,5 +1,6 @@
 package dev.divvy.table.hadoop;
 
+import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.MappedByteBuffer;
@@ -9,6 +10,8 @@ import java.nio.channels.ReadableByteChannel;
 import java.nio.channels.WritableByteChannel;
 import org.apache.hadoop.fs.FSDataInputStream;
 import org.apache.hadoop.fs.FSDataOutputStream;
+import org.apache.hadoop.fs.FileAlreadyExistsException;
+import org.apache.hadoop.ipc.RemoteException;
 import org.jspecify.annotations.Nullable;
 
 /** A Hadoop file that is read anywhere, or written from front to back, or locked. Use opens it. */
@@ -43,7 +46,8 @@ final class HadoopChannel extends FileChannel {
   @Override
   public int read(ByteBuffer into, long from) throws IOException {
     byte[] bytes = new byte[into.remaining()];
-    int count = in().read(from, bytes, 0, bytes.length);
+    FSDataInputStream stream = in();
+    int count = HadoopProvider.call(path, () -> stream.read(from, bytes, 0, bytes.length));
     into.put(bytes, 0, Math.max(0, count));
     return count;
   }
@@ -51,8 +55,9 @@ final class HadoopChannel extends FileChannel {
   @Override
   public int read(ByteBuffer into) throws IOException {
     byte[] bytes = new byte[into.remaining()];
-    in().seek(position);
-    int count = in().read(bytes);
+    FSDataInputStream stream = in();
+    HadoopProvider.run(path, () -> stream.seek(position));
+    int count = HadoopProvider.call(path, () -> stream.read(bytes));
     into.put(bytes, 0, Math.max(0, count));
     position += Math.max(0, count);
     return count;
@@ -70,7 +75,8 @@ final class HadoopChannel extends FileChannel {
   public int write(ByteBuffer from) throws IOException {
     byte[] bytes = new byte[from.remaining()];
     from.get(bytes);
-    out().write(bytes);
+    FSDataOutputStream stream = out();
+    HadoopProvider.run(path, () -> stream.write(bytes));
     position += bytes.length;
     return bytes.length;
   }
@@ -102,21 +108,11 @@ final class HadoopChannel extends FileChannel {
     if (shared) {
       return null; // Without writing, a lock that is there can only be taken to be held.
     }
-    try {
-      boolean isLeft = !path.getFileSystem().isObjectStore() && system.exists(path.hadoop());
-      out =
-          HadoopProvider.call(
-              path,
-              () ->
-                  isLeft
-                      ? system.append(path.hadoop())
-                      : system.create(path.hadoop(), path.getFileSystem().isObjectStore()));
-    } catch (org.apache.hadoop.ipc.RemoteException
-        | org.apache.hadoop.fs.FileAlreadyExistsException e) {
-      return null;
-    }
     if (path.getFileSystem().isObjectStore()) {
-      out.close(); // There is nothing to hold, and the object must not appear later.
+      // There is nothing to hold, and the object must not appear later.
+      HadoopProvider.run(path, () -> system.create(path.hadoop(), true).close());
+    } else if (!HadoopProvider.call(path, this::takeLease)) {
+      return null;
     }
     return new FileLock(this, from, size, false) {
       @Override
@@ -131,14 +127,37 @@ final class HadoopChannel extends FileChannel {
     };
   }
 
+  private synchronized boolean takeLease() throws IOException {
+    try {
+      out =
+          system.exists(path.hadoop())
+              ? system.append(path.hadoop())
+              : system.create(path.hadoop(), false);
+      return true;
+    } catch (FileAlreadyExistsException e) {
+      return false;
+    } catch (RemoteException e) {
+      if (e.getClassName().matches(".*\\.(AlreadyBeingCreated|RecoveryInProgress)Exception")) {
+        return false;
+      }
+      throw e;
+    }
+  }
+
   @Override
   protected synchronized void implCloseChannel() throws IOException {
     if (in != null) {
       in.close();
     }
-    try (FSDataOutputStream written = mayExist ? out : out()) {
-      if (written != null && written.hasCapability("hsync")) {
-        written.hsync();
+    FSDataOutputStream written = mayExist ? out : out();
+    if (written == null) {
+      return;
+    }
+    // HDFS throws one and the same exception from both calls, and none may suppress itself.
+    Closeable closing = () -> HadoopProvider.run(path, written::close);
+    try (closing) {
+      if (written.hasCapability("hsync")) {
+        HadoopProvider.run(path, written::hsync);
       }
     }
   }

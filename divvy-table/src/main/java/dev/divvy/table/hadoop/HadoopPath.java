@@ -130,6 +130,15 @@ final class HadoopPath implements Path {
             Stream.concat(parts.stream(), ((HadoopPath) other).parts.stream()).toList());
   }
 
+  /** Only downwards, which is what {@code Files.createDirectories} asks after a failure. */
+  @Override
+  public Path relativize(Path other) {
+    if (!other.startsWith(this)) {
+      throw new IllegalArgumentException(other + " is not below " + this);
+    }
+    return other.subpath(parts.size(), other.getNameCount());
+  }
+
   @Override
   public URI toUri() {
     try {
@@ -179,11 +188,6 @@ final class HadoopPath implements Path {
 
   @Override
   public boolean endsWith(Path other) {
-    throw new UnsupportedOperationException();
-  }
-
-  @Override
-  public Path relativize(Path other) {
     throw new UnsupportedOperationException();
   }
 

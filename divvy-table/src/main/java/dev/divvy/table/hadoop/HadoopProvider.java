@@ -58,6 +58,9 @@ final class HadoopProvider extends FileSystemProvider {
       throw (IOException) new AccessDeniedException(path.toString()).initCause(e);
     } catch (org.apache.hadoop.fs.PathIsNotEmptyDirectoryException e) {
       throw (IOException) new DirectoryNotEmptyException(path.toString()).initCause(e);
+    } catch (IOException e) {
+      // HDFS puts the server's stack trace into the message.
+      throw new IOException(String.valueOf(e.getMessage()).lines().findFirst().orElse(""), e);
     }
   }
 
@@ -140,13 +143,11 @@ final class HadoopProvider extends FileSystemProvider {
           () ->
               FileContext.getFileContext(system.hadoop.getUri(), system.hadoop.getConf())
                   .rename(hadoop(from), hadoop(to), Options.Rename.OVERWRITE));
-    } catch (org.apache.hadoop.ipc.RemoteException e) {
+    } catch (FileSystemException e) {
+      throw e;
+    } catch (IOException e) {
       throw (IOException)
-          new FileSystemException(
-                  from.toString(),
-                  to.toString(),
-                  String.valueOf(e.getMessage()).lines().findFirst().orElse(""))
-              .initCause(e);
+          new FileSystemException(from.toString(), to.toString(), e.getMessage()).initCause(e);
     }
   }
 
