@@ -113,6 +113,14 @@
           <version>3.11.0</version>
         </plugin>
         <plugin>
+          <artifactId>maven-source-plugin</artifactId>
+          <version>3.4.0</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-javadoc-plugin</artifactId>
+          <version>3.12.0</version>
+        </plugin>
+        <plugin>
           <artifactId>maven-install-plugin</artifactId>
           <version>3.2.0</version>
         </plugin>
@@ -202,6 +210,50 @@
             </executions>
           </plugin>
         </plugins>
+      </build>
+    </profile>
+    <!-- Sources and Javadoc, for the modules that name these plugins. -Dquick leaves them out. -->
+    <profile>
+      <id>library</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <build>
+        <pluginManagement>
+          <plugins>
+            <plugin>
+              <artifactId>maven-source-plugin</artifactId>
+              <executions>
+                <execution>
+                  <goals>
+                    <goal>jar-no-fork</goal>
+                  </goals>
+                </execution>
+              </executions>
+            </plugin>
+            <plugin>
+              <artifactId>maven-javadoc-plugin</artifactId>
+              <configuration>
+                <!-- A tag that only repeats a name is not asked for. -->
+                <doclint>all,-missing</doclint>
+                <quiet>true</quiet>
+                <notimestamp>true</notimestamp>
+                <detectOfflineLinks>false</detectOfflineLinks>
+                <!-- The jars are automatic modules, so their sources are read from the class path. -->
+                <legacyMode>true</legacyMode>
+              </configuration>
+              <executions>
+                <execution>
+                  <goals>
+                    <goal>jar</goal>
+                  </goals>
+                </execution>
+              </executions>
+            </plugin>
+          </plugins>
+        </pluginManagement>
       </build>
     </profile>
     <!-- Off by default, so that a plain build downloads neither Spark nor DuckDB. -->

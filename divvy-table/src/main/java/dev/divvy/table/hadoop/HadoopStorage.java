@@ -2,6 +2,7 @@ package dev.divvy.table.hadoop;
 
 import dev.divvy.error.BadInputException;
 import dev.divvy.storage.Storage;
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
@@ -22,16 +23,30 @@ public final class HadoopStorage implements Storage {
           .getPath("/");
     } catch (NoClassDefFoundError | ClassNotFoundException e) {
       throw new BadInputException(
-          "there is no connector for "
-              + scheme
-              + "://; add it with "
-              + (scheme.equals("s3a")
-                  ? "'mvn -f connectors -Ps3 package'"
-                  : "'mvn -f connectors package'")
-              + " in Divvy's folder, or on Spark with --packages",
-          e);
+          "there is no connector for " + scheme + "://; " + remedy(scheme), e);
     } catch (IOException e) {
       throw new UncheckedIOException("cannot open " + location, e);
     }
+  }
+
+  private static String remedy(String scheme) {
+    boolean isS3 = scheme.equals("s3a");
+    String launcher = System.getProperty("divvy.command");
+    if (!isS3 && !scheme.matches("(s?web)?hdfs|viewfs")) {
+      return "check its spelling, or put its Hadoop connector on the class path";
+    } else if (launcher != null) {
+      return "add it with: " + quoted(launcher) + " --add-connector " + (isS3 ? "s3" : "hdfs");
+    }
+    return isS3
+        ? "put hadoop-aws on the class path: on Spark with --packages, or from what"
+            + " 'mvn -f connectors -Ps3 package' fetches in Divvy's checkout"
+        : "put hadoop-client-api and hadoop-client-runtime on the class path";
+  }
+
+  private static String quoted(String word) {
+    if (File.separatorChar == '\\') {
+      return '"' + word + '"';
+    }
+    return word.matches("[\\w./-]+") ? word : "'" + word.replace("'", "'\\''") + "'";
   }
 }
