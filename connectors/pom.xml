@@ -63,9 +63,15 @@
           <artifactId>hadoop-aws</artifactId>
           <version>${hadoop.version}</version>
         </dependency>
+        <!-- Amazon's SDK complains on standard error unless it finds a binding of SLF4J 1. -->
+        <dependency>
+          <groupId>org.slf4j</groupId>
+          <artifactId>slf4j-nop</artifactId>
+          <version>1.7.36</version>
+        </dependency>
       </dependencies>
     </profile>
-    <!-- With s3: tests the launcher against real servers. -->
+    <!-- With s3: tests the launcher, the archive and the bundle against real servers. -->
     <profile>
       <id>servers</id>
       <properties>
@@ -76,6 +82,19 @@
           <groupId>org.apache.hadoop</groupId>
           <artifactId>hadoop-client-minicluster</artifactId>
           <version>${hadoop.version}</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.spark</groupId>
+          <artifactId>spark-sql_2.13</artifactId>
+          <version>${spark.version}</version>
+          <scope>test</scope>
+        </dependency>
+        <!-- With Hadoop's older one, Spark would log nothing, and so could not show a credential. -->
+        <dependency>
+          <groupId>org.slf4j</groupId>
+          <artifactId>slf4j-api</artifactId>
+          <version>2.0.20</version>
           <scope>test</scope>
         </dependency>
         <!-- MiniDFSCluster links against it. -->
@@ -114,6 +133,11 @@
           </plugin>
           <plugin>
             <artifactId>maven-failsafe-plugin</artifactId>
+            <configuration>
+              <systemPropertyVariables>
+                <divvy.version>${project.version}</divvy.version>
+              </systemPropertyVariables>
+            </configuration>
             <executions>
               <execution>
                 <goals>

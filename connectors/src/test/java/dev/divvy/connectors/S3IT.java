@@ -3,6 +3,7 @@ package dev.divvy.connectors;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.divvy.connectors.Run.Result;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -11,6 +12,7 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -24,8 +26,6 @@ import software.amazon.awssdk.services.s3.S3Client;
 
 /** S3Proxy in a process of its own, on 127.0.0.1. */
 class S3IT extends StorageContract {
-  private static final String KEY = "dummy-key";
-  private static final String SECRET = "dummy-secret";
   private static Process server;
   private static String endpoint;
   private static S3Client client;
@@ -111,22 +111,60 @@ class S3IT extends StorageContract {
     assertThat(result.text()).contains("password").doesNotContain(SECRET);
   }
 
+  @Test
+  void doesNotRepeatAWrongCredential() throws Exception {
+    Map<String, String> wrong = settings(endpoint, SECRET + "-mistyped");
+
+    Result result = start(wrong, "inspect", uri("small"), "--json", "--verbose").finish();
+
+    assertThat(result.code()).as(result.text()).isEqualTo(3);
+    assertThat(result.text().lines().findFirst().orElseThrow()).contains("403");
+    assertThat(result.text()).doesNotContain(SECRET, KEY);
+  }
+
+  @Test
+  void leavesNothingWhenAnUploadIsRefused() throws Exception {
+    try (RefusingRelay relay = new RefusingRelay(endpoint, "PUT \\S+\\.staged ", 2)) {
+      assertRefusedHalfway("upload", settings(relay.endpoint(), SECRET), RefusingRelay.REASON);
+    }
+  }
+
+  @Test
+  void removesWhatItPublishedWhenACopyIsRefused() throws Exception {
+    try (RefusingRelay relay = new RefusingRelay(endpoint, "PUT \\S+/out/part-", 2)) {
+      assertRefusedHalfway("copy", settings(relay.endpoint(), SECRET), RefusingRelay.REASON);
+    }
+  }
+
   @Override
   String uri(String path) {
     return "s3a://bucket/" + path;
   }
 
   @Override
-  String options() {
-    return String.join(
-        " -Ddivvy.hadoop.fs.s3a.",
-        "",
-        "endpoint=" + endpoint,
-        "endpoint.region=us-east-1",
-        "path.style.access=true",
-        "aws.credentials.provider=org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider",
-        "access.key=" + KEY,
-        "secret.key=" + SECRET);
+  Map<String, String> settings() {
+    return settings(endpoint, SECRET);
+  }
+
+  private static Map<String, String> settings(String endpoint, String secret) {
+    return Map.of(
+        "fs.s3a.endpoint",
+        endpoint,
+        "fs.s3a.endpoint.region",
+        "us-east-1",
+        "fs.s3a.path.style.access",
+        "true",
+        "fs.s3a.aws.credentials.provider",
+        "org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider",
+        "fs.s3a.access.key",
+        KEY,
+        "fs.s3a.secret.key",
+        secret);
+  }
+
+  @Override
+  String get(String path) {
+    return client.getObjectAsBytes(request -> request.bucket("bucket").key(path)).asUtf8String();
   }
 
   @Override

@@ -2,12 +2,13 @@ package dev.divvy.connectors;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.divvy.connectors.Run.Result;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
+import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -15,18 +16,22 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** What the launcher does on any remote storage. A subclass starts a real server. */
 abstract class StorageContract {
-  record Result(int code, String text) {}
+  static final String KEY = "dummy-key";
+  static final String SECRET = "dummy-secret";
 
   @TempDir Path local;
 
   /** The URI of a path on the server. */
   abstract String uri(String path);
 
-  /** The JVM's options that lead to the server. */
-  abstract String options();
+  /** Hadoop's settings that lead to the server. */
+  abstract Map<String, String> settings();
 
   /** Stores a file, not through Divvy. */
   abstract void put(String path, String text) throws IOException;
+
+  /** Reads a file, not through Divvy. */
+  abstract String get(String path) throws IOException;
 
   /** The names of the files at any depth under a folder, hidden ones too. */
   abstract List<String> filesUnder(String folder) throws IOException;
@@ -91,6 +96,76 @@ abstract class StorageContract {
     assertThat(filesUnder("taken")).containsExactly("theirs.csv");
   }
 
+  @Test
+  void writesTheSameFilesOnSpark() throws Exception {
+    put("spark/in/1.csv", rows(0, 9_000));
+    put("spark/in/2.csv", rows(9_000, 9_100));
+    Path embedded = local.resolve("embedded");
+    succeeds("rebalance", uri("spark/in"), "-o", embedded.toString(), "-n", "3");
+
+    Result result =
+        new SparkSubmit(local, settings())
+            .run("rebalance", uri("spark/in"), "-o", uri("spark/out"), "-n", "3", "--verbose");
+
+    assertThat(result.code()).as(result.text()).isZero();
+    assertThat(result.text())
+        .as("with Spark's log")
+        .contains("SparkContext")
+        .doesNotContain(SECRET);
+    assertThat(local.resolve("spark/work")).as("executors' folders").isNotEmptyDirectory();
+    List<String> parts = List.of("part-00000.csv", "part-00001.csv", "part-00002.csv");
+    for (String part : parts) {
+      assertThat(embedded.resolve(part)).content().isEqualTo(get("spark/out/" + part));
+    }
+    assertThat(filesUnder("spark"))
+        .filteredOn(name -> !parts.contains(name))
+        .containsExactlyInAnyOrder("1.csv", "2.csv", "_SUCCESS");
+  }
+
+  @Test
+  void anInstalledDivvyNamesTheCommandThatAddsTheConnector() throws Exception {
+    put("installed/1.csv", rows(0, 3));
+    String name = "divvy-" + System.getProperty("divvy.version");
+    Path archive = Path.of("../divvy-cli/target", name + ".tar.gz").toAbsolutePath();
+    Path install = Files.createDirectory(local.resolve("Ann's tools"));
+    Map<String, String> variables =
+        Map.of(
+            "DIVVY_OPTS", options(settings()),
+            "XDG_DATA_HOME", local.resolve("my data").toString(),
+            "XDG_CACHE_HOME", local.resolve("my cache").toString());
+    List<String> read =
+        List.of(install + "/" + name + "/bin/divvy", "coalesce", uri("installed"), "-o", "-", "-q");
+    new Run(install, Map.of(), List.of("tar", "xzf", archive.toString())).finish();
+
+    Result missing = new Run(local, variables, read).finish();
+    assertThat(missing.code()).as(missing.text()).isEqualTo(2);
+    String command = missing.text().replaceFirst(".*; add it with: ", "");
+    Result added = new Run(local, variables, List.of("sh", "-c", command)).finish();
+
+    assertThat(added.code()).as(added.text()).isZero();
+    assertThat(new Run(local, variables, read).finish()).isEqualTo(new Result(0, rows(0, 3)));
+    assertThat(install.resolve(name + "/share/connectors/target")).doesNotExist();
+  }
+
+  /** Writes four files to {@code folder/out}, which the server is set to refuse on the way. */
+  final void assertRefusedHalfway(String folder, Map<String, String> settings, String reason)
+      throws IOException, InterruptedException {
+    String in = Files.writeString(local.resolve("in.csv"), rows(0, 1_000)).toString();
+    String out = uri(folder + "/out");
+
+    Result result =
+        start(settings, "rebalance", in, "-o", out, "-n", "4", "--json", "--verbose").finish();
+
+    assertThat(result.code()).as(result.text()).isEqualTo(3);
+    assertThat(result.text()).doesNotContain(SECRET, KEY);
+    assertThat(result.text().lines().limit(2))
+        .as("the message, and then the same as JSON")
+        .satisfiesExactly(
+            line -> assertThat(line).startsWith("divvy: cannot write " + out).contains(reason),
+            line -> assertThat(line).startsWith("{\"error\":").contains(reason));
+    assertThat(filesUnder(folder)).isEmpty();
+  }
+
   static String rows(int from, int to) {
     return IntStream.range(from, to)
         .mapToObj(n -> n + "," + (n % 2 == 0 ? "even" : "odd") + "\n")
@@ -103,19 +178,19 @@ abstract class StorageContract {
   }
 
   final Result divvy(String... arguments) throws IOException, InterruptedException {
+    return start(settings(), arguments).finish();
+  }
+
+  final Run start(Map<String, String> settings, String... arguments) throws IOException {
     List<String> command =
         new ArrayList<>(List.of(Path.of("../divvy").toAbsolutePath().toString()));
     command.addAll(List.of(arguments));
-    Path output = Files.createTempFile(local, "output", ".txt");
-    ProcessBuilder builder =
-        new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(output.toFile());
-    builder.environment().put("DIVVY_OPTS", options());
-    Process process = builder.start();
-    try {
-      assertThat(process.waitFor(5, TimeUnit.MINUTES)).isTrue();
-    } finally {
-      process.destroyForcibly();
-    }
-    return new Result(process.exitValue(), Files.readString(output));
+    return new Run(local, Map.of("DIVVY_OPTS", options(settings)), command);
+  }
+
+  private static String options(Map<String, String> settings) {
+    return settings.entrySet().stream()
+        .map(setting -> "-Ddivvy.hadoop." + setting.getKey() + "=" + setting.getValue())
+        .collect(Collectors.joining(" "));
   }
 }
