@@ -1,5 +1,7 @@
 package dev.divvy;
 
+import dev.divvy.block.Block;
+import dev.divvy.block.RowIterator;
 import dev.divvy.function.Fn;
 import dev.divvy.key.Aggregator;
 import dev.divvy.key.Combiner;
@@ -79,7 +81,11 @@ final class ByKey {
           }
           return places;
         };
-    return new Plan.Shuffle<>(plan.then(KeySampler.step()), origin, count, router);
+    Step<Pair<K, V>, Pair<K, V>> preparing =
+        Step.unseen(
+            (partition, blocks, task) ->
+                KeySampler.watch(partition, blocks.flatMap(Block::load), task).map(PairBatch::of));
+    return new Plan.Shuffle<>(plan.then(preparing), origin, count, router);
   }
 
   static <K extends @Nullable Object, V extends @Nullable Object, C extends @Nullable Object>
@@ -108,7 +114,7 @@ final class ByKey {
                 if (!rows.hasNext()) {
                   return null;
                 }
-                combiner.fill(rows, Pair::key, Pair::value, aggregator);
+                combiner.fill(rows, aggregator);
                 return combiner.handOn(Pair::of);
               });
         });
@@ -128,9 +134,10 @@ final class ByKey {
 
   private static <
           K extends @Nullable Object, V extends @Nullable Object, C extends @Nullable Object>
-      void addAll(Combiner<K, C> combiner, Iterator<Pair<K, V>> rows, Aggregator<V, C> aggregator)
+      void addAll(
+          Combiner<K, C> combiner, RowIterator<Pair<K, V>> rows, Aggregator<V, C> aggregator)
           throws Exception {
-    while (combiner.fill(rows, Pair::key, Pair::value, aggregator)) {
+    while (combiner.fill(rows, aggregator)) {
       combiner.spill();
     }
   }

@@ -2,7 +2,8 @@ package dev.divvy;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.divvy.block.IndexedBlock;
+import dev.divvy.block.ListBlock;
+import dev.divvy.block.RangeBlock;
 import dev.divvy.engine.EmbeddedEngine;
 import dev.divvy.error.BadInputException;
 import dev.divvy.layout.Layout;
@@ -73,8 +74,7 @@ public class Divvy implements AutoCloseable {
               all.subList(
                   (int) bound(all.size(), count, i), (int) bound(all.size(), count, i + 1))));
     }
-    return from(
-        new Plan.Source<T>("parallelize", count, (i, task) -> IndexedBlock.of(parts.get(i))));
+    return from(new Plan.Source<T>("parallelize", count, (i, task) -> ListBlock.of(parts.get(i))));
   }
 
   /** As {@link #parallelize(List)}, for the by-key operations. */
@@ -116,8 +116,13 @@ public class Divvy implements AutoCloseable {
             "range",
             count,
             (i, task) ->
-                IndexedBlock.between(
-                    bound(rows, count, i), bound(rows, count, i + 1), row -> start + row)));
+                RangeBlock.between(
+                    start + bound(rows, count, i), start + bound(rows, count, i + 1))));
+  }
+
+  /** As {@link #range(long, long, int)}, for arithmetic without boxes. */
+  public Longs longs(long start, long end, int partitions) {
+    return new Longs(range(start, end, partitions));
   }
 
   /** {@code i * rows / count}, without the overflow. */

@@ -1,11 +1,11 @@
 package dev.divvy;
 
 import dev.divvy.block.Batch;
-import dev.divvy.block.Block;
+import dev.divvy.block.Cursor;
 import dev.divvy.key.KeyTable;
 import dev.divvy.key.Keys;
 import dev.divvy.plan.KeySample;
-import dev.divvy.plan.Step;
+import dev.divvy.plan.Task;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -33,17 +33,11 @@ final class KeySampler {
     this.random = new SplittableRandom(partition);
   }
 
-  static <K extends @Nullable Object, V extends @Nullable Object>
-      Step<Pair<K, V>, Pair<K, V>> step() {
-    return Step.unseen(
-        (partition, blocks, task) -> {
-          KeySampler sampler = new KeySampler(partition);
-          return blocks
-              .<Batch<Pair<K, V>>>flatMap(Block::load)
-              .peek(sampler::add)
-              .<Block<Pair<K, V>>>map(batch -> batch)
-              .onEnd(() -> task.note(partition, sampler.result()));
-        });
+  /** The same batches. At their end, the sample goes to the job. */
+  static <K extends @Nullable Object, V extends @Nullable Object> Cursor<Batch<Pair<K, V>>> watch(
+      int partition, Cursor<Batch<Pair<K, V>>> batches, Task task) {
+    KeySampler sampler = new KeySampler(partition);
+    return batches.peek(sampler::add).onEnd(() -> task.note(partition, sampler.result()));
   }
 
   private void add(Batch<? extends Pair<?, ?>> batch) {

@@ -1,5 +1,6 @@
 package dev.divvy;
 
+import dev.divvy.key.KeyValue;
 import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
@@ -10,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param <V> the value
  */
 public record Pair<K extends @Nullable Object, V extends @Nullable Object>(K key, V value)
-    implements Serializable {
+    implements KeyValue<K, V>, Serializable {
   public static <K extends @Nullable Object, V extends @Nullable Object> Pair<K, V> of(
       K key, V value) {
     return new Pair<>(key, value);

@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNull;
 import dev.divvy.block.ObjectCodec;
 import dev.divvy.error.BadInputException;
 import dev.divvy.error.StepFailedException;
+import dev.divvy.function.DoubleFn;
 import dev.divvy.function.Fn;
 import dev.divvy.function.Fn0;
 import dev.divvy.function.Fn2;
+import dev.divvy.function.LongFn;
 import dev.divvy.function.VoidFn;
 import dev.divvy.function.VoidFn2;
 import dev.divvy.key.Aggregator;
@@ -74,6 +76,16 @@ public sealed class Partitioned<T extends @Nullable Object> permits Keyed {
   public final <R extends @Nullable Object> Partitioned<R> map(
       Fn<? super T, ? extends R> function) {
     return divvy.from(RowStep.map(plan(), divvy.declare("map", function), function));
+  }
+
+  /** As {@link #map}, to numbers that are not boxed. */
+  public final Longs mapToLong(LongFn.From<? super T> function) {
+    return Longs.of(this, function);
+  }
+
+  /** As {@link #map}, to numbers that are not boxed. */
+  public final Doubles mapToDouble(DoubleFn.From<? super T> function) {
+    return Doubles.of(this, function);
   }
 
   /** Keeps the rows that the predicate accepts. Partitions stay, even if that empties them. */

@@ -14,6 +14,13 @@ public interface Batch<T extends @Nullable Object> extends Block<T> {
   /** Decodes one row. */
   T get(int row);
 
+  /** Decodes some rows into the start of an array. */
+  default void copy(int from, int count, @Nullable Object[] into) {
+    for (int i = 0; i < count; i++) {
+      into[i] = get(from + i);
+    }
+  }
+
   /** Decodes every row. */
   default List<T> toList() {
     List<T> all = new ArrayList<>(rows());

@@ -1,55 +1,45 @@
 package dev.divvy.block;
 
 import java.nio.ByteBuffer;
+import java.nio.LongBuffer;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Boxed numbers of one class, held without their boxes. A box that stays alive costs the garbage
- * collector far more than one that is made again when it is read.
+ * Numbers of one class, held without their boxes. Primitive steps work on the bits, and any other
+ * step sees ordinary rows.
+ *
+ * @param <T> the boxes
  */
-final class NumberBatch<T extends @Nullable Object> implements Batch<T> {
-  private enum Boxes {
-    LONG,
-    INTEGER,
-    DOUBLE
-  }
-
+public final class NumberBatch<T extends @Nullable Object> implements Batch<T> {
   private final Boxes boxes;
   private final long[] bits;
-  private final long boxedBytes;
 
-  private NumberBatch(Boxes boxes, long[] bits, long boxedBytes) {
+  /** Takes over the array. */
+  public NumberBatch(Boxes boxes, long[] bits) {
     this.boxes = boxes;
     this.bits = bits;
-    this.boxedBytes = boxedBytes;
   }
 
   /** Returns null unless all values are longs, or all integers, or all doubles. */
-  static <T extends @Nullable Object> @Nullable Batch<T> of(
-      @Nullable Object[] values, int rows, long bytes) {
-    Boxes boxes =
-        values[0] instanceof Long
-            ? Boxes.LONG
-            : values[0] instanceof Integer
-                ? Boxes.INTEGER
-                : values[0] instanceof Double ? Boxes.DOUBLE : null;
+  static <T extends @Nullable Object> @Nullable Batch<T> of(@Nullable Object[] values, int rows) {
+    Boxes boxes = Boxes.of(values[0]);
     if (boxes == null) {
       return null;
     }
     long[] bits = new long[rows];
     for (int row = 0; row < rows; row++) {
-      if (boxes == Boxes.LONG && values[row] instanceof Long number) {
-        bits[row] = number;
-      } else if (boxes == Boxes.INTEGER && values[row] instanceof Integer number) {
-        bits[row] = number;
-      } else if (boxes == Boxes.DOUBLE && values[row] instanceof Double number) {
-        bits[row] = Double.doubleToRawLongBits(number);
-      } else {
+      if (Boxes.of(values[row]) != boxes) {
         return null;
       }
+      bits[row] = boxes.unbox(values[row]);
     }
-    return new NumberBatch<>(boxes, bits, bytes);
+    return new NumberBatch<>(boxes, bits);
+  }
+
+  /** The bits of a batch that is known to hold numbers of one class. They must not be changed. */
+  public static long[] bitsOf(Batch<?> numbers) {
+    return ((NumberBatch<?>) numbers.packed()).bits;
   }
 
   @Override
@@ -57,9 +47,10 @@ final class NumberBatch<T extends @Nullable Object> implements Batch<T> {
     return bits.length;
   }
 
+  /** As if they were boxed, so that a target in bytes does not depend on how rows are held. */
   @Override
   public long bytes() {
-    return boxedBytes;
+    return boxes.bytes() * bits.length;
   }
 
   @Override
@@ -70,13 +61,7 @@ final class NumberBatch<T extends @Nullable Object> implements Batch<T> {
   @Override
   @SuppressWarnings("unchecked") // The rows were of this class.
   public T get(int row) {
-    if (boxes == Boxes.LONG) {
-      return (T) Long.valueOf(bits[row]);
-    }
-    return (T)
-        (boxes == Boxes.INTEGER
-            ? (Object) (int) bits[row]
-            : (Object) Double.longBitsToDouble(bits[row]));
+    return (T) boxes.box(bits[row]);
   }
 
   @Override
@@ -85,7 +70,7 @@ final class NumberBatch<T extends @Nullable Object> implements Batch<T> {
     for (int i = from; i < to; i++) {
       selected[i - from] = bits[rows[i]];
     }
-    return new NumberBatch<>(boxes, selected, boxedBytes * selected.length / bits.length);
+    return new NumberBatch<>(boxes, selected);
   }
 
   @Override
@@ -96,24 +81,23 @@ final class NumberBatch<T extends @Nullable Object> implements Batch<T> {
   private record NumberKind<T extends @Nullable Object>(Boxes boxes) implements Kind<T> {
     @Override
     public Batch<T> concat(List<Batch<T>> batches) {
-      java.nio.LongBuffer all =
-          java.nio.LongBuffer.wrap(new long[batches.stream().mapToInt(Batch::rows).sum()]);
-      batches.forEach(batch -> all.put(((NumberBatch<T>) batch).bits));
-      return new NumberBatch<>(boxes, all.array(), batches.stream().mapToLong(Batch::bytes).sum());
+      LongBuffer all = LongBuffer.wrap(new long[batches.stream().mapToInt(Batch::rows).sum()]);
+      batches.forEach(batch -> all.put(bitsOf(batch)));
+      return new NumberBatch<>(boxes, all.array());
     }
 
     @Override
     public byte[] serialize(Batch<T> batch) {
-      ByteBuffer out = ByteBuffer.allocate(8 * (batch.rows() + 1));
-      out.asLongBuffer().put(batch.bytes()).put(((NumberBatch<T>) batch).bits);
+      ByteBuffer out = ByteBuffer.allocate(8 * batch.rows());
+      out.asLongBuffer().put(bitsOf(batch));
       return out.array();
     }
 
     @Override
     public Batch<T> deserialize(byte[] bytes) {
-      long[] bits = new long[bytes.length / 8 - 1];
-      long boxedBytes = ByteBuffer.wrap(bytes).asLongBuffer().get(1, bits).get(0);
-      return new NumberBatch<>(boxes, bits, boxedBytes);
+      long[] bits = new long[bytes.length / 8];
+      ByteBuffer.wrap(bytes).asLongBuffer().get(bits);
+      return new NumberBatch<>(boxes, bits);
     }
   }
 }

@@ -25,6 +25,11 @@ public final class ObjectBatch<T extends @Nullable Object> implements Batch<T> {
     this.bytes = bytes;
   }
 
+  /** Takes over an array, whose rows keep so many bytes of heap alive. */
+  public static <T extends @Nullable Object> Batch<T> of(@Nullable Object[] values, long bytes) {
+    return new ObjectBatch<>(values, values.length, bytes);
+  }
+
   /** Packs rows into batches as they are pulled. */
   public static <T extends @Nullable Object> Cursor<Batch<T>> pack(Iterator<? extends T> rows) {
     Builder<T> builder = new Builder<>();
@@ -62,6 +67,11 @@ public final class ObjectBatch<T extends @Nullable Object> implements Batch<T> {
   }
 
   @Override
+  public void copy(int from, int count, @Nullable Object[] into) {
+    System.arraycopy(values, from, into, 0, count);
+  }
+
+  @Override
   public Batch<T> select(int[] wanted, int from, int to) {
     @Nullable Object[] selected = new Object[to - from];
     for (int i = from; i < to; i++) {
@@ -72,7 +82,7 @@ public final class ObjectBatch<T extends @Nullable Object> implements Batch<T> {
 
   @Override
   public Batch<T> packed() {
-    return rows == 0 ? this : Objects.requireNonNullElse(NumberBatch.of(values, rows, bytes), this);
+    return rows == 0 ? this : Objects.requireNonNullElse(NumberBatch.of(values, rows), this);
   }
 
   @Override

@@ -53,6 +53,20 @@ public final class RowIterator<T extends @Nullable Object> implements Iterator<T
     return requireNonNull(batch).get(row++);
   }
 
+  /**
+   * Takes at least one row and at most {@code most}, and returns how many. It loads no further
+   * batch for them.
+   */
+  public int nextRows(@Nullable Object[] into, int most) {
+    if (!hasNext()) {
+      throw new NoSuchElementException();
+    }
+    int count = Math.min(most, rows - row);
+    requireNonNull(batch).copy(row, count, into);
+    row += count;
+    return count;
+  }
+
   /** Throws again what the blocks threw, if they did. */
   public void rethrowFailure() {
     if (failure != null) {

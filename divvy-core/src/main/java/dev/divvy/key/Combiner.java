@@ -2,6 +2,7 @@ package dev.divvy.key;
 
 import dev.divvy.block.Cursor;
 import dev.divvy.block.Footprint;
+import dev.divvy.block.RowIterator;
 import dev.divvy.function.Fn2;
 import dev.divvy.step.Iterators;
 import dev.divvy.step.Scope;
@@ -11,7 +12,6 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.function.BiFunction;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,7 +32,7 @@ public final class Combiner<K extends @Nullable Object, C extends @Nullable Obje
   private static final int LONGEST_GAP = 16_384;
 
   private static final int CACHED_KEYS = 8192;
-  private static final int GROUP = 32;
+  private static final int GROUP = 128;
 
   private record Entry<K extends @Nullable Object, C extends @Nullable Object>(
       int hash, long arrival, K key, C result) {}
@@ -58,30 +58,36 @@ public final class Combiner<K extends @Nullable Object, C extends @Nullable Obje
   }
 
   /** Adds rows until the table is full, and says whether it is. If not, the rows have run out. */
-  public <R, V extends @Nullable Object> boolean fill(
-      Iterator<R> rows, Function<R, K> keyOf, Function<R, V> valueOf, Aggregator<V, C> aggregator)
-      throws Exception {
-    List<R> group = new ArrayList<>(GROUP);
+  public <V extends @Nullable Object> boolean fill(
+      RowIterator<? extends KeyValue<K, V>> rows, Aggregator<V, C> aggregator) throws Exception {
+    Object[] group = new Object[GROUP];
     int[] hashes = new int[GROUP];
     while (rows.hasNext()) {
-      // A table that has outgrown the processor's cache has small rows, so a few can be taken
-      // ahead.
-      for (int wanted = table.size() < CACHED_KEYS ? 1 : GROUP;
-          group.size() < wanted && rows.hasNext(); ) {
-        R row = rows.next();
-        hashes[group.size()] = KeyTable.hashOf(keyOf.apply(row));
-        group.add(row);
+      int count = rows.nextRows(group, hasRoomForGroup() ? GROUP : 1);
+      for (int i = 0; i < count; i++) {
+        hashes[i] = KeyTable.hashOf(((KeyValue<?, ?>) group[i]).key());
       }
-      table.prefetch(hashes, group.size());
-      for (int i = 0; i < group.size(); i++) {
-        add(keyOf.apply(group.get(i)), hashes[i], valueOf.apply(group.get(i)), aggregator);
+      if (table.size() > CACHED_KEYS) {
+        table.prefetch(hashes, count);
       }
-      group.clear();
+      for (int i = 0; i < count; i++) {
+        @SuppressWarnings("unchecked") // It came from the rows.
+        KeyValue<K, V> row = (KeyValue<K, V>) group[i];
+        add(row.key(), hashes[i], row.value(), aggregator);
+      }
       if (keyBytes + resultBytes > memory) {
         return true;
       }
     }
     return false;
+  }
+
+  /**
+   * Rows go faster in groups, but where one result is large, each must be weighed before the next.
+   */
+  private boolean hasRoomForGroup() {
+    long used = keyBytes + resultBytes;
+    return table.size() > 0 && used / table.size() * GROUP < memory - used;
   }
 
   private <V extends @Nullable Object> void add(
@@ -93,7 +99,7 @@ public final class Combiner<K extends @Nullable Object, C extends @Nullable Obje
       keyBytes +=
           KeyTable.ENTRY_BYTES + keyWeights.weigh(key) + (aggregator.keepsValues() ? 56 : 0);
     } else {
-      table.setValue(entry, aggregator.add().call(table.value(entry), value));
+      table.updateValue(entry, aggregator.add(), value);
     }
     if (aggregator.keepsValues()) {
       resultBytes += valueWeights.weigh(value);

@@ -1,5 +1,6 @@
 package dev.divvy.key;
 
+import dev.divvy.function.Fn2;
 import java.io.Serializable;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -19,8 +20,8 @@ public final class KeyTable<K extends @Nullable Object, V extends @Nullable Obje
   /** A slot holds half of a key's hash, and then its entry plus one. Zero is free. */
   private long[] slots = new long[16];
 
-  /** Each entry's key, and then its value. */
-  private @Nullable Object[] entries = new Object[16];
+  private final Cells<K> keys = new Cells<>(8);
+  private final Cells<V> values = new Cells<>(8);
 
   private int size;
 
@@ -36,7 +37,10 @@ public final class KeyTable<K extends @Nullable Object, V extends @Nullable Obje
     return (int) slots[slotOf(key, hashOf(key))] - 1;
   }
 
-  /** The entry of a key. If the key is new, that is the old {@link #size}, with a null value. */
+  /**
+   * The entry of a key. If the key is new, that is the old {@link #size}, and the caller must set
+   * its value.
+   */
   public int enter(K key) {
     return enter(key, hashOf(key));
   }
@@ -56,7 +60,7 @@ public final class KeyTable<K extends @Nullable Object, V extends @Nullable Obje
     if (slots[slot] != 0) {
       return (int) slots[slot] - 1;
     }
-    entries[2 * size] = key;
+    keys.set(size, key, size);
     slots[slot] = (long) hash << 32 | ++size;
     if (2 * size == slots.length) {
       grow();
@@ -64,20 +68,27 @@ public final class KeyTable<K extends @Nullable Object, V extends @Nullable Obje
     return size - 1;
   }
 
-  /** Mixed again, since the keys of one partition agree in the bits that sent them there. */
+  /**
+   * Mixed again, since the keys of one partition agree in the bits that sent them there. Ids tend
+   * to come in runs, so eight that are neighbours differ only in their last bits, and share a cache
+   * line.
+   */
   static int hashOf(@Nullable Object key) {
+    if (key instanceof Long || key instanceof Integer) {
+      long id = key instanceof Long wide ? wide : (Integer) key;
+      return ((int) (Keys.mix(id >>> 3) >>> 33) & ~7) | ((int) id & 7);
+    }
     return (int) (Keys.mix(Keys.hash(key)) >>> 33);
   }
 
-  /** A key's home is given by the top bits of its hash, so the slots are nearly in hash order. */
   private static int home(int hash, long[] slots) {
-    return hash >>> Integer.numberOfLeadingZeros(slots.length);
+    return (hash >>> Integer.numberOfLeadingZeros(slots.length)) ^ (hash & 7);
   }
 
   private int slotOf(K key, int hash) {
     int slot = home(hash, slots);
     for (long found; (found = slots[slot]) != 0; slot = (slot + 1) & (slots.length - 1)) {
-      if ((int) (found >>> 32) == hash && Keys.equal(key, entries[2 * ((int) found - 1)])) {
+      if ((int) (found >>> 32) == hash && keys.matches((int) found - 1, key)) {
         break;
       }
     }
@@ -87,7 +98,8 @@ public final class KeyTable<K extends @Nullable Object, V extends @Nullable Obje
   private void grow() {
     long[] old = slots;
     slots = new long[2 * old.length];
-    entries = Arrays.copyOf(entries, slots.length);
+    keys.grow(old.length);
+    values.grow(old.length);
     for (long found : old) {
       if (found != 0) {
         int slot = home((int) (found >>> 32), slots);
@@ -99,18 +111,21 @@ public final class KeyTable<K extends @Nullable Object, V extends @Nullable Obje
     }
   }
 
-  @SuppressWarnings({"unchecked", "NullAway"}) // Only a K, which may be null, is stored there.
   public K key(int entry) {
-    return (K) entries[2 * entry];
+    return keys.get(entry);
   }
 
-  @SuppressWarnings({"unchecked", "NullAway"}) // Only a V, which may be null, is stored there.
   public V value(int entry) {
-    return (V) entries[2 * entry + 1];
+    return values.get(entry);
   }
 
   public void setValue(int entry, V value) {
-    entries[2 * entry + 1] = value;
+    values.set(entry, value, size);
+  }
+
+  <A extends @Nullable Object> void updateValue(int entry, Fn2<V, A, V> function, A argument)
+      throws Exception {
+    values.update(entry, function, argument, size);
   }
 
   /** The entries by their hash, and by arrival where that is equal. */

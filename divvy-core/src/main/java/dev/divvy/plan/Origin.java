@@ -13,6 +13,8 @@ public final class Origin implements Site, Serializable {
           "dev.divvy.Divvy",
           "dev.divvy.Partitioned",
           "dev.divvy.Keyed",
+          "dev.divvy.Longs",
+          "dev.divvy.Doubles",
           "dev.divvy.table.Table",
           "dev.divvy.table.TableWriter",
           "dev.divvy.table.Write");

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.divvy.block.Block;
 import dev.divvy.block.Cursor;
 import dev.divvy.block.ObjectBatch;
+import dev.divvy.block.RowIterator;
 import dev.divvy.error.StepFailedException;
 import dev.divvy.plan.Action;
 import dev.divvy.plan.Origin;
@@ -25,7 +26,7 @@ public final class PartitionStep {
    */
   public interface Body<T extends @Nullable Object, R extends @Nullable Object>
       extends Serializable {
-    R run(Iterator<T> rows, Scope scope) throws Exception;
+    R run(RowIterator<T> rows, Scope scope) throws Exception;
   }
 
   /**
@@ -38,7 +39,7 @@ public final class PartitionStep {
   public interface ZipBody<
           A extends @Nullable Object, B extends @Nullable Object, T extends @Nullable Object>
       extends Serializable {
-    Iterator<T> run(Iterator<A> left, Iterator<B> right, Scope scope) throws Exception;
+    Iterator<T> run(RowIterator<A> left, RowIterator<B> right, Scope scope) throws Exception;
   }
 
   private PartitionStep() {}
@@ -50,7 +51,7 @@ public final class PartitionStep {
         origin,
         (partition, input, task) -> {
           Scope scope = new Scope(origin, partition, task);
-          Iterator<S> rows = scope.rowsOf(input);
+          RowIterator<S> rows = scope.rowsOf(input);
           return blocks(scope, () -> body.run(rows, scope));
         });
   }
@@ -60,8 +61,8 @@ public final class PartitionStep {
       Zipper<A, B, T> zipper(Origin origin, ZipBody<A, B, T> body) {
     return (partition, left, right, task) -> {
       Scope scope = new Scope(origin, partition, task);
-      Iterator<A> leftRows = scope.rowsOf(left);
-      Iterator<B> rightRows = scope.rowsOf(right);
+      RowIterator<A> leftRows = scope.rowsOf(left);
+      RowIterator<B> rightRows = scope.rowsOf(right);
       return blocks(scope, () -> body.run(leftRows, rightRows, scope));
     };
   }
@@ -71,7 +72,7 @@ public final class PartitionStep {
       Origin origin, Body<T, R> body) {
     return (partition, input, task) -> {
       try (Scope scope = new Scope(origin, partition, task)) {
-        Iterator<T> rows = scope.rowsOf(input);
+        RowIterator<T> rows = scope.rowsOf(input);
         return scope.call(() -> body.run(rows, scope));
       }
     };

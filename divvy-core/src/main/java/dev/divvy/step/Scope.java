@@ -8,7 +8,6 @@ import dev.divvy.plan.Task;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
-import java.util.Iterator;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -43,7 +42,7 @@ public final class Scope implements AutoCloseable {
     return resource;
   }
 
-  <T extends @Nullable Object> Iterator<T> rowsOf(Cursor<Block<T>> blocks) {
+  <T extends @Nullable Object> RowIterator<T> rowsOf(Cursor<Block<T>> blocks) {
     RowIterator<T> rows = own(new RowIterator<>(blocks));
     inputs.add(rows);
     return rows;
