@@ -89,6 +89,10 @@
                   <shadedPattern>dev.divvy.shaded.jts</shadedPattern>
                 </relocation>
                 <relocation>
+                  <pattern>com.samskivert</pattern>
+                  <shadedPattern>dev.divvy.shaded.samskivert</shadedPattern>
+                </relocation>
+                <relocation>
                   <pattern>picocli</pattern>
                   <shadedPattern>dev.divvy.shaded.picocli</shadedPattern>
                 </relocation>

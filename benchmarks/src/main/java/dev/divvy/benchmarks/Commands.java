@@ -30,7 +30,8 @@ record Commands(Path launcher, Jvms jvms) {
     return command;
   }
 
-  private List<String> duckDb(Dataset input, String sql) throws IOException {
+  /** Runs {@code sql} on DuckDB, with {@code input} as the view {@code lineitem}. */
+  List<String> duckDb(Dataset input, String sql) throws IOException {
     String reader = input.format.duckDbReader("'" + input.glob() + "'");
     return jvms.duckDb(
         "dev.divvy.benchmarks.DuckDbMain", "CREATE VIEW lineitem AS FROM " + reader + ";" + sql);

@@ -33,10 +33,18 @@ record DataFiles(List<Path> paths) {
     return paths.stream().mapToLong(path -> path.toFile().length()).sum();
   }
 
-  Fingerprint fingerprint(Format format) throws SQLException {
+  /** The names of the columns, joined by commas. */
+  String columns(Format format) throws SQLException {
+    return query(
+        "SELECT string_agg(column_name, ',') FROM (DESCRIBE FROM "
+            + format.duckDbReader(sqlList())
+            + ")",
+        row -> row.getString(1));
+  }
+
+  Fingerprint fingerprint(Format format, String columns) throws SQLException {
     String sql =
-        "SELECT count(*), sum(hash(%s)) FROM %s"
-            .formatted(LineItemCsv.HEADER, format.duckDbReader(sqlList()));
+        "SELECT count(*), sum(hash(%s)) FROM %s".formatted(columns, format.duckDbReader(sqlList()));
     return query(sql, row -> new Fingerprint(row.getLong(1), row.getString(2)));
   }
 
@@ -48,9 +56,9 @@ record DataFiles(List<Path> paths) {
   }
 
   /** DuckDB's time to read every value. Hashing them keeps it from answering from statistics. */
-  double secondsToScan(Format format) throws SQLException {
+  double secondsToScan(Format format, String columns) throws SQLException {
     long start = System.nanoTime();
-    fingerprint(format);
+    fingerprint(format, columns);
     return (System.nanoTime() - start) / 1e9;
   }
 

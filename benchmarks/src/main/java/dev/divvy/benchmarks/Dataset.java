@@ -1,10 +1,14 @@
 package dev.divvy.benchmarks;
 
-/** A form of TPC-H {@code lineitem} on disk. All forms hold the same rows. */
+/** A form of TPC-H {@code lineitem} on disk. */
 enum Dataset {
   CSV_PARTS("csv-parts", Format.CSV),
   CSV_WHOLE("csv-whole", Format.CSV),
-  PARQUET_PARTS("parquet-parts", Format.PARQUET);
+  PARQUET_PARTS("parquet-parts", Format.PARQUET),
+  CSV_QUOTED("csv-quoted", Format.CSV),
+  CSV_WIDE("csv-wide", Format.CSV),
+  CSV_GZIP("csv-gzip", Format.GZIP),
+  PARQUET_NESTED("parquet-nested", Format.PARQUET);
 
   /** How many files the forms with many files have. */
   static final int PARTS = 1_000;

@@ -4,9 +4,11 @@ package dev.divvy.benchmarks;
 enum Format {
   CSV(
       "csv",
-      "read_csv(%s, header = true, all_varchar = true)",
+      "read_csv(%s, header = true, all_varchar = true, hive_types_autocast = false)",
       "csv OPTIONS (path '%s', header true)"),
-  PARQUET("parquet", "read_parquet(%s)", "parquet OPTIONS (path '%s')");
+  GZIP("csv.gz", CSV.duckDbReader, CSV.sparkSource),
+  PARQUET(
+      "parquet", "read_parquet(%s, hive_types_autocast = false)", "parquet OPTIONS (path '%s')");
 
   final String suffix;
   private final String duckDbReader;

@@ -21,7 +21,7 @@ final class LibraryReport {
     return String.format(
         Locale.ROOT,
         """
-        - %,d boxed longs in %d partitions; two runs to warm up, then the median of %d; every result checked
+        - %,d longs in %d partitions; two runs to warm up, then the median of %d; every result checked
         - One JVM an engine, with default settings; Spark is local[2] with Kryo; streams are parallel
         %s""",
         rows,

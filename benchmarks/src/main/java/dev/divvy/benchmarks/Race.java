@@ -19,6 +19,7 @@ final class Race {
   private final Workspace workspace;
   private final Commands commands;
   private final DataFiles input;
+  private final String columns;
   private final Fingerprint inputRows;
 
   Race(Job job, Workspace workspace, Commands commands)
@@ -27,12 +28,15 @@ final class Race {
     this.workspace = workspace;
     this.commands = commands;
     this.input = workspace.input(job.input, commands);
-    this.inputRows = input.fingerprint(job.input.format);
+    this.columns = input.columns(job.input.format);
+    this.inputRows = input.fingerprint(job.input.format, columns);
   }
 
   /** Runs one round to warm the caches, then the {@code rounds} that count. */
-  Map<Tool, List<Run>> run(Set<Tool> tools, int rounds)
+  Map<Tool, List<Run>> run(Set<Tool> wanted, int rounds)
       throws IOException, InterruptedException, SQLException {
+    List<Tool> tools =
+        wanted.stream().filter(tool -> tool != Tool.SPARK || !job.sparkSql.isEmpty()).toList();
     for (Tool tool : tools) {
       run(tool, "warm-up");
     }
@@ -57,11 +61,12 @@ final class Race {
       check(tool, "bytes", output.bytes(), input.bytes());
     } else {
       check(tool, "files", files, job.files.orElse(Math.max(files, 1)));
-      check(tool, "rows", output.fingerprint(job.input.format), inputRows);
-      if (job.input.format == Format.PARQUET) {
+      check(tool, "rows", output.fingerprint(job.output, columns), inputRows);
+      if (job.output == Format.PARQUET) {
         scan =
             Optional.of(
-                new Run.Scan(output.smallestRowGroup(), output.secondsToScan(Format.PARQUET)));
+                new Run.Scan(
+                    output.smallestRowGroup(), output.secondsToScan(Format.PARQUET, columns)));
       }
     }
     return new Run(cost, files, output.bytes(), scan);

@@ -53,7 +53,7 @@ final class Report {
     columns.add(new Column("Peak RSS MB", Report::peakMemory));
     columns.add(new Column("Files", runs -> whole(median(runs, Run::files))));
     columns.add(new Column("Output bytes", runs -> whole(median(runs, Run::bytes))));
-    if (job.input.format == Format.PARQUET) {
+    if (job.output == Format.PARQUET) {
       columns.add(new Column("Smallest row group", Report::smallestRowGroup));
       columns.add(new Column("DuckDB scan s", Report::scanSeconds));
     }

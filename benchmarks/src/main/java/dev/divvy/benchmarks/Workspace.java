@@ -90,7 +90,18 @@ final class Workspace implements AutoCloseable {
         run(commands.spark(Dataset.CSV_WHOLE, LineItemParquet.SPARK_SQL));
         yield output.resolve(LineItemParquet.TABLE);
       }
+      case CSV_QUOTED -> derive(Dataset.CSV_WHOLE, Variations.QUOTED, commands);
+      case CSV_WIDE -> derive(Dataset.CSV_WHOLE, Variations.WIDE, commands);
+      case CSV_GZIP -> derive(Dataset.CSV_WHOLE, Variations.GZIP, commands);
+      case PARQUET_NESTED -> derive(Dataset.PARQUET_PARTS, Variations.NESTED, commands);
     };
+  }
+
+  private Path derive(Dataset from, String sql, Commands commands)
+      throws IOException, InterruptedException {
+    input(from, commands);
+    run(commands.duckDb(from, sql));
+    return root.resolve(OUTPUT);
   }
 
   private Path emptyOutput() throws IOException {

@@ -22,7 +22,7 @@ record Console(OutputStream out, PrintStream err, int terminalWidth, Chart chart
     return new Console(
         new FileOutputStream(FileDescriptor.out),
         new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8),
-        Integer.getInteger("divvy.terminal.width", 0),
+        Integer.getInteger("divvy.error.width", 0),
         new Chart(
             Integer.getInteger("divvy.output.width", 0),
             System.getenv().getOrDefault("NO_COLOR", "").isEmpty()));

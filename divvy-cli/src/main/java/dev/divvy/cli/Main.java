@@ -19,8 +19,11 @@ import picocli.CommandLine.Command;
     description = "Evens out CSV, JSON Lines and Parquet files, without changing a value.",
     footer = {
       "",
-      "If in doubt, rebalance:",
+      "If in doubt, look first, and then rebalance:",
+      "  divvy inspect events/",
       "  divvy rebalance events/ -o tidy/",
+      "",
+      "For hdfs:// or s3://, first run: divvy --add-connector hdfs|s3",
       "",
       "Exit codes: 0 done, 1 a difference or a finding, 2 bad usage or input,",
       "3 the machine failed. 'divvy COMMAND --help' has options and examples."
@@ -80,12 +83,24 @@ public final class Main {
     commands.put("rebalance", RebalanceCommand::new);
     commands.put("verify", VerifyCommand::new);
     // Reading a command's annotations is most of the start-up, so only the one in use is read.
-    if (!words.isEmpty() && commands.containsKey(words.get(0))) {
-      commands.keySet().retainAll(Set.of(words.get(0)));
+    String first = words.isEmpty() ? "" : words.get(0);
+    if (commands.containsKey(first)) {
+      commands.keySet().retainAll(Set.of(first));
     }
+    boolean onlyLists =
+        words.size() == 1 && Set.of("-h", "--help", "-V", "--version").contains(first);
     CommandLine line = new CommandLine(new Main());
-    commands.forEach((name, command) -> line.addSubcommand(name, command.get()));
+    commands.forEach(
+        (name, command) ->
+            line.addSubcommand(name, onlyLists ? headerOf(command.get()) : command.get()));
+
     return line.setCaseInsensitiveEnumValuesAllowed(true).setExpandAtFiles(false);
+  }
+
+  private static CommandLine.Model.CommandSpec headerOf(Subcommand command) {
+    CommandLine.Model.CommandSpec spec = CommandLine.Model.CommandSpec.create();
+    spec.usageMessage().header(command.getClass().getAnnotation(Command.class).header());
+    return spec;
   }
 
   static final class Version implements CommandLine.IVersionProvider {

@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.nio.charset.Charset;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -198,15 +199,11 @@ class CsvRulesTest extends TableFixture {
   }
 
   @Test
-  void aFirstLineThatAllFilesShareMayStillBeARow() throws IOException {
+  void aFirstLineThatAllFilesShareIsTheirHeaderUnlessToldOtherwise() throws IOException {
     String in = folder.writeParts(List.of("2020,2021\n1,2\n", "2020,2021\n3,4\n"));
     ReadOptions options = ReadOptions.defaults();
 
-    assertRefused(() -> open("in"), "1.csv, line 1", "--header", "--no-header");
-    assertRefused(
-        () -> InPlace.of(divvy, in).minAge(Duration.ZERO).rebalance(), "--header", "--no-header");
-    assertThat(saved(Table.read(divvy, in, options.header(true)), ".csv"))
-        .isEqualTo("2020,2021\n1,2\n3,4\n");
+    assertThat(saved(open("in"), ".csv")).isEqualTo("2020,2021\n1,2\n3,4\n");
     assertThat(saved(Table.read(divvy, in, options.header(false)), ".csv"))
         .isEqualTo("2020,2021\n1,2\n2020,2021\n3,4\n");
   }

@@ -22,6 +22,7 @@ record DivvyEngine(Divvy divvy) implements Engine {
   public List<Long> run(Workload job, int rows) {
     return switch (job) {
       case COLLECT -> range(rows).map(x -> x * x).collect();
+      case PRIMITIVE -> Engine.viewOf(divvy.longs(0, rows, PARTITIONS).map(x -> x * x).toArray());
       case REPARTITION -> sum(range(rows).repartition(NEW_PARTITIONS));
       case REDUCE_BY_KEY -> sum(reduced(range(rows), KEYS));
       case JOIN -> sum(joined(Workload.joinRows(rows)));

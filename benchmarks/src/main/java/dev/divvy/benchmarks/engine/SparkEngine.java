@@ -21,7 +21,7 @@ record SparkEngine(JavaSparkContext spark) implements Engine {
   @Override
   public List<Long> run(Workload job, int rows) {
     return switch (job) {
-      case COLLECT -> range(rows).map(x -> x * x).collect();
+      case COLLECT, PRIMITIVE -> range(rows).map(x -> x * x).collect();
       case REPARTITION -> sum(range(rows).repartition(NEW_PARTITIONS));
       case REDUCE_BY_KEY -> sum(reduced(range(rows), KEYS));
       case JOIN -> sum(joined(Workload.joinRows(rows)));

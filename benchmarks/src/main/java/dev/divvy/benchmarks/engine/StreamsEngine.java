@@ -27,6 +27,8 @@ final class StreamsEngine implements Engine {
   public List<Long> run(Workload job, int rows) {
     return switch (job) {
       case COLLECT -> range(rows).map(x -> x * x).toList();
+      case PRIMITIVE ->
+          Engine.viewOf(LongStream.range(0, rows).parallel().map(x -> x * x).toArray());
       case REPARTITION ->
           sum(
               range(rows).collect(groupingBy(x -> x % NEW_PARTITIONS)).values().parallelStream()

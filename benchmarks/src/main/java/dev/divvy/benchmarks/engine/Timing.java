@@ -5,6 +5,9 @@ import java.util.List;
 
 /** Times an engine inside its JVM, and hands the seconds to the harness as printed lines. */
 public final class Timing {
+  /** A run repeats its job for this long, so that the tiniest is compiled code too. */
+  private static final long LEAST_NANOS = 300_000_000;
+
   private Timing() {}
 
   /** The seconds of each timed run of a job, from all that an engine's process printed. */
@@ -36,7 +39,10 @@ public final class Timing {
   /** One run. Checking its result is not timed. */
   static double seconds(Engine engine, Workload job, int rows) {
     long nanos = 0;
-    for (int i = 0; i < job.repeats(); i++) {
+    int repeats = 0;
+    for (long began = System.nanoTime();
+        repeats == 0 || System.nanoTime() - began < LEAST_NANOS;
+        repeats++) {
       long start = System.nanoTime();
       List<Long> result = engine.run(job, rows);
       nanos += System.nanoTime() - start;
@@ -45,7 +51,7 @@ public final class Timing {
         throw new IllegalStateException("wrong result of " + job.title(rows));
       }
     }
-    return nanos / 1e9 / job.repeats();
+    return nanos / 1e9 / repeats;
   }
 
   private static String label(Workload job) {

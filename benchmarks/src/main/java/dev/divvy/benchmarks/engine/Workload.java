@@ -11,6 +11,7 @@ import java.util.stream.LongStream;
  */
 public enum Workload {
   COLLECT,
+  PRIMITIVE,
   REPARTITION,
   REDUCE_BY_KEY,
   JOIN,
@@ -26,6 +27,7 @@ public enum Workload {
   public String title(int rows) {
     return switch (this) {
       case COLLECT -> "square and `collect`";
+      case PRIMITIVE -> "square `longs`, and `toArray`";
       case REPARTITION -> "`repartition(" + NEW_PARTITIONS + ")` and sum";
       case REDUCE_BY_KEY ->
           String.format(Locale.ROOT, "`reduceByKey` on %,d keys and sum", Math.min(rows, KEYS));
@@ -36,15 +38,10 @@ public enum Workload {
     };
   }
 
-  /** How many jobs make one run. A tiny job is averaged over many, which also warms it up. */
-  int repeats() {
-    return this == FOUR_ROWS ? 20 : 1;
-  }
-
   /** Worked out on one thread and without any engine. */
   LongStream answer(int rows) {
     return switch (this) {
-      case COLLECT -> LongStream.range(0, rows).map(x -> x * x);
+      case COLLECT, PRIMITIVE -> LongStream.range(0, rows).map(x -> x * x);
       case REPARTITION -> LongStream.of(LongStream.range(0, rows).sum());
       case REDUCE_BY_KEY ->
           LongStream.of(
