@@ -74,7 +74,7 @@ record NamedKey(String file, Column column, @Nullable String folder) {
       return x.size() == y.size()
           && IntStream.range(0, x.size()).allMatch(i -> isSameJson(x.get(i), y.get(i)));
     }
-    return a instanceof Number && b instanceof Number
+    return (a instanceof Number && b instanceof Number)
         ? isSameNumber(a.toString(), b.toString())
         : Objects.equals(a, b);
   }

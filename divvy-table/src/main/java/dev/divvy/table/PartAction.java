@@ -42,7 +42,7 @@ record PartAction(Encoder encoder, @Nullable StagingArea area, boolean dryRun)
               payload[0] += block.bytes();
             });
     if (dryRun) {
-      counted.drain(block -> {});
+      encoder.finish(counted, task).drain(block -> {});
       OptionalLong overhead = encoder.exactOverhead();
       return new Part(
           null,

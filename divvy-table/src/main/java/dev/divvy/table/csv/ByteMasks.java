@@ -83,6 +83,18 @@ final class ByteMasks {
     return word & (-1L >>> (64 - 8 * Math.min(8, end - at)));
   }
 
+  static boolean isAscii(byte[] bytes, int from, int to) {
+    long all = 0;
+    int at = from;
+    for (; at < to && at + 8 <= bytes.length; at += 8) {
+      all |= word(bytes, at); // What follows the end can only cause a needless no.
+    }
+    for (; at < to; at++) {
+      all |= bytes[at];
+    }
+    return (all & ~LOW_BITS) == 0;
+  }
+
   /**
    * How many of 32 bytes equal the pattern's; or if a quote is among them, more than any record
    * has.

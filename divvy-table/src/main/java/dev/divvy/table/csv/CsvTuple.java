@@ -1,6 +1,7 @@
 package dev.divvy.table.csv;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.divvy.table.format.Tuple;
 import dev.divvy.table.format.Undecoded;
@@ -20,8 +21,13 @@ final class CsvTuple implements Tuple {
   private final CsvSyntax syntax;
   private final TextRecord record;
 
-  /** Volatile, since a cached row may be asked by several threads. */
-  private transient volatile @Nullable Fields fields;
+  /**
+   * Threads that share a cached row may each make it. Its fields are final, so each sees all of
+   * one.
+   */
+  private transient @Nullable Split found;
+
+  private record Split(Fields fields) {}
 
   CsvTuple(CsvSyntax syntax, TextRecord record) {
     this.syntax = syntax;
@@ -53,12 +59,12 @@ final class CsvTuple implements Tuple {
   }
 
   private Fields fields() {
-    Fields split = fields;
-    if (split == null) {
-      split = new Fields(syntax).split(bytes(), 0, bytes().length);
-      fields = split;
+    Split known = found;
+    if (known == null) {
+      known = new Split(new Fields(syntax).split(bytes(), 0, bytes().length));
+      found = known;
     }
-    return split;
+    return known.fields();
   }
 
   @Override
@@ -72,6 +78,23 @@ final class CsvTuple implements Tuple {
       throw Encoding.notText(place(), syntax.charset());
     }
     return column.type() == Type.STRING ? text : ValueText.require(text, column, this);
+  }
+
+  /** Only ASCII is known to be text without being decoded. */
+  @Override
+  public boolean copyText(int index, TextReceiver into) {
+    Fields split = fields();
+    if (split.isNull(index, syntax.quotesAll())
+        || !syntax.charset().equals(UTF_8)
+        || !ByteMasks.isAscii(bytes(), split.start(index), split.end(index))) {
+      return false;
+    } else if (split.isQuoted(index)) {
+      byte[] value = split.value(index);
+      into.add(value, 0, value.length);
+    } else {
+      into.add(bytes(), split.start(index), split.end(index));
+    }
+    return true;
   }
 
   /** A decimal keeps its own number of places. */

@@ -9,6 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The fields of one checked record at a time, as ranges of its bytes. */
 final class Fields {
+  private static final byte[] NO_RECORD = {};
+
   private final byte delimiter;
   private final byte escape;
   private final int wanted;
@@ -16,7 +18,7 @@ final class Fields {
   /** Field {@code i} lies between {@code edges[i]} and {@code edges[i + 1]}, both left out. */
   private final int[] edges;
 
-  private byte[] bytes = new byte[0];
+  private byte[] bytes = NO_RECORD;
   private int count;
 
   /** Prepares to find the first {@code wanted} fields. */

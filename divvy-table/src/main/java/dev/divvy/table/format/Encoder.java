@@ -17,13 +17,20 @@ import java.util.OptionalLong;
 /** Writes rows of one set of columns in one format. Threads share it. */
 public interface Encoder extends Serializable {
   /**
-   * Brings blocks into this format, so that their sizes are those that will be written. A block
-   * that is in it already passes untouched and unread.
+   * Brings blocks into this format, so that their sizes are those that will be written, or a guide
+   * to them. A block that is in it already passes untouched and unread.
    */
   Cursor<Block<Tuple>> encode(Cursor<Block<Tuple>> blocks, Task task);
 
   default Step<Tuple, Tuple> asStep(Origin origin) {
     return Step.pure(origin.part("encode"), (partition, blocks, task) -> encode(blocks, task));
+  }
+
+  /**
+   * Does what {@link #encode} has put off until the write, so that a dry run meets the same faults.
+   */
+  default Cursor<Block<Tuple>> finish(Cursor<Block<Tuple>> encoded, Task task) {
+    return encoded;
   }
 
   /** Brings one batch into this format, on the calling thread. */

@@ -167,9 +167,13 @@ final class Bounds {
 
   private int compare(byte[] a, int aFrom, int aTo, byte[] b, int bFrom, int bTo) {
     if (order == Order.BYTES) {
-      // The first byte nearly always decides, and is much cheaper to ask.
-      int first = aFrom < aTo && bFrom < bTo ? (a[aFrom] & 0xFF) - (b[bFrom] & 0xFF) : 0;
-      return first != 0 ? first : Arrays.compareUnsigned(a, aFrom, aTo, b, bFrom, bTo);
+      // One of the first bytes nearly always decides, and they are much cheaper to ask.
+      for (int i = 0, most = Math.min(4, Math.min(aTo - aFrom, bTo - bFrom)); i < most; i++) {
+        if (a[aFrom + i] != b[bFrom + i]) {
+          return (a[aFrom + i] & 0xFF) - (b[bFrom + i] & 0xFF);
+        }
+      }
+      return Arrays.compareUnsigned(a, aFrom, aTo, b, bFrom, bTo);
     } else if (order == Order.DECIMAL) {
       return Scalars.integer(a, aFrom, aTo).compareTo(Scalars.integer(b, bFrom, bTo));
     }

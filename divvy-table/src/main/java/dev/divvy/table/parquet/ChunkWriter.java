@@ -2,6 +2,7 @@ package dev.divvy.table.parquet;
 
 import dev.divvy.storage.Sink;
 import java.util.Arrays;
+import java.util.stream.IntStream;
 import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.format.DataPageHeader;
 import org.apache.parquet.format.Encoding;
@@ -272,8 +273,11 @@ final class ChunkWriter implements ChunkReader.Receiver {
             : new byte[dictionarySize + dictionarySize / 2 + 8];
     byte[] marks = seen;
     int[] all = ids;
-    for (int i = 0, count = values; i < count; i++) {
-      marks[all[i]] = 1;
+    // Of a small dictionary, the first values have mostly used every entry.
+    int early = Math.min(values, 16 * dictionarySize);
+    mark(0, early);
+    if (early < values && IntStream.range(0, dictionarySize).anyMatch(id -> marks[id] == 0)) {
+      mark(early, values);
     }
     int distinct = 0;
     for (int first = 0; first < dictionarySize; first += 8) {
@@ -283,6 +287,14 @@ final class ChunkWriter implements ChunkReader.Receiver {
     }
     Arrays.fill(marks, 0, dictionarySize, (byte) 0);
     return distinct;
+  }
+
+  private void mark(int from, int to) {
+    byte[] marks = seen;
+    int[] all = ids;
+    for (int i = from; i < to; i++) {
+      marks[all[i]] = 1;
+    }
   }
 
   WrittenChunk writeTo(Sink out) {

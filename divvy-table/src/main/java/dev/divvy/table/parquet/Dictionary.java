@@ -1,13 +1,11 @@
 package dev.divvy.table.parquet;
 
-import com.dynatrace.hash4j.hashing.Hasher64;
-import com.dynatrace.hash4j.hashing.Hashing;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** The distinct values of an output chunk, numbered in the order of their arrival. */
 final class Dictionary {
-  private static final Hasher64 HASHER = Hashing.komihash5_0();
+
   private static final long ODD = 0x9E3779B97F4A7C15L;
 
   /** A dictionary of numbers is translated if each entry is used this often, on average. */
@@ -16,11 +14,14 @@ final class Dictionary {
   final ValueList values;
   private final boolean isNumeric;
 
-  /** The values again, where they are numbers, in the form that is quickest to compare. */
+  /** For each value, its {@link #numberOf}. */
   private long[] numbers = new long[16];
 
   /** Open addressing: an id plus one. */
   private int[] slots = new int[64];
+
+  /** Leaves as many of a hash's top bits as number the slots. */
+  private int shift = Long.SIZE - 6;
 
   /**
    * A guess at each number's id, by its lowest bits. Dates and small keys are dense, so for them it
@@ -94,52 +95,86 @@ final class Dictionary {
   }
 
   private int idOf(ValueList list, int index) {
-    int slot = slotOf(list, index);
-    if (slots[slot] != 0) {
-      return slots[slot] - 1;
-    } else if (isNumeric) {
-      numbers =
-          values.count < numbers.length ? numbers : Arrays.copyOf(numbers, 2 * numbers.length);
-      numbers[values.count] = list.number(index);
-      values.addNumber(list.number(index));
+    long number =
+        isNumeric ? list.number(index) : numberOf(list.data, list.start(index), list.end(index));
+    int mask = slots.length - 1;
+    int slot = home(number);
+    for (int found; (found = slots[slot]) != 0; slot = (slot + 1) & mask) {
+      if (numbers[found - 1] == number
+          && (isNumeric || number >= 0 || isSame(list, index, found - 1))) {
+        return found - 1;
+      }
+    }
+    return add(list, index, number, slot);
+  }
+
+  private int add(ValueList list, int index, long number, int slot) {
+    numbers = values.count < numbers.length ? numbers : Arrays.copyOf(numbers, 2 * numbers.length);
+    numbers[values.count] = number;
+    if (isNumeric) {
+      values.addNumber(number);
     } else {
       values.add(list.data, list.start(index), list.end(index));
     }
     slots[slot] = values.count;
     if (2 * values.count > slots.length) {
       slots = new int[4 * slots.length];
+      shift -= 2;
       for (int id = 0; id < values.count; id++) {
-        slots[slotOf(values, id)] = id + 1;
+        int free = home(numbers[id]);
+        while (slots[free] != 0) {
+          free = (free + 1) & (slots.length - 1);
+        }
+        slots[free] = id + 1;
       }
     }
     return values.count - 1;
   }
 
-  private int slotOf(ValueList list, int index) {
-    int mask = slots.length - 1;
-    int slot;
-    if (isNumeric) {
-      long number = list.number(index);
-      slot = (int) (((number ^ number >>> 32) * ODD) >>> Long.numberOfLeadingZeros(mask));
-      while (slots[slot] != 0 && numbers[slots[slot] - 1] != number) {
-        slot = (slot + 1) & mask;
-      }
-    } else {
-      int from = list.start(index);
-      int to = list.end(index);
-      slot = (int) HASHER.hashBytesToLong(list.data, from, to - from) & mask;
-      while (slots[slot] != 0
-          && !Arrays.equals(
-              list.data,
-              from,
-              to,
-              values.data,
-              values.start(slots[slot] - 1),
-              values.end(slots[slot] - 1))) {
-        slot = (slot + 1) & mask;
+  private int home(long number) {
+    return (int) (((number ^ number >>> 32) * ODD) >>> shift);
+  }
+
+  /**
+   * Up to seven bytes with their length, which is the whole value. For more, a hash, which is
+   * negative.
+   */
+  private static long numberOf(byte[] data, int from, int to) {
+    int length = to - from;
+    if (length < 8) {
+      long word =
+          from + 8 <= data.length
+              ? word(data, from)
+              : word(Arrays.copyOfRange(data, from, from + 8), 0);
+      return (word & ((1L << (8 * length)) - 1)) | ((long) length << 56);
+    }
+    long hash = length;
+    for (int at = from; at < to - 8; at += 8) {
+      hash = (hash ^ word(data, at)) * ODD;
+      hash ^= hash >>> 29;
+    }
+    hash = (hash ^ word(data, to - 8)) * ODD;
+    return (hash ^ (hash >>> 29)) | Long.MIN_VALUE;
+  }
+
+  /** Takes a value of eight bytes or more. */
+  private boolean isSame(ValueList list, int index, int id) {
+    int from = list.start(index);
+    int last = list.end(index) - 8;
+    int apart = values.start(id) - from;
+    if (values.end(id) - 8 != last + apart) {
+      return false;
+    }
+    for (int at = from; at < last; at += 8) {
+      if (word(list.data, at) != word(values.data, at + apart)) {
+        return false;
       }
     }
-    return slot;
+    return word(list.data, last) == word(values.data, last + apart);
+  }
+
+  private static long word(byte[] data, int at) {
+    return (long) ValueList.LONGS.get(data, at);
   }
 
   long footprint() {

@@ -62,10 +62,16 @@ final class Hybrid {
     // As long as eight bytes can be read at once.
     int quick = (int) Math.max(0, Math.min(count, (bytes.length - 8L - from) * 8 / width));
     long bit = 0;
-    for (int i = 0; i < quick; i++, bit += width) {
-      into[at + i] =
-          (int) ((long) ValueList.LONGS.get(bytes, from + (int) (bit >>> 3)) >>> (bit & 7) & mask);
+    // A word that starts anywhere in a byte has 56 whole bits, which may be many values.
+    for (int i = 0, perWord = Math.max(1, 56 / width); i < quick; ) {
+      long word = (long) ValueList.LONGS.get(bytes, from + (int) (bit >>> 3)) >>> (bit & 7);
+      int end = Math.min(quick, i + perWord);
+      bit += (long) (end - i) * width;
+      for (; i < end; i++, word >>>= width) {
+        into[at + i] = (int) (word & mask);
+      }
     }
+
     for (int i = quick; i < count; i++, bit += width) {
       long word = 0;
       for (int b = 0, first = from + (int) (bit >>> 3); b < 5 && first + b < bytes.length; b++) {
@@ -127,11 +133,12 @@ final class Hybrid {
     int end = at + groups * width;
     long word = 0;
     int bits = 0;
-    for (int i = from; i < to; i++) {
-      word |= (long) values[i] << bits;
-      bits += width;
-      // Storing every time is cheaper than a branch that cannot be predicted.
+    for (int i = from, perWord = Math.max(1, 56 / width); i < to; ) {
+      for (int last = Math.min(to, i + perWord); i < last; i++, bits += width) {
+        word |= (long) values[i] << bits;
+      }
       ValueList.LONGS.set(into, at, word);
+
       at += bits >>> 3;
       word >>>= bits & ~7;
       bits &= 7;

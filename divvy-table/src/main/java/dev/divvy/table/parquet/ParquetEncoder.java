@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.KeyValue;
@@ -89,14 +90,34 @@ public final class ParquetEncoder implements Encoder {
     return OptionalLong.empty();
   }
 
+  /**
+   * Text that still lies in its file stays there until it is written. Its size says as much about
+   * the output's as that of its columns would, and it need not be held meanwhile.
+   */
   @Override
   public Cursor<Block<Tuple>> encode(Cursor<Block<Tuple>> blocks, Task task) {
+    return encodeUnless(
+        block ->
+            block instanceof RowGroupRef
+                ? isEncoded(block)
+                : block.kind() == null || isEncoded(block),
+        blocks,
+        task);
+  }
+
+  @Override
+  public Cursor<Block<Tuple>> finish(Cursor<Block<Tuple>> encoded, Task task) {
+    return encodeUnless(this::isEncoded, encoded, task);
+  }
+
+  private Cursor<Block<Tuple>> encodeUnless(
+      Predicate<Block<Tuple>> stays, Cursor<Block<Tuple>> blocks, Task task) {
     Cursor<Block<Tuple>> small =
-        blocks.flatMap(block -> isEncoded(block) ? Cursor.of(block) : block.inPieces());
+        blocks.flatMap(block -> stays.test(block) ? Cursor.of(block) : block.inPieces());
     return task.<Block<Tuple>, List<? extends Block<Tuple>>>mapAhead(
             small,
             block ->
-                isEncoded(block)
+                stays.test(block)
                     ? List.of(block)
                     : block.load().map(batch -> encode(batch, task)).toList())
         .flatMap(Cursor::over);
@@ -113,7 +134,7 @@ public final class ParquetEncoder implements Encoder {
     if (isEncoded(batch)) {
       return batch;
     }
-    Shredder shredder = new Shredder(format.schema());
+    Shredder shredder = new Shredder(format.schema(), batch.rows());
     for (int row = 0; row < batch.rows(); row++) {
       shredder.add(batch.get(row), columns);
     }
@@ -125,7 +146,9 @@ public final class ParquetEncoder implements Encoder {
   @Override
   public void write(Cursor<Block<Tuple>> encoded, Sink sink, Task task) {
     FileWriter out = new FileWriter(format, sink);
-    new Splicer(encoded, out, task).run();
+    try (Cursor<Block<Tuple>> finished = finish(encoded, task)) {
+      new Splicer(finished, out, task).run();
+    }
     out.finish();
   }
 

@@ -8,24 +8,38 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.parquet.format.LogicalType;
 import org.jspecify.annotations.Nullable;
 
 /** Takes rows of Java values apart into the levels and the values of each leaf. */
 final class Shredder {
+  private static final int USUAL_VALUE_BYTES = 14;
+
   private final ParquetSchema schema;
   private final List<Builder> leaves;
   private int rows;
 
-  private static final class Builder {
+  /** For each field: its leaf, if that is plain text, and so can take bytes as they are. */
+  private final @Nullable Builder[] ofText;
+
+  private static final class Builder implements Tuple.TextReceiver {
     final Leaf leaf;
     final ValueList values;
-    byte[] reps = new byte[64];
-    byte[] defs = new byte[64];
+    byte[] reps;
+    byte[] defs;
     int entries;
 
-    Builder(Leaf leaf) {
+    Builder(Leaf leaf, int rows) {
       this.leaf = leaf;
-      this.values = new ValueList(leaf.width(), 64, 512);
+      this.reps = new byte[rows + 1];
+      this.defs = new byte[rows + 1];
+      this.values = new ValueList(leaf.width(), rows + 1, USUAL_VALUE_BYTES * rows);
+    }
+
+    @Override
+    public void add(byte[] utf8, int from, int to) {
+      addEntry(0, leaf.maxDef());
+      values.add(utf8, from, to);
     }
 
     void addEntry(int rep, int def) {
@@ -38,13 +52,24 @@ final class Shredder {
     }
   }
 
-  Shredder(ParquetSchema schema) {
+  Shredder(ParquetSchema schema, int expectedRows) {
     this.schema = schema;
-    this.leaves = schema.leaves.stream().map(Builder::new).toList();
+    this.leaves = schema.leaves.stream().map(leaf -> new Builder(leaf, expectedRows)).toList();
+    this.ofText = new Builder[schema.fields().size()];
+    for (int i = 0; i < ofText.length; i++) {
+      Node field = schema.fields().get(i);
+      if (field.isLeaf() && !field.isRepeated() && field.kind() == LogicalType._Fields.STRING) {
+        ofText[i] = leaves.get(schema.firstLeaf(i));
+      }
+    }
   }
 
   void add(Tuple row, List<Column> columns) {
     for (int i = 0; i < columns.size(); i++) {
+      Builder text = ofText[i];
+      if (text != null && row.copyText(i, text)) {
+        continue;
+      }
       Object value = row.get(i, columns.get(i));
       try {
         field(schema.fields().get(i), value, schema.firstLeaf(i), 0, 0, 0);
