@@ -23,9 +23,8 @@ record Commands(Path launcher, Jvms jvms) {
   }
 
   private List<String> divvy(Job job) {
-    String options = System.getenv().getOrDefault("DIVVY_OPTS", "") + " " + job.divvyJvmOptions;
-    List<String> command =
-        new ArrayList<>(List.of("env", "DIVVY_OPTS=" + options.strip(), launcher.toString()));
+    List<String> command = new ArrayList<>(List.of(launcher.toString()));
+
     command.addAll(Splitter.on(' ').splitToList(job.divvyArguments));
     return command;
   }

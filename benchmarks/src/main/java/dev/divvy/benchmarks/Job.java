@@ -16,7 +16,6 @@ enum Job {
       Dataset.CSV_PARTS,
       Format.CSV,
       OptionalInt.of(1),
-      "",
       "coalesce csv-parts -o out/all.csv",
       "COPY lineitem TO 'out/all.csv'",
       "CREATE TABLE merged " + Job.SPARK_CSV + " AS SELECT /*+ COALESCE(1) */ * FROM lineitem"),
@@ -26,7 +25,6 @@ enum Job {
       Dataset.CSV_WHOLE,
       Format.CSV,
       OptionalInt.empty(),
-      "",
       "rebalance csv-whole/lineitem.csv -o out/parts --size 95MB",
       "COPY lineitem TO 'out/parts' (FORMAT csv, FILE_SIZE_BYTES '95MiB')",
       "SET spark.sql.files.maxPartitionBytes = 95m;"
@@ -39,7 +37,6 @@ enum Job {
       Dataset.CSV_WHOLE,
       Format.CSV,
       OptionalInt.empty(),
-      "",
       "rebalance csv-whole/lineitem.csv -o out/keys --partition-by shipmode",
       "COPY lineitem TO 'out/keys' (FORMAT csv, PARTITION_BY (shipmode))",
       "CREATE TABLE keys "
@@ -47,11 +44,10 @@ enum Job {
           + " PARTITIONED BY (shipmode) AS SELECT * FROM lineitem"),
 
   PARQUET(
-      "1,000 Parquet files into 2 (Divvy in a 256 MB heap; DuckDB on 2 threads, a file each)",
+      "1,000 Parquet files into 2  (DuckDB on 2 threads, a file each)",
       Dataset.PARQUET_PARTS,
       Format.PARQUET,
       OptionalInt.of(2),
-      "-Xmx256m",
       "rebalance parquet-parts -o out/parts -n 2",
       "SET threads = 2; COPY lineitem TO 'out/parts' (FORMAT parquet, PER_THREAD_OUTPUT)",
       "CREATE TABLE parts USING parquet AS SELECT /*+ COALESCE(2) */ * FROM lineitem"),
@@ -60,7 +56,6 @@ enum Job {
       Dataset.PARQUET_PARTS,
       Format.PARQUET,
       OptionalInt.empty(),
-      "",
       "rebalance parquet-parts -o out/keys --partition-by shipmode",
       "COPY lineitem TO 'out/keys' (FORMAT parquet, PARTITION_BY (shipmode))",
       "CREATE TABLE keys USING parquet PARTITIONED BY (shipmode) AS SELECT * FROM lineitem"),
@@ -119,9 +114,6 @@ enum Job {
   /** How many files must come out, where the job fixes that. */
   final OptionalInt files;
 
-  /** Added to {@code DIVVY_OPTS}, after what the environment has there. */
-  final String divvyJvmOptions;
-
   final String divvyArguments;
   final String duckDbSql;
 
@@ -130,7 +122,7 @@ enum Job {
 
   /** A job that guards against tuning to one dataset, beside DuckDB alone. */
   Job(String title, Dataset input, Format output, String divvyArguments, String duckDbSql) {
-    this(title, input, output, OptionalInt.empty(), "", divvyArguments, duckDbSql, "");
+    this(title, input, output, OptionalInt.empty(), divvyArguments, duckDbSql, "");
   }
 
   Job(
@@ -138,7 +130,6 @@ enum Job {
       Dataset input,
       Format output,
       OptionalInt files,
-      String divvyJvmOptions,
       String divvyArguments,
       String duckDbSql,
       String sparkSql) {
@@ -146,7 +137,7 @@ enum Job {
     this.input = input;
     this.output = output;
     this.files = files;
-    this.divvyJvmOptions = divvyJvmOptions;
+
     this.divvyArguments = divvyArguments;
     this.duckDbSql = duckDbSql;
     this.sparkSql = sparkSql;

@@ -2,7 +2,8 @@ package dev.divvy.benchmarks;
 
 import static java.util.stream.Collectors.joining;
 
-import io.trino.tpch.LineItemColumn;
+import com.google.common.base.Splitter;
+import java.util.List;
 import java.util.stream.IntStream;
 
 /**
@@ -11,6 +12,7 @@ import java.util.stream.IntStream;
  */
 final class Variations {
   private static final int WIDE_COLUMNS = 500;
+  private static final List<String> NAMES = Splitter.on(',').splitToList(LineItemCsv.HEADER);
 
   static final String QUOTED = "COPY lineitem TO 'out/lineitem.csv' (FORCE_QUOTE *)";
 
@@ -19,12 +21,7 @@ final class Variations {
       "COPY (SELECT shipmode, %s FROM lineitem WHERE hash(orderkey) %% 32 = 0) TO 'out/wide.csv'"
           .formatted(
               IntStream.range(1, WIDE_COLUMNS)
-                  .mapToObj(
-                      i ->
-                          LineItemColumn.values()[i % LineItemColumn.values().length]
-                                  .getSimplifiedColumnName()
-                              + " AS c"
-                              + i)
+                  .mapToObj(i -> NAMES.get(i % NAMES.size()) + " AS c" + i)
                   .collect(joining(", ")));
 
   /** Only a quarter of the rows, since compressing is slow for every tool. */

@@ -107,7 +107,7 @@ final class RebalanceCommand extends VerbCommand {
 
   @Override
   Trials trials(WriteResult result) {
-    return writing.dryRun ? Trials.beside(result) : Trials.NONE;
+    return (writing.dryRun || general.json) ? Trials.beside(result) : Trials.NONE;
   }
 
   private static Duration duration(String text) {

@@ -1,7 +1,7 @@
 package dev.divvy.cli;
 
-import static java.util.Objects.requireNonNull;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.divvy.error.BadInputException;
 import dev.divvy.report.Page;
