@@ -1,13 +1,10 @@
 package dev.divvy.table;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.divvy.Divvy;
 import java.io.IOException;
 import java.nio.charset.Charset;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -170,7 +167,7 @@ class ConversionsTest extends TableFixture {
   @Test
   void textBecomesParquetWithoutBeingHeldAndADryRunStillMeetsItsFaults() throws IOException {
     String rows =
-        "id,name,note\n1,Zoë,\"a, \"\"b\"\"\"\n2,,\"\"\n3,abcdefg,abcdefgh\n4,abcdefg,abcdefgi\n";
+        "id,name,note\n1,Zo\303\253,\"a, \"\"b\"\"\"\n2,,\"\"\n3,abcdefg,abcdefgh\n4,abcdefg,abcdefgi\n";
     try (Divvy cramped = Divvy.builder().memoryBudget(1).build()) {
       Table.read(cramped, folder.write("in.csv", rows))
           .rebalance(1)
@@ -180,7 +177,7 @@ class ConversionsTest extends TableFixture {
     }
     assertThat(saved(open("all.parquet"), ".csv")).isEqualTo(rows);
 
-    Files.write(Path.of(folder.path("latin.csv")), "id,name\n1,Zoë\n".getBytes(ISO_8859_1));
+    folder.write("latin.csv", "id,name\n1,Zo\353\n");
     assertRefused(
         () -> open("latin.csv").write().dryRun(true).parquet(folder.path("out")),
         "line 2",
