@@ -84,7 +84,8 @@ final class ByKey {
     Step<Pair<K, V>, Pair<K, V>> preparing =
         Step.unseen(
             (partition, blocks, task) ->
-                KeySampler.watch(partition, blocks.flatMap(Block::load), task).map(PairBatch::of));
+                KeySampler.watch(origin, partition, blocks.flatMap(Block::load), task)
+                    .map(PairBatch::of));
     return new Plan.Shuffle<>(plan.then(preparing), origin, count, router);
   }
 

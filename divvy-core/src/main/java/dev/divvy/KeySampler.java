@@ -2,28 +2,36 @@ package dev.divvy;
 
 import dev.divvy.block.Batch;
 import dev.divvy.block.Cursor;
-import dev.divvy.key.KeyTable;
 import dev.divvy.key.Keys;
 import dev.divvy.plan.KeySample;
+import dev.divvy.plan.Origin;
 import dev.divvy.plan.Task;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.SplittableRandom;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Samples the keys on their way into a shuffle, so that a report can name a hot one. The gaps are
- * random, since keys often repeat in a round number, and double whenever the sample is full.
+ * Samples the keys on their way into a shuffle, so that a report can name a hot one. It keeps only
+ * their hashes, since a key may be large. The gaps are random, since keys often repeat in a round
+ * number, and double whenever the sample is full.
  */
 final class KeySampler {
   private static final int MOST_SAMPLED = 2048;
   private static final int REPORTED = 3;
   private static final int LONGEST_TEXT = 60;
 
-  private final List<@Nullable Object> sample = new ArrayList<>();
+  private final List<Long> sample = new ArrayList<>();
+
+  /** By hash: nothing after a key's first sighting, and its text after the second. */
+  private final Map<Long, Optional<String>> texts = new HashMap<>();
+
   private final SplittableRandom random;
   private long meanGap = 1;
   private long nextRow;
@@ -35,17 +43,30 @@ final class KeySampler {
 
   /** The same batches. At their end, the sample goes to the job. */
   static <K extends @Nullable Object, V extends @Nullable Object> Cursor<Batch<Pair<K, V>>> watch(
-      int partition, Cursor<Batch<Pair<K, V>>> batches, Task task) {
+      Origin origin, int partition, Cursor<Batch<Pair<K, V>>> batches, Task task) {
     KeySampler sampler = new KeySampler(partition);
-    return batches.peek(sampler::add).onEnd(() -> task.note(partition, sampler.result()));
+    return batches
+        .peek(
+            batch -> {
+              try {
+                sampler.add(batch);
+              } catch (RuntimeException e) {
+                throw origin.failure(partition, e);
+              }
+            })
+        .onEnd(() -> task.note(partition, sampler.result()));
   }
 
   private void add(Batch<? extends Pair<?, ?>> batch) {
     for (; nextRow < rows + batch.rows(); nextRow += 1 + random.nextLong(2 * meanGap - 1)) {
-      Pair<?, ?> pair = batch.get((int) (nextRow - rows));
-      sample.add(pair == null ? null : pair.key()); // The shuffle will say whose fault a null is.
+      Object key = batch.get((int) (nextRow - rows)).key();
+      Long hash = Keys.hash(key);
+      sample.add(hash);
+      texts.compute(
+          hash, (same, known) -> known == null ? Optional.empty() : known.or(() -> text(key)));
       if (sample.size() == MOST_SAMPLED) {
-        sample.removeIf(key -> random.nextBoolean());
+        sample.removeIf(any -> random.nextBoolean());
+        texts.keySet().retainAll(new HashSet<>(sample));
         meanGap *= 2;
       }
     }
@@ -53,33 +74,34 @@ final class KeySampler {
   }
 
   private KeySample result() {
-    KeyTable<@Nullable Object, Integer> hits = new KeyTable<>();
-    for (Object key : sample) {
-      int known = hits.size();
-      int entry = hits.enter(key);
-      hits.setValue(entry, entry == known ? 1 : hits.value(entry) + 1);
-    }
+    Map<Long, Integer> hits = new HashMap<>();
+    sample.forEach(hash -> hits.merge(hash, 1, Integer::sum));
     double scale = (double) rows / Math.max(1, sample.size());
     List<KeySample.Share> heaviest =
-        IntStream.range(0, hits.size())
-            .boxed()
-            .sorted(Comparator.comparingInt(entry -> -hits.value(entry)))
+        hits.entrySet().stream()
+            .sorted(Comparator.comparingInt(key -> -key.getValue()))
             .limit(REPORTED)
             .map(
-                entry ->
+                key ->
                     new KeySample.Share(
-                        Keys.hash(hits.key(entry)),
-                        text(hits.key(entry)),
-                        Math.round(hits.value(entry) * scale),
-                        hits.value(entry) * scale * (scale - 1)))
+                        key.getKey(),
+                        texts.getOrDefault(key.getKey(), Optional.empty()).orElse(null),
+                        Math.round(key.getValue() * scale),
+                        key.getValue() * scale * (scale - 1)))
             .toList();
     return new KeySample(rows, hits.size(), heaviest);
   }
 
-  private static String text(@Nullable Object key) {
-    String listed = Arrays.deepToString(new Object[] {key});
-    return listed.length() > LONGEST_TEXT
-        ? listed.substring(1, LONGEST_TEXT) + "..."
-        : listed.substring(1, listed.length() - 1);
+  /** A key that cannot be shown goes unnamed: advice must not fail a job. */
+  private static Optional<String> text(@Nullable Object key) {
+    try {
+      String listed = Arrays.deepToString(new Object[] {key});
+      return Optional.of(
+          listed.length() > LONGEST_TEXT
+              ? listed.substring(1, LONGEST_TEXT) + "..."
+              : listed.substring(1, listed.length() - 1));
+    } catch (RuntimeException e) {
+      return Optional.empty();
+    }
   }
 }

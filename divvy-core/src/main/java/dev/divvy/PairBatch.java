@@ -14,16 +14,14 @@ import org.jspecify.annotations.Nullable;
  */
 record PairBatch<K extends @Nullable Object, V extends @Nullable Object>(
     Batch<K> keys, Batch<V> values) implements Batch<Pair<K, V>> {
-  /** A batch with a null in place of a pair stays as it is, for the next step to refuse. */
+
   static <K extends @Nullable Object, V extends @Nullable Object> Batch<Pair<K, V>> of(
       Batch<Pair<K, V>> pairs) {
     @Nullable Object[] keys = new Object[pairs.rows()];
     @Nullable Object[] values = new Object[keys.length];
     for (int row = 0; row < keys.length; row++) {
       Pair<K, V> pair = pairs.get(row);
-      if (pair == null) {
-        return pairs;
-      }
+
       keys[row] = pair.key();
       values[row] = pair.value();
     }

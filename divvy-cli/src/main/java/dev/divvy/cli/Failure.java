@@ -21,7 +21,7 @@ import picocli.CommandLine;
  * @param message empty where there is nothing to say
  */
 record Failure(int exitCode, String message, Throwable cause) {
-  static final int DIFFERENT = 1;
+  static final int CHECK_FAILED = 1;
   static final int BAD_INPUT = 2;
   static final int MACHINE = 3;
   static final int INTERRUPTED = 130;

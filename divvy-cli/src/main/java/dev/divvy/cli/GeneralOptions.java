@@ -3,7 +3,7 @@ package dev.divvy.cli;
 import dev.divvy.Cluster;
 import dev.divvy.Divvy;
 import dev.divvy.layout.Amounts;
-import dev.divvy.report.Page;
+import dev.divvy.report.HtmlPage;
 import dev.divvy.report.Report;
 import dev.divvy.storage.Names;
 import java.util.Optional;
@@ -99,7 +99,7 @@ final class GeneralOptions {
       console.result(summary);
     }
     if (reportFile != null) {
-      Page page = summary.page(title);
+      HtmlPage page = summary.page(title);
       lastReport.ifPresent(page::stages);
       reportFile.write(page);
     }

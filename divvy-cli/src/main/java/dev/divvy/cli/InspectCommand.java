@@ -76,14 +76,14 @@ final class InspectCommand implements Subcommand {
         general.run(
             console, session -> input.read(session, inputs).inspect(by.toArray(String[]::new)));
     Suggestion suggestion = new Suggestion(requireNonNull(typed), inputs);
-    Trials trials = Trials.of(found.files(), files);
+    Forecasts forecasts = Forecasts.of(found.files(), files);
     general.show(
         "inspect " + String.join(" ", inputs),
-        Summary.of(found, trials, suggestion),
-        () -> JsonResult.of(found, trials, suggestion),
+        Summary.of(found, forecasts, suggestion),
+        () -> JsonResult.of(found, forecasts, suggestion),
         console);
     return found.findings().stream().anyMatch(finding -> fatal.contains(finding.kind()))
-        ? Failure.DIFFERENT
+        ? Failure.CHECK_FAILED
         : 0;
   }
 

@@ -1,7 +1,8 @@
 package dev.divvy.cli;
 
 import dev.divvy.report.Finding;
-import dev.divvy.report.Trial;
+import dev.divvy.report.Forecast;
+import dev.divvy.report.Remedy;
 import dev.divvy.table.Comparison;
 import dev.divvy.table.FileSet;
 import dev.divvy.table.Inspection;
@@ -11,20 +12,25 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.TreeMap;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Results as one JSON object for programs. Its field names are part of the interface. */
 final class JsonResult {
   private JsonResult() {}
 
-  static String of(WriteResult result, Trials trials, Suggestion suggestion) {
+  static String of(WriteResult result, Forecasts forecasts, Suggestion suggestion) {
     Map<String, @Nullable Object> json = new LinkedHashMap<>();
     json.put("strategy", result.strategy().toString());
     json.put("reason", result.reason());
     json.put("input", input(result.input()));
     json.put("output", files(result.output()));
     json.put("shuffledRows", result.shuffledRows());
-    addAdvice(json, result.input(), trials, suggestion);
+    addAdvice(
+        json,
+        result.input(),
+        forecasts,
+        remedy -> remedy.rewritesInput() ? null : suggestion.of(remedy));
     if (!result.untouched().isEmpty()) {
       json.put(
           "untouched",
@@ -35,10 +41,10 @@ final class JsonResult {
     return JsonValues.toJson(json);
   }
 
-  static String of(Inspection found, Trials trials, Suggestion suggestion) {
+  static String of(Inspection found, Forecasts forecasts, Suggestion suggestion) {
     Map<String, @Nullable Object> json = new LinkedHashMap<>();
     json.put("input", input(found));
-    addAdvice(json, found, trials, suggestion);
+    addAdvice(json, found, forecasts, suggestion::of);
     if (!found.heaviestKeys().isEmpty()) {
       json.put(
           "keys",
@@ -86,29 +92,32 @@ final class JsonResult {
   }
 
   private static void addAdvice(
-      Map<String, @Nullable Object> json, Inspection input, Trials trials, Suggestion suggestion) {
+      Map<String, @Nullable Object> json,
+      Inspection input,
+      Forecasts forecasts,
+      Function<Remedy, @Nullable String> phrase) {
     json.put(
-        "findings",
-        input.findings().stream().map(finding -> finding(finding, suggestion)).toList());
-    if (!trials.ofEachVerb().isEmpty()) {
-      json.put("compare", trials.ofEachVerb().stream().map(JsonResult::trial).toList());
+        "findings", input.findings().stream().map(finding -> finding(finding, phrase)).toList());
+    if (!forecasts.ofEachVerb().isEmpty()) {
+      json.put("compare", forecasts.ofEachVerb().stream().map(JsonResult::forecast).toList());
     }
   }
 
-  private static Map<String, @Nullable Object> finding(Finding finding, Suggestion suggestion) {
+  private static Map<String, @Nullable Object> finding(
+      Finding finding, Function<Remedy, @Nullable String> phrase) {
     Map<String, @Nullable Object> json = new LinkedHashMap<>();
     json.put("kind", finding.kind());
     json.put("message", finding.message());
-    json.put("remedy", finding.remedy() == null ? null : suggestion.of(finding.remedy()));
+    json.put("remedy", finding.remedy() == null ? null : phrase.apply(finding.remedy()));
     return json;
   }
 
-  private static Map<String, @Nullable Object> trial(Trial trial) {
+  private static Map<String, @Nullable Object> forecast(Forecast forecast) {
     Map<String, @Nullable Object> json = new LinkedHashMap<>();
-    json.put("verb", trial.verb());
-    json.put("partitions", trial.partitions());
-    json.put("skew", rounded(trial.skew()));
-    json.put("shuffledRows", trial.shuffledRows());
+    json.put("verb", forecast.verb());
+    json.put("partitions", forecast.partitions());
+    json.put("skew", rounded(forecast.skew()));
+    json.put("shuffledRows", forecast.shuffledRows());
     return json;
   }
 

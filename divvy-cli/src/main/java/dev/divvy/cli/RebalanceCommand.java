@@ -106,8 +106,8 @@ final class RebalanceCommand extends VerbCommand {
   }
 
   @Override
-  Trials trials(WriteResult result) {
-    return (writing.dryRun || general.json) ? Trials.beside(result) : Trials.NONE;
+  Forecasts forecasts(WriteResult result) {
+    return (writing.dryRun || general.json) ? Forecasts.beside(result) : Forecasts.NONE;
   }
 
   private static Duration duration(String text) {

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.divvy.error.BadInputException;
-import dev.divvy.report.Page;
+import dev.divvy.report.HtmlPage;
 import dev.divvy.storage.Names;
 import java.io.IOException;
 import java.io.InputStream;
@@ -38,13 +38,13 @@ final class ReportFile {
       return false;
     }
     try (InputStream in = Files.newInputStream(path)) {
-      return Page.START.startsWith(new String(in.readNBytes(Page.START.length()), UTF_8));
+      return HtmlPage.START.startsWith(new String(in.readNBytes(HtmlPage.START.length()), UTF_8));
     } catch (IOException e) {
       throw new UncheckedIOException("cannot read " + name, e);
     }
   }
 
-  void write(Page page) {
+  void write(HtmlPage page) {
     try {
       Files.write(path, page.toHtml().getBytes(UTF_8));
     } catch (IOException e) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.divvy.report.Harmless;
 import dev.divvy.report.Remedy;
+import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
@@ -70,11 +71,16 @@ final class Suggestion {
 
   /** A name that is free, and that lies outside every input. */
   private String newOutput() {
+    String remoteFolder = inputs.get(0).replaceFirst("(?s)(/[^/]*[*?\\[{=].*|/+)$", "");
+    if (remoteFolder.matches("(?s)\\w+://[^/]*/.+")) {
+      return remoteFolder + "-balanced";
+    }
+
     Path here = Path.of("").toAbsolutePath();
     Path outside = here;
     for (String input : inputs) {
-      Path root = here.resolve(input).normalize();
-      if (outside.startsWith(root)) {
+      Path root = new File(input).isDirectory() ? here.resolve(input).normalize() : null;
+      if (root != null && outside.startsWith(root)) {
 
         outside = Objects.requireNonNullElse(root.getParent(), root);
       }

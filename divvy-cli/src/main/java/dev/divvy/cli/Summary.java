@@ -2,10 +2,10 @@ package dev.divvy.cli;
 
 import dev.divvy.layout.Amounts;
 import dev.divvy.report.Finding;
+import dev.divvy.report.Forecast;
 import dev.divvy.report.Harmless;
-import dev.divvy.report.Page;
+import dev.divvy.report.HtmlPage;
 import dev.divvy.report.Remedy;
-import dev.divvy.report.Trial;
 import dev.divvy.table.Comparison;
 import dev.divvy.table.FileSet;
 import dev.divvy.table.Inspection;
@@ -42,7 +42,7 @@ final class Summary {
 
   private List<Inspection.Key> keys = List.of();
   private long rows;
-  private Trials trials = Trials.NONE;
+  private Forecasts forecasts = Forecasts.NONE;
   private List<Finding> findings = List.of();
   private Function<Remedy, String> phrase = Remedy::inCode;
   private List<Finding> ofInput = List.of();
@@ -51,7 +51,11 @@ final class Summary {
   private Summary() {}
 
   static Summary of(
-      WriteResult result, String output, boolean dryRun, Trials trials, Suggestion suggestion) {
+      WriteResult result,
+      String output,
+      boolean dryRun,
+      Forecasts forecasts,
+      Suggestion suggestion) {
     Summary summary = new Summary();
     if (!result.input().files().files().isEmpty()) {
       summary.addFiles("before", result.input().files());
@@ -63,14 +67,13 @@ final class Summary {
             + (result.shuffledRows() > 0
                 ? " (" + Amounts.count(result.shuffledRows(), "row") + " shuffled)"
                 : ""));
-    summary.addInput(result.input(), trials, suggestion);
+    summary.addInput(result.input(), forecasts, suggestion);
     // What was wrong with the input's files is over. What asks for another verb is not.
     Map<Boolean, List<Finding>> isOver =
         summary.findings.stream()
             .collect(
                 Collectors.partitioningBy(
-                    finding ->
-                        finding.remedy() != null && !finding.remedy().command().contains("-n")));
+                    finding -> finding.remedy() != null && finding.remedy().rewritesInput()));
     summary.findings = isOver.getOrDefault(false, List.of());
     summary.ofInput = isOver.getOrDefault(true, List.of());
 
@@ -87,7 +90,7 @@ final class Summary {
     return summary;
   }
 
-  static Summary of(Inspection found, Trials trials, Suggestion suggestion) {
+  static Summary of(Inspection found, Forecasts forecasts, Suggestion suggestion) {
     Summary summary = new Summary();
     summary.addFiles("files", found.files());
     List<FileSet.Entry> files = found.files().files();
@@ -97,7 +100,7 @@ final class Summary {
       summary.add(
           "smallest", file(Collections.min(files, Comparator.comparingLong(FileSet.Entry::rows))));
     }
-    summary.addInput(found, trials, suggestion);
+    summary.addInput(found, forecasts, suggestion);
     summary.saysIfHealthy = true;
     return summary;
   }
@@ -124,7 +127,7 @@ final class Summary {
     return summary;
   }
 
-  private void addInput(Inspection input, Trials tried, Suggestion suggestion) {
+  private void addInput(Inspection input, Forecasts tried, Suggestion suggestion) {
     String header = String.join(", ", input.header());
     if (!header.isEmpty()) {
       add(
@@ -136,7 +139,7 @@ final class Summary {
     }
     keys = input.heaviestKeys();
     rows = input.files().rows();
-    trials = tried;
+    forecasts = tried;
     findings = input.findings();
     phrase = suggestion::of;
   }
@@ -168,20 +171,20 @@ final class Summary {
                   + ", "
                   + Amounts.share(key.rows(), rows)));
     }
-    if (!trials.folder().isEmpty()) {
-      text.add(labelled("compare", "in the largest folder, " + trials.folder()));
+    if (!forecasts.folder().isEmpty()) {
+      text.add(labelled("compare", "in the largest folder, " + forecasts.folder()));
     }
-    for (Trial trial : trials.ofEachVerb()) {
+    for (Forecast forecast : forecasts.ofEachVerb()) {
       text.add(
           labelled(
               "compare",
-              trial.verb()
-                  + " ".repeat(12 - trial.verb().length())
-                  + Amounts.count(trial.partitions(), "file")
+              forecast.verb()
+                  + " ".repeat(12 - forecast.verb().length())
+                  + Amounts.count(forecast.partitions(), "file")
                   + ", skew "
-                  + Amounts.decimal(trial.skew(), 2)
+                  + Amounts.decimal(forecast.skew(), 2)
                   + ", "
-                  + Amounts.count(trial.shuffledRows(), "row")
+                  + Amounts.count(forecast.shuffledRows(), "row")
                   + " shuffled"));
     }
     findings.forEach(
@@ -202,8 +205,8 @@ final class Summary {
     return label + " ".repeat(LABEL - label.length()) + Harmless.line(text);
   }
 
-  Page page(String title) {
-    Page page = new Page(title);
+  HtmlPage page(String title) {
+    HtmlPage page = new HtmlPage(title);
     for (Line line : lines) {
       page.fact(line.label(), line.text());
       FileSet files = line.files();
@@ -213,15 +216,15 @@ final class Summary {
         page.chart(heading, rowsOf(files), index -> files.files().get(index).path());
       }
     }
-    if (!trials.folder().isEmpty()) {
-      page.fact("compared", "in the largest folder, " + trials.folder());
+    if (!forecasts.folder().isEmpty()) {
+      page.fact("compared", "in the largest folder, " + forecasts.folder());
     }
     keys.forEach(key -> page.key(key.text(), key.rows(), rows));
     List<Finding> past =
         ofInput.stream()
             .map(finding -> new Finding(finding.kind(), "in the input, " + finding.message()))
             .toList();
-    return page.trials(trials.ofEachVerb()).findings(findings, phrase).findings(past, phrase);
+    return page.forecasts(forecasts.ofEachVerb()).findings(findings, phrase).findings(past, phrase);
   }
 
   private static List<Long> rowsOf(FileSet files) {

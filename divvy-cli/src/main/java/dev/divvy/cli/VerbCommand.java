@@ -3,6 +3,7 @@ package dev.divvy.cli;
 import static java.util.Objects.requireNonNull;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.layout.Layout;
 import dev.divvy.storage.InputFile;
 import dev.divvy.table.Table;
 import dev.divvy.table.TableWriter;
@@ -51,7 +52,7 @@ abstract class VerbCommand implements Subcommand {
     if (given < 1) {
       throw new BadInputException("-n is " + given + "; give a number of files from 1 up");
     }
-    return given;
+    return Layout.checkCount(given);
   }
 
   @Override
@@ -76,17 +77,17 @@ abstract class VerbCommand implements Subcommand {
   }
 
   /** What the other verbs would have made, where that is of use. */
-  Trials trials(WriteResult result) {
-    return Trials.NONE;
+  Forecasts forecasts(WriteResult result) {
+    return Forecasts.NONE;
   }
 
   final int report(WriteResult result, String where, Console console) {
     Suggestion suggestion = new Suggestion(requireNonNull(typed), inputs);
-    Trials trials = trials(result);
+    Forecasts forecasts = forecasts(result);
     general.show(
         typed.name() + " " + String.join(" ", inputs),
-        Summary.of(result, where, writing.dryRun, trials, suggestion),
-        () -> JsonResult.of(result, trials, suggestion),
+        Summary.of(result, where, writing.dryRun, forecasts, suggestion),
+        () -> JsonResult.of(result, forecasts, suggestion),
         console);
     return 0;
   }

@@ -45,7 +45,7 @@ final class VerifyCommand implements Subcommand {
         general.run(console, session -> read(session, a).compare(read(session, b), ordered));
     general.show("verify " + a + " " + b, Summary.of(result), () -> JsonResult.of(result), console);
 
-    return result.isSame() ? 0 : Failure.DIFFERENT;
+    return result.isSame() ? 0 : Failure.CHECK_FAILED;
   }
 
   private Table read(GeneralOptions.Session session, String name) {

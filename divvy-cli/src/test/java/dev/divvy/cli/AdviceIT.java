@@ -113,4 +113,22 @@ class AdviceIT extends ShellFixture {
         .contains("Divvy: rebalance in", "out/part-00001.csv: 3 rows");
     assertThat(shell.path("mine.html")).hasContent("<p>Mine");
   }
+
+  @Test
+  void unevenKeysAreNoFaultOfAWriteAndManyKeysGetNoFolders() throws Exception {
+    shell
+        .run(
+            "{ echo k,id; seq 3000 | sed s/^/a,/; echo b,1; seq 3000 | sed 's/.*/c,7/'; } > keys.csv")
+        .succeeded();
+    assertThat(
+            shell
+                .run("divvy rebalance keys.csv -o out --partition-by k --json")
+                .json()
+                .get("findings")
+                .findValuesAsText("kind"))
+        .containsExactly("re-encoded");
+    assertThat(finding("divvy inspect keys.csv --by id", "hot-key").get("remedy").asText())
+        .contains("too many values for folders");
+    assertThat(finding("divvy rebalance in -o even", "skew").get("remedy").isNull()).isTrue();
+  }
 }

@@ -31,7 +31,7 @@ final class Cells<T extends @Nullable Object> implements Serializable {
 
   /** Whether the cell holds the same key. */
   boolean matches(int index, @Nullable Object key) {
-    return boxes == Boxes.LONG && key instanceof Long number
+    return (boxes == Boxes.LONG && key instanceof Long number)
         ? number == bits[index]
         : Keys.equal(key, get(index));
   }

@@ -15,8 +15,8 @@ import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Combines values by key within a task's working memory. Every by-key operation and every join is
- * this one class with other functions.
+ * Combines values by key within a task's working memory. Every by-key operation and every join that
+ * shuffles is this one class with other functions.
  *
  * <p>A full table is either handed on as it is, to be finished after a shuffle, or spilled in hash
  * order, to be merged at the end. Either way the keys come out in the order of their first arrival,

@@ -34,7 +34,7 @@ public final class Amounts {
   }
 
   /** Such as {@code 10%}. */
-  public static String percent(double fraction) {
+  static String percent(double fraction) {
     return BigDecimal.valueOf(fraction).movePointRight(2).stripTrailingZeros().toPlainString()
         + "%";
   }

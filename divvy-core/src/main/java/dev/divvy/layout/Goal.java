@@ -33,6 +33,11 @@ public record Goal(Unit unit, long amount, double tolerance) implements Serializ
     }
   }
 
+  /** So many partitions, at the default tolerance. */
+  public static Goal partitions(int count) {
+    return new Goal(Unit.PARTITIONS, count, DEFAULT_TOLERANCE);
+  }
+
   @Override
   public String toString() {
     return switch (unit) {

@@ -11,7 +11,7 @@ import java.util.List;
  */
 public record Layout(Strategy strategy, String reason, List<List<Slice>> outputs) {
   /** Each partition costs some memory, however few rows it has. */
-  public static final int MAX_PARTITIONS = 10_000_000;
+  private static final int MAX_PARTITIONS = 10_000_000;
 
   /** Returns {@code count} if it can be a number of partitions. */
   public static int checkCount(long count) {

@@ -115,6 +115,10 @@ public final class Job implements AutoCloseable {
         .toList();
   }
 
+  public long shuffledRows() {
+    return session.stages().stream().mapToLong(ran -> ran.stage().shuffledRows()).sum();
+  }
+
   /** What has happened so far. Of several findings of one kind, it gives the first. */
   public Report report() {
     List<StageRecord> stages = session.stages();

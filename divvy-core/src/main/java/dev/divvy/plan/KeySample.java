@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The keys that stood out in a random sample of what one task sent into a shuffle.
@@ -21,9 +22,11 @@ public record KeySample(long rows, int keys, List<Share> heaviest) implements Se
    * @param rows an estimate
    * @param variance of that estimate
    */
-  public record Share(long hash, String text, long rows, double variance) implements Serializable {
+  public record Share(long hash, @Nullable String text, long rows, double variance)
+      implements Serializable {
     private Share plus(Share more) {
-      return new Share(hash, text, rows + more.rows, variance + more.variance);
+      return new Share(
+          hash, text != null ? text : more.text, rows + more.rows, variance + more.variance);
     }
   }
 

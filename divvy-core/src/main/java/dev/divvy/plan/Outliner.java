@@ -57,9 +57,10 @@ final class Outliner {
               ? Outline.Exit.DEALT
               : combines(ran.plan(), into) ? Outline.Exit.COMBINED : Outline.Exit.BY_KEY;
     } else {
-      // Files that are only copied are judged as files.
-      boolean isJudged =
-          ran.stage().name().equals(action) && (!functions.isEmpty() || ran.plan().isBare());
+      // Files that are only copied are judged as files, and the members of a union differ by
+      // nature.
+      boolean isPlain = ran.plan().isBare() && !(ran.plan() instanceof Plan.Union);
+      boolean isJudged = ran.stage().name().equals(action) && (isPlain || !functions.isEmpty());
       exit = isJudged ? Outline.Exit.RESULT : Outline.Exit.INTERNAL;
     }
     if (exit == Outline.Exit.RESULT && action.startsWith("foreach")) {

@@ -32,7 +32,7 @@ public interface Step<S extends @Nullable Object, T extends @Nullable Object> ex
 
   /** A step that hands its rows on as they are, and that no drawing shows. */
   static <T extends @Nullable Object> Step<T, T> unseen(Action<T, Cursor<Block<T>>> body) {
-    return new SimpleStep<>(List.of(), true, body);
+    return new SimpleStep<>(List.of(), false, body);
   }
 
   /** A step of one operation. */

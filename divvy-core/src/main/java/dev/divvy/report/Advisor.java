@@ -26,6 +26,8 @@ public final class Advisor {
   /** A compressed file has one reader, who needs some seconds for this much. */
   private static final long LONG_READ_BYTES = 256L << 20;
 
+  private static final int MOST_FOLDERS = 1000;
+
   private Advisor() {}
 
   /**
@@ -116,6 +118,13 @@ public final class Advisor {
 
   /** Judges the heaviest key of some columns, for files that are not yet in its folders. */
   public static Optional<Finding> ofColumns(List<String> columns, HeavyKey key, int partitions) {
+    if (key.keys() > MOST_FOLDERS) {
+      return hotKey(
+          key,
+          partitions,
+          Remedy.inCode(
+              "divide these rows with rebalance and not by this key, which has too many values for folders"));
+    }
     String names =
         columns.stream()
             .map(name -> '"' + name.replace("\\", "\\\\").replace("\"", "\\\"") + '"')

@@ -16,6 +16,11 @@ public record Remedy(String inCode, List<String> command) implements Serializabl
   public static final Remedy REWRITE =
       new Remedy("write them again with .rebalance(Target.size(\"128MB\"))", List.of("rebalance"));
 
+  /** Whether it mends the files that were read, and not the job that read them. */
+  public boolean rewritesInput() {
+    return !command.isEmpty() && !command.contains("-n");
+  }
+
   static Remedy rebalanceInPlaceOf(Site verb, int count) {
     return new Remedy(
         "replace " + verb + " with rebalance(" + count + ")",

@@ -31,7 +31,7 @@ public record Report(
 
   /** The same as one web page that needs no other file, with charts of sizes and task times. */
   public String toHtml() {
-    Page page = new Page(action);
+    HtmlPage page = new HtmlPage(action);
     failure.ifPresent(cause -> page.fact("Failure", cause));
     for (Decision decision : decisions) {
       page.fact("Decision", decision.toString())

@@ -136,8 +136,8 @@ final class StageAdvice {
     if (count > tasks || stage.rows() < count) {
       return;
     }
-    Goal goal = new Goal(Goal.Unit.PARTITIONS, count, Goal.DEFAULT_TOLERANCE);
-    Layout layout = Layout.rebalance(sizes(Stage.Work::rows), Ruler.ROWS, goal);
+
+    Layout layout = Layout.rebalance(sizes(Stage.Work::rows), Ruler.ROWS, Goal.partitions(count));
     if (layout.strategy() != Strategy.CUT) {
       findings.add(
           new Finding(

@@ -26,13 +26,13 @@ import java.util.concurrent.TimeUnit;
  *
  * @param name the path as the user would write it
  * @param folders the folders between the input that the user named and this file
- * @param size its bytes, or {@link #STREAM} for a pipe, which can be read only once
+ * @param size its bytes, or -1 for a pipe, which can be read only once
  * @param modified in nanoseconds since the epoch
  */
 public record InputFile(Path path, String name, List<String> folders, long size, long modified)
     implements Serializable {
   /** The size of something that has none until it has been read. */
-  public static final long STREAM = -1;
+  static final long STREAM = -1;
 
   /** How users name standard input and standard output. */
   public static final String STANDARD = "-";

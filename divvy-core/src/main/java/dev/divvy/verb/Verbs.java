@@ -45,7 +45,8 @@ public final class Verbs {
             (sizes, job) -> repartition(sizes.held(), origin, countFor(sizes.totalBytes())));
   }
 
-  static int countFor(long bytes) {
+  /** One partition for each {@link #DEFAULT_BYTES} begun. */
+  public static int countFor(long bytes) {
     return Layout.checkCount(Math.max(1, (bytes + DEFAULT_BYTES - 1) / DEFAULT_BYTES));
   }
 

@@ -219,4 +219,16 @@ class AdviceTest extends LibraryTest {
         .startsWith("count failed after")
         .contains("/ by zero");
   }
+
+  @Test
+  void aKeyThatCannotBeShownGoesUnnamed() {
+    record Shy(long id) {
+      @Override
+      public String toString() {
+        throw new UnsupportedOperationException();
+      }
+    }
+    divvy.range(0, ROWS, 4).keyBy(x -> new Shy(x % 5 > 0 ? -1 : x)).groupByKey().count();
+    assertThat(divvy.lastReport().toString()).contains("hot-key: one key has");
+  }
 }

@@ -2,6 +2,7 @@ package dev.divvy.spark;
 
 import dev.divvy.block.Block;
 import dev.divvy.block.Cursor;
+import dev.divvy.block.ListBlock;
 import dev.divvy.error.BadInputException;
 import dev.divvy.plan.Action;
 import dev.divvy.plan.Measurement;
@@ -36,16 +37,24 @@ final class HeldRdd<T extends @Nullable Object> extends RddRows<T> {
 
   private record Reading<G>(G ofGauge, Contents contents) implements Serializable {}
 
-  private final transient JavaRDD<Parcel<T>> parcels;
   private final transient List<Contents> contents;
 
-  private HeldRdd(JavaRDD<Parcel<T>> parcels, List<Contents> contents) {
-    super(checked(parcels, contents, isIndeterminate(parcels)));
-    this.parcels = parcels;
+  /** The same rows, for readers that go by position. */
+  final transient JavaRDD<Opener<T>> byPosition;
+
+  private HeldRdd(
+      JavaRDD<Parcel<T>> parcels, List<Contents> contents, Shipped<List<Contents>> shipped) {
+    super(checked(parcels, shipped, isIndeterminate(parcels)));
     this.contents = contents;
+    this.byPosition = checked(parcels, shipped, true);
   }
 
-  /** Marks the blocks of some partitions to be cached, when they are first computed. */
+  /**
+   * Marks the blocks of some partitions to be cached, when they are first computed.
+   *
+   * @param loaded whether references to files are read too. One to a list always is, since it would
+   *     take all of the list along.
+   */
   static <T extends @Nullable Object> JavaRDD<Parcel<T>> persist(
       JavaRDD<Opener<T>> openers, SparkTask.Log log, boolean loaded) {
     JavaRDD<Parcel<T>> parcels =
@@ -58,7 +67,10 @@ final class HeldRdd<T extends @Nullable Object> extends RddRows<T> {
                         (blocks, task) ->
                             blocks
                                 .<Block<T>>flatMap(
-                                    block -> loaded ? block.load() : Cursor.of(block))
+                                    block ->
+                                        (loaded || block instanceof ListBlock)
+                                            ? block.load()
+                                            : Cursor.of(block))
                                 .map(Parcel::new))
                     .asIterator(),
             false);
@@ -77,7 +89,8 @@ final class HeldRdd<T extends @Nullable Object> extends RddRows<T> {
             .stream()
             .<Reading<G>>map(Shipping::read)
             .toList();
-    HeldRdd<T> held = new HeldRdd<>(parcels, readings.stream().map(Reading::contents).toList());
+    List<Contents> contents = readings.stream().map(Reading::contents).toList();
+    HeldRdd<T> held = new HeldRdd<>(parcels, contents, new Shipped<>(parcels.context(), contents));
     return new Measurement<>(
         new Plan.Source<>("held rows", readings.size(), held),
         readings.stream().map(Reading::ofGauge).toList());
@@ -118,18 +131,12 @@ final class HeldRdd<T extends @Nullable Object> extends RddRows<T> {
     return contents.stream().allMatch(partition -> partition.onlyReferences);
   }
 
-  /** The same rows, for readers that go by position. */
-  JavaRDD<Opener<T>> byPosition() {
-    return checked(parcels, contents, true);
-  }
-
   private static boolean isIndeterminate(JavaRDD<?> rdd) {
     return rdd.rdd().outputDeterministicLevel().equals(DeterministicLevel.INDETERMINATE());
   }
 
   private static <T extends @Nullable Object> JavaRDD<Opener<T>> checked(
-      JavaRDD<Parcel<T>> parcels, List<Contents> contents, boolean byFingerprint) {
-    Shipped<List<Contents>> shipped = new Shipped<>(parcels.context(), contents);
+      JavaRDD<Parcel<T>> parcels, Shipped<List<Contents>> shipped, boolean byFingerprint) {
     return parcels.mapPartitionsWithIndex(
         (partition, all) ->
             Opener.<T>alone(

@@ -7,6 +7,7 @@ import com.esotericsoftware.kryo.Kryo;
 import com.esotericsoftware.kryo.KryoSerializable;
 import com.esotericsoftware.kryo.io.Input;
 import com.esotericsoftware.kryo.io.Output;
+import dev.divvy.Pair;
 import dev.divvy.block.Batch;
 import dev.divvy.block.Block;
 import java.io.Externalizable;
@@ -41,33 +42,33 @@ final class Parcel<T extends @Nullable Object> implements Externalizable, KryoSe
     return fingerprint;
   }
 
-  @Override
-  public void writeExternal(ObjectOutput out) throws IOException {
-    byte[] bytes = Shipping.write(block);
-    out.writeLong(fingerprint);
-    out.writeInt(bytes.length);
-    out.write(bytes);
+  private byte[] toBytes() {
+    return Shipping.write(Pair.of(block(), fingerprint));
+  }
+
+  private void fill(byte[] bytes) {
+    Pair<Block<T>, Long> content = Shipping.read(bytes);
+    block = content.key();
+    fingerprint = content.value();
   }
 
   @Override
-  public void readExternal(ObjectInput in) throws IOException {
-    fingerprint = in.readLong();
-    byte[] bytes = new byte[in.readInt()];
-    in.readFully(bytes);
-    block = Shipping.read(bytes);
+  public void writeExternal(ObjectOutput out) throws IOException {
+    out.writeObject(toBytes());
+  }
+
+  @Override
+  public void readExternal(ObjectInput in) throws IOException, ClassNotFoundException {
+    fill((byte[]) in.readObject());
   }
 
   @Override
   public void write(Kryo kryo, Output out) {
-    byte[] bytes = Shipping.write(block);
-    out.writeLong(fingerprint);
-    out.writeInt(bytes.length);
-    out.writeBytes(bytes);
+    kryo.writeObject(out, toBytes());
   }
 
   @Override
   public void read(Kryo kryo, Input in) {
-    fingerprint = in.readLong();
-    block = Shipping.read(in.readBytes(in.readInt()));
+    fill(kryo.readObject(in, byte[].class));
   }
 }

@@ -217,7 +217,7 @@ final class RddSession implements Engine.Session {
             && Collections.max(cuts.values()) > MOST_CUTS
             && !held.holdsOnlyReferences()
         ? Shuffling.sliced(held, regroup.outputs(), log.stageInto(regroup))
-        : Regrouping.of(held.byPosition(), regroup.outputs());
+        : Regrouping.of(held.byPosition, regroup.outputs());
   }
 
   private <T extends @Nullable Object> JavaRDD<Opener<T>> shuffle(Plan.Shuffle<T> shuffle) {

@@ -33,7 +33,7 @@ final class Shipping {
   private Shipping() {}
 
   /** What travels in place of an object, and becomes that object on arrival. */
-  private record StandIn(Fn0<Object> make) implements Serializable {}
+  private record Substitute(Fn0<Object> make) implements Serializable {}
 
   static byte[] write(@Nullable Object value) {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
@@ -45,8 +45,8 @@ final class Shipping {
 
           @Override
           protected Object replaceObject(Object object) {
-            Fn0<Object> make = standIn(object);
-            return make == null ? object : new StandIn(make);
+            Fn0<Object> make = substitute(object);
+            return make == null ? object : new Substitute(make);
           }
         }) {
       out.writeObject(value);
@@ -61,9 +61,9 @@ final class Shipping {
     return bytes.toByteArray();
   }
 
-  private static @Nullable Fn0<Object> standIn(Object object) {
+  private static @Nullable Fn0<Object> substitute(Object object) {
     if (object instanceof Batch<?> batch) {
-      return standIn(batch);
+      return substitute(batch);
     } else if (object instanceof Path path) {
       String location = Names.absolute(path);
       return () -> Names.path(location);
@@ -89,7 +89,7 @@ final class Shipping {
         : ObjectCodec.copier(object);
   }
 
-  private static <T extends @Nullable Object> Fn0<Object> standIn(Batch<T> batch) {
+  private static <T extends @Nullable Object> Fn0<Object> substitute(Batch<T> batch) {
     Batch.Kind<T> kind = batch.kind();
     byte[] rows = kind.serialize(batch);
     return () -> kind.deserialize(rows);
@@ -109,7 +109,9 @@ final class Shipping {
 
           @Override
           protected Object resolveObject(Object object) {
-            return object instanceof StandIn standIn ? Checked.call(standIn.make()::call) : object;
+            return object instanceof Substitute substitute
+                ? Checked.call(substitute.make()::call)
+                : object;
           }
 
           /** An executor has the user's classes only in its context loader. */

@@ -6,7 +6,6 @@ import dev.divvy.block.Chunk;
 import dev.divvy.block.Cursor;
 import dev.divvy.layout.Layout;
 import dev.divvy.layout.Slice;
-import dev.divvy.plan.PartitionReader;
 import dev.divvy.plan.Router;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -60,7 +59,7 @@ final class Shuffling {
     Shipped<long[]> rowsBefore =
         new Shipped<>(parent.openers.context(), Layout.runningTotals(parent.rows()));
     return shuffle(
-        parent.byPosition(),
+        parent.byPosition,
         count,
         log,
         (partition, blocks) ->
@@ -87,7 +86,7 @@ final class Shuffling {
     Shipped<Map<Integer, List<Delivery>>> shipped =
         new Shipped<>(parent.openers.context(), deliveries);
     return shuffle(
-        parent.byPosition(),
+        parent.byPosition,
         outputs.size(),
         log,
         (partition, blocks) -> deliver(blocks, shipped.get().getOrDefault(partition, List.of())));
@@ -95,18 +94,11 @@ final class Shuffling {
 
   private static <T extends @Nullable Object> Cursor<Addressed<T>> deliver(
       Cursor<Block<T>> blocks, List<Delivery> deliveries) {
-    long[] passed = {0};
-    return blocks.flatMap(
-        block -> {
-          long first = passed[0];
-          passed[0] += block.rows();
-          return Cursor.over(deliveries)
-              .flatMap(
-                  to ->
-                      PartitionReader.between(
-                              Cursor.of(block), to.slice().from() - first, to.slice().to() - first)
-                          .map(part -> new Addressed<>(to.output(), to.rank(), part)));
-        });
+    return Regrouping.cut(
+        blocks,
+        deliveries.stream().map(Delivery::slice).toList(),
+        (index, part) ->
+            new Addressed<>(deliveries.get(index).output(), deliveries.get(index).rank(), part));
   }
 
   private static <T extends @Nullable Object> Cursor<Addressed<T>> scatter(

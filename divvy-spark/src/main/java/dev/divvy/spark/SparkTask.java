@@ -7,8 +7,9 @@ import dev.divvy.store.BlockStore;
 import dev.divvy.store.Shelf;
 import java.io.Serializable;
 import java.nio.file.Path;
-import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.apache.spark.SparkEnv;
@@ -39,7 +40,7 @@ final class SparkTask implements Task {
   record Log(int stage, CollectionAccumulator<Done> records) implements Serializable {}
 
   private final TaskContext context = TaskContext.get();
-  private final List<Note> notes = new ArrayList<>();
+  private final Set<Note> notes = new LinkedHashSet<>();
   private long rows;
   private long load;
   private long spilledRows;
@@ -75,7 +76,7 @@ final class SparkTask implements Task {
                           Math.max(task.rows, task.load),
                           System.nanoTime() - started,
                           task.spilledRows,
-                          task.notes));
+                          List.copyOf(task.notes)));
             });
   }
 

@@ -150,7 +150,7 @@ final class Write {
     if (table.isAsRead) {
       PartWriter.requireEqual(input.files().rows(), written.rows());
     }
-    long shuffled = job.report().shuffledRows();
+    long shuffled = job.shuffledRows();
     if (keys.regroups()) {
       String reason =
           "rows were sorted into "

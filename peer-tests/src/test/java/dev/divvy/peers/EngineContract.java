@@ -22,6 +22,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -180,6 +181,25 @@ abstract class EngineContract {
     orders().filter(row -> row.getInt("id") > 1).repartition(2, "k").write().csv(path("packed"));
     assertThat(files("packed").values())
         .containsExactly("id,k,note\n02,b,\n04,b,wxyz\n", "id,k,note\n03,a,5\" z\n");
+  }
+
+  @Test
+  void aKeyHasItsRowsInOrderHoweverManyPiecesTheyAreIn() throws IOException {
+    String padding = "x".repeat(1000);
+    List<Long> ids = range(0, 7000);
+    Files.writeString(
+        folder.resolve("big.csv"),
+        ids.stream()
+            .map(id -> id % 2 + "," + id + "," + padding + "\n")
+            .collect(Collectors.joining("", "k,id,text\n", "")));
+    Table.read(divvy, path("big.csv")).write().partitionBy("k").csv(path("filed"));
+    assertThat(
+            files("filed")
+                .get("k=1/part-00000.csv")
+                .lines()
+                .skip(1)
+                .map(line -> Long.valueOf(line.split(",", -1)[0])))
+        .isEqualTo(ids.stream().filter(id -> id % 2 == 1).toList());
   }
 
   @Test

@@ -31,7 +31,7 @@ class SparkManualTest {
           SparkSession spark = SparkSession.builder().master("local[2]").config("spark.ui.enabled", false)
               .config("spark.driver.host", "127.0.0.1").config("spark.driver.bindAddress", "127.0.0.1").getOrCreate();
           Dataset<Row> orders = spark.range(0, 10_000, 1, 8).where("id < 2000").toDF();
-          JavaRDD<String> rdd = orders.javaRDD().map(Row::toString);
+          JavaRDD<String> rdd = orders.javaRDD().map(row -> "row " + row);
           SNIPPETS
           spark.stop();
         }

@@ -27,7 +27,7 @@ public record CsvOptions(
   }
 
   /** Returns a character as the one byte that the scanner needs it to be. */
-  public static byte asByte(char character, String role) {
+  static byte asByte(char character, String role) {
     if (character == 0
         || character > 0x7E
         || character == '"'

@@ -32,10 +32,6 @@ record CsvSyntax(
 
   private static final int CLEAN_RECORDS = 3;
 
-  boolean hasEscape() {
-    return escape != QUOTE;
-  }
-
   CsvSyntax withWidth(int columns) {
     return new CsvSyntax(delimiter, escape, lineEnd, charset, quotesAll, columns);
   }

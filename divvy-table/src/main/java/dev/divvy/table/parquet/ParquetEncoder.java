@@ -134,7 +134,7 @@ public final class ParquetEncoder implements Encoder {
     if (isEncoded(batch)) {
       return batch;
     }
-    Shredder shredder = new Shredder(format.schema(), batch.rows());
+    Shredder shredder = new Shredder(format.schema(), batch.rows(), batch.bytes());
     for (int row = 0; row < batch.rows(); row++) {
       shredder.add(batch.get(row), columns);
     }

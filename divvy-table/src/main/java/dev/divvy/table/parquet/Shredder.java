@@ -1,5 +1,6 @@
 package dev.divvy.table.parquet;
 
+import dev.divvy.block.Chunk;
 import dev.divvy.error.BadInputException;
 import dev.divvy.table.format.Tuple;
 import dev.divvy.table.format.ValueText;
@@ -13,7 +14,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes rows of Java values apart into the levels and the values of each leaf. */
 final class Shredder {
-  private static final int USUAL_VALUE_BYTES = 14;
 
   private final ParquetSchema schema;
   private final List<Builder> leaves;
@@ -29,11 +29,21 @@ final class Shredder {
     byte[] defs;
     int entries;
 
-    Builder(Leaf leaf, int rows) {
+    Builder(Leaf leaf, int rows, int bytes) {
       this.leaf = leaf;
       this.reps = new byte[rows + 1];
       this.defs = new byte[rows + 1];
-      this.values = new ValueList(leaf.width(), rows + 1, USUAL_VALUE_BYTES * rows);
+      this.values = new ValueList(leaf.width(), rows + 1, bytes + 4 * rows);
+    }
+
+    /** A batch counts only the bytes in use, so much unused room would escape the memory budget. */
+    ValueList trimmedValues() {
+      if (values.bytes() >= values.data.length / 2) {
+        return values;
+      }
+      ValueList trimmed = new ValueList(leaf.width(), values.count, values.bytes());
+      trimmed.addRange(values, 0, values.count);
+      return trimmed;
     }
 
     @Override
@@ -52,9 +62,18 @@ final class Shredder {
     }
   }
 
-  Shredder(ParquetSchema schema, int expectedRows) {
+  /**
+   * Starts each leaf with an even share of the rows' bytes, since of very many leaves most are
+   * null.
+   */
+  Shredder(ParquetSchema schema, int expectedRows, long expectedBytes) {
+    int share =
+        (int) (Math.min(expectedBytes, Chunk.MAX_BYTES) / Math.max(1, schema.leaves.size()));
     this.schema = schema;
-    this.leaves = schema.leaves.stream().map(leaf -> new Builder(leaf, expectedRows)).toList();
+    this.leaves =
+        schema.leaves.stream()
+            .map(leaf -> new Builder(leaf, Math.min(expectedRows, share / 4), share))
+            .toList();
     this.ofText = new Builder[schema.fields().size()];
     for (int i = 0; i < ofText.length; i++) {
       Node field = schema.fields().get(i);
@@ -168,7 +187,7 @@ final class Shredder {
                     built.values.count == built.entries
                         ? null
                         : Arrays.copyOf(built.defs, built.entries),
-                    built.values,
+                    built.trimmedValues(),
                     null))
         .toList();
   }

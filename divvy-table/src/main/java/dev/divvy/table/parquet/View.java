@@ -36,7 +36,7 @@ record View(ParquetSchema schema, List<LeafSource> sources, Map<String, Node> ke
             sources.subList(schema.firstLeaf(pick.source()), schema.firstLeaf(pick.source() + 1)));
       } else {
         Node field = fieldFor(pick.column(), keyFields);
-        Shredder one = new Shredder(schema.withFields(List.of(field)), 1);
+        Shredder one = new Shredder(schema.withFields(List.of(field)), 1, 0);
         one.add(Tuple.of(new Object[] {pick.constant()}), List.of(pick.column()));
         fields.add(field);
         one.vectors().forEach(vector -> picked.add(new LeafSource.Constant(vector.values)));

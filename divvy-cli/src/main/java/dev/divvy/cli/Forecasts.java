@@ -2,7 +2,7 @@ package dev.divvy.cli;
 
 import dev.divvy.layout.Layout;
 import dev.divvy.layout.Strategy;
-import dev.divvy.report.Trial;
+import dev.divvy.report.Forecast;
 import dev.divvy.table.FileSet;
 import dev.divvy.table.WriteResult;
 import dev.divvy.verb.Verbs;
@@ -18,30 +18,30 @@ import org.jspecify.annotations.Nullable;
  *
  * @param folder the largest key folder, which then stands for all; or empty
  */
-record Trials(String folder, List<Trial> ofEachVerb) {
-  static final Trials NONE = new Trials("", List.of());
+record Forecasts(String folder, List<Forecast> ofEachVerb) {
+  static final Forecasts NONE = new Forecasts("", List.of());
 
   /** With one file to make, every verb does the same, so a small input is tried with a few. */
   private static final int LEAST_FILES = 4;
 
   /** Without a count, tries as many files as the default size would make. */
-  static Trials of(FileSet input, @Nullable Integer count) {
+  static Forecasts of(FileSet input, @Nullable Integer count) {
     return largestFolder(input)
         .map(
             folder -> {
               FileSet files = folder.getValue();
-              long bySize =
-                  (files.bytes().orElse(0) + Verbs.DEFAULT_BYTES - 1) / Verbs.DEFAULT_BYTES;
+              long bySize = Verbs.countFor(files.bytes().orElse(0));
               long wanted =
                   count != null ? count : Math.min(files.rows(), Math.max(LEAST_FILES, bySize));
-              return new Trials(
-                  folder.getKey(), Trial.ofEachVerb(files.rowsOfEach(), Layout.checkCount(wanted)));
+              return new Forecasts(
+                  folder.getKey(),
+                  Forecast.ofEachVerb(files.rowsOfEach(), Layout.checkCount(wanted)));
             })
         .orElse(NONE);
   }
 
   /** What a rebalance has planned, beside what the other two would make of as many files. */
-  static Trials beside(WriteResult planned) {
+  static Forecasts beside(WriteResult planned) {
     Map.Entry<String, FileSet> folder = largestFolder(planned.input().files()).orElse(null);
     if (folder == null || planned.strategy() == Strategy.SHUFFLE) {
       return NONE;
@@ -55,10 +55,11 @@ record Trials(String folder, List<Trial> ofEachVerb) {
         .map(
             made -> {
               long[] rows = made.getValue().rowsOfEach();
-              List<Trial> trials =
-                  new ArrayList<>(Trial.ofEachVerb(input.rowsOfEach(), rows.length));
-              trials.set(trials.size() - 1, Trial.of("rebalance", rows, planned.shuffledRows()));
-              return new Trials(written.size() == 1 ? "" : folder.getKey(), trials);
+              List<Forecast> forecasts =
+                  new ArrayList<>(Forecast.ofEachVerb(input.rowsOfEach(), rows.length));
+              forecasts.set(
+                  forecasts.size() - 1, Forecast.of("rebalance", rows, planned.shuffledRows()));
+              return new Forecasts(written.size() == 1 ? "" : folder.getKey(), forecasts);
             })
         .orElse(NONE);
   }

@@ -21,7 +21,7 @@ import java.util.stream.IntStream;
  * A report as one web page, with no script and no link to anything else. Whatever is put in stays
  * text, because only the template makes markup, and it escapes every value.
  */
-public final class Page {
+public final class HtmlPage {
   /** Every page starts so, which tells it from a file that somebody wrote. */
   public static final String START = "<!DOCTYPE html><!-- A Divvy report -->";
 
@@ -34,41 +34,41 @@ public final class Page {
   private final String title;
   private final Map<String, List<Map<String, Object>>> lists = new HashMap<>();
 
-  public Page(String title) {
+  public HtmlPage(String title) {
     this.title = title;
-    List.of("facts", "charts", "trials", "keys", "findings", "stages")
+    List.of("facts", "charts", "forecasts", "keys", "findings", "stages")
         .forEach(name -> lists.put(name, new ArrayList<>()));
   }
 
   /** Adds a line to the summary at the top. */
-  public Page fact(String label, String text) {
+  public HtmlPage fact(String label, String text) {
     return add("facts", Map.of("label", label, "text", text));
   }
 
   /** Adds a chart of the rows of some partitions. */
-  public Page chart(String heading, List<Long> rows, IntFunction<String> nameOfPartition) {
+  public HtmlPage chart(String heading, List<Long> rows, IntFunction<String> nameOfPartition) {
     return add("charts", chart(heading, rows, nameOfPartition, size -> Amounts.count(size, "row")));
   }
 
-  public Page trials(List<Trial> trials) {
-    trials.forEach(
-        trial ->
+  public HtmlPage forecasts(List<Forecast> forecasts) {
+    forecasts.forEach(
+        forecast ->
             add(
-                "trials",
+                "forecasts",
                 Map.of(
                     "verb",
-                    trial.verb(),
+                    forecast.verb(),
                     "partitions",
-                    Amounts.number(trial.partitions()),
+                    Amounts.number(forecast.partitions()),
                     "skew",
-                    Amounts.decimal(trial.skew(), 2),
+                    Amounts.decimal(forecast.skew(), 2),
                     "shuffled",
-                    Amounts.number(trial.shuffledRows()))));
+                    Amounts.number(forecast.shuffledRows()))));
     return this;
   }
 
   /** Adds a line to the table of the heaviest keys. */
-  public Page key(String text, long rows, long totalRows) {
+  public HtmlPage key(String text, long rows, long totalRows) {
     return add(
         "keys",
         Map.of(
@@ -76,7 +76,7 @@ public final class Page {
   }
 
   /** Adds findings, each with its remedy as {@code phrase} puts it. */
-  public Page findings(List<Finding> findings, Function<Remedy, String> phrase) {
+  public HtmlPage findings(List<Finding> findings, Function<Remedy, String> phrase) {
     for (Finding finding : findings) {
       add(
           "findings",
@@ -95,7 +95,7 @@ public final class Page {
    * Adds a job's totals, and the rows and the time of each task. Of very many stages, the longest
    * are shown.
    */
-  public Page stages(Report report) {
+  public HtmlPage stages(Report report) {
     fact(
         "Work",
         Amounts.number(report.time().toMillis())
@@ -180,7 +180,7 @@ public final class Page {
             + unit.apply(mean));
   }
 
-  private Page add(String list, Map<String, Object> item) {
+  private HtmlPage add(String list, Map<String, Object> item) {
     requireNonNull(lists.get(list)).add(item);
     return this;
   }
@@ -194,13 +194,13 @@ public final class Page {
         + Mustache.compiler()
             .emptyStringIsFalse(true)
             .withFormatter(value -> Harmless.line(value.toString()))
-            .withLoader(Page::template)
+            .withLoader(HtmlPage::template)
             .loadTemplate("page")
             .execute(values);
   }
 
   private static Reader template(String name) {
     return new InputStreamReader(
-        requireNonNull(Page.class.getResourceAsStream(name + ".mustache")), UTF_8);
+        requireNonNull(HtmlPage.class.getResourceAsStream(name + ".mustache")), UTF_8);
   }
 }

@@ -11,21 +11,24 @@ import java.util.List;
  *
  * @param verb {@code coalesce}, {@code repartition} or {@code rebalance}
  */
-public record Trial(String verb, int partitions, double skew, long shuffledRows) {
+public record Forecast(String verb, int partitions, double skew, long shuffledRows) {
   /** The three verbs, each asked for {@code count} partitions. */
-  public static List<Trial> ofEachVerb(long[] rows, int count) {
+  public static List<Forecast> ofEachVerb(long[] rows, int count) {
     long total = Arrays.stream(rows).sum();
     long[] dealt = new long[count];
     Arrays.setAll(dealt, partition -> total / count + (partition < total % count ? 1 : 0));
-    Goal even = new Goal(Goal.Unit.PARTITIONS, count, Goal.DEFAULT_TOLERANCE);
+
     return List.of(
         of("coalesce", Layout.coalesce(rows.length, count).outputRows(rows), 0),
         of("repartition", dealt, total),
-        of("rebalance", Layout.rebalance(rows, Ruler.ROWS, even).outputRows(rows), 0));
+        of(
+            "rebalance",
+            Layout.rebalance(rows, Ruler.ROWS, Goal.partitions(count)).outputRows(rows),
+            0));
   }
 
   /** A verb whose result is known. */
-  public static Trial of(String verb, long[] rows, long shuffledRows) {
-    return new Trial(verb, rows.length, Layout.skew(rows), shuffledRows);
+  public static Forecast of(String verb, long[] rows, long shuffledRows) {
+    return new Forecast(verb, rows.length, Layout.skew(rows), shuffledRows);
   }
 }
