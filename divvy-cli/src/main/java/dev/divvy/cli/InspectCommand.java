@@ -7,6 +7,7 @@ import dev.divvy.report.Finding;
 import dev.divvy.table.Inspection;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
@@ -52,6 +53,7 @@ final class InspectCommand implements Subcommand {
       order = 2,
       split = ",",
       paramLabel = "KIND,...",
+      completionCandidates = Kinds.class,
       hideParamSyntax = true,
       description = "Exit with 1 on a finding of these kinds, such as skew, or of 'any'.")
   private List<String> failOn = new ArrayList<>();
@@ -104,5 +106,12 @@ final class InspectCommand implements Subcommand {
       kinds.addAll(kind.equals("any") ? Finding.KINDS : List.of(kind));
     }
     return kinds;
+  }
+
+  static final class Kinds implements Iterable<String> {
+    @Override
+    public Iterator<String> iterator() {
+      return Finding.KINDS.iterator();
+    }
   }
 }

@@ -1,5 +1,7 @@
 package dev.divvy.cli;
 
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -54,9 +56,13 @@ public final class Main {
   }
 
   static int run(String[] args, Console console) {
-    List<String> words = List.of(args);
+    List<String> words = new ArrayList<>(List.of(args));
+    if (words.indexOf("help") == 0) {
+      Collections.rotate(words, -1);
+      words.set(words.size() - 1, "--help");
+    }
     try {
-      CommandLine.ParseResult parsed = commandLine(words).parseArgs(args);
+      CommandLine.ParseResult parsed = commandLine(words).parseArgs(words.toArray(String[]::new));
       CommandLine.ParseResult last = parsed.hasSubcommand() ? parsed.subcommand() : parsed;
       CommandLine command = last.commandSpec().commandLine();
       if (parsed.isVersionHelpRequested()) {

@@ -29,7 +29,9 @@ final class ReportFile {
           name + " exists, and is no report of Divvy's; remove it, or give --report another name");
     } else if (!Files.isDirectory(requireNonNull(path.getParent()))) {
       throw new BadInputException(
-          "the folder of " + name + " does not exist; make it, or give --report another name");
+          "the folder of "
+              + name
+              + " does not exist; give --report a name in one that does, outside the output");
     }
   }
 

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.divvy.report.Harmless;
 import dev.divvy.report.Remedy;
+import dev.divvy.table.format.Suffix;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -56,6 +57,9 @@ final class Suggestion {
     inputs.forEach(input -> words.add(input.matches("(?s)-.+") ? "./" + input : input));
     words.addAll(List.of("-o", newOutput()));
     words.addAll(remedy.command().subList(1, remedy.command().size()));
+    if (remedy.equals(Remedy.REWRITE)) {
+      typedValues("-n").forEach(count -> words.addAll(List.of("-n", count)));
+    }
     for (CommandLine.Model.OptionSpec option : typed.options()) {
       if (!NOT_REPEATED.contains(option.longestName())) {
         for (String value : option.originalStringValues()) {
@@ -69,11 +73,22 @@ final class Suggestion {
     return words.stream().map(Suggestion::quoted).collect(Collectors.joining(" "));
   }
 
+  private List<String> typedValues(String name) {
+    CommandLine.Model.OptionSpec option = typed.findOption(name);
+    return option == null ? List.of() : option.originalStringValues();
+  }
+
   /** A name that is free, and that lies outside every input. */
   private String newOutput() {
+    String suffix =
+        typedValues("--output").stream()
+            .flatMap(name -> Suffix.of(name).stream())
+            .map(Suffix::toString)
+            .findFirst()
+            .orElse("");
     String remoteFolder = inputs.get(0).replaceFirst("(?s)(/[^/]*[*?\\[{=].*|/+)$", "");
     if (remoteFolder.matches("(?s)\\w+://[^/]*/.+")) {
-      return remoteFolder + "-balanced";
+      return remoteFolder + "-balanced" + suffix;
     }
 
     Path here = Path.of("").toAbsolutePath();
@@ -85,9 +100,9 @@ final class Suggestion {
         outside = Objects.requireNonNullElse(root.getParent(), root);
       }
     }
-    Path output = outside.resolve("balanced");
+    Path output = outside.resolve("balanced" + suffix);
     for (int number = 2; Files.exists(output, LinkOption.NOFOLLOW_LINKS); number++) {
-      output = outside.resolve("balanced-" + number);
+      output = outside.resolve("balanced-" + number + suffix);
     }
     return here.relativize(output).toString();
   }

@@ -46,6 +46,7 @@ final class Summary {
   private List<Finding> findings = List.of();
   private Function<Remedy, String> phrase = Remedy::inCode;
   private List<Finding> ofInput = List.of();
+  private boolean isJudged;
   private boolean saysIfHealthy;
 
   private Summary() {}
@@ -100,6 +101,12 @@ final class Summary {
       summary.add(
           "smallest", file(Collections.min(files, Comparator.comparingLong(FileSet.Entry::rows))));
     }
+    if (found.files().byKeyFolder().size() > 1) {
+      summary.add(
+          "folders",
+          Amounts.number(found.files().byKeyFolder().size())
+              + "; keys differ by nature, so each is judged by itself");
+    }
     summary.addInput(found, forecasts, suggestion);
     summary.saysIfHealthy = true;
     return summary;
@@ -142,6 +149,7 @@ final class Summary {
     forecasts = tried;
     findings = input.findings();
     phrase = suggestion::of;
+    isJudged = true;
   }
 
   private void add(String label, String text) {
@@ -189,12 +197,17 @@ final class Summary {
     }
     findings.forEach(
         finding -> text.add(labelled("found", finding.kind() + ": " + finding.message())));
-    findings.stream()
-        .map(Finding::remedy)
-        .filter(Objects::nonNull)
-        .map(phrase)
-        .distinct()
-        .forEach(remedy -> text.add(labelled("to mend", remedy)));
+    List<String> remedies =
+        findings.stream()
+            .map(Finding::remedy)
+            .filter(Objects::nonNull)
+            .map(phrase)
+            .distinct()
+            .toList();
+    for (int i = 0; i < remedies.size(); i++) {
+      text.add(labelled(i == 0 ? "to mend" : "or", remedies.get(i)));
+    }
+
     if (saysIfHealthy && findings.isEmpty()) {
       text.add(labelled("found", "nothing amiss"));
     }
@@ -224,7 +237,9 @@ final class Summary {
         ofInput.stream()
             .map(finding -> new Finding(finding.kind(), "in the input, " + finding.message()))
             .toList();
-    return page.forecasts(forecasts.ofEachVerb()).findings(findings, phrase).findings(past, phrase);
+    return isJudged
+        ? page.forecasts(forecasts.ofEachVerb()).findings(findings, phrase).findings(past, phrase)
+        : page;
   }
 
   private static List<Long> rowsOf(FileSet files) {

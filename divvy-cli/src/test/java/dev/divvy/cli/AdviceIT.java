@@ -61,6 +61,10 @@ class AdviceIT extends ShellFixture {
     assertThat(follow("divvy repartition balanced -o dealt -n 2 --to jsonl", "needless-shuffle"))
         .isEqualTo("divvy rebalance balanced -o balanced-2 -n 2 --to jsonl");
     shell.run("divvy inspect balanced-2 --fail-on any").succeeded();
+    assertThat(follow("divvy repartition in -o all.parquet", "needless-shuffle"))
+        .isEqualTo("divvy rebalance in -o balanced.parquet -n 1");
+    assertThat(follow("divvy inspect in -n 3", "skew"))
+        .isEqualTo("divvy rebalance in -o balanced-3 -n 3");
   }
 
   @Test

@@ -122,10 +122,16 @@ public interface Cursor<E> extends AutoCloseable {
     Cursor<E> source = this;
     return new Cursor<E>() {
       private boolean closed;
+      private boolean ended;
 
+      /**
+       * A source that has ended is not asked again, since what it reads from may be closed by then.
+       */
       @Override
       public @Nullable E next() {
-        return source.next();
+        E element = ended ? null : source.next();
+        ended = element == null;
+        return element;
       }
 
       @Override

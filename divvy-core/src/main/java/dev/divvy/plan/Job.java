@@ -30,6 +30,7 @@ public final class Job implements AutoCloseable {
   private final AtomicBoolean closed = new AtomicBoolean();
 
   private boolean isAdvised = true;
+  private boolean mendsInput;
   private @Nullable RuntimeException failure;
 
   Job(String action, Engine engine, Caches caches, Consumer<Job> onClose) {
@@ -46,6 +47,14 @@ public final class Job implements AutoCloseable {
   public Job withoutAdvice() {
     isAdvised = false;
     return this;
+  }
+
+  /**
+   * Says that this job has divided its input anew, so what was wrong with those files needs no
+   * remedy.
+   */
+  public void hasMendedInput() {
+    mendsInput = true;
   }
 
   /** How many tasks can run at once. */
@@ -124,7 +133,19 @@ public final class Job implements AutoCloseable {
     List<StageRecord> stages = session.stages();
     List<Finding> findings = new ArrayList<>(notes(stages, Finding.class));
     if (isAdvised) {
-      stages.forEach(ran -> findings.addAll(Outliner.advise(ran, action, cores)));
+      boolean hasHotKey = findings.stream().anyMatch(finding -> finding.kind().equals("hot-key"));
+      for (StageRecord ran : stages) {
+        for (Finding found : Outliner.advise(ran, action, cores)) {
+          hasHotKey |= found.kind().equals("hot-key");
+          if (!hasHotKey
+              || !found.kind().equals("skew")) { // Skew after a hot key is the same fault.
+            findings.add(found);
+          }
+        }
+      }
+    }
+    if (mendsInput) {
+      findings.removeIf(finding -> finding.remedy() != null && finding.remedy().rewritesInput());
     }
     return new Report(
         action,

@@ -26,7 +26,10 @@ public final class Advisor {
   /** A compressed file has one reader, who needs some seconds for this much. */
   private static final long LONG_READ_BYTES = 256L << 20;
 
-  private static final int MOST_FOLDERS = 1000;
+  /** Key folders are advised for a few keys, or where the average key fills a file. */
+  private static final int FEW_KEYS = 32;
+
+  private static final long ROWS_WORTH_A_FOLDER = 100_000;
 
   private Advisor() {}
 
@@ -118,7 +121,7 @@ public final class Advisor {
 
   /** Judges the heaviest key of some columns, for files that are not yet in its folders. */
   public static Optional<Finding> ofColumns(List<String> columns, HeavyKey key, int partitions) {
-    if (key.keys() > MOST_FOLDERS) {
+    if (key.keys() > Math.max(FEW_KEYS, key.totalRows() / ROWS_WORTH_A_FOLDER)) {
       return hotKey(
           key,
           partitions,
@@ -181,7 +184,10 @@ public final class Advisor {
                 + Amounts.count(key.totalRows(), "row")
                 + ", "
                 + Amounts.decimal(key.rows() / share, 1)
-                + " times an even share",
+                + " times an even share"
+                + (remedy.command().contains("-n")
+                    ? ", and only parting its rows can even them"
+                    : ""),
             remedy));
   }
 

@@ -32,6 +32,7 @@ public final class HtmlPage {
   private static final int MOST_STAGES = 40;
 
   private final String title;
+  private boolean isJudged;
   private final Map<String, List<Map<String, Object>>> lists = new HashMap<>();
 
   public HtmlPage(String title) {
@@ -77,6 +78,7 @@ public final class HtmlPage {
 
   /** Adds findings, each with its remedy as {@code phrase} puts it. */
   public HtmlPage findings(List<Finding> findings, Function<Remedy, String> phrase) {
+    isJudged = true;
     for (Finding finding : findings) {
       add(
           "findings",
@@ -172,8 +174,8 @@ public final class HtmlPage {
         "meanY",
         HEIGHT - profile.height(new Profile.Bar(mean, 0, 1), HEIGHT),
         "caption",
-        Amounts.number(sizes.size())
-            + (profile.isRanked() ? ", largest first" : " in order")
+        Amounts.count(sizes.size(), "partition")
+            + (profile.isRanked() ? ", ranked" : "")
             + " · most "
             + unit.apply(profile.largest())
             + " · mean "
@@ -189,6 +191,7 @@ public final class HtmlPage {
     Map<String, Object> values = new HashMap<>(lists);
     lists.forEach((name, items) -> values.put("any-" + name, !items.isEmpty()));
     values.put("title", title);
+    values.put("isJudged", isJudged);
     return START
         + "\n"
         + Mustache.compiler()

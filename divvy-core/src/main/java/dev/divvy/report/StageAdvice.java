@@ -32,7 +32,7 @@ final class StageAdvice {
   private static final Duration BRIEF = Duration.ofMillis(20);
 
   /** Idle cores matter from either of these on. */
-  private static final long ENOUGH_ROWS = 10_000;
+  private static final long ENOUGH_ROWS = 100_000;
 
   private static final Duration ENOUGH_TIME = Duration.ofMillis(250);
 

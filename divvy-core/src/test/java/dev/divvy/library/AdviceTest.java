@@ -101,7 +101,7 @@ class AdviceTest extends LibraryTest {
     rows.repartition(4, x -> x % 5 > 0 ? 0 : x % 100).count();
     assertThat(withoutLines(divvy.lastReport().toString()))
         .contains(
-            "hot-key: one key has 81% of 100,000 rows, 3.2 times an even share; replace repartition@ with rebalance(4)");
+            "hot-key: one key has 81% of 100,000 rows, 3.2 times an even share, and only parting its rows can even them; replace repartition@ with rebalance(4)");
     assertHealthy(rows.rebalance(4));
   }
 

@@ -115,4 +115,14 @@ class TextFilesTest extends LibraryTest {
         .isInstanceOf(StepFailedException.class);
     assertThat(folder).isEmptyDirectory();
   }
+
+  @Test
+  void linesCanBeMeasuredAsTheyAreRead(@TempDir Path input) throws IOException {
+    Partitioned<String> lines =
+        divvy.textFile(Files.writeString(input.resolve("a.txt"), "a\nb\nc\n").toString());
+
+    assertThat(lines.rebalance(3).partitionSizes()).containsExactly(1L, 1L, 1L);
+    assertThat(lines.zipWithIndex().values().collect()).containsExactly(0L, 1L, 2L);
+    assertThat(lines.toLocalIterator()).toIterable().containsExactly("a", "b", "c");
+  }
 }

@@ -182,6 +182,7 @@ final class Compaction {
         encoder.findings().forEach(job::note);
       }
       Inspection read = Inspection.of(table.datasets, job, format, false);
+      job.hasMendedInput();
       if (isFirstPass) {
         inspections.add(read);
       }

@@ -147,6 +147,9 @@ final class Write {
           .ifPresent(job::note);
     }
     Inspection input = Inspection.of(table.datasets, job, format, !options.dryRun);
+    if (table.verb != null || keys.regroups()) {
+      job.hasMendedInput();
+    }
     if (table.isAsRead) {
       PartWriter.requireEqual(input.files().rows(), written.rows());
     }

@@ -9,6 +9,7 @@ import dev.divvy.error.BadInputException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -120,5 +121,17 @@ class TableVerbsTest extends TableFixture {
 
   private List<String> written(Table table) throws IOException {
     return Folder.read(table.write().overwrite().csv(folder.path("out")));
+  }
+
+  @Test
+  void followingTheAdviceOnFilesLeavesNoFinding() throws IOException {
+    Table tiny = Table.read(divvy, folder.writeParts(Collections.nCopies(12, "k\na\n")));
+
+    tiny.write().csv(folder.path("copy"));
+    assertThat(divvy.lastReport().toString())
+        .contains("small-partitions: 12 of 12", ".rebalance(Target.size(\"128MB\"))");
+
+    tiny.rebalance(Target.size("128MB")).write().csv(folder.path("out"));
+    assertThat(divvy.lastReport().findings()).isEmpty();
   }
 }

@@ -147,8 +147,8 @@ abstract class EngineContract {
     assertThat(divvy.lastReport().findings())
         .map(Finding::kind)
         .containsExactly("needless-shuffle");
-    divvy.range(0, 20_000, 4).filter(x -> x < 10).coalesce(1).count();
-    assertThat(divvy.lastReport().toString()).contains("only 1 task for 20,000 rows");
+    divvy.range(0, 200_000, 4).filter(x -> x < 10).coalesce(1).count();
+    assertThat(divvy.lastReport().toString()).contains("only 1 task for 200,000 rows");
   }
 
   @Test
@@ -163,7 +163,8 @@ abstract class EngineContract {
   void textFilesRoundTrip() throws IOException {
     divvy.range(0, 4, 2).saveAsTextFile(path("lines"));
     assertThat(files("lines")).isEqualTo(Map.of("part-00000", "0\n1\n", "part-00001", "2\n3\n"));
-    assertThat(divvy.textFile(path("lines")).collect()).containsExactly("0", "1", "2", "3");
+    assertThat(divvy.textFile(path("lines")).rebalance(3).collect())
+        .containsExactly("0", "1", "2", "3");
   }
 
   @Test
