@@ -16,13 +16,17 @@ import org.apache.spark.sql.catalyst.expressions.UnsafeProjection;
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow;
 import org.apache.spark.sql.types.StructType;
 import org.apache.spark.unsafe.Platform;
+import org.jspecify.annotations.Nullable;
 
 /** Spark SQL's own binary rows, back to back. As {@code Row}s they would cost twice as much. */
 final class InternalRows implements Batch<InternalRow> {
   private static final int BATCH_BYTES = 512 << 10;
 
   private final int fields;
+
+  /** The rows, then their offsets, then how many those are. So it is its own serialized form. */
   private final byte[] data;
+
   private final int[] offsets;
 
   private InternalRows(int fields, byte[] data, int[] offsets) {
@@ -31,33 +35,51 @@ final class InternalRows implements Batch<InternalRow> {
     this.offsets = offsets;
   }
 
+  /** A batch whose rows are still to be copied in. */
+  private static InternalRows withRoom(int fields, int[] offsets) {
+    int size = offsets[offsets.length - 1];
+    ByteBuffer data = ByteBuffer.allocate(size + 4 * (offsets.length + 1));
+    data.position(size).asIntBuffer().put(offsets).put(offsets.length);
+    return new InternalRows(fields, data.array(), offsets);
+  }
+
   /** Copies each row, since Spark reuses the one that it hands out. */
   static Cursor<Batch<InternalRow>> pack(Iterator<InternalRow> rows, StructType schema) {
-    UnsafeProjection binary = UnsafeProjection.create(schema);
-    return () -> {
-      byte[] data = new byte[0];
-      IntStream.Builder offsets = IntStream.builder().add(0);
-      int size = 0;
-      int count = 0;
-      for (; size + 4 * count < BATCH_BYTES && rows.hasNext(); count++) {
-        InternalRow next = rows.next();
-        UnsafeRow row = next instanceof UnsafeRow unsafe ? unsafe : binary.apply(next);
-        if (size + row.getSizeInBytes() > data.length) {
-          data =
-              Arrays.copyOf(
-                  data,
-                  Math.max(size + row.getSizeInBytes(), Math.min(BATCH_BYTES + 4096, 8 * size)));
+    return new Cursor<Batch<InternalRow>>() {
+      private byte[] scratch = new byte[0];
+
+      /** Making it means generating code, and most plans give binary rows anyway. */
+      private @Nullable UnsafeProjection toBinary;
+
+      @Override
+      public @Nullable Batch<InternalRow> next() {
+        IntStream.Builder offsets = IntStream.builder().add(0);
+        int size = 0;
+        int count = 0;
+        for (; size + 4 * count < BATCH_BYTES && rows.hasNext(); count++) {
+          UnsafeRow row = binary(rows.next());
+          if (size + row.getSizeInBytes() > scratch.length) {
+            scratch =
+                Arrays.copyOf(
+                    scratch,
+                    Math.max(size + row.getSizeInBytes(), Math.min(BATCH_BYTES + 4096, 8 * size)));
+          }
+          row.writeToMemory(scratch, (long) Platform.BYTE_ARRAY_OFFSET + size);
+          size += row.getSizeInBytes();
+          offsets.add(size);
         }
-        row.writeToMemory(data, (long) Platform.BYTE_ARRAY_OFFSET + size);
-        size += row.getSizeInBytes();
-        offsets.add(size);
+        InternalRows batch = withRoom(schema.size(), offsets.build().toArray());
+        System.arraycopy(scratch, 0, batch.data, 0, size);
+        return count == 0 ? null : batch;
       }
-      return count == 0
-          ? null
-          : new InternalRows(
-              schema.size(),
-              size < data.length / 2 ? Arrays.copyOf(data, size) : data,
-              offsets.build().toArray());
+
+      private UnsafeRow binary(InternalRow row) {
+        if (row instanceof UnsafeRow unsafe) {
+          return unsafe;
+        }
+        toBinary = toBinary != null ? toBinary : UnsafeProjection.create(schema);
+        return toBinary.apply(row);
+      }
     };
   }
 
@@ -98,17 +120,17 @@ final class InternalRows implements Batch<InternalRow> {
       int[] source = batchOf.apply(i).offsets;
       offsets[i + 1] = offsets[i] + source[rowOf.applyAsInt(i) + 1] - source[rowOf.applyAsInt(i)];
     }
-    byte[] data = new byte[offsets[count]];
+    InternalRows gathered = withRoom(fields, offsets);
     for (int i = 0; i < count; i++) {
       InternalRows source = batchOf.apply(i);
       System.arraycopy(
           source.data,
           source.offsets[rowOf.applyAsInt(i)],
-          data,
+          gathered.data,
           offsets[i],
           offsets[i + 1] - offsets[i]);
     }
-    return new InternalRows(fields, data, offsets);
+    return gathered;
   }
 
   @Override
@@ -129,13 +151,7 @@ final class InternalRows implements Batch<InternalRow> {
 
     @Override
     public byte[] serialize(Batch<InternalRow> batch) {
-      InternalRows rows = (InternalRows) batch;
-      ByteBuffer out = ByteBuffer.allocate((int) rows.bytes() + 4 * (rows.offsets.length + 1));
-      out.put(rows.data, 0, (int) rows.bytes())
-          .asIntBuffer()
-          .put(rows.offsets)
-          .put(rows.offsets.length);
-      return out.array();
+      return ((InternalRows) batch).data;
     }
 
     @Override
