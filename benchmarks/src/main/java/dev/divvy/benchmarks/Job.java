@@ -44,7 +44,7 @@ enum Job {
           + " PARTITIONED BY (shipmode) AS SELECT * FROM lineitem"),
 
   PARQUET(
-      "1,000 Parquet files into 2  (DuckDB on 2 threads, a file each)",
+      "1,000 Parquet files into 2 (DuckDB on 2 threads, a file each)",
       Dataset.PARQUET_PARTS,
       Format.PARQUET,
       OptionalInt.of(2),
