@@ -6,7 +6,6 @@ import dev.divvy.report.Forecast;
 import dev.divvy.table.FileSet;
 import dev.divvy.table.WriteResult;
 import dev.divvy.verb.Verbs;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -53,14 +52,11 @@ record Forecasts(String folder, List<Forecast> ofEachVerb) {
             made -> written.size() == 1 || keysOf(made.getKey()).equals(keysOf(folder.getKey())))
         .findFirst()
         .map(
-            made -> {
-              long[] rows = made.getValue().rowsOfEach();
-              List<Forecast> forecasts =
-                  new ArrayList<>(Forecast.ofEachVerb(input.rowsOfEach(), rows.length));
-              forecasts.set(
-                  forecasts.size() - 1, Forecast.of("rebalance", rows, planned.shuffledRows()));
-              return new Forecasts(written.size() == 1 ? "" : folder.getKey(), forecasts);
-            })
+            made ->
+                new Forecasts(
+                    written.size() == 1 ? "" : folder.getKey(),
+                    Forecast.beside(
+                        input.rowsOfEach(), made.getValue().rowsOfEach(), planned.shuffledRows())))
         .orElse(NONE);
   }
 

@@ -71,10 +71,7 @@ final class Summary {
     summary.addInput(result.input(), forecasts, suggestion);
     // What was wrong with the input's files is over. What asks for another verb is not.
     Map<Boolean, List<Finding>> isOver =
-        summary.findings.stream()
-            .collect(
-                Collectors.partitioningBy(
-                    finding -> finding.remedy() != null && finding.remedy().rewritesInput()));
+        summary.findings.stream().collect(Collectors.partitioningBy(Finding::isAboutInput));
     summary.findings = isOver.getOrDefault(false, List.of());
     summary.ofInput = isOver.getOrDefault(true, List.of());
 

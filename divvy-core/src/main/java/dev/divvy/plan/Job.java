@@ -133,20 +133,12 @@ public final class Job implements AutoCloseable {
     List<StageRecord> stages = session.stages();
     List<Finding> findings = new ArrayList<>(notes(stages, Finding.class));
     if (isAdvised) {
-      boolean hasHotKey = findings.stream().anyMatch(finding -> finding.kind().equals("hot-key"));
-      for (StageRecord ran : stages) {
-        for (Finding found : Outliner.advise(ran, action, cores)) {
-          hasHotKey |= found.kind().equals("hot-key");
-          if (!hasHotKey
-              || !found.kind().equals("skew")) { // Skew after a hot key is the same fault.
-            findings.add(found);
-          }
-        }
-      }
+      Outliner.addAdvice(findings, stages, action, cores);
     }
     if (mendsInput) {
-      findings.removeIf(finding -> finding.remedy() != null && finding.remedy().rewritesInput());
+      findings.removeIf(Finding::isAboutInput);
     }
+
     return new Report(
         action,
         Duration.ofNanos(System.nanoTime() - started),

@@ -34,7 +34,21 @@ final class Outliner {
 
   private Outliner() {}
 
-  static List<Finding> advise(StageRecord ran, String action, int cores) {
+  /** Adds to a job's findings. Skew that follows a hot key is the same fault, and is left out. */
+  static void addAdvice(
+      List<Finding> findings, List<StageRecord> stages, String action, int cores) {
+    boolean hasHotKey = findings.stream().anyMatch(finding -> finding.kind().equals("hot-key"));
+    for (StageRecord ran : stages) {
+      for (Finding found : advise(ran, action, cores)) {
+        hasHotKey |= found.kind().equals("hot-key");
+        if (!(hasHotKey && found.kind().equals("skew"))) {
+          findings.add(found);
+        }
+      }
+    }
+  }
+
+  private static List<Finding> advise(StageRecord ran, String action, int cores) {
     List<Finding> findings =
         new ArrayList<>(Advisor.ofStage(ran.stage(), new Outliner().outline(ran, action), cores));
     Plan.Shuffle<?> into = ran.into();

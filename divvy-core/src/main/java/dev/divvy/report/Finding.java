@@ -41,6 +41,11 @@ public record Finding(String kind, String message, @Nullable Remedy remedy)
     this(kind, message, null);
   }
 
+  /** Whether its remedy is for the files that were read, and not for the job that read them. */
+  public boolean isAboutInput() {
+    return remedy != null && remedy.rewritesInput();
+  }
+
   /** The first finding of each kind. */
   public static List<Finding> firstOfEachKind(List<Finding> findings) {
     Map<String, Finding> first = new LinkedHashMap<>();
