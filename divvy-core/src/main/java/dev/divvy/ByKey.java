@@ -202,12 +202,7 @@ final class ByKey {
     KeyTable<K, List<W>> table = new KeyTable<>();
     for (List<Pair<K, W>> partition : partitions) {
       for (Pair<K, W> pair : partition) {
-        int known = table.size();
-        int entry = table.enter(pair.key());
-        if (entry == known) {
-          table.setValue(entry, new ArrayList<>(1));
-        }
-        table.value(entry).add(pair.value());
+        table.valueOf(pair.key(), () -> new ArrayList<>(1)).add(pair.value());
       }
     }
     return table;

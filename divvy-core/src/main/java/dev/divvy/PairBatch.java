@@ -3,20 +3,24 @@ package dev.divvy;
 import dev.divvy.block.Batch;
 import dev.divvy.block.NumberBatch;
 import dev.divvy.block.ObjectBatch;
+import dev.divvy.key.KeyValue;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Pairs as a batch of keys beside a batch of values, which is how they wait in a shuffle. That
- * saves an object a row, and two more where both are numbers.
+ * Pairs as a batch of keys beside a batch of values, which is how {@code keyBy} makes them and how
+ * they wait in a shuffle. That saves an object a row, and two more where both are numbers.
  */
 record PairBatch<K extends @Nullable Object, V extends @Nullable Object>(
-    Batch<K> keys, Batch<V> values) implements Batch<Pair<K, V>> {
+    Batch<K> keys, Batch<V> values) implements Batch<Pair<K, V>>, KeyValue.Columns<K, V> {
 
   static <K extends @Nullable Object, V extends @Nullable Object> Batch<Pair<K, V>> of(
       Batch<Pair<K, V>> pairs) {
+    if (pairs instanceof PairBatch) {
+      return pairs.packed();
+    }
     @Nullable Object[] keys = new Object[pairs.rows()];
     @Nullable Object[] values = new Object[keys.length];
     for (int row = 0; row < keys.length; row++) {
@@ -58,6 +62,11 @@ record PairBatch<K extends @Nullable Object, V extends @Nullable Object>(
   @Override
   public Batch<Pair<K, V>> select(int[] rows, int from, int to) {
     return new PairBatch<>(keys.select(rows, from, to), values.select(rows, from, to));
+  }
+
+  @Override
+  public Batch<Pair<K, V>> packed() {
+    return new PairBatch<>(keys.packed(), values.packed());
   }
 
   @Override

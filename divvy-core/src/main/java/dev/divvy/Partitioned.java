@@ -492,6 +492,6 @@ public sealed class Partitioned<T extends @Nullable Object> permits Keyed {
 
   private <K extends @Nullable Object> Plan<Pair<K, T>> keyed(
       Origin origin, Fn<? super T, ? extends K> key) {
-    return RowStep.<T, Pair<K, T>>map(plan(), origin, row -> Pair.of(key.call(row), row));
+    return RowStep.<T, K, Pair<K, T>>beside(plan(), origin, key, PairBatch::new);
   }
 }

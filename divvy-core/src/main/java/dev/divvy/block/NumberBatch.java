@@ -42,6 +42,13 @@ public final class NumberBatch<T extends @Nullable Object> implements Batch<T> {
     return ((NumberBatch<?>) numbers.packed()).bits;
   }
 
+  /** As {@link #bitsOf}, or null unless the rows are longs that have no boxes. */
+  public static long @Nullable [] longsOf(Batch<?> rows) {
+    return rows instanceof NumberBatch<?> numbers && numbers.boxes == Boxes.LONG
+        ? numbers.bits
+        : null;
+  }
+
   @Override
   public int rows() {
     return bits.length;

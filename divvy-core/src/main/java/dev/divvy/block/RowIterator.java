@@ -54,17 +54,20 @@ public final class RowIterator<T extends @Nullable Object> implements Iterator<T
   }
 
   /**
-   * Takes at least one row and at most {@code most}, and returns how many. It loads no further
-   * batch for them.
+   * Rows that lie together in one batch.
+   *
+   * @param <T> the rows
    */
-  public int nextRows(@Nullable Object[] into, int most) {
+  public record Run<T extends @Nullable Object>(Batch<T> batch, int from, int count) {}
+
+  /** Takes at least one row and at most {@code most}. It loads no further batch for them. */
+  public Run<T> nextRun(int most) {
     if (!hasNext()) {
       throw new NoSuchElementException();
     }
-    int count = Math.min(most, rows - row);
-    requireNonNull(batch).copy(row, count, into);
-    row += count;
-    return count;
+    Run<T> run = new Run<>(requireNonNull(batch), row, Math.min(most, rows - row));
+    row += run.count();
+    return run;
   }
 
   /** Throws again what the blocks threw, if they did. */

@@ -54,7 +54,7 @@ final class Cells<T extends @Nullable Object> implements Serializable {
 
   /**
    * Replaces a cell with what a function makes of it. Longs have a call of their own: where the
-   * compiler can inline the function there, it makes neither box.
+   * compiler can inline the function there, the result needs no box.
    */
   @SuppressWarnings("unchecked") // A cell that holds a Long holds a T.
   <V extends @Nullable Object> void update(int index, Fn2<T, V, T> function, V argument, int size)
@@ -68,6 +68,34 @@ final class Cells<T extends @Nullable Object> implements Serializable {
       bits[index] = number;
     } else {
       set(index, result, size);
+    }
+  }
+
+  /**
+   * Updates several cells in order. The first call stands apart: the compiler then checks the
+   * function's class before the loop, and inside it needs none of the three boxes.
+   */
+  @SuppressWarnings("unchecked") // A cell that holds a Long holds a T.
+  void update(int[] indexes, Fn2<T, Long, T> function, long[] arguments, int count, int size)
+      throws Exception {
+    if (count == 0) {
+      return;
+    }
+    set(indexes[0], function.call(get(indexes[0]), arguments[0]), size);
+    for (int i = 1; i < count; i++) {
+      int index = indexes[i];
+      long argument = arguments[i];
+      if (boxes != Boxes.LONG) {
+        set(index, function.call(get(index), argument), size);
+        continue;
+      }
+      long[] all = bits;
+      T result = function.call((T) Long.valueOf(all[index]), argument);
+      if (result instanceof Long number) {
+        all[index] = number;
+      } else {
+        set(index, result, size);
+      }
     }
   }
 

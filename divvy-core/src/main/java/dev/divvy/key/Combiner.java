@@ -2,6 +2,7 @@ package dev.divvy.key;
 
 import dev.divvy.block.Cursor;
 import dev.divvy.block.Footprint;
+import dev.divvy.block.NumberBatch;
 import dev.divvy.block.RowIterator;
 import dev.divvy.function.Fn2;
 import dev.divvy.step.Iterators;
@@ -31,7 +32,6 @@ public final class Combiner<K extends @Nullable Object, C extends @Nullable Obje
 
   private static final int LONGEST_GAP = 16_384;
 
-  private static final int CACHED_KEYS = 8192;
   private static final int GROUP = 128;
 
   private record Entry<K extends @Nullable Object, C extends @Nullable Object>(
@@ -43,6 +43,12 @@ public final class Combiner<K extends @Nullable Object, C extends @Nullable Obje
   private final SortedRuns<Entry<K, C>> runs;
   private final Footprint.Sampler keyWeights = new Footprint.Sampler();
   private final Footprint.Sampler valueWeights = new Footprint.Sampler();
+
+  // Scratch for one group of rows.
+  private final int[] hashes = new int[GROUP];
+  private final int[] repeatedEntries = new int[GROUP];
+  private final long[] repeatedLongs = new long[GROUP];
+
   private KeyTable<K, C> table = new KeyTable<>();
   private long spilledKeys;
   private long values;
@@ -60,21 +66,13 @@ public final class Combiner<K extends @Nullable Object, C extends @Nullable Obje
   /** Adds rows until the table is full, and says whether it is. If not, the rows have run out. */
   public <V extends @Nullable Object> boolean fill(
       RowIterator<? extends KeyValue<K, V>> rows, Aggregator<V, C> aggregator) throws Exception {
-    Object[] group = new Object[GROUP];
-    int[] hashes = new int[GROUP];
     while (rows.hasNext()) {
-      int count = rows.nextRows(group, hasRoomForGroup() ? GROUP : 1);
-      for (int i = 0; i < count; i++) {
-        hashes[i] = KeyTable.hashOf(((KeyValue<?, ?>) group[i]).key());
+      RowIterator.Run<? extends KeyValue<K, V>> group = rows.nextRun(hasRoomForGroup() ? GROUP : 1);
+      if (!(group.batch() instanceof KeyValue.Columns<?, ?> columns
+          && addLongs(columns, group.from(), group.count(), aggregator))) {
+        addRows(group, aggregator);
       }
-      if (table.size() > CACHED_KEYS) {
-        table.prefetch(hashes, count);
-      }
-      for (int i = 0; i < count; i++) {
-        @SuppressWarnings("unchecked") // It came from the rows.
-        KeyValue<K, V> row = (KeyValue<K, V>) group[i];
-        add(row.key(), hashes[i], row.value(), aggregator);
-      }
+
       if (keyBytes + resultBytes > memory) {
         return true;
       }
@@ -90,22 +88,77 @@ public final class Combiner<K extends @Nullable Object, C extends @Nullable Obje
     return table.size() > 0 && used / table.size() * GROUP < memory - used;
   }
 
+  private <V extends @Nullable Object> void addRows(
+      RowIterator.Run<? extends KeyValue<K, V>> rows, Aggregator<V, C> aggregator)
+      throws Exception {
+    Object[] group = new Object[rows.count()];
+    rows.batch().copy(rows.from(), group.length, group);
+    for (int i = 0; i < group.length; i++) {
+      hashes[i] = KeyTable.hashOf(((KeyValue<?, ?>) group[i]).key());
+    }
+    table.prefetch(hashes, group.length);
+    for (int i = 0; i < group.length; i++) {
+      @SuppressWarnings("unchecked") // It came from the rows.
+      KeyValue<K, V> row = (KeyValue<K, V>) group[i];
+      add(row.key(), hashes[i], row.value(), aggregator);
+    }
+  }
+
   private <V extends @Nullable Object> void add(
       K key, int hash, V value, Aggregator<V, C> aggregator) throws Exception {
-    int known = table.size();
     int entry = table.enter(key, hash);
-    if (entry == known) {
-      table.setValue(entry, aggregator.create().call(value));
-      keyBytes +=
-          KeyTable.ENTRY_BYTES + keyWeights.weigh(key) + (aggregator.keepsValues() ? 56 : 0);
+    if (entry < 0) {
+      begin(~entry, key, value, aggregator);
     } else {
       table.updateValue(entry, aggregator.add(), value);
     }
     if (aggregator.keepsValues()) {
       resultBytes += valueWeights.weigh(value);
     } else if (++values >= nextWeighing) {
-      weighResults(entry);
+      weighResults(entry < 0 ? ~entry : entry);
     }
+  }
+
+  /**
+   * Adds values that are longs without making their pairs or their boxes, which would take most of
+   * the time. It says no, and adds nothing, if they are anything else.
+   */
+  @SuppressWarnings({"unchecked", "NullAway"}) // The columns are those of the rows.
+  private <V extends @Nullable Object> boolean addLongs(
+      KeyValue.Columns<?, ?> columns, int from, int count, Aggregator<V, C> aggregator)
+      throws Exception {
+    long[] longs = NumberBatch.longsOf(columns.values());
+    if (longs == null || aggregator.keepsValues()) {
+      return false;
+    }
+    @Nullable Object[] keys = new Object[count];
+    columns.keys().copy(from, count, keys);
+    for (int i = 0; i < count; i++) {
+      hashes[i] = KeyTable.hashOf(keys[i]);
+    }
+    table.prefetch(hashes, count);
+    int repeats = 0;
+    int entry = 0;
+    for (int i = 0; i < count; i++) {
+      entry = table.enter((K) keys[i], hashes[i]);
+      if (entry < 0) {
+        begin(~entry, (K) keys[i], (V) (Long) longs[from + i], aggregator);
+      } else {
+        repeatedEntries[repeats] = entry;
+        repeatedLongs[repeats++] = longs[from + i];
+      }
+    }
+    table.updateValues(repeatedEntries, (Fn2<C, Long, C>) aggregator.add(), repeatedLongs, repeats);
+    if ((values += count) >= nextWeighing) {
+      weighResults(entry < 0 ? ~entry : entry);
+    }
+    return true;
+  }
+
+  private <V extends @Nullable Object> void begin(
+      int entry, K key, V value, Aggregator<V, C> aggregator) throws Exception {
+    table.setValue(entry, aggregator.create().call(value));
+    keyBytes += KeyTable.ENTRY_BYTES + keyWeights.weigh(key) + (aggregator.keepsValues() ? 56 : 0);
   }
 
   /** A sample would miss one hot key among many, but the latest value probably belongs to it. */

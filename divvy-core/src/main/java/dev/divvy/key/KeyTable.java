@@ -3,6 +3,7 @@ package dev.divvy.key;
 import dev.divvy.function.Fn2;
 import java.io.Serializable;
 import java.util.Arrays;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +17,15 @@ public final class KeyTable<K extends @Nullable Object, V extends @Nullable Obje
     implements Serializable {
   /** The arrays' share of an entry, when they are about half full. */
   static final int ENTRY_BYTES = 40;
+
+  /**
+   * Past a whole run of neighbours, which would otherwise be probed one by one. Odd, so that it
+   * reaches every slot.
+   */
+  private static final int STEP = 9;
+
+  /** So many keys stay in the processor's cache by themselves. */
+  private static final int CACHED_KEYS = 8192;
 
   /** A slot holds half of a key's hash, and then its entry plus one. Zero is free. */
   private long[] slots = new long[16];
@@ -37,24 +47,26 @@ public final class KeyTable<K extends @Nullable Object, V extends @Nullable Obje
     return (int) slots[slotOf(key, hashOf(key))] - 1;
   }
 
-  /**
-   * The entry of a key. If the key is new, that is the old {@link #size}, and the caller must set
-   * its value.
-   */
-  public int enter(K key) {
-    return enter(key, hashOf(key));
+  /** The value of a key. A new key gets the one that {@code create} makes. */
+  public V valueOf(K key, Supplier<V> create) {
+    int entry = enter(key, hashOf(key));
+    if (entry < 0) {
+      setValue(~entry, create.get());
+    }
+    return value(entry < 0 ? ~entry : entry);
   }
 
   /** Reads the slots of several hashes at once, so that their cache misses overlap. */
   void prefetch(int[] hashes, int count) {
     long[] all = slots;
     long sum = 0;
-    for (int i = 0; i < count; i++) {
+    for (int i = size > CACHED_KEYS ? 0 : count; i < count; i++) {
       sum += all[home(hashes[i], all)];
     }
     prefetched = sum;
   }
 
+  /** The entry of a key. For a new key it is the complement, and the caller must set its value. */
   int enter(K key, int hash) {
     int slot = slotOf(key, hash);
     if (slots[slot] != 0) {
@@ -65,7 +77,7 @@ public final class KeyTable<K extends @Nullable Object, V extends @Nullable Obje
     if (2 * size == slots.length) {
       grow();
     }
-    return size - 1;
+    return ~(size - 1);
   }
 
   /**
@@ -87,7 +99,7 @@ public final class KeyTable<K extends @Nullable Object, V extends @Nullable Obje
 
   private int slotOf(K key, int hash) {
     int slot = home(hash, slots);
-    for (long found; (found = slots[slot]) != 0; slot = (slot + 1) & (slots.length - 1)) {
+    for (long found; (found = slots[slot]) != 0; slot = (slot + STEP) & (slots.length - 1)) {
       if ((int) (found >>> 32) == hash && keys.matches((int) found - 1, key)) {
         break;
       }
@@ -104,7 +116,7 @@ public final class KeyTable<K extends @Nullable Object, V extends @Nullable Obje
       if (found != 0) {
         int slot = home((int) (found >>> 32), slots);
         while (slots[slot] != 0) {
-          slot = (slot + 1) & (slots.length - 1);
+          slot = (slot + STEP) & (slots.length - 1);
         }
         slots[slot] = found;
       }
@@ -119,13 +131,18 @@ public final class KeyTable<K extends @Nullable Object, V extends @Nullable Obje
     return values.get(entry);
   }
 
-  public void setValue(int entry, V value) {
+  void setValue(int entry, V value) {
     values.set(entry, value, size);
   }
 
   <A extends @Nullable Object> void updateValue(int entry, Fn2<V, A, V> function, A argument)
       throws Exception {
     values.update(entry, function, argument, size);
+  }
+
+  void updateValues(int[] entries, Fn2<V, Long, V> function, long[] arguments, int count)
+      throws Exception {
+    values.update(entries, function, arguments, count, size);
   }
 
   /** The entries by their hash, and by arrival where that is equal. */

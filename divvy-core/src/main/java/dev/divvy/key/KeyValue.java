@@ -1,5 +1,6 @@
 package dev.divvy.key;
 
+import dev.divvy.block.Batch;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,4 +13,16 @@ public interface KeyValue<K extends @Nullable Object, V extends @Nullable Object
   K key();
 
   V value();
+
+  /**
+   * A batch of such rows that holds the keys apart from the values.
+   *
+   * @param <K> the keys
+   * @param <V> the values
+   */
+  interface Columns<K extends @Nullable Object, V extends @Nullable Object> {
+    Batch<K> keys();
+
+    Batch<V> values();
+  }
 }

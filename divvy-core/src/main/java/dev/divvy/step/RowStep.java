@@ -6,6 +6,7 @@ import dev.divvy.block.Cursor;
 import dev.divvy.block.ObjectBatch;
 import dev.divvy.error.StepFailedException;
 import dev.divvy.function.Fn;
+import dev.divvy.function.Fn2;
 import dev.divvy.plan.Origin;
 import dev.divvy.plan.Plan;
 import dev.divvy.plan.Step;
@@ -13,6 +14,7 @@ import dev.divvy.plan.Task;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,13 +33,38 @@ public final class RowStep<S extends @Nullable Object, T extends @Nullable Objec
 
   private final Operation[] operations;
 
-  private RowStep(Operation[] operations) {
+  /** For {@link #beside}: joins the results of some rows with those rows. */
+  private final @Nullable Joining<S, T> joining;
+
+  private interface Joining<S extends @Nullable Object, T extends @Nullable Object>
+      extends BiFunction<Batch<?>, Batch<S>, Batch<T>>, Serializable {}
+
+  private RowStep(Operation[] operations, @Nullable Joining<S, T> joining) {
+    this.joining = joining;
     this.operations = operations;
   }
 
   public static <S extends @Nullable Object, T extends @Nullable Object> Plan<T> map(
       Plan<S> plan, Origin origin, Fn<? super S, ? extends T> function) {
     return append(plan, origin, function);
+  }
+
+  /**
+   * Maps each row, and has {@code join} make one batch of the results and the rows. That takes no
+   * object for each pair.
+   */
+  @SuppressWarnings("unchecked") // The function takes the rows, and gives the results.
+  public static <S extends @Nullable Object, R extends @Nullable Object, T extends @Nullable Object>
+      Plan<T> beside(
+          Plan<S> plan,
+          Origin origin,
+          Fn<? super S, ? extends R> function,
+          Fn2<Batch<R>, Batch<S>, Batch<T>> join) {
+    Operation only = new Operation(origin, (Fn<@Nullable Object, @Nullable Object>) function);
+    return plan.then(
+        new RowStep<S, T>(
+            new Operation[] {only},
+            (results, rows) -> Checked.call(() -> join.call((Batch<R>) results, rows))));
   }
 
   public static <T extends @Nullable Object> Plan<T> filter(
@@ -50,12 +77,14 @@ public final class RowStep<S extends @Nullable Object, T extends @Nullable Objec
   private static <T extends @Nullable Object> Plan<T> append(
       Plan<?> plan, Origin origin, Fn<?, ?> function) {
     Operation last = new Operation(origin, (Fn<@Nullable Object, @Nullable Object>) function);
-    if (plan instanceof Plan.Narrow<?, ?> narrow && narrow.step() instanceof RowStep<?, ?> before) {
+    if (plan instanceof Plan.Narrow<?, ?> narrow
+        && narrow.step() instanceof RowStep<?, ?> before
+        && before.joining == null) {
       Operation[] all = Arrays.copyOf(before.operations, before.operations.length + 1);
       all[all.length - 1] = last;
-      return narrow.parent().then(new RowStep<>(all));
+      return narrow.parent().then(new RowStep<>(all, null));
     }
-    return plan.then(new RowStep<>(new Operation[] {last}));
+    return plan.then(new RowStep<>(new Operation[] {last}, null));
   }
 
   @Override
@@ -85,7 +114,8 @@ public final class RowStep<S extends @Nullable Object, T extends @Nullable Objec
 
     @Override
     public @Nullable Block<T> next() {
-      Block<T> made = null;
+      Batch<T> made = null;
+
       while (made == null) {
         if (failure != null) {
           throw failure;
@@ -97,12 +127,19 @@ public final class RowStep<S extends @Nullable Object, T extends @Nullable Objec
             break;
           }
         }
+        int first = nextRow;
         try {
           nextRow = fill(batch, nextRow);
         } catch (StepFailedException e) {
           failure = e; // The rows before it go first: a take may want no more than those.
         }
         made = output.build();
+        if (made != null && joining != null) {
+          made =
+              joining.apply(
+                  made,
+                  made.rows() == batch.rows() ? batch : batch.slice(first, first + made.rows()));
+        }
       }
       return made;
     }

@@ -9,6 +9,7 @@ import dev.divvy.Pair;
 import dev.divvy.Partitioner;
 import dev.divvy.Target;
 import dev.divvy.error.BadInputException;
+import dev.divvy.function.Fn2;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -205,5 +206,37 @@ class KeyedTest extends LibraryTest {
               assertThat(moved.partitioner()).isEmpty();
               assertThat(moved.join(placed).count()).isEqualTo(11);
             });
+  }
+
+  @Test
+  void sumsOfLongsMayTurnIntoAnythingElse() {
+    Keyed<Long, Long> numbers = divvy.range(0, 3000, 2).keyBy(x -> x % 3);
+    Fn2<Number, Long, Number> halving =
+        (sum, x) ->
+            x == 1000
+                ? (Number) (sum.doubleValue() + 0.5)
+                : sum instanceof Long whole
+                    ? (Number) (whole + 1)
+                    : (Number) (sum.doubleValue() + 1);
+
+    assertThat(
+            numbers
+                .<Number>aggregateByKey(0L, halving, (a, b) -> a.doubleValue() + b.doubleValue())
+                .collect())
+        .containsExactlyInAnyOrder(Pair.of(0L, 1000.0), Pair.of(1L, 999.5), Pair.of(2L, 1000.0));
+    assertThat(
+            numbers
+                .reduceByKey((a, b) -> a == null || b == null || b == 1000 ? null : a + b)
+                .collect())
+        .containsExactlyInAnyOrder(
+            Pair.of(0L, 1_498_500L), Pair.of(1L, null), Pair.of(2L, 1_500_500L));
+  }
+
+  @Test
+  void keyByGivesTheRowsBeforeOneThatFails() {
+    Keyed<Long, Long> pairs = divvy.range(0, 10, 1).keyBy(x -> 12 / (4 - x));
+
+    assertThat(pairs.take(4)).hasToString("[(3,0), (4,1), (6,2), (12,3)]");
+    assertThatThrownBy(() -> pairs.take(5)).hasMessageContaining("keyBy");
   }
 }

@@ -28,6 +28,7 @@ class ReportsTest extends LibraryTest {
         divvy
             .range(0, 9, 4)
             .filter(x -> x > 1)
+            .map(x -> x)
             .keyBy(x -> x)
             .partitionBy(Partitioner.hash(3))
             .cache();
@@ -38,7 +39,8 @@ class ReportsTest extends LibraryTest {
             narrow   join [3 partitions]
             +- cache [3 partitions]
             |  shuffle  partitionBy [3 partitions]
-            |  narrow   filter, then keyBy [4 partitions]
+            |  narrow   keyBy [4 partitions]
+            |  narrow   filter, then map [4 partitions]
             |  source   range [4 partitions]
             +- shuffle  join [3 partitions]
                narrow   keyBy [2 partitions]

@@ -12,6 +12,7 @@ import dev.divvy.plan.Origin;
 import dev.divvy.plan.Plan;
 import dev.divvy.plan.Step;
 import dev.divvy.storage.Names;
+import dev.divvy.storage.Storage;
 import dev.divvy.table.format.ColumnNames;
 import dev.divvy.table.format.Encoder;
 import dev.divvy.table.format.Projection;
@@ -38,6 +39,10 @@ import org.jspecify.annotations.Nullable;
 final class OutputKeys {
   private final Table table;
   private final boolean emptyAsNull;
+
+  /** Whether this process writes the files, on a disk of its own. */
+  private final boolean isLocal;
+
   private final Projection key;
 
   /** The input, if its files already lie in the folders that are wanted. */
@@ -49,6 +54,8 @@ final class OutputKeys {
   OutputKeys(TableWriter options, Destination destination) {
     this.table = options.table;
     this.emptyAsNull = options.emptyAsNull;
+    this.isLocal =
+        table.divvy.runner().runsHere() && Storage.isLocal(Names.path(destination.name()));
     Dataset input = table.datasets.size() == 1 ? table.datasets.get(0) : null;
     List<String> ofInput = input == null ? List.of() : input.keys().names();
     List<String> names = options.partitionBy;
@@ -190,7 +197,14 @@ final class OutputKeys {
    */
   private Map<FolderKey, Plan<Tuple>> regrouped(
       @Nullable Verb verb, Encoder encoder, Origin origin, Job job) {
-    KeyGrouping grouping = new KeyGrouping(origin, key, rest, encoder, emptyAsNull);
+    KeyGrouping grouping =
+        new KeyGrouping(
+            origin,
+            key,
+            rest,
+            encoder,
+            emptyAsNull,
+            isLocal && !(verb instanceof Verb.Repartition));
     int partitions = job.partitions(table.base);
     Map<FolderKey, List<Plan<Tuple>>> pieces = new HashMap<>();
     for (List<Slice> group :

@@ -8,6 +8,7 @@ import dev.divvy.storage.Sink;
 import dev.divvy.storage.StagedFile;
 import dev.divvy.storage.StagingArea;
 import dev.divvy.table.format.Encoder;
+import dev.divvy.table.format.Gap;
 import dev.divvy.table.format.Tuple;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -54,8 +55,8 @@ record PartAction(Encoder encoder, @Nullable StagingArea area, boolean dryRun)
       return new Part(null, rows[0], OptionalLong.of(sink.size()));
     }
     try (StagedFile file = area.newFile()) {
-      encoder.write(counted, file, task);
-      return new Part(file.id(), rows[0], OptionalLong.of(file.size()));
+      List<Gap> gaps = encoder.write(counted, file, task);
+      return new Part(file.id(), rows[0], OptionalLong.of(file.size()), gaps);
     }
   }
 }

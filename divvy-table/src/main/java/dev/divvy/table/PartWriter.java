@@ -12,6 +12,7 @@ import dev.divvy.storage.InputFile;
 import dev.divvy.storage.Staging;
 import dev.divvy.table.format.Encoder;
 import dev.divvy.table.format.Tuple;
+import dev.divvy.table.text.GapFiller;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Iterator;
@@ -66,7 +67,17 @@ final class PartWriter {
       }
       pending = again;
     }
+    fillGaps(written.stream().flatMap(List::stream).toList());
     return written;
+  }
+
+  private void fillGaps(List<Part> parts) {
+    if (staging != null) {
+      GapFiller filler = new GapFiller();
+      parts.forEach(
+          part -> part.gaps().forEach(gap -> filler.add(requireNonNull(part.stagedId()), gap)));
+      filler.fill(job, staging.area());
+    }
   }
 
   void discard(List<Part> parts) {

@@ -1,27 +1,23 @@
 package dev.divvy.table.csv;
 
 import dev.divvy.table.text.LineEnd;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
-import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Marks the bytes that matter to CSV among 64, one bit a byte. Java 17 has no stable vector API, so
- * this compares eight bytes at once inside a {@code long}.
+ * Marks the bytes that matter to CSV among 64, one bit a byte.
+ *
+ * <p>Java 17 has no stable vector API. So the 64 bytes are turned into eight words of which each
+ * has one bit of every byte, and a few logical operations on those then compare all 64 at once.
  */
 final class ByteMasks {
-  private static final VarHandle WORDS =
-      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+  private final boolean endsInReturn;
+  private final Planes delimiter;
+  private final @Nullable Planes escape;
 
-  private static final long ONES = 0x0101010101010101L;
-  private static final long LOW_BITS = 0x7F7F7F7F7F7F7F7FL;
-  private static final long QUOTES = ONES * CsvSyntax.QUOTE;
-
-  private final long delimiter;
-  private final long end;
-  private final long otherEnd;
-  private final long escape;
+  // The quick compiler would build a constant anew at each use, but keeps these in registers.
+  private final long halves;
+  private final long quarters;
+  private final long eighths;
 
   long delimiters;
   long quotes;
@@ -33,102 +29,113 @@ final class ByteMasks {
   /** Whichever of CR and LF that is not. */
   long otherEnds;
 
+  /** The bits of an ASCII byte, each 64 times. */
+  private record Planes(long b0, long b1, long b2, long b3, long b4, long b5, long b6) {
+    Planes(byte b) {
+      this(
+          -(b & 1),
+          -(b >> 1 & 1),
+          -(b >> 2 & 1),
+          -(b >> 3 & 1),
+          -(b >> 4 & 1),
+          -(b >> 5 & 1),
+          -(b >> 6));
+    }
+  }
+
   ByteMasks(CsvSyntax syntax) {
-    boolean endsInReturn = syntax.lineEnd() == LineEnd.CR;
-    this.delimiter = ONES * syntax.delimiter();
-    this.end = ONES * (endsInReturn ? '\r' : '\n');
-    this.otherEnd = ONES * (endsInReturn ? '\n' : '\r');
-    this.escape = ONES * syntax.escape();
+    this.endsInReturn = syntax.lineEnd() == LineEnd.CR;
+    this.delimiter = new Planes(syntax.delimiter());
+    this.escape = syntax.escape() == CsvSyntax.QUOTE ? null : new Planes(syntax.escape());
+    this.halves = 0x0F0F0F0F0F0F0F0FL;
+    this.quarters = 0x3333333333333333L;
+    this.eighths = 0x5555555555555555L;
   }
 
   void read(byte[] bytes, int at) {
-    long d = 0;
-    long e = 0;
-    long q = 0;
-    long o = 0;
-    for (int i = 0; i < 8; i++) {
-      long word = word(bytes, at + 8 * i);
-      long low = word & LOW_BITS;
-      long ascii = ~(word | LOW_BITS);
-      d = d >>> 1 | (ascii & ~((low ^ delimiter) + LOW_BITS));
-      e = e >>> 1 | (ascii & ~((low ^ end) + LOW_BITS));
-      q = q >>> 1 | (ascii & ~((low ^ QUOTES) + LOW_BITS));
-      o = o >>> 1 | (ascii & ~((low ^ otherEnd) + LOW_BITS));
+    long w0 = Words.at(bytes, at);
+    long w1 = Words.at(bytes, at + 8);
+    long w2 = Words.at(bytes, at + 16);
+    long w3 = Words.at(bytes, at + 24);
+    long w4 = Words.at(bytes, at + 32);
+    long w5 = Words.at(bytes, at + 40);
+    long w6 = Words.at(bytes, at + 48);
+    long w7 = Words.at(bytes, at + 56);
+
+    // Three rounds of exchanges, after which word i has bit i of each byte.
+    long mask = halves;
+    long moved = (w0 >>> 4 ^ w4) & mask;
+    w4 ^= moved;
+    w0 ^= moved << 4;
+    moved = (w1 >>> 4 ^ w5) & mask;
+    w5 ^= moved;
+    w1 ^= moved << 4;
+    moved = (w2 >>> 4 ^ w6) & mask;
+    w6 ^= moved;
+    w2 ^= moved << 4;
+    moved = (w3 >>> 4 ^ w7) & mask;
+    w7 ^= moved;
+    w3 ^= moved << 4;
+    mask = quarters;
+    moved = (w0 >>> 2 ^ w2) & mask;
+    w2 ^= moved;
+    w0 ^= moved << 2;
+    moved = (w1 >>> 2 ^ w3) & mask;
+    w3 ^= moved;
+    w1 ^= moved << 2;
+    moved = (w4 >>> 2 ^ w6) & mask;
+    w6 ^= moved;
+    w4 ^= moved << 2;
+    moved = (w5 >>> 2 ^ w7) & mask;
+    w7 ^= moved;
+    w5 ^= moved << 2;
+    mask = eighths;
+    moved = (w0 >>> 1 ^ w1) & mask;
+    w1 ^= moved;
+    w0 ^= moved << 1;
+    moved = (w2 >>> 1 ^ w3) & mask;
+    w3 ^= moved;
+    w2 ^= moved << 1;
+    moved = (w4 >>> 1 ^ w5) & mask;
+    w5 ^= moved;
+    w4 ^= moved << 1;
+    moved = (w6 >>> 1 ^ w7) & mask;
+    w7 ^= moved;
+    w6 ^= moved << 1;
+
+    long low = ~(w7 | w6 | w4); // 0x00 to 0x0F, or 0x20 to 0x2F.
+    long control = low & ~w5 & w3;
+    long feeds = control & ~w2 & w1 & ~w0;
+    long returns = control & w2 & ~w1 & w0;
+    long others = endsInReturn ? feeds : returns;
+    long quoting = low & w5 & ~(w3 | w2 | w0) & w1;
+    ends = transpose(endsInReturn ? returns : feeds);
+    otherEnds = others == 0 ? 0 : transpose(others);
+    quotes = quoting == 0 ? 0 : transpose(quoting);
+    Planes p = delimiter;
+    delimiters =
+        transpose(
+            ~(w7
+                | (w0 ^ p.b0)
+                | (w1 ^ p.b1)
+                | (w2 ^ p.b2)
+                | (w3 ^ p.b3)
+                | (w4 ^ p.b4)
+                | (w5 ^ p.b5)
+                | (w6 ^ p.b6)));
+    p = escape;
+    if (p != null) {
+      escapes =
+          transpose(
+              ~(w7
+                  | (w0 ^ p.b0)
+                  | (w1 ^ p.b1)
+                  | (w2 ^ p.b2)
+                  | (w3 ^ p.b3)
+                  | (w4 ^ p.b4)
+                  | (w5 ^ p.b5)
+                  | (w6 ^ p.b6)));
     }
-    delimiters = transpose(d);
-    ends = transpose(e);
-    quotes = q == 0 ? 0 : transpose(q);
-    otherEnds = o == 0 ? 0 : transpose(o);
-    if (escape != QUOTES) {
-      escapes = find(bytes, at, escape);
-    }
-  }
-
-  private static long find(byte[] bytes, int at, long pattern) {
-    long found = 0;
-    for (int i = 0; i < 8; i++) {
-      found = found >>> 1 | matches(word(bytes, at + 8 * i), pattern);
-    }
-    return transpose(found);
-  }
-
-  static long word(byte[] bytes, int at) {
-    return (long) WORDS.get(bytes, at);
-  }
-
-  /** A word with zeros for the bytes from {@code end} on. */
-  static long wordBefore(byte[] bytes, int at, int end) {
-    long word =
-        at + 8 <= bytes.length ? word(bytes, at) : word(Arrays.copyOfRange(bytes, at, at + 8), 0);
-    return word & (-1L >>> (64 - 8 * Math.min(8, end - at)));
-  }
-
-  static boolean isAscii(byte[] bytes, int from, int to) {
-    long all = 0;
-    int at = from;
-    for (; at < to && at + 8 <= bytes.length; at += 8) {
-      all |= word(bytes, at); // What follows the end can only cause a needless no.
-    }
-    for (; at < to; at++) {
-      all |= bytes[at];
-    }
-    return (all & ~LOW_BITS) == 0;
-  }
-
-  /**
-   * How many of 32 bytes equal the pattern's; or if a quote is among them, more than any record
-   * has.
-   */
-  static int countIn32(byte[] bytes, int at, long pattern) {
-    long counts = 0;
-    long quotes = 0;
-    for (int i = 0; i < 4; i++) {
-      long word = word(bytes, at + 8 * i);
-      counts += matches(word, pattern) >>> 7;
-      quotes |= matches(word, QUOTES);
-    }
-    return quotes != 0 ? Integer.MAX_VALUE : sumOfBytes(counts);
-  }
-
-  /**
-   * The index of the first byte that {@link #matches} has marked, with no branch on any compiler.
-   */
-  static int first(long marks) {
-    return sumOfBytes((((marks & -marks) - 1) >>> 7) & ONES);
-  }
-
-  static int sumOfBytes(long word) {
-    return (int) ((word * ONES) >>> 56);
-  }
-
-  /** An ASCII byte in each of a word's eight. */
-  static long pattern(byte ascii) {
-    return ONES * ascii;
-  }
-
-  /** The top bit of each byte of the word that equals the pattern's. */
-  static long matches(long word, long pattern) {
-    return ~((((word & LOW_BITS) ^ pattern) + LOW_BITS) | word | LOW_BITS);
   }
 
   /**

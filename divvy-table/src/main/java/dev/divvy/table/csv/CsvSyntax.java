@@ -118,6 +118,6 @@ record CsvSyntax(
 
   @Override
   public KeyCodes keys(TextBatch batch, Projection key, boolean asText) {
-    return new KeyFinder(this, batch, key).find(asText);
+    return new KeyFinder(this, batch, key, asText).find();
   }
 }

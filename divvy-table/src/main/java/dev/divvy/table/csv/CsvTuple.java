@@ -86,7 +86,7 @@ final class CsvTuple implements Tuple {
     Fields split = fields();
     if (split.isNull(index, syntax.quotesAll())
         || !syntax.charset().equals(UTF_8)
-        || !ByteMasks.isAscii(bytes(), split.start(index), split.end(index))) {
+        || !Words.isAscii(bytes(), split.start(index), split.end(index))) {
       return false;
     } else if (split.isQuoted(index)) {
       byte[] value = split.value(index);

@@ -37,16 +37,16 @@ final class Fields {
     bytes = record;
     edges[0] = from - 1;
     int found = 0;
-    long delimiters = ByteMasks.pattern(delimiter);
-    long quotes = ByteMasks.pattern(CsvSyntax.QUOTE);
+    long delimiters = Words.pattern(delimiter);
+    long quotes = Words.pattern(CsvSyntax.QUOTE);
     // Up to the first quote, every delimiter ends a field.
     for (int at = from; at + 8 <= to && found < wanted; at += 8) {
-      long word = ByteMasks.word(record, at);
-      if (ByteMasks.matches(word, quotes) != 0) {
+      long word = Words.at(record, at);
+      if (Words.matches(word, quotes) != 0) {
         break;
       }
-      for (long hits = ByteMasks.matches(word, delimiters); hits != 0; hits &= hits - 1) {
-        edges[++found] = at + ByteMasks.first(hits);
+      for (long hits = Words.matches(word, delimiters); hits != 0; hits &= hits - 1) {
+        edges[++found] = at + Words.first(hits);
       }
     }
     for (int at = edges[found] + 1; found < wanted && at <= to; at++) {
@@ -67,25 +67,25 @@ final class Fields {
    * delimiters a word at a time is several times as fast as noting where each is.
    */
   Fields splitLast(byte[] record, int from, int to) {
-    long delimiters = ByteMasks.pattern(delimiter);
-    long quotes = ByteMasks.pattern(CsvSyntax.QUOTE);
+    long delimiters = Words.pattern(delimiter);
+    long quotes = Words.pattern(CsvSyntax.QUOTE);
     int start = from;
     if (wanted > 1) {
       int left = wanted - 1;
       long hits;
       // Most of the way is covered four words at a time, with one sum and one branch for all four.
       for (int found;
-          start + 32 <= to && (found = ByteMasks.countIn32(record, start, delimiters)) < left;
+          start + 32 <= to && (found = Words.countIn32(record, start, delimiters, quotes)) < left;
           start += 32) {
         left -= found;
       }
       for (; ; start += 8) {
-        long word = start + 8 <= to ? ByteMasks.word(record, start) : quotes;
-        if (ByteMasks.matches(word, quotes) != 0) {
+        long word = start + 8 <= to ? Words.at(record, start) : quotes;
+        if (Words.matches(word, quotes) != 0) {
           return split(record, from, to);
         }
-        hits = ByteMasks.matches(word, delimiters);
-        int found = ByteMasks.sumOfBytes(hits >>> 7);
+        hits = Words.matches(word, delimiters);
+        int found = Words.sumOfBytes(hits >>> 7);
         if (found >= left) {
           break;
         }
@@ -94,12 +94,12 @@ final class Fields {
       for (; left > 1; left--) {
         hits &= hits - 1;
       }
-      start += ByteMasks.first(hits) + 1;
+      start += Words.first(hits) + 1;
     }
     bytes = record;
     int end = start < to && record[start] == CsvSyntax.QUOTE ? afterQuotes(start + 1, to) : start;
-    long next = end + 8 <= to ? ByteMasks.matches(ByteMasks.word(record, end), delimiters) : 0;
-    end += next == 0 ? 0 : ByteMasks.first(next);
+    long next = end + 8 <= to ? Words.matches(Words.at(record, end), delimiters) : 0;
+    end += next == 0 ? 0 : Words.first(next);
     while (end < to && record[end] != delimiter) {
       end++;
     }

@@ -10,17 +10,21 @@ import dev.divvy.table.type.Type;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the keys of a batch by comparing bytes, and decodes only the first row of each. */
 final class KeyFinder {
   private static final long ODD = 0x9E3779B97F4A7C15L;
+  private static final int RECENT_BITS = 8;
 
   private final CsvSyntax syntax;
   private final TextBatch batch;
   private final Projection key;
   private final int[] columns;
   private final Fields fields;
+  private final boolean asText;
+  private final List<List<@Nullable Object>> keys = new ArrayList<>();
 
   /** Open addressing: the code of a key, plus one. */
   private int[] slots = new int[64];
@@ -29,9 +33,13 @@ final class KeyFinder {
   private int[] entries;
 
   private final int stride;
+
+  /** The entry of the current record, in which a null is an empty range. */
   private final int[] probe;
 
-  KeyFinder(CsvSyntax syntax, TextBatch batch, Projection key) {
+  KeyFinder(CsvSyntax syntax, TextBatch batch, Projection key, boolean asText) {
+    this.asText = asText;
+
     this.syntax = syntax;
     this.batch = batch;
     this.key = key;
@@ -43,78 +51,107 @@ final class KeyFinder {
     this.probe = new int[stride];
   }
 
-  KeyCodes find(boolean asText) {
-    List<List<@Nullable Object>> keys = new ArrayList<>();
+  KeyCodes find() {
     int[] codeOfRow = new int[batch.rows()];
-    boolean isLone = columns.length == 1 && !syntax.quotesAll();
-    // With one column left, its values may need quotes that they did not need before.
-    int[] gaps = new int[isLone && syntax.width() > 2 ? 2 * batch.rows() : 0];
-    boolean hasGaps = gaps.length > 0;
-    for (int row = 0; row < codeOfRow.length; row++) {
-      codeOfRow[row] = codeOf(row, isLone, keys, asText);
-      hasGaps = hasGaps && noteGap(row, gaps);
+    if (columns.length != 1 || syntax.quotesAll()) {
+      Arrays.setAll(codeOfRow, this::lookUp);
+      return new KeyCodes(codeOfRow, keys);
     }
-    return !hasGaps
-        ? new KeyCodes(codeOfRow, keys)
-        : new KeyCodes(codeOfRow, keys) {
-          @Override
-          public List<@Nullable Batch<Tuple>> scatter(
-              Batch<Tuple> same, Projection rest, int[] bucketOfRow, int buckets) {
-            return batch.scatterWithout(
-                gaps, syntax.withWidth(syntax.width() - 1), bucketOfRow, buckets);
-          }
-        };
+    int[] edges = LoneColumn.edges(syntax, batch, columns[0]);
+    findLone(edges, codeOfRow);
+    // With one column left, its values may need quotes that they did not need before.
+    if (syntax.width() <= 2 || !widenToDelimiter(edges)) {
+      return new KeyCodes(codeOfRow, keys);
+    }
+    CsvSyntax narrower = syntax.withWidth(syntax.width() - 1);
+    return new KeyCodes(codeOfRow, keys) {
+      @Override
+      public List<@Nullable Batch<Tuple>> scatter(
+          Batch<Tuple> same, Projection rest, int[] bucketOfRow, int buckets) {
+        return batch.scatterWithout(edges, narrower, bucketOfRow, buckets);
+      }
+
+      @Override
+      public Optional<Batch<Tuple>> restInFile() {
+        return batch.excerpt(edges, narrower);
+      }
+    };
   }
 
-  private int codeOf(int row, boolean isLone, List<List<@Nullable Object>> keys, boolean asText) {
-    if (isLone) {
-      fields.splitLast(batch.data(), batch.start(row), batch.end(row));
-    } else {
-      fields.split(batch.data(), batch.start(row), batch.end(row));
+  /** A key that fits in a word with its length, as most do, is mostly among the recent ones. */
+  private void findLone(int[] edges, int[] codeOfRow) {
+    byte[] data = batch.data();
+    long[] recentWords = new long[1 << RECENT_BITS];
+    int[] recentCodes = new int[1 << RECENT_BITS];
+    for (int row = 0; row < codeOfRow.length; row++) {
+      int from = edges[2 * row];
+      int length = edges[2 * row + 1] - from;
+      if (length == 0 || length >= Long.BYTES || from + Long.BYTES > data.length) {
+        codeOfRow[row] = lookUpLone(row, from, from + length);
+        continue;
+      }
+      long word = (Words.at(data, from) << (Long.SIZE - 8 * length)) | length;
+      int place = (int) (((word ^ word >>> 32) * ODD) >>> (Long.SIZE - RECENT_BITS));
+      if (recentWords[place] != word) {
+        recentWords[place] = word;
+        recentCodes[place] = lookUpLone(row, from, from + length);
+      }
+      codeOfRow[row] = recentCodes[place];
     }
-    describe();
+  }
+
+  /**
+   * Makes each key's edges take in one delimiter. False if a record, without that, could be blank.
+   */
+  private boolean widenToDelimiter(int[] edges) {
+    int column = columns[0];
+    for (int row = 0, rows = batch.rows(); row < rows; row++) {
+      if (edges[2 * row] < 0) {
+        return false;
+      }
+      int first = column == 0 ? ++edges[2 * row + 1] : batch.start(row);
+      int end = column == 0 ? batch.end(row) : --edges[2 * row];
+      if (column <= 1 && (first >= end || (batch.data()[first] & 0xFF) <= ' ')) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private int lookUpLone(int row, int from, int to) {
+    probe[1] = from < to ? from : 0;
+    probe[2] = from < to ? to : 0;
+    return codeOfProbe(row);
+  }
+
+  private int lookUp(int row) {
+    fields.split(batch.data(), batch.start(row), batch.end(row));
+    for (int i = 0; i < columns.length; i++) {
+      boolean isNull = fields.isNull(columns[i], syntax.quotesAll());
+      probe[1 + 2 * i] = isNull ? 0 : fields.start(columns[i]);
+      probe[2 + 2 * i] = isNull ? 0 : fields.end(columns[i]);
+    }
+    return codeOfProbe(row);
+  }
+
+  private int codeOfProbe(int row) {
+    byte[] data = batch.data();
+    long hash = 0;
+    for (int i = 1; i < stride; i += 2) {
+      for (int at = probe[i], to = probe[i + 1]; at < to; at += 8) {
+        hash = (hash ^ Words.before(data, at, to)) * ODD;
+        hash ^= hash >>> 32;
+      }
+      hash = (hash + 1) * ODD;
+    }
+    probe[0] = (int) (hash >>> 32);
     int slot = slotOf(probe, 0);
     if (slots[slot] != 0) {
       return slots[slot] - 1;
     }
-    keys.add(decode(row, asText));
+    keys.add(decode(row));
     add(slot, keys.size());
     return keys.size() - 1;
-  }
-
-  /**
-   * Notes where the key and one delimiter lie. False if the record, without them, could be blank.
-   */
-  private boolean noteGap(int row, int[] gaps) {
-    int column = columns[0];
-    if (fields.count() <= column) {
-      return false;
-    }
-    gaps[2 * row] = column == 0 ? fields.start(0) : fields.start(column) - 1;
-    gaps[2 * row + 1] = column == 0 ? fields.end(0) + 1 : fields.end(column);
-    int first = column == 0 ? gaps[2 * row + 1] : batch.start(row);
-    return column > 1
-        || (first < (column == 0 ? batch.end(row) : gaps[2 * row])
-            && (batch.data()[first] & 0xFF) > ' ');
-  }
-
-  /** Makes the probe an entry for the current record. A null is an empty range. */
-  private void describe() {
-    byte[] data = batch.data();
-    long hash = 0;
-    for (int i = 0; i < columns.length; i++) {
-      boolean isNull = fields.isNull(columns[i], syntax.quotesAll());
-      int from = isNull ? 0 : fields.start(columns[i]);
-      int to = isNull ? 0 : fields.end(columns[i]);
-      for (int at = from; at < to; at += 8) {
-        hash = (hash ^ ByteMasks.wordBefore(data, at, to)) * ODD;
-        hash ^= hash >>> 32;
-      }
-      hash = (hash + 1) * ODD;
-      probe[1 + 2 * i] = from;
-      probe[2 + 2 * i] = to;
-    }
-    probe[0] = (int) (hash >>> 32);
   }
 
   private int slotOf(int[] entry, int at) {
@@ -135,9 +172,7 @@ final class KeyFinder {
       int shift = entries[known + i] - from;
       same = entries[known + i + 1] == to + shift;
       for (int word = from; same && word < to; word += 8) {
-        same =
-            ByteMasks.wordBefore(data, word, to)
-                == ByteMasks.wordBefore(data, word + shift, to + shift);
+        same = Words.before(data, word, to) == Words.before(data, word + shift, to + shift);
       }
     }
     return same;
@@ -157,7 +192,8 @@ final class KeyFinder {
     }
   }
 
-  private List<@Nullable Object> decode(int row, boolean asText) {
+  private List<@Nullable Object> decode(int row) {
+    fields.split(batch.data(), batch.start(row), batch.end(row));
     List<@Nullable Object> values = new ArrayList<>(columns.length);
     for (int i = 0; i < columns.length; i++) {
       Column column = key.picks().get(i).column();

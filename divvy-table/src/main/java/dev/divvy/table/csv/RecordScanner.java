@@ -28,12 +28,17 @@ final class RecordScanner {
 
   void run() {
     ByteMasks masks = new ByteMasks(syntax);
-    do {
-      takeRegular(masks);
-    } while (scan.wantsMore() && takeOne());
+    long[] separators = new long[(scan.limit() - scan.position()) / 64 + 1];
+    takeRegular(masks, separators);
+    if (!scan.wantsMore()) {
+      scan.noteSeparators(separators);
+    }
+    while (scan.wantsMore() && takeOne()) {
+      takeRegular(masks, separators);
+    }
   }
 
-  private void takeRegular(ByteMasks masks) {
+  private void takeRegular(ByteMasks masks, long[] separators) {
     Scan scan = this.scan;
     byte[] bytes = scan.bytes();
     boolean crlf = syntax.lineEnd() == LineEnd.CRLF;
@@ -46,7 +51,7 @@ final class RecordScanner {
     long mayOpen = 1;
     long afterClose = 0;
     long afterReturn = 0;
-    for (int at = scan.position(), last = scan.limit() - 64;
+    for (int at = scan.position(), last = scan.limit() - 64, block = 0;
         at <= last && scan.wantsMore();
         at += 64) {
       masks.read(bytes, at);
@@ -75,6 +80,7 @@ final class RecordScanner {
       }
       mayOpen = (delimiters | ends | closing) >>> 63;
       afterClose = closing >>> 63;
+      separators[block++] = delimiters;
 
       ends &= (unusual & -unusual) - 1; // Only those before the first unusual byte.
       while (ends != 0) {

@@ -47,8 +47,13 @@ public interface Encoder extends Serializable {
     return List.of();
   }
 
-  /** Writes one whole file. */
-  void write(Cursor<Block<Tuple>> encoded, Sink sink, Task task);
+  /** Whether {@link #write}, given a local staged file, would leave a gap for this block. */
+  default boolean leavesGapFor(Block<Tuple> block) {
+    return false;
+  }
+
+  /** Writes one whole file, but for the gaps that it returns. */
+  List<Gap> write(Cursor<Block<Tuple>> encoded, Sink sink, Task task);
 
   /**
    * The bytes that each file has besides its rows, such as a header. It is empty if the size of a

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -73,6 +74,11 @@ public class KeyCodes {
   public List<@Nullable Batch<Tuple>> scatter(
       Batch<Tuple> batch, Projection rest, int[] bucketOfRow, int buckets) {
     return new Chunk<>(0, rest.apply(batch)).load().get(0).scatter(bucketOfRow, buckets);
+  }
+
+  /** The batch without its keys, as places in its file, if the rows need no other change. */
+  public Optional<Batch<Tuple>> restInFile() {
+    return Optional.empty();
   }
 
   /** Gives each row the number of its key. */

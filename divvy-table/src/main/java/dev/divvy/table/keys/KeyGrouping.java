@@ -22,6 +22,7 @@ import dev.divvy.table.format.KeyCodes;
 import dev.divvy.table.format.Projection;
 import dev.divvy.table.format.Tuple;
 import dev.divvy.table.format.ValueText;
+import dev.divvy.table.text.TextBatch;
 import dev.divvy.verb.Verbs;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -29,6 +30,7 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
@@ -36,14 +38,19 @@ import org.jspecify.annotations.Nullable;
 /**
  * Gathers the rows of each key, in order, with bounded memory and no open file for a key.
  *
- * <p>Each chunk of input is sorted into one piece a key, and the pieces are held. A key's rows are
- * then a list of slices, and nothing has been shuffled. That works while pieces are large. A chunk
- * with too many keys is left as it is, and if there is one, everything is first shuffled by a hash
- * of the key. Each bucket then has a thousandth of the keys, and the same is tried again.
+ * <p>Each chunk of input is sorted into one piece a key, and the pieces are held; of plain text,
+ * only their places in the input. A key's rows are then a list of slices, and nothing has been
+ * shuffled. That works while pieces are large. A chunk with too many keys is left as it is, and if
+ * there is one, everything is first shuffled by a hash of the key. Each bucket then has a
+ * thousandth of the keys, and the same is tried again.
  */
 public final class KeyGrouping implements Serializable {
   private static final int MOST_KEYS_IN_CHUNK = 128;
   private static final int LARGE_PIECE = 56 << 10;
+
+  /** A piece that stays in its file takes a write of its own, which is not worth it for less. */
+  private static final long LEAST_EXCERPT = 8 << 10;
+
   private static final int BUCKETS = 1024;
   private static final int MOST_SHUFFLES = 3;
 
@@ -59,18 +66,23 @@ public final class KeyGrouping implements Serializable {
   private final @Nullable Projection rest;
   private final Encoder encoder;
   private final boolean emptyAsNull;
+  private final boolean mayLeaveInFiles;
 
   /**
    * Prepares to group by some columns.
    *
    * @param rest the columns that go into the files, or null for all
+   * @param mayLeaveInFiles whether the rows will only be cut and written, into files whose gaps can
+   *     be filled
    */
   public KeyGrouping(
       Origin origin,
       Projection key,
       @Nullable Projection rest,
       Encoder encoder,
-      boolean emptyAsNull) {
+      boolean emptyAsNull,
+      boolean mayLeaveInFiles) {
+    this.mayLeaveInFiles = mayLeaveInFiles;
     this.origin = origin;
     this.key = key;
     this.columns = ColumnNames.of(key.columns());
@@ -157,10 +169,8 @@ public final class KeyGrouping implements Serializable {
       if (numbers.size() > mostKeys) {
         return chunk.blocks();
       }
-      List<@Nullable Batch<Tuple>> pieces =
-          rest == null
-              ? batch.scatter(numberOfRow, numbers.size())
-              : codes.scatter(batch, rest, numberOfRow, numbers.size());
+      List<@Nullable Batch<Tuple>> pieces = scatter(batch, codes, numberOfRow, numbers.size());
+
       numbers.forEach(
           (found, number) ->
               byKey
@@ -176,6 +186,22 @@ public final class KeyGrouping implements Serializable {
             joinIfSmall(pieces, LARGE_PIECE)
                 .forEach(piece -> sorted.add(new KeyedBatch(found, piece))));
     return sorted;
+  }
+
+  private List<@Nullable Batch<Tuple>> scatter(
+      Batch<Tuple> batch, KeyCodes codes, int[] numberOfRow, int keys) {
+    if (mayLeaveInFiles
+        && batch instanceof TextBatch text
+        && batch.bytes() >= LEAST_EXCERPT * keys) {
+      Optional<Batch<Tuple>> inFile =
+          (rest == null ? text.excerpt() : codes.restInFile()).filter(encoder::leavesGapFor);
+      if (inFile.isPresent()) {
+        return inFile.get().scatter(numberOfRow, keys);
+      }
+    }
+    return rest == null
+        ? batch.scatter(numberOfRow, keys)
+        : codes.scatter(batch, rest, numberOfRow, keys);
   }
 
   /** Joining is a copy, which only pays where the batches are small. */

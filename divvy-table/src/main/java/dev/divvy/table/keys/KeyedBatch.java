@@ -1,5 +1,7 @@
 package dev.divvy.table.keys;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.divvy.block.Batch;
 import dev.divvy.block.Block;
 import dev.divvy.block.Cursor;
@@ -34,6 +36,11 @@ record KeyedBatch(FolderKey key, Batch<Tuple> inner) implements Batch<Tuple> {
     @Override
     public Offsets offsets() {
       return block.offsets();
+    }
+
+    @Override
+    public Batch.Kind<Tuple> kind() {
+      return ((KeyedKind) requireNonNull(block.kind())).inner();
     }
 
     @Override

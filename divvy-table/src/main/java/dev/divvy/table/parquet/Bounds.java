@@ -79,15 +79,24 @@ final class Bounds {
     if (count == 0 || order == Order.NONE) {
       return;
     }
+    if (order == Order.SIGNED) {
+      addSigned(values, slots, count);
+      return;
+    }
     int low = slots == null ? 0 : slots[0];
     int high = low;
     if (order == Order.BYTES || order == Order.DECIMAL) {
+      int lowFirst = firstByte(values, low);
+      int highFirst = lowFirst;
       for (int i = 1; i < count; i++) {
         int slot = slots == null ? i : slots[i];
-        if (compare(values, slot, low) < 0) {
+        int first = firstByte(values, slot);
+        if (first <= lowFirst && compare(values, slot, low) < 0) {
           low = slot;
-        } else if (compare(values, slot, high) > 0) {
+          lowFirst = first;
+        } else if (first >= highFirst && compare(values, slot, high) > 0) {
           high = slot;
+          highFirst = first;
         }
       }
     } else {
@@ -110,6 +119,32 @@ final class Bounds {
       sawNaN |= order == Order.FLOATING && (highKey > infinity || lowKey < ~infinity);
     }
     add(values.copyOf(low), values.copyOf(high));
+  }
+
+  /** The commonest order has a loop without a call. */
+  private void addSigned(ValueList values, int @Nullable [] slots, int count) {
+    byte[] data = values.data;
+    int base = values.base();
+    int width = values.width;
+    long low = Long.MAX_VALUE;
+    long high = Long.MIN_VALUE;
+    for (int i = 0; i < count; i++) {
+      int at = base + width * (slots == null ? i : slots[i]);
+      long number =
+          width == 4 ? (int) ValueList.INTS.get(data, at) : (long) ValueList.LONGS.get(data, at);
+      low = number < low ? number : low;
+      high = number > high ? number : high;
+    }
+    ValueList both = new ValueList(width, 2, 0);
+    both.addNumber(low);
+    both.addNumber(high);
+    add(both.copyOf(0), both.copyOf(1));
+  }
+
+  /** Where these differ, they tell which of two values is less. A decimal's tells nothing. */
+  private int firstByte(ValueList values, int slot) {
+    int at = values.start(slot);
+    return order != Order.BYTES || at == values.end(slot) ? -1 : values.data[at] & 0xFF;
   }
 
   /** Takes a writer's word for the bounds, and says whether it could. Nobody's rules out a NaN. */

@@ -3,7 +3,6 @@ package dev.divvy.table.parquet;
 import dev.divvy.storage.Sink;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -31,7 +30,8 @@ final class ChunkPages {
 
   private final Leaf leaf;
   private final CompressionCodec codec;
-  private final List<byte[]> parts = new ArrayList<>();
+  private final PageStore store;
+  private final List<ByteBuffer> parts = new ArrayList<>();
   private final List<PageLocation> locations = new ArrayList<>();
   private final Map<List<Enum<?>>, PageEncodingStats> encodings = new LinkedHashMap<>();
   private final ColumnIndex index =
@@ -44,7 +44,8 @@ final class ChunkPages {
   private long entries;
   private long nulls;
 
-  ChunkPages(Leaf leaf, CompressionCodec codec) {
+  ChunkPages(Leaf leaf, CompressionCodec codec, PageStore store) {
+    this.store = store;
     this.leaf = leaf;
     this.codec = codec;
     this.bounds = new Bounds(leaf);
@@ -55,13 +56,13 @@ final class ChunkPages {
   }
 
   /** Compresses a body, and gives it its header's sizes and checksum. */
-  private List<byte[]> seal(PageHeader header, byte[] body, int from, int length) {
-    byte[] packed = Codecs.deflate(codec, body, from, length);
+  private ByteBuffer seal(PageHeader header, byte[] body, int from, int length) {
+    ByteBuffer packed = Codecs.deflate(codec, body, from, length);
     header
         .setUncompressed_page_size(length)
-        .setCompressed_page_size(packed.length)
-        .setCrc(Page.checksum(packed, 0, packed.length));
-    return List.of(Thrift.toBytes(header), packed);
+        .setCompressed_page_size(packed.limit())
+        .setCrc(Page.checksum(packed));
+    return store.keep(packed);
   }
 
   void addNew(
@@ -89,12 +90,11 @@ final class ChunkPages {
     } else {
       header.getData_page_header_v2().unsetStatistics();
     }
-    byte[] body = Arrays.copyOfRange(page.bytes, page.body, page.end);
-    header.setCrc(header.isSetCrc() ? header.getCrc() : Page.checksum(body, 0, body.length));
+    header.setCrc(header.isSetCrc() ? header.getCrc() : Page.checksum(page.body()));
     add(
         header,
         page.encoding(),
-        List.of(Thrift.toBytes(header), body),
+        store.keep(page.body()),
         pageRows,
         page.entries(),
         values,
@@ -104,15 +104,16 @@ final class ChunkPages {
   private void add(
       PageHeader header,
       Encoding encoding,
-      List<byte[]> page,
+      ByteBuffer body,
       int pageRows,
       int pageEntries,
       int values,
       Bounds pageBounds) {
-    int size = page.get(0).length + page.get(1).length;
-    parts.addAll(page);
+    ByteBuffer head = describe(header, encoding);
+    int size = head.limit() + body.limit();
+    parts.add(head);
+    parts.add(body);
     locations.add(new PageLocation(bytes, size, rows));
-    count(header, encoding, page);
     boolean hasBounds = values > 0 && pageBounds.isReliable();
     index.addToNull_pages(values == 0);
     index.addToMin_values(
@@ -130,13 +131,16 @@ final class ChunkPages {
     nulls += pageEntries - values;
   }
 
-  private void count(PageHeader header, Encoding encoding, List<byte[]> page) {
+  /** Counts a page, and returns the bytes of its header. */
+  private ByteBuffer describe(PageHeader header, Encoding encoding) {
+    byte[] head = Thrift.toBytes(header);
     PageEncodingStats stats =
         encodings.computeIfAbsent(
             List.of(header.getType(), encoding),
             first -> new PageEncodingStats(header.getType(), encoding, 0));
     stats.setCount(stats.getCount() + 1);
-    uncompressedBytes += (long) page.get(0).length + header.getUncompressed_page_size();
+    uncompressedBytes += (long) head.length + header.getUncompressed_page_size();
+    return ByteBuffer.wrap(head);
   }
 
   /** Writes the dictionary, if any page uses it, and then the pages. */
@@ -152,9 +156,9 @@ final class ChunkPages {
           new PageHeader(PageType.DICTIONARY_PAGE, 0, 0)
               .setDictionary_page_header(
                   new DictionaryPageHeader(dictionary.count, Encoding.PLAIN));
-      List<byte[]> page = seal(header, dictionary.data, dictionary.base(), dictionary.bytes());
-      count(header, Encoding.PLAIN, page);
-      page.forEach(out::append);
+      ByteBuffer body = seal(header, dictionary.data, dictionary.base(), dictionary.bytes());
+      out.append(describe(header, Encoding.PLAIN));
+      out.append(body);
       meta.setDictionary_page_offset(start);
     }
     long first = out.size();

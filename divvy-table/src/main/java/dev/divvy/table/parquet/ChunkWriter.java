@@ -50,10 +50,10 @@ final class ChunkWriter implements ChunkReader.Receiver {
   private int entries;
   private int values;
 
-  ChunkWriter(Leaf leaf, CompressionCodec codec) {
+  ChunkWriter(Leaf leaf, CompressionCodec codec, PageStore store) {
     this.leaf = leaf;
     this.codec = codec;
-    this.pages = new ChunkPages(leaf, codec);
+    this.pages = new ChunkPages(leaf, codec, store);
     this.plain = new ValueList(leaf.width(), 0, 0);
     this.dictionary = leaf.isBoolean() ? null : new Dictionary(leaf.width());
   }
@@ -150,7 +150,7 @@ final class ChunkWriter implements ChunkReader.Receiver {
       }
     }
     if (dictionary != null) {
-      ids = grown(ids, values + count);
+      ids = grown(ids, values + count + 1); // One more for keepDistinctIds.
       dictionary.addAll(vector, firstValue, firstValue + count, ids, values);
     } else if (vector.ids != null) {
       plain.addEach(vector.values, vector.ids, firstValue, firstValue + count);
@@ -281,8 +281,12 @@ final class ChunkWriter implements ChunkReader.Receiver {
     }
     int distinct = 0;
     for (int first = 0; first < dictionarySize; first += 8) {
-      for (long word = (long) ValueList.LONGS.get(marks, first); word != 0; word &= word - 1) {
-        all[distinct++] = first + (Long.numberOfTrailingZeros(word) >>> 3);
+      if ((long) ValueList.LONGS.get(marks, first) != 0) {
+        // Each id is written, and stays only if it is marked: a branch here could not be predicted.
+        for (int id = first; id < first + 8; id++) {
+          all[distinct] = id;
+          distinct += marks[id];
+        }
       }
     }
     Arrays.fill(marks, 0, dictionarySize, (byte) 0);

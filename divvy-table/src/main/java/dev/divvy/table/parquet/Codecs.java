@@ -115,7 +115,7 @@ final class Codecs {
     return done == into.length;
   }
 
-  static byte[] deflate(CompressionCodec codec, byte[] bytes, int from, int length) {
+  static ByteBuffer deflate(CompressionCodec codec, byte[] bytes, int from, int length) {
     try {
       return switch (codec) {
         case SNAPPY ->
@@ -146,9 +146,9 @@ final class Codecs {
           try (OutputStream gzip = new GZIPOutputStream(packed, 16 << 10)) {
             gzip.write(bytes, from, length);
           }
-          yield packed.toByteArray();
+          yield ByteBuffer.wrap(packed.toByteArray());
         }
-        default -> Arrays.copyOfRange(bytes, from, from + length);
+        default -> ByteBuffer.wrap(Arrays.copyOfRange(bytes, from, from + length));
       };
     } catch (IOException e) {
       throw new UncheckedIOException("cannot compress with " + codec, e);
@@ -159,8 +159,8 @@ final class Codecs {
     int into(byte[] buffer) throws IOException;
   }
 
-  private static byte[] deflate(int mostBytes, Deflater deflater) throws IOException {
+  private static ByteBuffer deflate(int mostBytes, Deflater deflater) throws IOException {
     byte[] buffer = new byte[mostBytes];
-    return Arrays.copyOf(buffer, deflater.into(buffer));
+    return ByteBuffer.wrap(buffer, 0, deflater.into(buffer));
   }
 }

@@ -8,9 +8,6 @@ final class Dictionary {
 
   private static final long ODD = 0x9E3779B97F4A7C15L;
 
-  /** A dictionary of numbers is translated if each entry is used this often, on average. */
-  private static final int USES_WORTH_TRANSLATING = 8;
-
   final ValueList values;
   private final boolean isNumeric;
 
@@ -27,9 +24,9 @@ final class Dictionary {
    * A guess at each number's id, by its lowest bits. Dates and small keys are dense, so for them it
    * is always right, takes no probing, and stays in the processor's cache.
    */
-  private int[] guesses = new int[1];
+  private int[] guesses = new int[32];
 
-  /** The dictionary that ids last came from, and this one's id plus one for each of its entries. */
+  /** The dictionary that ids last came from, and this one's id for each of its entries, or -1. */
   private @Nullable ValueList source;
 
   private int[] translation = new int[0];
@@ -42,55 +39,82 @@ final class Dictionary {
   /** Writes the id of each of some values of a vector. */
   void addAll(Vector vector, int from, int to, int[] into, int at) {
     int[] ids = vector.ids;
-    if (ids != null && (!isNumeric || ids.length / USES_WORTH_TRANSLATING >= vector.values.count)) {
+    if (ids != null) {
       translate(vector.values, ids, from, to, into, at);
-    } else if (isNumeric) {
-      addNumbers(vector.values, ids, from, to, into, at);
-    } else {
-      for (int i = from; i < to; i++) {
+      return;
+    }
+    if (isNumeric) {
+      guess(vector.values, from, to, into, at);
+    }
+    for (int i = from; i < to; i++) {
+      if (!isNumeric || into[at + i - from] < 0) {
         into[at + i - from] = idOf(vector.values, i);
       }
     }
   }
 
   /**
-   * Looks each entry up once, and only if it is used: no file gets a value of rows that it lacks.
+   * Looks each entry up once, and adds it only if it is used: no file gets a value of rows that it
+   * lacks.
    */
   private void translate(ValueList dictionary, int[] ids, int from, int to, int[] into, int at) {
     if (source != dictionary) {
       source = dictionary;
       translation = new int[dictionary.count];
-    }
-    int[] known = translation;
-    for (int i = from; i < to; i++) {
-      int id = known[ids[i]];
-      if (id == 0) {
-        id = idOf(dictionary, ids[i]) + 1;
-        known[ids[i]] = id;
+      if (isNumeric) {
+        guess(dictionary, 0, dictionary.count, translation, 0);
+      } else {
+        Arrays.fill(translation, -1);
       }
-      into[at + i - from] = id - 1;
+    }
+    System.arraycopy(ids, from, into, at, to - from);
+    for (int i = at, end = at + to - from; (i = replaceKnown(translation, into, i, end)) < end; ) {
+      translation[into[i]] = idOf(dictionary, into[i]);
     }
   }
 
-  private void addNumbers(
-      ValueList list, int @Nullable [] ids, int from, int to, int[] into, int at) {
-    if (guesses.length < slots.length / 2) {
-      guesses = new int[slots.length / 2];
-    }
-    int[] guessed = guesses;
-    long[] numbers = this.numbers;
-
-    for (int i = from; i < to; i++) {
-      int index = ids == null ? i : ids[i];
-      long number = list.number(index);
-      int place = (int) (number ^ number >>> 40) & (guessed.length - 1);
-      int id = guessed[place];
-      if (numbers[id] != number || id >= values.count) {
-        id = idOf(list, index);
-        guessed[place] = id;
-        numbers = this.numbers;
+  /**
+   * Returns where it met an id that has no translation yet. A loop without a call keeps all in
+   * registers.
+   */
+  private static int replaceKnown(int[] translation, int[] ids, int from, int to) {
+    int i = from;
+    for (; i + 4 <= to; i += 4) {
+      int a = translation[ids[i]];
+      int b = translation[ids[i + 1]];
+      int c = translation[ids[i + 2]];
+      int d = translation[ids[i + 3]];
+      if ((a | b | c | d) < 0) {
+        break;
       }
-      into[at + i - from] = id;
+      ids[i] = a;
+      ids[i + 1] = b;
+      ids[i + 2] = c;
+      ids[i + 3] = d;
+    }
+    for (int id; i < to && (id = translation[ids[i]]) >= 0; i++) {
+      ids[i] = id;
+    }
+    return i;
+  }
+
+  /** Writes each number's id where the guess is right, and otherwise -1. */
+  private void guess(ValueList list, int from, int to, int[] into, int at) {
+    int[] guessed = guesses;
+    long[] known = numbers;
+    byte[] data = list.data;
+    int width = list.width;
+    int mask = guessed.length - 1;
+    int none = values.count == 0 ? -1 : 0;
+    for (int i = at, end = at + to - from, position = list.start(from);
+        i < end;
+        i++, position += width) {
+      long number =
+          width == 4
+              ? (int) ValueList.INTS.get(data, position)
+              : (long) ValueList.LONGS.get(data, position);
+      int id = guessed[(int) (number ^ number >>> 40) & mask];
+      into[i] = known[id] == number ? id | none : -1;
     }
   }
 
@@ -102,10 +126,15 @@ final class Dictionary {
     for (int found; (found = slots[slot]) != 0; slot = (slot + 1) & mask) {
       if (numbers[found - 1] == number
           && (isNumeric || number >= 0 || isSame(list, index, found - 1))) {
-        return found - 1;
+        return guessed(number, found - 1);
       }
     }
-    return add(list, index, number, slot);
+    return guessed(number, add(list, index, number, slot));
+  }
+
+  private int guessed(long number, int id) {
+    guesses[(int) (number ^ number >>> 40) & (guesses.length - 1)] = id;
+    return id;
   }
 
   private int add(ValueList list, int index, long number, int slot) {
@@ -120,12 +149,13 @@ final class Dictionary {
     if (2 * values.count > slots.length) {
       slots = new int[4 * slots.length];
       shift -= 2;
+      guesses = isNumeric ? new int[slots.length / 2] : guesses;
       for (int id = 0; id < values.count; id++) {
         int free = home(numbers[id]);
         while (slots[free] != 0) {
           free = (free + 1) & (slots.length - 1);
         }
-        slots[free] = id + 1;
+        slots[free] = guessed(numbers[id], id) + 1;
       }
     }
     return values.count - 1;

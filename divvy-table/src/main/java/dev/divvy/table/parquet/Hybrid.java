@@ -8,6 +8,9 @@ import java.util.Objects;
  * reads and writes it a value at a time, and remapping ids is most of the work of joining files.
  */
 final class Hybrid {
+  /** Four values of up to this many bits are moved with one word. */
+  private static final int MOST_BITS_IN_FOURS = 14;
+
   private Hybrid() {}
 
   static int widthFor(int largest) {
@@ -27,7 +30,10 @@ final class Hybrid {
     return false;
   }
 
-  static int[] decode(byte[] bytes, int from, int to, int width, int count) {
+  /** Throws if a value is not below {@code limit}. */
+  static int[] decode(byte[] bytes, int from, int to, int width, int count, int limit) {
+    Objects.checkIndex(0, count == 0 ? 1 : limit);
+
     int[] values = new int[count];
     Objects.checkIndex(width, Integer.SIZE + 1);
     for (int at = from, done = 0; done < count && width > 0; ) {
@@ -44,12 +50,12 @@ final class Hybrid {
           value |= (bytes[Objects.checkIndex(at++, to)] & 0xFF) << shift;
         }
         int end = (int) Math.min(count, (long) done + (header >>> 1));
-        Arrays.fill(values, done, end, value);
+        Arrays.fill(values, done, end, done == end ? 0 : Objects.checkIndex(value, limit));
         done = end;
       } else {
         int packed = (int) Math.min(count - done, 8L * (header >>> 1));
         Objects.checkFromIndexSize(at, (int) (((long) packed * width + 7) / 8), to);
-        unpack(bytes, at, width, values, done, packed);
+        unpack(bytes, at, width, values, done, packed, limit);
         at += (header >>> 1) * width;
         done += packed;
       }
@@ -57,27 +63,42 @@ final class Hybrid {
     return values;
   }
 
-  static void unpack(byte[] bytes, int from, int width, int[] into, int at, int count) {
-    long mask = (1L << width) - 1;
-    // As long as eight bytes can be read at once.
-    int quick = (int) Math.max(0, Math.min(count, (bytes.length - 8L - from) * 8 / width));
-    long bit = 0;
-    // A word that starts anywhere in a byte has 56 whole bits, which may be many values.
-    for (int i = 0, perWord = Math.max(1, 56 / width); i < quick; ) {
-      long word = (long) ValueList.LONGS.get(bytes, from + (int) (bit >>> 3)) >>> (bit & 7);
-      int end = Math.min(quick, i + perWord);
-      bit += (long) (end - i) * width;
-      for (; i < end; i++, word >>>= width) {
-        into[at + i] = (int) (word & mask);
-      }
+  private static void unpack(
+      byte[] bytes, int from, int width, int[] into, int at, int count, int limit) {
+    int mask = (int) ((1L << width) - 1);
+    int most = limit - 1;
+    int outside = 0;
+    int i = at;
+    int end = at + count;
+    long bit = 8L * from;
+    // A word that starts anywhere in a byte has 57 whole bits. It is read as long as eight bytes
+    // can be.
+    for (long last = 8L * (bytes.length - 8);
+        width <= MOST_BITS_IN_FOURS && i + 4 <= end && bit <= last;
+        i += 4, bit += 4L * width) {
+      long word = (long) ValueList.LONGS.get(bytes, (int) (bit >>> 3)) >>> (bit & 7);
+      int a = (int) word & mask;
+      int b = (int) (word >>>= width) & mask;
+      int c = (int) (word >>>= width) & mask;
+      int d = (int) (word >>> width) & mask;
+      into[i + 3] = d;
+      into[i] = a;
+      into[i + 1] = b;
+      into[i + 2] = c;
+      outside |= (most - a) | (most - b) | (most - c) | (most - d);
     }
-
-    for (int i = quick; i < count; i++, bit += width) {
-      long word = 0;
-      for (int b = 0, first = from + (int) (bit >>> 3); b < 5 && first + b < bytes.length; b++) {
-        word |= (bytes[first + b] & 0xFFL) << (8 * b);
-      }
-      into[at + i] = (int) (word >>> (bit & 7) & mask);
+    for (; i < end; i++, bit += width) {
+      int first = (int) (bit >>> 3);
+      long word =
+          first + 8 <= bytes.length
+              ? (long) ValueList.LONGS.get(bytes, first)
+              : (long) ValueList.LONGS.get(Arrays.copyOfRange(bytes, first, first + 8), 0);
+      int value = (int) (word >>> (bit & 7)) & mask;
+      into[i] = value;
+      outside |= value | (most - value);
+    }
+    if (outside < 0) {
+      throw new IndexOutOfBoundsException("an id or a level is out of range");
     }
   }
 
@@ -133,16 +154,23 @@ final class Hybrid {
     int end = at + groups * width;
     long word = 0;
     int bits = 0;
-    for (int i = from, perWord = Math.max(1, 56 / width); i < to; ) {
-      for (int last = Math.min(to, i + perWord); i < last; i++, bits += width) {
-        word |= (long) values[i] << bits;
+    for (int i = from; i < to; ) {
+      if (width <= MOST_BITS_IN_FOURS && i + 4 <= to) {
+        long low = values[i] | values[i + 1] << width;
+        long high = values[i + 2] | values[i + 3] << width;
+        word |= (low | high << (2 * width)) << bits;
+        bits += 4 * width;
+        i += 4;
+      } else {
+        word |= (long) values[i++] << bits;
+        bits += width;
       }
       ValueList.LONGS.set(into, at, word);
-
       at += bits >>> 3;
       word >>>= bits & ~7;
       bits &= 7;
     }
+
     Arrays.fill(into, Math.min(end, at + (bits > 0 ? 1 : 0)), end, (byte) 0);
     return end;
   }

@@ -1,5 +1,6 @@
 package dev.divvy.table.parquet;
 
+import java.nio.ByteBuffer;
 import java.util.zip.CRC32;
 import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.format.Encoding;
@@ -50,9 +51,13 @@ final class Page {
     return encoding() == Encoding.PLAIN_DICTIONARY || encoding() == Encoding.RLE_DICTIONARY;
   }
 
-  static int checksum(byte[] bytes, int from, int to) {
+  ByteBuffer body() {
+    return ByteBuffer.wrap(bytes, body, end - body);
+  }
+
+  static int checksum(ByteBuffer body) {
     CRC32 crc = new CRC32();
-    crc.update(bytes, from, to - from);
+    crc.update(body.duplicate());
     return (int) crc.getValue();
   }
 }

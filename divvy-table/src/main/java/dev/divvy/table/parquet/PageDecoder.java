@@ -80,7 +80,8 @@ final class PageDecoder {
     } else if (page.hasIds()) {
       ValueList known =
           requireNonNull(dictionary, "a page refers to a dictionary that is not there");
-      return new Vector(leaf, entries, reps, nulls, known, ids(count, known.count));
+      int[] ids = Hybrid.decode(bytes, at + 1, bytes.length, bytes[at], count, known.count);
+      return new Vector(leaf, entries, reps, nulls, known, ids);
     }
     return new Vector(
         leaf,
@@ -128,24 +129,12 @@ final class PageDecoder {
     if (most == 0 || (nullIfAllMost && Hybrid.isRunOf(bytes, from, to, entries, most))) {
       return null;
     }
-    int[] wide = Hybrid.decode(bytes, from, to, Hybrid.widthFor(most), entries);
+    int[] wide = Hybrid.decode(bytes, from, to, Hybrid.widthFor(most), entries, most + 1);
     byte[] levels = new byte[entries];
     for (int i = 0; i < entries; i++) {
-      levels[i] = (byte) Objects.checkIndex(wide[i], most + 1);
+      levels[i] = (byte) wide[i];
     }
     return levels;
-  }
-
-  private int[] ids(int count, int dictionarySize) {
-    int[] ids = Hybrid.decode(bytes, at + 1, bytes.length, bytes[at], count);
-    int outside = 0;
-    for (int id : ids) {
-      outside |= id | (dictionarySize - 1 - id);
-    }
-    if (outside < 0) {
-      throw new IllegalArgumentException("an id lies outside the dictionary");
-    }
-    return ids;
   }
 
   private ValueList plain(int count) {

@@ -71,7 +71,7 @@ final class Pages {
       throw corrupt("a page runs past the end of the file");
     }
     Page page = new Page(header, chunk.getCodec(), buffer, at, at + body);
-    if (header.isSetCrc() && header.getCrc() != Page.checksum(buffer, page.body, page.end)) {
+    if (header.isSetCrc() && header.getCrc() != Page.checksum(page.body())) {
       throw corrupt("a page has the wrong checksum");
     }
     boolean described =

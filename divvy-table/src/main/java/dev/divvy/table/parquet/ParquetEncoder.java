@@ -11,6 +11,7 @@ import dev.divvy.storage.Sink;
 import dev.divvy.table.format.ColumnNames;
 import dev.divvy.table.format.Decoder;
 import dev.divvy.table.format.Encoder;
+import dev.divvy.table.format.Gap;
 import dev.divvy.table.format.Tuple;
 import dev.divvy.table.option.Compression;
 import dev.divvy.table.type.Column;
@@ -144,12 +145,13 @@ public final class ParquetEncoder implements Encoder {
   }
 
   @Override
-  public void write(Cursor<Block<Tuple>> encoded, Sink sink, Task task) {
+  public List<Gap> write(Cursor<Block<Tuple>> encoded, Sink sink, Task task) {
     FileWriter out = new FileWriter(format, sink);
     try (Cursor<Block<Tuple>> finished = finish(encoded, task)) {
       new Splicer(finished, out, task).run();
     }
     out.finish();
+    return List.of();
   }
 
   @Override

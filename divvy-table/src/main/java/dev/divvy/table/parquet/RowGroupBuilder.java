@@ -34,9 +34,11 @@ final class RowGroupBuilder {
   /** For each leaf, the entries of its own that all pieces have. */
   private final List<@Nullable List<KeyValue>> chunkEntries = new ArrayList<>();
 
-  RowGroupBuilder(OutputFormat format, Task task) {
+  RowGroupBuilder(OutputFormat format, PageStore store, Task task) {
     this.writers =
-        format.schema().leaves.stream().map(leaf -> new ChunkWriter(leaf, format.codec())).toList();
+        format.schema().leaves.stream()
+            .map(leaf -> new ChunkWriter(leaf, format.codec(), store))
+            .toList();
     this.task = task;
   }
 

@@ -91,7 +91,8 @@ final class RowGroupCopier {
   }
 
   private WrittenChunk constant(int leaf) {
-    ChunkWriter writer = new ChunkWriter(out.format.schema().leaves.get(leaf), out.format.codec());
+    ChunkWriter writer =
+        new ChunkWriter(out.format.schema().leaves.get(leaf), out.format.codec(), new PageStore());
     for (int left = ref.rows(); left > 0; left -= 1 << 16) {
       writer.accept(ref.view().constant(leaf, Math.min(left, 1 << 16)), null);
     }

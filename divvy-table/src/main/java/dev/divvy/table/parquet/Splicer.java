@@ -23,6 +23,7 @@ final class Splicer {
   private final FileWriter out;
   private final Task task;
   private final Deque<Block<Tuple>> ahead = new ArrayDeque<>();
+  private final PageStore store = new PageStore();
   private RowGroupBuilder builder;
 
   /** Whether the rest has been found to be small, so that it need not be counted again. */
@@ -32,7 +33,7 @@ final class Splicer {
     this.blocks = blocks;
     this.out = out;
     this.task = task;
-    this.builder = new RowGroupBuilder(out.format, task);
+    this.builder = new RowGroupBuilder(out.format, store, task);
   }
 
   void run() {
@@ -114,8 +115,9 @@ final class Splicer {
   private void flush() {
     if (builder.rows() > 0) {
       builder.writeTo(out);
+      store.clear();
       takesRest = false;
-      builder = new RowGroupBuilder(out.format, task);
+      builder = new RowGroupBuilder(out.format, store, task);
     }
   }
 }

@@ -125,28 +125,33 @@ final class ValueList implements Serializable {
 
   /** Adds the values that {@code indexes[from]} up to {@code indexes[to]} name. */
   void addEach(ValueList source, int[] indexes, int from, int to) {
+    makeRoom(to - from, source.bytesOf(indexes, from, to));
+    byte[] all = source.data;
+    byte[] into = data;
+    int start = source.base;
+    int at = end;
     if (width == 8) {
-      makeRoom(0, 8L * (to - from));
-      for (int i = from; i < to; i++) {
-        LONGS.set(
-            data,
-            end + 8 * (i - from),
-            (long) LONGS.get(source.data, source.base + 8 * indexes[i]));
+      for (int i = from; i < to; i++, at += 8) {
+        LONGS.set(into, at, (long) LONGS.get(all, start + 8 * indexes[i]));
       }
     } else if (width == 4) {
-      makeRoom(0, 4L * (to - from));
-      for (int i = from; i < to; i++) {
-        INTS.set(
-            data, end + 4 * (i - from), (int) INTS.get(source.data, source.base + 4 * indexes[i]));
+      for (int i = from; i < to; i++, at += 4) {
+        INTS.set(into, at, (int) INTS.get(all, start + 4 * indexes[i]));
+      }
+    } else if (width >= 0) {
+      for (int i = from; i < to; i++, at += width) {
+        System.arraycopy(all, start + width * indexes[i], into, at, width);
       }
     } else {
-      makeRoom(to - from, source.bytesOf(indexes, from, to));
       for (int i = from; i < to; i++) {
-        add(source.data, source.start(indexes[i]), source.end(indexes[i]));
+        int first = source.offsets[indexes[i]];
+        int length = source.offsets[indexes[i] + 1] - first;
+        System.arraycopy(all, first, into, at, length);
+        at += length;
+        offsets[count + i - from + 1] = at;
       }
-      return;
     }
-    end += width * (to - from);
+    end = at;
     count += to - from;
   }
 

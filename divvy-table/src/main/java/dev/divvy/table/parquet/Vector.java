@@ -29,6 +29,8 @@ final class Vector {
   /** For each row, and for the end: its first entry and its first value. Made on demand. */
   private volatile int @Nullable [] rowStarts;
 
+  private final long bytes;
+
   Vector(
       Leaf leaf,
       int entries,
@@ -42,6 +44,11 @@ final class Vector {
     this.defs = defs;
     this.values = values;
     this.ids = ids;
+    this.bytes =
+        (reps == null ? 0L : entries)
+            + (defs == null ? 0 : entries)
+            + values.bytes()
+            + (ids == null ? 0 : 4L * ids.length);
   }
 
   /** The same value in every row of a top-level leaf, or with an empty list, null. */
@@ -167,9 +174,10 @@ final class Vector {
       kept.addEach(values, picked, from, to);
       return new Vector(leaf, size, newReps, newDefs, kept, null);
     }
-    int[] newIds = new int[to - from];
-    for (int i = from; i < to; i++) {
-      newIds[i - from] = ids[picked[i]];
+    int[] old = ids;
+    int[] newIds = Arrays.copyOfRange(picked, from, to);
+    for (int i = 0; i < newIds.length; i++) {
+      newIds[i] = old[newIds[i]];
     }
     return new Vector(leaf, size, newReps, newDefs, values, newIds).compact();
   }
@@ -234,10 +242,7 @@ final class Vector {
   }
 
   long bytes() {
-    return (reps == null ? 0L : entries)
-        + (defs == null ? 0 : entries)
-        + values.bytes()
-        + (ids == null ? 0 : 4L * ids.length);
+    return bytes;
   }
 
   int serializedSize() {

@@ -4,12 +4,13 @@ import dev.divvy.block.Batch;
 import dev.divvy.block.Block;
 import dev.divvy.block.Cursor;
 import dev.divvy.storage.InputFile;
+import dev.divvy.storage.Names;
 import dev.divvy.table.format.Tuple;
 import java.io.IOException;
 import java.io.Serializable;
-import java.lang.ref.WeakReference;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.util.Comparator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +18,11 @@ import org.jspecify.annotations.Nullable;
  * holding them costs no memory.
  */
 final class FileRange implements Block<Tuple>, Serializable {
+  /** The order in which ranges are cheapest to read. */
+  static final Comparator<FileRange> AS_STORED =
+      Comparator.<FileRange, String>comparing(range -> range.file.name(), Names.NATURAL)
+          .thenComparingLong(range -> range.offset);
+
   private final InputFile file;
   private final Syntax syntax;
   private final long offset;
@@ -24,8 +30,8 @@ final class FileRange implements Block<Tuple>, Serializable {
   private final int rows;
   private final long firstLine;
 
-  /** A block that is loaded at all is mostly loaded at once, and then need not be scanned twice. */
-  private final transient @Nullable WeakReference<Scan> recentScan;
+  /** Null once {@link RecentScans} has let go of it. */
+  private transient volatile @Nullable Scan recentScan;
 
   FileRange(InputFile file, Syntax syntax, long offset, long firstLine, Scan scan) {
     this.file = file;
@@ -34,7 +40,7 @@ final class FileRange implements Block<Tuple>, Serializable {
     this.length = scan.position() - scan.start();
     this.rows = scan.rows;
     this.firstLine = firstLine;
-    this.recentScan = new WeakReference<>(scan);
+    this.recentScan = scan;
   }
 
   Syntax syntax() {
@@ -75,7 +81,7 @@ final class FileRange implements Block<Tuple>, Serializable {
   private TextBatch read() {
     byte[] data = new byte[length];
     copyTo(ByteBuffer.wrap(data));
-    Scan scan = recentScan == null ? null : recentScan.get();
+    Scan scan = recentScan;
     if (scan == null) {
       scan = new Scan(data, 0, length, length, true, false);
       syntax.scan(scan);
@@ -89,7 +95,16 @@ final class FileRange implements Block<Tuple>, Serializable {
     }
     offsets[rows] = length;
     return new TextBatch(
-        syntax, data, offsets, rows, new TextBatch.Lines(file.name(), firstLine, scan.lines));
+        syntax,
+        data,
+        offsets,
+        rows,
+        new TextBatch.Lines(file.name(), firstLine, scan.lines),
+        new TextBatch.AsRead(this, scan.separators));
+  }
+
+  void forgetScan() {
+    recentScan = null;
   }
 
   /** Appends the records to a buffer that has room for them. */

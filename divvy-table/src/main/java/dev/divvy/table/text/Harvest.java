@@ -19,12 +19,20 @@ final class Harvest implements AutoCloseable {
   private final InputFile file;
   private final Syntax syntax;
   private final Rejects.@Nullable OfFile rejects;
+  private final RecentScans recent;
   private final Task task;
   private final Set<String> noted = new HashSet<>();
   private long line;
 
   Harvest(
-      int index, InputFile file, Syntax syntax, long line, @Nullable Rejects rejects, Task task) {
+      int index,
+      InputFile file,
+      Syntax syntax,
+      long line,
+      @Nullable Rejects rejects,
+      RecentScans recent,
+      Task task) {
+    this.recent = recent;
     this.index = index;
     this.file = file;
     this.syntax = syntax;
@@ -68,7 +76,7 @@ final class Harvest implements AutoCloseable {
     }
     TextBuilder copy = found.copy();
     return copy == null
-        ? new FileRange(file, syntax, offset, first, scan)
+        ? recent.add(new FileRange(file, syntax, offset, first, scan))
         : copy.build(new TextBatch.Lines(file.name(), first, scan.lines));
   }
 

@@ -4,6 +4,7 @@ import dev.divvy.layout.Amounts;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A pass over some bytes in search of records: what a {@link Syntax} is given, and what it found.
@@ -41,6 +42,9 @@ public final class Scan {
   int firstShortRow = -1;
   int firstOtherLineEnd = -1;
   final List<Fault> faults = new ArrayList<>();
+
+  /** As {@link TextBatch#separators}, from {@link #start} on. */
+  long @Nullable [] separators;
 
   /**
    * Prepares to take the records that start from {@code start} up to {@code stop}.
@@ -119,6 +123,11 @@ public final class Scan {
       firstOtherLineEnd = firstOtherLineEnd < 0 ? line : firstOtherLineEnd;
     }
     take(contentEnd, end, breaks);
+  }
+
+  /** Hands over the places of all separators, where every record has equally many. */
+  public void noteSeparators(long[] bits) {
+    separators = bits;
   }
 
   /** Notes that the next record has not the header's number of fields, but loses no value. */

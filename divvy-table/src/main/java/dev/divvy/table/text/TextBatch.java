@@ -9,6 +9,7 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Undecoded records in memory, each with its line end, back to back. */
@@ -26,13 +27,37 @@ public final class TextBatch implements Batch<Tuple>, Projection.Projectable, Ke
     }
   }
 
+  /** Where a batch's very bytes lie in a file, and what scanning them there showed. */
+  static final class AsRead {
+    final FileRange range;
+    final long @Nullable [] separators;
+
+    AsRead(FileRange range, long @Nullable [] separators) {
+      this.range = range;
+      this.separators = separators;
+    }
+  }
+
   private final Syntax syntax;
   private final byte[] data;
   private final int[] offsets;
   private final int rows;
   private final @Nullable Lines lines;
 
+  private final @Nullable AsRead asRead;
+
   TextBatch(Syntax syntax, byte[] data, int[] offsets, int rows, @Nullable Lines lines) {
+    this(syntax, data, offsets, rows, lines, null);
+  }
+
+  TextBatch(
+      Syntax syntax,
+      byte[] data,
+      int[] offsets,
+      int rows,
+      @Nullable Lines lines,
+      @Nullable AsRead asRead) {
+    this.asRead = asRead;
     this.syntax = syntax;
     this.data = data;
     this.offsets = offsets;
@@ -58,6 +83,14 @@ public final class TextBatch implements Batch<Tuple>, Projection.Projectable, Ke
     return offsets[row + 1] - syntax.lineEnd().length();
   }
 
+  /**
+   * A bit for each byte of the data, which is set where it separates two fields. It is known only
+   * after a scan in which every record had all of its fields, and is otherwise null.
+   */
+  public long @Nullable [] separators() {
+    return asRead == null ? null : asRead.separators;
+  }
+
   @Nullable Lines lines() {
     return lines;
   }
@@ -74,7 +107,11 @@ public final class TextBatch implements Batch<Tuple>, Projection.Projectable, Ke
 
   @Override
   public long footprint() {
-    return 96L + data.length + 4L * offsets.length + (lines == null ? 0 : 4L * lines.lines.length);
+    return 96L
+        + data.length
+        + (separators() == null ? 0 : data.length / 8)
+        + 4L * offsets.length
+        + (lines == null ? 0 : 4L * lines.lines.length);
   }
 
   @Override
@@ -148,6 +185,20 @@ public final class TextBatch implements Batch<Tuple>, Projection.Projectable, Ke
     return Arrays.stream(pieces)
         .<@Nullable Batch<Tuple>>map(piece -> piece.rows == 0 ? null : piece)
         .toList();
+  }
+
+  /** These records as places in their file, if they lie in one. */
+  public Optional<Batch<Tuple>> excerpt() {
+    int[] none = new int[2 * rows];
+    Arrays.setAll(none, i -> offsets[i / 2]);
+    return excerpt(none, syntax);
+  }
+
+  /** As {@link #excerpt()}, leaving out what {@link #scatterWithout} does. */
+  public Optional<Batch<Tuple>> excerpt(int[] gaps, Syntax narrower) {
+    return asRead == null || bytes() > Excerpt.MOST_BYTES
+        ? Optional.empty()
+        : Optional.of(Excerpt.of(new Excerpt.Of(asRead.range, narrower), offsets, gaps));
   }
 
   private @Nullable Lines selectLines(int[] wanted, int from, int to) {

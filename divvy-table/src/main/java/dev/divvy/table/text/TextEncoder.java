@@ -13,6 +13,7 @@ import dev.divvy.storage.InputFile;
 import dev.divvy.storage.Sink;
 import dev.divvy.storage.StagedFile;
 import dev.divvy.table.format.Encoder;
+import dev.divvy.table.format.Gap;
 import dev.divvy.table.format.Tuple;
 import dev.divvy.table.option.Compression;
 import java.io.ByteArrayOutputStream;
@@ -111,7 +112,8 @@ public final class TextEncoder implements Encoder {
 
   @Override
   public Batch<Tuple> encode(Batch<Tuple> batch, Task task) {
-    return batch instanceof TextBatch text && converter.accepts(text.syntax())
+    return leavesGapFor(batch)
+            || (batch instanceof TextBatch text && converter.accepts(text.syntax()))
         ? batch
         : converter.convert(batch, task);
   }
@@ -130,34 +132,49 @@ public final class TextEncoder implements Encoder {
   }
 
   @Override
-  public void write(Cursor<Block<Tuple>> encoded, Sink sink, Task task) {
+  public boolean leavesGapFor(Block<Tuple> block) {
+    return isPlain()
+        && block.kind() instanceof Excerpt.Of source
+        && converter.accepts(source.syntax());
+  }
+
+  @Override
+  public List<Gap> write(Cursor<Block<Tuple>> encoded, Sink sink, Task task) {
     Cursor<Chunk<Tuple>> chunks = Chunk.gather(encoded, Long.MAX_VALUE, PIECE_BYTES);
     if (isPlain() && sink instanceof StagedFile file && file.isPositional()) {
       file.append(header);
       Cursor<Reserved> reserved =
           chunks.map(chunk -> new Reserved(file.reserve(chunk.bytes()), chunk));
-      task.mapAhead(reserved, piece -> fill(piece, file)).drain(written -> {});
-    } else {
-      task.mapAhead(chunks, this::member).drain(sink::append);
-      if (sink.size() == 0) {
-        sink.append(Compressors.deflate(header, compression));
-      }
+      return task.mapAhead(reserved, piece -> fill(piece, file))
+          .<Gap>flatMap(Cursor::over)
+          .toList();
     }
+    task.mapAhead(chunks, this::member).drain(sink::append);
+    if (sink.size() == 0) {
+      sink.append(Compressors.deflate(header, compression));
+    }
+    return List.of();
   }
 
-  private static Reserved fill(Reserved piece, StagedFile file) {
+  private List<Gap> fill(Reserved piece, StagedFile file) {
+    List<Block<Tuple>> blocks = piece.chunk().blocks();
     ByteBuffer buffer = BUFFER.get().clear();
-    if (piece.bytes() <= buffer.capacity()) {
-      file.write(piece.position(), copy(piece.chunk().blocks(), buffer).flip());
-      return piece;
+    // Joining the blocks saves calls, but would hold a long record twice.
+    if (piece.bytes() <= buffer.capacity() && blocks.stream().noneMatch(this::leavesGapFor)) {
+      file.write(piece.position(), copy(blocks, buffer).flip());
+      return List.of();
     }
-    // Joining the blocks would hold a long record twice.
+    List<Gap> gaps = new ArrayList<>();
     long position = piece.position();
-    for (Block<Tuple> block : piece.chunk().blocks()) {
-      file.write(position, bytesOf(block));
+    for (Block<Tuple> block : blocks) {
+      if (leavesGapFor(block)) {
+        gaps.add(new Gap(position, block));
+      } else {
+        file.write(position, bytesOf(block));
+      }
       position += block.bytes();
     }
-    return piece;
+    return gaps;
   }
 
   private static ByteBuffer bytesOf(Block<Tuple> block) {
@@ -180,7 +197,10 @@ public final class TextEncoder implements Encoder {
       if (block instanceof FileRange range) {
         range.copyTo(into);
       } else {
-        block.load().drain(batch -> into.put(((TextBatch) batch).data(), 0, (int) batch.bytes()));
+        block
+            .load()
+            .map(batch -> batch instanceof Excerpt excerpt ? excerpt.read() : (TextBatch) batch)
+            .drain(text -> into.put(text.data(), 0, (int) text.bytes()));
       }
     }
     return into;

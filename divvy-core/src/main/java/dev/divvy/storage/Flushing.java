@@ -1,0 +1,50 @@
+package dev.divvy.storage;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+
+/**
+ * Flushes a file in the background while it grows. The system would put off writing to the disk
+ * until the final sync, and the job would then wait for all of it.
+ */
+final class Flushing {
+  private static final long FLUSH_BYTES = 16 << 20;
+
+  private final Background.Work flush;
+  private final List<Background> begun = new ArrayList<>();
+  private long unflushed;
+
+  Flushing(Background.Work flush) {
+    this.flush = flush;
+  }
+
+  /** Writes what remains of the buffer, from a position on. */
+  void write(FileChannel channel, long position, ByteBuffer bytes) throws IOException {
+    int count = bytes.remaining();
+    while (bytes.hasRemaining()) {
+      channel.write(bytes, position + count - bytes.remaining());
+    }
+    written(count);
+  }
+
+  private synchronized void written(long bytes) {
+    unflushed += bytes;
+    if (unflushed >= FLUSH_BYTES && (begun.isEmpty() || begun.get(begun.size() - 1).isDone())) {
+      unflushed = 0;
+      begun.add(Background.start(flush));
+    }
+  }
+
+  /** The system reports a failed flush only once, so the final sync would not repeat it. */
+  static void awaitAll(Collection<Flushing> files) throws IOException {
+    Background.awaitAll(files.stream().flatMap(file -> file.begun().stream()).toList());
+  }
+
+  private synchronized List<Background> begun() {
+    return List.copyOf(begun);
+  }
+}

@@ -1,0 +1,44 @@
+package dev.divvy.storage;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * Fills ranges that were reserved in local staged files, after those were closed. It keeps no file
+ * open, so there may be any number. Threads may share it.
+ */
+public final class LateWriter implements AutoCloseable {
+  private final StagingArea area;
+  private final Map<String, Flushing> files = new ConcurrentHashMap<>();
+
+  public LateWriter(StagingArea area) {
+    this.area = area;
+  }
+
+  /** As {@link StagedFile#write}, into the file that has this id. */
+  public void write(String id, long position, ByteBuffer bytes) {
+    Path path = area.folder().resolve(id);
+    try (FileChannel channel = FileChannel.open(path, StandardOpenOption.WRITE)) {
+      files
+          .computeIfAbsent(id, first -> new Flushing(() -> new Disk().force(path)))
+          .write(channel, position, bytes);
+    } catch (IOException e) {
+      throw new UncheckedIOException("cannot write " + area.outputName(), e);
+    }
+  }
+
+  @Override
+  public void close() {
+    try {
+      Flushing.awaitAll(files.values());
+    } catch (IOException e) {
+      throw new UncheckedIOException("cannot write " + area.outputName(), e);
+    }
+  }
+}

@@ -1,0 +1,154 @@
+package dev.divvy.table.text;
+
+import dev.divvy.block.Batch;
+import dev.divvy.table.format.Tuple;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * Some records of a {@link FileRange}, each less one stretch of its bytes: a key's rows without the
+ * key. Only their places are in memory, which takes 16 bytes a row however long it is.
+ *
+ * <p>The keys of one range each have an excerpt of it. So that the range is not read once for each,
+ * they are written together, by {@link GapFiller}.
+ */
+final class Excerpt implements Batch<Tuple> {
+  /** A larger range has a very long record, and would not fit the buffers that threads keep. */
+  static final int MOST_BYTES = 1 << 20;
+
+  private static final int EDGES = 4;
+
+  private final Of source;
+
+  /** For each row: its start, the start and the end of what is left out, and its end. */
+  private final int[] edges;
+
+  private final int bytes;
+
+  private Excerpt(Of source, int[] edges) {
+    this.source = source;
+    this.edges = edges;
+    int sum = 0;
+    for (int at = 0; at < edges.length; at += EDGES) {
+      sum += edges[at + 1] - edges[at] + edges[at + 3] - edges[at + 2];
+    }
+    this.bytes = sum;
+  }
+
+  /** Takes where each record starts, and two edges for what each is to lose. */
+  static Excerpt of(Of source, int[] offsets, int[] omitted) {
+    int[] edges = new int[2 * omitted.length];
+    for (int row = 0, at = 0; at < edges.length; row++, at += EDGES) {
+      edges[at] = offsets[row];
+      edges[at + 1] = omitted[2 * row];
+      edges[at + 2] = omitted[2 * row + 1];
+      edges[at + 3] = offsets[row + 1];
+    }
+    return new Excerpt(source, edges);
+  }
+
+  @Override
+  public int rows() {
+    return edges.length >> 2;
+  }
+
+  @Override
+  public long bytes() {
+    return bytes;
+  }
+
+  @Override
+  public long footprint() {
+    return 48 + 4L * edges.length;
+  }
+
+  @Override
+  public Offsets offsets() {
+    int[] before = starts();
+    return row -> before[row];
+  }
+
+  private int[] starts() {
+    int[] starts = new int[rows() + 1];
+    for (int row = 0, at = 0; at < edges.length; row++, at += EDGES) {
+      starts[row + 1] = starts[row] + edges[at + 1] - edges[at] + edges[at + 3] - edges[at + 2];
+    }
+    return starts;
+  }
+
+  @Override
+  public Tuple get(int row) {
+    return select(new int[] {row}, 0, 1).read().get(0);
+  }
+
+  @Override
+  public Excerpt select(int[] rows, int from, int to) {
+    int[] all = edges;
+    int[] selected = new int[EDGES * (to - from)];
+    for (int i = from, at = 0; i < to; i++, at += EDGES) {
+      int first = EDGES * rows[i];
+      selected[at] = all[first];
+      selected[at + 1] = all[first + 1];
+      selected[at + 2] = all[first + 2];
+      selected[at + 3] = all[first + 3];
+    }
+    return new Excerpt(source, selected);
+  }
+
+  /** Reads the whole range for these records alone. */
+  TextBatch read() {
+    byte[] range = new byte[(int) source.range().bytes()];
+    source.range().copyTo(ByteBuffer.wrap(range));
+    byte[] data = new byte[bytes];
+    gather(range, 0, ByteBuffer.wrap(data));
+    return new TextBatch(source.syntax(), data, starts(), rows(), null);
+  }
+
+  /**
+   * Appends the records to a heap buffer, out of an array in which their range lies from {@code
+   * start} on.
+   */
+  void gather(byte[] range, int start, ByteBuffer into) {
+    int[] all = edges;
+    byte[] data = into.array();
+    int size = into.arrayOffset() + into.position();
+    for (int at = 0; at < all.length; at += 2) {
+      int length = all[at + 1] - all[at];
+      System.arraycopy(range, start + all[at], data, size, length);
+      size += length;
+    }
+    into.position(into.position() + bytes);
+  }
+
+  @Override
+  public Kind<Tuple> kind() {
+    return source;
+  }
+
+  /** What excerpts are of, and the syntax of what remains of its records. */
+  record Of(FileRange range, Syntax syntax) implements Kind<Tuple> {
+    @Override
+    public Batch<Tuple> concat(List<Batch<Tuple>> batches) {
+      return new Excerpt(
+          this,
+          batches.stream().flatMapToInt(batch -> Arrays.stream(((Excerpt) batch).edges)).toArray());
+    }
+
+    @Override
+    public byte[] serialize(Batch<Tuple> batch) {
+      int[] edges = ((Excerpt) batch).edges;
+      ByteBuffer out = ByteBuffer.allocate(4 * edges.length).order(ByteOrder.LITTLE_ENDIAN);
+      out.asIntBuffer().put(edges);
+      return out.array();
+    }
+
+    @Override
+    public Batch<Tuple> deserialize(byte[] bytes) {
+      int[] edges = new int[bytes.length / 4];
+      ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).asIntBuffer().get(edges);
+      return new Excerpt(this, edges);
+    }
+  }
+}
