@@ -195,7 +195,7 @@
                 <id>default-compile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
-                    <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.divvy</arg>
+                    <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.divvy -XepExcludedPaths:.*/generated-sources/.*</arg>
                   </compilerArgs>
                 </configuration>
               </execution>
@@ -262,6 +262,7 @@
       <modules>
         <module>divvy-spark</module>
         <module>benchmarks</module>
+        <module>benchmarks/kernels</module>
       </modules>
     </profile>
     <!-- Tests beside Spark and DuckDB, and on data larger than the heap. They take minutes. -->

@@ -13,6 +13,7 @@ import dev.divvy.plan.Plan;
 import dev.divvy.plan.Runner;
 import dev.divvy.report.Progress;
 import dev.divvy.report.Report;
+import dev.divvy.report.Site.Role;
 import dev.divvy.verb.Verbs;
 import java.io.IOException;
 import java.io.ObjectOutputStream;
@@ -158,8 +159,8 @@ public class Divvy implements AutoCloseable {
    * Notes where an operation is being called, and checks its functions if that was asked for. For
    * those who add an operation, as {@code Table} does.
    */
-  public Origin declare(String operation, Object... functions) {
-    Origin origin = Origin.of(operation);
+  public Origin declare(String operation, Role role, Object... functions) {
+    Origin origin = Origin.of(operation, role);
     for (Object function : functions) {
       requireNonNull(function, () -> operation + " was given null");
       if (checkSerializable) {
@@ -177,6 +178,11 @@ public class Divvy implements AutoCloseable {
       }
     }
     return origin;
+  }
+
+  /** As {@link #declare(String, Role, Object...)}, for an operation that advice has no rule for. */
+  public Origin declare(String operation, Object... functions) {
+    return declare(operation, Role.OTHER, functions);
   }
 
   /** The plan of a dataset, which must be one of this instance's. */
@@ -203,12 +209,16 @@ public class Divvy implements AutoCloseable {
     /** What one busy thread needs for the blocks in its hands, beyond the memory budget. */
     private static final long HEAP_PER_THREAD = 48 << 20;
 
-    private final long heap = Runtime.getRuntime().maxMemory();
+    private static final long HEAP = Runtime.getRuntime().maxMemory();
+
+    /** The default memory budget, and the most that leaves a job room to work: 40% of the heap. */
+    public static final long SAFE_MEMORY_BUDGET = HEAP / 5 * 2;
+
     private int threads =
         (int)
             Math.max(
-                1, Math.min(Runtime.getRuntime().availableProcessors(), heap / HEAP_PER_THREAD));
-    private long memoryBudget = heap / 5 * 2;
+                1, Math.min(Runtime.getRuntime().availableProcessors(), HEAP / HEAP_PER_THREAD));
+    private long memoryBudget = SAFE_MEMORY_BUDGET;
     private Path spillFolder = Path.of(System.getProperty("java.io.tmpdir"));
     private Consumer<Progress> progressListener = progress -> {};
 

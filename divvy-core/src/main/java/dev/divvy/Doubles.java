@@ -3,6 +3,7 @@ package dev.divvy;
 import dev.divvy.block.Boxes;
 import dev.divvy.function.DoubleFn;
 import dev.divvy.plan.Origin;
+import dev.divvy.report.Site.Role;
 import java.util.Arrays;
 import java.util.stream.DoubleStream;
 import org.jspecify.annotations.Nullable;
@@ -24,7 +25,7 @@ public final class Doubles {
     return new Doubles(
         NumberSteps.fromBatches(
             rows,
-            rows.divvy.declare("mapToDouble", function),
+            rows.divvy.declare("mapToDouble", Role.MAPS, function),
             Boxes.DOUBLE,
             batch -> {
               long[] made = new long[batch.rows()];
@@ -37,7 +38,7 @@ public final class Doubles {
 
   public Doubles map(DoubleFn function) {
     return then(
-        numbers.divvy.declare("map", function),
+        numbers.divvy.declare("map", Role.MAPS, function),
         bits -> {
           long[] made = new long[bits.length];
           for (int row = 0; row < made.length; row++) {
@@ -50,7 +51,7 @@ public final class Doubles {
 
   public Doubles filter(DoubleFn.Test predicate) {
     return then(
-        numbers.divvy.declare("filter", predicate),
+        numbers.divvy.declare("filter", Role.RESIZES, predicate),
         NumberSteps.keeping(bits -> predicate.call(Double.longBitsToDouble(bits))));
   }
 

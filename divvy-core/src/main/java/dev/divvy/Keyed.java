@@ -6,6 +6,7 @@ import dev.divvy.function.Fn2;
 import dev.divvy.key.Aggregator;
 import dev.divvy.plan.Origin;
 import dev.divvy.plan.Plan;
+import dev.divvy.report.Site.Role;
 import dev.divvy.step.Iterators;
 import dev.divvy.step.RowStep;
 import java.util.Comparator;
@@ -55,7 +56,9 @@ public final class Keyed<K extends @Nullable Object, V extends @Nullable Object>
   public <U extends @Nullable Object> Keyed<K, U> mapValues(Fn<? super V, ? extends U> function) {
     Fn<Pair<K, V>, Pair<K, U>> onPair = pair -> Pair.of(pair.key(), function.call(pair.value()));
     return new Keyed<>(
-        divvy, RowStep.map(plan(), divvy.declare("mapValues", function), onPair), partitioner);
+        divvy,
+        RowStep.map(plan(), divvy.declare("mapValues", Role.MAPS, function), onPair),
+        partitioner);
   }
 
   /** Replaces each value with any number of values, and keeps the partitioner. */
@@ -65,7 +68,7 @@ public final class Keyed<K extends @Nullable Object, V extends @Nullable Object>
         pair -> Iterators.map(function.call(pair.value()), value -> Pair.of(pair.key(), value));
     return inPlace(
         then(
-            divvy.declare("flatMapValues", function),
+            divvy.declare("flatMapValues", Role.RESIZES, function),
             (rows, scope) -> Iterators.flatMap(rows, onPair)));
   }
 
@@ -140,7 +143,7 @@ public final class Keyed<K extends @Nullable Object, V extends @Nullable Object>
 
   /** Gathers each key's values, in order. One key's values must fit in memory. */
   public Keyed<K, List<V>> groupByKey() {
-    return combine(divvy.declare("groupByKey"), null, Aggregator.toList());
+    return combine(divvy.declare("groupByKey", Role.GROUPS), null, Aggregator.toList());
   }
 
   public Keyed<K, List<V>> groupByKey(int partitions) {
@@ -148,7 +151,7 @@ public final class Keyed<K extends @Nullable Object, V extends @Nullable Object>
   }
 
   public Keyed<K, List<V>> groupByKey(Partitioner<K> wanted) {
-    return combine(divvy.declare("groupByKey", wanted), wanted, Aggregator.toList());
+    return combine(divvy.declare("groupByKey", Role.GROUPS, wanted), wanted, Aggregator.toList());
   }
 
   private <C extends @Nullable Object> Keyed<K, C> combine(
@@ -196,7 +199,7 @@ public final class Keyed<K extends @Nullable Object, V extends @Nullable Object>
 
   /** For each key of either side, its values here and its values there. */
   public <W extends @Nullable Object> Keyed<K, Pair<List<V>, List<W>>> cogroup(Keyed<K, W> other) {
-    return cogroup("cogroup", other, null, Sides::grouped);
+    return cogroup("cogroup", Role.OTHER, other, null, Sides::grouped);
   }
 
   public <W extends @Nullable Object> Keyed<K, Pair<List<V>, List<W>>> cogroup(
@@ -206,12 +209,12 @@ public final class Keyed<K extends @Nullable Object, V extends @Nullable Object>
 
   public <W extends @Nullable Object> Keyed<K, Pair<List<V>, List<W>>> cogroup(
       Keyed<K, W> other, Partitioner<K> wanted) {
-    return cogroup("cogroup", other, wanted, Sides::grouped);
+    return cogroup("cogroup", Role.OTHER, other, wanted, Sides::grouped);
   }
 
   /** One pair for each value here and each value there that share a key. */
   public <W extends @Nullable Object> Keyed<K, Pair<V, W>> join(Keyed<K, W> other) {
-    return cogroup("join", other, null, Sides::inner);
+    return cogroup("join", Role.JOINS, other, null, Sides::inner);
   }
 
   public <W extends @Nullable Object> Keyed<K, Pair<V, W>> join(Keyed<K, W> other, int partitions) {
@@ -220,13 +223,13 @@ public final class Keyed<K extends @Nullable Object, V extends @Nullable Object>
 
   public <W extends @Nullable Object> Keyed<K, Pair<V, W>> join(
       Keyed<K, W> other, Partitioner<K> wanted) {
-    return cogroup("join", other, wanted, Sides::inner);
+    return cogroup("join", Role.JOINS, other, wanted, Sides::inner);
   }
 
   /** As {@link #join}, and also the values here that have no match there. */
   public <W extends @Nullable Object> Keyed<K, Pair<V, Optional<W>>> leftOuterJoin(
       Keyed<K, W> other) {
-    return cogroup("leftOuterJoin", other, null, Sides::leftOuter);
+    return cogroup("leftOuterJoin", Role.OTHER, other, null, Sides::leftOuter);
   }
 
   public <W extends @Nullable Object> Keyed<K, Pair<V, Optional<W>>> leftOuterJoin(
@@ -236,13 +239,13 @@ public final class Keyed<K extends @Nullable Object, V extends @Nullable Object>
 
   public <W extends @Nullable Object> Keyed<K, Pair<V, Optional<W>>> leftOuterJoin(
       Keyed<K, W> other, Partitioner<K> wanted) {
-    return cogroup("leftOuterJoin", other, wanted, Sides::leftOuter);
+    return cogroup("leftOuterJoin", Role.OTHER, other, wanted, Sides::leftOuter);
   }
 
   /** As {@link #join}, and also the values there that have no match here. */
   public <W extends @Nullable Object> Keyed<K, Pair<Optional<V>, W>> rightOuterJoin(
       Keyed<K, W> other) {
-    return cogroup("rightOuterJoin", other, null, Sides::rightOuter);
+    return cogroup("rightOuterJoin", Role.OTHER, other, null, Sides::rightOuter);
   }
 
   public <W extends @Nullable Object> Keyed<K, Pair<Optional<V>, W>> rightOuterJoin(
@@ -252,13 +255,13 @@ public final class Keyed<K extends @Nullable Object, V extends @Nullable Object>
 
   public <W extends @Nullable Object> Keyed<K, Pair<Optional<V>, W>> rightOuterJoin(
       Keyed<K, W> other, Partitioner<K> wanted) {
-    return cogroup("rightOuterJoin", other, wanted, Sides::rightOuter);
+    return cogroup("rightOuterJoin", Role.OTHER, other, wanted, Sides::rightOuter);
   }
 
   /** As {@link #join}, and also the values of either side that have no match. */
   public <W extends @Nullable Object> Keyed<K, Pair<Optional<V>, Optional<W>>> fullOuterJoin(
       Keyed<K, W> other) {
-    return cogroup("fullOuterJoin", other, null, Sides::fullOuter);
+    return cogroup("fullOuterJoin", Role.OTHER, other, null, Sides::fullOuter);
   }
 
   public <W extends @Nullable Object> Keyed<K, Pair<Optional<V>, Optional<W>>> fullOuterJoin(
@@ -268,15 +271,16 @@ public final class Keyed<K extends @Nullable Object, V extends @Nullable Object>
 
   public <W extends @Nullable Object> Keyed<K, Pair<Optional<V>, Optional<W>>> fullOuterJoin(
       Keyed<K, W> other, Partitioner<K> wanted) {
-    return cogroup("fullOuterJoin", other, wanted, Sides::fullOuter);
+    return cogroup("fullOuterJoin", Role.OTHER, other, wanted, Sides::fullOuter);
   }
 
   private <W extends @Nullable Object, R> Keyed<K, R> cogroup(
       String name,
+      Role role,
       Keyed<K, W> other,
       @Nullable Partitioner<K> wanted,
       Fn<Sides<V, W>, Iterator<R>> results) {
-    Origin origin = wanted == null ? divvy.declare(name) : divvy.declare(name, wanted);
+    Origin origin = wanted == null ? divvy.declare(name, role) : divvy.declare(name, role, wanted);
     ByKey.Placed<K, V> left = placed();
     ByKey.Placed<K, W> right = new ByKey.Placed<>(divvy.planOf(other), other.partitioner);
     return choosing(

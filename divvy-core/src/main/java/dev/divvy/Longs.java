@@ -3,6 +3,7 @@ package dev.divvy;
 import dev.divvy.block.Boxes;
 import dev.divvy.function.LongFn;
 import dev.divvy.plan.Origin;
+import dev.divvy.report.Site.Role;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +24,7 @@ public final class Longs {
     return new Longs(
         NumberSteps.fromBatches(
             rows,
-            rows.divvy.declare("mapToLong", function),
+            rows.divvy.declare("mapToLong", Role.MAPS, function),
             Boxes.LONG,
             batch -> {
               long[] made = new long[batch.rows()];
@@ -36,7 +37,7 @@ public final class Longs {
 
   public Longs map(LongFn function) {
     return then(
-        numbers.divvy.declare("map", function),
+        numbers.divvy.declare("map", Role.MAPS, function),
         bits -> {
           long[] made = new long[bits.length];
           for (int row = 0; row < made.length; row++) {
@@ -48,7 +49,7 @@ public final class Longs {
 
   public Longs filter(LongFn.Test predicate) {
     return then(
-        numbers.divvy.declare("filter", predicate),
+        numbers.divvy.declare("filter", Role.RESIZES, predicate),
         NumberSteps.keeping(bits -> predicate.call(bits)));
   }
 

@@ -20,6 +20,7 @@ import dev.divvy.plan.Drawing;
 import dev.divvy.plan.Job;
 import dev.divvy.plan.Origin;
 import dev.divvy.plan.Plan;
+import dev.divvy.report.Site.Role;
 import dev.divvy.step.Iterators;
 import dev.divvy.step.PartitionStep;
 import dev.divvy.step.RowStep;
@@ -75,7 +76,7 @@ public sealed class Partitioned<T extends @Nullable Object> permits Keyed {
   /** Replaces each row with the function's result. */
   public final <R extends @Nullable Object> Partitioned<R> map(
       Fn<? super T, ? extends R> function) {
-    return divvy.from(RowStep.map(plan(), divvy.declare("map", function), function));
+    return divvy.from(RowStep.map(plan(), divvy.declare("map", Role.MAPS, function), function));
   }
 
   /** As {@link #map}, to numbers that are not boxed. */
@@ -90,14 +91,16 @@ public sealed class Partitioned<T extends @Nullable Object> permits Keyed {
 
   /** Keeps the rows that the predicate accepts. Partitions stay, even if that empties them. */
   public Partitioned<T> filter(Fn<? super T, Boolean> predicate) {
-    return divvy.from(RowStep.filter(plan(), divvy.declare("filter", predicate), predicate));
+    return divvy.from(
+        RowStep.filter(plan(), divvy.declare("filter", Role.RESIZES, predicate), predicate));
   }
 
   /** Replaces each row with any number of rows. */
   public final <R extends @Nullable Object> Partitioned<R> flatMap(
       Fn<? super T, Iterator<R>> function) {
     return then(
-        divvy.declare("flatMap", function), (rows, scope) -> Iterators.flatMap(rows, function));
+        divvy.declare("flatMap", Role.RESIZES, function),
+        (rows, scope) -> Iterators.flatMap(rows, function));
   }
 
   /**
@@ -106,14 +109,16 @@ public sealed class Partitioned<T extends @Nullable Object> permits Keyed {
    */
   public final <R extends @Nullable Object> Partitioned<R> mapPartitions(
       Fn<Iterator<T>, Iterator<R>> function) {
-    return then(divvy.declare("mapPartitions", function), (rows, scope) -> function.call(rows));
+    return then(
+        divvy.declare("mapPartitions", Role.RESIZES, function),
+        (rows, scope) -> function.call(rows));
   }
 
   /** As {@link #mapPartitions}, with the number of the partition. */
   public final <R extends @Nullable Object> Partitioned<R> mapPartitionsWithIndex(
       Fn2<Integer, Iterator<T>, Iterator<R>> function) {
     return then(
-        divvy.declare("mapPartitionsWithIndex", function),
+        divvy.declare("mapPartitionsWithIndex", Role.RESIZES, function),
         (rows, scope) -> function.call(scope.partition(), rows));
   }
 
@@ -131,7 +136,7 @@ public sealed class Partitioned<T extends @Nullable Object> permits Keyed {
   public final <C extends AutoCloseable, R extends @Nullable Object>
       Partitioned<R> mapPartitionsWith(Fn0<C> open, Fn2<C, Iterator<T>, Iterator<R>> function) {
     return then(
-        divvy.declare("mapPartitionsWith", open, function),
+        divvy.declare("mapPartitionsWith", Role.RESIZES, open, function),
         (rows, scope) -> function.call(scope.own(open.call()), rows));
   }
 
@@ -156,7 +161,7 @@ public sealed class Partitioned<T extends @Nullable Object> permits Keyed {
 
   /** Pairs each row with its key. */
   public final <K extends @Nullable Object> Keyed<K, T> keyBy(Fn<? super T, ? extends K> key) {
-    return new Keyed<>(divvy, keyed(divvy.declare("keyBy", key), key), null);
+    return new Keyed<>(divvy, keyed(divvy.declare("keyBy", Role.MAPS, key), key), null);
   }
 
   /** As {@link #map}, for the by-key operations. */
@@ -165,7 +170,7 @@ public sealed class Partitioned<T extends @Nullable Object> permits Keyed {
     Fn<T, Pair<K, V>> checked =
         row -> requireNonNull(function.call(row), "it returned null, not a pair");
     return new Keyed<>(
-        divvy, RowStep.map(plan(), divvy.declare("mapToPair", function), checked), null);
+        divvy, RowStep.map(plan(), divvy.declare("mapToPair", Role.MAPS, function), checked), null);
   }
 
   /** As {@link #flatMap}, for the by-key operations. */
@@ -173,7 +178,7 @@ public sealed class Partitioned<T extends @Nullable Object> permits Keyed {
       Fn<? super T, Iterator<Pair<K, V>>> function) {
     Partitioned<Pair<K, V>> pairs =
         then(
-            divvy.declare("flatMapToPair", function),
+            divvy.declare("flatMapToPair", Role.RESIZES, function),
             (rows, scope) -> Iterators.flatMap(rows, function));
     return new Keyed<>(divvy, pairs.plan(), null);
   }
@@ -182,7 +187,9 @@ public sealed class Partitioned<T extends @Nullable Object> permits Keyed {
   public final <K extends @Nullable Object, V extends @Nullable Object>
       Keyed<K, V> mapPartitionsToPair(Fn<Iterator<T>, Iterator<Pair<K, V>>> function) {
     Partitioned<Pair<K, V>> pairs =
-        then(divvy.declare("mapPartitionsToPair", function), (rows, scope) -> function.call(rows));
+        then(
+            divvy.declare("mapPartitionsToPair", Role.RESIZES, function),
+            (rows, scope) -> function.call(rows));
     return new Keyed<>(divvy, pairs.plan(), null);
   }
 
@@ -222,7 +229,10 @@ public sealed class Partitioned<T extends @Nullable Object> permits Keyed {
    */
   public Partitioned<T> sample(boolean withReplacement, double fraction, long seed) {
     return divvy.from(
-        plan().then(Sampling.step(divvy.declare("sample"), withReplacement, fraction, seed)));
+        plan()
+            .then(
+                Sampling.step(
+                    divvy.declare("sample", Role.RESIZES), withReplacement, fraction, seed)));
   }
 
   /** Sorts ascending, into as many partitions as now. */
@@ -298,7 +308,7 @@ public sealed class Partitioned<T extends @Nullable Object> permits Keyed {
    * narrow steps before it then run in only that many tasks.
    */
   public Partitioned<T> coalesce(int count) {
-    return divvy.from(Verbs.coalesce(plan(), divvy.declare("coalesce"), count));
+    return divvy.from(Verbs.coalesce(plan(), divvy.declare("coalesce", Role.COALESCE), count));
   }
 
   /** With {@code shuffle}, the same as {@link #repartition(int)}. */
@@ -308,14 +318,15 @@ public sealed class Partitioned<T extends @Nullable Object> permits Keyed {
 
   /** Shuffles row {@code i} to partition {@code i mod count}, so sizes are within one row. */
   public Partitioned<T> repartition(int count) {
-    return divvy.from(Verbs.repartition(plan(), divvy.declare("repartition"), count));
+    return divvy.from(
+        Verbs.repartition(plan(), divvy.declare("repartition", Role.REPARTITION), count));
   }
 
   /**
    * Shuffles so that equal keys share a partition, and packs whole keys as evenly as they allow.
    */
   public Partitioned<T> repartition(int count, Fn<? super T, ?> key) {
-    Origin origin = divvy.declare("repartition", key);
+    Origin origin = divvy.declare("repartition", Role.REPARTITION, key);
     Plan<Pair<Long, T>> hashed = keyed(origin, row -> Keys.hash(key.call(row)));
     KeyPacker.Hasher<Pair<Long, T>> hasher =
         batch -> batch.toList().stream().mapToLong(Pair::key).toArray();
@@ -337,7 +348,8 @@ public sealed class Partitioned<T extends @Nullable Object> permits Keyed {
    * before it run once, at their own parallelism. {@link Divvy#lastReport} says what it chose.
    */
   public Partitioned<T> rebalance(Target target) {
-    return divvy.from(Verbs.rebalance(plan(), divvy.declare("rebalance"), target.goal()));
+    return divvy.from(
+        Verbs.rebalance(plan(), divvy.declare("rebalance", Role.REBALANCE), target.goal()));
   }
 
   /** The number of partitions. It runs a job only if that depends on measuring. */
@@ -438,7 +450,7 @@ public sealed class Partitioned<T extends @Nullable Object> permits Keyed {
 
   public final void foreach(VoidFn<? super T> function) {
     each(
-        divvy.declare("foreach", function),
+        divvy.declare("foreach", Role.MAPS, function),
         (rows, scope) -> {
           while (rows.hasNext()) {
             function.call(rows.next());
@@ -447,7 +459,9 @@ public sealed class Partitioned<T extends @Nullable Object> permits Keyed {
   }
 
   public final void foreachPartition(VoidFn<Iterator<T>> function) {
-    each(divvy.declare("foreachPartition", function), (rows, scope) -> function.call(rows));
+    each(
+        divvy.declare("foreachPartition", Role.MAPS, function),
+        (rows, scope) -> function.call(rows));
   }
 
   /**
@@ -457,7 +471,7 @@ public sealed class Partitioned<T extends @Nullable Object> permits Keyed {
   public final <C extends AutoCloseable> void foreachPartitionWith(
       Fn0<C> open, VoidFn2<C, Iterator<T>> function) {
     each(
-        divvy.declare("foreachPartitionWith", open, function),
+        divvy.declare("foreachPartitionWith", Role.MAPS, open, function),
         (rows, scope) -> function.call(scope.own(open.call()), rows));
   }
 
@@ -469,7 +483,9 @@ public sealed class Partitioned<T extends @Nullable Object> permits Keyed {
               body.call(rows, scope);
               return true;
             });
-    Actions.run(divvy.runner(), plan(), origin.name(), action);
+    try (Job job = divvy.runner().startJob(origin.name(), origin.role())) {
+      job.run(origin.name(), plan(), action);
+    }
   }
 
   /** All rows, in order, one partition after another. They need not fit in memory. */
@@ -482,7 +498,7 @@ public sealed class Partitioned<T extends @Nullable Object> permits Keyed {
    * partition. The folder appears whole or not at all.
    */
   public final void saveAsTextFile(String folder) {
-    TextLines.write(divvy.runner(), plan(), divvy.declare("saveAsTextFile"), folder);
+    TextParts.write(divvy.runner(), plan(), divvy.declare("saveAsTextFile"), folder);
   }
 
   final <R extends @Nullable Object> Partitioned<R> then(

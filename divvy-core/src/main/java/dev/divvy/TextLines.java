@@ -7,16 +7,12 @@ import dev.divvy.block.Cursor;
 import dev.divvy.block.ObjectBatch;
 import dev.divvy.error.BadInputException;
 import dev.divvy.layout.Layout;
-import dev.divvy.plan.Origin;
+import dev.divvy.plan.PartitionReader;
 import dev.divvy.plan.Plan;
-import dev.divvy.plan.Runner;
-import dev.divvy.step.RowStep;
+import dev.divvy.plan.Task;
+import dev.divvy.storage.FileSource;
 import dev.divvy.storage.InputFile;
 import dev.divvy.storage.Listing;
-import dev.divvy.storage.Names;
-import dev.divvy.storage.StagedFile;
-import dev.divvy.storage.Staging;
-import dev.divvy.storage.StagingArea;
 import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
@@ -25,28 +21,49 @@ import java.io.Serializable;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.CharsetDecoder;
-import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.zip.GZIPInputStream;
-import org.jspecify.annotations.Nullable;
+import java.util.zip.ZipException;
 
-/** Plain text files of one string a line, in UTF-8. Tables have a module of their own. */
+/** Reads plain text files as one string a line, in UTF-8. Tables have a module of their own. */
 final class TextLines {
   private static final int BUFFER = 64 << 10;
 
   /** The lines of a file that start from one position up to another. */
   private record Split(InputFile file, long from, long to) implements Serializable {}
 
+  private static final class SplitReader implements PartitionReader<String>, FileSource {
+    private final transient Listing listing;
+    private final List<Split> splits;
+
+    SplitReader(Listing listing, List<Split> splits) {
+      this.listing = listing;
+      this.splits = splits;
+    }
+
+    @Override
+    public Listing listing() {
+      return listing;
+    }
+
+    @Override
+    public Cursor<Block<String>> open(int partition, Task task) {
+      Lines lines = new Lines(splits.get(partition));
+      return ObjectBatch.<String>pack(lines)
+          .<Block<String>>map(batch -> batch)
+          .onClose(lines::close);
+    }
+  }
+
   private TextLines() {}
 
   static Plan<String> read(String input, long splitSize, int leastPartitions) {
-    List<InputFile> files = Listing.of(List.of(input)).files();
+    Listing listing = Listing.of(List.of(input));
+    List<InputFile> files = listing.files();
     long total = files.stream().mapToLong(InputFile::size).sum();
     long size = Math.max(1, Math.min(splitSize, total / leastPartitions));
     List<Split> splits = new ArrayList<>();
@@ -62,17 +79,11 @@ final class TextLines {
         splits.add(new Split(file, i * size, i == pieces - 1 ? Long.MAX_VALUE : (i + 1) * size));
       }
     }
-    return new Plan.Source<>(
-        "textFile " + input, splits.size(), (partition, task) -> open(splits.get(partition)));
+    return new Plan.Source<>("textFile " + input, splits.size(), new SplitReader(listing, splits));
   }
 
   private static boolean isGzip(InputFile file) {
     return file.name().toLowerCase(Locale.ROOT).endsWith(".gz") && file.size() != 0;
-  }
-
-  private static Cursor<Block<String>> open(Split split) {
-    Lines lines = new Lines(split);
-    return ObjectBatch.<String>pack(lines).<Block<String>>map(batch -> batch).onClose(lines::close);
   }
 
   /** Finds lines among the bytes, since a split is given in bytes, and then decodes each. */
@@ -167,7 +178,7 @@ final class TextLines {
     }
 
     private RuntimeException failure(IOException e) {
-      return e instanceof EOFException || e instanceof java.util.zip.ZipException
+      return e instanceof EOFException || e instanceof ZipException
           ? new BadInputException(
               split.file().name() + " is truncated or corrupt; fetch or write it again", e)
           : split.file().cannotRead(e);
@@ -179,36 +190,6 @@ final class TextLines {
       } catch (IOException e) {
         throw failure(e);
       }
-    }
-  }
-
-  static <T extends @Nullable Object> void write(
-      Runner runner, Plan<T> plan, Origin origin, String folder) {
-    try (Staging staging = Staging.open(folder)) {
-      if (Files.exists(staging.target())) {
-        throw new BadInputException(
-            folder + " already exists; remove it, or choose another folder");
-      }
-      Plan<String> lines = RowStep.map(plan, origin, String::valueOf);
-      StagingArea area = staging.area();
-      Map<String, String> files = new LinkedHashMap<>();
-      for (String id :
-          Actions.run(
-              runner, lines, origin.name(), (partition, blocks, task) -> writePart(blocks, area))) {
-        files.put(Names.part(files.size()), id);
-      }
-      files.put("_SUCCESS", writePart(Cursor.empty(), area));
-      staging.commitFolder(files);
-    }
-  }
-
-  private static String writePart(Cursor<Block<String>> blocks, StagingArea area) {
-    try (StagedFile file = area.newFile()) {
-      blocks
-          .flatMap(Block::load)
-          .filter(batch -> batch.rows() > 0)
-          .drain(batch -> file.append((String.join("\n", batch.toList()) + "\n").getBytes(UTF_8)));
-      return file.id();
     }
   }
 }

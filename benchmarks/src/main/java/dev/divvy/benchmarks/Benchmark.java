@@ -18,7 +18,11 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "benchmarks/run",
     description = "Times Divvy and its peers on TPC-H lineitem, and prints Markdown tables.",
-    footer = "The environment, DIVVY_OPTS included, is passed on to every tool.",
+    footer = {
+      "  kernels   Times the hot loops with JMH, and takes its options.",
+      "",
+      "The environment, DIVVY_OPTS included, is passed on to every tool."
+    },
     subcommands = {LibraryBenchmark.class, ClusterBenchmark.class, PlanningBenchmark.class},
     sortOptions = false)
 final class Benchmark implements Callable<Integer> {

@@ -38,7 +38,7 @@ record Console(OutputStream out, PrintStream err, int terminalWidth, Chart chart
   }
 
   void result(Summary summary) {
-    print(summary.text(chart));
+    print(Rendering.text(summary, chart));
   }
 
   private void print(String text) {

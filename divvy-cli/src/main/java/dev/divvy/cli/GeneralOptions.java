@@ -7,6 +7,7 @@ import dev.divvy.report.HtmlPage;
 import dev.divvy.report.Report;
 import dev.divvy.storage.Names;
 import java.util.Optional;
+import java.util.ServiceLoader;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -71,8 +72,7 @@ final class GeneralOptions {
   <R> R run(Console console, Function<Session, R> job) {
     reportFile = report == null ? null : new ReportFile(report);
     Divvy.Builder builder = Divvy.builder();
-    builder.memoryBudget(
-        Math.min(Amounts.parseBytes(memory), Runtime.getRuntime().maxMemory() / 5 * 2));
+    builder.memoryBudget(Math.min(Amounts.parseBytes(memory), Divvy.Builder.SAFE_MEMORY_BUDGET));
     if (threads != null) {
       builder.threads(threads);
     }
@@ -99,7 +99,7 @@ final class GeneralOptions {
       console.result(summary);
     }
     if (reportFile != null) {
-      HtmlPage page = summary.page(title);
+      HtmlPage page = Rendering.page(summary, title);
       lastReport.ifPresent(page::stages);
       reportFile.write(page);
     }
@@ -109,7 +109,7 @@ final class GeneralOptions {
   private static Optional<Divvy> cluster() {
     return Boolean.getBoolean("divvy.embedded")
         ? Optional.empty()
-        : java.util.ServiceLoader.load(Cluster.class).findFirst().flatMap(Cluster::connect);
+        : ServiceLoader.load(Cluster.class).findFirst().flatMap(Cluster::connect);
   }
 
   /** A running engine, and the line that shows its progress. */

@@ -6,11 +6,12 @@ import dev.divvy.error.BadInputException;
 import dev.divvy.report.Finding;
 import dev.divvy.table.Inspection;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.EnumSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -72,7 +73,7 @@ final class InspectCommand implements Subcommand {
 
   @Override
   public int run(Console console) {
-    Set<String> fatal = fatalKinds();
+    Set<Finding.Kind> fatal = fatalKinds();
     Integer files = count == null ? null : VerbCommand.count(count);
     Inspection found =
         general.run(
@@ -90,20 +91,24 @@ final class InspectCommand implements Subcommand {
   }
 
   /** A misspelt kind, or one that was not looked for, would be a check that never fails. */
-  private Set<String> fatalKinds() {
-    Set<String> kinds = new HashSet<>();
+  private Set<Finding.Kind> fatalKinds() {
+    Set<Finding.Kind> kinds = EnumSet.noneOf(Finding.Kind.class);
     for (String given : failOn) {
-      String kind = given.strip().toLowerCase(Locale.ROOT);
-      if (!kind.equals("any") && !Finding.KINDS.contains(kind)) {
+      String name = given.strip().toLowerCase(Locale.ROOT);
+      List<Finding.Kind> named =
+          Stream.of(Finding.Kind.values())
+              .filter(kind -> name.equals("any") || name.equals(kind.toString()))
+              .toList();
+      if (named.isEmpty()) {
         throw new BadInputException(
             "--fail-on does not know '"
                 + given
                 + "'; give any, or some of "
-                + String.join(", ", Finding.KINDS));
-      } else if (kind.equals("hot-key") && by.isEmpty()) {
+                + String.join(", ", new Kinds()));
+      } else if (named.equals(List.of(Finding.Kind.HOT_KEY)) && by.isEmpty()) {
         throw new BadInputException("--fail-on hot-key needs the columns of the key; add --by COL");
       }
-      kinds.addAll(kind.equals("any") ? Finding.KINDS : List.of(kind));
+      kinds.addAll(named);
     }
     return kinds;
   }
@@ -111,7 +116,7 @@ final class InspectCommand implements Subcommand {
   static final class Kinds implements Iterable<String> {
     @Override
     public Iterator<String> iterator() {
-      return Finding.KINDS.iterator();
+      return Stream.of(Finding.Kind.values()).map(Finding.Kind::toString).iterator();
     }
   }
 }

@@ -106,7 +106,7 @@ final class JsonResult {
   private static Map<String, @Nullable Object> finding(
       Finding finding, Function<Remedy, @Nullable String> phrase) {
     Map<String, @Nullable Object> json = new LinkedHashMap<>();
-    json.put("kind", finding.kind());
+    json.put("kind", finding.kind().toString());
     json.put("message", finding.message());
     json.put("remedy", finding.remedy() == null ? null : phrase.apply(finding.remedy()));
     return json;

@@ -1,5 +1,6 @@
 package dev.divvy.block;
 
+import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.math.BigInteger;
@@ -94,8 +95,7 @@ public final class Footprint {
     if (value instanceof Object[] array) {
       return HEADER + elements(Arrays.asList(array), REFERENCE, depth);
     } else if (value.getClass().isArray()) {
-      return HEADER
-          + java.lang.reflect.Array.getLength(value) * width(value.getClass().componentType());
+      return HEADER + Array.getLength(value) * width(value.getClass().componentType());
     } else if (value instanceof Collection<?> all) {
       return 40 + elements(all, all instanceof RandomAccess ? 6 : HASH_ENTRY, depth);
     } else if (value instanceof Map<?, ?> map) {

@@ -22,6 +22,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
+import java.util.LinkedList;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -41,7 +42,7 @@ final class OpenKryo extends Kryo {
   private static final Set<Class<?>> PLAIN_COLLECTIONS =
       Set.of(
           ArrayList.class,
-          java.util.LinkedList.class,
+          LinkedList.class,
           ArrayDeque.class,
           PriorityQueue.class,
           HashSet.class,

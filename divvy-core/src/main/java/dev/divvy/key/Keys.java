@@ -2,6 +2,7 @@ package dev.divvy.key;
 
 import com.dynatrace.hash4j.hashing.Hasher64;
 import com.dynatrace.hash4j.hashing.Hashing;
+import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.RecordComponent;
@@ -131,9 +132,7 @@ public final class Keys {
     } else if (key instanceof Optional<?> optional) {
       return optional.stream().toList();
     } else if (key.getClass().isArray()) {
-      return IntStream.range(0, java.lang.reflect.Array.getLength(key))
-          .mapToObj(i -> java.lang.reflect.Array.get(key, i))
-          .toList();
+      return IntStream.range(0, Array.getLength(key)).mapToObj(i -> Array.get(key, i)).toList();
     }
     return null;
   }

@@ -3,6 +3,7 @@ package dev.divvy.plan;
 import dev.divvy.report.Decision;
 import dev.divvy.report.Finding;
 import dev.divvy.report.Report;
+import dev.divvy.report.Site;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -20,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * the engine. Closing it releases every shuffled and held row. One thread uses it at a time.
  */
 public final class Job implements AutoCloseable {
-  private final String action;
+  private final Site action;
   private final Engine.Session session;
   private final Resolver resolver;
   private final int cores;
@@ -33,7 +34,7 @@ public final class Job implements AutoCloseable {
   private boolean mendsInput;
   private @Nullable RuntimeException failure;
 
-  Job(String action, Engine engine, Caches caches, Consumer<Job> onClose) {
+  Job(Site action, Engine engine, Caches caches, Consumer<Job> onClose) {
     this.action = action;
     this.session = engine.openSession();
     this.cores = engine.parallelism();
@@ -140,7 +141,7 @@ public final class Job implements AutoCloseable {
     }
 
     return new Report(
-        action,
+        action.name(),
         Duration.ofNanos(System.nanoTime() - started),
         stages.stream().map(StageRecord::stage).toList(),
         notes(stages, Decision.class),

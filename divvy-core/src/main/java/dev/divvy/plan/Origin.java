@@ -20,28 +20,39 @@ public final class Origin implements Site, Serializable {
           "dev.divvy.table.Write");
 
   private final String name;
+  private final Role role;
 
   // Capturing a stack is cheap. Reading it is not, so that waits until someone asks.
   private final Throwable stack;
 
-  private Origin(String name, Throwable stack) {
+  private Origin(String name, Role role, Throwable stack) {
+    this.role = role;
     this.name = name;
     this.stack = stack;
   }
 
   /** An operation that the user's program is calling now. */
+  public static Origin of(String name, Role role) {
+    return new Origin(name, role, new Throwable());
+  }
+
   public static Origin of(String name) {
-    return new Origin(name, new Throwable());
+    return of(name, Role.OTHER);
   }
 
   /** A part of this operation, such as {@code reduceByKey: combine}. */
   public Origin part(String part) {
-    return new Origin(name + ": " + part, stack);
+    return new Origin(name + ": " + part, Role.OTHER, stack);
   }
 
   @Override
   public String name() {
     return name;
+  }
+
+  @Override
+  public Role role() {
+    return role;
   }
 
   /** Such as {@code Orders.java:42}. */

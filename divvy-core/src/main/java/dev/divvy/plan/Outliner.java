@@ -4,6 +4,7 @@ import dev.divvy.report.Advisor;
 import dev.divvy.report.Finding;
 import dev.divvy.report.Outline;
 import dev.divvy.report.Site;
+import dev.divvy.report.Site.Role;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -12,19 +13,6 @@ import org.jspecify.annotations.Nullable;
  * Follows a stage's plan from where its rows come to where they go, and tells the {@link Advisor}.
  */
 final class Outliner {
-  /** How the names of operations start that run a user's function on every row. */
-  private static final List<String> FUNCTIONS =
-      List.of("map", "flatMap", "filter", "sample", "keyBy", "withColumn");
-
-  private static final List<String> RESIZERS =
-      List.of("mapPartitions", "flatMap", "filter", "sample");
-
-  private record ActionSite(String name) implements Site {
-    @Override
-    public String toString() {
-      return name;
-    }
-  }
 
   private final List<Site> functions = new ArrayList<>();
   private @Nullable Site countedBy;
@@ -35,20 +23,20 @@ final class Outliner {
   private Outliner() {}
 
   /** Adds to a job's findings. Skew that follows a hot key is the same fault, and is left out. */
-  static void addAdvice(
-      List<Finding> findings, List<StageRecord> stages, String action, int cores) {
-    boolean hasHotKey = findings.stream().anyMatch(finding -> finding.kind().equals("hot-key"));
+  static void addAdvice(List<Finding> findings, List<StageRecord> stages, Site action, int cores) {
+    boolean hasHotKey =
+        findings.stream().anyMatch(finding -> finding.kind() == Finding.Kind.HOT_KEY);
     for (StageRecord ran : stages) {
       for (Finding found : advise(ran, action, cores)) {
-        hasHotKey |= found.kind().equals("hot-key");
-        if (!(hasHotKey && found.kind().equals("skew"))) {
+        hasHotKey |= found.kind() == Finding.Kind.HOT_KEY;
+        if (!(hasHotKey && found.kind() == Finding.Kind.SKEW)) {
           findings.add(found);
         }
       }
     }
   }
 
-  private static List<Finding> advise(StageRecord ran, String action, int cores) {
+  private static List<Finding> advise(StageRecord ran, Site action, int cores) {
     List<Finding> findings =
         new ArrayList<>(Advisor.ofStage(ran.stage(), new Outliner().outline(ran, action), cores));
     Plan.Shuffle<?> into = ran.into();
@@ -60,10 +48,10 @@ final class Outliner {
     return findings;
   }
 
-  private Outline outline(StageRecord ran, String action) {
+  private Outline outline(StageRecord ran, Site action) {
     follow(ran.plan());
     Plan.Shuffle<?> into = ran.into();
-    Site next = into == null ? new ActionSite(action) : into.origin();
+    Site next = into == null ? action : into.origin();
     Outline.Exit exit;
     if (into != null) {
       exit =
@@ -74,10 +62,11 @@ final class Outliner {
       // Files that are only copied are judged as files, and the members of a union differ by
       // nature.
       boolean isPlain = ran.plan().isBare() && !(ran.plan() instanceof Plan.Union);
-      boolean isJudged = ran.stage().name().equals(action) && (isPlain || !functions.isEmpty());
+      boolean isJudged =
+          ran.stage().name().equals(action.name()) && (isPlain || !functions.isEmpty());
       exit = isJudged ? Outline.Exit.RESULT : Outline.Exit.INTERNAL;
     }
-    if (exit == Outline.Exit.RESULT && action.startsWith("foreach")) {
+    if (exit == Outline.Exit.RESULT && action.role() == Role.MAPS) {
       functions.add(next);
     }
     return new Outline(
@@ -96,9 +85,9 @@ final class Outliner {
       narrow.step().origins().forEach(this::pass);
     } else if (plan instanceof Plan.Regroup<?> regroup) {
       follow(regroup.parent());
-      String name = regroup.origin().name();
-      countedBy = name.equals("coalesce") || name.equals("rebalance") ? regroup.origin() : null;
-      if (!name.equals("rebalance")
+      Role role = regroup.origin().role();
+      countedBy = role == Role.COALESCE || role == Role.REBALANCE ? regroup.origin() : null;
+      if (role != Role.REBALANCE
           && regroup.outputs().stream().anyMatch(slices -> slices.size() > 1)) {
         merger = regroup.origin();
         merged = functions.size();
@@ -118,10 +107,10 @@ final class Outliner {
   }
 
   private void pass(Origin origin) {
-    if (FUNCTIONS.stream().anyMatch(origin.name()::startsWith)) {
+    if (origin.role() == Role.MAPS || origin.role() == Role.RESIZES) {
       functions.add(origin);
     }
-    if (RESIZERS.stream().anyMatch(origin.name()::startsWith)) {
+    if (origin.role() == Role.RESIZES) {
       resizer = origin;
     }
   }

@@ -1,6 +1,7 @@
 package dev.divvy.plan;
 
 import dev.divvy.report.Report;
+import dev.divvy.report.Site;
 import dev.divvy.store.SpillFile;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -34,12 +35,26 @@ public final class Runner implements AutoCloseable {
     return engine.runsHere();
   }
 
+  /** An action is named without its line, which the user knows. */
+  private record ActionSite(String name, Site.Role role) implements Site {
+    @Override
+    public String toString() {
+      return name;
+    }
+  }
+
   /** Starts the job of one action. The caller closes it. */
   public Job startJob(String action) {
+    return startJob(action, Site.Role.OTHER);
+  }
+
+  /** As {@link #startJob(String)}, for an action that may run a user's function. */
+  public Job startJob(String action, Site.Role role) {
+
     if (closed) {
       throw new IllegalStateException("this Divvy has been closed");
     }
-    Job job = new Job(action, engine, caches, this::finished);
+    Job job = new Job(new ActionSite(action, role), engine, caches, this::finished);
     openJobs.add(job);
     return job;
   }

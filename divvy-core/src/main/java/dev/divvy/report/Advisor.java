@@ -45,19 +45,20 @@ public final class Advisor {
     if (empty > 0 && rows.length > 1) {
       findings.add(
           new Finding(
-              "empty-partitions",
+              Finding.Kind.EMPTY_PARTITIONS,
               Amounts.number(empty) + ofAll + (empty == 1 ? " has" : " have") + " no rows",
               Remedy.REWRITE));
     }
     if (isSkewed(rows)) {
       findings.add(
-          new Finding("skew", "the largest file has " + largest(rows), evenRows(rows, bytes)));
+          new Finding(
+              Finding.Kind.SKEW, "the largest file has " + largest(rows), evenRows(rows, bytes)));
     }
     long small = count(bytes, size -> size < SMALL_BYTES);
     if (small >= MANY_FILES) {
       findings.add(
           new Finding(
-              "small-partitions",
+              Finding.Kind.SMALL_PARTITIONS,
               Amounts.number(small) + ofAll + " are under " + Amounts.bytes(SMALL_BYTES),
               Remedy.REWRITE));
     }
@@ -65,7 +66,7 @@ public final class Advisor {
     if (large > 0) {
       findings.add(
           new Finding(
-              "large-partitions",
+              Finding.Kind.LARGE_PARTITIONS,
               Amounts.number(large)
                   + ofAll
                   + (large == 1 ? " is" : " are")
@@ -78,7 +79,7 @@ public final class Advisor {
         && count(bytes, size -> size > LONG_READ_BYTES) > 0) {
       findings.add(
           new Finding(
-              "lost-parallelism",
+              Finding.Kind.LOST_PARALLELISM,
               "compressed text cannot be split, so "
                   + Amounts.count(rows.length, "file")
                   + " of "
@@ -104,7 +105,8 @@ public final class Advisor {
     long mean = (Arrays.stream(rows).sum() + rows.length - 1) / rows.length;
     return new Remedy(
         "write them again with .rebalance(Target.rows(" + mean + "))",
-        List.of("rebalance", "--rows", Long.toString(mean)));
+        List.of("rebalance", "--rows", Long.toString(mean)),
+        true);
   }
 
   /** Judges the files that a coalesce has made. */
@@ -114,7 +116,7 @@ public final class Advisor {
         .map(
             skewed ->
                 new Finding(
-                    "skew",
+                    Finding.Kind.SKEW,
                     "coalesce left the largest file with " + largest(skewed),
                     Remedy.rebalanceInPlaceOf(coalesce, count)));
   }
@@ -125,6 +127,7 @@ public final class Advisor {
       return hotKey(
           key,
           partitions,
+          "",
           Remedy.inCode(
               "divide these rows with rebalance and not by this key, which has too many values for folders"));
     }
@@ -135,9 +138,11 @@ public final class Advisor {
     return hotKey(
         key,
         partitions,
+        "",
         new Remedy(
             "write with .partitionBy(" + names + "), which gives a key as many files as it needs",
-            List.of("rebalance", "--partition-by", String.join(",", columns))));
+            List.of("rebalance", "--partition-by", String.join(",", columns)),
+            true));
   }
 
   /** Judges the heaviest key that an operation shuffles into some partitions. */
@@ -149,18 +154,21 @@ public final class Advisor {
     return hotKey(
         key,
         partitions,
-        switch (operation.name()) {
-          case "groupByKey" ->
+        operation.role() == Site.Role.REPARTITION
+            ? ", and only parting its rows can even them"
+            : "",
+        switch (operation.role()) {
+          case GROUPS ->
               Remedy.inCode(
                   "replace "
                       + operation
                       + " with reduceByKey or aggregateByKey, which combine before they shuffle");
-          case "join" ->
+          case JOINS ->
               Remedy.inCode(
                   "if one side fits in memory, replace "
                       + operation
                       + " with large.broadcastJoin(small)");
-          case "repartition" -> Remedy.rebalanceInPlaceOf(operation, partitions);
+          case REPARTITION -> Remedy.rebalanceInPlaceOf(operation, partitions);
 
           default ->
               Remedy.inCode(
@@ -169,14 +177,15 @@ public final class Advisor {
   }
 
   /** With fewer keys than partitions, a share is one key's: three equal keys have no hot one. */
-  private static Optional<Finding> hotKey(HeavyKey key, int partitions, Remedy remedy) {
+  private static Optional<Finding> hotKey(
+      HeavyKey key, int partitions, String remark, Remedy remedy) {
     double share = (double) key.totalRows() / Math.max(2, Math.min(partitions, key.keys()));
     if (key.rows() < SKEWED * share || key.rows() - share <= 1) {
       return Optional.empty();
     }
     return Optional.of(
         new Finding(
-            "hot-key",
+            Finding.Kind.HOT_KEY,
             (key.text() == null ? "one key" : "the key " + key.text())
                 + " has "
                 + Math.round(100.0 * key.rows() / key.totalRows())
@@ -185,9 +194,7 @@ public final class Advisor {
                 + ", "
                 + Amounts.decimal(key.rows() / share, 1)
                 + " times an even share"
-                + (remedy.command().contains("-n")
-                    ? ", and only parting its rows can even them"
-                    : ""),
+                + remark,
             remedy));
   }
 

@@ -3,41 +3,41 @@ package dev.divvy.report;
 import java.io.Serializable;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Something about the data or the job that its owner should know.
  *
- * @param kind one of {@link #KINDS}
  * @param remedy null where there is nothing to mend
  */
-public record Finding(String kind, String message, @Nullable Remedy remedy)
-    implements Serializable {
-  public static final List<String> KINDS =
-      List.of(
-          "empty-partitions",
-          "skew",
-          "small-partitions",
-          "large-partitions",
-          "small-row-groups",
-          "hot-key",
-          "needless-shuffle",
-          "lost-parallelism",
-          "skipped-lines",
-          "short-rows",
-          "rejected-rows",
-          "repeated-input",
-          "re-encoded",
-          "metadata-dropped");
+public record Finding(Kind kind, String message, @Nullable Remedy remedy) implements Serializable {
+  /** What a finding is about. Its text is the name that users see, such as {@code hot-key}. */
+  public enum Kind {
+    EMPTY_PARTITIONS,
+    SKEW,
+    SMALL_PARTITIONS,
+    LARGE_PARTITIONS,
+    SMALL_ROW_GROUPS,
+    HOT_KEY,
+    NEEDLESS_SHUFFLE,
+    LOST_PARALLELISM,
+    SKIPPED_LINES,
+    SHORT_ROWS,
+    REJECTED_ROWS,
+    REPEATED_INPUT,
+    RE_ENCODED,
+    METADATA_DROPPED;
 
-  public Finding {
-    if (!KINDS.contains(kind)) {
-      throw new IllegalArgumentException(kind + " is no kind of finding");
+    @Override
+    public String toString() {
+      return name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
   }
 
-  public Finding(String kind, String message) {
+  public Finding(Kind kind, String message) {
+
     this(kind, message, null);
   }
 
@@ -48,7 +48,7 @@ public record Finding(String kind, String message, @Nullable Remedy remedy)
 
   /** The first finding of each kind. */
   public static List<Finding> firstOfEachKind(List<Finding> findings) {
-    Map<String, Finding> first = new LinkedHashMap<>();
+    Map<Kind, Finding> first = new LinkedHashMap<>();
     findings.forEach(finding -> first.putIfAbsent(finding.kind(), finding));
     return List.copyOf(first.values());
   }

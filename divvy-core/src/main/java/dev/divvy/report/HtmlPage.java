@@ -84,7 +84,7 @@ public final class HtmlPage {
           "findings",
           Map.of(
               "kind",
-              finding.kind(),
+              finding.kind().toString(),
               "message",
               finding.message(),
               "remedy",

@@ -10,24 +10,23 @@ import java.util.List;
  *     Orders.java:42}
  * @param command the command and its options, such as {@code rebalance -n 8}, but without input and
  *     output; empty if only a program can have this finding
+ * @param rewritesInput whether it mends the files that were read, and not the job that read them
  */
-public record Remedy(String inCode, List<String> command) implements Serializable {
+public record Remedy(String inCode, List<String> command, boolean rewritesInput)
+    implements Serializable {
   /** Writes files again at the default size. */
   public static final Remedy REWRITE =
-      new Remedy("write them again with .rebalance(Target.size(\"128MB\"))", List.of("rebalance"));
-
-  /** Whether it mends the files that were read, and not the job that read them. */
-  public boolean rewritesInput() {
-    return !command.isEmpty() && !command.contains("-n");
-  }
+      new Remedy(
+          "write them again with .rebalance(Target.size(\"128MB\"))", List.of("rebalance"), true);
 
   static Remedy rebalanceInPlaceOf(Site verb, int count) {
     return new Remedy(
         "replace " + verb + " with rebalance(" + count + ")",
-        List.of("rebalance", "-n", Integer.toString(count)));
+        List.of("rebalance", "-n", Integer.toString(count)),
+        false);
   }
 
   static Remedy inCode(String change) {
-    return new Remedy(change, List.of());
+    return new Remedy(change, List.of(), false);
   }
 }

@@ -7,4 +7,23 @@ package dev.divvy.report;
 public interface Site {
   /** Such as {@code filter}. */
   String name();
+
+  /** What the operation does, as far as advice depends on that. */
+  Role role();
+
+  /** The operations that advice treats alike. */
+  enum Role {
+    /** Runs a user's function on every row. */
+    MAPS,
+    /** The same, and may change the number of rows. */
+    RESIZES,
+    COALESCE,
+    REPARTITION,
+    REBALANCE,
+    /** Gathers all the values of a key. */
+    GROUPS,
+    /** An inner join, which could broadcast one side. */
+    JOINS,
+    OTHER
+  }
 }

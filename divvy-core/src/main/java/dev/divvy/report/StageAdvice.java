@@ -94,7 +94,7 @@ final class StageAdvice {
 
   /** Besides the user's own coalesce, a write to one file merges. */
   private static String inPlaceOf(Site merger, String call) {
-    return merger.name().equals("coalesce")
+    return merger.role() == Site.Role.COALESCE
         ? "replace " + merger + " with " + call
         : "add ." + call + " before " + merger;
   }
@@ -102,7 +102,7 @@ final class StageAdvice {
   private void judgeMerger(Site merger, Site starved) {
     if (idlesCores()) {
       add(
-          "lost-parallelism",
+          Finding.Kind.LOST_PARALLELISM,
           merger + " left " + starved + " only " + tasksOnCores(),
           inPlaceOf(merger, "rebalance(" + tasks + ")"));
     }
@@ -112,7 +112,7 @@ final class StageAdvice {
     long rows = sum(Stage.Work::load);
     if (idlesCores() && rows >= 2L * tasks) {
       add(
-          "lost-parallelism",
+          Finding.Kind.LOST_PARALLELISM,
           work + " had only " + tasksOnCores(),
           remedy.apply((int) Math.min(cores, rows)));
     }
@@ -141,7 +141,7 @@ final class StageAdvice {
     if (layout.strategy() != Strategy.CUT) {
       findings.add(
           new Finding(
-              "needless-shuffle",
+              Finding.Kind.NEEDLESS_SHUFFLE,
               "repartition shuffled "
                   + Amounts.count(stage.rows(), "row")
                   + ", but "
@@ -167,7 +167,7 @@ final class StageAdvice {
         && total >= 2 * (tasks - empty)
         && empty < tasks) {
       add(
-          "empty-partitions",
+          Finding.Kind.EMPTY_PARTITIONS,
           Amounts.number(empty)
               + " of "
               + Amounts.count(tasks, "partition")
@@ -176,7 +176,7 @@ final class StageAdvice {
           remedy.apply(sensibleCount(byResult ? total : total / tasks * (tasks - empty))));
     } else if (total >= FEW_ROWS && Advisor.isSkewed(sizes)) {
       add(
-          "skew",
+          Finding.Kind.SKEW,
           "the largest of " + Amounts.count(tasks, "partition") + " has " + Advisor.largest(sizes),
           remedy.apply(sensibleCount(total)));
     }
@@ -192,7 +192,7 @@ final class StageAdvice {
         && total / tasks < (shuffle == null ? VERY_FEW_ROWS : FEW_ROWS)
         && medianTime().compareTo(BRIEF) < 0) {
       add(
-          "small-partitions",
+          Finding.Kind.SMALL_PARTITIONS,
           Amounts.count(tasks, "partition")
               + " share only "
               + Amounts.count(total, "row")
@@ -218,7 +218,7 @@ final class StageAdvice {
     return stage.partitions().stream().map(Stage.Work::time).sorted().toList().get(tasks / 2);
   }
 
-  private void add(String kind, String message, String remedy) {
+  private void add(Finding.Kind kind, String message, String remedy) {
     findings.add(new Finding(kind, message, Remedy.inCode(remedy)));
   }
 }

@@ -2,6 +2,7 @@ package dev.divvy.storage;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
+import java.io.File;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.DirectoryNotEmptyException;
@@ -39,7 +40,7 @@ class Disk {
   void force(Path path) throws IOException {
     if (!Storage.isLocal(path)) {
       return; // A remote file is durable once it is closed.
-    } else if (java.io.File.separatorChar == '\\' && Files.isDirectory(path)) {
+    } else if (File.separatorChar == '\\' && Files.isDirectory(path)) {
       return; // Windows cannot open a folder, and logs its renames itself.
     }
     StandardOpenOption mode =

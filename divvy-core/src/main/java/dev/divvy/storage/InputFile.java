@@ -13,6 +13,7 @@ import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
+import java.nio.channels.ReadableByteChannel;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -86,7 +87,7 @@ public record InputFile(Path path, String name, List<String> folders, long size,
                 : new FileInputStream(path.toFile()))
             .getChannel();
     return Channels.newInputStream(
-        new java.nio.channels.ReadableByteChannel() {
+        new ReadableByteChannel() {
           @Override
           public int read(ByteBuffer into) throws IOException {
             return pipe.read(into);

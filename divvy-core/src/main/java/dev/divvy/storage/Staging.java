@@ -8,6 +8,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -132,9 +133,7 @@ public final class Staging implements AutoCloseable {
   public void refuseFolded(Collection<String> folders) {
     Map<String, String> byFoldedName = new HashMap<>();
     for (String folder : folders) {
-      String folded =
-          java.text.Normalizer.normalize(folder, java.text.Normalizer.Form.NFKC)
-              .toUpperCase(Locale.ROOT);
+      String folded = Normalizer.normalize(folder, Normalizer.Form.NFKC).toUpperCase(Locale.ROOT);
       String other = byFoldedName.putIfAbsent(folded, folder);
       if (other != null && !other.equals(folder) && areOneName(other, folder)) {
         throw new BadInputException(

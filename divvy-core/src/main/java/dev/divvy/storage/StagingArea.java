@@ -5,6 +5,7 @@ import java.io.Serializable;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.HexFormat;
+import java.util.concurrent.ThreadLocalRandom;
 
 /**
  * Where tasks put their files, on whichever machine they run. Each attempt at a task makes files of
@@ -14,9 +15,7 @@ import java.util.HexFormat;
  */
 public record StagingArea(Path folder, String outputName) implements Serializable {
   public StagedFile newFile() {
-    String id =
-        HexFormat.of().toHexDigits(java.util.concurrent.ThreadLocalRandom.current().nextLong())
-            + ".staged";
+    String id = HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong()) + ".staged";
     try {
       return new StagedFile(folder.resolve(id), outputName);
     } catch (IOException e) {

@@ -1,10 +1,11 @@
 package dev.divvy.store;
 
 import java.util.List;
+import java.util.concurrent.AbstractExecutorService;
 import java.util.concurrent.TimeUnit;
 
 /** Runs each piece of work at once, on the thread that asks for it. */
-final class CallingThread extends java.util.concurrent.AbstractExecutorService {
+final class CallingThread extends AbstractExecutorService {
   @Override
   public void execute(Runnable work) {
     work.run();

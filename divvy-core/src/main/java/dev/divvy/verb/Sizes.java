@@ -3,6 +3,7 @@ package dev.divvy.verb;
 import static java.util.Objects.requireNonNull;
 
 import dev.divvy.block.Block;
+import dev.divvy.layout.Goal;
 import dev.divvy.layout.Layout;
 import dev.divvy.layout.Ruler;
 import dev.divvy.plan.Job;
@@ -10,6 +11,7 @@ import dev.divvy.plan.Measurement;
 import dev.divvy.plan.Origin;
 import dev.divvy.plan.Plan;
 import dev.divvy.report.Decision;
+import dev.divvy.report.Site.Role;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -83,10 +85,24 @@ public final class Sizes<T extends @Nullable Object> implements Ruler {
     return rowsBeforeBlock[Ruler.lastAtMost(rowsBeforeBlock, row)];
   }
 
-  /** What to report of a layout of these partitions. */
-  public Decision decision(Layout layout) {
-    return new Decision(
-        layout.strategy(), layout.reason(), boxed(rows), boxed(layout.outputRows(rows)));
+  /** The rows, laid out anew. */
+  public Plan<T> regroup(Origin origin, Layout layout) {
+    return new Plan.Regroup<>(held, origin, layout.outputs());
+  }
+
+  /** Chooses the cheapest layout that meets a goal, and reports it. */
+  public Layout rebalance(Goal goal) {
+    Layout layout =
+        Layout.rebalance(rows, goal.unit() == Goal.Unit.BYTES ? this : Ruler.ROWS, goal);
+    report(layout);
+    return layout;
+  }
+
+  /** Tells the job which layout was taken. */
+  public void report(Layout layout) {
+    job.note(
+        new Decision(
+            layout.strategy(), layout.reason(), boxed(rows), boxed(layout.outputRows(rows))));
   }
 
   private static List<Long> boxed(long[] sizes) {
@@ -123,7 +139,11 @@ public final class Sizes<T extends @Nullable Object> implements Ruler {
   private Block.Offsets offsets(int block) {
     Block.Offsets offsets = recent.get(block);
     if (offsets == null) {
-      Plan<T> one = cut(Origin.of("rebalance"), rowsBeforeBlock[block], rowsBeforeBlock[block + 1]);
+      Plan<T> one =
+          cut(
+              Origin.of("rebalance", Role.REBALANCE),
+              rowsBeforeBlock[block],
+              rowsBeforeBlock[block + 1]);
       offsets =
           job.probe(one, (partition, blocks, task) -> requireNonNull(blocks.next()).offsets())
               .get(0);

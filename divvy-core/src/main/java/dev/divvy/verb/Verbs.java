@@ -2,7 +2,6 @@ package dev.divvy.verb;
 
 import dev.divvy.layout.Goal;
 import dev.divvy.layout.Layout;
-import dev.divvy.layout.Ruler;
 import dev.divvy.plan.Job;
 import dev.divvy.plan.Origin;
 import dev.divvy.plan.Plan;
@@ -74,15 +73,6 @@ public final class Verbs {
             ? OptionalInt.of(Layout.checkCount(goal.amount()))
             : OptionalInt.empty();
     return measured(
-        plan,
-        origin,
-        count,
-        false,
-        (sizes, job) -> {
-          Ruler ruler = goal.unit() == Goal.Unit.BYTES ? sizes : Ruler.ROWS;
-          Layout layout = Layout.rebalance(sizes.rows(), ruler, goal);
-          job.note(sizes.decision(layout));
-          return new Plan.Regroup<>(sizes.held(), origin, layout.outputs());
-        });
+        plan, origin, count, false, (sizes, job) -> sizes.regroup(origin, sizes.rebalance(goal)));
   }
 }

@@ -22,7 +22,9 @@ class AdviceTest extends LibraryTest {
   /** Runs a job, and returns the number that its only finding advises. */
   private int advised(Partitioned<?> rows, String kind, String message, String remedy) {
     rows.count();
-    assertThat(divvy.lastReport().findings()).map(Finding::kind).containsExactly(kind);
+    assertThat(divvy.lastReport().findings())
+        .map(found -> found.kind().toString())
+        .containsExactly(kind);
     Finding finding = divvy.lastReport().findings().get(0);
     assertThat(withoutLines(finding.message())).matches(message);
     String advice = withoutLines(finding.remedy().inCode());
@@ -187,7 +189,7 @@ class AdviceTest extends LibraryTest {
   void filesThatNoTestCouldAffordAreJudgedByTheirFigures() {
     long[] oneHuge = {4L << 30};
     assertThat(Advisor.ofFiles(oneHuge, oneHuge, false, 8))
-        .map(Finding::kind)
+        .map(found -> found.kind().toString())
         .containsExactly("large-partitions", "lost-parallelism");
     long[] rewritten =
         Collections.nCopies(32, 128L << 20).stream().mapToLong(size -> size).toArray();

@@ -1,8 +1,7 @@
 package dev.divvy.spark;
 
 import dev.divvy.block.Batch;
-import dev.divvy.block.Block;
-import dev.divvy.block.Cursor;
+import dev.divvy.block.StoredBatch;
 import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
@@ -13,7 +12,8 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("ArrayRecordComponent") // It is never compared.
 record SerializedBlock<T extends @Nullable Object>(
-    Batch.Kind<T> kind, byte[] content, int rows, long bytes) implements Block<T>, Serializable {
+    Batch.Kind<T> kind, byte[] content, int rows, long bytes)
+    implements StoredBatch<T>, Serializable {
 
   static <T extends @Nullable Object> SerializedBlock<T> of(Batch<T> loaded) {
     Batch<T> batch = loaded.packed();
@@ -22,17 +22,7 @@ record SerializedBlock<T extends @Nullable Object>(
   }
 
   @Override
-  public Block<T> slice(int from, int to) {
-    return kind.deserialize(content).slice(from, to);
-  }
-
-  @Override
-  public Cursor<Batch<T>> load() {
-    return Cursor.of(kind.deserialize(content));
-  }
-
-  @Override
-  public Offsets offsets() {
-    return kind.deserialize(content).offsets();
+  public Batch<T> read() {
+    return kind.deserialize(content);
   }
 }

@@ -2,7 +2,6 @@ package dev.divvy.table;
 
 import dev.divvy.layout.Goal;
 import dev.divvy.layout.Layout;
-import dev.divvy.layout.Ruler;
 import dev.divvy.layout.Strategy;
 import dev.divvy.plan.Job;
 import dev.divvy.plan.Plan;
@@ -34,12 +33,10 @@ interface Arrangement {
       if (rebalance.goal().unit() == Goal.Unit.BYTES) {
         return new SizeFit(rebalance, sizes, encoder, job);
       }
-      Layout layout = Layout.rebalance(sizes.rows(), Ruler.ROWS, rebalance.goal());
-      job.note(sizes.decision(layout));
+      Layout layout = sizes.rebalance(rebalance.goal());
       return new Fixed(
-          new Plan.Regroup<>(sizes.held(), rebalance.origin(), layout.outputs()),
-          layout.strategy(),
-          layout.reason());
+          sizes.regroup(rebalance.origin(), layout), layout.strategy(), layout.reason());
+
     } else if (verb instanceof Verb.Coalesce coalesce) {
       Layout layout = Layout.coalesce(job.partitions(rows), coalesce.partitions());
       return new Fixed(verb.apply(rows), layout.strategy(), layout.reason());

@@ -9,6 +9,7 @@ import dev.divvy.plan.Action;
 import dev.divvy.plan.Job;
 import dev.divvy.plan.Origin;
 import dev.divvy.report.Finding;
+import dev.divvy.report.Site.Role;
 import dev.divvy.storage.InputFile;
 import dev.divvy.storage.Listing;
 import dev.divvy.storage.Names;
@@ -21,6 +22,7 @@ import dev.divvy.table.format.Suffix;
 import dev.divvy.table.format.Tuple;
 import dev.divvy.table.option.Compression;
 import dev.divvy.table.option.Format;
+import dev.divvy.table.text.DroppableLinesException;
 import dev.divvy.verb.BlockSizes;
 import dev.divvy.verb.Sizes;
 import java.nio.file.Files;
@@ -81,8 +83,11 @@ final class Compaction {
     for (String root : options.folders) {
       try (Staging staging = options.dryRun ? null : Staging.open(root)) {
         compact(root, staging);
-      } catch (BadInputException e) {
-        throw withAdviceThatApplies(e);
+      } catch (DroppableLinesException e) {
+        throw new BadInputException(
+            e.getMessage()
+                + "\n--in-place drops no line, so mend the file, or write a copy with -o to use that option",
+            e);
       }
     }
     Inspection input = Inspection.join(inspections, format, passedOver);
@@ -90,17 +95,6 @@ final class Compaction {
     return choices.isEmpty()
         ? new WriteResult(Strategy.KEEP, "no file needs rewriting", input, output, 0, untouched)
         : WriteResult.of(choices, input, output, 0, untouched);
-  }
-
-  /** Readers advise options that drop lines, which a run in place does not take. */
-  private static BadInputException withAdviceThatApplies(BadInputException e) {
-    String message = String.valueOf(e.getMessage());
-    return message.contains("with --rejects") || message.contains("with --skip-lines")
-        ? new BadInputException(
-            message
-                + "\n--in-place drops no line, so mend the file, or write a copy with -o to use that option",
-            e)
-        : e;
   }
 
   private void compact(String root, @Nullable Staging staging) {
@@ -150,7 +144,7 @@ final class Compaction {
 
   private static void refuseSkippedLines(Job job) {
     for (Finding finding : job.notes(Finding.class)) {
-      if (finding.kind().equals("skipped-lines")) {
+      if (finding.kind() == Finding.Kind.SKIPPED_LINES) {
         throw new BadInputException(
             finding.message()
                 + "; in place that would be lost, so remove it or write a copy with -o");
@@ -169,7 +163,7 @@ final class Compaction {
     Suffix suffix = Destination.of("in place", null, writing).suffix();
     Encoder encoder = Formats.encoder(suffix, table.columns::all, writing);
     try (Job job = divvy.runner().startJob("rebalance in place")) {
-      Origin origin = Origin.of("rebalance");
+      Origin origin = Origin.of("rebalance", Role.REBALANCE);
       Sizes<Tuple> sizes =
           new Sizes<>(
               job.measure("measure", table.base.then(encoder.asStep(origin)), BlockSizes.gauge()),
@@ -181,7 +175,7 @@ final class Compaction {
       if (parts != null) {
         encoder.findings().forEach(job::note);
       }
-      Inspection read = Inspection.of(table.datasets, job, format, false);
+      Inspection read = InputReview.conclude(table.datasets, job, format, false);
       job.hasMendedInput();
       if (isFirstPass) {
         inspections.add(read);

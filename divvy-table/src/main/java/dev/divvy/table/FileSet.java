@@ -66,10 +66,10 @@ public record FileSet(Format format, List<Entry> files) {
   public Map<String, FileSet> byKeyFolder() {
     Map<String, FileSet> byFolder = new LinkedHashMap<>();
     for (Entry file : files) {
-      String folder = file.path().substring(0, file.path().lastIndexOf('/') + 1);
+      int key = file.path().lastIndexOf('=', file.path().lastIndexOf('/'));
+      String folder = key < 0 ? "" : file.path().substring(0, file.path().indexOf('/', key) + 1);
       byFolder
-          .computeIfAbsent(
-              folder.contains("=") ? folder : "", first -> new FileSet(format, new ArrayList<>()))
+          .computeIfAbsent(folder, first -> new FileSet(format, new ArrayList<>()))
           .files
           .add(file);
     }

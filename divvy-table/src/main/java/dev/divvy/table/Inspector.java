@@ -78,7 +78,7 @@ final class Inspector {
                 Math.max(files, LEAST_PARTITIONS))
             .ifPresent(job::note);
       }
-      Inspection found = Inspection.of(table.datasets, job, Format.CSV, false);
+      Inspection found = InputReview.conclude(table.datasets, job, Format.CSV, false);
       return new Inspection(
           found.files(), found.header(), found.passedOver(), found.findings(), census.heaviest());
     }

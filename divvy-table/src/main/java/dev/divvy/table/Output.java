@@ -59,7 +59,7 @@ final class Output implements AutoCloseable {
     if (overwrite != Overwrite.NEVER) {
       Storage.requireReplaceable(name);
     }
-    Sources.of(options.table).forEach(dataset -> OldOutput.refuseOverlap(name, dataset.listing()));
+    Sources.listingsOf(options.table).forEach(listing -> OldOutput.refuseOverlap(name, listing));
     this.staging = options.dryRun ? null : Staging.open(name);
     try {
       examineOld();

@@ -127,7 +127,7 @@ final class SizeFit implements Arrangement {
 
   @Override
   public Plan<Tuple> files() {
-    return new Plan.Regroup<>(sizes.held(), origin, layout.outputs());
+    return sizes.regroup(origin, layout);
   }
 
   @Override
@@ -157,7 +157,7 @@ final class SizeFit implements Arrangement {
         return false;
       }
     }
-    job.note(sizes.decision(layout));
+    sizes.report(layout);
     return true;
   }
 
@@ -183,8 +183,7 @@ final class SizeFit implements Arrangement {
         Layout.rebalance(
             sizes.rows(), rulerOf(written), new Goal(Goal.Unit.PARTITIONS, written.size() - 1, 0));
     LongSummaryStatistics bytes =
-        Arrays.stream(weigh(new Plan.Regroup<>(sizes.held(), origin, fewer.outputs()), 1))
-            .summaryStatistics();
+        Arrays.stream(weigh(sizes.regroup(origin, fewer), 1)).summaryStatistics();
     return bytes.getMax() <= goal.amount() && isEven(bytes) ? Optional.of(fewer) : Optional.empty();
   }
 

@@ -5,14 +5,18 @@ import dev.divvy.block.Cursor;
 import dev.divvy.plan.PartitionReader;
 import dev.divvy.plan.Plan;
 import dev.divvy.plan.Task;
+import dev.divvy.storage.FileSource;
+import dev.divvy.storage.Listing;
 import dev.divvy.table.format.Tuple;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * Finds the datasets that a table reads by following its plan. A table knows its own, but not those
@@ -20,7 +24,13 @@ import java.util.Set;
  */
 final class Sources {
   /** The reader of a plan's source, with the dataset whose files it opens. */
-  record Reader(Dataset dataset, PartitionReader<Tuple> files) implements PartitionReader<Tuple> {
+  record Reader(Dataset dataset, PartitionReader<Tuple> files)
+      implements PartitionReader<Tuple>, FileSource {
+    @Override
+    public Listing listing() {
+      return dataset.listing();
+    }
+
     @Override
     public Cursor<Block<Tuple>> open(int partition, Task task) {
       return files.open(partition, task);
@@ -31,12 +41,28 @@ final class Sources {
 
   static Set<Dataset> of(Table table) {
     Set<Dataset> found = new LinkedHashSet<>(table.datasets);
+    readersOf(table, Reader.class).forEach(reader -> found.add(reader.dataset()));
+    return found;
+  }
+
+  /** All files that the table reads, those of a {@code textFile} too. */
+  static List<Listing> listingsOf(Table table) {
+    Set<Listing> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+    return Stream.concat(
+            table.datasets.stream().map(Dataset::listing),
+            readersOf(table, FileSource.class).stream().map(FileSource::listing))
+        .filter(seen::add)
+        .toList();
+  }
+
+  private static <R> List<R> readersOf(Table table, Class<R> type) {
+    List<R> found = new ArrayList<>();
     Set<Plan<?>> seen = Collections.newSetFromMap(new IdentityHashMap<>());
     Deque<Plan<?>> open = new ArrayDeque<>(List.of(table.base));
     while (!open.isEmpty()) {
       Plan<?> plan = open.remove();
-      if (plan instanceof Plan.Source<?> source && source.reader() instanceof Reader reader) {
-        found.add(reader.dataset());
+      if (plan instanceof Plan.Source<?> source && type.isInstance(source.reader())) {
+        found.add(type.cast(source.reader()));
       }
       plan.parents().stream().filter(seen::add).forEach(open::add);
     }

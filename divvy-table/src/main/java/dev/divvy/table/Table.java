@@ -14,6 +14,7 @@ import dev.divvy.plan.Action;
 import dev.divvy.plan.Origin;
 import dev.divvy.plan.Plan;
 import dev.divvy.plan.Step;
+import dev.divvy.report.Site.Role;
 import dev.divvy.step.Iterators;
 import dev.divvy.step.PartitionStep;
 import dev.divvy.step.RowStep;
@@ -172,12 +173,13 @@ public final class Table {
           values[index] = Values.conform(function.call(new Row(old, tuple)), column);
           return Tuple.of(values);
         };
-    return derive(RowStep.map(plan(), divvy.declare("withColumn", function), adding), all);
+    return derive(
+        RowStep.map(plan(), divvy.declare("withColumn", Role.MAPS, function), adding), all);
   }
 
   /** Keeps the rows that the predicate accepts, with their bytes. */
   public Table filter(Fn<Row, Boolean> predicate) {
-    Origin origin = divvy.declare("filter", predicate);
+    Origin origin = divvy.declare("filter", Role.RESIZES, predicate);
     Schema schema = Schema.of(columns.all());
     Action<Tuple, Cursor<Block<Tuple>>> selecting =
         (partition, blocks, task) ->
@@ -214,7 +216,7 @@ public final class Table {
     Schema schema = schema();
     Step<Tuple, Tuple> step =
         PartitionStep.of(
-            divvy.declare("mapPartitions", function),
+            divvy.declare("mapPartitions", Role.RESIZES, function),
             (tuples, scope) ->
                 Iterators.map(
                     function.call(
@@ -266,7 +268,7 @@ public final class Table {
 
   /** As {@link Partitioned#coalesce(int)}. */
   public Table coalesce(int count) {
-    return then(new Verb.Coalesce(Origin.of("coalesce"), Layout.checkCount(count)));
+    return then(new Verb.Coalesce(Origin.of("coalesce", Role.COALESCE), Layout.checkCount(count)));
   }
 
   /** With {@code shuffle}, the same as {@code repartition(count)}. */
@@ -288,7 +290,9 @@ public final class Table {
   }
 
   private Table repartition(OptionalInt count, String[] by) {
-    return then(new Verb.Repartition(Origin.of("repartition"), count, columns.pick(List.of(by))));
+    return then(
+        new Verb.Repartition(
+            Origin.of("repartition", Role.REPARTITION), count, columns.pick(List.of(by))));
   }
 
   /** As {@link Partitioned#rebalance(int)}. */
@@ -298,7 +302,7 @@ public final class Table {
 
   /** As {@link Partitioned#rebalance(Target)}. Just before a write, bytes are those on disk. */
   public Table rebalance(Target target) {
-    return then(new Verb.Rebalance(Origin.of("rebalance"), target.goal()));
+    return then(new Verb.Rebalance(Origin.of("rebalance", Role.REBALANCE), target.goal()));
   }
 
   private Table then(Verb next) {

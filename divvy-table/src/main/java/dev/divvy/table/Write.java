@@ -73,13 +73,15 @@ final class Write {
               FolderKey.NONE,
               List.of(new PartWriter(job, whole, output.staging(), options.dryRun).writeEmpty()));
         }
-        WriteResult result = result(job, keys, arrangements);
+        FileSet written = written();
+        Inspection input = review(job, keys, written);
+        check(input, written);
         if (!keys.isFlat() && !parts.containsKey(destination.partName(0))) {
           parts.put(Manifest.NAME, output.write(sink -> sink.append(manifest.toBytes())));
         }
         rejects.commit();
         output.commit(parts);
-        return result;
+        return result(job, keys, arrangements, input, written);
       }
     }
   }
@@ -114,25 +116,7 @@ final class Write {
     }
   }
 
-  /** Also makes sure that the input is what was read, and that no row went missing. */
-  private WriteResult result(Job job, OutputKeys keys, List<Arrangement> arrangements) {
-    table.datasets.forEach(Dataset::requireUnchanged);
-    Dataset source = table.datasets.size() == 1 ? table.datasets.get(0) : null;
-    if (source != null
-        && format != Format.JSONL
-        && format != Format.PARQUET
-        && source.suffix().format() == format
-        && !keys.fileColumns().equals(source.ownColumns().all())) {
-      job.note(
-          new Finding(
-              "re-encoded",
-              "the files have other columns than the input's; the values are the same"));
-    }
-
-    Sources.of(table).stream()
-        .filter(dataset -> !table.datasets.contains(dataset))
-        .flatMap(dataset -> dataset.rejects().stream())
-        .forEach(rejects -> rejects.finding(!options.dryRun).ifPresent(job::note));
+  private FileSet written() {
     List<FileSet.Entry> entries = new ArrayList<>();
     parts.forEach(
         (path, part) ->
@@ -141,19 +125,48 @@ final class Write {
                     path.isEmpty() ? destination.name() : Listing.join(destination.name(), path),
                     part.rows(),
                     part.bytes())));
-    FileSet written = new FileSet(format, entries);
+    return new FileSet(format, entries);
+  }
+
+  /** Gives the job what the user should know of this write. */
+  private Inspection review(Job job, OutputKeys keys, FileSet written) {
+    Dataset source = table.datasets.size() == 1 ? table.datasets.get(0) : null;
+    if (source != null
+        && format != Format.JSONL
+        && format != Format.PARQUET
+        && source.suffix().format() == format
+        && !keys.fileColumns().equals(source.ownColumns().all())) {
+      job.note(
+          new Finding(
+              Finding.Kind.RE_ENCODED,
+              "the files have other columns than the input's; the values are the same"));
+    }
+    Sources.of(table).stream()
+        .filter(dataset -> !table.datasets.contains(dataset))
+        .flatMap(dataset -> dataset.rejects().stream())
+        .forEach(rejects -> rejects.finding(!options.dryRun).ifPresent(job::note));
     if (table.verb instanceof Verb.Coalesce coalesce && keys.isFlat()) {
       Advisor.ofCoalesced(coalesce.origin(), written.rowsOfEach(), coalesce.partitions())
           .ifPresent(job::note);
     }
-    Inspection input = Inspection.of(table.datasets, job, format, !options.dryRun);
+    Inspection input = InputReview.conclude(table.datasets, job, format, !options.dryRun);
     if (table.verb != null || keys.regroups()) {
       job.hasMendedInput();
     }
+    return input;
+  }
+
+  /** Makes sure that the input is still what was read, and that no row went missing. */
+  private void check(Inspection input, FileSet written) {
+    table.datasets.forEach(Dataset::requireUnchanged);
     if (table.isAsRead) {
       PartWriter.requireEqual(input.files().rows(), written.rows());
     }
-    long shuffled = job.shuffledRows();
+  }
+
+  private static WriteResult result(
+      Job job, OutputKeys keys, List<Arrangement> arrangements, Inspection input, FileSet written) {
+
     if (keys.regroups()) {
       String reason =
           "rows were sorted into "
@@ -162,6 +175,6 @@ final class Write {
               + ColumnNames.list(keys.names());
       return new WriteResult(Strategy.SHUFFLE, reason, input, written, written.rows(), List.of());
     }
-    return WriteResult.of(arrangements, input, written, shuffled, List.of());
+    return WriteResult.of(arrangements, input, written, job.shuffledRows(), List.of());
   }
 }

@@ -8,7 +8,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.params.provider.Arguments.argumentSet;
 
 import dev.divvy.error.BadInputException;
-import dev.divvy.report.Finding;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.util.List;
@@ -148,7 +147,7 @@ class CsvRulesTest extends TableFixture {
     if (!expected.header().isEmpty()) {
       assertThat(result.input().header()).isEqualTo(expected.header());
     }
-    assertThat(result.input().findings().stream().map(Finding::kind))
+    assertThat(result.input().findings().stream().map(found -> found.kind().toString()))
         .filteredOn(kind -> !kind.equals("skew"))
         .containsExactlyElementsOf(expected.findings());
   }

@@ -242,7 +242,7 @@ class ParquetLayoutTest extends ParquetFixture {
 
   private static List<String> messages(Inspection inspection, String kind) {
     return inspection.findings().stream()
-        .filter(finding -> finding.kind().equals(kind))
+        .filter(finding -> finding.kind().toString().equals(kind))
         .map(Finding::message)
         .toList();
   }

@@ -3,7 +3,6 @@ package dev.divvy.table;
 import static dev.divvy.table.ParquetJava.list;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.divvy.report.Finding;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
@@ -137,7 +136,9 @@ class ParquetRowsTest extends ParquetFixture {
 
     assertThat(Folder.read(csv))
         .containsExactly("id,note,price,day\n1,\"a,b\",-1.50,1970-01-02\n2,\"\",,\n3,,,\n");
-    assertThat(csv.input().findings()).extracting(Finding::kind).contains("re-encoded");
+    assertThat(csv.input().findings())
+        .extracting(found -> found.kind().toString())
+        .contains("re-encoded");
     assertThat(ParquetJava.rows(merged(back))).isEqualTo(ParquetJava.rows(in(1)));
   }
 

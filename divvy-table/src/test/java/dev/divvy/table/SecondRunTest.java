@@ -175,4 +175,15 @@ class SecondRunTest extends TableFixture {
     assertThat(saved(again, ".csv")).isEqualTo("k,v\na,1\n");
     assertThat(folder.text("bad.csv")).isEqualTo("b,2,3\n");
   }
+
+  @Test
+  void linesThatWereReadAsTextAreAnInputToo() throws IOException {
+    String lines = folder.write("in/lines.csv", "a\nb\n");
+    Table table =
+        Table.of(
+            divvy, Schema.of("line"), divvy.textFile(folder.path("in")).map(line -> Row.of(line)));
+
+    assertRefused(() -> table.write().overwrite().csv(lines), "lies inside the input");
+    assertThat(folder.text("in/lines.csv")).isEqualTo("a\nb\n");
+  }
 }

@@ -12,7 +12,6 @@ import dev.divvy.error.BadInputException;
 import dev.divvy.error.StepFailedException;
 import dev.divvy.layout.Strategy;
 import dev.divvy.report.Decision;
-import dev.divvy.report.Finding;
 import dev.divvy.table.FileSet;
 import dev.divvy.table.Table;
 import dev.divvy.table.WriteResult;
@@ -145,7 +144,7 @@ abstract class EngineContract {
         .contains("hot-key: the key hot has 90% of 8,000 rows");
     divvy.range(0, 8000, 4).repartition(2).count();
     assertThat(divvy.lastReport().findings())
-        .map(Finding::kind)
+        .map(found -> found.kind().toString())
         .containsExactly("needless-shuffle");
     divvy.range(0, 200_000, 4).filter(x -> x < 10).coalesce(1).count();
     assertThat(divvy.lastReport().toString()).contains("only 1 task for 200,000 rows");

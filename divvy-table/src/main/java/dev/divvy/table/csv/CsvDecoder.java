@@ -133,7 +133,9 @@ public final class CsvDecoder implements Decoder {
       if (head == null) {
         if (Objects.requireNonNullElse(options.skipLines(), 0) > 0 && text.head(1).length > 0) {
           task.note(
-              index, new Finding("skipped-lines", name + ": --skip-lines passed over all of it"));
+              index,
+              new Finding(
+                  Finding.Kind.SKIPPED_LINES, name + ": --skip-lines passed over all of it"));
         }
         text.close();
         return Cursor.empty();
@@ -143,7 +145,7 @@ public final class CsvDecoder implements Decoder {
         task.note(
             index,
             new Finding(
-                "skipped-lines",
+                Finding.Kind.SKIPPED_LINES,
                 name
                     + ": passed over "
                     + Amounts.count(head.skippedLines(), "line")
@@ -155,7 +157,7 @@ public final class CsvDecoder implements Decoder {
         task.note(
             index,
             new Finding(
-                "re-encoded",
+                Finding.Kind.RE_ENCODED,
                 name
                     + " is "
                     + head.encoding().charset()
@@ -175,7 +177,8 @@ public final class CsvDecoder implements Decoder {
       task.note(
           index,
           new Finding(
-              "re-encoded", name + ": its columns were aligned by name; the values are the same"));
+              Finding.Kind.RE_ENCODED,
+              name + ": its columns were aligned by name; the values are the same"));
       return alignment.apply(blocks, task);
     } catch (RuntimeException e) {
       text.close();

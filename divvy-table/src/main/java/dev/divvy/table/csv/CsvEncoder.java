@@ -201,7 +201,7 @@ public final class CsvEncoder implements TextEncoder.Converter {
       task.note(
           0,
           new Finding(
-              "re-encoded",
+              Finding.Kind.RE_ENCODED,
               "rows were rewritten in the output's CSV dialect"
                   + (writer.forExcel()
                       ? ", with formulas made text"

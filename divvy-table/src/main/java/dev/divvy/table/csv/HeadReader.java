@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import dev.divvy.error.BadInputException;
 import dev.divvy.layout.Amounts;
 import dev.divvy.table.format.ColumnNames;
+import dev.divvy.table.text.DroppableLinesException;
 import dev.divvy.table.text.LineEnd;
 import dev.divvy.table.text.Scan;
 import dev.divvy.table.text.Syntax;
@@ -222,7 +223,7 @@ final class HeadReader {
     if (first.outcome() == RecordWalker.Outcome.TOO_LONG) {
       throw new BadInputException(place + ": " + Scan.TOO_LONG);
     } else if (first.outcome() != RecordWalker.Outcome.WHOLE && options.hasHeader()) {
-      throw new BadInputException(
+      throw new DroppableLinesException(
           place
               + ": "
               + sample.walker.cause(first, 0)
@@ -239,7 +240,7 @@ final class HeadReader {
         && options.hasHeader()
         && options.skipLines() == null
         && sample.hasHeaderFurtherDown()) {
-      throw new BadInputException(
+      throw new DroppableLinesException(
           place
               + " does not fit the table below it, and a later line looks like the header;"
               + " pass over it with --skip-lines, or confirm it with --header");

@@ -4,6 +4,7 @@ import dev.divvy.error.BadInputException;
 import dev.divvy.table.type.Column;
 import dev.divvy.table.type.Type;
 import java.math.BigDecimal;
+import java.math.MathContext;
 import java.math.RoundingMode;
 import java.time.DateTimeException;
 import java.time.LocalDate;
@@ -96,7 +97,7 @@ public final class ValueText {
         && (BigDecimal.valueOf(approximate).compareTo(number) == 0
             || (number.precision() <= 17
                 && new BigDecimal(approximate)
-                        .round(new java.math.MathContext(number.precision()))
+                        .round(new MathContext(number.precision()))
                         .compareTo(number)
                     == 0));
   }

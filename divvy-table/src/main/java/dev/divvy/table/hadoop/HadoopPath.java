@@ -2,6 +2,7 @@ package dev.divvy.table.hadoop;
 
 import java.io.IOException;
 import java.net.URI;
+import java.net.URISyntaxException;
 import java.nio.file.InvalidPathException;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
@@ -147,7 +148,7 @@ final class HadoopPath implements Path {
               + "://"
               + system.authority
               + new URI(null, null, "/" + String.join("/", parts), null).getRawPath());
-    } catch (java.net.URISyntaxException e) {
+    } catch (URISyntaxException e) {
       throw new InvalidPathException(toString(), e.getReason());
     }
   }

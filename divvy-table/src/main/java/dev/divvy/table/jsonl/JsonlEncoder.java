@@ -83,7 +83,7 @@ public final class JsonlEncoder implements TextEncoder.Converter {
       task.note(
           0,
           new Finding(
-              "re-encoded",
+              Finding.Kind.RE_ENCODED,
               "rows were rewritten as the output's JSON Lines; the values are the same"));
     }
     return out.build();

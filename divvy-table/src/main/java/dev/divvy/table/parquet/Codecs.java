@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
+import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.zip.GZIPInputStream;
@@ -109,7 +110,7 @@ final class Codecs {
     } catch (MalformedInputException
         | IllegalArgumentException
         | ArithmeticException
-        | java.nio.BufferUnderflowException e) {
+        | BufferUnderflowException e) {
       return false;
     }
     return done == into.length;

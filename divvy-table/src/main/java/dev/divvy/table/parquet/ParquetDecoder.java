@@ -140,7 +140,7 @@ public final class ParquetDecoder implements Decoder {
       task.note(
           index,
           new Finding(
-              "small-row-groups",
+              Finding.Kind.SMALL_ROW_GROUPS,
               file.input.name()
                   + " has "
                   + Amounts.count(small, "row group")

@@ -140,7 +140,9 @@ public final class ParquetEncoder implements Encoder {
       shredder.add(batch.get(row), columns);
     }
     task.note(
-        0, new Finding("re-encoded", "rows were rewritten as Parquet; the values are the same"));
+        0,
+        new Finding(
+            Finding.Kind.RE_ENCODED, "rows were rewritten as Parquet; the values are the same"));
     return shredder.toBatch();
   }
 
@@ -160,7 +162,7 @@ public final class ParquetEncoder implements Encoder {
         ? List.of()
         : List.of(
             new Finding(
-                "metadata-dropped",
+                Finding.Kind.METADATA_DROPPED,
                 "the footer's "
                     + ColumnNames.list(droppedKeys)
                     + " differed among the inputs, or described other columns"));

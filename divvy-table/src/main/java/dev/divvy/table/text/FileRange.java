@@ -1,8 +1,8 @@
 package dev.divvy.table.text;
 
-import dev.divvy.block.Batch;
 import dev.divvy.block.Block;
 import dev.divvy.block.Cursor;
+import dev.divvy.block.StoredBatch;
 import dev.divvy.storage.InputFile;
 import dev.divvy.storage.Names;
 import dev.divvy.table.format.Tuple;
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * Records that have been checked and still lie in their file. Writing them is a plain copy, and
  * holding them costs no memory.
  */
-final class FileRange implements Block<Tuple>, Serializable {
+final class FileRange implements StoredBatch<Tuple>, Serializable {
   /** The order in which ranges are cheapest to read. */
   static final Comparator<FileRange> AS_STORED =
       Comparator.<FileRange, String>comparing(range -> range.file.name(), Names.NATURAL)
@@ -57,28 +57,14 @@ final class FileRange implements Block<Tuple>, Serializable {
     return length;
   }
 
-  @Override
-  public Offsets offsets() {
-    return read().offsets();
-  }
-
-  @Override
-  public Block<Tuple> slice(int from, int to) {
-    return read().slice(from, to);
-  }
-
-  @Override
-  public Cursor<Batch<Tuple>> load() {
-    return Cursor.of(read());
-  }
-
   /** It is large only where a single record is. */
   @Override
   public Cursor<Block<Tuple>> inPieces() {
     return Cursor.of(this);
   }
 
-  private TextBatch read() {
+  @Override
+  public TextBatch read() {
     byte[] data = new byte[length];
     copyTo(ByteBuffer.wrap(data));
     Scan scan = recentScan;

@@ -6,7 +6,7 @@ import dev.divvy.plan.Task;
 import dev.divvy.report.Finding;
 import dev.divvy.storage.InputFile;
 import dev.divvy.table.format.Tuple;
-import java.util.HashSet;
+import java.util.EnumSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -21,7 +21,7 @@ final class Harvest implements AutoCloseable {
   private final Rejects.@Nullable OfFile rejects;
   private final RecentScans recent;
   private final Task task;
-  private final Set<String> noted = new HashSet<>();
+  private final Set<Finding.Kind> noted = EnumSet.noneOf(Finding.Kind.class);
   private long line;
 
   Harvest(
@@ -57,17 +57,18 @@ final class Harvest implements AutoCloseable {
       if (fault.isFatal()) {
         throw new BadInputException(message);
       } else if (rejects == null) {
-        throw new BadInputException(message + ", or set bad records aside with --rejects FILE");
+        throw new DroppableLinesException(
+            message + ", or set bad records aside with --rejects FILE");
       }
       rejects.add(found.rejected().get(i), syntax.lineEnd(), message);
     }
     note(
         scan.firstShortRow,
-        "short-rows",
+        Finding.Kind.SHORT_ROWS,
         "the row has fewer fields than the header, or extra empty ones; such rows are kept as they are");
     note(
         scan.firstOtherLineEnd,
-        "re-encoded",
+        Finding.Kind.RE_ENCODED,
         "the line end differs from the file's first, and was changed to match");
     long first = line;
     line += scan.line();
@@ -80,7 +81,7 @@ final class Harvest implements AutoCloseable {
         : copy.build(new TextBatch.Lines(file.name(), first, scan.lines));
   }
 
-  private void note(int lineOfScan, String kind, String what) {
+  private void note(int lineOfScan, Finding.Kind kind, String what) {
     if (lineOfScan >= 0 && noted.add(kind)) {
       task.note(index, new Finding(kind, place(lineOfScan) + ": " + what));
     }

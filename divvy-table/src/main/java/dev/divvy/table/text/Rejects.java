@@ -52,7 +52,7 @@ public final class Rejects {
         .map(
             first ->
                 new Finding(
-                    "rejected-rows",
+                    Finding.Kind.REJECTED_ROWS,
                     Amounts.count(records, "bad record")
                         + (isWritten ? " set aside in " : " would be set aside in ")
                         + name

@@ -11,7 +11,6 @@ import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
 import de.siegmar.fastcsv.reader.FieldModifier;
 import dev.divvy.Divvy;
 import dev.divvy.error.BadInputException;
-import dev.divvy.report.Finding;
 import dev.divvy.storage.InputFile;
 import dev.divvy.storage.Listing;
 import dev.divvy.table.ReadOptions;
@@ -93,7 +92,9 @@ final class CsvOracle {
     assertThat(byFastCsv(text.substring(head.top().length()), delimiter, head.names().size()))
         .hasValue(rows.stream().map(row -> texts(row.values())).toList());
     if (head.skippedLines() > 0) {
-      assertThat(table.inspect().findings()).extracting(Finding::kind).contains("skipped-lines");
+      assertThat(table.inspect().findings())
+          .extracting(found -> found.kind().toString())
+          .contains("skipped-lines");
     }
     // Moved to the top of a file, some headers would be a mark, a signature or a sep= line.
     if (hasHeader

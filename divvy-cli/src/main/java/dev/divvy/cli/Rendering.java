@@ -1,0 +1,117 @@
+package dev.divvy.cli;
+
+import dev.divvy.layout.Amounts;
+import dev.divvy.report.Finding;
+import dev.divvy.report.Forecast;
+import dev.divvy.report.Harmless;
+import dev.divvy.report.HtmlPage;
+import dev.divvy.table.FileSet;
+import dev.divvy.table.Inspection;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.StringJoiner;
+
+/** Lays a summary out, as a few lines in the terminal or as a web page. */
+final class Rendering {
+  private static final int LABEL = 10;
+
+  private Rendering() {}
+
+  /** For a terminal. Only the chart has control codes, and it holds nothing from the data. */
+  static String text(Summary summary, Chart chart) {
+    StringJoiner text = new StringJoiner("\n");
+    for (Summary.Line line : summary.lines) {
+      text.add(labelled(line.label(), line.text()));
+      if (line.files() != null) {
+        chart.draw(rowsOf(line.files()), LABEL).forEach(bars -> text.add(" ".repeat(LABEL) + bars));
+      }
+    }
+    if (summary.advice != null) {
+      addAdvice(summary.advice, text);
+    }
+    return text.toString();
+  }
+
+  private static void addAdvice(Summary.Advice advice, StringJoiner text) {
+    for (Inspection.Key key : advice.keys()) {
+      text.add(
+          labelled(
+              "key",
+              key.text()
+                  + ": "
+                  + Amounts.count(key.rows(), "row")
+                  + ", "
+                  + Amounts.share(key.rows(), advice.rows())));
+    }
+    if (!advice.forecasts().folder().isEmpty()) {
+      text.add(labelled("compare", "in the largest folder, " + advice.forecasts().folder()));
+    }
+    for (Forecast forecast : advice.forecasts().ofEachVerb()) {
+      text.add(
+          labelled(
+              "compare",
+              forecast.verb()
+                  + " ".repeat(12 - forecast.verb().length())
+                  + Amounts.count(forecast.partitions(), "file")
+                  + ", skew "
+                  + Amounts.decimal(forecast.skew(), 2)
+                  + ", "
+                  + Amounts.count(forecast.shuffledRows(), "row")
+                  + " shuffled"));
+    }
+    advice
+        .findings()
+        .forEach(finding -> text.add(labelled("found", finding.kind() + ": " + finding.message())));
+    List<String> remedies =
+        advice.findings().stream()
+            .map(Finding::remedy)
+            .filter(Objects::nonNull)
+            .map(advice.phrase())
+            .distinct()
+            .toList();
+    for (int i = 0; i < remedies.size(); i++) {
+      text.add(labelled(i == 0 ? "to mend" : "or", remedies.get(i)));
+    }
+
+    if (advice.saysIfHealthy() && advice.findings().isEmpty()) {
+      text.add(labelled("found", "nothing amiss"));
+    }
+  }
+
+  private static String labelled(String label, String text) {
+    return label + " ".repeat(LABEL - label.length()) + Harmless.line(text);
+  }
+
+  static HtmlPage page(Summary summary, String title) {
+    HtmlPage page = new HtmlPage(title);
+    for (Summary.Line line : summary.lines) {
+      page.fact(line.label(), line.text());
+      FileSet files = line.files();
+      if (files != null) {
+        String heading =
+            line.label().substring(0, 1).toUpperCase(Locale.ROOT) + line.label().substring(1);
+        page.chart(heading, rowsOf(files), index -> files.files().get(index).path());
+      }
+    }
+    return summary.advice == null ? page : addAdvice(summary.advice, page);
+  }
+
+  private static HtmlPage addAdvice(Summary.Advice advice, HtmlPage page) {
+    if (!advice.forecasts().folder().isEmpty()) {
+      page.fact("compared", "in the largest folder, " + advice.forecasts().folder());
+    }
+    advice.keys().forEach(key -> page.key(key.text(), key.rows(), advice.rows()));
+    List<Finding> past =
+        advice.past().stream()
+            .map(finding -> new Finding(finding.kind(), "in the input, " + finding.message()))
+            .toList();
+    return page.forecasts(advice.forecasts().ofEachVerb())
+        .findings(advice.findings(), advice.phrase())
+        .findings(past, advice.phrase());
+  }
+
+  private static List<Long> rowsOf(FileSet files) {
+    return files.files().stream().map(FileSet.Entry::rows).toList();
+  }
+}

@@ -1,0 +1,54 @@
+package dev.divvy;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.divvy.block.Block;
+import dev.divvy.block.Cursor;
+import dev.divvy.error.BadInputException;
+import dev.divvy.plan.Origin;
+import dev.divvy.plan.Plan;
+import dev.divvy.plan.Runner;
+import dev.divvy.step.RowStep;
+import dev.divvy.storage.Names;
+import dev.divvy.storage.StagedFile;
+import dev.divvy.storage.Staging;
+import dev.divvy.storage.StagingArea;
+import java.nio.file.Files;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Writes rows as lines of UTF-8, in one file a partition. */
+final class TextParts {
+  private TextParts() {}
+
+  static <T extends @Nullable Object> void write(
+      Runner runner, Plan<T> plan, Origin origin, String folder) {
+    try (Staging staging = Staging.open(folder)) {
+      if (Files.exists(staging.target())) {
+        throw new BadInputException(
+            folder + " already exists; remove it, or choose another folder");
+      }
+      Plan<String> lines = RowStep.map(plan, origin, String::valueOf);
+      StagingArea area = staging.area();
+      Map<String, String> files = new LinkedHashMap<>();
+      for (String id :
+          Actions.run(
+              runner, lines, origin.name(), (partition, blocks, task) -> writePart(blocks, area))) {
+        files.put(Names.part(files.size()), id);
+      }
+      files.put("_SUCCESS", writePart(Cursor.empty(), area));
+      staging.commitFolder(files);
+    }
+  }
+
+  private static String writePart(Cursor<Block<String>> blocks, StagingArea area) {
+    try (StagedFile file = area.newFile()) {
+      blocks
+          .flatMap(Block::load)
+          .filter(batch -> batch.rows() > 0)
+          .drain(batch -> file.append((String.join("\n", batch.toList()) + "\n").getBytes(UTF_8)));
+      return file.id();
+    }
+  }
+}
