@@ -26,8 +26,13 @@ final class Actions {
 
   static <T extends @Nullable Object, R> List<R> run(
       Runner runner, Plan<T> plan, String name, Action<T, R> action) {
-    try (Job job = runner.startJob(name)) {
-      return job.run(name, plan, action);
+    return run(runner, plan, Origin.of(name), action);
+  }
+
+  static <T extends @Nullable Object, R> List<R> run(
+      Runner runner, Plan<T> plan, Origin origin, Action<T, R> action) {
+    try (Job job = runner.startJob(origin.name(), origin.role())) {
+      return job.run(origin.name(), plan, action);
     }
   }
 

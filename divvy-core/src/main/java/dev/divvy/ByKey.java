@@ -96,16 +96,17 @@ final class ByKey {
           Partitioner<K> partitioner,
           Aggregator<V, C> aggregator) {
     if (aggregator.keepsValues() || partitioner.equals(pairs.partitioner())) {
-      return pairs.movedTo(partitioner, origin).then(finishing(origin, aggregator));
+      return pairs.movedTo(partitioner, origin).then(combineFully(origin, aggregator));
     }
-    Plan<Pair<K, C>> begun = pairs.plan().then(beginning(origin, aggregator));
-    return shuffle(begun, origin, partitioner).then(finishing(origin, aggregator.merging()));
+    Plan<Pair<K, C>> begun = pairs.plan().then(combineBeforeShuffle(origin, aggregator));
+    return shuffle(begun, origin, partitioner).then(combineFully(origin, aggregator.merging()));
   }
 
   /** Combines before a shuffle, as far as memory lasts. */
   private static <
           K extends @Nullable Object, V extends @Nullable Object, C extends @Nullable Object>
-      Step<Pair<K, V>, Pair<K, C>> beginning(Origin origin, Aggregator<V, C> aggregator) {
+      Step<Pair<K, V>, Pair<K, C>> combineBeforeShuffle(
+          Origin origin, Aggregator<V, C> aggregator) {
     return PartitionStep.of(
         origin,
         (rows, scope) -> {
@@ -123,7 +124,7 @@ final class ByKey {
 
   private static <
           K extends @Nullable Object, V extends @Nullable Object, C extends @Nullable Object>
-      Step<Pair<K, V>, Pair<K, C>> finishing(Origin origin, Aggregator<V, C> aggregator) {
+      Step<Pair<K, V>, Pair<K, C>> combineFully(Origin origin, Aggregator<V, C> aggregator) {
     return PartitionStep.of(
         origin,
         (rows, scope) -> {

@@ -25,7 +25,7 @@ public final class Doubles {
     return new Doubles(
         NumberSteps.fromBatches(
             rows,
-            rows.divvy.declare("mapToDouble", Role.MAPS, function),
+            rows.divvy.declare("mapToDouble", Role.VISITS, function),
             Boxes.DOUBLE,
             batch -> {
               long[] made = new long[batch.rows()];
@@ -38,7 +38,7 @@ public final class Doubles {
 
   public Doubles map(DoubleFn function) {
     return then(
-        numbers.divvy.declare("map", Role.MAPS, function),
+        numbers.divvy.declare("map", Role.VISITS, function),
         bits -> {
           long[] made = new long[bits.length];
           for (int row = 0; row < made.length; row++) {

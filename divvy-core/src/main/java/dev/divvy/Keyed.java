@@ -57,7 +57,7 @@ public final class Keyed<K extends @Nullable Object, V extends @Nullable Object>
     Fn<Pair<K, V>, Pair<K, U>> onPair = pair -> Pair.of(pair.key(), function.call(pair.value()));
     return new Keyed<>(
         divvy,
-        RowStep.map(plan(), divvy.declare("mapValues", Role.MAPS, function), onPair),
+        RowStep.map(plan(), divvy.declare("mapValues", Role.VISITS, function), onPair),
         partitioner);
   }
 

@@ -24,7 +24,7 @@ public final class Longs {
     return new Longs(
         NumberSteps.fromBatches(
             rows,
-            rows.divvy.declare("mapToLong", Role.MAPS, function),
+            rows.divvy.declare("mapToLong", Role.VISITS, function),
             Boxes.LONG,
             batch -> {
               long[] made = new long[batch.rows()];
@@ -37,7 +37,7 @@ public final class Longs {
 
   public Longs map(LongFn function) {
     return then(
-        numbers.divvy.declare("map", Role.MAPS, function),
+        numbers.divvy.declare("map", Role.VISITS, function),
         bits -> {
           long[] made = new long[bits.length];
           for (int row = 0; row < made.length; row++) {

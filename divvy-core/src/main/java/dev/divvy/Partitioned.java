@@ -76,7 +76,7 @@ public sealed class Partitioned<T extends @Nullable Object> permits Keyed {
   /** Replaces each row with the function's result. */
   public final <R extends @Nullable Object> Partitioned<R> map(
       Fn<? super T, ? extends R> function) {
-    return divvy.from(RowStep.map(plan(), divvy.declare("map", Role.MAPS, function), function));
+    return divvy.from(RowStep.map(plan(), divvy.declare("map", Role.VISITS, function), function));
   }
 
   /** As {@link #map}, to numbers that are not boxed. */
@@ -161,7 +161,7 @@ public sealed class Partitioned<T extends @Nullable Object> permits Keyed {
 
   /** Pairs each row with its key. */
   public final <K extends @Nullable Object> Keyed<K, T> keyBy(Fn<? super T, ? extends K> key) {
-    return new Keyed<>(divvy, keyed(divvy.declare("keyBy", Role.MAPS, key), key), null);
+    return new Keyed<>(divvy, keyed(divvy.declare("keyBy", Role.VISITS, key), key), null);
   }
 
   /** As {@link #map}, for the by-key operations. */
@@ -170,7 +170,9 @@ public sealed class Partitioned<T extends @Nullable Object> permits Keyed {
     Fn<T, Pair<K, V>> checked =
         row -> requireNonNull(function.call(row), "it returned null, not a pair");
     return new Keyed<>(
-        divvy, RowStep.map(plan(), divvy.declare("mapToPair", Role.MAPS, function), checked), null);
+        divvy,
+        RowStep.map(plan(), divvy.declare("mapToPair", Role.VISITS, function), checked),
+        null);
   }
 
   /** As {@link #flatMap}, for the by-key operations. */
@@ -450,7 +452,7 @@ public sealed class Partitioned<T extends @Nullable Object> permits Keyed {
 
   public final void foreach(VoidFn<? super T> function) {
     each(
-        divvy.declare("foreach", Role.MAPS, function),
+        divvy.declare("foreach", Role.VISITS, function),
         (rows, scope) -> {
           while (rows.hasNext()) {
             function.call(rows.next());
@@ -460,7 +462,7 @@ public sealed class Partitioned<T extends @Nullable Object> permits Keyed {
 
   public final void foreachPartition(VoidFn<Iterator<T>> function) {
     each(
-        divvy.declare("foreachPartition", Role.MAPS, function),
+        divvy.declare("foreachPartition", Role.VISITS, function),
         (rows, scope) -> function.call(rows));
   }
 
@@ -471,7 +473,7 @@ public sealed class Partitioned<T extends @Nullable Object> permits Keyed {
   public final <C extends AutoCloseable> void foreachPartitionWith(
       Fn0<C> open, VoidFn2<C, Iterator<T>> function) {
     each(
-        divvy.declare("foreachPartitionWith", Role.MAPS, open, function),
+        divvy.declare("foreachPartitionWith", Role.VISITS, open, function),
         (rows, scope) -> function.call(scope.own(open.call()), rows));
   }
 
@@ -483,9 +485,7 @@ public sealed class Partitioned<T extends @Nullable Object> permits Keyed {
               body.call(rows, scope);
               return true;
             });
-    try (Job job = divvy.runner().startJob(origin.name(), origin.role())) {
-      job.run(origin.name(), plan(), action);
-    }
+    Actions.run(divvy.runner(), plan(), origin, action);
   }
 
   /** All rows, in order, one partition after another. They need not fit in memory. */
@@ -508,6 +508,7 @@ public sealed class Partitioned<T extends @Nullable Object> permits Keyed {
 
   private <K extends @Nullable Object> Plan<Pair<K, T>> keyed(
       Origin origin, Fn<? super T, ? extends K> key) {
-    return RowStep.<T, K, Pair<K, T>>beside(plan(), origin, key, PairBatch::new);
+    return RowStep.<T, K, Pair<K, T>>zipWithRows(
+        plan(), origin, key, (keys, rows) -> new PairBatch<>(keys, rows.packed()));
   }
 }

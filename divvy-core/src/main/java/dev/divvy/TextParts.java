@@ -37,7 +37,7 @@ final class TextParts {
               runner, lines, origin.name(), (partition, blocks, task) -> writePart(blocks, area))) {
         files.put(Names.part(files.size()), id);
       }
-      files.put("_SUCCESS", writePart(Cursor.empty(), area));
+      files.put(Names.SUCCESS, writePart(Cursor.empty(), area));
       staging.commitFolder(files);
     }
   }

@@ -41,6 +41,15 @@ record Failure(int exitCode, String message, Throwable cause) {
       boolean readerLeft = reason.equals("Broken pipe");
       return new Failure(
           readerLeft ? 0 : MACHINE, readerLeft ? "" : e.getMessage() + ": " + reason, e);
+    } else if (e instanceof LinkageError
+        && (e + " " + e.getCause()).contains("UnsatisfiedLinkError")) {
+      // A thread that comes second is told only what the first one met.
+      return new Failure(
+          MACHINE,
+          "the library for Snappy or zstd cannot be unpacked and run in "
+              + System.getProperty("java.io.tmpdir")
+              + "; make room there, or name another folder with DIVVY_OPTS=-Djava.io.tmpdir=DIR",
+          e);
     } else if (e instanceof OutOfMemoryError) {
       return new Failure(
           MACHINE,
@@ -82,7 +91,7 @@ record Failure(int exitCode, String message, Throwable cause) {
     }
     String reason = String.valueOf(e.getMessage());
     if (reason.contains("File too large")) {
-      return "a file is too large for this disk or for 'ulimit -f'; ask for smaller files";
+      return "a file is too large for this disk or for 'ulimit -f'";
     }
     return reason.contains("No space left") || reason.contains("quota exceeded")
         ? "the disk is full; free some space, and run again"

@@ -43,7 +43,7 @@ final class OutputOptions {
       paramLabel = "all|partitions",
       preprocessor = OnlyAttached.class,
       description =
-          "Replace OUT if it holds nothing but data. Key folders that the new data lacks go with 'all', and stay with 'partitions'.")
+          "Replace OUT if it holds nothing but data. Key folders that the new data lacks go with 'all', stay with 'partitions', and otherwise stop the run.")
   private @Nullable String overwrite;
 
   @Option(

@@ -124,6 +124,18 @@ class SafetyIT extends ShellFixture {
   }
 
   @Test
+  void aCodecThatCannotBeUnpackedIsNamed() throws Exception {
+    shell.run("divvy --version").succeeded();
+
+    Shell.Result result = shell.run("ulimit -f 100; divvy coalesce in -o all.parquet");
+
+    // Snappy's loader prints a stack trace of its own before that.
+    assertThat(result.err()).containsPattern("(?m)^divvy: .* cannot be unpacked");
+    assertThat(result.exitCode()).isEqualTo(3);
+    assertThat(shell.path("all.parquet")).doesNotExist();
+  }
+
+  @Test
   void aFullDiskIsNamed() throws Exception {
     assumeWorks("test -w /dev/full");
 

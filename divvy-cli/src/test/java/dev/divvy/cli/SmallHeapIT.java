@@ -8,6 +8,7 @@ import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -50,6 +51,15 @@ class SmallHeapIT extends ShellFixture {
     shell.run("DIVVY_OPTS=-Xmx" + heap + " divvy " + verb + " long.csv -o all.csv").succeeded();
 
     assertThat(Files.mismatch(shell.path("all.csv"), shell.path("long.csv"))).isEqualTo(-1);
+  }
+
+  @Test
+  void rowsMayBeTiny() throws Exception {
+    Files.writeString(shell.path("tiny.csv"), "n\n" + "1\n".repeat(20_000_000));
+
+    shell.run("DIVVY_OPTS=-Xmx96m divvy rebalance tiny.csv -o all.csv").succeeded();
+
+    assertThat(Files.mismatch(shell.path("all.csv"), shell.path("tiny.csv"))).isEqualTo(-1);
   }
 
   @ParameterizedTest

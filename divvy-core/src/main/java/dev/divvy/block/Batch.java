@@ -6,7 +6,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A block whose rows are in memory, though not necessarily decoded.
+ * A block that is in memory: its rows, though not necessarily decoded, or the place of each in a
+ * file.
  *
  * @param <T> the rows
  */

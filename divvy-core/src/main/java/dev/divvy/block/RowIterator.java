@@ -58,16 +58,16 @@ public final class RowIterator<T extends @Nullable Object> implements Iterator<T
    *
    * @param <T> the rows
    */
-  public record Run<T extends @Nullable Object>(Batch<T> batch, int from, int count) {}
+  public record Span<T extends @Nullable Object>(Batch<T> batch, int from, int count) {}
 
   /** Takes at least one row and at most {@code most}. It loads no further batch for them. */
-  public Run<T> nextRun(int most) {
+  public Span<T> nextSpan(int most) {
     if (!hasNext()) {
       throw new NoSuchElementException();
     }
-    Run<T> run = new Run<>(requireNonNull(batch), row, Math.min(most, rows - row));
-    row += run.count();
-    return run;
+    Span<T> span = new Span<>(requireNonNull(batch), row, Math.min(most, rows - row));
+    row += span.count();
+    return span;
   }
 
   /** Throws again what the blocks threw, if they did. */

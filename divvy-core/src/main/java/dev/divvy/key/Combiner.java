@@ -67,7 +67,8 @@ public final class Combiner<K extends @Nullable Object, C extends @Nullable Obje
   public <V extends @Nullable Object> boolean fill(
       RowIterator<? extends KeyValue<K, V>> rows, Aggregator<V, C> aggregator) throws Exception {
     while (rows.hasNext()) {
-      RowIterator.Run<? extends KeyValue<K, V>> group = rows.nextRun(hasRoomForGroup() ? GROUP : 1);
+      RowIterator.Span<? extends KeyValue<K, V>> group =
+          rows.nextSpan(hasRoomForGroup() ? GROUP : 1);
       if (!(group.batch() instanceof KeyValue.Columns<?, ?> columns
           && addLongs(columns, group.from(), group.count(), aggregator))) {
         addRows(group, aggregator);
@@ -89,7 +90,7 @@ public final class Combiner<K extends @Nullable Object, C extends @Nullable Obje
   }
 
   private <V extends @Nullable Object> void addRows(
-      RowIterator.Run<? extends KeyValue<K, V>> rows, Aggregator<V, C> aggregator)
+      RowIterator.Span<? extends KeyValue<K, V>> rows, Aggregator<V, C> aggregator)
       throws Exception {
     Object[] group = new Object[rows.count()];
     rows.batch().copy(rows.from(), group.length, group);

@@ -66,7 +66,7 @@ final class Outliner {
           ran.stage().name().equals(action.name()) && (isPlain || !functions.isEmpty());
       exit = isJudged ? Outline.Exit.RESULT : Outline.Exit.INTERNAL;
     }
-    if (exit == Outline.Exit.RESULT && action.role() == Role.MAPS) {
+    if (exit == Outline.Exit.RESULT && action.role() == Role.VISITS) {
       functions.add(next);
     }
     return new Outline(
@@ -107,7 +107,7 @@ final class Outliner {
   }
 
   private void pass(Origin origin) {
-    if (origin.role() == Role.MAPS || origin.role() == Role.RESIZES) {
+    if (origin.role() == Role.VISITS || origin.role() == Role.RESIZES) {
       functions.add(origin);
     }
     if (origin.role() == Role.RESIZES) {

@@ -2,7 +2,9 @@ package dev.divvy.report;
 
 import dev.divvy.layout.Amounts;
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.StringJoiner;
 
@@ -57,7 +59,14 @@ public record Report(
     for (int i = 0; i < stages.size(); i++) {
       lines.add("stage " + (i + 1) + ", " + stages.get(i));
     }
-    decisions.forEach(decision -> lines.add("rebalance: " + decision));
+    Map<String, Integer> alike = new LinkedHashMap<>();
+    decisions.forEach(decision -> alike.merge(decision.toString(), 1, Integer::sum));
+    alike.forEach(
+        (decision, times) ->
+            lines.add(
+                "rebalance: "
+                    + decision
+                    + (times > 1 ? " (" + Amounts.number(times) + " times)" : "")));
     findings.forEach(finding -> lines.add(Harmless.line(finding.toString())));
     return Harmless.text(lines.toString());
   }

@@ -14,7 +14,7 @@ public interface Site {
   /** The operations that advice treats alike. */
   enum Role {
     /** Runs a user's function on every row. */
-    MAPS,
+    VISITS,
     /** The same, and may change the number of rows. */
     RESIZES,
     COALESCE,

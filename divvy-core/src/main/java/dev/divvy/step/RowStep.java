@@ -33,14 +33,14 @@ public final class RowStep<S extends @Nullable Object, T extends @Nullable Objec
 
   private final Operation[] operations;
 
-  /** For {@link #beside}: joins the results of some rows with those rows. */
-  private final @Nullable Joining<S, T> joining;
+  /** For {@link #zipWithRows}: pairs the results of some rows with those rows. */
+  private final @Nullable Pairing<S, T> pairing;
 
-  private interface Joining<S extends @Nullable Object, T extends @Nullable Object>
+  private interface Pairing<S extends @Nullable Object, T extends @Nullable Object>
       extends BiFunction<Batch<?>, Batch<S>, Batch<T>>, Serializable {}
 
-  private RowStep(Operation[] operations, @Nullable Joining<S, T> joining) {
-    this.joining = joining;
+  private RowStep(Operation[] operations, @Nullable Pairing<S, T> pairing) {
+    this.pairing = pairing;
     this.operations = operations;
   }
 
@@ -50,21 +50,21 @@ public final class RowStep<S extends @Nullable Object, T extends @Nullable Objec
   }
 
   /**
-   * Maps each row, and has {@code join} make one batch of the results and the rows. That takes no
+   * Maps each row, and has {@code pair} make one batch of the results and the rows. That takes no
    * object for each pair.
    */
   @SuppressWarnings("unchecked") // The function takes the rows, and gives the results.
   public static <S extends @Nullable Object, R extends @Nullable Object, T extends @Nullable Object>
-      Plan<T> beside(
+      Plan<T> zipWithRows(
           Plan<S> plan,
           Origin origin,
           Fn<? super S, ? extends R> function,
-          Fn2<Batch<R>, Batch<S>, Batch<T>> join) {
+          Fn2<Batch<R>, Batch<S>, Batch<T>> pair) {
     Operation only = new Operation(origin, (Fn<@Nullable Object, @Nullable Object>) function);
     return plan.then(
         new RowStep<S, T>(
             new Operation[] {only},
-            (results, rows) -> Checked.call(() -> join.call((Batch<R>) results, rows))));
+            (results, rows) -> Checked.call(() -> pair.call((Batch<R>) results, rows))));
   }
 
   public static <T extends @Nullable Object> Plan<T> filter(
@@ -79,7 +79,7 @@ public final class RowStep<S extends @Nullable Object, T extends @Nullable Objec
     Operation last = new Operation(origin, (Fn<@Nullable Object, @Nullable Object>) function);
     if (plan instanceof Plan.Narrow<?, ?> narrow
         && narrow.step() instanceof RowStep<?, ?> before
-        && before.joining == null) {
+        && before.pairing == null) {
       Operation[] all = Arrays.copyOf(before.operations, before.operations.length + 1);
       all[all.length - 1] = last;
       return narrow.parent().then(new RowStep<>(all, null));
@@ -134,9 +134,9 @@ public final class RowStep<S extends @Nullable Object, T extends @Nullable Objec
           failure = e; // The rows before it go first: a take may want no more than those.
         }
         made = output.build();
-        if (made != null && joining != null) {
+        if (made != null && pairing != null) {
           made =
-              joining.apply(
+              pairing.apply(
                   made,
                   made.rows() == batch.rows() ? batch : batch.slice(first, first + made.rows()));
         }

@@ -1,13 +1,13 @@
 package dev.divvy.storage;
 
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.LongAdder;
 
 /**
  * Fills ranges that were reserved in local staged files, after those were closed. It keeps no file
@@ -15,6 +15,7 @@ import java.util.concurrent.ConcurrentHashMap;
  */
 public final class LateWriter implements AutoCloseable {
   private final StagingArea area;
+  private final LongAdder written = new LongAdder();
   private final Map<String, Flushing> files = new ConcurrentHashMap<>();
 
   public LateWriter(StagingArea area) {
@@ -24,13 +25,19 @@ public final class LateWriter implements AutoCloseable {
   /** As {@link StagedFile#write}, into the file that has this id. */
   public void write(String id, long position, ByteBuffer bytes) {
     Path path = area.folder().resolve(id);
+    int count = bytes.remaining();
     try (FileChannel channel = FileChannel.open(path, StandardOpenOption.WRITE)) {
       files
           .computeIfAbsent(id, first -> new Flushing(() -> new Disk().force(path)))
           .write(channel, position, bytes);
+      written.add(count);
     } catch (IOException e) {
-      throw new UncheckedIOException("cannot write " + area.outputName(), e);
+      throw area.cannotWrite(e);
     }
+  }
+
+  public long written() {
+    return written.sum();
   }
 
   @Override
@@ -38,7 +45,7 @@ public final class LateWriter implements AutoCloseable {
     try {
       Flushing.awaitAll(files.values());
     } catch (IOException e) {
-      throw new UncheckedIOException("cannot write " + area.outputName(), e);
+      throw area.cannotWrite(e);
     }
   }
 }

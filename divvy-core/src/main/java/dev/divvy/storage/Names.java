@@ -18,6 +18,9 @@ public final class Names {
   /** Orders runs of digits by their value, so that {@code part-2} comes before {@code part-10}. */
   public static final Comparator<String> NATURAL = Names::compareNaturally;
 
+  /** The empty file that says that a folder is whole. */
+  public static final String SUCCESS = "_SUCCESS";
+
   private Names() {}
 
   /** The path that a user wrote: a local one, or a URI of some {@link Storage}. */

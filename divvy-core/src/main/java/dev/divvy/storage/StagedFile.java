@@ -1,12 +1,12 @@
 package dev.divvy.storage;
 
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
+import java.util.concurrent.atomic.LongAdder;
 
 /**
  * An output file that readers cannot see yet. One thread reserves ranges in order, and any thread
@@ -15,15 +15,16 @@ import java.util.List;
 public final class StagedFile implements Sink, AutoCloseable {
 
   private final String id;
-  private final String outputName;
+  private final StagingArea area;
+  private final LongAdder written = new LongAdder();
   private final FileChannel channel;
   private final boolean isPositional;
   private final Flushing flushing;
   private long size;
 
-  StagedFile(Path path, String outputName) throws IOException {
+  StagedFile(Path path, StagingArea area) throws IOException {
     this.id = path.getFileName().toString();
-    this.outputName = outputName;
+    this.area = area;
     this.isPositional = Storage.isLocal(path);
     this.channel = FileChannel.open(path, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE);
     this.flushing = new Flushing(() -> channel.force(false));
@@ -57,11 +58,17 @@ public final class StagedFile implements Sink, AutoCloseable {
 
   /** Writes what remains of the buffer into a reserved range. */
   public void write(long position, ByteBuffer bytes) {
+    written.add(bytes.remaining());
     try {
       flushing.write(channel, position, bytes);
     } catch (IOException e) {
-      throw new UncheckedIOException("cannot write " + outputName, e);
+      throw area.cannotWrite(e);
     }
+  }
+
+  /** The bytes that have been reserved, and not written. */
+  public long unwritten() {
+    return size - written.sum();
   }
 
   @Override
@@ -70,7 +77,7 @@ public final class StagedFile implements Sink, AutoCloseable {
       Flushing.awaitAll(List.of(flushing));
 
     } catch (IOException e) {
-      throw new UncheckedIOException("cannot write " + outputName, e);
+      throw area.cannotWrite(e);
     }
   }
 }

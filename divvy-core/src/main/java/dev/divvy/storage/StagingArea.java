@@ -17,9 +17,13 @@ public record StagingArea(Path folder, String outputName) implements Serializabl
   public StagedFile newFile() {
     String id = HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong()) + ".staged";
     try {
-      return new StagedFile(folder.resolve(id), outputName);
+      return new StagedFile(folder.resolve(id), this);
     } catch (IOException e) {
-      throw new UncheckedIOException("cannot write " + outputName, e);
+      throw cannotWrite(e);
     }
+  }
+
+  UncheckedIOException cannotWrite(IOException cause) {
+    return new UncheckedIOException("cannot write " + outputName, cause);
   }
 }

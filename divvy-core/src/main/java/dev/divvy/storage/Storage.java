@@ -37,7 +37,7 @@ public interface Storage {
         .resolve(location.path());
   }
 
-  public static boolean isLocal(Path path) {
+  static boolean isLocal(Path path) {
     return path.getFileSystem().equals(FileSystems.getDefault());
   }
 

@@ -1,5 +1,7 @@
 package dev.divvy.store;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.divvy.block.Batch;
 import dev.divvy.block.Block;
 import java.nio.ByteBuffer;
@@ -56,8 +58,21 @@ public final class Shelf implements AutoCloseable {
   public <T extends @Nullable Object> Run<T> keepRun(
       List<@Nullable Batch<T>> buckets, Batch.Kind<T> kind) {
     long footprint = 4L * buckets.size();
-    for (Batch<T> batch : buckets) {
-      footprint += batch == null ? 0 : batch.footprint();
+    int filled = 0;
+    int last = 0;
+    for (int bucket = 0; bucket < buckets.size(); bucket++) {
+      Batch<T> batch = buckets.get(bucket);
+      if (batch != null) {
+        footprint += batch.footprint();
+        filled++;
+        last = bucket;
+      }
+    }
+    if (filled == 1) {
+      // Rows that were sorted already come so, and a table could be larger than they are.
+      int only = last;
+      Block<T> kept = keep(requireNonNull(buckets.get(only)));
+      return bucket -> bucket == only ? kept : null;
     }
     return reserve(footprint) ? buckets::get : spillRun(buckets, kind);
   }

@@ -22,9 +22,9 @@ interface Arrangement {
 
   String reason();
 
-  /** Looks at the written files. If it returns false, {@link #files} has a better plan to try. */
-  default boolean accepts(List<Part> written) {
-    return true;
+  /** Looks at the written files, and says whether {@link #files} now has a better plan to try. */
+  default boolean reviseAfter(List<Part> written) {
+    return false;
   }
 
   static Arrangement of(@Nullable Verb verb, Plan<Tuple> rows, Encoder encoder, Job job) {

@@ -176,7 +176,7 @@ final class Compaction {
         encoder.findings().forEach(job::note);
       }
       Inspection read = InputReview.conclude(table.datasets, job, format, false);
-      job.hasMendedInput();
+      job.markInputMended();
       if (isFirstPass) {
         inspections.add(read);
       }

@@ -33,7 +33,6 @@ import org.jspecify.annotations.Nullable;
  * A file or a folder while it is being written: what was there, and the commit that replaces it.
  */
 final class Output implements AutoCloseable {
-  private static final String SUCCESS = "_SUCCESS";
 
   private final String name;
   private final boolean isOneFile;
@@ -186,7 +185,7 @@ final class Output implements AutoCloseable {
       staging.commitFile(requireNonNull(ids.get("")));
       return;
     }
-    ids.put(SUCCESS, requireNonNull(write(sink -> {}).stagedId()));
+    ids.put(Names.SUCCESS, requireNonNull(write(sink -> {}).stagedId()));
     if (exists) {
       staging.commitSwap(path(), oldFiles, ids);
     } else {

@@ -4,22 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.divvy.Target;
 import dev.divvy.error.BadInputException;
-import dev.divvy.layout.Layout;
-import dev.divvy.layout.Slice;
-import dev.divvy.plan.Action;
-import dev.divvy.plan.Job;
 import dev.divvy.plan.Origin;
-import dev.divvy.plan.Plan;
-import dev.divvy.plan.Step;
-import dev.divvy.storage.Names;
-import dev.divvy.storage.Storage;
 import dev.divvy.table.format.ColumnNames;
-import dev.divvy.table.format.Encoder;
 import dev.divvy.table.format.Projection;
-import dev.divvy.table.format.Tuple;
-import dev.divvy.table.keys.Folder;
 import dev.divvy.table.keys.FolderKey;
-import dev.divvy.table.keys.KeyGrouping;
 import dev.divvy.table.keys.Manifest;
 import dev.divvy.table.option.Format;
 import dev.divvy.table.type.Column;
@@ -27,35 +15,26 @@ import dev.divvy.table.type.Type;
 import dev.divvy.verb.Verbs;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The key folders of an output: which columns name them, and which rows go into each. */
+/** The key folders of an output: which columns name them, and which go into the files. */
 final class OutputKeys {
   private final Table table;
-  private final boolean emptyAsNull;
 
-  /** Whether this process writes the files, on a disk of its own. */
-  private final boolean isLocal;
-
-  private final Projection key;
+  final Projection key;
 
   /** The input, if its files already lie in the folders that are wanted. */
-  private final @Nullable Dataset alreadyFiled;
+  final @Nullable Dataset alreadyFiled;
 
   /** The columns that go into the files, or null for all. JSON records keep their keys. */
-  private final @Nullable Projection rest;
+  final @Nullable Projection rest;
 
   OutputKeys(TableWriter options, Destination destination) {
     this.table = options.table;
-    this.emptyAsNull = options.emptyAsNull;
-    this.isLocal =
-        table.divvy.runner().runsHere() && Storage.isLocal(Names.path(destination.name()));
+
     Dataset input = table.datasets.size() == 1 ? table.datasets.get(0) : null;
     List<String> ofInput = input == null ? List.of() : input.keys().names();
     List<String> names = options.partitionBy;
@@ -154,79 +133,5 @@ final class OutputKeys {
               stored.apply(pick.column())));
     }
     return new Manifest(keys);
-  }
-
-  /** The folders, in the order of their names. */
-  List<Folder> folders(@Nullable Verb verb, Encoder encoder, Origin origin, Job job) {
-    Step<Tuple, Tuple> encode = encoder.asStep(origin);
-    if (isFlat()) {
-      return List.of(new Folder(FolderKey.NONE, table.base.then(encode)));
-    }
-    Map<FolderKey, Plan<Tuple>> rows =
-        alreadyFiled != null
-            ? ofFiles(alreadyFiled, encode, verb, origin, job)
-            : regrouped(verb, encoder, origin, job);
-    Map<String, Folder> byPath = new TreeMap<>(Names.NATURAL);
-    rows.forEach((found, plan) -> byPath.put(found.path(), new Folder(found, plan)));
-    return List.copyOf(byPath.values());
-  }
-
-  private Map<FolderKey, Plan<Tuple>> ofFiles(
-      Dataset input, Step<Tuple, Tuple> encode, @Nullable Verb verb, Origin origin, Job job) {
-    Plan<Tuple> encoded =
-        (rest == null ? input.ownPlan() : input.planWithoutKeys(emptyAsNull)).then(encode);
-    // Measuring all files in one stage keeps every thread busy, however small the folders are.
-    Plan<Tuple> files =
-        verb instanceof Verb.Rebalance
-            ? job.measure("measure", encoded, Action.count()).held()
-            : encoded;
-    Map<FolderKey, List<List<Slice>>> partitions = new HashMap<>();
-    for (int file = 0; file < input.files().size(); file++) {
-      FolderKey found =
-          emptyAsNull ? input.keys().of(file).withEmptyAsNull() : input.keys().of(file);
-      partitions.computeIfAbsent(found, first -> new ArrayList<>()).add(List.of(Slice.whole(file)));
-    }
-    Map<FolderKey, Plan<Tuple>> rows = new HashMap<>();
-    partitions.forEach(
-        (found, slices) -> rows.put(found, new Plan.Regroup<>(files, origin, slices)));
-    return rows;
-  }
-
-  /**
-   * Each key has one partition or, under coalesce, one for each coalesced partition that has it.
-   */
-  private Map<FolderKey, Plan<Tuple>> regrouped(
-      @Nullable Verb verb, Encoder encoder, Origin origin, Job job) {
-    KeyGrouping grouping =
-        new KeyGrouping(
-            origin,
-            key,
-            rest,
-            encoder,
-            emptyAsNull,
-            isLocal && !(verb instanceof Verb.Repartition));
-    int partitions = job.partitions(table.base);
-    Map<FolderKey, List<Plan<Tuple>>> pieces = new HashMap<>();
-    for (List<Slice> group :
-        Layout.coalesce(
-                partitions, verb instanceof Verb.Coalesce coalesce ? coalesce.partitions() : 1)
-            .outputs()) {
-      Plan<Tuple> some =
-          group.size() == partitions
-              ? table.base
-              : new Plan.Regroup<>(table.base, origin, group.stream().map(List::of).toList());
-      grouping
-          .group(some, job)
-          .forEach(
-              folder ->
-                  pieces
-                      .computeIfAbsent(folder.key(), first -> new ArrayList<>(1))
-                      .add(folder.rows()));
-    }
-    Map<FolderKey, Plan<Tuple>> rows = new HashMap<>();
-    pieces.forEach(
-        (found, plans) ->
-            rows.put(found, plans.size() == 1 ? plans.get(0) : new Plan.Union<>(plans)));
-    return rows;
   }
 }

@@ -14,12 +14,14 @@ import org.jspecify.annotations.Nullable;
  * One written file that has no name yet.
  *
  * @param stagedId null in a dry run, and on standard output
- * @param gaps what its task left to be filled
+ * @param gaps what its task left to be filled; none on a cluster, since they could not be sent
+ * @param unwritten the bytes that the file still lacks, by its own count
  */
-record Part(@Nullable String stagedId, long rows, OptionalLong bytes, List<Gap> gaps)
+record Part(
+    @Nullable String stagedId, long rows, OptionalLong bytes, List<Gap> gaps, long unwritten)
     implements Serializable {
   Part(@Nullable String stagedId, long rows, OptionalLong bytes) {
-    this(stagedId, rows, bytes, List.of());
+    this(stagedId, rows, bytes, List.of(), 0);
   }
 
   /** The staged file of each part, under the same paths. */

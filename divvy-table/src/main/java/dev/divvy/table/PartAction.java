@@ -56,7 +56,7 @@ record PartAction(Encoder encoder, @Nullable StagingArea area, boolean dryRun)
     }
     try (StagedFile file = area.newFile()) {
       List<Gap> gaps = encoder.write(counted, file, task);
-      return new Part(file.id(), rows[0], OptionalLong.of(file.size()), gaps);
+      return new Part(file.id(), rows[0], OptionalLong.of(file.size()), gaps, file.unwritten());
     }
   }
 }

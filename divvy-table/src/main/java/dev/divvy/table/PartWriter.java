@@ -58,7 +58,7 @@ final class PartWriter {
             Iterators.take(results, job.partitions(plans.get(i))).stream()
                 .flatMap(Optional::stream)
                 .toList();
-        if (folders.get(folder).accepts(parts) || staging == null) {
+        if (!folders.get(folder).reviseAfter(parts) || staging == null) {
           written.set(folder, parts);
         } else {
           discard(parts);
@@ -76,7 +76,12 @@ final class PartWriter {
       GapFiller filler = new GapFiller();
       parts.forEach(
           part -> part.gaps().forEach(gap -> filler.add(requireNonNull(part.stagedId()), gap)));
-      filler.fill(job, staging.area());
+      long missing =
+          parts.stream().mapToLong(Part::unwritten).sum() - filler.fill(job, staging.area());
+      if (missing != 0) {
+        throw new IllegalStateException(
+            "the files lack " + Amounts.count(missing, "byte") + ", so nothing was changed");
+      }
     }
   }
 

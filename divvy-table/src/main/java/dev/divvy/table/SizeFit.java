@@ -141,24 +141,24 @@ final class SizeFit implements Arrangement {
   }
 
   @Override
-  public boolean accepts(List<Part> written) {
+  public boolean reviseAfter(List<Part> written) {
     if (!written.isEmpty() && written.get(0).bytes().isPresent() && !isProven) {
       if (!isGood(written)) {
         if (writes >= PATIENCE) {
           room -= room / 8;
         }
         layout = layOut(rulerOf(written));
-        return false;
+        return true;
       }
       Optional<Layout> fewer = withOneFewer(written);
       if (fewer.isPresent()) {
         layout = fewer.get();
         isProven = true;
-        return false;
+        return true;
       }
     }
     sizes.report(layout);
-    return true;
+    return false;
   }
 
   private Ruler rulerOf(List<Part> written) {

@@ -174,7 +174,7 @@ public final class Table {
           return Tuple.of(values);
         };
     return derive(
-        RowStep.map(plan(), divvy.declare("withColumn", Role.MAPS, function), adding), all);
+        RowStep.map(plan(), divvy.declare("withColumn", Role.VISITS, function), adding), all);
   }
 
   /** Keeps the rows that the predicate accepts, with their bytes. */

@@ -10,7 +10,6 @@ import dev.divvy.report.Finding;
 import dev.divvy.storage.Listing;
 import dev.divvy.table.format.ColumnNames;
 import dev.divvy.table.format.Encoder;
-import dev.divvy.table.keys.Folder;
 import dev.divvy.table.keys.FolderKey;
 import dev.divvy.table.keys.Manifest;
 import dev.divvy.table.option.Format;
@@ -51,7 +50,8 @@ final class Write {
       try (Job job = table.divvy.runner().startJob("write")) {
         encoder.findings().forEach(job::note);
         Verb verb = keys.inside(asked, origin);
-        List<Folder> folders = keys.folders(verb, encoder, origin, job);
+        List<Filing.Folder> folders =
+            new Filing(options, keys, verb, encoder, origin, job).folders(output.path());
         List<Arrangement> arrangements =
             folders.stream()
                 .map(folder -> Arrangement.of(verb, folder.rows(), encoder, job))
@@ -97,7 +97,7 @@ final class Write {
   }
 
   /** Gives the parts their names, and returns the keys that have any. */
-  private Set<FolderKey> name(List<Folder> folders, List<List<Part>> written) {
+  private Set<FolderKey> name(List<Filing.Folder> folders, List<List<Part>> written) {
     Set<FolderKey> filled = new HashSet<>();
     for (int i = 0; i < folders.size(); i++) {
       name(folders.get(i).key(), written.get(i));
@@ -139,7 +139,9 @@ final class Write {
       job.note(
           new Finding(
               Finding.Kind.RE_ENCODED,
-              "the files have other columns than the input's; the values are the same"));
+              keys.regroups() && table.isAsRead
+                  ? "the keys moved from the rows into the folders' names; the values are the same"
+                  : "the files have other columns than the input's; the values are the same"));
     }
     Sources.of(table).stream()
         .filter(dataset -> !table.datasets.contains(dataset))
@@ -151,7 +153,7 @@ final class Write {
     }
     Inspection input = InputReview.conclude(table.datasets, job, format, !options.dryRun);
     if (table.verb != null || keys.regroups()) {
-      job.hasMendedInput();
+      job.markInputMended();
     }
     return input;
   }

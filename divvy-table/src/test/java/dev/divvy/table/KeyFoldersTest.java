@@ -417,4 +417,14 @@ class KeyFoldersTest extends TableFixture {
     assertRefused(() -> open("other").write().csv(folder.path("out")), "'zz'", "'a'");
     assertRefused(() -> open("alone").write().csv(folder.path("out")), "no other column");
   }
+
+  @Test
+  void shortAndLongRowsLoseOnlyTheirKey() throws IOException {
+    partition(table("in.csv", "id,a,b,k\n1,x,y,A\n2,x\n3\n5,x,y,A,,\n"), "k");
+
+    assertThat(folder.data("out"))
+        .containsExactly(
+            entry("k=A" + PART, "id,a,b\n1,x,y\n5,x,y,,\n"),
+            entry("k=__HIVE_DEFAULT_PARTITION__" + PART, "id,a,b\n2,x\n3\n"));
+  }
 }

@@ -98,7 +98,7 @@ class LargeKeyFoldersTest extends TableFixture {
 
     table("in.csv", data.text()).write().partitionBy("k").save(folder.path("out"));
 
-    assertThat(stages(divvy)).contains("fill key folders");
+    assertThat(stages(divvy)).contains("copy what stayed in the input");
     assertWritten(data, "out");
   }
 
@@ -118,7 +118,7 @@ class LargeKeyFoldersTest extends TableFixture {
           .write()
           .partitionBy("k")
           .save(folder.path("cramped"));
-      assertThat(stages(cramped)).contains("fill key folders");
+      assertThat(stages(cramped)).contains("copy what stayed in the input");
     }
 
     assertWritten(data, "roomy");
@@ -133,7 +133,7 @@ class LargeKeyFoldersTest extends TableFixture {
     table("in.csv", data.text()).write().partitionBy("k").save(folder.path("out"));
 
     assertThat(divvy.lastReport().shuffledRows()).isPositive();
-    assertThat(stages(divvy)).contains("fill key folders");
+    assertThat(stages(divvy)).contains("copy what stayed in the input");
     assertWritten(data, "out");
   }
 
@@ -172,11 +172,23 @@ class LargeKeyFoldersTest extends TableFixture {
         .partitionBy("k")
         .save(folder.path("out"));
 
-    assertThat(stages(divvy)).contains("fill key folders");
+    assertThat(stages(divvy)).contains("copy what stayed in the input");
     assertThat(folder.text("out/k=1/part-00000.jsonl"))
         .isEqualTo(
             IntStream.range(0, ROWS / 2)
                 .mapToObj(i -> record.apply(2 * i + 1))
                 .collect(Collectors.joining()));
+  }
+
+  @Test
+  void aFileThatWasSplitAndReadSeveralTimesIsWrittenAsOften() throws IOException {
+    Data data = data(2, "\n", row -> row < ROWS / 2 ? "early" : "late", -1);
+    Table table = table("in.csv", data.text(), ReadOptions.defaults().splitSize(1 << 20));
+
+    table.union(table).union(table).write().partitionBy("k").save(folder.path("out"));
+
+    data.rowsByFolder().replaceAll((key, rows) -> rows.repeat(3));
+    assertThat(stages(divvy)).contains("copy what stayed in the input");
+    assertWritten(data, "out");
   }
 }

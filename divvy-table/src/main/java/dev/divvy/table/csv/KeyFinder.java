@@ -1,16 +1,14 @@
 package dev.divvy.table.csv;
 
-import dev.divvy.block.Batch;
 import dev.divvy.table.format.KeyCodes;
 import dev.divvy.table.format.Projection;
-import dev.divvy.table.format.Tuple;
+import dev.divvy.table.text.Omission;
 import dev.divvy.table.text.TextBatch;
 import dev.divvy.table.type.Column;
 import dev.divvy.table.type.Type;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the keys of a batch by comparing bytes, and decodes only the first row of each. */
@@ -60,22 +58,24 @@ final class KeyFinder {
     int[] edges = LoneColumn.edges(syntax, batch, columns[0]);
     findLone(edges, codeOfRow);
     // With one column left, its values may need quotes that they did not need before.
-    if (syntax.width() <= 2 || !widenToDelimiter(edges)) {
-      return new KeyCodes(codeOfRow, keys);
+    boolean canOmit = syntax.width() > 2;
+    for (int row = 0; canOmit && columns[0] <= 1 && row < codeOfRow.length; row++) {
+      canOmit = !couldBeBlankWithoutKey(row, edges);
     }
-    CsvSyntax narrower = syntax.withWidth(syntax.width() - 1);
-    return new KeyCodes(codeOfRow, keys) {
-      @Override
-      public List<@Nullable Batch<Tuple>> scatter(
-          Batch<Tuple> same, Projection rest, int[] bucketOfRow, int buckets) {
-        return batch.scatterWithout(edges, narrower, bucketOfRow, buckets);
-      }
+    return new KeyCodes(codeOfRow, keys, canOmit ? omission(edges) : null);
+  }
 
-      @Override
-      public Optional<Batch<Tuple>> restInFile() {
-        return batch.excerpt(edges, narrower);
+  /** One delimiter goes with each key. A record that is too short to have the key loses nothing. */
+  private Omission omission(int[] edges) {
+    int side = columns[0] == 0 ? 1 : 0;
+    for (int at = 0; at < edges.length; at += 2) {
+      if (edges[at] < 0) {
+        Arrays.fill(edges, at, at + 2, batch.start(at / 2));
+      } else {
+        edges[at + side] += 2 * side - 1;
       }
-    };
+    }
+    return new Omission(batch, edges, syntax.withWidth(syntax.width() - 1));
   }
 
   /** A key that fits in a word with its length, as most do, is mostly among the recent ones. */
@@ -100,22 +100,11 @@ final class KeyFinder {
     }
   }
 
-  /**
-   * Makes each key's edges take in one delimiter. False if a record, without that, could be blank.
-   */
-  private boolean widenToDelimiter(int[] edges) {
-    int column = columns[0];
-    for (int row = 0, rows = batch.rows(); row < rows; row++) {
-      if (edges[2 * row] < 0) {
-        return false;
-      }
-      int first = column == 0 ? ++edges[2 * row + 1] : batch.start(row);
-      int end = column == 0 ? batch.end(row) : --edges[2 * row];
-      if (column <= 1 && (first >= end || (batch.data()[first] & 0xFF) <= ' ')) {
-        return false;
-      }
-    }
-    return true;
+  /** For a key in the first or the second column. */
+  private boolean couldBeBlankWithoutKey(int row, int[] edges) {
+    int first = columns[0] == 0 ? edges[2 * row + 1] + 1 : batch.start(row);
+    int end = columns[0] == 0 ? batch.end(row) : edges[2 * row] - 1;
+    return edges[2 * row] >= 0 && (first >= end || (batch.data()[first] & 0xFF) <= ' ');
   }
 
   private int lookUpLone(int row, int from, int to) {

@@ -1,10 +1,11 @@
 package dev.divvy.table.csv;
 
+import static dev.divvy.table.csv.Words.ONES;
+
 import dev.divvy.table.text.TextBatch;
 
 /** Finds one column in every record of a batch. */
 final class LoneColumn {
-  private static final long ONES = 0x0101010101010101L;
 
   /** The position of each byte's nth set bit, at {@code 8 * byte + n}. */
   private static final byte[] NTH_BIT = new byte[8 * 256];
@@ -27,7 +28,7 @@ final class LoneColumn {
     int[] edges = new int[2 * batch.rows()];
     long[] separators = batch.separators();
     if (separators != null && syntax.width() > 1) {
-      count(separators, syntax.width() - 1, batch, column, edges);
+      fromSeparators(separators, syntax.width() - 1, batch, column, edges);
       return edges;
     }
     Fields fields = new Fields(syntax.delimiter(), syntax.escape(), column + 1);
@@ -43,7 +44,7 @@ final class LoneColumn {
   /**
    * Every record has as many delimiters, so it is enough to count the bits that the scan has set.
    */
-  private static void count(
+  private static void fromSeparators(
       long[] separators, int perRow, TextBatch batch, int column, int[] edges) {
     int word = -1;
     long sums = 0;

@@ -1,7 +1,6 @@
 package dev.divvy.table.format;
 
 import dev.divvy.block.Batch;
-import dev.divvy.block.Chunk;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -14,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * The key of each row of a batch, as a code into a list of keys. So a key is decoded once a batch,
  * however many rows have it. Two codes may stand for equal keys that were spelled differently.
  */
-public class KeyCodes {
+public final class KeyCodes {
   /** A batch that can find its keys without decoding every row. */
   public interface Source {
     /**
@@ -23,12 +22,32 @@ public class KeyCodes {
      * @param asText whether the keys will be shown or stored, and not only compared
      */
     KeyCodes keys(Projection key, boolean asText);
+
+    /** The same rows as places in their file, if they lie in one as they are. */
+    default Optional<Batch<Tuple>> inFile() {
+      return Optional.empty();
+    }
+  }
+
+  /** A batch without its keys, from a format that noted where they lay while it looked for them. */
+  public interface Rest {
+    /** As {@link Batch#scatter}. */
+    List<@Nullable Batch<Tuple>> scatter(int[] bucketOfRow, int buckets);
+
+    /** As {@link Source#inFile}. */
+    Optional<Batch<Tuple>> inFile();
   }
 
   private final int[] codeOfRow;
   private final List<List<@Nullable Object>> keys;
+  private final @Nullable Rest rest;
 
   public KeyCodes(int[] codeOfRow, List<List<@Nullable Object>> keys) {
+    this(codeOfRow, keys, null);
+  }
+
+  public KeyCodes(int[] codeOfRow, List<List<@Nullable Object>> keys, @Nullable Rest rest) {
+    this.rest = rest;
     this.codeOfRow = codeOfRow;
     this.keys = keys;
   }
@@ -66,19 +85,8 @@ public class KeyCodes {
     return codeOfRow[row];
   }
 
-  /**
-   * Sends row {@code i} of the batch that these keys were found in to bucket {@code
-   * bucketOfRow[i]}, with only the {@code rest} of its columns. A format that knows where the keys
-   * lay can do better.
-   */
-  public List<@Nullable Batch<Tuple>> scatter(
-      Batch<Tuple> batch, Projection rest, int[] bucketOfRow, int buckets) {
-    return new Chunk<>(0, rest.apply(batch)).load().get(0).scatter(bucketOfRow, buckets);
-  }
-
-  /** The batch without its keys, as places in its file, if the rows need no other change. */
-  public Optional<Batch<Tuple>> restInFile() {
-    return Optional.empty();
+  public @Nullable Rest rest() {
+    return rest;
   }
 
   /** Gives each row the number of its key. */

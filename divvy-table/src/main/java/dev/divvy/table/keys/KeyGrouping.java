@@ -22,11 +22,11 @@ import dev.divvy.table.format.KeyCodes;
 import dev.divvy.table.format.Projection;
 import dev.divvy.table.format.Tuple;
 import dev.divvy.table.format.ValueText;
-import dev.divvy.table.text.TextBatch;
 import dev.divvy.verb.Verbs;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,7 +36,7 @@ import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Gathers the rows of each key, in order, with bounded memory and no open file for a key.
+ * Gathers the rows of each key, in order, with no open file for a key.
  *
  * <p>Each chunk of input is sorted into one piece a key, and the pieces are held; of plain text,
  * only their places in the input. A key's rows are then a list of slices, and nothing has been
@@ -48,8 +48,11 @@ public final class KeyGrouping implements Serializable {
   private static final int MOST_KEYS_IN_CHUNK = 128;
   private static final int LARGE_PIECE = 56 << 10;
 
-  /** A piece that stays in its file takes a write of its own, which is not worth it for less. */
-  private static final long LEAST_EXCERPT = 8 << 10;
+  /**
+   * Pieces that stay in their file cannot be joined, and each takes a write and some memory of its
+   * own.
+   */
+  private static final long LEAST_EXCERPT = LARGE_PIECE / 2;
 
   private static final int BUCKETS = 1024;
   private static final int MOST_SHUFFLES = 3;
@@ -66,14 +69,14 @@ public final class KeyGrouping implements Serializable {
   private final @Nullable Projection rest;
   private final Encoder encoder;
   private final boolean emptyAsNull;
-  private final boolean mayLeaveInFiles;
+  private final boolean canFillGaps;
 
   /**
    * Prepares to group by some columns.
    *
    * @param rest the columns that go into the files, or null for all
-   * @param mayLeaveInFiles whether the rows will only be cut and written, into files whose gaps can
-   *     be filled
+   * @param canFillGaps whether the rows will only be cut and written, into files whose gaps can be
+   *     filled
    */
   public KeyGrouping(
       Origin origin,
@@ -81,8 +84,8 @@ public final class KeyGrouping implements Serializable {
       @Nullable Projection rest,
       Encoder encoder,
       boolean emptyAsNull,
-      boolean mayLeaveInFiles) {
-    this.mayLeaveInFiles = mayLeaveInFiles;
+      boolean canFillGaps) {
+    this.canFillGaps = canFillGaps;
     this.origin = origin;
     this.key = key;
     this.columns = ColumnNames.of(key.columns());
@@ -91,12 +94,12 @@ public final class KeyGrouping implements Serializable {
     this.emptyAsNull = emptyAsNull;
   }
 
-  /** Returns one folder a key, each with one partition. */
-  public List<Folder> group(Plan<Tuple> rows, Job job) {
+  /** Returns each key's rows, as one partition in the output's format. */
+  public Map<FolderKey, Plan<Tuple>> group(Plan<Tuple> rows, Job job) {
     return group(Verbs.coalesce(rows, origin, MOST_TASKS), job, 0);
   }
 
-  private List<Folder> group(Plan<Tuple> rows, Job job, int shuffles) {
+  private Map<FolderKey, Plan<Tuple>> group(Plan<Tuple> rows, Job job, int shuffles) {
     int mostKeys = shuffles == MOST_SHUFFLES ? Integer.MAX_VALUE : MOST_KEYS_IN_CHUNK;
     Step<Tuple, Tuple> sorting =
         Step.pure(
@@ -129,11 +132,11 @@ public final class KeyGrouping implements Serializable {
         Step.pure(origin, (partition, blocks, task) -> blocks.map(KeyedBatch::withoutKey));
     Plan<Tuple> held =
         job.measure("list key folders", sorted.held().then(bare), Action.count()).held();
-    List<Folder> folders = new ArrayList<>();
+    Map<FolderKey, Plan<Tuple>> folders = new HashMap<>();
     slices(sorted.readings())
         .forEach(
             (found, slices) ->
-                folders.add(new Folder(found, new Plan.Regroup<>(held, origin, List.of(slices)))));
+                folders.put(found, new Plan.Regroup<>(held, origin, List.of(slices))));
     return folders;
   }
 
@@ -188,20 +191,24 @@ public final class KeyGrouping implements Serializable {
     return sorted;
   }
 
+  /** One piece a key, without the key, in the cheapest form that the output can take. */
   private List<@Nullable Batch<Tuple>> scatter(
       Batch<Tuple> batch, KeyCodes codes, int[] numberOfRow, int keys) {
-    if (mayLeaveInFiles
-        && batch instanceof TextBatch text
-        && batch.bytes() >= LEAST_EXCERPT * keys) {
-      Optional<Batch<Tuple>> inFile =
-          (rest == null ? text.excerpt() : codes.restInFile()).filter(encoder::leavesGapFor);
-      if (inFile.isPresent()) {
-        return inFile.get().scatter(numberOfRow, keys);
-      }
+    KeyCodes.Rest known = rest == null ? null : codes.rest();
+    Optional<Batch<Tuple>> inFile = Optional.empty();
+    if (canFillGaps && batch.bytes() >= LEAST_EXCERPT * keys) {
+      inFile =
+          known != null
+              ? known.inFile()
+              : rest == null && batch instanceof KeyCodes.Source source ? source.inFile() : inFile;
     }
-    return rest == null
-        ? batch.scatter(numberOfRow, keys)
-        : codes.scatter(batch, rest, numberOfRow, keys);
+    if (inFile.filter(encoder::leavesGapFor).isPresent()) {
+      return inFile.orElseThrow().scatter(numberOfRow, keys);
+    } else if (known != null) {
+      return known.scatter(numberOfRow, keys);
+    }
+    return (rest == null ? batch : new Chunk<>(0, rest.apply(batch)).load().get(0))
+        .scatter(numberOfRow, keys);
   }
 
   /** Joining is a copy, which only pays where the batches are small. */

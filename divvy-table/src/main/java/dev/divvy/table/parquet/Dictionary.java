@@ -172,10 +172,8 @@ final class Dictionary {
   private static long numberOf(byte[] data, int from, int to) {
     int length = to - from;
     if (length < 8) {
-      long word =
-          from + 8 <= data.length
-              ? word(data, from)
-              : word(Arrays.copyOfRange(data, from, from + 8), 0);
+      long word = ValueList.word(data, from);
+
       return (word & ((1L << (8 * length)) - 1)) | ((long) length << 56);
     }
     long hash = length;

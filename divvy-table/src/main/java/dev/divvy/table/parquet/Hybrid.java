@@ -88,12 +88,8 @@ final class Hybrid {
       outside |= (most - a) | (most - b) | (most - c) | (most - d);
     }
     for (; i < end; i++, bit += width) {
-      int first = (int) (bit >>> 3);
-      long word =
-          first + 8 <= bytes.length
-              ? (long) ValueList.LONGS.get(bytes, first)
-              : (long) ValueList.LONGS.get(Arrays.copyOfRange(bytes, first, first + 8), 0);
-      int value = (int) (word >>> (bit & 7)) & mask;
+      int value = (int) (ValueList.word(bytes, (int) (bit >>> 3)) >>> (bit & 7)) & mask;
+
       into[i] = value;
       outside |= value | (most - value);
     }

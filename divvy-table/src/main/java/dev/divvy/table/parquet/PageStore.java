@@ -7,7 +7,8 @@ import java.util.List;
 /**
  * Holds finished pages until their row group is written, in slabs that the next row group uses
  * again. Pages in arrays of their own would live just long enough to be promoted, and the heap
- * would then grow by the size of the output. Threads may share it.
+ * would then grow by the size of the output. A page that would waste much of a slab does get its
+ * own array, but small files have few of those. Threads may share it.
  */
 final class PageStore {
   private static final int FIRST_SLAB = 16 << 10;

@@ -56,6 +56,13 @@ final class ValueList implements Serializable {
     }
   }
 
+  /** Eight bytes, with zeros for those past the array's end. */
+  static long word(byte[] bytes, int at) {
+    return at + 8 <= bytes.length
+        ? (long) LONGS.get(bytes, at)
+        : (long) LONGS.get(Arrays.copyOfRange(bytes, at, at + 8), 0);
+  }
+
   int start(int index) {
     return width >= 0 ? base + index * width : offsets[index] + 4;
   }

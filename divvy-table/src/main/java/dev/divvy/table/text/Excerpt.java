@@ -20,16 +20,18 @@ final class Excerpt implements Batch<Tuple> {
 
   private static final int EDGES = 4;
 
-  private final Of source;
+  private final ExcerptKind source;
 
   /** For each row: its start, the start and the end of what is left out, and its end. */
   private final int[] edges;
 
+  private final int rows;
   private final int bytes;
 
-  private Excerpt(Of source, int[] edges) {
+  private Excerpt(ExcerptKind source, int[] edges) {
     this.source = source;
     this.edges = edges;
+    this.rows = edges.length / EDGES;
     int sum = 0;
     for (int at = 0; at < edges.length; at += EDGES) {
       sum += edges[at + 1] - edges[at] + edges[at + 3] - edges[at + 2];
@@ -38,7 +40,7 @@ final class Excerpt implements Batch<Tuple> {
   }
 
   /** Takes where each record starts, and two edges for what each is to lose. */
-  static Excerpt of(Of source, int[] offsets, int[] omitted) {
+  static Excerpt of(ExcerptKind source, int[] offsets, int[] omitted) {
     int[] edges = new int[2 * omitted.length];
     for (int row = 0, at = 0; at < edges.length; row++, at += EDGES) {
       edges[at] = offsets[row];
@@ -51,7 +53,7 @@ final class Excerpt implements Batch<Tuple> {
 
   @Override
   public int rows() {
-    return edges.length >> 2;
+    return rows;
   }
 
   @Override
@@ -78,17 +80,18 @@ final class Excerpt implements Batch<Tuple> {
     return starts;
   }
 
+  /** It reads the whole range, so rows that will be looked at are never made an excerpt. */
   @Override
   public Tuple get(int row) {
     return select(new int[] {row}, 0, 1).read().get(0);
   }
 
   @Override
-  public Excerpt select(int[] rows, int from, int to) {
+  public Excerpt select(int[] wanted, int from, int to) {
     int[] all = edges;
     int[] selected = new int[EDGES * (to - from)];
     for (int i = from, at = 0; i < to; i++, at += EDGES) {
-      int first = EDGES * rows[i];
+      int first = EDGES * wanted[i];
       selected[at] = all[first];
       selected[at + 1] = all[first + 1];
       selected[at + 2] = all[first + 2];
@@ -102,24 +105,18 @@ final class Excerpt implements Batch<Tuple> {
     byte[] range = new byte[(int) source.range().bytes()];
     source.range().copyTo(ByteBuffer.wrap(range));
     byte[] data = new byte[bytes];
-    gather(range, 0, ByteBuffer.wrap(data));
+    gather(range, data);
     return new TextBatch(source.syntax(), data, starts(), rows(), null);
   }
 
-  /**
-   * Appends the records to a heap buffer, out of an array in which their range lies from {@code
-   * start} on.
-   */
-  void gather(byte[] range, int start, ByteBuffer into) {
+  /** Copies the records out of the bytes of their range. */
+  void gather(byte[] range, byte[] into) {
     int[] all = edges;
-    byte[] data = into.array();
-    int size = into.arrayOffset() + into.position();
-    for (int at = 0; at < all.length; at += 2) {
+    for (int at = 0, size = 0; at < all.length; at += 2) {
       int length = all[at + 1] - all[at];
-      System.arraycopy(range, start + all[at], data, size, length);
+      System.arraycopy(range, all[at], into, size, length);
       size += length;
     }
-    into.position(into.position() + bytes);
   }
 
   @Override
@@ -128,7 +125,7 @@ final class Excerpt implements Batch<Tuple> {
   }
 
   /** What excerpts are of, and the syntax of what remains of its records. */
-  record Of(FileRange range, Syntax syntax) implements Kind<Tuple> {
+  record ExcerptKind(FileRange range, Syntax syntax) implements Kind<Tuple> {
     @Override
     public Batch<Tuple> concat(List<Batch<Tuple>> batches) {
       return new Excerpt(

@@ -5,6 +5,7 @@ import dev.divvy.block.Cursor;
 import dev.divvy.block.StoredBatch;
 import dev.divvy.storage.InputFile;
 import dev.divvy.storage.Names;
+import dev.divvy.storage.Storage;
 import dev.divvy.table.format.Tuple;
 import java.io.IOException;
 import java.io.Serializable;
@@ -22,6 +23,9 @@ final class FileRange implements StoredBatch<Tuple>, Serializable {
   static final Comparator<FileRange> AS_STORED =
       Comparator.<FileRange, String>comparing(range -> range.file.name(), Names.NATURAL)
           .thenComparingLong(range -> range.offset);
+
+  /** Lets a scanner that takes many bytes at once take the last record like any other. */
+  private static final int PADDING = 64;
 
   private final InputFile file;
   private final Syntax syntax;
@@ -65,13 +69,14 @@ final class FileRange implements StoredBatch<Tuple>, Serializable {
 
   @Override
   public TextBatch read() {
-    byte[] data = new byte[length];
+    byte[] data = new byte[length + PADDING];
     copyTo(ByteBuffer.wrap(data));
     Scan scan = recentScan;
     if (scan == null) {
-      scan = new Scan(data, 0, length, length, true, false);
+      scan = new Scan(data, 0, length, data.length, true, false);
       syntax.scan(scan);
-      if (scan.rows != rows || !scan.verbatim) {
+      if (scan.rows != rows || scan.position() != length || !scan.verbatim) {
+
         throw file.changed();
       }
     }
@@ -87,6 +92,11 @@ final class FileRange implements StoredBatch<Tuple>, Serializable {
         rows,
         new TextBatch.Lines(file.name(), firstLine, scan.lines),
         new TextBatch.AsRead(this, scan.separators));
+  }
+
+  /** Whether it is cheap to read again, and fits the buffers that threads keep for that. */
+  boolean allowsExcerpts() {
+    return length <= Excerpt.MOST_BYTES && Storage.isLocal(file.path());
   }
 
   void forgetScan() {

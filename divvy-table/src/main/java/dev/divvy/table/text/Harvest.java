@@ -19,20 +19,13 @@ final class Harvest implements AutoCloseable {
   private final InputFile file;
   private final Syntax syntax;
   private final Rejects.@Nullable OfFile rejects;
-  private final RecentScans recent;
+
   private final Task task;
   private final Set<Finding.Kind> noted = EnumSet.noneOf(Finding.Kind.class);
   private long line;
 
   Harvest(
-      int index,
-      InputFile file,
-      Syntax syntax,
-      long line,
-      @Nullable Rejects rejects,
-      RecentScans recent,
-      Task task) {
-    this.recent = recent;
+      int index, InputFile file, Syntax syntax, long line, @Nullable Rejects rejects, Task task) {
     this.index = index;
     this.file = file;
     this.syntax = syntax;
@@ -65,7 +58,7 @@ final class Harvest implements AutoCloseable {
     note(
         scan.firstShortRow,
         Finding.Kind.SHORT_ROWS,
-        "the row has fewer fields than the header, or extra empty ones; such rows are kept as they are");
+        "the row has fewer fields than the header, or extra empty ones; such rows are kept");
     note(
         scan.firstOtherLineEnd,
         Finding.Kind.RE_ENCODED,
@@ -76,9 +69,12 @@ final class Harvest implements AutoCloseable {
       return null;
     }
     TextBuilder copy = found.copy();
-    return copy == null
-        ? recent.add(new FileRange(file, syntax, offset, first, scan))
-        : copy.build(new TextBatch.Lines(file.name(), first, scan.lines));
+    if (copy != null) {
+      return copy.build(new TextBatch.Lines(file.name(), first, scan.lines));
+    }
+    FileRange range = new FileRange(file, syntax, offset, first, scan);
+    RecentScans.SHARED.add(range, scan);
+    return range;
   }
 
   private void note(int lineOfScan, Finding.Kind kind, String what) {

@@ -21,8 +21,10 @@ final class RangeReader {
   /** What is read beyond a range, for the record that runs over its end. */
   private static final int OVERLAP = 16 << 10;
 
+  static final int BUFFER_BYTES = RANGE_BYTES + OVERLAP + 1;
+
   private static final ThreadLocal<byte[]> BUFFER =
-      ThreadLocal.withInitial(() -> new byte[RANGE_BYTES + OVERLAP + 1]);
+      ThreadLocal.withInitial(() -> new byte[BUFFER_BYTES]);
 
   /** A scan of the range that ends at {@code stop}, from {@code start}; null if it gave up. */
   private record Attempt(long start, long stop, @Nullable Found found) {}

@@ -146,59 +146,18 @@ public final class TextBatch implements Batch<Tuple>, Projection.Projectable, Ke
     return new TextBatch(syntax, copy, selected, to - from, selectLines(wanted, from, to));
   }
 
-  /**
-   * As {@link #scatter}, into another syntax, and leaving out of row {@code i} the bytes from
-   * {@code gaps[2 * i]} up to {@code gaps[2 * i + 1]}.
-   */
-  public List<@Nullable Batch<Tuple>> scatterWithout(
-      int[] gaps, Syntax narrower, int[] bucketOfRow, int buckets) {
-    int[] counts = new int[buckets];
-    int[] sizes = new int[buckets];
-    for (int row = 0; row < rows; row++) {
-      counts[bucketOfRow[row]]++;
-      sizes[bucketOfRow[row]] +=
-          offsets[row + 1] - offsets[row] - (gaps[2 * row + 1] - gaps[2 * row]);
-    }
-    TextBatch[] pieces = new TextBatch[buckets];
-    Arrays.setAll(
-        pieces,
-        i ->
-            new TextBatch(
-                narrower,
-                new byte[sizes[i]],
-                new int[counts[i] + 1],
-                counts[i],
-                lines == null ? null : new Lines(lines.file, lines.first, new int[counts[i]])));
-    int[] filled = new int[buckets];
-    for (int row = 0; row < rows; row++) {
-      TextBatch piece = pieces[bucketOfRow[row]];
-      int index = filled[bucketOfRow[row]]++;
-      int before = gaps[2 * row] - offsets[row];
-      int after = offsets[row + 1] - gaps[2 * row + 1];
-      System.arraycopy(data, offsets[row], piece.data, piece.offsets[index], before);
-      System.arraycopy(data, gaps[2 * row + 1], piece.data, piece.offsets[index] + before, after);
-      piece.offsets[index + 1] = piece.offsets[index] + before + after;
-      if (lines != null && piece.lines != null) {
-        piece.lines.lines[index] = lines.lines[row];
-      }
-    }
-    return Arrays.stream(pieces)
-        .<@Nullable Batch<Tuple>>map(piece -> piece.rows == 0 ? null : piece)
-        .toList();
+  @Override
+  public Optional<Batch<Tuple>> inFile() {
+    int[] nothing = new int[2 * rows];
+    Arrays.setAll(nothing, i -> offsets[i / 2]);
+    return excerpt(nothing, syntax);
   }
 
-  /** These records as places in their file, if they lie in one. */
-  public Optional<Batch<Tuple>> excerpt() {
-    int[] none = new int[2 * rows];
-    Arrays.setAll(none, i -> offsets[i / 2]);
-    return excerpt(none, syntax);
-  }
-
-  /** As {@link #excerpt()}, leaving out what {@link #scatterWithout} does. */
-  public Optional<Batch<Tuple>> excerpt(int[] gaps, Syntax narrower) {
-    return asRead == null || bytes() > Excerpt.MOST_BYTES
-        ? Optional.empty()
-        : Optional.of(Excerpt.of(new Excerpt.Of(asRead.range, narrower), offsets, gaps));
+  /** These records, less what an {@link Omission} leaves out, as places in their file. */
+  Optional<Batch<Tuple>> excerpt(int[] omitted, Syntax narrower) {
+    return asRead != null && asRead.range.allowsExcerpts()
+        ? Optional.of(Excerpt.of(new Excerpt.ExcerptKind(asRead.range, narrower), offsets, omitted))
+        : Optional.empty();
   }
 
   private @Nullable Lines selectLines(int[] wanted, int from, int to) {

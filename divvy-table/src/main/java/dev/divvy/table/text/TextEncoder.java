@@ -134,7 +134,7 @@ public final class TextEncoder implements Encoder {
   @Override
   public boolean leavesGapFor(Block<Tuple> block) {
     return isPlain()
-        && block.kind() instanceof Excerpt.Of source
+        && block.kind() instanceof Excerpt.ExcerptKind source
         && converter.accepts(source.syntax());
   }
 

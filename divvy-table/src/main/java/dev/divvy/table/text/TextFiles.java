@@ -20,7 +20,7 @@ public final class TextFiles implements Serializable {
   private final Charset declared;
   private final boolean asUtf8;
   private final @Nullable Rejects rejects;
-  private final RecentScans recent = new RecentScans();
+
   private final Map<Integer, TextFile> openPipes = new ConcurrentHashMap<>();
   private final Set<Integer> drainedPipes = ConcurrentHashMap.newKeySet();
 
@@ -64,7 +64,7 @@ public final class TextFiles implements Serializable {
     if (text.file().isStream()) {
       drainedPipes.add(index);
     }
-    Harvest harvest = new Harvest(index, text.file(), syntax, line, rejects, recent, task);
+    Harvest harvest = new Harvest(index, text.file(), syntax, line, rejects, task);
     Cursor<Block<Tuple>> blocks =
         text.isPlain()
             ? new RangeReader(text, start, syntax, harvest, RangeReader.RANGE_BYTES).blocks(task)

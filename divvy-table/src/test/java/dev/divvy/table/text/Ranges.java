@@ -20,7 +20,7 @@ public final class Ranges {
             1,
             (partition, task) -> {
               TextFile text = TextFile.open(file, UTF_8, false);
-              Harvest harvest = new Harvest(0, file, syntax, 1, null, new RecentScans(), task);
+              Harvest harvest = new Harvest(0, file, syntax, 1, null, task);
               return new RangeReader(text, 0, syntax, harvest, rangeBytes)
                   .blocks(task)
                   .onClose(text::release);
