@@ -12,6 +12,7 @@ import java.io.Serializable;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.util.Comparator;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,17 +35,22 @@ final class FileRange implements StoredBatch<Tuple>, Serializable {
   private final int rows;
   private final long firstLine;
 
-  /** Null once {@link RecentScans} has let go of it. */
-  private transient volatile @Nullable Scan recentScan;
+  /** Null once it has been used, or {@link RecentScans} has let go of it. */
+  private transient volatile @Nullable Recent recent;
 
-  FileRange(InputFile file, Syntax syntax, long offset, long firstLine, Scan scan) {
+  /** What the scan left, and where to tell the reader whether that was of use. */
+  record Recent(Found found, AtomicBoolean wasUsed) {}
+
+  FileRange(InputFile file, Syntax syntax, long offset, long firstLine, Recent recent) {
+    Scan scan = recent.found().scan();
+
     this.file = file;
     this.syntax = syntax;
     this.offset = offset;
     this.length = scan.position() - scan.start();
     this.rows = scan.rows;
     this.firstLine = firstLine;
-    this.recentScan = scan;
+    this.recent = recent;
   }
 
   Syntax syntax() {
@@ -69,10 +75,15 @@ final class FileRange implements StoredBatch<Tuple>, Serializable {
 
   @Override
   public TextBatch read() {
-    byte[] data = new byte[length + PADDING];
-    copyTo(ByteBuffer.wrap(data));
-    Scan scan = recentScan;
+    Found found = takeRecent(true);
+    byte[] data = found == null ? null : found.asRead();
+    if (data == null) {
+      data = new byte[length + PADDING];
+      copyTo(ByteBuffer.wrap(data));
+    }
+    Scan scan = found == null ? null : found.scan();
     if (scan == null) {
+
       scan = new Scan(data, 0, length, data.length, true, false);
       syntax.scan(scan);
       if (scan.rows != rows || scan.position() != length || !scan.verbatim) {
@@ -100,7 +111,17 @@ final class FileRange implements StoredBatch<Tuple>, Serializable {
   }
 
   void forgetScan() {
-    recentScan = null;
+    takeRecent(false);
+  }
+
+  private @Nullable Found takeRecent(boolean isUsed) {
+    Recent kept = recent;
+    if (kept == null) {
+      return null;
+    }
+    recent = null;
+    kept.wasUsed().set(isUsed);
+    return kept.found();
   }
 
   /** Appends the records to a buffer that has room for them. */

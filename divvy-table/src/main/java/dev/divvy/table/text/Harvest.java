@@ -8,6 +8,7 @@ import dev.divvy.storage.InputFile;
 import dev.divvy.table.format.Tuple;
 import java.util.EnumSet;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,18 +21,30 @@ final class Harvest implements AutoCloseable {
   private final Syntax syntax;
   private final Rejects.@Nullable OfFile rejects;
 
+  private final AtomicBoolean areLoaded;
   private final Task task;
   private final Set<Finding.Kind> noted = EnumSet.noneOf(Finding.Kind.class);
   private long line;
 
   Harvest(
-      int index, InputFile file, Syntax syntax, long line, @Nullable Rejects rejects, Task task) {
+      int index,
+      InputFile file,
+      Syntax syntax,
+      long line,
+      @Nullable Rejects rejects,
+      AtomicBoolean areLoaded,
+      Task task) {
+    this.areLoaded = areLoaded;
     this.index = index;
     this.file = file;
     this.syntax = syntax;
     this.line = line;
     this.rejects = rejects == null ? null : rejects.of(index);
     this.task = task;
+  }
+
+  boolean expectsLoading() {
+    return areLoaded.get();
   }
 
   boolean passesFaults() {
@@ -72,8 +85,9 @@ final class Harvest implements AutoCloseable {
     if (copy != null) {
       return copy.build(new TextBatch.Lines(file.name(), first, scan.lines));
     }
-    FileRange range = new FileRange(file, syntax, offset, first, scan);
-    RecentScans.SHARED.add(range, scan);
+    FileRange range =
+        new FileRange(file, syntax, offset, first, new FileRange.Recent(found, areLoaded));
+    RecentScans.SHARED.add(range, found.footprint());
     return range;
   }
 

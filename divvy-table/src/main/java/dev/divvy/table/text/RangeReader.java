@@ -96,6 +96,10 @@ final class RangeReader {
             base + limit == text.size(),
             harvest.passesFaults());
     syntax.scan(scan);
-    return scan.wantsMore() ? null : Found.of(scan, syntax, true);
+    if (scan.wantsMore()) {
+      return null;
+    }
+    Found found = Found.of(scan, syntax, true);
+    return harvest.expectsLoading() ? found.withBytes() : found;
   }
 }

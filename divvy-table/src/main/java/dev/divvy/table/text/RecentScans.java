@@ -4,9 +4,9 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 
 /**
- * Lets the latest ranges keep their scans. A range that is loaded at all is mostly loaded at once,
- * and then need not be scanned twice. Weak references would not do: a collector that promotes the
- * reference keeps the scan too.
+ * Lets the latest ranges keep what was found in them. A range that is loaded at all is mostly
+ * loaded at once, and then need not be scanned twice. Weak references would not do: a collector
+ * that promotes the reference keeps the scan too.
  */
 final class RecentScans {
   /** One for all inputs, so that many tables keep no more than one does. */
@@ -16,7 +16,7 @@ final class RecentScans {
   private static final long MOST_BYTES =
       Math.min(
           Runtime.getRuntime().maxMemory() / 32,
-          (3L << 20) * Runtime.getRuntime().availableProcessors());
+          (8L << 20) * Runtime.getRuntime().availableProcessors());
 
   private record Kept(FileRange range, long bytes) {}
 
@@ -25,9 +25,9 @@ final class RecentScans {
 
   private RecentScans() {}
 
-  synchronized void add(FileRange range, Scan scan) {
-    ranges.add(new Kept(range, scan.footprint()));
-    bytes += scan.footprint();
+  synchronized void add(FileRange range, long footprint) {
+    ranges.add(new Kept(range, footprint));
+    bytes += footprint;
     while (bytes > MOST_BYTES) {
       Kept oldest = ranges.remove();
       oldest.range().forgetScan();

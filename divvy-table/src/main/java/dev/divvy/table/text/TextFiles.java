@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** The text files of one input, and the way from each to its blocks. */
@@ -20,6 +21,12 @@ public final class TextFiles implements Serializable {
   private final Charset declared;
   private final boolean asUtf8;
   private final @Nullable Rejects rejects;
+
+  /**
+   * Whether ranges have lately been loaded just after their scan, so that the next should keep
+   * their bytes.
+   */
+  private final AtomicBoolean areLoaded = new AtomicBoolean();
 
   private final Map<Integer, TextFile> openPipes = new ConcurrentHashMap<>();
   private final Set<Integer> drainedPipes = ConcurrentHashMap.newKeySet();
@@ -64,7 +71,7 @@ public final class TextFiles implements Serializable {
     if (text.file().isStream()) {
       drainedPipes.add(index);
     }
-    Harvest harvest = new Harvest(index, text.file(), syntax, line, rejects, task);
+    Harvest harvest = new Harvest(index, text.file(), syntax, line, rejects, areLoaded, task);
     Cursor<Block<Tuple>> blocks =
         text.isPlain()
             ? new RangeReader(text, start, syntax, harvest, RangeReader.RANGE_BYTES).blocks(task)

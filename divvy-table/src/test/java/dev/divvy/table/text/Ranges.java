@@ -7,6 +7,7 @@ import dev.divvy.plan.Plan;
 import dev.divvy.storage.InputFile;
 import dev.divvy.table.format.Tuple;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Reads a file in ranges of any size, so that a few records can meet every kind of boundary. */
 public final class Ranges {
@@ -20,7 +21,7 @@ public final class Ranges {
             1,
             (partition, task) -> {
               TextFile text = TextFile.open(file, UTF_8, false);
-              Harvest harvest = new Harvest(0, file, syntax, 1, null, task);
+              Harvest harvest = new Harvest(0, file, syntax, 1, null, new AtomicBoolean(), task);
               return new RangeReader(text, 0, syntax, harvest, rangeBytes)
                   .blocks(task)
                   .onClose(text::release);
