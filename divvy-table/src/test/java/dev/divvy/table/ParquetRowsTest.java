@@ -19,6 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Parquet's values as Java objects, and in the other formats. */
 class ParquetRowsTest extends ParquetFixture {
@@ -195,5 +196,23 @@ class ParquetRowsTest extends ParquetFixture {
 
   private void writeOrders() throws IOException {
     ParquetJava.write(in(1), ORDERS, list(1L, "a,b", -150, 1), list(2L, ""), list(3L));
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "a,b,c\n,\"\",\"x\"\"y\"\n\"p,\nq\",12345678,123456789\ncaf\303\251, ,5\" pipe\n1,2\n1,2,3,,\n\"\"\"\",,z",
+        "\"a\",\"b\"\r\n\"\",\"x\"\r\n\"\",y\r\n",
+        "a,b,c,d,e,f\n1\n2\n",
+        "a\n\nx\n\"\"\n"
+      })
+  void everyFieldOfCsvBecomesTheValueThatARowHas(String text) throws IOException {
+    Table csv = table("fields.csv", text, ReadOptions.defaults().header(true));
+
+    csv.write().parquet(folder.path("fields.parquet"));
+
+    assertThat(open("fields.parquet").rows().collect())
+        .isNotEmpty()
+        .isEqualTo(csv.rows().collect());
   }
 }

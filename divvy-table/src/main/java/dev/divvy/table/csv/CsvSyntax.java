@@ -1,15 +1,21 @@
 package dev.divvy.table.csv;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.divvy.block.Batch;
 import dev.divvy.table.format.KeyCodes;
 import dev.divvy.table.format.Projection;
+import dev.divvy.table.format.TextCells;
 import dev.divvy.table.format.Tuple;
+import dev.divvy.table.text.Encoding;
 import dev.divvy.table.text.LineEnd;
 import dev.divvy.table.text.Scan;
 import dev.divvy.table.text.Syntax;
 import dev.divvy.table.text.TextBatch;
 import dev.divvy.table.text.TextRecord;
 import java.nio.charset.Charset;
+import java.util.Arrays;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
 /**
@@ -119,5 +125,42 @@ record CsvSyntax(
   @Override
   public KeyCodes keys(TextBatch batch, Projection key, boolean asText) {
     return new KeyFinder(this, batch, key, asText).find();
+  }
+
+  @Override
+  public Optional<TextCells> textCells(TextBatch batch) {
+    int size = (int) batch.bytes();
+    // Short rows under a wide header would take far more memory as cells than as text.
+    if (!charset.equals(UTF_8)
+        || (long) batch.rows() * width > size
+        || (!Words.isAscii(batch.data(), size)
+            && Encoding.decode(batch.data(), 0, size, UTF_8) == null)) {
+      return Optional.empty();
+    }
+    byte[] values = batch.data();
+    int[] edges = new int[2 * width * batch.rows()];
+    Fields fields = new Fields(this);
+    for (int row = 0, rows = batch.rows(); row < rows; row++) {
+      fields.split(batch.data(), batch.start(row), batch.end(row));
+      for (int field = 0, at = 2 * row; field < width; field++, at += 2 * rows) {
+        int from = field < fields.count() ? fields.start(field) : 0;
+        int to = field < fields.count() ? fields.end(field) : 0;
+        if (from < to && values[from] != QUOTE) {
+          edges[at] = from;
+          edges[at + 1] = to;
+        } else if (fields.isNull(field, quotesAll)) {
+          edges[at] = -1;
+          edges[at + 1] = -1;
+        } else {
+          // A value is shorter than its field, and takes its place in a copy of the batch.
+          values = values == batch.data() ? Arrays.copyOf(values, size) : values;
+          byte[] value = fields.value(field);
+          System.arraycopy(value, 0, values, from, value.length);
+          edges[at] = from;
+          edges[at + 1] = from + value.length;
+        }
+      }
+    }
+    return Optional.of(new TextCells(values, batch.rows(), edges));
   }
 }

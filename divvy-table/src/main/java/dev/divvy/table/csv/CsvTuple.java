@@ -1,7 +1,6 @@
 package dev.divvy.table.csv;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.divvy.table.format.Tuple;
 import dev.divvy.table.format.Undecoded;
@@ -78,23 +77,6 @@ final class CsvTuple implements Tuple {
       throw Encoding.notText(place(), syntax.charset());
     }
     return column.type() == Type.STRING ? text : ValueText.require(text, column, this);
-  }
-
-  /** Only ASCII is known to be text without being decoded. */
-  @Override
-  public boolean copyText(int index, TextReceiver into) {
-    Fields split = fields();
-    if (split.isNull(index, syntax.quotesAll())
-        || !syntax.charset().equals(UTF_8)
-        || !Words.isAscii(bytes(), split.start(index), split.end(index))) {
-      return false;
-    } else if (split.isQuoted(index)) {
-      byte[] value = split.value(index);
-      into.add(value, 0, value.length);
-    } else {
-      into.add(bytes(), split.start(index), split.end(index));
-    }
-    return true;
   }
 
   /** A decimal keeps its own number of places. */

@@ -25,14 +25,10 @@ final class Words {
     return word & (-1L >>> (64 - 8 * Math.min(8, end - at)));
   }
 
-  static boolean isAscii(byte[] bytes, int from, int to) {
+  static boolean isAscii(byte[] bytes, int count) {
     long all = 0;
-    int at = from;
-    for (; at < to && at + 8 <= bytes.length; at += 8) {
-      all |= at(bytes, at); // What follows the end can only cause a needless no.
-    }
-    for (; at < to; at++) {
-      all |= bytes[at];
+    for (int at = 0; at < count; at += 8) {
+      all |= at + 8 <= count ? at(bytes, at) : before(bytes, at, count);
     }
     return (all & ~LOW_BITS) == 0;
   }

@@ -9,19 +9,6 @@ public interface Tuple {
   /** Decodes the value of a column. A format finds it by its position or by its name. */
   @Nullable Object get(int index, Column column);
 
-  /**
-   * Hands over a text value as UTF-8, if the row holds it so, and says whether it did. That spares
-   * a string for each value that only changes its format.
-   */
-  default boolean copyText(int index, TextReceiver into) {
-    return false;
-  }
-
-  /** Takes the bytes of one value, from {@code from} up to {@code to}. */
-  interface TextReceiver {
-    void add(byte[] utf8, int from, int to);
-  }
-
   /** Decodes every value. */
   default @Nullable Object[] values(List<Column> columns) {
     @Nullable Object[] values = new Object[columns.size()];

@@ -135,15 +135,12 @@ public final class ParquetEncoder implements Encoder {
     if (isEncoded(batch)) {
       return batch;
     }
-    Shredder shredder = new Shredder(format.schema(), batch.rows(), batch.bytes());
-    for (int row = 0; row < batch.rows(); row++) {
-      shredder.add(batch.get(row), columns);
-    }
+
     task.note(
         0,
         new Finding(
             Finding.Kind.RE_ENCODED, "rows were rewritten as Parquet; the values are the same"));
-    return shredder.toBatch();
+    return Shredder.shred(format.schema(), batch, columns);
   }
 
   @Override

@@ -1,14 +1,20 @@
 package dev.divvy.table.parquet;
 
+import dev.divvy.block.Batch;
 import dev.divvy.block.Chunk;
 import dev.divvy.error.BadInputException;
+import dev.divvy.table.format.TextCells;
 import dev.divvy.table.format.Tuple;
 import dev.divvy.table.format.ValueText;
 import dev.divvy.table.type.Column;
+import dev.divvy.table.type.Type;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
 import org.apache.parquet.format.LogicalType;
 import org.jspecify.annotations.Nullable;
 
@@ -17,12 +23,9 @@ final class Shredder {
 
   private final ParquetSchema schema;
   private final List<Builder> leaves;
-  private int rows;
 
-  /** For each field: its leaf, if that is plain text, and so can take bytes as they are. */
-  private final @Nullable Builder[] ofText;
+  private static final class Builder {
 
-  private static final class Builder implements Tuple.TextReceiver {
     final Leaf leaf;
     final ValueList values;
     byte[] reps;
@@ -44,12 +47,6 @@ final class Shredder {
       ValueList trimmed = new ValueList(leaf.width(), values.count, values.bytes());
       trimmed.addRange(values, 0, values.count);
       return trimmed;
-    }
-
-    @Override
-    public void add(byte[] utf8, int from, int to) {
-      addEntry(0, leaf.maxDef());
-      values.add(utf8, from, to);
     }
 
     void addEntry(int rep, int def) {
@@ -74,40 +71,70 @@ final class Shredder {
         schema.leaves.stream()
             .map(leaf -> new Builder(leaf, Math.min(expectedRows, share / 4), share))
             .toList();
-    this.ofText = new Builder[schema.fields().size()];
-    for (int i = 0; i < ofText.length; i++) {
-      Node field = schema.fields().get(i);
-      if (field.isLeaf() && !field.isRepeated() && field.kind() == LogicalType._Fields.STRING) {
-        ofText[i] = leaves.get(schema.firstLeaf(i));
-      }
-    }
   }
 
-  void add(Tuple row, List<Column> columns) {
-    for (int i = 0; i < columns.size(); i++) {
-      Builder text = ofText[i];
-      if (text != null && row.copyText(i, text)) {
-        continue;
-      }
-      Object value = row.get(i, columns.get(i));
-      try {
-        field(schema.fields().get(i), value, schema.firstLeaf(i), 0, 0, 0);
-      } catch (ArithmeticException | ClassCastException e) {
-        throw new BadInputException(
-            row.place()
-                + ": column '"
-                + columns.get(i).name()
-                + "' cannot hold "
-                + ValueText.shortened(value == null ? "null" : ValueText.format(value))
-                + " as Parquet's "
-                + schema.fields().get(i).describe()
-                + " ("
-                + e.getMessage()
-                + "); change the value, or the column's type",
-            e);
+  /**
+   * Takes a batch apart: its text a column at a time, if it can give it so, and the rest by rows.
+   */
+  static ColumnBatch shred(ParquetSchema schema, Batch<Tuple> batch, List<Column> columns) {
+    IntPredicate isText =
+        field ->
+            columns.get(field).type() == Type.STRING && isOptionalText(schema.fields().get(field));
+    TextCells cells =
+        batch instanceof TextCells.Source source
+                && IntStream.range(0, columns.size()).anyMatch(isText)
+            ? source.textCells().orElse(null)
+            : null;
+    int[] byRows =
+        IntStream.range(0, columns.size())
+            .filter(field -> cells == null || !isText.test(field))
+            .toArray();
+    Shredder rest =
+        byRows.length == 0
+            ? new Shredder(schema, 0, 0)
+            : new Shredder(schema, batch.rows(), batch.bytes());
+    for (int row = 0; byRows.length > 0 && row < batch.rows(); row++) {
+      Tuple tuple = batch.get(row);
+      for (int field : byRows) {
+        rest.add(tuple, field, columns.get(field));
       }
     }
-    rows++;
+    List<Vector> vectors = new ArrayList<>(rest.vectors());
+    for (int field = 0; cells != null && field < columns.size(); field++) {
+      if (isText.test(field)) {
+        int leaf = schema.firstLeaf(field);
+        vectors.set(leaf, Vector.of(schema.leaves.get(leaf), cells, field));
+      }
+    }
+    return new ColumnBatch(schema, vectors, batch.rows(), Map.of());
+  }
+
+  private static boolean isOptionalText(Node field) {
+    return field.isLeaf()
+        && !field.isRepeated()
+        && !field.isRequired()
+        && field.kind() == LogicalType._Fields.STRING;
+  }
+
+  /** Adds one field of a row. */
+  void add(Tuple row, int field, Column column) {
+    Object value = row.get(field, column);
+    try {
+      field(schema.fields().get(field), value, schema.firstLeaf(field), 0, 0, 0);
+    } catch (ArithmeticException | ClassCastException e) {
+      throw new BadInputException(
+          row.place()
+              + ": column '"
+              + column.name()
+              + "' cannot hold "
+              + ValueText.shortened(value == null ? "null" : ValueText.format(value))
+              + " as Parquet's "
+              + schema.fields().get(field).describe()
+              + " ("
+              + e.getMessage()
+              + "); change the value, or the column's type",
+          e);
+    }
   }
 
   /**
@@ -190,9 +217,5 @@ final class Shredder {
                     built.trimmedValues(),
                     null))
         .toList();
-  }
-
-  ColumnBatch toBatch() {
-    return new ColumnBatch(schema, vectors(), rows, Map.of());
   }
 }

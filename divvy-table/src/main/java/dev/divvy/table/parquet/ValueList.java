@@ -1,5 +1,6 @@
 package dev.divvy.table.parquet;
 
+import dev.divvy.table.format.TextCells;
 import java.io.Serializable;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -160,6 +161,42 @@ final class ValueList implements Serializable {
     }
     end = at;
     count += to - from;
+  }
+
+  /** The values of one column that are not null. */
+  static ValueList of(TextCells cells, int column) {
+    int[] edges = cells.edges;
+    int first = 2 * column * cells.rows;
+    int last = first + 2 * cells.rows;
+    int count = 0;
+    int bytes = 0;
+    for (int at = first; at < last; at += 2) {
+      count += edges[at] < 0 ? 0 : 1;
+      bytes += edges[at + 1] - edges[at];
+    }
+    // Most values are moved as one word, which may reach past the last.
+    ValueList list = new ValueList(-1, count, bytes + 4 * count + 8);
+    byte[] text = cells.utf8;
+    byte[] data = list.data;
+    int[] offsets = list.offsets;
+    int end = 0;
+    for (int at = first, index = 0; at < last; at += 2) {
+      int from = edges[at];
+      int length = edges[at + 1] - from;
+      if (from >= 0) {
+        INTS.set(data, end, length);
+        if (length <= 8 && from + 8 <= text.length) {
+          LONGS.set(data, end + 4, (long) LONGS.get(text, from));
+        } else {
+          System.arraycopy(text, from, data, end + 4, length);
+        }
+        end += 4 + length;
+        offsets[++index] = end;
+      }
+    }
+    list.count = count;
+    list.end = end;
+    return list;
   }
 
   /** What the named values take when they are written out one by one. */

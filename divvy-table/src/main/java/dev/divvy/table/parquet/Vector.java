@@ -1,5 +1,6 @@
 package dev.divvy.table.parquet;
 
+import dev.divvy.table.format.TextCells;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
@@ -61,6 +62,17 @@ final class Vector {
         isNull ? new byte[rows] : null,
         value,
         isNull ? null : new int[rows]);
+  }
+
+  /** One column of text, for an optional top-level leaf. */
+  static Vector of(Leaf leaf, TextCells cells, int column) {
+    int rows = cells.rows;
+    ValueList values = ValueList.of(cells, column);
+    byte[] defs = values.count == rows ? null : new byte[rows];
+    for (int row = 0; defs != null && row < rows; row++) {
+      defs[row] = (byte) (cells.edges[2 * (column * rows + row)] < 0 ? 0 : 1);
+    }
+    return new Vector(leaf, rows, null, defs, values, null);
   }
 
   int valueCount() {

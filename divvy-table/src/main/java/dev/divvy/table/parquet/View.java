@@ -37,7 +37,7 @@ record View(ParquetSchema schema, List<LeafSource> sources, Map<String, Node> ke
       } else {
         Node field = fieldFor(pick.column(), keyFields);
         Shredder one = new Shredder(schema.withFields(List.of(field)), 1, 0);
-        one.add(Tuple.of(new Object[] {pick.constant()}), List.of(pick.column()));
+        one.add(Tuple.of(new Object[] {pick.constant()}), 0, pick.column());
         fields.add(field);
         one.vectors().forEach(vector -> picked.add(new LeafSource.Constant(vector.values)));
       }

@@ -3,8 +3,10 @@ package dev.divvy.table.text;
 import dev.divvy.block.Batch;
 import dev.divvy.table.format.KeyCodes;
 import dev.divvy.table.format.Projection;
+import dev.divvy.table.format.TextCells;
 import dev.divvy.table.format.Tuple;
 import java.io.Serializable;
+import java.util.Optional;
 
 /** How the records of a text format are found and understood. Equal syntaxes read bytes alike. */
 public interface Syntax extends Serializable {
@@ -32,5 +34,10 @@ public interface Syntax extends Serializable {
 
   default KeyCodes keys(TextBatch batch, Projection key, boolean asText) {
     return KeyCodes.decoding(batch, key);
+  }
+
+  /** Empty unless all values are text in UTF-8. */
+  default Optional<TextCells> textCells(TextBatch batch) {
+    return Optional.empty();
   }
 }

@@ -4,6 +4,7 @@ import dev.divvy.block.Batch;
 import dev.divvy.block.Block;
 import dev.divvy.table.format.KeyCodes;
 import dev.divvy.table.format.Projection;
+import dev.divvy.table.format.TextCells;
 import dev.divvy.table.format.Tuple;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -13,7 +14,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Undecoded records in memory, each with its line end, back to back. */
-public final class TextBatch implements Batch<Tuple>, Projection.Projectable, KeyCodes.Source {
+public final class TextBatch
+    implements Batch<Tuple>, Projection.Projectable, KeyCodes.Source, TextCells.Source {
   /** Where rows were read: row {@code i} starts on line {@code first + lines[i]}. */
   static final class Lines {
     final String file;
@@ -179,6 +181,11 @@ public final class TextBatch implements Batch<Tuple>, Projection.Projectable, Ke
   @Override
   public KeyCodes keys(Projection key, boolean asText) {
     return syntax.keys(this, key, asText);
+  }
+
+  @Override
+  public Optional<TextCells> textCells() {
+    return syntax.textCells(this);
   }
 
   @Override
