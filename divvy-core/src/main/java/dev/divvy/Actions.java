@@ -8,6 +8,7 @@ import dev.divvy.plan.Job;
 import dev.divvy.plan.Origin;
 import dev.divvy.plan.Plan;
 import dev.divvy.plan.Runner;
+import dev.divvy.report.Site;
 import dev.divvy.step.Checked;
 import dev.divvy.step.Iterators;
 import dev.divvy.step.PartitionStep;
@@ -26,13 +27,13 @@ final class Actions {
 
   static <T extends @Nullable Object, R> List<R> run(
       Runner runner, Plan<T> plan, String name, Action<T, R> action) {
-    return run(runner, plan, Origin.of(name), action);
+    return run(runner, plan, name, Site.Role.OTHER, action);
   }
 
   static <T extends @Nullable Object, R> List<R> run(
-      Runner runner, Plan<T> plan, Origin origin, Action<T, R> action) {
-    try (Job job = runner.startJob(origin.name(), origin.role())) {
-      return job.run(origin.name(), plan, action);
+      Runner runner, Plan<T> plan, String name, Site.Role role, Action<T, R> action) {
+    try (Job job = runner.startJob(name, role)) {
+      return job.run(name, plan, action);
     }
   }
 

@@ -485,7 +485,7 @@ public sealed class Partitioned<T extends @Nullable Object> permits Keyed {
               body.call(rows, scope);
               return true;
             });
-    Actions.run(divvy.runner(), plan(), origin, action);
+    Actions.run(divvy.runner(), plan(), origin.name(), origin.role(), action);
   }
 
   /** All rows, in order, one partition after another. They need not fit in memory. */

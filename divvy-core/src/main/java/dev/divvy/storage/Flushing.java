@@ -16,7 +16,8 @@ final class Flushing {
 
   private final Background.Work flush;
   private final List<Background> begun = new ArrayList<>();
-  private long unflushed;
+  private long written;
+  private long flushedUpTo;
 
   Flushing(Background.Work flush) {
     this.flush = flush;
@@ -28,13 +29,18 @@ final class Flushing {
     while (bytes.hasRemaining()) {
       channel.write(bytes, position + count - bytes.remaining());
     }
-    written(count);
+    add(count);
   }
 
-  private synchronized void written(long bytes) {
-    unflushed += bytes;
-    if (unflushed >= FLUSH_BYTES && (begun.isEmpty() || begun.get(begun.size() - 1).isDone())) {
-      unflushed = 0;
+  synchronized long written() {
+    return written;
+  }
+
+  private synchronized void add(long bytes) {
+    written += bytes;
+    if (written - flushedUpTo >= FLUSH_BYTES
+        && (begun.isEmpty() || begun.get(begun.size() - 1).isDone())) {
+      flushedUpTo = written;
       begun.add(Background.start(flush));
     }
   }

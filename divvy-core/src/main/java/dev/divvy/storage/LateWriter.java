@@ -7,7 +7,6 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.LongAdder;
 
 /**
  * Fills ranges that were reserved in local staged files, after those were closed. It keeps no file
@@ -15,7 +14,7 @@ import java.util.concurrent.atomic.LongAdder;
  */
 public final class LateWriter implements AutoCloseable {
   private final StagingArea area;
-  private final LongAdder written = new LongAdder();
+
   private final Map<String, Flushing> files = new ConcurrentHashMap<>();
 
   public LateWriter(StagingArea area) {
@@ -25,19 +24,19 @@ public final class LateWriter implements AutoCloseable {
   /** As {@link StagedFile#write}, into the file that has this id. */
   public void write(String id, long position, ByteBuffer bytes) {
     Path path = area.folder().resolve(id);
-    int count = bytes.remaining();
+
     try (FileChannel channel = FileChannel.open(path, StandardOpenOption.WRITE)) {
       files
           .computeIfAbsent(id, first -> new Flushing(() -> new Disk().force(path)))
           .write(channel, position, bytes);
-      written.add(count);
+
     } catch (IOException e) {
       throw area.cannotWrite(e);
     }
   }
 
   public long written() {
-    return written.sum();
+    return files.values().stream().mapToLong(Flushing::written).sum();
   }
 
   @Override

@@ -6,7 +6,6 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
-import java.util.concurrent.atomic.LongAdder;
 
 /**
  * An output file that readers cannot see yet. One thread reserves ranges in order, and any thread
@@ -16,7 +15,7 @@ public final class StagedFile implements Sink, AutoCloseable {
 
   private final String id;
   private final StagingArea area;
-  private final LongAdder written = new LongAdder();
+
   private final FileChannel channel;
   private final boolean isPositional;
   private final Flushing flushing;
@@ -58,7 +57,7 @@ public final class StagedFile implements Sink, AutoCloseable {
 
   /** Writes what remains of the buffer into a reserved range. */
   public void write(long position, ByteBuffer bytes) {
-    written.add(bytes.remaining());
+
     try {
       flushing.write(channel, position, bytes);
     } catch (IOException e) {
@@ -68,7 +67,7 @@ public final class StagedFile implements Sink, AutoCloseable {
 
   /** The bytes that have been reserved, and not written. */
   public long unwritten() {
-    return size - written.sum();
+    return size - flushing.written();
   }
 
   @Override

@@ -194,21 +194,27 @@ public final class KeyGrouping implements Serializable {
   /** One piece a key, without the key, in the cheapest form that the output can take. */
   private List<@Nullable Batch<Tuple>> scatter(
       Batch<Tuple> batch, KeyCodes codes, int[] numberOfRow, int keys) {
-    KeyCodes.Rest known = rest == null ? null : codes.rest();
-    Optional<Batch<Tuple>> inFile = Optional.empty();
     if (canFillGaps && batch.bytes() >= LEAST_EXCERPT * keys) {
-      inFile =
-          known != null
-              ? known.inFile()
-              : rest == null && batch instanceof KeyCodes.Source source ? source.inFile() : inFile;
+      Optional<Batch<Tuple>> inFile = inFile(batch, codes).filter(encoder::leavesGapFor);
+      if (inFile.isPresent()) {
+        return inFile.get().scatter(numberOfRow, keys);
+      }
     }
-    if (inFile.filter(encoder::leavesGapFor).isPresent()) {
-      return inFile.orElseThrow().scatter(numberOfRow, keys);
-    } else if (known != null) {
-      return known.scatter(numberOfRow, keys);
+    if (rest == null) {
+      return batch.scatter(numberOfRow, keys);
     }
-    return (rest == null ? batch : new Chunk<>(0, rest.apply(batch)).load().get(0))
-        .scatter(numberOfRow, keys);
+    KeyCodes.Rest known = codes.rest();
+    return known != null
+        ? known.scatter(numberOfRow, keys)
+        : new Chunk<>(0, rest.apply(batch)).load().get(0).scatter(numberOfRow, keys);
+  }
+
+  /** What goes into the files, as places in the input. */
+  private Optional<Batch<Tuple>> inFile(Batch<Tuple> batch, KeyCodes codes) {
+    if (rest != null) {
+      return Optional.ofNullable(codes.rest()).flatMap(KeyCodes.Rest::inFile);
+    }
+    return batch instanceof KeyCodes.Source source ? source.inFile() : Optional.empty();
   }
 
   /** Joining is a copy, which only pays where the batches are small. */

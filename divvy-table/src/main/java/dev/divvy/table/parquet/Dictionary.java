@@ -113,7 +113,7 @@ final class Dictionary {
           width == 4
               ? (int) ValueList.INTS.get(data, position)
               : (long) ValueList.LONGS.get(data, position);
-      int id = guessed[(int) (number ^ number >>> 40) & mask];
+      int id = guessed[lowBits(number) & mask];
       into[i] = known[id] == number ? id | none : -1;
     }
   }
@@ -133,8 +133,12 @@ final class Dictionary {
   }
 
   private int guessed(long number, int id) {
-    guesses[(int) (number ^ number >>> 40) & (guesses.length - 1)] = id;
+    guesses[lowBits(number) & (guesses.length - 1)] = id;
     return id;
+  }
+
+  private static int lowBits(long number) {
+    return (int) (number ^ number >>> 40);
   }
 
   private int add(ValueList list, int index, long number, int slot) {
