@@ -1,7 +1,6 @@
 package dev.divvy.internal.engine;
 
 import dev.divvy.internal.block.Cursor;
-import dev.divvy.internal.block.Morsel;
 import dev.divvy.internal.block.Sized;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -24,8 +23,7 @@ final class AheadCursor<E, R> implements Cursor<R> {
   private final Workers workers;
   private final Deque<Piece> pieces = new ArrayDeque<>();
 
-  /** The pieces on offer, of which a large one counts as several. */
-  private long offered;
+  private long offeredBytes;
 
   private final class Piece implements Runnable {
     private final E element;
@@ -38,8 +36,7 @@ final class AheadCursor<E, R> implements Cursor<R> {
 
     Piece(E element) {
       this.element = element;
-      this.weight =
-          element instanceof Sized sized ? Math.max(1, sized.bytes() / Morsel.MAX_BYTES) : 1;
+      this.weight = element instanceof Sized sized ? sized.bytes() : 0;
     }
 
     @Override
@@ -93,14 +90,15 @@ final class AheadCursor<E, R> implements Cursor<R> {
 
   @Override
   public @Nullable R next() {
-    for (int wanted = WORKING_AHEAD.get() ? 0 : workers.worthOffering(); offered < wanted; ) {
+    for (int wanted = WORKING_AHEAD.get() ? 0 : workers.worthOffering();
+        pieces.size() < wanted && offeredBytes < workers.bytesWorthOffering(); ) {
       E element = elements.next();
       if (element == null) {
         break;
       }
       Piece piece = new Piece(element);
       pieces.add(piece);
-      offered += piece.weight;
+      offeredBytes += piece.weight;
       workers.offer(piece);
     }
     Piece first = pieces.peek();
@@ -117,7 +115,7 @@ final class AheadCursor<E, R> implements Cursor<R> {
       }
     }
     pieces.remove().await();
-    offered -= first.weight;
+    offeredBytes -= first.weight;
     if (first.failure != null) {
       throw Workers.unchecked(first.failure);
     }

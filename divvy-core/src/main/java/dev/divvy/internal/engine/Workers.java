@@ -25,6 +25,7 @@ final class Workers implements AutoCloseable {
 
   private final int threads;
   private final int mostOnOffer;
+  private final long mostBytesOnOffer;
   private final ThreadPoolExecutor pool;
   private final AtomicInteger busy = new AtomicInteger();
   private final Set<Crew> crews = ConcurrentHashMap.newKeySet();
@@ -42,7 +43,9 @@ final class Workers implements AutoCloseable {
 
   Workers(int threads, long memory) {
     this.threads = threads;
-    this.mostOnOffer = (int) Math.min(2L * threads, Math.max(4, memory / MEMORY_PER_OFFER));
+    this.mostOnOffer = (int) Math.min(4L * threads, Math.max(4, memory / MEMORY_PER_OFFER));
+    this.mostBytesOnOffer =
+        Math.max(MEMORY_PER_OFFER, Math.min(memory / 8, 2 * MEMORY_PER_OFFER * threads));
     AtomicInteger started = new AtomicInteger();
     this.pool =
         new ThreadPoolExecutor(
@@ -70,6 +73,11 @@ final class Workers implements AutoCloseable {
   int worthOffering() {
     int tasks = Math.max(1, busy.get());
     return tasks >= threads ? 0 : mostOnOffer / tasks;
+  }
+
+  /** How large those pieces may be together. */
+  long bytesWorthOffering() {
+    return mostBytesOnOffer / Math.max(1, busy.get());
   }
 
   void offer(Runnable work) {

@@ -4,8 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.divvy.table.internal.vector.ColumnBatch;
 import dev.divvy.table.internal.vector.Field;
+import dev.divvy.table.internal.vector.JsonRecords;
 import dev.divvy.table.internal.vector.Leaf;
 import dev.divvy.table.internal.vector.LeafCursor;
+import dev.divvy.table.internal.vector.Projection;
+import dev.divvy.table.internal.vector.RowBatch;
 import dev.divvy.table.internal.vector.Scalars;
 import dev.divvy.table.internal.vector.Shredder;
 import dev.divvy.table.internal.vector.Storage;
@@ -13,21 +16,33 @@ import dev.divvy.table.internal.vector.ValueList;
 import dev.divvy.table.internal.vector.Vector;
 import dev.divvy.table.internal.vector.VectorBuilder;
 import dev.divvy.table.type.Type;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Stores the values of a batch in another way. It refuses a value that would change. */
 public final class Cast {
+  private static final Runnable NOTHING = () -> {};
+
   private Cast() {}
 
-  /** Each column as the field at its position. */
-  public static ColumnBatch to(List<Field> wanted, ColumnBatch batch) {
-    if (wanted.equals(batch.fields()) && wanted.stream().noneMatch(Cast::isUnchecked)) {
-      return batch;
+  /** Decodes all columns of a batch, each as the field at its position. */
+  public static ColumnBatch to(List<Field> wanted, RowBatch rows) {
+    return to(wanted, rows, NOTHING);
+  }
+
+  /**
+   * The same, with something to do before each value that {@link TypeInference} might not give the
+   * wanted type.
+   */
+  public static ColumnBatch to(List<Field> wanted, RowBatch rows, Runnable beforeUnusual) {
+    JsonRecords records = rows.asJson();
+    if (records != null && wanted.stream().allMatch(JsonShredder::canShred)) {
+      return JsonShredder.shred(wanted, records, beforeUnusual);
     }
-    List<List<Vector>> columns =
-        IntStream.range(0, wanted.size()).mapToObj(i -> to(wanted.get(i), batch, i)).toList();
+    ColumnBatch batch = rows.decode(Projection.all(wanted.stream().map(Field::column).toList()));
+    List<List<Vector>> columns = new ArrayList<>();
+    wanted.forEach(field -> columns.add(to(field, batch, columns.size(), beforeUnusual)));
     return new ColumnBatch(wanted, columns, batch.rows(), batch.places());
   }
 
@@ -46,20 +61,15 @@ public final class Cast {
       return;
     }
     TextParser parser = usual.isLeaf() ? new TextParser(usual) : null;
-    ValueList parsed = new ValueList(8, 1, 0);
     LeafCursor text = new LeafCursor(batch.vector(column));
     for (int row = 0; row < batch.rows(); row++) {
-      parsed.clear();
+
       if (text.next()
-          && (parser == null || !parser.parse(text.bytes, text.start, text.end, parsed))) {
+          && (parser == null
+              || parser.parse(text.bytes, text.start, text.end) == TextParser.NONE)) {
         batch.value(row, column);
       }
     }
-  }
-
-  /** Every column as text or as JSON. */
-  public static ColumnBatch spell(Storage spelling, ColumnBatch batch) {
-    return to(batch.fields().stream().map(field -> field.spelled(spelling)).toList(), batch);
   }
 
   private static boolean isUnchecked(Field field) {
@@ -68,11 +78,16 @@ public final class Cast {
 
   /** One column as another field. */
   public static List<Vector> to(Field wanted, ColumnBatch batch, int column) {
+    return to(wanted, batch, column, NOTHING);
+  }
+
+  private static List<Vector> to(
+      Field wanted, ColumnBatch batch, int column, Runnable beforeUnusual) {
     Field own = batch.fields().get(column);
     if (own.named(wanted.name()).equals(wanted) && !isUnchecked(own)) {
       return batch.column(column);
     } else if (own.isLeaf() && wanted.isLeaf()) {
-      return List.of(leaf(own, wanted, batch, column));
+      return List.of(leaf(new ValueCast(own, wanted, beforeUnusual), wanted, batch, column));
     } else if (own.isStoredAs(Storage.Physical.JSON) && JsonShredder.canShred(wanted)) {
       return JsonShredder.shred(wanted, batch, column);
     } else if (wanted.isLeaf()
@@ -87,9 +102,9 @@ public final class Cast {
     return boxed.build();
   }
 
-  private static Vector leaf(Field own, Field wanted, ColumnBatch batch, int column) {
+  private static Vector leaf(ValueCast cast, Field wanted, ColumnBatch batch, int column) {
     Vector source = batch.vector(column);
-    ValueCast cast = new ValueCast(own, wanted);
+
     Leaf leaf = wanted.leaves().get(0);
     ValueList whole =
         source.leaf.maxDef() == leaf.maxDef() || source.defs == null
@@ -103,7 +118,8 @@ public final class Cast {
     LeafCursor value = new LeafCursor(source);
     for (int row = 0; row < batch.rows(); row++) {
       boolean isValue =
-          value.next() && cast.add(value.bytes, value.start, value.end, out.values, batch, row);
+          value.next()
+              && cast.add(value.bytes, value.start, value.end, out.values, batch.places(), row);
       if (!isValue && !wanted.isNullable()) {
         new Shredder(wanted, 1).add(null, batch.places(), row);
       }
@@ -117,14 +133,13 @@ public final class Cast {
     if (cast.keeps(values)) {
       return values;
     }
-    ValueList out = new ValueList(leaf.width(), values.count, values.bytes() + 4 * values.count);
+    ValueList out =
+        new ValueList(
+            leaf.width(),
+            values.count,
+            values.bytes() + (values.width < 0 ? 4 : 16) * values.count + 80);
     try {
-      for (int slot = 0; slot < values.count; slot++) {
-        if (!cast.add(values.data, values.start(slot), values.end(slot), out)) {
-          return null;
-        }
-      }
-      return out;
+      return cast.addAll(values, out) ? out : null;
     } catch (Scalars.Misfit | ArithmeticException | ClassCastException e) {
       return null;
     }

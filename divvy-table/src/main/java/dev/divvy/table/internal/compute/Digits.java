@@ -1,5 +1,9 @@
 package dev.divvy.table.internal.compute;
 
+import com.fasterxml.jackson.core.io.NumberInput;
+import dev.divvy.table.internal.value.Swar;
+import dev.divvy.table.internal.vector.ValueList;
+import java.util.stream.DoubleStream;
 import java.util.stream.LongStream;
 
 /** One number of the form {@code -12.50}, as it was last scanned. */
@@ -7,22 +11,32 @@ final class Digits {
   /** So many always fit a long. */
   static final int MAX_COUNT = 18;
 
+  /** So many always come back from a double. */
+  static final int IN_DOUBLE = 15;
+
   private static final long[] POWERS =
       LongStream.iterate(1, power -> 10 * power).limit(MAX_COUNT + 1).toArray();
+
+  /** Those that a double holds exactly. */
+  private static final double[] EXACT_POWERS =
+      DoubleStream.iterate(1, power -> 10 * power).limit(23).toArray();
+
+  private static final long ZEROS = Swar.pattern((byte) '0');
 
   boolean isNegative;
   int whole;
   int scale;
 
-  /** All digits as one number without its sign, if there are at most {@link #MAX_COUNT}. */
+  /** How many digits it has. Where those would not fit a long, its leading zeros do not count. */
+  int count;
+
+  /** All digits as one number without its sign, if they fit a long. */
   long unscaled;
+
+  private final char[] chars = new char[40];
 
   static long power(int exponent) {
     return POWERS[exponent];
-  }
-
-  static boolean isPlain(byte[] text, int from, int to) {
-    return new Digits().scan(text, from, to);
   }
 
   /**
@@ -32,11 +46,49 @@ final class Digits {
   boolean scan(byte[] text, int from, int to) {
     isNegative = from < to && text[from] == '-';
     int first = isNegative ? from + 1 : from;
+    boolean isNumber =
+        to - first > 8
+            ? scanLong(text, first, to)
+            : first < to && scanShort(text, first, to - first);
+    return isNumber && whole > 0 && (text[first] != '0' || whole == 1);
+  }
+
+  /** Takes all digits at once, since the end of a loop over them could not be predicted. */
+  private boolean scanShort(byte[] text, int first, int length) {
+    long word = Swar.padded(text, first);
+    long digits = (word ^ ZEROS) << (64 - 8 * length);
+    long points = Swar.matches(word, Swar.pattern((byte) '.')) << (64 - 8 * length);
+    scale = 0;
+    count = length;
+    if (points != 0) {
+      long upToPoint = points ^ (points - 1);
+      digits = (digits & ~upToPoint) | (digits << 8 & upToPoint);
+      scale = 7 - Swar.first(points);
+      count--;
+    }
+    whole = count - scale;
+    unscaled = valueOf(digits);
+    return unscaled >= 0 && (points == 0 || scale > 0);
+  }
+
+  /** Takes eight digits from 0 to 9, the first in the lowest byte. It is negative for any other. */
+  static long valueOf(long digits) {
+    long pairs = (10 * digits + (digits >>> 8)) & 0x00FF00FF00FF00FFL;
+    long fours = (100 * pairs + (pairs >>> 16)) & 0x0000FFFF0000FFFFL;
+    long value = (10_000 * fours + (fours >>> 32)) & 0xFFFFFFFFL;
+    return (((digits + 0x7676767676767676L) | digits) & Swar.HIGH_BITS) == 0 ? value : -1;
+  }
+
+  private boolean scanLong(byte[] text, int first, int to) {
     int point = to;
     long number = 0;
     for (int at = first; at < to; at++) {
+      long eight = at + 8 <= to ? valueOf(Swar.at(text, at) ^ ZEROS) : -1;
       int digit = text[at] - '0';
-      if (digit >= 0 && digit <= 9) {
+      if (eight >= 0) {
+        number = 100_000_000 * number + eight;
+        at += 7;
+      } else if (digit >= 0 && digit <= 9) {
         number = 10 * number + digit;
       } else if (text[at] == '.' && point == to && at < to - 1) {
         point = at;
@@ -47,14 +99,85 @@ final class Digits {
     whole = point - first;
     scale = Math.max(0, to - point - 1);
     unscaled = number;
-    return whole == 1 || (whole > 1 && text[first] != '0');
+    count = whole + scale;
+    for (int at = first; count > IN_DOUBLE && at < to && text[at] <= '0'; at++) {
+      count -= at == point ? 0 : 1;
+    }
+    return true;
   }
 
   boolean fitsLong() {
-    return whole + scale <= MAX_COUNT;
+    return count <= MAX_COUNT;
   }
 
   long signed() {
     return isNegative ? -unscaled : unscaled;
+  }
+
+  boolean isNegativeZero() {
+    return isNegative && unscaled == 0 && fitsLong();
+  }
+
+  /** The nearest double to the text that was scanned, with any exponent after it; or NaN. */
+  double toDouble(byte[] text, int from, int to, boolean hasExponent) {
+    if (!hasExponent && count <= IN_DOUBLE && scale < EXACT_POWERS.length) {
+      return (isNegative ? -1.0 : 1.0)
+          * unscaled
+          / EXACT_POWERS[scale]; // Both are exact, so it rounds once.
+    } else if (to - from > chars.length) {
+      return Double.NaN;
+    }
+    for (int at = from; at < to; at++) {
+      chars[at - from] = (char) text[at];
+    }
+    try {
+      return NumberInput.parseDouble(chars, 0, to - from, true);
+    } catch (NumberFormatException e) {
+      return Double.NaN;
+    }
+  }
+
+  /**
+   * Whether it is plain to see that the nearest double, rounded to as many digits, is this number.
+   */
+  boolean comesBackFrom(double nearest) {
+    if (count <= IN_DOUBLE || count > 17 || scale >= EXACT_POWERS.length) {
+      return count <= IN_DOUBLE && scale < EXACT_POWERS.length;
+    }
+    double scaled = Math.abs(nearest) * EXACT_POWERS[scale];
+    double lost = Math.fma(Math.abs(nearest), EXACT_POWERS[scale], -scaled);
+    long floor = (long) scaled;
+    return Math.abs((double) (floor - unscaled) + (scaled - (double) floor) + lost) < 0.499_999;
+  }
+
+  /** The reverse of {@link #valueOf}, for a number below 100 million. */
+  static long eightOf(int number) {
+    long fours = number / 10_000 | (long) (number % 10_000) << 32;
+    long hundreds = (fours * 10_486 >>> 20) & 0x0000007F0000007FL;
+    long pairs = (fours - 100 * hundreds) << 16 | hundreds;
+    long tens = (pairs * 103 >>> 10) & 0x000F000F000F000FL;
+    return (pairs - 10 * tens) << 8 | tens;
+  }
+
+  /**
+   * Prints a number that is not negative, and returns where it ends. It may write eight bytes more.
+   */
+  static int print(long number, byte[] into, int at) {
+    if (number >= 100_000_000) {
+      return print(number % 100_000_000, 8, into, print(number / 100_000_000, into, at));
+    }
+    long digits = eightOf((int) number);
+    int zeros = Long.numberOfTrailingZeros(digits | 1L << 56) >>> 3;
+    ValueList.LONGS.set(into, at, (digits | ZEROS) >>> (8 * zeros));
+    return at + 8 - zeros;
+  }
+
+  /** The same with exactly so many digits, and zeros in front. */
+  static int print(long number, int count, byte[] into, int from) {
+    int at = count > 8 ? print(number / 100_000_000, count - 8, into, from) : from;
+    int last = Math.min(8, count);
+    ValueList.LONGS.set(
+        into, at, (eightOf((int) (number % 100_000_000)) | ZEROS) >>> (64 - 8 * last));
+    return at + last;
   }
 }

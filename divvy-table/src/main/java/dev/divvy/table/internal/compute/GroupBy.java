@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.divvy.table.internal.value.JsonValues;
+import dev.divvy.table.internal.value.Swar;
 import dev.divvy.table.internal.vector.ColumnBatch;
 import dev.divvy.table.internal.vector.Dictionary;
 import dev.divvy.table.internal.vector.Field;
-import dev.divvy.table.internal.vector.JsonText;
 import dev.divvy.table.internal.vector.Leaf;
 import dev.divvy.table.internal.vector.LeafCursor;
 import dev.divvy.table.internal.vector.Scalars;
@@ -84,10 +84,11 @@ public final class GroupBy {
   /** JSON can spell one value in many ways. */
   private static Vector normalized(Field field, Vector json) {
     LeafCursor row = new LeafCursor(json);
+    Digits digits = new Digits();
     VectorBuilder out = new VectorBuilder(json.leaf, json.entries, json.values.bytes());
     for (int i = 0; i < json.entries; i++) {
       byte first = row.next() ? row.bytes[row.start] : (byte) 'n';
-      if (first != 'n' && hasOtherSpellings(field, row)) {
+      if (first != 'n' && hasOtherSpellings(field, row, digits)) {
         Object value = Scalars.decode(field, row.bytes, row.start, row.end);
         byte[] spelled =
             JsonValues.toJson(field.type() == Type.JSON ? JsonValues.sorted(value) : value)
@@ -100,12 +101,12 @@ public final class GroupBy {
     return out.build();
   }
 
-  private static boolean hasOtherSpellings(Field field, LeafCursor json) {
+  private static boolean hasOtherSpellings(Field field, LeafCursor json, Digits digits) {
     byte first = json.bytes[json.start];
     return field.type() != Type.JSON
         || (first == '"'
-            ? JsonText.hasEscapes(json.bytes, json.start, json.end)
-            : first != 't' && first != 'f' && !Digits.isPlain(json.bytes, json.start, json.end));
+            ? Swar.count(json.bytes, json.start, json.end, (byte) '\\') > 0
+            : first != 't' && first != 'f' && !digits.scan(json.bytes, json.start, json.end));
   }
 
   /** An upper bound on the codes so far. */

@@ -1,6 +1,6 @@
 package dev.divvy.table.internal.compute;
 
-import dev.divvy.internal.key.Keys;
+import dev.divvy.table.internal.value.Swar;
 import dev.divvy.table.internal.vector.ColumnBatch;
 import dev.divvy.table.internal.vector.ValueList;
 import dev.divvy.table.internal.vector.Vector;
@@ -17,7 +17,7 @@ public final class Hash {
 
   public static long[] ofRows(ColumnBatch batch) {
     long[] hashes = new long[batch.rows()];
-    batch.leaves().forEach(leaf -> add(leaf, hashes));
+    batch.leaves().forEach(leaf -> add(leaf, 0, hashes));
     return hashes;
   }
 
@@ -28,26 +28,48 @@ public final class Hash {
     return mixed ^ mixed >>> 29;
   }
 
-  /** Mixes a leaf's entries into the hashes of their rows. */
-  public static void add(Vector vector, long[] hashes) {
-    ValueList values = vector.values;
-    long[] ofValue = new long[values.count];
-    for (int i = 0; i < ofValue.length; i++) {
-      ofValue[i] =
-          values.width == 4 || values.width == 8
-              ? values.number(i)
-              : Keys.hash(values.data, values.start(i), values.end(i));
-    }
+  /** Mixes a leaf's entries into the hashes of their rows. Another salt gives unrelated hashes. */
+  public static void add(Vector vector, long salt, long[] hashes) {
+    long[] ofValue = ofValues(vector.values);
     int[] ids = vector.ids;
     if (vector.defs == null && vector.reps == null) {
       for (int row = 0; row < hashes.length; row++) {
-        hashes[row] = mix(hashes[row], ofValue[ids == null ? row : ids[row]]);
+        hashes[row] = mix(hashes[row] + salt, ofValue[ids == null ? row : ids[row]]);
       }
-      return;
+    } else {
+      addLevelled(vector, ofValue, salt, hashes);
     }
+  }
+
+  /** A value that fits in a word stands for itself. */
+  private static long[] ofValues(ValueList values) {
+    long[] words = new long[values.count];
+    for (int i = 0; i < words.length; i++) {
+      int start = values.start(i);
+      int length = values.end(i) - start;
+      words[i] =
+          length < 8
+              ? (Swar.padded(values.data, start) & ~(-1L << (8 * length))) | (long) length << 56
+              : values.width == 8
+                  ? Swar.at(values.data, start)
+                  : ofBytes(values.data, start, length);
+    }
+    return words;
+  }
+
+  private static long ofBytes(byte[] bytes, int from, int length) {
+    long hash = length;
+    for (int at = from; at < from + length - 8; at += 8) {
+      hash = mix(hash, Swar.at(bytes, at));
+    }
+    return mix(hash, Swar.at(bytes, from + length - 8));
+  }
+
+  private static void addLevelled(Vector vector, long[] ofValue, long salt, long[] hashes) {
     for (int entry = 0, row = -1, value = 0; entry < vector.entries; entry++) {
       row += vector.startsRow(entry) ? 1 : 0;
-      long hash = vector.reps == null ? hashes[row] : mix(hashes[row], vector.reps[entry]);
+      long hash =
+          vector.reps == null ? hashes[row] + salt : mix(hashes[row] + salt, vector.reps[entry]);
       int def = vector.def(entry);
       hashes[row] =
           def == vector.leaf.maxDef()

@@ -1,48 +1,48 @@
 package dev.divvy.table.internal.compute;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.divvy.table.internal.value.JsonValues;
+import dev.divvy.table.internal.value.Swar;
 import dev.divvy.table.internal.vector.ColumnBatch;
 import dev.divvy.table.internal.vector.Field;
-import dev.divvy.table.internal.vector.RowWalker;
-import dev.divvy.table.internal.vector.Scalars;
+import dev.divvy.table.internal.vector.JsonStrings;
+import dev.divvy.table.internal.vector.Leaf;
 import dev.divvy.table.internal.vector.Storage;
 import dev.divvy.table.internal.vector.ValueList;
 import dev.divvy.table.internal.vector.Vector;
-import dev.divvy.table.internal.vector.VectorBuilder;
 import dev.divvy.table.type.Type;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
-/** Prints a column of structs and lists as one of JSON. */
-final class JsonPrinter extends RowWalker {
-  /** A field, with what printing it takes: its name as a member, and for a leaf its printer. */
-  private record Part(
-      Field field, int leaf, ByteBuffer label, @Nullable TextPrinter printer, List<Part> children) {
-    static Part of(Field field, int leaf) {
-      List<Part> children = new ArrayList<>();
-      int next = leaf;
-      for (Field child : field.children()) {
-        children.add(of(child, next));
-        next += child.leafCount();
-      }
-      byte[] label = (JsonValues.toJson(field.name()) + ":").getBytes(UTF_8);
-      return new Part(
-          field,
-          leaf,
-          ByteBuffer.wrap(label),
-          field.isLeaf() ? new TextPrinter(field) : null,
-          children);
-    }
+/**
+ * Prints columns as JSON: first each leaf for all rows, and then each struct or list around those.
+ */
+public final class JsonPrinter {
+  private static final Leaf FLAT_TEXT = new Leaf(1, 0, -1);
+
+  private final String column;
+  private final List<Vector> leaves;
+
+  private JsonPrinter(String column, List<Vector> leaves) {
+    this.column = column;
+    this.leaves = leaves;
   }
 
-  private final Text out = new Text();
+  /** What stands before the value of the member at a position of an object. */
+  public static String label(int position, String name) {
+    return (position == 0 ? "{" : ",") + JsonValues.toJson(name) + ":";
+  }
 
-  private JsonPrinter(List<Vector> leaves) {
-    super(leaves, 0);
+  /** One column of a batch. Strings that need no escapes are not copied for this. */
+  public static Concat.Part part(String before, ColumnBatch batch, int column) {
+    Field field = batch.fields().get(column);
+    boolean isPlain =
+        field.type() == Type.STRING
+            && (field.isStoredAs(Storage.Physical.TEXT) || ValueCast.isPlainString(field))
+            && JsonStrings.arePlain(batch.vector(column).values);
+    Vector texts =
+        isPlain ? batch.vector(column) : Cast.to(field.spelled(Storage.JSON), batch, column).get(0);
+    return new Concat.Part(before, texts, isPlain, "null");
   }
 
   static boolean canPrint(Field column) {
@@ -54,51 +54,104 @@ final class JsonPrinter extends RowWalker {
                     || field.leafCount() == 0));
   }
 
+  /** Takes a column of structs or lists. */
   static Vector print(ColumnBatch batch, int column) {
     Field field = batch.fields().get(column);
-    Part root = Part.of(field, 0);
-    JsonPrinter printer = new JsonPrinter(batch.column(column));
-    VectorBuilder rows =
-        VectorBuilder.of(field.spelled(Storage.JSON), batch.rows(), 32L * batch.rows()).get(0);
-    for (int row = 0; row < batch.rows(); row++) {
-      printer.out.size = 0;
-      try {
-        printer.print(root, 0, 0);
-      } catch (Scalars.Misfit e) {
-        throw e.at(batch.places().of(row), field.name());
-      }
-      rows.addRow(printer.out.bytes, printer.out.bytes[0] == 'n' ? -1 : 0, printer.out.size);
-    }
-    return rows.build();
+    return new JsonPrinter(field.name(), batch.column(column)).print(field, 0, 0, 0);
   }
 
-  private void print(Part part, int parentDef, int rep) {
-    int def = part.field().isNullable() ? parentDef + 1 : parentDef;
-    if (skipsIfBelow(def, part.field(), part.leaf())) {
-      out.add("null");
-    } else if (part.printer() != null) {
-      ValueList values = valuesOf(part.leaf());
-      int slot = take(part.leaf());
-      if (!part.printer().printJson(values.data, values.start(slot), values.end(slot), out)) {
-        byte[] json = JsonValues.toJson(Scalars.decode(part.field(), values, slot)).getBytes(UTF_8);
-        out.add(json, 0, json.length);
-      }
-    } else if (part.field().repeats()) {
-      out.add('[');
-      for (boolean more = !skipsIfBelow(def + 1, part.field(), part.leaf()); more; ) {
-        print(part.children().get(0), def + 1, rep + 1);
-        more = continues(part.leaf(), rep);
-        out.add(more ? "," : "");
-      }
-      out.add(']');
-    } else {
-      for (int i = 0; i < part.children().size(); i++) {
-        Part member = part.children().get(i);
-        out.add(i == 0 ? '{' : ',');
-        out.add(member.label().array(), 0, member.label().limit());
-        print(member, def, rep);
-      }
-      out.add('}');
+  /**
+   * Gives one entry for each time that a field's parent is there.
+   *
+   * @param leaf its first
+   * @param rep how many lists it lies in
+   */
+  private Vector print(Field field, int leaf, int parentDef, int rep) {
+    Vector levels = leaves.get(leaf);
+    int def = field.isNullable() ? parentDef + 1 : parentDef;
+    int entries = levels.entries;
+    int present = entries;
+    byte[] defs = null;
+    if (levels.defs != null || levels.leaf.maxRep() > rep) {
+      defs = new byte[entries];
+      entries = flatten(levels, parentDef, def, rep, defs);
+      present = Swar.count(defs, 0, entries, (byte) 1);
+      defs = present == entries ? null : Arrays.copyOf(defs, entries);
     }
+    if (field.isLeaf()) {
+      return new Vector(
+          new Leaf(1, 0, levels.leaf.width()), entries, null, defs, levels.values, levels.ids);
+    }
+    ValueList texts =
+        field.repeats()
+            ? lists(field, leaf, def, rep, present)
+            : structs(field, leaf, def, rep, present);
+    return new Vector(FLAT_TEXT, entries, null, defs, texts, null);
+  }
+
+  private static int flatten(Vector levels, int parentDef, int def, int rep, byte[] into) {
+    int count = 0;
+    for (int entry = 0; entry < levels.entries; entry++) {
+      into[count] = (byte) ((def - 1 - levels.def(entry)) >>> 31);
+      count += ((parentDef - 1 - levels.def(entry)) & (levels.rep(entry) - rep - 1)) >>> 31;
+    }
+    return count;
+  }
+
+  private Concat.Part part(String before, Field field, int leaf, int parentDef, int rep) {
+    Vector flat = print(field, leaf, parentDef, rep);
+    Field own =
+        field.isLeaf()
+            ? new Field(
+                column, field.storedType(), true, field.storage(), List.of(), field.conversion())
+            : field.spelled(Storage.JSON);
+    return part(before, ColumnBatch.ofLeaves(List.of(own), List.of(flat), flat.entries), 0);
+  }
+
+  private ValueList structs(Field field, int leaf, int def, int rep, int count) {
+    List<Concat.Part> members = new ArrayList<>();
+    int next = leaf;
+    for (Field member : field.children()) {
+      members.add(part(label(members.size(), member.name()), member, next, def, rep));
+      next += member.leafCount();
+    }
+    Concat objects = new Concat(members, "}", count);
+    ValueList texts = new ValueList(-1, count, objects.data.length + 4 * count);
+    for (int i = 0; i < count; i++) {
+      texts.add(objects.data, objects.offsets[i], objects.offsets[i + 1]);
+    }
+    return texts;
+  }
+
+  private ValueList lists(Field field, int leaf, int def, int rep, int count) {
+    int[] firstElements = new int[count + 2];
+    int elements = findElements(leaves.get(leaf), def, rep, firstElements);
+    firstElements[count] = elements;
+    Concat all =
+        new Concat(
+            List.of(part(",", field.children().get(0), leaf, def + 1, rep + 1)), "", elements);
+    ValueList texts = new ValueList(-1, count, all.data.length + 6 * count + 16);
+    for (int i = 0; i < count; i++) {
+      int from = all.offsets[firstElements[i]];
+      int length = all.offsets[firstElements[i + 1]] - from;
+      int at = texts.open(length + 2);
+      Swar.copy(all.data, from, texts.data, at, length);
+      int end = at + Math.max(1, length);
+      texts.data[at] = '['; // In place of the first comma.
+      texts.data[end] = ']';
+      texts.close(end + 1);
+    }
+    return texts;
+  }
+
+  /** Notes how many elements come before each list, and returns how many there are. */
+  private static int findElements(Vector levels, int def, int rep, int[] before) {
+    int elements = 0;
+    for (int entry = 0, list = 0; entry < levels.entries; entry++) {
+      before[list] = elements;
+      list += ((def - 1 - levels.def(entry)) & (levels.rep(entry) - rep - 1)) >>> 31;
+      elements += ((def - levels.def(entry)) & (levels.rep(entry) - rep - 2)) >>> 31;
+    }
+    return elements;
   }
 }

@@ -1,49 +1,91 @@
 package dev.divvy.table.internal.compute;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.divvy.error.BadInputException;
 import dev.divvy.table.internal.vector.ColumnBatch;
-import dev.divvy.table.internal.vector.Dictionary;
 import dev.divvy.table.internal.vector.Field;
+import dev.divvy.table.internal.vector.JsonRecords;
 import dev.divvy.table.internal.vector.JsonText;
+import dev.divvy.table.internal.vector.LeafCursor;
+import dev.divvy.table.internal.vector.MemberNames;
+import dev.divvy.table.internal.vector.RowBatch;
 import dev.divvy.table.internal.vector.Storage;
 import dev.divvy.table.internal.vector.Vector;
 import dev.divvy.table.internal.vector.VectorBuilder;
 import dev.divvy.table.type.Type;
-import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Takes a column of JSON apart into the leaves of the structs and lists that were inferred for it.
+ * Takes JSON apart into the leaves of the structs and lists that were inferred for it, in one walk.
  */
 final class JsonShredder {
-  private final Field field;
-  private final ColumnBatch batch;
+  /** What all fields of one walk share. */
+  private static final class Walk {
+    final byte[] json;
+    final RowBatch.Places places;
+    final Runnable beforeUnusual;
+    int row;
+    int limit;
+
+    Walk(byte[] json, RowBatch.Places places, Runnable beforeUnusual) {
+      this.json = json;
+      this.places = places;
+      this.beforeUnusual = beforeUnusual;
+      this.limit = json.length;
+    }
+  }
+
+  private final Walk walk;
+  private final boolean isList;
+  private final Type type;
 
   /** Those of this field and all below it. */
-  private final List<VectorBuilder> leaves;
+  private final VectorBuilder[] leaves;
 
-  private final List<JsonShredder> children = new ArrayList<>();
+  private final JsonShredder[] children;
+  private final @Nullable MemberNames names;
   private final @Nullable ValueCast cast;
-  private final Dictionary names;
+
+  /** For the types that JSON spells without quotes. */
+  private final @Nullable TextParser parser;
 
   /** How many objects have been added, and how many had been when this member was last seen. */
   private int objects;
 
   private int seenIn;
 
-  private JsonShredder(Field field, String column, List<VectorBuilder> leaves, ColumnBatch batch) {
-    this.field = field;
-    this.batch = batch;
-    this.leaves = leaves;
+  private JsonShredder(
+      Field field, @Nullable String column, List<VectorBuilder> leaves, Walk walk) {
+    this.walk = walk;
+    this.isList = field.repeats();
+    this.type = field.type();
+    this.leaves = leaves.toArray(new VectorBuilder[0]);
     this.cast =
-        field.isLeaf() ? new ValueCast(field.spelled(Storage.JSON), field.named(column)) : null;
-    this.names = JsonText.dictionaryOf(Field.names(field.children()));
-    int next = 0;
-    for (Field child : field.children()) {
-      children.add(
+        field.isLeaf()
+            ? new ValueCast(
+                field.spelled(Storage.JSON),
+                field.named(requireNonNull(column)),
+                walk.beforeUnusual)
+            : null;
+    this.parser =
+        type == Type.LONG || type == Type.DOUBLE || type == Type.BOOLEAN
+            ? new TextParser(field)
+            : null;
+    this.names = field.isLeaf() || isList ? null : new MemberNames();
+    this.children = new JsonShredder[field.children().size()];
+    for (int i = 0, next = 0; i < children.length; i++) {
+      Field child = field.children().get(i);
+      children[i] =
           new JsonShredder(
-              child, column, List.copyOf(leaves.subList(next, next += child.leafCount())), batch));
+              child,
+              column == null ? child.name() : column,
+              leaves.subList(next, next += child.leafCount()),
+              walk);
+      if (names != null) {
+        names.idOf(child.name());
+      }
     }
   }
 
@@ -55,20 +97,34 @@ final class JsonShredder {
                 || field.storedType() instanceof Type.MapOf);
   }
 
+  /** Takes whole records, whose members are the columns. */
+  static ColumnBatch shred(List<Field> wanted, JsonRecords records, Runnable beforeUnusual) {
+    Field row = new Field("", new Type.Struct(List.of()), false, null, wanted, null);
+    List<VectorBuilder> leaves = VectorBuilder.of(row, records.rows, records.bytes() / 2);
+    Walk walk = new Walk(records.json, records.places, beforeUnusual);
+    JsonShredder root = new JsonShredder(row, null, leaves, walk);
+    for (; walk.row < records.rows; walk.row++) {
+      root.addMembers(records.objectOf(walk.row), 0, 0, 0);
+    }
+    return ColumnBatch.ofLeaves(wanted, VectorBuilder.build(leaves), records.rows);
+  }
+
+  /** Takes one column of a batch. */
   static List<Vector> shred(Field wanted, ColumnBatch batch, int column) {
-    Vector json = batch.vector(column);
-    JsonShredder root =
-        new JsonShredder(
-            wanted, wanted.name(), VectorBuilder.of(wanted, batch.rows(), json.bytes()), batch);
-    for (int row = 0, value = 0; row < batch.rows(); row++) {
-      if (json.def(row) == 0) {
-        root.addEmpty(0, 0);
+    LeafCursor json = new LeafCursor(batch.vector(column));
+    List<VectorBuilder> leaves =
+        VectorBuilder.of(wanted, batch.rows(), batch.vector(column).bytes());
+    Walk walk = new Walk(json.bytes, batch.places(), () -> {});
+    JsonShredder root = new JsonShredder(wanted, wanted.name(), leaves, walk);
+    for (; walk.row < batch.rows(); walk.row++) {
+      if (json.next()) {
+        walk.limit = json.end;
+        root.add(json.start, 0, 0, 0);
       } else {
-        int slot = json.slot(value++);
-        root.add(json.values.data, json.values.start(slot), json.values.end(slot), 0, 0, 0, row);
+        root.addEmpty(0, 0);
       }
     }
-    return VectorBuilder.build(root.leaves);
+    return VectorBuilder.build(leaves);
   }
 
   /**
@@ -77,55 +133,97 @@ final class JsonShredder {
    * @param def the definition level of its parent
    * @param depth how many lists it lies in
    */
-  private int add(byte[] json, int from, int limit, int def, int rep, int depth, int row) {
-    if (cast != null) {
-      int end = JsonText.end(json, from, limit);
-      leaves
-          .get(0)
-          .addEntry(
-              rep, cast.add(json, from, end, leaves.get(0).values, batch, row) ? def + 1 : def);
-      return end;
-    } else if (json[from] == 'n') {
+  private int add(int from, int def, int rep, int depth) {
+    byte first = walk.json[from];
+    if (first == 'n') {
       addEmpty(rep, def);
       return from + "null".length();
-    } else if (json[from] != (field.repeats() ? '[' : '{')) {
+    } else if (cast != null) {
+      return addLeaf(cast, from, def, rep);
+    } else if (first != (isList ? '[' : '{')) {
+      walk.beforeUnusual.run();
       throw new BadInputException(
-          batch.places().of(row) + " has changed since its columns were found; run again");
+          walk.places.of(walk.row) + " has changed since its columns were found; run again");
     }
+    return isList
+        ? addElements(from, def + 1, rep, depth + 1)
+        : addMembers(from, def + 1, rep, depth);
+  }
+
+  private int addLeaf(ValueCast general, int from, int def, int rep) {
+    byte[] json = walk.json;
+    VectorBuilder leaf = leaves[0];
+    boolean isString = json[from] == '"';
+    int end =
+        isString
+            ? JsonText.endOfAscii(json, from + 1) + 1
+            : JsonText.endOfWord(json, from, walk.limit);
+    long bits = isString || parser == null ? TextParser.NONE : parser.parse(json, from, end);
+    boolean isValue = true;
+    if (isString && type == Type.STRING && json[end - 1] == '"') {
+      leaf.values.add(json, from + 1, end - 1);
+    } else if (bits != TextParser.NONE && (type != Type.DOUBLE || isExact(bits, end - from))) {
+      leaf.values.addNumber(bits);
+    } else {
+      if (!isString || type != Type.STRING) {
+        walk.beforeUnusual.run();
+      }
+      end = JsonText.end(json, from, walk.limit);
+      isValue = general.add(json, from, end, leaf.values, walk.places, walk.row);
+    }
+    leaf.addEntry(rep, isValue ? def + 1 : def);
+    return end;
+  }
+
+  /** Whether the double that has just been parsed plainly gives its text back. */
+  private boolean isExact(long bits, int length) {
+    Digits digits = requireNonNull(parser).digits;
+    boolean hasExponent =
+        length
+            > digits.whole + digits.scale + (digits.isNegative ? 1 : 0) + Math.min(1, digits.scale);
+    return !hasExponent && digits.comesBackFrom(Double.longBitsToDouble(bits));
+  }
+
+  private int addElements(int from, int def, int rep, int depth) {
+    byte[] json = walk.json;
     int at = JsonText.next(json, from + 1);
-    if (field.repeats()) {
-      if (json[at] == ']') {
-        addEmpty(rep, def + 1);
-      }
-      for (int next = rep; json[at] != ']'; next = depth + 1) {
-        at =
-            JsonText.next(
-                json, children.get(0).add(json, at, limit, def + 2, next, depth + 1, row));
-      }
-      return at + 1;
+    if (json[at] == ']') {
+      addEmpty(rep, def);
     }
+    for (int next = rep; json[at] != ']'; next = depth) {
+      at = JsonText.next(json, children[0].add(at, def + 1, next, depth));
+    }
+    return at + 1;
+  }
+
+  private int addMembers(int from, int def, int rep, int depth) {
+    byte[] json = walk.json;
+    MemberNames known = requireNonNull(names);
+    int at = JsonText.next(json, from + 1);
+    int found = 0;
     for (objects++; json[at] != '}'; at = JsonText.next(json, at)) {
-      int nameEnd = JsonText.endOfString(json, at);
-      int id = JsonText.idOfName(names, json, at, nameEnd);
-      at = JsonText.next(json, nameEnd);
-      if (id < children.size() && children.get(id).seenIn != objects) {
-        children.get(id).seenIn = objects;
-        at = children.get(id).add(json, at, limit, def + 1, rep, depth, row);
+      at = known.read(json, at);
+      if (known.id() < children.length && children[known.id()].seenIn != objects) {
+        JsonShredder member = children[known.id()];
+        member.seenIn = objects;
+        found++;
+        at = member.add(at, def, rep, depth);
       } else {
-        at = JsonText.end(json, at, limit);
+        walk.beforeUnusual.run();
+        at = JsonText.end(json, at, walk.limit);
       }
     }
-    for (int i = 0; i < children.size(); i++) {
-      if (children.get(i).seenIn != objects) {
-        children.get(i).addEmpty(rep, def + 1);
+    for (int i = 0; found < children.length && i < children.length; i++) {
+      if (children[i].seenIn != objects) {
+        children[i].addEmpty(rep, def);
       }
     }
     return at + 1;
   }
 
   private void addEmpty(int rep, int def) {
-    for (int i = 0; i < leaves.size(); i++) {
-      leaves.get(i).addEntry(rep, def);
+    for (VectorBuilder leaf : leaves) {
+      leaf.addEntry(rep, def);
     }
   }
 }

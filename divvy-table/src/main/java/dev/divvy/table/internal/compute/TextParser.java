@@ -2,122 +2,135 @@ package dev.divvy.table.internal.compute;
 
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.core.io.NumberInput;
+import dev.divvy.table.internal.value.Swar;
 import dev.divvy.table.internal.value.ValueText;
 import dev.divvy.table.internal.vector.Field;
 import dev.divvy.table.internal.vector.Storage;
 import dev.divvy.table.internal.vector.ValueList;
 import dev.divvy.table.type.Type;
-import java.time.Month;
 import java.time.Year;
-import java.util.Arrays;
 
 /**
- * Parses the usual spellings of one leaf's values exactly as {@link ValueText#parse} would. For any
- * other it adds nothing, and returns false.
+ * Parses the usual spellings of one leaf's values exactly as {@link ValueText#parse} would. They
+ * are also those for which {@link TypeInference} finds this type, or a narrower one.
  */
 final class TextParser {
-  private static final long NONE = Long.MIN_VALUE;
-  private static final byte[] TRUE = {'t', 'r', 'u', 'e'};
-  private static final byte[] FALSE = {'f', 'a', 'l', 's', 'e'};
+  /** Stands for any other spelling. */
+  static final long NONE = Long.MIN_VALUE;
+
+  private static final long TRUE = Swar.wordOf("true");
+  private static final long FALSE = Swar.wordOf("false");
+  private static final long DATE = Swar.wordOf("0000-00-");
+  private static final long TIME = Swar.wordOf("00:00:00");
   private static final int DATE_LENGTH = "2024-03-01".length();
-  private static final int TIME_LENGTH = "10:00:00".length();
+
+  final Digits digits = new Digits();
 
   private final Type type;
   private final Storage storage;
-  private final boolean isPlain;
-  private final Digits digits = new Digits();
-  private final char[] chars = new char[40];
+  private final Spelling spelling;
+  private final int scale;
+  private final long perSecond;
+
+  /** What the size of a decimal stays below. */
+  private final long limit;
 
   TextParser(Field leaf) {
     this.type = leaf.storedType();
     this.storage = requireNonNull(leaf.storage());
-    this.isPlain = leaf.conversion() == null;
+    this.spelling = type == Type.FLOAT ? Spelling.OTHER : Spelling.of(leaf);
+    this.scale = type instanceof Type.Decimal decimal ? decimal.scale() : 0;
+    this.limit =
+        Digits.power(
+            type instanceof Type.Decimal decimal
+                ? Math.min(Digits.MAX_COUNT, decimal.precision())
+                : Digits.MAX_COUNT);
+    this.perSecond = 1_000_000_000 / Math.max(1, storage.unitNanos());
   }
 
-  boolean parse(byte[] text, int from, int to, ValueList out) {
-    long number =
-        !isPlain
-            ? NONE
-            : switch (storage.physical()) {
-              case BOOLEAN -> parseBoolean(text, from, to);
-              case INTEGER -> parseInteger(text, from, to);
-              case FLOATING -> storage.width() == 8 ? parseDouble(text, from, to) : NONE;
-              default -> NONE;
-            };
-    if (number != NONE) {
-      out.addNumber(number);
+  /** Returns the bits of the value, or {@link #NONE}. */
+  long parse(byte[] text, int from, int to) {
+    return switch (spelling) {
+      case BOOLEAN -> parseBoolean(text, from, to - from);
+      case INTEGER -> parseInteger(text, from, to);
+      case FLOATING -> parseDouble(text, from, to);
+      case DATE -> to - from == DATE_LENGTH ? parseDate(text, from) : NONE;
+      case MOMENT -> parseMoment(text, from, to);
+      case OTHER -> NONE;
+    };
+  }
+
+  /** Adds values for as long as they are usual, and returns the index of the first that is not. */
+  int parseAll(ValueList texts, int first, ValueList out) {
+    int index = first;
+    for (long bits;
+        index < texts.count
+            && (bits = parse(texts.data, texts.start(index), texts.end(index))) != NONE;
+        index++) {
+      out.addNumber(bits);
     }
-    return number != NONE;
+    return index;
   }
 
-  private static long parseBoolean(byte[] text, int from, int to) {
-    return Arrays.equals(text, from, to, TRUE, 0, TRUE.length)
-        ? 1
-        : Arrays.equals(text, from, to, FALSE, 0, FALSE.length) ? 0 : NONE;
+  private static long parseBoolean(byte[] text, int from, int length) {
+    int truth = 5 - length;
+    return truth >>> 1 == 0 && Swar.first(text, from, length) == FALSE + truth * (TRUE - FALSE)
+        ? truth
+        : NONE;
   }
 
   private long parseInteger(byte[] text, int from, int to) {
-    if (type == Type.DATE) {
-      return to - from == DATE_LENGTH ? parseDate(text, from) : NONE;
-    } else if (storage.unitNanos() > 0) {
-      return parseMoment(text, from, to);
-    } else if (!digits.scan(text, from, to) || !digits.fitsLong()) {
+    if (!digits.scan(text, from, to)
+        || digits.scale > scale
+        || digits.whole + scale > Digits.MAX_COUNT
+        || digits.isNegativeZero()) {
       return NONE;
     }
-    long number = digits.scale == 0 ? digits.signed() : NONE;
-    if (type instanceof Type.Decimal decimal) {
-      boolean fits =
-          digits.scale <= decimal.scale() && digits.whole + decimal.scale() <= Digits.MAX_COUNT;
-      number = fits ? digits.signed() * Digits.power(decimal.scale() - digits.scale) : NONE;
-      number =
-          fits && Math.abs(number) < Digits.power(Math.min(Digits.MAX_COUNT, decimal.precision()))
-              ? number
-              : NONE;
-    }
-    return storage.holds(number) ? number : NONE;
+    long number = digits.signed() * Digits.power(scale - digits.scale);
+    return Math.abs(number) < limit && storage.holds(number) ? number : NONE;
   }
 
   /** A long whole number may be an id that must not be rounded, so it is left to the slow way. */
   private long parseDouble(byte[] text, int from, int to) {
-    int exponent = from;
-    while (exponent < to && (text[exponent] | 0x20) != 'e') {
-      exponent++;
-    }
-    if (to - from > chars.length
-        || !digits.scan(text, from, exponent)
-        || (exponent == to && digits.scale == 0 && digits.whole > 15)) {
+    int exponent = to;
+    if (!digits.scan(text, from, to)) {
+      for (exponent = from; exponent < to && (text[exponent] | 0x20) != 'e'; ) {
+        exponent++;
+      }
+      if (exponent == to
+          || !Character.isDigit(text[to - 1])
+          || !digits.scan(text, from, exponent)) {
+        return NONE;
+      }
+    } else if (digits.scale == 0 && digits.whole > Digits.IN_DOUBLE) {
       return NONE;
     }
-    for (int at = from; at < to; at++) {
-      chars[at - from] = (char) text[at];
-    }
-    try {
-      double value = NumberInput.parseDouble(chars, 0, to - from, true);
-      return Double.isFinite(value) && Character.isDigit(text[to - 1])
-          ? Double.doubleToRawLongBits(value)
-          : NONE;
-    } catch (NumberFormatException e) {
-      return NONE;
-    }
+    double value = digits.toDouble(text, from, to, exponent < to);
+    return Double.isFinite(value) ? Double.doubleToRawLongBits(value) : NONE;
   }
 
   /** Counts in years that start in March, so that a leap day comes last. */
   private static long parseDate(byte[] text, int at) {
-    int year = number(text, at, 4);
-    int month = number(text, at + 5, 2);
-    int day = number(text, at + 8, 2);
-    if (text[at + 4] != '-'
-        || text[at + 7] != '-'
+    long head = Swar.at(text, at) ^ DATE;
+    long tail = (Swar.at(text, at + 2) >>> 48 ^ DATE & 0xFFFF) << 48;
+    int all = (int) Digits.valueOf(head & 0xFFFFFFFFL | head >>> 8 & 0xFFFF00000000L | tail);
+    int year = all / 10_000;
+    int month = all / 100 % 100;
+    int day = all % 100;
+    if ((head & 0xFF0000FF00000000L) != 0
         || year < 1
         || month < 1
         || month > 12
         || day < 1
-        || (day > 28 && day > Month.of(month).length(Year.isLeap(year)))) {
+        || day
+            > (month != 2
+                ? 30 + ((month + (month >> 3)) & 1)
+                : day == 29 && Year.isLeap(year) ? 29 : 28)) {
       return NONE;
     }
-    int years = month > 2 ? year : year - 1;
-    int months = month > 2 ? month - 3 : month + 9;
+    int early = (month - 3) >> 31;
+    int years = year + early;
+    int months = month - 3 - 12 * early;
     return 365L * years
         + years / 4
         - years / 100
@@ -130,51 +143,45 @@ final class TextParser {
   private long parseMoment(byte[] text, int from, int to) {
     int at = type == Type.TIME ? from : from + DATE_LENGTH + 1;
     int end = type == Type.TIMESTAMP ? to - 1 : to;
-    if (end - at < TIME_LENGTH
+    if (end - at < 8
         || (end < to && text[end] != 'Z')
         || (at > from && text[at - 1] != 'T' && text[at - 1] != ' ')) {
       return NONE;
     }
     long day = at > from ? parseDate(text, from) : 0;
-    int hour = number(text, at, 2);
-    int minute = number(text, at + 3, 2);
-    int second = number(text, at + 6, 2);
-    int places = end - at - TIME_LENGTH - 1;
-    int fraction =
-        places < 0
-            ? 0
-            : places == 0 || places > 9 || text[at + TIME_LENGTH] != '.'
-                ? -1
-                : number(text, end - places, places);
-    if (day == NONE
-        || text[at + 2] != ':'
-        || text[at + 5] != ':'
-        || (hour | minute | second | fraction) < 0
-        || hour > 23
-        || minute > 59
-        || second > 59) {
-      return NONE;
-    }
-    long nanos = places < 0 ? 0 : fraction * Digits.power(9 - places);
+    long time = Swar.at(text, at) ^ TIME;
+    int all = (int) Digits.valueOf(time);
+    int hour = all / 1_000_000;
+    int minute = all / 1000 % 100;
+    int second = all % 100;
     long seconds = 86_400 * day + 3600L * hour + 60L * minute + second;
-    boolean fits =
-        nanos % storage.unitNanos() == 0
-            && (storage.unitNanos() > 1 || Math.abs(seconds) < 9_000_000_000L);
-    return fits
-        ? seconds * (1_000_000_000 / storage.unitNanos()) + nanos / storage.unitNanos()
+    long fraction = end - at == 8 ? 0 : parseFraction(text, at + 8, end);
+    boolean isValid =
+        (time & 0x0000FF0000FF0000L) == 0 && all >= 0 && hour < 24 && minute < 60 && second < 60;
+    return isValid
+            && day != NONE
+            && fraction >= 0
+            && (storage.unitNanos() > 1 || Math.abs(seconds) < 9_000_000_000L)
+        ? seconds * perSecond + fraction
         : NONE;
   }
 
-  /** Returns -1 unless all are digits. */
-  private static int number(byte[] text, int from, int count) {
-    int number = 0;
-    for (int at = from; at < from + count; at++) {
-      int digit = text[at] - '0';
-      if (digit < 0 || digit > 9) {
+  /**
+   * Takes a point and up to nine digits. Returns -1 for anything else, or if the unit is too
+   * coarse.
+   */
+  private long parseFraction(byte[] text, int from, int to) {
+    if (text[from] != '.' || to - from < 2 || to - from > 10) {
+      return -1;
+    }
+    long nanos = 0;
+    for (int at = from + 1; at < to; at++) {
+      if (text[at] < '0' || text[at] > '9') {
         return -1;
       }
-      number = 10 * number + digit;
+      nanos = 10 * nanos + text[at] - '0';
     }
-    return number;
+    nanos *= Digits.power(10 - (to - from));
+    return nanos % storage.unitNanos() == 0 ? nanos / storage.unitNanos() : -1;
   }
 }

@@ -7,12 +7,14 @@ import com.fasterxml.jackson.core.io.NumberInput;
 import dev.divvy.error.BadInputException;
 import dev.divvy.internal.text.Amounts;
 import dev.divvy.table.internal.value.ValueText;
-import dev.divvy.table.internal.vector.ColumnBatch;
-import dev.divvy.table.internal.vector.Dictionary;
 import dev.divvy.table.internal.vector.Field;
+import dev.divvy.table.internal.vector.JsonRecords;
 import dev.divvy.table.internal.vector.JsonText;
+import dev.divvy.table.internal.vector.MemberNames;
+import dev.divvy.table.internal.vector.Projection;
 import dev.divvy.table.internal.vector.RowBatch;
 import dev.divvy.table.internal.vector.ValueList;
+import dev.divvy.table.internal.vector.Vector;
 import dev.divvy.table.type.Column;
 import dev.divvy.table.type.Type;
 import java.io.Serializable;
@@ -52,7 +54,7 @@ public final class TypeInference implements Serializable {
   private final int[] fieldsLeft;
 
   private final transient Digits digits = new Digits();
-  private transient @Nullable Dictionary names;
+  private transient @Nullable MemberNames names;
   private final transient List<TypeInference> membersById = new ArrayList<>();
 
   /** How many objects have been added, and how many its parent had when this was last seen. */
@@ -68,49 +70,53 @@ public final class TypeInference implements Serializable {
     this.fieldsLeft = fieldsLeft;
   }
 
-  /** Takes in columns of text, as members that are named by their positions. */
-  public void addColumns(ColumnBatch batch) {
-    for (int column = 0; column < batch.fields().size(); column++) {
-      member(Integer.toString(column)).addText(batch.vector(column).values);
+  /**
+   * Takes in rows: JSON objects, whose members are columns, or else the text of the named columns.
+   */
+  public void add(RowBatch batch, List<Column> named) {
+    JsonRecords records = batch.asJson();
+    for (int row = 0; records != null && row < records.rows; row++) {
+      addRecord(records, row);
+    }
+    List<Vector> texts = records != null ? List.of() : batch.decode(Projection.all(named)).leaves();
+    for (int column = 0; column < texts.size(); column++) {
+      member(Integer.toString(column)).addText(texts.get(column).values);
     }
   }
 
-  /** Takes in a JSON object, whose members are columns. */
-  public void addRecord(byte[] json, int from, int to, RowBatch.Places places, int row) {
+  private void addRecord(JsonRecords records, int row) {
     try {
-      addJson(json, from, to);
+      addJson(records.json, records.objectOf(row), records.json.length);
     } catch (NumberFormatException e) {
       throw new BadInputException(
-          places.of(row) + ": the exponent of a number is out of range; fix the line", e);
+          records.places.of(row) + ": the exponent of a number is out of range; fix the line", e);
     } catch (IllegalStateException e) {
-      throw new BadInputException(places.of(row) + ": " + e.getMessage() + "; fix the line", e);
+      throw new BadInputException(
+          records.places.of(row) + ": " + e.getMessage() + "; fix the line", e);
     }
   }
 
   private void addText(ValueList texts) {
     List<TextParser> parsers =
         SPELLED_TYPES.stream().map(type -> new TextParser(Field.of("", type))).toList();
-    ValueList parsed = new ValueList(8, 1, 0);
+
     int kind = 0;
     for (int i = 0; i < texts.count && !kinds.contains(Type.Simple.STRING); i++) {
       int from = texts.start(i);
       int to = texts.end(i);
-      if (digits.scan(texts.data, from, to) && !isNegativeZero(texts.data, from, to)) {
+      if (digits.scan(texts.data, from, to) && !digits.isNegativeZero()) {
         addDigits(texts.data, from, to);
         continue;
       }
       int tries = 0;
-      for (parsed.clear();
-          tries < parsers.size() && !parsers.get(kind).parse(texts.data, from, to, parsed);
+      for (;
+          tries < parsers.size()
+              && parsers.get(kind).parse(texts.data, from, to) == TextParser.NONE;
           tries++) {
         kind = (kind + 1) % parsers.size();
       }
       kinds.add((Type.Simple) (tries < parsers.size() ? SPELLED_TYPES.get(kind) : Type.STRING));
     }
-  }
-
-  private boolean isNegativeZero(byte[] text, int from, int to) {
-    return digits.isNegative && digits.unscaled == 0 && decimal(text, from, to).signum() == 0;
   }
 
   private static BigDecimal decimal(byte[] text, int from, int to) {
@@ -132,11 +138,11 @@ public final class TypeInference implements Serializable {
             && digits.scale > 0;
     wholeDigits = Math.max(wholeDigits, isFraction ? 0 : digits.whole);
     scale = Math.max(scale, digits.scale);
-    // Any 15 digits come back from a double.
     allDoubles =
         isJson
             && allDoubles
-            && (digits.whole + digits.scale <= 15
+            && (digits.whole + digits.scale <= Digits.IN_DOUBLE
+                || digits.comesBackFrom(digits.toDouble(text, from, to, false))
                 || ValueText.isExactDouble(decimal(text, from, to)));
   }
 
@@ -172,22 +178,24 @@ public final class TypeInference implements Serializable {
 
   private int addObject(byte[] json, int from, int limit) {
     members();
-    names = names == null ? new Dictionary(-1) : names;
+    names = names == null ? new MemberNames() : names;
     int at = JsonText.next(json, from + 1);
     for (objects++; json[at] != '}'; ) {
-      int nameEnd = JsonText.endOfString(json, at);
-      int id = JsonText.idOfName(names, json, at, nameEnd);
+      int value = names.read(json, at);
+      int id = names.id();
       if (id == membersById.size()) {
-        membersById.add(member(new String(names.values.copyOf(id), UTF_8)));
+        membersById.add(member(names.name(id)));
       }
       TypeInference member = membersById.get(id);
       if (member.seenIn == objects) {
         // Of two members with one name, a column could hold only one.
         throw new IllegalStateException(
-            "an object has the key " + new String(json, at, nameEnd - at, UTF_8) + " twice");
+            "an object has the key "
+                + new String(json, at, JsonText.endOfString(json, at) - at, UTF_8)
+                + " twice");
       }
       member.seenIn = objects;
-      at = JsonText.next(json, member.addJson(json, JsonText.next(json, nameEnd), limit));
+      at = JsonText.next(json, member.addJson(json, value, limit));
     }
     return at + 1;
   }
@@ -233,17 +241,20 @@ public final class TypeInference implements Serializable {
     }
   }
 
-  public List<Column> columns() {
-    return members().entrySet().stream()
-        .map(member -> new Column(member.getKey(), member.getValue().type()))
-        .toList();
+  /** The named columns with their types or, if none are named, the members of JSON objects. */
+  public List<Column> columns(List<Column> named) {
+    return named.isEmpty()
+        ? members().entrySet().stream()
+            .map(member -> new Column(member.getKey(), member.getValue().type()))
+            .toList()
+        : IntStream.range(0, named.size())
+            .mapToObj(i -> new Column(named.get(i).name(), member(Integer.toString(i)).type()))
+            .toList();
   }
 
-  /** These columns, with the types that {@link #addColumns} has found for them. */
-  public List<Column> typed(List<Column> columns) {
-    return IntStream.range(0, columns.size())
-        .mapToObj(i -> new Column(columns.get(i).name(), member(Integer.toString(i)).type()))
-        .toList();
+  /** Whether some column is text only because it has had no value yet. */
+  public boolean hasOpenText() {
+    return members().values().stream().anyMatch(column -> column.kinds.isEmpty());
   }
 
   private Type type() {
@@ -253,7 +264,7 @@ public final class TypeInference implements Serializable {
     } else if (elements != null) {
       return new Type.ListOf(elements.type());
     } else if (members != null) {
-      return members.isEmpty() ? any : new Type.Struct(columns());
+      return members.isEmpty() ? any : new Type.Struct(columns(List.of()));
     } else if (!kinds.contains(Type.Simple.LONG) || allLongs) {
       return kinds.isEmpty() ? Type.STRING : kinds.iterator().next();
     }

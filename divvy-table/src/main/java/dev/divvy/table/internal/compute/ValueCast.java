@@ -3,40 +3,49 @@ package dev.divvy.table.internal.compute;
 import static java.util.Objects.requireNonNull;
 
 import dev.divvy.table.internal.value.Transcoding;
-import dev.divvy.table.internal.vector.ColumnBatch;
 import dev.divvy.table.internal.vector.Field;
-import dev.divvy.table.internal.vector.JsonText;
+import dev.divvy.table.internal.vector.JsonStrings;
+import dev.divvy.table.internal.vector.RowBatch;
 import dev.divvy.table.internal.vector.Scalars;
 import dev.divvy.table.internal.vector.Shredder;
 import dev.divvy.table.internal.vector.Storage;
 import dev.divvy.table.internal.vector.ValueList;
 import dev.divvy.table.type.Type;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** Casts the values of one leaf to another. One thread uses it. */
 final class ValueCast {
   private final Field from;
   private final Field to;
   private final Storage target;
+  private final Runnable beforeUnusual;
   private final boolean isFromText;
   private final boolean isFromJson;
 
   /** Whether the target holds the very text that CSV would. */
   private final boolean isToText;
 
-  private final TextParser parser;
-  private final TextPrinter printer;
-  private final Text scratch = new Text();
+  // Text that has a type is parsed, and numbers are printed. From typed text to JSON takes both.
+  private final @Nullable TextParser parser;
+  private final @Nullable TextPrinter printer;
 
-  ValueCast(Field from, Field to) {
+  ValueCast(Field from, Field to, Runnable beforeUnusual) {
     this.from = from;
     this.to = to;
+    this.beforeUnusual = beforeUnusual;
     this.target = requireNonNull(to.storage());
     this.isFromText = from.isStoredAs(Storage.Physical.TEXT) || isPlainString(from);
     this.isFromJson = from.isStoredAs(Storage.Physical.JSON);
     this.isToText = target.equals(Storage.TEXT) || isPlainString(to);
-    this.parser = new TextParser(to);
-    this.printer = new TextPrinter(from);
+    boolean isSpelled = isFromText || isFromJson;
+    Field number = !isSpelled ? from : target.isSpelled() ? Field.of(from.column()) : to;
+    boolean isDirect =
+        number.isLeaf() && !(isSpelled && (isToText || (isFromJson && target.isSpelled())));
+    this.parser =
+        isDirect && isSpelled && from.type().equals(number.type()) ? new TextParser(number) : null;
+    this.printer =
+        isDirect && (target.isSpelled() || isToText) ? new TextPrinter(number, !isToText) : null;
   }
 
   static boolean isPlainString(Field leaf) {
@@ -56,25 +65,40 @@ final class ValueCast {
                 && Objects.equals(from.conversion(), to.conversion())));
   }
 
+  /** Adds all values, or returns false at one that is a null. */
+  boolean addAll(ValueList values, ValueList out) {
+    for (int slot = 0; slot < values.count; slot++) {
+      if (parser != null && printer == null && isFromText) {
+        slot = parser.parseAll(values, slot, out);
+      } else if (printer != null && !isFromText) {
+        slot = printer.printAll(values, slot, out);
+      }
+      if (slot < values.count && !add(values.data, values.start(slot), values.end(slot), out)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
   /** As the other {@code add}, and names the row of a value that is refused. */
-  boolean add(byte[] bytes, int start, int end, ValueList out, ColumnBatch batch, int row) {
+  boolean add(byte[] bytes, int start, int end, ValueList out, RowBatch.Places places, int row) {
     try {
       return add(bytes, start, end, out);
     } catch (Scalars.Misfit e) {
-      throw e.at(batch.places().of(row), to.name());
+      throw e.at(places.of(row), to.name());
     } catch (ArithmeticException | ClassCastException e) {
-      throw Shredder.cannotHold(
-          to, Scalars.decode(from, bytes, start, end), batch.places().of(row), e);
+      throw Shredder.cannotHold(to, Scalars.decode(from, bytes, start, end), places.of(row), e);
     }
   }
 
   /** Adds one value, or returns false if it is a null: blank text, or JSON's own. */
-  boolean add(byte[] bytes, int start, int end, ValueList out) {
+  private boolean add(byte[] bytes, int start, int end, ValueList out) {
     if (isFromJson && bytes[start] == 'n') {
       return false;
     } else if (addQuickly(bytes, start, end, out)) {
       return true;
     }
+    beforeUnusual.run();
     Object value = Scalars.decode(from, bytes, start, end);
     if (value != null) {
       Scalars.encode(to, to.conversion() == null ? value : to.conversion().encode(value), out);
@@ -86,30 +110,32 @@ final class ValueCast {
     int quote = isFromJson && bytes[start] == '"' ? 1 : 0;
     if (isFromJson && to.type() == Type.JSON && to.conversion() == null && !isToText) {
       out.add(bytes, start, end);
-      return true;
-    } else if (isToText && (isFromText || isFromJson)) {
-      byte[] unescaped = quote == 0 ? null : JsonText.unescaped(bytes, start, end);
-      if (unescaped != null) {
-        out.add(unescaped, 0, unescaped.length);
-      } else if (Transcoding.isUtf8(bytes, start, end)) {
-        out.add(bytes, start + quote, end - quote);
-      } else {
+    } else if ((isToText && (isFromText || isFromJson))
+        || (isFromText && from.type() == Type.STRING && target.isSpelled())) {
+      if (!Transcoding.isUtf8(bytes, start, end)) {
         throw Scalars.Misfit.notText(from);
+      } else if (!isToText) {
+        JsonStrings.quote(bytes, start, end, out);
+      } else if (quote == 1) {
+        JsonStrings.unquote(bytes, start, end, out);
+      } else {
+        out.add(bytes, start, end);
       }
-      return true;
-    } else if (target.isSpelled()) {
-      scratch.size = 0;
-      boolean isPrinted =
-          isToText
-              ? printer.print(bytes, start, end, scratch)
-              : printer.printJson(bytes, start, end, scratch);
-      if (isPrinted) {
-        out.add(scratch.bytes, 0, scratch.size);
+    } else if (parser == null) {
+      return printer != null
+          && !isFromText
+          && printer.print(ValueList.number(bytes, start, end - start), out);
+    } else if (printer != null
+        && from.type() instanceof Type.Decimal
+        && parser.digits.scan(bytes, start, end)) {
+      out.add(bytes, start, end); // It keeps its own number of places.
+    } else {
+      long bits = parser.parse(bytes, start + quote, end - quote);
+      if (bits == TextParser.NONE || printer != null) {
+        return bits != TextParser.NONE && requireNonNull(printer).print(bits, out);
       }
-      return isPrinted;
+      out.addNumber(bits);
     }
-    return (isFromText || isFromJson)
-        && from.type().equals(to.type())
-        && parser.parse(bytes, start + quote, end - quote, out);
+    return true;
   }
 }

@@ -34,6 +34,10 @@ public final class Columns implements Serializable {
     return all;
   }
 
+  synchronized boolean areFound() {
+    return all != null;
+  }
+
   /** Finds the columns that a user named, with no pass if they are all among the known. */
   public Projection pick(List<String> names) {
     List<Column> among = ColumnNames.of(known).containsAll(names) ? known : all();

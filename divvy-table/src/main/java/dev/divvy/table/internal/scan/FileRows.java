@@ -1,6 +1,5 @@
 package dev.divvy.table.internal.scan;
 
-import dev.divvy.function.Fn0;
 import dev.divvy.internal.block.Block;
 import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.block.Morsel;
@@ -12,28 +11,30 @@ import dev.divvy.internal.plan.Plan;
 import dev.divvy.internal.plan.Runner;
 import dev.divvy.internal.plan.Task;
 import dev.divvy.internal.spill.SpillableBuffer;
-import dev.divvy.internal.step.Checked;
 import dev.divvy.internal.verb.Verbs;
 import dev.divvy.report.Finding;
+import dev.divvy.table.internal.compute.TypeInference;
 import dev.divvy.table.internal.spi.FormatReader;
 import dev.divvy.table.internal.spi.Suffix;
-import dev.divvy.table.internal.spi.Survey;
 import dev.divvy.table.internal.vector.RowBatch;
 import dev.divvy.table.internal.vector.RowRef;
 import dev.divvy.table.option.Compression;
+import dev.divvy.table.type.Column;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.IntStream;
 
 /** The rows of an input's files, each by itself and with only the columns that it holds. */
-public final class FileRows implements Survey, Serializable {
+public final class FileRows implements Serializable {
   /** The note that a task leaves when it has read a file to its end. */
   record FileRead(String name, long rows) implements Serializable {}
 
   private static final int SURVEY_TASKS = 64;
+  private static final long SAMPLE_BYTES = 256 << 10;
 
   private final transient Runner runner;
   private final List<InputFile> files;
@@ -66,8 +67,49 @@ public final class FileRows implements Survey, Serializable {
         .onEnd(() -> task.note(index, new FileRead(files.get(index).name(), rows[0])));
   }
 
-  @Override
-  public <R> R run(Fn0<R> start, Adding<R, RowBatch> add, Adding<R, R> merge) {
+  /** Reads every row for its types. Takes the columns as {@link TypeInference#add} does. */
+  TypeInference infer(List<Column> named) {
+    return survey(
+        (partition, blocks, task) ->
+            merged(
+                task.mapAhead(
+                    Morsel.gather(blocks, 1, Morsel.MAX_BYTES), chunk -> infer(chunk, named))));
+  }
+
+  /** The same for only the first rows. */
+  TypeInference sample(List<Column> named) {
+    Plan<RowRef> all =
+        new Plan.Source<>(
+            "sample",
+            1,
+            (partition, task) ->
+                Cursor.<Integer>pulling(IntStream.range(0, files.size()).iterator())
+                    .flatMap(index -> read(index, task)));
+    try (Job job = runner.startJob("guess the columns").withoutAdvice()) {
+      return job.run(
+              "guess the columns",
+              all,
+              (partition, blocks, task) -> {
+                Morsel<RowRef> first = Morsel.gather(blocks, Long.MAX_VALUE, SAMPLE_BYTES).next();
+                return first == null ? new TypeInference() : infer(first, named);
+              })
+          .get(0);
+    }
+  }
+
+  private static TypeInference infer(Morsel<RowRef> rows, List<Column> named) {
+    TypeInference types = new TypeInference();
+    rows.blocks().forEach(block -> RowBatch.load(block).drain(batch -> types.add(batch, named)));
+    return types;
+  }
+
+  private static TypeInference merged(Cursor<TypeInference> parts) {
+    TypeInference all = new TypeInference();
+    parts.drain(all::merge);
+    return all;
+  }
+
+  private TypeInference survey(Action<RowRef, TypeInference> action) {
     SpillableBuffer buffer =
         runner.runsHere() ? SpillableBuffer.onDisk(runner.openScratchFile()) : null;
     Plan<RowRef> all =
@@ -76,25 +118,16 @@ public final class FileRows implements Survey, Serializable {
             files.size(),
             (index, task) ->
                 buffer == null ? read(index, task) : readAndSpool(index, buffer, task));
-    Action<RowRef, R> action =
-        (partition, blocks, task) -> {
-          R seen = Checked.call(start::call);
-          task.mapAhead(
-                  Morsel.gather(blocks, 1, Morsel.MAX_BYTES),
-                  chunk -> {
-                    R part = Checked.call(start::call);
-                    chunk.load().forEach(batch -> add.accept(part, (RowBatch) batch));
-                    return part;
-                  })
-              .drain(part -> merge.accept(seen, part));
-          return seen;
-        };
     try (Job job = runner.startJob("find the columns").withoutAdvice()) {
-      R result = Checked.call(start::call);
-      job.run("find the columns", Verbs.coalesce(all, Origin.of("read"), SURVEY_TASKS), action)
-          .forEach(seen -> merge.accept(result, seen));
+      TypeInference types =
+          merged(
+              Cursor.over(
+                  job.run(
+                      "find the columns",
+                      Verbs.coalesce(all, Origin.of("read"), SURVEY_TASKS),
+                      action)));
       surveyFindings.addAll(job.report().findings());
-      return result;
+      return types;
     }
   }
 
@@ -113,7 +146,11 @@ public final class FileRows implements Survey, Serializable {
   /** Makes sure that the rows can be read by more than one job. */
   public void allowRereading() {
     if (spooled.isEmpty() && files.stream().anyMatch(InputFile::isStream)) {
-      run(Object::new, (nothing, batch) -> {}, (nothing, more) -> {});
+      survey(
+          (partition, blocks, task) -> {
+            blocks.drain(block -> {});
+            return new TypeInference();
+          });
     }
   }
 }

@@ -8,6 +8,7 @@ import dev.divvy.internal.io.Listing;
 import dev.divvy.internal.plan.Origin;
 import dev.divvy.internal.plan.Plan;
 import dev.divvy.internal.plan.Runner;
+import dev.divvy.internal.plan.Step;
 import dev.divvy.table.internal.spi.ReadSpec;
 import dev.divvy.table.internal.spi.TableSource;
 import dev.divvy.table.internal.vector.RowRef;
@@ -18,6 +19,7 @@ import java.util.Deque;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -58,6 +60,26 @@ public record Relation(
 
   public Relation then(Verb next) {
     return new Relation(divvy, plan(), next, columns, scans, isAsRead && verb == null);
+  }
+
+  /**
+   * The same rows with the columns that the first of them suggest, where that saves a pass. A job
+   * on them fails as on bad input if the guess is wrong.
+   */
+  public Optional<Relation> withGuessedTypes() {
+    return (isAsRead ? scans.get(0).guessTypes() : Optional.<TypeGuess>empty())
+        .map(
+            guess ->
+                new Relation(
+                    divvy,
+                    base.then(
+                        Step.pure(
+                            Origin.of("read").part("convert"),
+                            (partition, blocks, task) -> task.mapAhead(blocks, guess::convert))),
+                    verb,
+                    Columns.of(guess.columns()),
+                    scans,
+                    true));
   }
 
   /** Null unless there is exactly one. */

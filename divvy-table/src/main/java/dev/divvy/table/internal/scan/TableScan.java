@@ -24,7 +24,6 @@ import dev.divvy.table.internal.spi.PartitionSpec;
 import dev.divvy.table.internal.spi.ReadSpec;
 import dev.divvy.table.internal.spi.Rejects;
 import dev.divvy.table.internal.spi.Suffix;
-import dev.divvy.table.internal.spi.Survey;
 import dev.divvy.table.internal.spi.TableSource;
 import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.internal.vector.Projection;
@@ -74,6 +73,10 @@ public final class TableScan implements Serializable {
   private final PartitionColumns keys;
   private final FormatReader reader;
   private final FileRows rows;
+
+  /** As {@link TypeInference#add} takes the columns; or null if their types are not inferred. */
+  private final @Nullable List<Column> untyped;
+
   private final Columns ownColumns;
   private final Columns columns;
 
@@ -110,32 +113,39 @@ public final class TableScan implements Serializable {
               + format()
               + " has types of its own, and Divvy changes none; give ReadOptions.schema only for the keys of its folders");
     }
-    List<Column> known =
-        options.inferTypes() && traits.isDelimited()
-            ? inferTypes(reader.knownColumns(), rows)
-            : reader.knownColumns();
+    boolean infersText = options.inferTypes() && traits.isDelimited();
+    this.untyped =
+        traits.namesColumnsInRows() ? List.of() : infersText ? reader.knownColumns() : null;
+    List<Column> named = untyped;
+    List<Column> known = infersText ? List.of() : reader.knownColumns();
+    List<Column> withKeys = infersText ? known : declared(keys.insertInto(known));
     this.ownColumns =
-        traits.namesColumnsInRows()
-            ? new Columns(declared(known), () -> declared(reader.columns(rows)))
-            : Columns.of(declared(known));
-    List<Column> withKeys = declared(keys.insertInto(known));
+        named == null
+            ? Columns.of(declared(known))
+            : new Columns(declared(known), () -> declared(rows.infer(named).columns(named)));
     this.columns =
-        traits.namesColumnsInRows()
-            ? new Columns(withKeys, () -> declared(keys.insertInto(ownColumns.all())))
-            : Columns.of(withKeys);
+        named == null
+            ? Columns.of(withKeys)
+            : new Columns(withKeys, () -> declared(keys.insertInto(ownColumns.all())));
+    if (infersText && !keys.names().isEmpty()) {
+      columns.all(); // Tasks need them to put the keys in.
+    }
     if (!declared.isEmpty() && !columns.all().isEmpty()) {
       declared.forEach(column -> ColumnNames.find(ColumnNames.of(columns.all()), column.name()));
     }
   }
 
-  private static List<Column> inferTypes(List<Column> columns, Survey survey) {
-    Projection all = Projection.all(columns);
-    return survey
-        .run(
-            TypeInference::new,
-            (types, batch) -> types.addColumns(batch.decode(all)),
-            TypeInference::merge)
-        .typed(columns);
+  /**
+   * Returns nothing unless the columns take a pass that has not been made, and their files can be
+   * read again.
+   */
+  Optional<TypeGuess> guessTypes() {
+    return untyped == null
+            || ownColumns.areFound()
+            || !keys.names().isEmpty()
+            || files.stream().anyMatch(InputFile::isStream)
+        ? Optional.empty()
+        : Optional.of(new TypeGuess(rows.sample(untyped), untyped));
   }
 
   /** Gives columns the types that the user's schema has for them. */

@@ -22,11 +22,6 @@ public interface FormatReader extends Serializable {
   /** Columns that are known to exist without reading every row. For most formats, all of them. */
   List<Column> knownColumns();
 
-  /** All columns. Only a format that does not state them runs the survey. */
-  default List<Column> columns(Survey survey) {
-    return knownColumns();
-  }
-
   /** Refuses if the names of the columns are bytes that could be passed on, but not decoded. */
   default void requireTextNames() {}
 

@@ -1,5 +1,7 @@
 package dev.divvy.table.internal.value;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
@@ -19,18 +21,36 @@ public final class Swar {
     return (long) LONGS.get(bytes, at);
   }
 
-  /** As {@link #at}, with letters in place of the bytes from {@code end} on. */
-  public static long before(byte[] bytes, int at, int end) {
-    long word =
-        at + 8 <= bytes.length ? at(bytes, at) : at(Arrays.copyOfRange(bytes, at, at + 8), 0);
-    long kept = -1L >>> (64 - 8 * Math.min(8, end - at));
-    return (word & kept) | (pattern((byte) 'x') & ~kept);
+  /** As {@link #at}, with zeros for the bytes past the array's end. */
+  public static long padded(byte[] bytes, int at) {
+    return at <= bytes.length - 8 ? at(bytes, at) : nearEnd(bytes, at);
   }
 
-  /** Appends a value. Most are moved as one word, which may reach past their end. */
+  private static long nearEnd(byte[] bytes, int at) {
+    return at(Arrays.copyOfRange(bytes, at, at + 8), 0);
+  }
+
+  /** The first eight of some bytes, or else all and then zeros. There is at least one. */
+  public static long first(byte[] bytes, int at, int count) {
+    return padded(bytes, at) & (-1L >>> (64 - 8 * Math.min(8, count)));
+  }
+
+  /** As {@link #at}, with letters in place of the bytes from {@code end} on. */
+  public static long before(byte[] bytes, int at, int end) {
+    long kept = -1L >>> (64 - 8 * Math.min(8, end - at));
+    return (padded(bytes, at) & kept) | (pattern((byte) 'x') & ~kept);
+  }
+
+  /** Up to eight characters of ASCII. */
+  public static long wordOf(String text) {
+    return padded(text.getBytes(UTF_8), 0);
+  }
+
+  /** Appends a value. Most are moved as two words, which may reach past their end. */
   public static void copy(byte[] bytes, int from, byte[] into, int at, int count) {
-    if (count <= 8 && from + 8 <= bytes.length && at + 8 <= into.length) {
+    if (count <= 16 && from <= bytes.length - 16 && at <= into.length - 16) {
       LONGS.set(into, at, at(bytes, from));
+      LONGS.set(into, at + 8, at(bytes, from + 8));
     } else {
       System.arraycopy(bytes, from, into, at, count);
     }
@@ -54,11 +74,54 @@ public final class Swar {
     return quoted != 0 ? Integer.MAX_VALUE : sumOfBytes(counts);
   }
 
-  /**
-   * The index of the first byte that {@link #matches} has marked, with no branch on any compiler.
-   */
+  /** The index of the first byte that {@link #matches} has marked, or 8. */
   public static int first(long marks) {
-    return sumOfBytes((((marks & -marks) - 1) >>> 7) & ONES);
+    return Long.numberOfTrailingZeros(marks) >>> 3;
+  }
+
+  /** As {@link #matches}, for the ASCII bytes that are below one, or equal one of two others. */
+  public static long marks(long word, int below, int a, int b) {
+    long low = word & LOW_BITS;
+    return ~((((low ^ ONES * a) + LOW_BITS)
+            & ((low ^ ONES * b) + LOW_BITS)
+            & (low + ONES * (0x80 - below)))
+        | word
+        | LOW_BITS);
+  }
+
+  /** The position of the first of two ASCII bytes, or else {@code to}. */
+  public static int indexOf(byte[] bytes, int from, int to, int a, int b) {
+    int at = from;
+    for (int passed = 8; passed == 8 && at < to; at += passed) {
+      passed = first(marks(padded(bytes, at), 0, a, b));
+    }
+    return Math.min(at, to);
+  }
+
+  /** How many of some bytes {@link #marks} would mark. */
+  public static int countAny(byte[] bytes, int from, int to, int below, int a, int b) {
+    int count = 0;
+    int at = from;
+    for (; at + 8 <= to; at += 8) {
+      count += sumOfBytes(marks(at(bytes, at), below, a, b) >>> 7);
+    }
+    return at == to
+        ? count
+        : count + sumOfBytes(marks(padded(bytes, at), below, a, b) << (64 - 8 * (to - at)) >>> 7);
+  }
+
+  /** How many of some ASCII bytes equal one. */
+  public static int count(byte[] bytes, int from, int to, byte wanted) {
+    long pattern = pattern(wanted);
+    int count = 0;
+    int at = from;
+    for (; at + 8 <= to; at += 8) {
+      count += sumOfBytes(matches(at(bytes, at), pattern) >>> 7);
+    }
+    for (; at < to; at++) {
+      count += bytes[at] == wanted ? 1 : 0;
+    }
+    return count;
   }
 
   public static int sumOfBytes(long word) {

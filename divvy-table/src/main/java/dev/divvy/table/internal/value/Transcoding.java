@@ -26,7 +26,36 @@ public final class Transcoding {
   }
 
   public static boolean isUtf8(byte[] bytes, int from, int to) {
-    return isAscii(bytes, from, to) || decode(bytes, from, to, UTF_8) != null;
+    int at = from;
+    while (at >= 0 && at < to) {
+      long high = Swar.first(bytes, at, to - at) & Swar.HIGH_BITS;
+      at = high == 0 ? at + 8 : endOfNonAscii(bytes, at + Swar.first(high), to);
+    }
+    return at >= 0;
+  }
+
+  /**
+   * Passes over the characters outside ASCII that start at a position. Returns -1 if one is not
+   * UTF-8.
+   */
+  public static int endOfNonAscii(byte[] bytes, int from, int to) {
+    int at = from;
+    while (at < to && bytes[at] < 0) {
+      int word = (int) Swar.padded(bytes, at);
+      // The first two bytes tell whether the form is the shortest, and the code point one that
+      // exists.
+      int start = (word & 0xFF) << 8 | (word >> 8 & 0xFF);
+      if ((word & 0xC0E0) == 0x80C0 && start >= 0xC280) {
+        at += 2;
+      } else if ((word & 0xC0C0F0) == 0x8080E0 && start >= 0xE0A0 && start >>> 5 != 0xEDA0 >>> 5) {
+        at += 3;
+      } else if ((word & 0xC0C0C0F8) == 0x808080F0 && start >= 0xF090 && start < 0xF490) {
+        at += 4;
+      } else {
+        return -1;
+      }
+    }
+    return at > to ? -1 : at;
   }
 
   public static boolean isAscii(byte[] bytes, int from, int to) {
@@ -45,16 +74,19 @@ public final class Transcoding {
   public static byte[] encode(String text, Charset charset) {
     byte[] bytes = text.getBytes(charset);
     if (!new String(bytes, charset).equals(text)) {
-      throw new BadInputException(
-          charset.equals(UTF_8)
-              ? "a value holds half of a surrogate pair, which is no text; fix it, or keep it as JSON Lines"
-              : "a value has a character that "
+      throw charset.equals(UTF_8)
+          ? halfOfPair()
+          : new BadInputException(
+              "a value has a character that "
                   + charset
-                  + ", the first file's encoding, lacks; write UTF-8 with "
-                  + "TableWriter.excel"
-                  + ", or put a UTF-8 file first");
+                  + ", the first file's encoding, lacks; write UTF-8 with TableWriter.excel, or put a UTF-8 file first");
     }
     return bytes;
+  }
+
+  public static BadInputException halfOfPair() {
+    return new BadInputException(
+        "a value holds half of a surrogate pair, which is no text; fix it, or keep it as JSON Lines");
   }
 
   /** What to throw where text is needed, and the bytes are none. */

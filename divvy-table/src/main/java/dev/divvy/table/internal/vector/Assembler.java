@@ -1,5 +1,7 @@
 package dev.divvy.table.internal.vector;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.divvy.error.BadInputException;
 import dev.divvy.table.type.Type;
 import java.util.ArrayList;
@@ -8,10 +10,55 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Puts one row's value together as Java objects. */
-final class Assembler extends RowWalker {
+/**
+ * Puts one row's value together as Java objects, by following it through the levels of its leaves.
+ */
+final class Assembler {
+  private final Vector[] leaves;
+  private final int[] entries;
+  private final int[] values;
+
+  /** Starts at a row. */
   Assembler(List<Vector> leaves, int row) {
-    super(leaves, row);
+    this.leaves = leaves.toArray(new Vector[0]);
+    this.entries = new int[leaves.size()];
+    this.values = new int[leaves.size()];
+    for (int i = 0; i < entries.length; i++) {
+      entries[i] = this.leaves[i].firstEntry(row);
+      values[i] = this.leaves[i].firstValue(row);
+    }
+  }
+
+  /**
+   * Skips a field that is null or empty, and says whether it was.
+   *
+   * @param leaf its first
+   * @param def the definition level that it has if it is there
+   */
+  private boolean skipsIfBelow(int def, Field field, int leaf) {
+    if (leaf < leaves.length && leaves[leaf].def(entries[leaf]) >= def) {
+      return false;
+    }
+    for (int i = leaf + field.leafCount() - 1; i >= leaf; i--) {
+      entries[i]++;
+    }
+    return true;
+  }
+
+  /** Whether a list that lies in {@code rep} others has another element. */
+  private boolean continues(int leaf, int rep) {
+    return entries[leaf] < leaves[leaf].entries
+        && requireNonNull(leaves[leaf].reps)[entries[leaf]] > rep;
+  }
+
+  private ValueList valuesOf(int leaf) {
+    return leaves[leaf].values;
+  }
+
+  /** Takes a leaf's next value, and returns its place among {@link #valuesOf}. */
+  private int take(int leaf) {
+    entries[leaf]++;
+    return leaves[leaf].slot(values[leaf]++);
   }
 
   @Nullable Object read(Field column) {

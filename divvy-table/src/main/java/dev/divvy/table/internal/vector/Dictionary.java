@@ -1,5 +1,6 @@
 package dev.divvy.table.internal.vector;
 
+import dev.divvy.table.internal.value.Swar;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -181,16 +182,14 @@ public final class Dictionary {
   private static long numberOf(byte[] data, int from, int to) {
     int length = to - from;
     if (length < 8) {
-      long word = ValueList.word(data, from);
-
-      return (word & ((1L << (8 * length)) - 1)) | ((long) length << 56);
+      return (Swar.padded(data, from) & ((1L << (8 * length)) - 1)) | ((long) length << 56);
     }
     long hash = length;
     for (int at = from; at < to - 8; at += 8) {
-      hash = (hash ^ word(data, at)) * ODD;
+      hash = (hash ^ Swar.at(data, at)) * ODD;
       hash ^= hash >>> 29;
     }
-    hash = (hash ^ word(data, to - 8)) * ODD;
+    hash = (hash ^ Swar.at(data, to - 8)) * ODD;
     return (hash ^ (hash >>> 29)) | Long.MIN_VALUE;
   }
 
@@ -202,15 +201,11 @@ public final class Dictionary {
       return false;
     }
     for (int at = from; at < last; at += 8) {
-      if (word(bytes, at) != word(values.data, at + apart)) {
+      if (Swar.at(bytes, at) != Swar.at(values.data, at + apart)) {
         return false;
       }
     }
-    return word(bytes, last) == word(values.data, last + apart);
-  }
-
-  private static long word(byte[] data, int at) {
-    return (long) ValueList.LONGS.get(data, at);
+    return Swar.at(bytes, last) == Swar.at(values.data, last + apart);
   }
 
   public long footprint() {

@@ -1,12 +1,6 @@
 package dev.divvy.table.internal.vector;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-
-import dev.divvy.table.internal.value.JsonValues;
-import dev.divvy.table.internal.value.Transcoding;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
+import dev.divvy.table.internal.value.Swar;
 
 /**
  * Finds the parts of JSON that is known to be valid, without making an object of any. Every method
@@ -15,10 +9,10 @@ import org.jspecify.annotations.Nullable;
 public final class JsonText {
   private JsonText() {}
 
-  /** The next token at or after a position. Commas and colons are skipped like spaces. */
+  /** The next token at or after a position. Commas are skipped like spaces. */
   public static int next(byte[] json, int from) {
     int at = from;
-    for (byte b; (b = json[at]) <= ' ' || b == ',' || b == ':'; ) {
+    for (byte b; (b = json[at]) <= ' ' || b == ','; ) {
       at++;
     }
     return at;
@@ -26,63 +20,66 @@ public final class JsonText {
 
   /** The position after the value that starts here. */
   public static int end(byte[] json, int from, int limit) {
-    if (json[from] == '"') {
-      return endOfString(json, from);
-    }
+    byte first = json[from];
+    return first == '"'
+        ? endOfString(json, from)
+        : (first | 0x20) == '{' ? endOfNested(json, from) : endOfWord(json, from, limit);
+  }
+
+  private static int endOfNested(byte[] json, int from) {
     int at = from + 1;
-    if (json[from] == '{' || json[from] == '[') {
-      for (int depth = 1; depth > 0; ) {
-        byte b = json[at];
-        at = b == '"' ? endOfString(json, at) : at + 1;
-        depth += b == '{' || b == '[' ? 1 : b == '}' || b == ']' ? -1 : 0;
+    for (int depth = 1; depth > 0; ) {
+      // A bracket is a brace but for one bit.
+      long word = Swar.padded(json, at);
+      long folded = word | Swar.pattern((byte) 0x20);
+      long marks = Swar.marks(folded, 0, '{', '}') | Swar.matches(word, Swar.pattern((byte) '"'));
+      at += Swar.first(marks);
+      if (json[marks == 0 ? at - 1 : at] == '"') {
+        at = endOfString(json, at);
+      } else if (marks != 0) {
+        depth += '|' - (json[at++] | 0x20);
       }
-      return at;
-    }
-    for (byte b; at < limit && (b = json[at]) > ' ' && b != ',' && b != '}' && b != ']'; ) {
-      at++;
     }
     return at;
   }
 
-  public static int endOfString(byte[] json, int from) {
-    int at = from + 1;
-    for (byte b; (b = json[at]) != '"'; ) {
-      at += b == '\\' ? 2 : 1;
+  /** Of a number, a truth or a null. */
+  public static int endOfWord(byte[] json, int from, int limit) {
+    int at = from;
+    for (int length = 8; length == 8 && at < limit; at += length) {
+      long word = Swar.padded(json, at);
+      length =
+          Swar.first(
+              Swar.marks(word, ' ' + 1, ',', '}') | Swar.matches(word, Swar.pattern((byte) ']')));
     }
-    return at + 1;
+    return Math.min(at, limit);
   }
 
-  public static boolean hasEscapes(byte[] json, int from, int to) {
-    for (int at = from + 1; at < to; at++) {
-      if (json[at] == '\\') {
-        return true;
+  public static int endOfString(byte[] json, int from) {
+    for (int at = from + 1; ; ) {
+      int plain = Swar.first(Swar.marks(Swar.padded(json, at), 0, '"', '\\'));
+      at += plain;
+      if (plain < 8 && json[at] == '"') {
+        return at + 1;
+      }
+      at += plain < 8 ? 2 : 0;
+    }
+  }
+
+  /** The first quote, backslash, control character or byte outside ASCII. There is one. */
+  public static int endOfAscii(byte[] json, int from) {
+    for (int at = from; ; at += 8) {
+      long word = Swar.padded(json, at);
+      // A borrow can only spoil the bytes after one that is rightly marked.
+      long marks =
+          (((word ^ Swar.pattern((byte) '"')) - Swar.ONES)
+                  | ((word ^ Swar.pattern((byte) '\\')) - Swar.ONES)
+                  | (word - Swar.pattern((byte) ' '))
+                  | word)
+              & Swar.HIGH_BITS;
+      if (marks != 0) {
+        return at + Swar.first(marks);
       }
     }
-    return false;
-  }
-
-  /**
-   * The text of a string that has escapes, or null if it has none and is what lies in its quotes.
-   */
-  public static byte @Nullable [] unescaped(byte[] json, int from, int to) {
-    return hasEscapes(json, from, to)
-        ? Transcoding.encode(
-            (String) requireNonNull(JsonValues.parse(new String(json, from, to - from, UTF_8))),
-            UTF_8)
-        : null;
-  }
-
-  /** The id of a member's name among some names, to which it is added if it is new. */
-  public static int idOfName(Dictionary names, byte[] json, int from, int to) {
-    byte[] text = unescaped(json, from, to);
-    return text == null ? names.idOf(json, from + 1, to - 1) : names.idOf(text, 0, text.length);
-  }
-
-  public static Dictionary dictionaryOf(List<String> names) {
-    Dictionary dictionary = new Dictionary(-1);
-    names.stream()
-        .map(name -> name.getBytes(UTF_8))
-        .forEach(name -> dictionary.idOf(name, 0, name.length));
-    return dictionary;
   }
 }

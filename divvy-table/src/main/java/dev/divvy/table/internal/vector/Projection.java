@@ -2,6 +2,7 @@ package dev.divvy.table.internal.vector;
 
 import dev.divvy.internal.block.Block;
 import dev.divvy.internal.block.Cursor;
+import dev.divvy.internal.block.Sized;
 import dev.divvy.internal.plan.Task;
 import dev.divvy.table.type.Column;
 import java.io.Serializable;
@@ -9,7 +10,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -38,7 +38,9 @@ public record Projection(List<Pick> picks) implements Serializable {
   }
 
   public static Projection all(List<Column> columns) {
-    return dropping(columns);
+    int[] positions = new int[columns.size()];
+    Arrays.setAll(positions, i -> i);
+    return keeping(columns, positions);
   }
 
   /** Keeps the columns at these positions, in this order. */
@@ -103,21 +105,37 @@ public record Projection(List<Pick> picks) implements Serializable {
    * still lies in a columnar file reads no other column.
    */
   public <R> Cursor<R> map(Cursor<Block<RowRef>> blocks, Task task, Function<ColumnBatch, R> work) {
-    Cursor<Supplier<Cursor<ColumnBatch>>> pieces =
+    Projection all = all(columns());
+    Cursor<Wanted> pieces =
         blocks.flatMap(
             block ->
                 isColumnar(block)
-                    ? decode(block).map(batch -> () -> Cursor.of(batch))
-                    : block.inPieces().map(piece -> () -> decode(piece)));
-    return task.mapAhead(pieces, piece -> piece.get().map(work).toList()).flatMap(Cursor::over);
+                    ? ((Projectable) block)
+                        .project(this)
+                        .inPieces()
+                        .map(piece -> new Wanted(piece, all))
+                    : block.inPieces().map(piece -> new Wanted(piece, this)));
+    return task.mapAhead(
+            pieces,
+            piece ->
+                RowBatch.load(piece.block())
+                    .map(batch -> work.apply(batch.decode(piece.columns())))
+                    .toList())
+        .flatMap(Cursor::over);
+  }
+
+  private record Wanted(Block<RowRef> block, Projection columns) implements Sized {
+    @Override
+    public long bytes() {
+      return block.bytes();
+    }
   }
 
   /** Decodes these columns of one block, on the calling thread. */
   public Cursor<ColumnBatch> decode(Block<RowRef> block) {
-    return isColumnar(block)
-        ? RowBatch.load(((Projectable) block).project(this))
-            .map(batch -> batch.decode(all(columns())))
-        : RowBatch.load(block).map(batch -> batch.decode(this));
+    Projection left = isColumnar(block) ? all(columns()) : this;
+    return RowBatch.load(isColumnar(block) ? ((Projectable) block).project(this) : block)
+        .map(batch -> batch.decode(left));
   }
 
   private static boolean isColumnar(Block<RowRef> block) {

@@ -24,6 +24,11 @@ public interface RowBatch extends Batch<RowRef>, Projection.Projectable {
   /** Decodes these columns and no others. Each keeps its type, but may have any storage. */
   ColumnBatch decode(Projection columns);
 
+  /** Null unless each row is one JSON value. */
+  default @Nullable JsonRecords asJson() {
+    return null;
+  }
+
   /** The same rows with other columns. A format may do that without decoding them. */
   @Override
   default RowBatch project(Projection columns) {

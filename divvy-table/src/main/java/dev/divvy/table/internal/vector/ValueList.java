@@ -58,11 +58,18 @@ public final class ValueList implements Serializable {
     }
   }
 
-  /** Eight bytes, with zeros for those past the array's end. */
-  public static long word(byte[] bytes, int at) {
-    return at + 8 <= bytes.length
-        ? (long) LONGS.get(bytes, at)
-        : (long) LONGS.get(Arrays.copyOfRange(bytes, at, at + 8), 0);
+  private ValueList(ValueList whole, int from, int to) {
+    this.width = whole.width;
+    this.data = whole.data;
+    this.count = to - from;
+    this.offsets = width >= 0 ? NO_OFFSETS : Arrays.copyOfRange(whole.offsets, from, to + 1);
+    this.base = width >= 0 ? whole.start(from) : offsets[0];
+    this.end = width >= 0 ? whole.start(to) : offsets[count];
+  }
+
+  /** Some of the values, in the same bytes. */
+  public ValueList slice(int from, int to) {
+    return new ValueList(this, from, to);
   }
 
   public int start(int index) {
@@ -90,13 +97,15 @@ public final class ValueList implements Serializable {
     return Arrays.copyOfRange(data, start(index), end(index));
   }
 
-  /** A value of four or eight bytes, with its sign. */
+  /** A value of one, four or eight bytes, with its sign. */
   public long number(int index) {
     return number(data, base + width * index, width);
   }
 
   public static long number(byte[] bytes, int at, int width) {
-    return width == 4 ? (int) INTS.get(bytes, at) : (long) LONGS.get(bytes, at);
+    return width == 8
+        ? (long) LONGS.get(bytes, at)
+        : width == 4 ? (int) INTS.get(bytes, at) : bytes[at];
   }
 
   /** Adds a value of one, four or eight bytes. */
@@ -126,29 +135,44 @@ public final class ValueList implements Serializable {
   }
 
   /**
-   * Adds values whose lengths vary, each from one edge up to the next. A negative start adds none.
+   * Makes room for a value whose length varies, and eight bytes more. Returns where it starts in
+   * {@link #data}.
    */
-  void addAll(byte[] text, int[] edges, int first, int last) {
-    long bytes = 0;
-    for (int at = first; at < last; at += 2) {
-      bytes += edges[at] < 0 ? 0 : 4 + edges[at + 1] - edges[at];
+  public int open(long mostBytes) {
+    makeRoom(1, mostBytes + 12);
+    return end + 4;
+  }
+
+  /** Takes the value that was written after {@link #open}, up to a position. */
+  public void close(int to) {
+    INTS.set(data, end, to - end - 4);
+    end = to;
+    offsets[++count] = to;
+  }
+
+  /** Copies text that lies between pairs of edges. A negative start stands for no value. */
+  static ValueList ofText(byte[] text, int[] edges, int pairs) {
+    int bytes = 0;
+    for (int at = 0; at < 2 * pairs; at += 2) {
+      bytes += (4 + edges[at + 1] - edges[at]) & ~(edges[at] >> 31);
     }
-    makeRoom((last - first) / 2, bytes);
-    byte[] into = data;
-    int[] ends = offsets;
-    int size = end;
-    int index = count;
-    for (int at = first; at < last; at += 2) {
+    ValueList list = new ValueList(-1, pairs, bytes + 16);
+    byte[] into = list.data;
+    int[] ends = list.offsets;
+    int size = 0;
+    int count = 0;
+    for (int at = 0; at < 2 * pairs; at += 2) {
       int length = edges[at + 1] - edges[at];
       if (edges[at] >= 0) {
         INTS.set(into, size, length);
         Swar.copy(text, edges[at], into, size + 4, length);
         size += 4 + length;
-        ends[++index] = size;
+        ends[++count] = size;
       }
     }
-    end = size;
-    count = index;
+    list.end = size;
+    list.count = count;
+    return list;
   }
 
   public void addRange(ValueList source, int from, int to) {
@@ -186,7 +210,7 @@ public final class ValueList implements Serializable {
       for (int i = from; i < to; i++) {
         int first = source.offsets[indexes[i]];
         int length = source.offsets[indexes[i] + 1] - first;
-        System.arraycopy(all, first, into, at, length);
+        Swar.copy(all, first, into, at, length);
         at += length;
         offsets[count + i - from + 1] = at;
       }
@@ -206,6 +230,25 @@ public final class ValueList implements Serializable {
     return true;
   }
 
+  /** Whether a value has an ASCII byte that is below one, or equals one of two others. */
+  public boolean hasAny(int below, int a, int b) {
+    // All bytes are counted in one sweep, and those of the lengths are taken off again.
+    int found = Swar.countAny(data, base, end, below, a, b);
+    for (int i = 0; width < 0 && i < count; i++) {
+      found -=
+          Swar.sumOfBytes(Swar.marks(offsets[i + 1] - offsets[i] - 4, below, a, b) << 32 >>> 7);
+    }
+    return found > 0;
+  }
+
+  public boolean hasEmpty() {
+    int shortest = 1;
+    for (int i = 0; i < count; i++) {
+      shortest = Math.min(shortest, end(i) - start(i));
+    }
+    return shortest == 0;
+  }
+
   /** What the named values take when they are written out one by one. */
   public long bytesOf(int[] indexes, int from, int to) {
     long bytes = (long) Math.max(0, width) * (to - from);
@@ -216,6 +259,12 @@ public final class ValueList implements Serializable {
   }
 
   private void makeRoom(int values, long bytes) {
+    if (bytes > data.length - end || (width < 0 && count + values >= offsets.length)) {
+      grow(values, bytes);
+    }
+  }
+
+  private void grow(int values, long bytes) {
     if (bytes > data.length - end) {
       data =
           Arrays.copyOf(data, Math.toIntExact(Math.max(end + bytes, Math.min(1 << 30, 2L * end))));

@@ -1,5 +1,6 @@
 package dev.divvy.table.internal.vector;
 
+import dev.divvy.table.internal.value.Swar;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
@@ -63,13 +64,54 @@ public final class Vector {
         isNull ? null : new int[rows]);
   }
 
+  /**
+   * A top-level leaf of text, with a pair of edges for each row. A negative start stands for a
+   * null.
+   */
+  public static Vector ofText(byte[] text, int[] edges, int rows) {
+    ValueList values = ValueList.ofText(text, edges, rows);
+    byte[] defs = values.count == rows ? null : new byte[rows];
+    for (int row = 0; defs != null && row < rows; row++) {
+      defs[row] = (byte) (~edges[2 * row] >>> 31);
+    }
+    return new Vector(new Leaf(1, 0, -1), rows, null, defs, values, null);
+  }
+
+  /**
+   * As {@link #slot} for every entry, with -1 for a null. Returns null if each entry is its own
+   * slot.
+   */
+  public int @Nullable [] slotsOfEntries() {
+    if (defs == null) {
+      return ids;
+    }
+    int[] slots = new int[entries];
+    for (int entry = 0, value = 0; entry < entries; entry++) {
+      int isNull = (defs[entry] - leaf.maxDef()) >> 31;
+      slots[entry] = (ids == null || value == ids.length ? value : ids[value]) | isNull;
+      value += 1 + isNull;
+    }
+    return slots;
+  }
+
   public int valueCount() {
     return ids != null ? ids.length : values.count;
+  }
+
+  /** How many of the entries between two positions are values. */
+  public int valuesBetween(int from, int to) {
+    return to - from == entries
+        ? valueCount()
+        : defs == null ? to - from : Swar.count(defs, from, to, (byte) leaf.maxDef());
   }
 
   /** Where a value lies in {@link #values}. */
   public int slot(int value) {
     return ids != null ? ids[value] : value;
+  }
+
+  public int rep(int entry) {
+    return reps != null ? reps[entry] : 0;
   }
 
   public int def(int entry) {
@@ -123,11 +165,7 @@ public final class Vector {
     if (from == 0 && to == entries) {
       return this;
     }
-    ValueList kept = values;
-    if (ids == null) {
-      kept = new ValueList(leaf.width(), toValue - fromValue, 0);
-      kept.addRange(values, fromValue, toValue);
-    }
+    ValueList kept = ids == null ? values.slice(fromValue, toValue) : values;
     return new Vector(
         leaf,
         to - from,
@@ -189,9 +227,15 @@ public final class Vector {
 
   /** Lets go of a dictionary that is larger than the values that it stands for. */
   public Vector compact() {
-    if (ids == null
-        || values.count <= ids.length / 2
-        || values.bytesOf(ids, 0, ids.length) >= values.bytes() + 4L * ids.length) {
+    return ids == null
+            || values.count <= ids.length / 2
+            || values.bytesOf(ids, 0, ids.length) >= values.bytes() + 4L * ids.length
+        ? this
+        : withoutDictionary();
+  }
+
+  public Vector withoutDictionary() {
+    if (ids == null) {
       return this;
     }
     ValueList plain = new ValueList(leaf.width(), ids.length, 0);

@@ -33,24 +33,19 @@ public final class VectorBuilder {
         .toList();
   }
 
-  /** For columns that are each one leaf of text, with about so many bytes. */
-  public static VectorBuilder[] ofText(int columns, int rows, long bytes) {
-    int entries = (int) Math.min(rows, bytes);
-    VectorBuilder[] all = new VectorBuilder[columns];
-    Arrays.setAll(
-        all, i -> new VectorBuilder(new Leaf(1, 0, -1), entries, (int) bytes + 4 * entries));
-    return all;
-  }
-
   public void addEntry(int rep, int def) {
     if (entries == defs.length) {
-      defs = Arrays.copyOf(defs, 2 * entries);
-      reps = reps.length == 0 ? reps : Arrays.copyOf(reps, 2 * entries);
+      grow();
     }
     if (reps.length > 0) {
       reps[entries] = (byte) rep;
     }
     defs[entries++] = (byte) def;
+  }
+
+  private void grow() {
+    defs = Arrays.copyOf(defs, 2 * entries);
+    reps = reps.length == 0 ? reps : Arrays.copyOf(reps, 2 * entries);
   }
 
   /** Adds a row of a top-level leaf. It is null if {@code from} is negative. */
@@ -59,19 +54,6 @@ public final class VectorBuilder {
       values.add(bytes, from, to);
     }
     addEntry(0, from < 0 ? 0 : 1);
-  }
-
-  /** As {@link #addRow}, for text, with a pair of edges for each row. */
-  public void addRows(byte[] text, int[] edges, int first, int rows) {
-    values.addAll(text, edges, first, first + 2 * rows);
-    defs =
-        entries + rows < defs.length
-            ? defs
-            : Arrays.copyOf(defs, Math.max(2 * entries, entries + rows + 1));
-    for (int row = 0; row < rows; row++) {
-      defs[entries + row] = (byte) (~edges[first + 2 * row] >>> 31);
-    }
-    entries += rows;
   }
 
   public Vector build() {

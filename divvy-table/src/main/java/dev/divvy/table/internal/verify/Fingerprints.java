@@ -11,7 +11,6 @@ import dev.divvy.table.internal.vector.ValueList;
 import dev.divvy.table.internal.vector.Vector;
 import dev.divvy.table.type.Type;
 import java.io.Serializable;
-import java.util.Arrays;
 import java.util.List;
 
 /**
@@ -43,20 +42,20 @@ record Fingerprints(Projection columns, List<Field> common) implements Serializa
           common.isEmpty()
               || (own.isStoredAs(Storage.Physical.TEXT)
                   && wanted.isStoredAs(Storage.Physical.TEXT));
-      for (Vector leaf : isAsItIs ? batch.column(column) : Cast.to(wanted, batch, column)) {
-        Hash.add(
-            !common.isEmpty() && wanted.isStoredAs(Storage.Physical.TEXT)
-                ? trimmed(leaf, wanted.type())
-                : leaf,
-            hashes);
-      }
       // Equal bytes are equal values only where they are stored alike.
       long storage =
           Keys.hash(
               wanted.isLeaf()
                   ? wanted.storage() + " " + wanted.storedType() + wanted.conversion()
                   : wanted.named("").toString());
-      Arrays.setAll(hashes, row -> hashes[row] + storage);
+      for (Vector leaf : isAsItIs ? batch.column(column) : Cast.to(wanted, batch, column)) {
+        Hash.add(
+            !common.isEmpty() && wanted.isStoredAs(Storage.Physical.TEXT)
+                ? trimmed(leaf, wanted.type())
+                : leaf,
+            storage,
+            hashes);
+      }
     }
     return hashes;
   }

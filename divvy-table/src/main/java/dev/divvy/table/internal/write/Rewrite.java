@@ -12,6 +12,7 @@ import dev.divvy.internal.plan.Plan;
 import dev.divvy.internal.text.Amounts;
 import dev.divvy.internal.verb.BlockSizes;
 import dev.divvy.internal.verb.Sizes;
+import dev.divvy.internal.verb.Verbs;
 import dev.divvy.layout.Strategy;
 import dev.divvy.report.Finding;
 import dev.divvy.table.internal.scan.FileSummary;
@@ -32,12 +33,14 @@ import dev.divvy.table.internal.spi.Transaction;
 import dev.divvy.table.internal.spi.WriteSpec;
 import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.internal.vector.RowRef;
+import dev.divvy.table.option.Compression;
 import dev.divvy.table.type.Column;
 import java.util.Collection;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -51,6 +54,9 @@ public final class Rewrite {
   /** What a write reports if it leaves the files as they are. */
   static final WriteReport.Choice UNCHANGED =
       new WriteReport.Choice(Strategy.KEEP, "no file needs rewriting");
+
+  /** A compressed file of this size is mostly inflated by the time that its turn comes. */
+  private static final long LARGEST_READ_AHEAD = 512 << 10;
 
   /**
    * The files whose place the new ones take.
@@ -91,7 +97,25 @@ public final class Rewrite {
       throw new BadInputException("executors cannot write to standard output; name a file");
     }
     requireRoom(destination, rows.verb() == null ? 1 : rows.verb().count().orElse(1));
-    try (Transaction transaction = TableFormat.of(name).begin(destination, spec, rows.listings())) {
+    if (destination.suffix().format().traits().storesTypes()
+        && destination.kind() != Destination.Kind.STANDARD_OUTPUT) {
+      try {
+        Optional<WriteReport> guessed =
+            rows.withGuessedTypes().map(typed -> write(typed, destination, spec));
+        if (guessed.isPresent()) {
+          return guessed.get();
+        }
+      } catch (BadInputException e) {
+        // Nothing was committed. If the guess was not at fault, the true columns will fail in the
+        // same way.
+      }
+    }
+    return write(rows, destination, spec);
+  }
+
+  private static WriteReport write(Relation rows, Destination destination, WriteSpec spec) {
+    try (Transaction transaction =
+        TableFormat.of(destination.name()).begin(destination, spec, rows.listings())) {
       return new Rewrite(rows, spec, destination, transaction).run(Replaced.NOTHING);
     }
   }
@@ -190,7 +214,16 @@ public final class Rewrite {
   }
 
   private FileLayout layOut(@Nullable Verb verb, Plan<RowRef> rows, FormatWriter writer, Job job) {
-    if (verb instanceof Verb.Rebalance rebalance) {
+    if (verb instanceof Verb.Rebalance rebalance
+        && rebalance.count().orElse(0) == 1
+        && needsNoMeasuring()) {
+      boolean isOne = job.partitions(rows) == 1;
+      return new FileLayout.Fixed(
+          Verbs.coalesce(rows, rebalance.origin(), 1).then(writer.asStep(origin)),
+          isOne ? Strategy.KEEP : Strategy.MERGE,
+          "one file takes all rows as they come",
+          false);
+    } else if (verb instanceof Verb.Rebalance rebalance) {
       Sizes<RowRef> sizes = new Sizes<>(job.measure("measure", rows, BlockSizes.gauge()), job);
 
       if (rebalance.goal().unit() == Goal.Unit.BYTES) {
@@ -215,6 +248,22 @@ public final class Rewrite {
       return new FileLayout.Fixed(verb.apply(rows), Strategy.SHUFFLE, reason, false);
     }
     return new FileLayout.Fixed(rows, Strategy.KEEP, "each partition is written as it is", false);
+  }
+
+  /**
+   * One file needs no sizes. But only measuring runs the user's functions, or inflates large files,
+   * on every core.
+   */
+  private boolean needsNoMeasuring() {
+    return !spec.inPlace()
+        && rows.isAsRead()
+        && rows.runner().runsHere()
+        && destination.kind() != Destination.Kind.STANDARD_OUTPUT
+        && rows.scans().get(0).files().stream()
+            .allMatch(
+                file ->
+                    file.size() <= LARGEST_READ_AHEAD
+                        || Suffix.compressionOf(file.name()) == Compression.NONE);
   }
 
   private static void requireRoom(Destination destination, int files) {
@@ -244,6 +293,15 @@ public final class Rewrite {
               keys.regroups() && rows.isAsRead()
                   ? "the keys moved from the rows into the folders' names; the values are the same"
                   : "the files have other columns than the input's; the values are the same"));
+    }
+    if (source != null
+        && !source.format().traits().storesTypes()
+        && destination.suffix().format().traits().storesTypes()
+        && rowsOf(written) > 0) {
+      job.note(
+          new Finding(
+              Finding.Kind.RE_ENCODED,
+              "rows were rewritten as " + format() + "; the values are the same"));
     }
     rows.allScans().stream()
         .filter(scan -> !rows.scans().contains(scan))

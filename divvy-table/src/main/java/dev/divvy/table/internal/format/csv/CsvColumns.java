@@ -12,17 +12,14 @@ import dev.divvy.table.internal.vector.Projection;
 import dev.divvy.table.internal.vector.Storage;
 import dev.divvy.table.internal.vector.ValueList;
 import dev.divvy.table.internal.vector.Vector;
-import dev.divvy.table.internal.vector.VectorBuilder;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Decodes some columns of CSV records to their text in UTF-8, with quotes and escapes undone. */
 final class CsvColumns {
-  /** So many values are found before they are copied, a column at a time. */
-  private static final int CELLS_AT_ONCE = 8192;
-
   private static final int RECENT_BITS = 8;
 
   private final CsvSyntax syntax;
@@ -48,12 +45,15 @@ final class CsvColumns {
       return ColumnBatch.ofText(
           projection, Storage.TEXT, pick -> reader.inUtf8(reader.readLone(sources[0])), batch);
     }
-    VectorBuilder[] out =
-        VectorBuilder.ofText(
-            sources.length, batch.rows(), batch.bytes() / Math.max(1, syntax.width()));
-    reader.read(sources, out);
+    IntFunction<int[]> edges = reader.findAll(sources);
     return ColumnBatch.ofText(
-        projection, Storage.TEXT, pick -> reader.inUtf8(out[pick].build()), batch);
+        projection,
+        Storage.TEXT,
+        pick -> {
+          int[] found = edges.apply(pick);
+          return reader.inUtf8(Vector.ofText(reader.text, found, batch.rows()));
+        },
+        batch);
   }
 
   /**
@@ -101,20 +101,91 @@ final class CsvColumns {
         count == ids.length ? ids : Arrays.copyOf(ids, count));
   }
 
-  private void read(int[] sources, VectorBuilder[] out) {
-    int step = Math.max(1, Math.min(batch.rows(), CELLS_AT_ONCE / Math.max(1, sources.length)));
-    int[] edges = new int[2 * step * sources.length];
-    for (int first = 0; first < batch.rows(); first += step) {
-      int rows = Math.min(step, batch.rows() - first);
-      for (int row = 0; row < rows; row++) {
-        fields.split(batch.data(), batch.start(first + row), batch.end(first + row));
-        for (int i = 0; i < sources.length; i++) {
-          find(sources[i], edges, 2 * (i * step + row));
+  /** Gives the edges of each pick's values, one pick after another. */
+  private IntFunction<int[]> findAll(int[] sources) {
+    long[] separators = batch.separators();
+    if (separators != null) {
+      int[] ends = endsOfFields(separators);
+      int[] edges = new int[2 * batch.rows()];
+      return pick -> findColumn(ends, sources[pick], edges);
+    }
+    int[][] edges = new int[sources.length][2 * batch.rows()];
+    for (int row = 0; row < batch.rows(); row++) {
+      fields.split(batch.data(), batch.start(row), batch.end(row));
+      for (int i = 0; i < sources.length; i++) {
+        find(sources[i], edges[i], 2 * row);
+      }
+    }
+    return pick -> edges[pick];
+  }
+
+  /** The position of the last byte that follows each field of each record, after a -1. */
+  private int[] endsOfFields(long[] separators) {
+    long[] bits = Arrays.copyOf(separators, (int) (batch.bytes() + 63) / 64);
+    bits[bits.length - 1] &= -1L >>> -batch.bytes();
+    for (int row = 1; row <= batch.rows(); row++) {
+      int last = batch.start(row) - 1;
+      bits[last >>> 6] |= 1L << last;
+    }
+    int[] ends = new int[batch.rows() * syntax.width() + 9];
+    ends[0] = -1;
+    for (int word = 0, count = 1; word < bits.length; word++) {
+      long rest = bits[word];
+      int end = count + Long.bitCount(rest);
+      // Some are written in vain, so that the loop ends at a point that can be predicted.
+      for (int at = count; at < end; at += 8) {
+        for (int i = 0; i < 8; i++, rest &= rest - 1) {
+          ends[at + i] = 64 * word + Long.numberOfTrailingZeros(rest);
         }
       }
-      for (int i = 0; i < sources.length; i++) {
-        out[i].addRows(text, edges, 2 * i * step, rows);
+      count = end;
+    }
+    return ends;
+  }
+
+  private int[] findColumn(int[] ends, int field, int[] edges) {
+    byte[] data = batch.data();
+    int width = syntax.width();
+    int quote = CsvSyntax.quoteFor(syntax.escape());
+    int spare = field == width - 1 ? syntax.lineEnd().length() - 1 : 0;
+    for (int row = 0, rows = batch.rows(), cell = field; row < rows; row++, cell += width) {
+      int from = ends[cell] + 1;
+      int to = ends[cell + 1] - spare;
+      edges[2 * row] = from | (to - from - 1) >> 31;
+      edges[2 * row + 1] = to;
+      if (data[from] == quote) {
+        findQuoted(row, field, edges);
       }
+    }
+    return edges;
+  }
+
+  private void findQuoted(int row, int field, int[] edges) {
+    int from = ++edges[2 * row];
+    int to = --edges[2 * row + 1];
+    if (from == to && syntax.quotesAll()) {
+      edges[2 * row] =
+          fields.split(batch.data(), batch.start(row), batch.end(row)).isNull(field, true)
+              ? -1
+              : from;
+    } else {
+      unescape(edges, 2 * row);
+    }
+  }
+
+  /** Takes the edges of what lies between a field's quotes. */
+  private void unescape(int[] edges, int at) {
+    byte[] data = batch.data();
+    int to = edges[at + 1];
+    int next = Swar.indexOf(data, edges[at], to, CsvSyntax.QUOTE, syntax.escape());
+    if (next < to) {
+      text = text == data ? text.clone() : text;
+      int size = next;
+      for (; next < to; next++) {
+        next += RecordWalker.isEscapePair(data, next, to, syntax.escape()) ? 1 : 0;
+        text[size++] = data[next];
+      }
+      edges[at + 1] = size;
     }
   }
 
@@ -127,11 +198,8 @@ final class CsvColumns {
     int quote = fields.isQuoted(field) ? 1 : 0;
     edges[at] = fields.start(field) + quote;
     edges[at + 1] = fields.end(field) - quote;
-    if (quote == 1 && fields.hasEscapes(field)) {
-      byte[] value = fields.value(field);
-      text = text == batch.data() ? text.clone() : text;
-      System.arraycopy(value, 0, text, edges[at], value.length);
-      edges[at + 1] = edges[at] + value.length;
+    if (quote == 1) {
+      unescape(edges, at);
     }
   }
 

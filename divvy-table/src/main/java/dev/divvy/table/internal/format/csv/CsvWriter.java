@@ -6,6 +6,7 @@ import dev.divvy.error.BadInputException;
 import dev.divvy.internal.plan.Task;
 import dev.divvy.report.Finding;
 import dev.divvy.table.internal.compute.Cast;
+import dev.divvy.table.internal.compute.Concat;
 import dev.divvy.table.internal.format.text.Encoding;
 import dev.divvy.table.internal.format.text.LineEnd;
 import dev.divvy.table.internal.format.text.Syntax;
@@ -17,12 +18,14 @@ import dev.divvy.table.internal.spi.FormatWriter;
 import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.internal.value.Transcoding;
 import dev.divvy.table.internal.vector.ColumnBatch;
-import dev.divvy.table.internal.vector.LeafCursor;
+import dev.divvy.table.internal.vector.Field;
 import dev.divvy.table.internal.vector.Projection;
 import dev.divvy.table.internal.vector.RowBatch;
 import dev.divvy.table.internal.vector.Storage;
+import dev.divvy.table.internal.vector.Vector;
 import dev.divvy.table.option.Compression;
 import dev.divvy.table.type.Column;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -188,36 +191,33 @@ final class CsvWriter implements TextWriter.Converter {
       return convertRecords(text, from, task);
     }
     noteRewritten(task);
-    ColumnBatch values = Cast.spell(Storage.TEXT, batch.decode(allColumns));
-    LeafCursor[] cells = LeafCursor.of(values);
-    TextBuilder out = TextBuilder.forValues(syntax, values, cells.length / 2);
-    for (int row = 0; row < batch.rows(); row++) {
-      TextBuilder to = syntax.quotesAll() ? new TextBuilder(syntax, 1, 0) : out;
-      boolean hasEmptyString = writeValues(cells, to);
-      if (to != out) {
-        byte[] record = to.build().record(0);
-        out.write(hasEmptyString ? keepingEmptyStrings(record, values.places().of(row)) : record);
-        out.endRecord();
-      }
+    ColumnBatch values = batch.decode(allColumns);
+    List<Concat.Part> parts = new ArrayList<>();
+    for (Field field : values.fields()) {
+      Vector texts = Cast.to(field.spelled(Storage.TEXT), values, parts.size()).get(0);
+      parts.add(
+          new Concat.Part(
+              parts.isEmpty() ? "" : Character.toString(syntax.delimiter()),
+              writer.fieldsOf(texts, field),
+              false,
+              ""));
     }
-    return out.build();
+    TextBatch records = TextBatch.join(syntax, parts, "", batch.rows());
+    return syntax.quotesAll() ? keepingEmptyStrings(records, values.places()) : records;
   }
 
-  /** Writes the next row, and returns whether it has an empty string. */
-  private boolean writeValues(LeafCursor[] cells, TextBuilder out) {
-    boolean hasEmptyString = false;
-    for (int i = 0; i < cells.length; i++) {
-      if (i > 0) {
-        out.write(syntax.delimiter());
-      }
-      LeafCursor cell = cells[i];
-      if (cell.next()) {
-        writer.writeUtf8(cell.bytes, cell.start, cell.end, out);
-        hasEmptyString |= cell.start == cell.end;
-      }
+  private TextBatch keepingEmptyStrings(TextBatch records, RowBatch.Places places) {
+    TextBuilder out = new TextBuilder(syntax, records.rows(), records.bytes());
+    Fields fields = new Fields(syntax);
+    for (int row = 0; row < records.rows(); row++) {
+      byte[] record = records.record(row);
+      out.write(
+          fields.split(record, 0, record.length).hasEmptyString(false)
+              ? keepingEmptyStrings(record, places.of(row))
+              : record);
+      out.endRecord();
     }
-    out.endRecord();
-    return hasEmptyString;
+    return out.build();
   }
 
   private TextBatch convertRecords(TextBatch batch, CsvSyntax from, Task task) {

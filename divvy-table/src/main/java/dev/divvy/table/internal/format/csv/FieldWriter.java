@@ -5,8 +5,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.divvy.error.BadInputException;
 import dev.divvy.table.internal.format.text.TextBuilder;
+import dev.divvy.table.internal.value.Swar;
 import dev.divvy.table.internal.value.Transcoding;
 import dev.divvy.table.internal.value.ValueText;
+import dev.divvy.table.internal.vector.Field;
+import dev.divvy.table.internal.vector.Storage;
+import dev.divvy.table.internal.vector.ValueList;
+import dev.divvy.table.internal.vector.Vector;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.regex.Pattern;
@@ -25,13 +30,43 @@ record FieldWriter(CsvSyntax syntax, boolean forExcel) implements Serializable {
     }
   }
 
-  /** Writes a value that is text in UTF-8. */
-  void writeUtf8(byte[] bytes, int from, int to, TextBuilder out) {
-    if (syntax.charset().equals(UTF_8)) {
-      writeBytes(bytes, from, to, false, out);
-    } else {
-      write(new String(bytes, from, to - from, UTF_8), false, out);
+  /**
+   * Turns the text of a column's values, which is UTF-8, into fields. Mostly there is nothing to
+   * do.
+   */
+  Vector fieldsOf(Vector texts, Field column) {
+    ValueList values = texts.values;
+    boolean isNumeric =
+        column.isStoredAs(Storage.Physical.INTEGER)
+            || column.isStoredAs(Storage.Physical.FLOATING)
+            || column.isStoredAs(Storage.Physical.BOOLEAN);
+    if (!forExcel
+        && syntax.width() > 1
+        && syntax.charset().equals(UTF_8)
+        && ((isNumeric
+                && column.conversion() == null
+                && CsvSyntax.USUAL_DELIMITERS.indexOf(syntax.delimiter()) >= 0)
+            || !(values.hasAny('\r' + 1, CsvSyntax.QUOTE, syntax.delimiter())
+                || values.hasEmpty()))) {
+      return texts;
     }
+    // A dictionary may have entries that no row uses, and that this dialect would refuse.
+    Vector used =
+        syntax.charset().equals(UTF_8) && syntax.escape() != CsvSyntax.NO_QUOTING
+            ? texts
+            : texts.withoutDictionary();
+    values = used.values;
+    ValueList fields = new ValueList(-1, values.count, values.bytes() + 4 * values.count);
+    TextBuilder field = new TextBuilder(syntax, 0, 256);
+    for (int i = 0; i < values.count; i++) {
+      if (syntax.charset().equals(UTF_8)) {
+        writeBytes(values.data, values.start(i), values.end(i), false, field);
+      } else {
+        write(new String(values.copyOf(i), UTF_8), false, field);
+      }
+      field.moveTo(fields);
+    }
+    return new Vector(used.leaf, used.entries, null, used.defs, fields, used.ids);
   }
 
   private void writeBytes(byte[] value, boolean quoted, TextBuilder out) {
@@ -55,12 +90,14 @@ record FieldWriter(CsvSyntax syntax, boolean forExcel) implements Serializable {
       out.write(bytes, from, to - from);
       return;
     }
-    for (int at = from; at < to; at++) {
-      if (bytes[at] == CsvSyntax.QUOTE || bytes[at] == syntax.escape()) {
-        out.write(syntax.escape());
-      }
-      out.write(bytes[at]);
+    int copied = from;
+    for (int at = from;
+        (at = Swar.indexOf(bytes, at, to, CsvSyntax.QUOTE, syntax.escape())) < to;
+        copied = at++) {
+      out.write(bytes, copied, at - copied);
+      out.write(syntax.escape());
     }
+    out.write(bytes, copied, to - copied);
     out.write(CsvSyntax.QUOTE);
   }
 

@@ -57,9 +57,7 @@ final class Fields {
       if (at < to && record[at] == quote) {
         at = afterQuotes(at + 1, to);
       }
-      while (at < to && record[at] != delimiter) {
-        at++;
-      }
+      at = Swar.indexOf(record, at, to, delimiter, delimiter);
       edges[++found] = at;
     }
     count = Math.min(found, wanted);
@@ -114,13 +112,11 @@ final class Fields {
   }
 
   private int afterQuotes(int from, int to) {
-    for (int at = from; at < to; at++) {
-      if (bytes[at] == escape || bytes[at] == CsvSyntax.QUOTE) {
-        if (RecordWalker.isEscapePair(bytes, at, to, escape)) {
-          at++;
-        } else if (bytes[at] == CsvSyntax.QUOTE) {
-          return at + 1;
-        }
+    for (int at = from; (at = Swar.indexOf(bytes, at, to, CsvSyntax.QUOTE, escape)) < to; at++) {
+      if (RecordWalker.isEscapePair(bytes, at, to, escape)) {
+        at++;
+      } else if (bytes[at] == CsvSyntax.QUOTE) {
+        return at + 1;
       }
     }
     return to;
@@ -145,15 +141,6 @@ final class Fields {
 
   boolean isQuoted(int field) {
     return end(field) - start(field) >= 2 && bytes[start(field)] == quote;
-  }
-
-  boolean hasEscapes(int quotedField) {
-    for (int at = start(quotedField) + 1, to = end(quotedField) - 1; at < to; at++) {
-      if (bytes[at] == escape || bytes[at] == CsvSyntax.QUOTE) {
-        return true;
-      }
-    }
-    return false;
   }
 
   /** Whether some {@code ""} stands for a null. */

@@ -17,10 +17,13 @@ final class RecordScanner {
   private final CsvSyntax syntax;
   private final Scan scan;
   private final RecordWalker walker;
+  private final Fields fields;
+  private boolean hasAllFields = true;
 
   RecordScanner(CsvSyntax syntax, Scan scan) {
     this.syntax = syntax;
     this.scan = scan;
+    this.fields = new Fields(syntax);
     this.walker =
         new RecordWalker(
             syntax.delimiter(), syntax.escape(), scan.bytes(), scan.limit(), scan.atEnd());
@@ -28,17 +31,25 @@ final class RecordScanner {
 
   void run() {
     ByteMasks masks = new ByteMasks(syntax);
-    long[] separators = new long[(scan.limit() - scan.position()) / 64 + 1];
-    takeRegular(masks, separators);
-    if (!scan.wantsMore()) {
-      scan.noteSeparators(separators);
+    long[] separators = new long[(scan.limit() - scan.position()) / 64 + 2];
+    int start = scan.position();
+    takeRegular(masks, separators, start);
+    // What follows an unusual record starts anywhere in a word, so its bits are shifted into place.
+    while (scan.wantsMore() && takeOne(separators, start)) {
+      takeRegular(masks, separators, start);
     }
-    while (scan.wantsMore() && takeOne()) {
-      takeRegular(masks, separators);
+    if (hasAllFields) {
+      scan.noteSeparators(separators);
     }
   }
 
-  private void takeRegular(ByteMasks masks, long[] separators) {
+  /** Replaces the bits from a position on. */
+  private static void put(long[] separators, int position, long bits) {
+    separators[position >>> 6] = separators[position >>> 6] & ~(-1L << position) | bits << position;
+    separators[(position >>> 6) + 1] = bits >>> 1 >>> ~position;
+  }
+
+  private void takeRegular(ByteMasks masks, long[] separators, int start) {
     Scan scan = this.scan;
     byte[] bytes = scan.bytes();
     boolean crlf = syntax.lineEnd() == LineEnd.CRLF;
@@ -52,7 +63,7 @@ final class RecordScanner {
     long mayOpen = 1;
     long afterClose = 0;
     long afterReturn = 0;
-    for (int at = scan.position(), last = scan.limit() - 64, block = 0;
+    for (int at = scan.position(), last = scan.limit() - 64;
         at <= last && scan.wantsMore();
         at += 64) {
       masks.read(bytes, at);
@@ -85,7 +96,7 @@ final class RecordScanner {
       }
       mayOpen = (delimiters | ends | closing) >>> 63;
       afterClose = closing >>> 63;
-      separators[block++] = delimiters;
+      put(separators, at - start, delimiters);
 
       ends &= (unusual & -unusual) - 1; // Only those before the first unusual byte.
       while (ends != 0) {
@@ -131,7 +142,7 @@ final class RecordScanner {
   }
 
   /** Returns false if the record runs past the bytes at hand. */
-  private boolean takeOne() {
+  private boolean takeOne(long[] separators, int start) {
     RecordWalker.Walk record = walker.walk(scan.position());
     int width = syntax.width();
     String doubt =
@@ -160,12 +171,26 @@ final class RecordScanner {
         } else {
           if (record.fields() != width) {
             scan.noteShortRow();
+            hasAllFields = false;
+          } else {
+            putSeparators(record, separators, start);
           }
           scan.take(record.contentEnd(), record.end(), record.breaks(), syntax.lineEnd());
         }
       }
     }
     return true;
+  }
+
+  private void putSeparators(RecordWalker.Walk record, long[] separators, int start) {
+    for (int at = record.start(); at < record.end(); at += 64) {
+      put(separators, at - start, 0);
+    }
+    fields.split(scan.bytes(), record.start(), record.contentEnd());
+    for (int field = 0; field < fields.count() - 1; field++) {
+      int at = fields.end(field) - start;
+      separators[at >>> 6] |= 1L << at;
+    }
   }
 
   /**

@@ -9,7 +9,7 @@ import dev.divvy.table.internal.vector.ColumnBatch;
 import dev.divvy.table.internal.vector.Dictionary;
 import dev.divvy.table.internal.vector.Projection;
 import dev.divvy.table.internal.vector.Storage;
-import dev.divvy.table.internal.vector.VectorBuilder;
+import dev.divvy.table.internal.vector.Vector;
 import dev.divvy.table.type.Column;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,17 +24,20 @@ final class JsonColumns {
   static ColumnBatch decode(TextBatch batch, Projection projection) {
     Members members = new Members(batch);
     int[] ids = idsOf(projection.picks(), members);
-    VectorBuilder[] out =
-        VectorBuilder.ofText(ids.length, batch.rows(), batch.bytes() / (ids.length + 4));
+    int[][] edges = new int[ids.length][2 * batch.rows()];
     for (int row = 0; row < batch.rows(); row++) {
       members.read(row);
       for (int i = 0; i < ids.length; i++) {
-        int from = members.has(ids[i]) ? members.valueStart(ids[i]) : -1;
-        out[i].addRow(
-            batch.data(), from >= 0 && batch.data()[from] == 'n' ? -1 : from, members.end(ids[i]));
+        boolean isValue = members.has(ids[i]) && batch.data()[members.valueStart(ids[i])] != 'n';
+        edges[i][2 * row] = isValue ? members.valueStart(ids[i]) : -1;
+        edges[i][2 * row + 1] = members.end(ids[i]);
       }
     }
-    return ColumnBatch.ofText(projection, Storage.JSON, pick -> out[pick].build(), batch);
+    return ColumnBatch.ofText(
+        projection,
+        Storage.JSON,
+        pick -> Vector.ofText(batch.data(), edges[pick], batch.rows()),
+        batch);
   }
 
   private static int[] idsOf(List<Projection.Pick> picks, Members members) {
@@ -42,7 +45,7 @@ final class JsonColumns {
   }
 
   /** A member's name and colon. */
-  static byte[] label(Column column) {
+  private static byte[] label(Column column) {
     return (JsonValues.toJson(column.name()) + ":").getBytes(UTF_8);
   }
 
@@ -146,8 +149,8 @@ final class JsonColumns {
         show(json, exact);
         return;
       }
-      for (; namesCompared < members.names(); namesCompared++) {
-        if (members.name(namesCompared).strip().equalsIgnoreCase(name)) {
+      for (; namesCompared < members.names.count(); namesCompared++) {
+        if (members.names.name(namesCompared).strip().equalsIgnoreCase(name)) {
           alike.add(namesCompared);
         }
       }

@@ -7,7 +7,6 @@ import dev.divvy.internal.block.Block;
 import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.plan.Job;
 import dev.divvy.internal.plan.Task;
-import dev.divvy.table.internal.compute.TypeInference;
 import dev.divvy.table.internal.format.text.EncodingSeen;
 import dev.divvy.table.internal.format.text.LineEnd;
 import dev.divvy.table.internal.format.text.TextBatch;
@@ -15,7 +14,6 @@ import dev.divvy.table.internal.format.text.TextFile;
 import dev.divvy.table.internal.format.text.TextFiles;
 import dev.divvy.table.internal.spi.FormatReader;
 import dev.divvy.table.internal.spi.Suffix;
-import dev.divvy.table.internal.spi.Survey;
 import dev.divvy.table.internal.value.JsonValues;
 import dev.divvy.table.internal.vector.Projection;
 import dev.divvy.table.internal.vector.RowBatch;
@@ -75,18 +73,6 @@ final class JsonlReader implements FormatReader {
   @Override
   public List<Column> knownColumns() {
     return firstKeys;
-  }
-
-  @Override
-  public List<Column> columns(Survey survey) {
-    return survey.run(TypeInference::new, JsonlReader::add, TypeInference::merge).columns();
-  }
-
-  private static void add(TypeInference types, RowBatch batch) {
-    TextBatch text = (TextBatch) batch;
-    for (int row = 0; row < text.rows(); row++) {
-      types.addRecord(text.data(), Members.objectOf(text, row), text.end(row), text.places(), row);
-    }
   }
 
   @Override

@@ -16,8 +16,18 @@ record JsonlSyntax(LineEnd lineEnd) implements Syntax {
   @Override
   public void scan(Scan scan) {
     byte[] bytes = scan.bytes();
+    // The checker reads on until it meets a line end, so it gets only the lines that have one.
+    int last = scan.limit() - 2;
+    while (last >= scan.position() && bytes[last] != '\n' && bytes[last] != '\r') {
+      last--;
+    }
     while (scan.wantsMore()) {
       int start = scan.position();
+      int checked = start < last ? JsonChecker.endOfLine(bytes, start) : -1;
+      if (checked >= 0 && checked - start < MAX_RECORD_BYTES) {
+        scan.take(checked, LineEnd.nextLine(bytes, checked, scan.limit()), 1, lineEnd);
+        continue;
+      }
       int bound = (int) Math.min(scan.limit(), (long) start + MAX_RECORD_BYTES);
       int contentEnd = LineEnd.next(bytes, start, bound);
       if (contentEnd == bound && bound < scan.limit()) {
@@ -55,6 +65,11 @@ record JsonlSyntax(LineEnd lineEnd) implements Syntax {
       return "the line is not whole JSON; JSON Lines has one value a line, so convert a pretty-printed file (jq -c)";
     }
     return "the line is not JSON (" + detail.split(": | \\(", 2)[0] + "); fix it";
+  }
+
+  @Override
+  public boolean isJson() {
+    return true;
   }
 
   @Override

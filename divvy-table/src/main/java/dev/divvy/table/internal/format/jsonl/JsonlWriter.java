@@ -1,10 +1,9 @@
 package dev.divvy.table.internal.format.jsonl;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.divvy.internal.plan.Task;
 import dev.divvy.report.Finding;
-import dev.divvy.table.internal.compute.Cast;
+import dev.divvy.table.internal.compute.Concat;
+import dev.divvy.table.internal.compute.JsonPrinter;
 import dev.divvy.table.internal.format.text.Encoding;
 import dev.divvy.table.internal.format.text.LineEnd;
 import dev.divvy.table.internal.format.text.Syntax;
@@ -15,26 +14,25 @@ import dev.divvy.table.internal.spi.FormatReader;
 import dev.divvy.table.internal.spi.FormatWriter;
 import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.internal.vector.ColumnBatch;
-import dev.divvy.table.internal.vector.LeafCursor;
 import dev.divvy.table.internal.vector.Projection;
 import dev.divvy.table.internal.vector.RowBatch;
-import dev.divvy.table.internal.vector.Storage;
 import dev.divvy.table.option.Compression;
 import dev.divvy.table.type.Column;
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Writes JSON Lines. A record that was read as JSON keeps its bytes. */
 final class JsonlWriter implements TextWriter.Converter {
-  private static final byte[] NULL = "null".getBytes(UTF_8);
 
   private final JsonlSyntax syntax;
-  private final List<Column> columns;
+  private final Projection columns;
+  private final List<String> labels = new ArrayList<>();
 
   private JsonlWriter(JsonlSyntax syntax, List<Column> columns) {
     this.syntax = syntax;
-    this.columns = columns;
+    this.columns = Projection.all(columns);
+    columns.forEach(column -> labels.add(JsonPrinter.label(labels.size(), column.name())));
   }
 
   /**
@@ -75,7 +73,7 @@ final class JsonlWriter implements TextWriter.Converter {
             "rows were rewritten as the output's JSON Lines; the values are the same"));
     return batch instanceof TextBatch text && text.syntax() instanceof JsonlSyntax
         ? withLineEnds(text)
-        : write(Cast.spell(Storage.JSON, batch.decode(Projection.all(columns))));
+        : write(batch.decode(columns));
   }
 
   private TextBatch withLineEnds(TextBatch batch) {
@@ -88,28 +86,8 @@ final class JsonlWriter implements TextWriter.Converter {
   }
 
   private TextBatch write(ColumnBatch values) {
-    byte[][] labels = columns.stream().map(JsonColumns::label).toArray(byte[][]::new);
-    LeafCursor[] cells = LeafCursor.of(values);
-    TextBuilder out =
-        TextBuilder.forValues(
-            syntax, values, Arrays.stream(labels).mapToInt(label -> label.length + 1).sum() + 1);
-    for (int row = 0; row < values.rows(); row++) {
-      out.write('{');
-      for (int i = 0; i < cells.length; i++) {
-        if (i > 0) {
-          out.write(',');
-        }
-        out.write(labels[i]);
-        LeafCursor cell = cells[i];
-        if (cell.next()) {
-          out.write(cell.bytes, cell.start, cell.end - cell.start);
-        } else {
-          out.write(NULL);
-        }
-      }
-      out.write('}');
-      out.endRecord();
-    }
-    return out.build();
+    List<Concat.Part> members = new ArrayList<>();
+    labels.forEach(label -> members.add(JsonPrinter.part(label, values, members.size())));
+    return TextBatch.join(syntax, members, members.isEmpty() ? "{}" : "}", values.rows());
   }
 }

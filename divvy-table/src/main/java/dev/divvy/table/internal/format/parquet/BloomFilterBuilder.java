@@ -1,23 +1,18 @@
 package dev.divvy.table.internal.format.parquet;
 
-import dev.divvy.internal.io.Sink;
 import dev.divvy.table.internal.vector.ValueList;
-import dev.divvy.table.internal.vector.Vector;
-import java.io.ByteArrayOutputStream;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.Arrays;
+import java.util.BitSet;
 import org.apache.parquet.column.values.bloomfilter.BlockSplitBloomFilter;
 import org.apache.parquet.column.values.bloomfilter.XxHash;
 import org.apache.parquet.format.BloomFilterAlgorithm;
 import org.apache.parquet.format.BloomFilterCompression;
 import org.apache.parquet.format.BloomFilterHash;
 import org.apache.parquet.format.BloomFilterHeader;
-import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.SplitBlockAlgorithm;
 import org.apache.parquet.format.Uncompressed;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The bloom filter of one new chunk. It is sized at the end, when the distinct values are known.
@@ -25,84 +20,61 @@ import org.jspecify.annotations.Nullable;
 final class BloomFilterBuilder {
   private static final XxHash HASH = new XxHash();
 
+  /** The format's own. */
+  private static final int[] SALT = {
+    0x47b6137b, 0x44974d91, 0x8824ad5b, 0xa2b7289d, 0x705495c7, 0x2df1424b, 0x9efc4947, 0x5c6bfb31
+  };
+
   private long[] hashes = new long[64];
   private int count;
 
-  /** The dictionary that ids last came from, and which of its entries have been hashed. */
-  private @Nullable ValueList dictionary;
-
-  private boolean[] isHashed = new boolean[0];
-
-  void add(Vector vector) {
-    int[] ids = vector.ids;
-    if (ids == null) {
-      for (int i = 0; i < vector.values.count; i++) {
-        add(vector.values, i);
-      }
-      return;
-    }
-    if (dictionary != vector.values) {
-      dictionary = vector.values;
-      isHashed = new boolean[vector.values.count];
-    }
-    for (int id : ids) {
-      if (!isHashed[id]) {
-        isHashed[id] = true;
-        add(vector.values, id);
-      }
+  void add(ValueList values) {
+    int needed = count + values.count;
+    hashes = needed <= hashes.length ? hashes : Arrays.copyOf(hashes, Math.max(needed, 2 * count));
+    ByteBuffer value = ByteBuffer.wrap(values.data);
+    for (int i = 0; i < values.count; i++) {
+      hashes[count++] = HASH.hashByteBuffer(value.limit(values.end(i)).position(values.start(i)));
     }
   }
 
-  private void add(ValueList values, int slot) {
-    if (count == hashes.length) {
-      dropRepeats();
-      hashes = count > hashes.length / 2 ? Arrays.copyOf(hashes, 4 * hashes.length) : hashes;
+  /** Tells the number of distinct hashes from how many bits they leave unset. */
+  private long estimateDistinct() {
+    int bits = Math.max(1024, 4 * Integer.highestOneBit(Math.min(count, 1 << 26)));
+    BitSet seen = new BitSet(bits);
+    for (int i = 0; i < count; i++) {
+      seen.set((int) hashes[i] & (bits - 1));
     }
-    int start = values.start(slot);
-    hashes[count++] =
-        HASH.hashByteBuffer(ByteBuffer.wrap(values.data, start, values.end(slot) - start));
-  }
-
-  private void dropRepeats() {
-    Arrays.sort(hashes, 0, count);
-    int distinct = Math.min(1, count);
-    for (int i = 1; i < count; i++) {
-      if (hashes[i] != hashes[distinct - 1]) {
-        hashes[distinct++] = hashes[i];
-      }
-    }
-    count = distinct;
+    return (long)
+        Math.min(count, Math.ceil(-bits * Math.log1p((double) -seen.cardinality() / bits)));
   }
 
   long footprint() {
     return 8L * hashes.length;
   }
 
-  /** Writes the filter, and tells the chunk where it is. */
-  void writeTo(Sink out, ColumnMetaData chunk) {
-    dropRepeats();
-    BlockSplitBloomFilter filter =
-        new BlockSplitBloomFilter(
-            BlockSplitBloomFilter.optimalNumOfBits(
-                    Math.max(1, count), BlockSplitBloomFilter.DEFAULT_FPP)
-                / 8);
+  /** Its header and its bits. */
+  ByteBuffer build() {
+    int wanted =
+        BlockSplitBloomFilter.optimalNumOfBits(
+            Math.max(1, estimateDistinct()), BlockSplitBloomFilter.DEFAULT_FPP);
+    int blocks = Integer.highestOneBit(2 * Math.max(1, wanted / 256) - 1);
+    int[] words = new int[8 * blocks];
     for (int i = 0; i < count; i++) {
-      filter.insertHash(hashes[i]);
+      int block = 8 * (int) ((hashes[i] >>> 32) * blocks >>> 32);
+      for (int word = 0, key = (int) hashes[i]; word < 8; word++) {
+        words[block + word] |= 1 << (key * SALT[word] >>> 27);
+      }
     }
-    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    bytes.writeBytes(
+    byte[] header =
         Thrift.toBytes(
             new BloomFilterHeader(
-                filter.getBitsetSize(),
+                4 * words.length,
                 BloomFilterAlgorithm.BLOCK(new SplitBlockAlgorithm()),
                 BloomFilterHash.XXHASH(new org.apache.parquet.format.XxHash()),
-                BloomFilterCompression.UNCOMPRESSED(new Uncompressed()))));
-    try {
-      filter.writeTo(bytes);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    chunk.setBloom_filter_offset(out.size()).setBloom_filter_length(bytes.size());
-    out.append(bytes.toByteArray());
+                BloomFilterCompression.UNCOMPRESSED(new Uncompressed())));
+    ByteBuffer bytes =
+        ByteBuffer.allocate(header.length + 4 * words.length).order(ByteOrder.LITTLE_ENDIAN);
+    bytes.put(header).asIntBuffer().put(words);
+    return bytes.clear();
   }
 }

@@ -1,12 +1,11 @@
 package dev.divvy.table.internal.format.parquet;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNull;
 
-import dev.divvy.internal.io.RangeInput;
 import dev.divvy.table.internal.format.parquet.footer.Categories;
 import dev.divvy.table.internal.format.parquet.footer.LogicalField;
 import dev.divvy.table.internal.vector.ValueList;
-import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -14,7 +13,6 @@ import java.util.stream.IntStream;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.PageType;
-import org.apache.parquet.format.RowGroup;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the categories of a file's categorical columns, in their dictionary pages. */
@@ -30,28 +28,29 @@ final class CategoryReader {
       ParquetFile file, LogicalField root, Map<List<String>, Boolean> categoricals) {
     List<List<String>> paths = LogicalFields.leafPaths(root);
     Map<List<String>, Categories> found = new LinkedHashMap<>();
-    try (RangeInput opened = file.open()) {
-      for (int leaf = 0; leaf < paths.size(); leaf++) {
-        Boolean isOrdered = categoricals.get(paths.get(leaf));
-        if (isOrdered != null) {
-          Categories all = new Categories(isOrdered, List.of(), true);
-          for (RowGroup group : file.footer().getRow_groups()) {
-            ColumnMetaData chunk = group.getColumns().get(leaf).getMeta_data();
-            ValueList values =
-                new ChunkReader(new Pages(file, opened, chunk), file.schema.leaves.get(leaf), true)
-                    .dictionary();
+    paths.stream()
+        .filter(categoricals::containsKey)
+        .forEach(
+            path ->
+                found.put(
+                    path, new Categories(requireNonNull(categoricals.get(path)), List.of(), true)));
+    for (ParquetFile.Group group : file.groups) {
+      try (RowGroupInput input = new RowGroupInput(file, group, 0)) {
+        for (int leaf = 0; leaf < paths.size(); leaf++) {
+          Boolean isOrdered = categoricals.get(paths.get(leaf));
+          if (isOrdered != null) {
+            ColumnMetaData chunk = input.meta.chunks.get(leaf).parse(file).getMeta_data();
+            ValueList values = new ChunkReader(input.pages(leaf)).dictionary();
             boolean isComplete =
                 chunk.getNum_values() == 0 || (values != null && hasOnlyIds(chunk));
-            all =
-                all.merge(
-                    new Categories(
-                        isOrdered, values == null ? List.of() : toStrings(values), isComplete));
+            found.merge(
+                paths.get(leaf),
+                new Categories(
+                    isOrdered, values == null ? List.of() : toStrings(values), isComplete),
+                Categories::merge);
           }
-          found.put(paths.get(leaf), all);
         }
       }
-    } catch (IOException e) {
-      throw file.input.cannotRead(e);
     }
     return found;
   }

@@ -1,14 +1,14 @@
 package dev.divvy.table.internal.format.parquet;
 
-import dev.divvy.internal.io.Sink;
 import dev.divvy.table.internal.vector.ValueList;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
+import java.util.Set;
 import org.apache.parquet.format.BoundaryOrder;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnIndex;
@@ -17,6 +17,7 @@ import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.format.DataPageHeader;
 import org.apache.parquet.format.DictionaryPageHeader;
 import org.apache.parquet.format.Encoding;
+import org.apache.parquet.format.KeyValue;
 import org.apache.parquet.format.OffsetIndex;
 import org.apache.parquet.format.PageEncodingStats;
 import org.apache.parquet.format.PageHeader;
@@ -31,7 +32,10 @@ final class ChunkPages {
 
   private final LeafColumn leaf;
   private final CompressionCodec codec;
-  private final PageStore store;
+
+  /** Null if the pages are about to be written. */
+  private final @Nullable PageStore store;
+
   private final List<ByteBuffer> parts = new ArrayList<>();
   private final List<PageLocation> locations = new ArrayList<>();
   private final Map<List<Enum<?>>, PageEncodingStats> encodings = new LinkedHashMap<>();
@@ -45,7 +49,7 @@ final class ChunkPages {
   private long entries;
   private long nulls;
 
-  ChunkPages(LeafColumn leaf, CompressionCodec codec, PageStore store) {
+  ChunkPages(LeafColumn leaf, CompressionCodec codec, @Nullable PageStore store) {
     this.store = store;
     this.leaf = leaf;
     this.codec = codec;
@@ -63,7 +67,13 @@ final class ChunkPages {
         .setUncompressed_page_size(length)
         .setCompressed_page_size(packed.limit())
         .setCrc(Page.checksum(packed));
-    return store.keep(packed);
+    return keep(packed);
+  }
+
+  private ByteBuffer keep(ByteBuffer body) {
+    return store == null
+        ? ByteBuffer.allocate(body.remaining()).put(body).flip()
+        : store.keep(body);
   }
 
   void addNew(
@@ -92,14 +102,7 @@ final class ChunkPages {
       header.getData_page_header_v2().unsetStatistics();
     }
     header.setCrc(header.isSetCrc() ? header.getCrc() : Page.checksum(page.body()));
-    add(
-        header,
-        page.encoding(),
-        store.keep(page.body()),
-        pageRows,
-        page.entries(),
-        values,
-        pageBounds);
+    add(header, page.encoding(), keep(page.body()), pageRows, page.entries(), values, pageBounds);
   }
 
   private void add(
@@ -144,43 +147,44 @@ final class ChunkPages {
     return ByteBuffer.wrap(head);
   }
 
-  /** Writes the dictionary, if any page uses it, and then the pages. */
-  WrittenChunk writeTo(Sink out, @Nullable ValueList dictionary) {
+  /** Puts the dictionary, if any page uses it, before the pages. */
+  FinishedChunk finish(
+      @Nullable ValueList dictionary, @Nullable ByteBuffer bloomFilter, List<KeyValue> keyValues) {
     ColumnMetaData meta =
         new ColumnMetaData()
             .setType(leaf.node().physical())
             .setPath_in_schema(leaf.names())
-            .setCodec(codec);
-    long start = out.size();
+            .setCodec(codec)
+            .setKey_value_metadata(keyValues.isEmpty() ? null : keyValues);
+    long first = 0;
     if (dictionary != null) {
       PageHeader header =
           new PageHeader(PageType.DICTIONARY_PAGE, 0, 0)
               .setDictionary_page_header(
                   new DictionaryPageHeader(dictionary.count, Encoding.PLAIN));
       ByteBuffer body = seal(header, dictionary.data, dictionary.base(), dictionary.bytes());
-      out.append(describe(header, Encoding.PLAIN));
-      out.append(body);
-      meta.setDictionary_page_offset(start);
+      ByteBuffer head = describe(header, Encoding.PLAIN);
+      parts.addAll(0, List.of(head, body));
+      first = head.limit() + body.limit();
     }
-    long first = out.size();
-    parts.forEach(out::append);
-    locations.forEach(location -> location.setOffset(first + location.getOffset()));
     List<PageEncodingStats> used = new ArrayList<>(encodings.values());
     used.sort(Comparator.comparing(stats -> stats.getPage_type() != PageType.DICTIONARY_PAGE));
-    meta.setEncodings(
-            Stream.concat(
-                    used.stream().map(PageEncodingStats::getEncoding), Stream.of(Encoding.RLE))
-                .distinct()
-                .toList())
+    Set<Encoding> all = new LinkedHashSet<>();
+    used.forEach(stats -> all.add(stats.getEncoding()));
+    all.add(Encoding.RLE);
+    meta.setEncodings(List.copyOf(all))
         .setEncoding_stats(used)
         .setNum_values(entries)
         .setData_page_offset(first)
-        .setTotal_compressed_size(out.size() - start)
+        .setTotal_compressed_size(first + bytes)
         .setTotal_uncompressed_size(uncompressedBytes)
         .setStatistics(bounds.toStatistics(nulls, LONGEST_CHUNK_BOUND));
-    return new WrittenChunk(
-        new ColumnChunk(0).setMeta_data(meta),
-        bounds.isReliable() ? ByteBuffer.wrap(Thrift.toBytes(index)) : null,
-        new OffsetIndex(locations));
+    return new FinishedChunk(
+        parts,
+        new WrittenChunk(
+            new ColumnChunk(0).setMeta_data(meta),
+            bounds.isReliable() ? ByteBuffer.wrap(Thrift.toBytes(index)) : null,
+            new OffsetIndex(locations),
+            bloomFilter));
   }
 }

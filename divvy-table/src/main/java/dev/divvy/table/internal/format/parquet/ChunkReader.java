@@ -2,9 +2,7 @@ package dev.divvy.table.internal.format.parquet;
 
 import dev.divvy.table.internal.vector.ValueList;
 import dev.divvy.table.internal.vector.Vector;
-import java.util.concurrent.Callable;
 import org.apache.parquet.format.PageType;
-import org.apache.parquet.format.Statistics;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one column chunk by rows, wherever its pages happen to end. */
@@ -15,8 +13,8 @@ final class ChunkReader {
   interface Receiver {
     void accept(Vector entries, @Nullable Page whole);
 
-    /** Is offered a chunk's only page, still compressed, with the chunk's statistics. */
-    default boolean takesUnopened(Page page, Statistics statistics) {
+    /** Is offered a chunk's only page, still compressed. */
+    default boolean takesUnopened(Page page, Pages chunk) {
       return false;
     }
   }
@@ -31,15 +29,11 @@ final class ChunkReader {
   private int value;
   private long decoded;
 
-  /**
-   * Reads nothing yet.
-   *
-   * @param isTrusted whether the writer is recent enough for each page to stand alone
-   */
-  ChunkReader(Pages pages, LeafColumn leaf, boolean isTrusted) {
+  /** Reads nothing yet. */
+  ChunkReader(Pages pages) {
     this.pages = pages;
-    this.leaf = leaf;
-    this.isTrusted = isTrusted;
+    this.leaf = pages.leaf;
+    this.isTrusted = pages.file.isTrusted;
     this.decoder = new PageDecoder(leaf);
   }
 
@@ -63,7 +57,7 @@ final class ChunkReader {
    * Hands over a whole chunk without inflating it, if it is one page and the receiver wants it.
    * Most of the bytes of small files are in such pages.
    */
-  boolean transferUnopened(int rows, Statistics statistics, Receiver receiver) {
+  boolean transferUnopened(int rows, Receiver receiver) {
     page = nextDataPage();
     boolean isTaken =
         page != null
@@ -71,7 +65,7 @@ final class ChunkReader {
             && leaf.maxRep() == 0
             && page.entries() == rows
             && !pages.hasNext()
-            && receiver.takesUnopened(page, statistics);
+            && receiver.takesUnopened(page, pages);
     page = isTaken ? null : page;
     return isTaken;
   }
@@ -103,10 +97,10 @@ final class ChunkReader {
 
   /** Moves over at most {@code rows} rows, with whatever is left of the row before them. */
   private int advance(Vector current, int rows) {
-    if (current.reps == null && current.defs == null) {
+    if (current.reps == null) {
       int taken = Math.min(rows, current.entries - entry);
+      value += current.valuesBetween(entry, entry + taken);
       entry += taken;
-      value += taken;
       return rows - taken;
     }
     int left = rows;
@@ -127,7 +121,7 @@ final class ChunkReader {
       boolean isFirst = decoded++ == 0;
       Page next = page != null ? page : nextDataPage();
       if (next != null) {
-        Vector entries = decoding(next, () -> decoder.decode(next));
+        Vector entries = pages.decoding(next, () -> decoder.decode(next));
         if (isFirst && !entries.startsRow(0)) {
           throw pages.corrupt("it starts in the middle of a row");
         }
@@ -154,9 +148,9 @@ final class ChunkReader {
   /** Refuses a page that cannot be decoded, and keeps the values of a dictionary page. */
   void decode(Page any) {
     if (any.header.getType() == PageType.DICTIONARY_PAGE) {
-      decoding(any, () -> decoder.readDictionary(any));
+      pages.decoding(any, () -> decoder.readDictionary(any));
     } else if (any.entries() > 0) {
-      decoding(any, () -> decoder.decode(any));
+      pages.decoding(any, () -> decoder.decode(any));
     }
   }
 
@@ -164,20 +158,8 @@ final class ChunkReader {
   @Nullable ValueList dictionary() {
     Page first = pages.hasNext() ? pages.next() : null;
     return first != null && first.header.getType() == PageType.DICTIONARY_PAGE
-        ? decoding(first, () -> decoder.readDictionary(first))
+        ? pages.decoding(first, () -> decoder.readDictionary(first))
         : null;
-  }
-
-  private <R> R decoding(Page source, Callable<R> work) {
-    long size = Math.max(source.header.getUncompressed_page_size(), source.entries());
-    if (size > PageDecoder.LARGEST_PAGE) {
-      throw pages.tooLarge((int) size);
-    }
-    try {
-      return work.call();
-    } catch (Exception e) {
-      throw pages.corrupt("a page cannot be decoded (" + e.getMessage() + ")");
-    }
   }
 
   /** Refuses a chunk that has more rows than were read. */

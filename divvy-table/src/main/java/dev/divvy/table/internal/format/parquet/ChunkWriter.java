@@ -1,13 +1,15 @@
 package dev.divvy.table.internal.format.parquet;
 
-import dev.divvy.internal.io.Sink;
+import dev.divvy.table.internal.value.Swar;
 import dev.divvy.table.internal.vector.Dictionary;
 import dev.divvy.table.internal.vector.ValueList;
 import dev.divvy.table.internal.vector.Vector;
 import java.util.Arrays;
-import java.util.stream.IntStream;
+import java.util.List;
+import java.util.Objects;
 import org.apache.parquet.format.DataPageHeader;
 import org.apache.parquet.format.Encoding;
+import org.apache.parquet.format.KeyValue;
 import org.apache.parquet.format.PageType;
 import org.apache.parquet.format.Statistics;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +23,11 @@ import org.jspecify.annotations.Nullable;
  */
 final class ChunkWriter implements ChunkReader.Receiver {
   private static final int PAGE_ENTRIES = 20_000;
+
+  /** Of all leaves' open pages together, so that wide rows make shorter pages. */
+  private static final int OPEN_ENTRIES = 1 << 20;
+
+  private static final int MIN_PAGE_ENTRIES = 500;
   private static final int PAGE_BYTES = 1 << 20;
   private static final int DICTIONARY_BYTES = 1 << 20;
   private static final int SMALLEST_KEPT_PAGE = 8 << 10;
@@ -29,6 +36,8 @@ final class ChunkWriter implements ChunkReader.Receiver {
   private static final int STEP_ENTRIES = 4096;
 
   private static final int STEP_BYTES = 256 << 10;
+
+  private static final Scratch BODY = new Scratch();
 
   private final LeafColumn leaf;
   private final OutputFormat format;
@@ -39,6 +48,9 @@ final class ChunkWriter implements ChunkReader.Receiver {
   private final int categoryBytes;
 
   private final ChunkPages pages;
+  private final int pageEntries;
+  private final @Nullable BloomFilterBuilder filter;
+  private @Nullable List<KeyValue> keyValues;
 
   /** Null once values are written plain. */
   private @Nullable Dictionary dictionary;
@@ -50,17 +62,21 @@ final class ChunkWriter implements ChunkReader.Receiver {
   private byte[] seen = new byte[0];
 
   // The page that is being filled.
-  private int[] reps = new int[0];
-  private int[] defs = new int[0];
+  private byte[] reps = new byte[0];
+  private byte[] defs = new byte[0];
   private int[] ids = new int[0];
   private final ValueList plain;
   private boolean hasNulls;
   private int entries;
   private int values;
 
-  ChunkWriter(OutputFormat format, int index, PageStore store) {
+  ChunkWriter(OutputFormat format, int index, @Nullable PageStore store) {
     this.leaf = format.schema().leaves.get(index);
     this.format = format;
+    this.pageEntries =
+        Math.max(
+            MIN_PAGE_ENTRIES, Math.min(PAGE_ENTRIES, OPEN_ENTRIES / format.schema().leaves.size()));
+    this.filter = format.indexes().hasBloomFilter(leaf) ? new BloomFilterBuilder() : null;
     this.pages = new ChunkPages(leaf, format.codec(), store);
     this.plain = new ValueList(leaf.width(), 0, 0);
     this.dictionary = leaf.isBoolean() ? null : new Dictionary(leaf.width());
@@ -82,9 +98,17 @@ final class ChunkWriter implements ChunkReader.Receiver {
   long footprint() {
     return bytes()
         + plain.footprint()
-        + 4L * (reps.length + defs.length + ids.length)
+        + reps.length
+        + defs.length
+        + 4L * ids.length
+        + (filter == null ? 0 : filter.footprint())
         + seen.length
         + (dictionary == null ? 0 : dictionary.footprint());
+  }
+
+  /** Is told what the footer said of each input chunk, and keeps it if all say the same. */
+  void keepKeyValuesIfAll(List<KeyValue> more) {
+    keyValues = keyValues == null || keyValues.equals(more) ? more : List.of();
   }
 
   @Override
@@ -92,11 +116,13 @@ final class ChunkWriter implements ChunkReader.Receiver {
     if (whole != null && vector.valueCount() > 0 && isWorthKeeping(whole)) {
       MinMaxStats bounds = new MinMaxStats(leaf);
       bounds.add(vector.values, null, vector.valueCount());
+      addToFilter(vector.values);
       keep(whole, vector.rows(), vector.valueCount(), bounds);
       return;
     }
     long valueBytes = 1L + vector.values.bytes() / Math.max(1, vector.values.count);
-    int step = (int) Math.max(1, Math.min(STEP_ENTRIES, STEP_BYTES / valueBytes));
+    int step =
+        (int) Math.max(1, Math.min(Math.min(STEP_ENTRIES, pageEntries), STEP_BYTES / valueBytes));
     for (int from = 0, to, value = 0; from < vector.entries; from = to) {
       if (vector.startsRow(from)) {
         checkLimits();
@@ -110,14 +136,16 @@ final class ChunkWriter implements ChunkReader.Receiver {
   }
 
   @Override
-  public boolean takesUnopened(Page page, Statistics statistics) {
+  public boolean takesUnopened(Page page, Pages chunk) {
     // Deeper down, writers disagree on what counts as a null.
-    boolean isCounted =
-        leaf.maxDef() <= 1
-            && statistics.isSetNull_count()
-            && statistics.getNull_count() >= 0
-            && statistics.getNull_count() < page.entries();
-    if (!isCounted || !isWorthKeeping(page) || !format.trusts(page)) {
+    Statistics statistics =
+        leaf.maxDef() <= 1 && filter == null && isWorthKeeping(page) && format.trusts(page)
+            ? chunk.statistics()
+            : null;
+    if (statistics == null
+        || !statistics.isSetNull_count()
+        || statistics.getNull_count() < 0
+        || statistics.getNull_count() >= page.entries()) {
       return false;
     }
     MinMaxStats bounds = new MinMaxStats(leaf);
@@ -149,20 +177,17 @@ final class ChunkWriter implements ChunkReader.Receiver {
 
   /** Returns how many values the entries hold. */
   private int append(Vector vector, int from, int to, int firstValue) {
-    int count = to - from;
+    int count = vector.valuesBetween(from, to);
     if (vector.reps != null) {
-      reps = grown(reps, entries + count);
-      for (int i = from; i < to; i++) {
-        reps[entries + i - from] = vector.reps[i];
-      }
+      reps = grown(reps, entries + to - from);
+      System.arraycopy(vector.reps, from, reps, entries, to - from);
     }
-    if (vector.defs != null || hasNulls) {
-      defs = grown(defs, entries + count);
-      Arrays.fill(defs, 0, hasNulls ? 0 : entries, leaf.maxDef());
+    if (count < to - from || hasNulls) {
+      defs = grown(defs, entries + to - from);
+      Arrays.fill(defs, hasNulls ? entries : 0, entries + to - from, (byte) leaf.maxDef());
       hasNulls = true;
-      for (int i = from; i < to; i++) {
-        defs[entries + i - from] = vector.def(i);
-        count -= vector.def(i) == leaf.maxDef() ? 0 : 1;
+      if (vector.defs != null) {
+        System.arraycopy(vector.defs, from, defs, entries, to - from);
       }
     }
     if (dictionary != null) {
@@ -178,11 +203,22 @@ final class ChunkWriter implements ChunkReader.Receiver {
     return count;
   }
 
-  private static int[] grown(int[] array, int size) {
-    return size <= array.length
-        ? array
-        : Arrays.copyOf(
-            array, Math.max(size, Math.min(2 * array.length, PAGE_ENTRIES + STEP_ENTRIES)));
+  private int[] grown(int[] array, int size) {
+    return size <= array.length ? array : Arrays.copyOf(array, capacityFor(size));
+  }
+
+  private byte[] grown(byte[] array, int size) {
+    return size <= array.length ? array : Arrays.copyOf(array, capacityFor(size));
+  }
+
+  private int capacityFor(int size) {
+    return Math.max(size, Math.min(2 * size, pageEntries + STEP_ENTRIES));
+  }
+
+  private void addToFilter(ValueList more) {
+    if (filter != null) {
+      filter.add(more);
+    }
   }
 
   private void checkLimits() {
@@ -190,7 +226,7 @@ final class ChunkWriter implements ChunkReader.Receiver {
         && dictionary.values.bytes() - Math.max(0, categoryBytes) > DICTIONARY_BYTES) {
       endDictionary();
     }
-    if (entries >= PAGE_ENTRIES || plain.bytes() >= PAGE_BYTES) {
+    if (entries >= pageEntries || plain.bytes() >= PAGE_BYTES) {
       finishPage();
     }
   }
@@ -227,10 +263,10 @@ final class ChunkWriter implements ChunkReader.Receiver {
       leaveDictionary();
     }
     byte[] body =
-        new byte
-            [RleBitPacked.mostBytes(reps.length, 8)
+        BODY.get(
+            RleBitPacked.mostBytes(reps.length, 8)
                 + RleBitPacked.mostBytes(defs.length, 8)
-                + (dictionary == null ? plain.bytes() : RleBitPacked.mostBytes(values, idWidth))];
+                + (dictionary == null ? plain.bytes() : RleBitPacked.mostBytes(values, idWidth)));
     int at =
         writeLevels(
             defs, hasNulls, leaf.maxDef(), body, writeLevels(reps, true, leaf.maxRep(), body, 0));
@@ -244,12 +280,10 @@ final class ChunkWriter implements ChunkReader.Receiver {
       bounds.add(dictionary.values, ids, keepDistinctIds(dictionary.values.count));
     } else {
       at = writePlain(body, at);
+      addToFilter(plain);
       bounds.add(plain, null, values);
     }
-    int rows =
-        leaf.maxRep() == 0
-            ? entries
-            : (int) Arrays.stream(reps, 0, entries).filter(level -> level == 0).count();
+    int rows = leaf.maxRep() == 0 ? entries : Swar.count(reps, 0, entries, (byte) 0);
     pages.addNew(encoding, body, at, rows, entries, values, bounds);
     plain.clear();
     hasNulls = false;
@@ -257,14 +291,14 @@ final class ChunkWriter implements ChunkReader.Receiver {
     values = 0;
   }
 
-  private int writeLevels(int[] levels, boolean areListed, int most, byte[] body, int at) {
+  private int writeLevels(byte[] levels, boolean areListed, int most, byte[] body, int at) {
     if (most == 0) {
       return at;
     }
     int width = RleBitPacked.widthFor(most);
     int end =
         areListed
-            ? RleBitPacked.encode(levels, entries, width, body, at + 4)
+            ? RleBitPacked.encodeLevels(levels, entries, width, body, at + 4)
             : RleBitPacked.writeRun(most, entries, width, body, at + 4);
     ValueList.INTS.set(body, at, end - at - 4);
     return end;
@@ -275,11 +309,7 @@ final class ChunkWriter implements ChunkReader.Receiver {
       System.arraycopy(plain.data, 0, body, at, plain.bytes());
       return at + plain.bytes();
     }
-    Arrays.fill(body, at, at + (values + 7) / 8, (byte) 0);
-    for (int i = 0; i < values; i++) {
-      body[at + (i >>> 3)] |= (byte) (plain.data[i] << (i & 7));
-    }
-    return at + (values + 7) / 8;
+    return RleBitPacked.packBits(plain.data, values, body, at);
   }
 
   /** Moves one of each id to the front, and returns how many there are. */
@@ -293,7 +323,7 @@ final class ChunkWriter implements ChunkReader.Receiver {
     // Of a small dictionary, the first values have mostly used every entry.
     int early = Math.min(values, 16 * dictionarySize);
     mark(0, early);
-    if (early < values && IntStream.range(0, dictionarySize).anyMatch(id -> marks[id] == 0)) {
+    if (early < values && Swar.count(marks, 0, dictionarySize, (byte) 0) > 0) {
       mark(early, values);
     }
     int distinct = 0;
@@ -318,8 +348,14 @@ final class ChunkWriter implements ChunkReader.Receiver {
     }
   }
 
-  WrittenChunk writeTo(Sink out) {
+  FinishedChunk finish() {
     finishPage();
-    return pages.writeTo(out, usedDictionary);
+    if (usedDictionary != null) {
+      addToFilter(usedDictionary);
+    }
+    return pages.finish(
+        usedDictionary,
+        filter == null ? null : filter.build(),
+        Objects.requireNonNullElse(keyValues, List.of()));
   }
 }

@@ -1,6 +1,8 @@
 package dev.divvy.table.internal.format.parquet;
 
 import com.github.luben.zstd.Zstd;
+import com.github.luben.zstd.ZstdCompressCtx;
+import com.github.luben.zstd.ZstdDecompressCtx;
 import dev.divvy.error.BadInputException;
 import dev.divvy.table.option.Compression;
 import io.airlift.compress.MalformedInputException;
@@ -14,7 +16,11 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Supplier;
+import java.util.function.ToIntFunction;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 import org.apache.parquet.format.CompressionCodec;
@@ -23,7 +29,24 @@ import org.xerial.snappy.Snappy;
 
 /** The compression of pages. */
 final class Codecs {
+
+  // A context takes longer to make than a small page to compress. There are as many as were ever
+  // used at once.
+  private static final Queue<ZstdCompressCtx> ZSTD_WRITERS = new ConcurrentLinkedQueue<>();
+  private static final Queue<ZstdDecompressCtx> ZSTD_READERS = new ConcurrentLinkedQueue<>();
+
+  private static final Scratch PACKED = new Scratch();
+
   private Codecs() {}
+
+  private static <C> int with(Queue<C> idle, Supplier<C> create, ToIntFunction<C> work) {
+    C context = Objects.requireNonNullElseGet(idle.poll(), create);
+    try {
+      return work.applyAsInt(context);
+    } finally {
+      idle.add(context);
+    }
+  }
 
   /** What pages of a codec are written as. Brotli can only be read, and zstd comes nearest. */
   static Compression compressionOf(CompressionCodec codec) {
@@ -49,11 +72,12 @@ final class Codecs {
     };
   }
 
-  /** Fills all of {@code into}, or throws. */
-  static void inflate(CompressionCodec codec, byte[] bytes, int from, int length, byte[] into)
+  /** Fills exactly so many bytes of {@code into}, or throws. */
+  static void inflate(
+      CompressionCodec codec, byte[] bytes, int from, int length, byte[] into, int size)
       throws IOException {
-    long size =
-        into.length == 0
+    long filled =
+        size == 0
             ? 0
             : switch (codec) {
               case UNCOMPRESSED -> {
@@ -62,49 +86,57 @@ final class Codecs {
               }
               // The native code trusts the length that the page itself states.
               case SNAPPY ->
-                  Snappy.uncompressedLength(bytes, from, length) != into.length
+                  Snappy.uncompressedLength(bytes, from, length) != size
                       ? -1
                       : Snappy.uncompress(bytes, from, length, into, 0);
-              case ZSTD -> Zstd.decompressByteArray(into, 0, into.length, bytes, from, length);
+              case ZSTD ->
+                  with(
+                      ZSTD_READERS,
+                      ZstdDecompressCtx::new,
+                      zstd -> zstd.decompressByteArray(into, 0, size, bytes, from, length));
               case GZIP ->
                   fill(
                       new GZIPInputStream(new ByteArrayInputStream(bytes, from, length), 16 << 10),
-                      into);
+                      into,
+                      size);
               case BROTLI ->
-                  fill(new BrotliInputStream(new ByteArrayInputStream(bytes, from, length)), into);
-              case LZ4_RAW ->
-                  new Lz4Decompressor().decompress(bytes, from, length, into, 0, into.length);
+                  fill(
+                      new BrotliInputStream(new ByteArrayInputStream(bytes, from, length)),
+                      into,
+                      size);
+              case LZ4_RAW -> new Lz4Decompressor().decompress(bytes, from, length, into, 0, size);
               case LZ4 ->
-                  inflateHadoopLz4(bytes, from, length, into)
-                      ? into.length
-                      : new Lz4Decompressor().decompress(bytes, from, length, into, 0, into.length);
+                  inflateHadoopLz4(bytes, from, length, into, size)
+                      ? size
+                      : new Lz4Decompressor().decompress(bytes, from, length, into, 0, size);
               case LZO ->
                   throw new IOException("it is compressed with LZO, which Divvy does not read");
             };
-    if (size != into.length) {
+    if (filled != size) {
       throw new IOException("a page does not inflate to the size in its header");
     }
   }
 
-  private static int fill(InputStream inflating, byte[] into) throws IOException {
+  private static int fill(InputStream inflating, byte[] into, int size) throws IOException {
     try (inflating) {
-      int size = inflating.readNBytes(into, 0, into.length);
-      return inflating.read() < 0 ? size : -1;
+      int filled = inflating.readNBytes(into, 0, size);
+      return inflating.read() < 0 ? filled : -1;
     }
   }
 
   /** Hadoop frames its blocks with their sizes. Some writers used the same name for bare ones. */
-  private static boolean inflateHadoopLz4(byte[] bytes, int from, int length, byte[] into) {
+  private static boolean inflateHadoopLz4(
+      byte[] bytes, int from, int length, byte[] into, int size) {
     ByteBuffer frames = ByteBuffer.wrap(bytes, from, length);
     int done = 0;
     try {
       while (frames.hasRemaining()) {
         for (int end = Math.addExact(done, frames.getInt()); done < end; ) {
-          int size = frames.getInt();
+          int frame = frames.getInt();
           done +=
               new Lz4Decompressor()
-                  .decompress(bytes, frames.position(), size, into, done, into.length - done);
-          frames.position(frames.position() + size);
+                  .decompress(bytes, frames.position(), frame, into, done, size - done);
+          frames.position(frames.position() + frame);
         }
       }
     } catch (MalformedInputException
@@ -113,9 +145,10 @@ final class Codecs {
         | BufferUnderflowException e) {
       return false;
     }
-    return done == into.length;
+    return done == size;
   }
 
+  /** What it returns lasts until the thread calls it again. */
   static ByteBuffer deflate(CompressionCodec codec, byte[] bytes, int from, int length) {
     try {
       return switch (codec) {
@@ -127,15 +160,10 @@ final class Codecs {
             deflate(
                 (int) Zstd.compressBound(length),
                 into ->
-                    (int)
-                        Zstd.compressByteArray(
-                            into,
-                            0,
-                            into.length,
-                            bytes,
-                            from,
-                            length,
-                            Zstd.defaultCompressionLevel()));
+                    with(
+                        ZSTD_WRITERS,
+                        () -> new ZstdCompressCtx().setLevel(Zstd.defaultCompressionLevel()),
+                        zstd -> zstd.compressByteArray(into, 0, into.length, bytes, from, length)));
         case LZ4_RAW -> {
           Lz4Compressor lz4 = new Lz4Compressor();
           yield deflate(
@@ -149,7 +177,7 @@ final class Codecs {
           }
           yield ByteBuffer.wrap(packed.toByteArray());
         }
-        default -> ByteBuffer.wrap(Arrays.copyOfRange(bytes, from, from + length));
+        default -> ByteBuffer.wrap(bytes, from, length).slice();
       };
     } catch (IOException e) {
       throw new UncheckedIOException("cannot compress with " + codec, e);
@@ -161,7 +189,7 @@ final class Codecs {
   }
 
   private static ByteBuffer deflate(int mostBytes, Deflater deflater) throws IOException {
-    byte[] buffer = new byte[mostBytes];
+    byte[] buffer = PACKED.get(mostBytes);
     return ByteBuffer.wrap(buffer, 0, deflater.into(buffer));
   }
 }

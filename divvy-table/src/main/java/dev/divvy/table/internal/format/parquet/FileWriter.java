@@ -21,7 +21,7 @@ final class FileWriter implements Sink {
   private static final String CREATED_LIKE_PARQUET_MR =
       "parquet-mr version 1.18.2 (build divvy-1.0.0)";
 
-  private static final int FIRST_BUFFER = 8 << 10;
+  private static final int FIRST_BUFFER = 32 << 10;
   private static final int FULL_BUFFER = 512 << 10;
 
   final OutputFormat format;
@@ -40,7 +40,10 @@ final class FileWriter implements Sink {
   public void append(ByteBuffer bytes) {
     if (bytes.remaining() > buffer.remaining()) {
       sink.append(buffer.flip());
-      buffer = buffer.capacity() < FULL_BUFFER ? ByteBuffer.allocate(FULL_BUFFER) : buffer.clear();
+      buffer =
+          buffer.capacity() < FULL_BUFFER
+              ? ByteBuffer.allocate(4 * buffer.capacity())
+              : buffer.clear();
     }
     if (bytes.remaining() > buffer.remaining()) {
       sink.append(bytes);
@@ -57,16 +60,30 @@ final class FileWriter implements Sink {
   void addRowGroup(List<WrittenChunk> written, long rows, List<SortingColumn> sorting) {
     List<ColumnMetaData> metas =
         written.stream().map(chunk -> chunk.chunk().getMeta_data()).toList();
+    long bytes = metas.stream().mapToLong(ColumnMetaData::getTotal_compressed_size).sum();
     RowGroup group =
         new RowGroup(
                 written.stream().map(WrittenChunk::chunk).toList(),
                 metas.stream().mapToLong(ColumnMetaData::getTotal_uncompressed_size).sum(),
                 rows)
-            .setTotal_compressed_size(
-                metas.stream().mapToLong(ColumnMetaData::getTotal_compressed_size).sum())
-            .setFile_offset(metas.isEmpty() ? size() : Pages.startOf(metas.get(0)));
+            .setTotal_compressed_size(bytes)
+            .setFile_offset(size() - bytes);
+    // Readers may take a row group's chunks in one piece, so the filters come after them all.
+    for (WrittenChunk chunk : written) {
+      if (chunk.bloomFilter() != null) {
+        chunk
+            .chunk()
+            .getMeta_data()
+            .setBloom_filter_offset(size())
+            .setBloom_filter_length(chunk.bloomFilter().remaining());
+        append(chunk.bloomFilter());
+      }
+    }
     groups.add(sorting.isEmpty() ? group : group.setSorting_columns(sorting));
-    chunks.addAll(written);
+    written.forEach(
+        chunk ->
+            chunks.add(
+                new WrittenChunk(chunk.chunk(), chunk.columnIndex(), chunk.offsetIndex(), null)));
   }
 
   void finish() {

@@ -24,11 +24,8 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import org.apache.parquet.format.FileMetaData;
-import org.apache.parquet.format.KeyValue;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the footers of many files, and keeps only a summary. */
@@ -115,8 +112,11 @@ final class Footers implements Serializable {
   }
 
   void add(InputFile input) {
-    ParquetFile file = new ParquetFile(input, schemasByBytes);
-    Parsed parsed = parse(file);
+    FileMeta footer = new FileMeta(input);
+    ParquetFile file =
+        new ParquetFile(
+            footer, schemasByBytes.computeIfAbsent(footer.schema, first -> footer.parseSchema()));
+    Parsed parsed = parse(file, footer);
     FooterMetadata metadata = parsed.metadata();
     ParquetSchema schema = parsed.schema();
     Map<List<String>, Boolean> categoricals = metadata.categoricals();
@@ -136,17 +136,12 @@ final class Footers implements Serializable {
     } else if (ofEmptyFile == null) {
       ofEmptyFile = group;
     }
-    indexes.add(file);
+    indexes.add(footer, file.schema);
   }
 
-  private Parsed parse(ParquetFile file) {
-    FileMetaData footer = file.footer();
-    Map<String, String> entries = new LinkedHashMap<>();
-    for (KeyValue entry :
-        Objects.requireNonNullElse(footer.getKey_value_metadata(), List.<KeyValue>of())) {
-      entries.put(entry.getKey(), Objects.requireNonNullElse(entry.getValue(), ""));
-    }
-    boolean isParquetMr = String.valueOf(footer.getCreated_by()).startsWith("parquet-mr");
+  private Parsed parse(ParquetFile file, FileMeta footer) {
+    Map<String, String> entries = footer.entries;
+    boolean isParquetMr = footer.createdBy.startsWith("parquet-mr");
     Parsed before = last != null && last.stored().equals(file.schema) ? last : null;
     if (before != null && before.entries().equals(entries) && before.isParquetMr() == isParquetMr) {
       return before;

@@ -9,10 +9,11 @@ import java.util.List;
  *
  * @param path from the top-level field down to the leaf itself
  */
-record LeafColumn(List<Node> path, Leaf shape) implements Serializable {
+record LeafColumn(List<Node> path, List<String> names, Leaf shape) implements Serializable {
   static LeafColumn at(List<Node> path) {
     return new LeafColumn(
         path,
+        path.stream().map(Node::name).toList(),
         new Leaf(
             (int) path.stream().filter(step -> !step.isRequired()).count(),
             (int) path.stream().filter(Node::isRepeated).count(),
@@ -33,10 +34,6 @@ record LeafColumn(List<Node> path, Leaf shape) implements Serializable {
 
   Node node() {
     return path.get(path.size() - 1);
-  }
-
-  List<String> names() {
-    return path.stream().map(Node::name).toList();
   }
 
   boolean isBoolean() {

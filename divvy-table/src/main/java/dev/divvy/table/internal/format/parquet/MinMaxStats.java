@@ -2,6 +2,7 @@ package dev.divvy.table.internal.format.parquet;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.divvy.table.internal.value.Swar;
 import dev.divvy.table.internal.vector.Scalars;
 import dev.divvy.table.internal.vector.ValueList;
 import java.util.Arrays;
@@ -81,72 +82,68 @@ final class MinMaxStats {
     if (count == 0 || order == Order.NONE) {
       return;
     }
-    if (order == Order.SIGNED) {
-      addSigned(values, slots, count);
+    if (leaf.isBoolean()) {
+      int truths = Swar.count(values.data, values.base(), values.base() + count, (byte) 1);
+      add(new byte[] {(byte) (truths == count ? 1 : 0)}, new byte[] {(byte) (truths > 0 ? 1 : 0)});
+      return;
+    } else if (order != Order.BYTES && order != Order.DECIMAL && leaf.width() > 2) {
+      addNumbers(values, slots, count);
       return;
     }
     int low = slots == null ? 0 : slots[0];
     int high = low;
-    if (order == Order.BYTES || order == Order.DECIMAL) {
-      int lowFirst = firstByte(values, low);
-      int highFirst = lowFirst;
-      for (int i = 1; i < count; i++) {
-        int slot = slots == null ? i : slots[i];
-        int first = firstByte(values, slot);
-        if (first <= lowFirst && compare(values, slot, low) < 0) {
-          low = slot;
-          lowFirst = first;
-        } else if (first >= highFirst && compare(values, slot, high) > 0) {
-          high = slot;
-          highFirst = first;
-        }
+    long lowPrefix = prefix(values, low);
+    long highPrefix = lowPrefix;
+    for (int i = 1; i < count; i++) {
+      int slot = slots == null ? i : slots[i];
+      long prefix = prefix(values, slot);
+      if (prefix <= lowPrefix && compare(values, slot, low) < 0) {
+        low = slot;
+        lowPrefix = prefix;
+      } else if (prefix >= highPrefix && compare(values, slot, high) > 0) {
+        high = slot;
+        highPrefix = prefix;
       }
-    } else {
-      long lowKey = key(values.data, values.start(low));
-      long highKey = lowKey;
-      for (int i = 1; i < count; i++) {
-        int slot = slots == null ? i : slots[i];
-        long key = key(values.data, values.start(slot));
-        if (key < lowKey) {
-          lowKey = key;
-          low = slot;
-        } else if (key > highKey) {
-          highKey = key;
-          high = slot;
-        }
-      }
-      // As keys, NaNs lie beyond the infinities.
-      long infinity =
-          leaf.width() == 2 ? 0x7C00 : leaf.width() == 4 ? 0x7F800000 : 0x7FF0000000000000L;
-      sawNaN |= order == Order.FLOATING && (highKey > infinity || lowKey < ~infinity);
     }
     add(values.copyOf(low), values.copyOf(high));
   }
 
-  /** The commonest order has a loop without a call. */
-  private void addSigned(ValueList values, int @Nullable [] slots, int count) {
+  /**
+   * Numbers have a loop without a call. It compares them as {@link #key} does, which undoes itself.
+   */
+  private void addNumbers(ValueList values, int @Nullable [] slots, int count) {
     byte[] data = values.data;
     int base = values.base();
     int width = values.width;
+    long ifNegative = flippedIfNegative();
+    long always = order == Order.UNSIGNED ? Long.MIN_VALUE : 0;
     long low = Long.MAX_VALUE;
     long high = Long.MIN_VALUE;
     for (int i = 0; i < count; i++) {
       int at = base + width * (slots == null ? i : slots[i]);
-      long number =
+      long bits =
           width == 4 ? (int) ValueList.INTS.get(data, at) : (long) ValueList.LONGS.get(data, at);
-      low = number < low ? number : low;
-      high = number > high ? number : high;
+      long key = bits ^ (bits >> 63 & ifNegative) ^ always;
+      low = key < low ? key : low;
+      high = key > high ? key : high;
     }
     ValueList both = new ValueList(width, 2, 0);
-    both.addNumber(low);
-    both.addNumber(high);
+    both.addNumber(low ^ (low >> 63 & ifNegative) ^ always);
+    both.addNumber(high ^ (high >> 63 & ifNegative) ^ always);
     add(both.copyOf(0), both.copyOf(1));
   }
 
-  /** Where these differ, they tell which of two values is less. A decimal's tells nothing. */
-  private int firstByte(ValueList values, int slot) {
+  /** Where these differ, they tell which of two values is less. Only those of bytes ever do. */
+  private long prefix(ValueList values, int slot) {
     int at = values.start(slot);
-    return order != Order.BYTES || at == values.end(slot) ? -1 : values.data[at] & 0xFF;
+    int length = values.end(slot) - at;
+    return order != Order.BYTES || length == 0
+        ? Long.MIN_VALUE
+        : Long.reverseBytes(Swar.first(values.data, at, length)) ^ Long.MIN_VALUE;
+  }
+
+  private long flippedIfNegative() {
+    return order == Order.FLOATING ? -1L >>> (65 - 8 * leaf.width()) : 0;
   }
 
   /** Takes a writer's word for the bounds, and says whether it could. Nobody's rules out a NaN. */
@@ -176,6 +173,13 @@ final class MinMaxStats {
   }
 
   private void add(byte[] low, byte[] high) {
+    if (order == Order.FLOATING) {
+      // As keys, NaNs lie beyond the infinities.
+      long infinity =
+          leaf.width() == 2 ? 0x7C00 : leaf.width() == 4 ? 0x7F800000 : 0x7FF0000000000000L;
+      sawNaN |= key(high, 0) > infinity || key(low, 0) < ~infinity;
+    }
+
     least = least == null || compare(low, 0, low.length, least, 0, least.length) < 0 ? low : least;
     greatest =
         greatest == null || compare(high, 0, high.length, greatest, 0, greatest.length) > 0
@@ -191,10 +195,9 @@ final class MinMaxStats {
             : leaf.width() == 4
                 ? (int) ValueList.INTS.get(data, at)
                 : data[at + 1] << 8 | (data[at] & 0xFF);
-    if (order == Order.FLOATING && bits < 0) {
-      return bits ^ -1L >>> (65 - 8 * leaf.width());
-    }
-    return order == Order.UNSIGNED ? bits ^ Long.MIN_VALUE : bits;
+    return bits
+        ^ (bits >> 63 & flippedIfNegative())
+        ^ (order == Order.UNSIGNED ? Long.MIN_VALUE : 0);
   }
 
   private int compare(ValueList values, int a, int b) {
@@ -208,12 +211,6 @@ final class MinMaxStats {
 
   private int compare(byte[] a, int aFrom, int aTo, byte[] b, int bFrom, int bTo) {
     if (order == Order.BYTES) {
-      // One of the first bytes nearly always decides, and they are much cheaper to ask.
-      for (int i = 0, most = Math.min(4, Math.min(aTo - aFrom, bTo - bFrom)); i < most; i++) {
-        if (a[aFrom + i] != b[bFrom + i]) {
-          return (a[aFrom + i] & 0xFF) - (b[bFrom + i] & 0xFF);
-        }
-      }
       return Arrays.compareUnsigned(a, aFrom, aTo, b, bFrom, bTo);
     } else if (order == Order.DECIMAL) {
       return Scalars.integer(a, aFrom, aTo).compareTo(Scalars.integer(b, bFrom, bTo));

@@ -1,14 +1,19 @@
 package dev.divvy.table.internal.format.parquet;
 
+import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.Objects;
 import java.util.zip.CRC32;
 import org.apache.parquet.format.CompressionCodec;
+import org.apache.parquet.format.DataPageHeaderV2;
 import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.PageType;
 
 /** One page as it lies in a file: its header, and its body still compressed. */
 final class Page {
+  private static final Scratch PLAIN = new Scratch();
+
   final PageHeader header;
   final CompressionCodec codec;
   final byte[] bytes;
@@ -59,5 +64,42 @@ final class Page {
     CRC32 crc = new CRC32();
     crc.update(body.duplicate());
     return (int) crc.getValue();
+  }
+
+  /**
+   * The same page under another codec. The second version keeps its levels outside the compression.
+   */
+  Page recompressed(CompressionCodec other) throws IOException {
+    DataPageHeaderV2 second =
+        header.getType() == PageType.DATA_PAGE_V2 ? header.getData_page_header_v2() : null;
+    if (second != null && !second.isIs_compressed()) {
+      return new Page(header, other, bytes, start, body);
+    }
+    int levels =
+        second == null
+            ? 0
+            : second.getRepetition_levels_byte_length() + second.getDefinition_levels_byte_length();
+    int size = header.getUncompressed_page_size() - levels;
+    byte[] plain = PLAIN.get(size);
+    Codecs.inflate(
+        codec,
+        bytes,
+        body + levels,
+        Objects.checkIndex(end - body - levels, end - body + 1),
+        plain,
+        size);
+    ByteBuffer packed = Codecs.deflate(other, plain, 0, size);
+    CRC32 crc = new CRC32();
+    crc.update(bytes, body, levels);
+    crc.update(packed.duplicate());
+    PageHeader changed =
+        header
+            .deepCopy()
+            .setCompressed_page_size(levels + packed.remaining())
+            .setCrc((int) crc.getValue());
+    byte[] head = Thrift.toBytes(changed);
+    ByteBuffer all = ByteBuffer.allocate(head.length + changed.getCompressed_page_size());
+    return new Page(
+        changed, other, all.put(head).put(bytes, body, levels).put(packed).array(), 0, head.length);
   }
 }

@@ -2,6 +2,7 @@ package dev.divvy.table.internal.format.parquet;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.divvy.table.internal.value.Swar;
 import dev.divvy.table.internal.vector.ValueList;
 import dev.divvy.table.internal.vector.Vector;
 import java.io.IOException;
@@ -73,10 +74,7 @@ final class PageDecoder {
           valuesFrom - page.body,
           header.isIs_compressed() ? page.codec : CompressionCodec.UNCOMPRESSED);
     }
-    int count = entries;
-    for (int i = 0; defs != null && i < entries; i++) {
-      count -= defs[i] == leaf.maxDef() ? 0 : 1;
-    }
+    int count = defs == null ? entries : Swar.count(defs, 0, entries, (byte) leaf.maxDef());
     byte[] nulls = count == entries ? null : defs;
     if (count == 0) {
       return new Vector(
@@ -104,7 +102,7 @@ final class PageDecoder {
                 ? length
                 : page.header.getUncompressed_page_size() - skipped];
     at = 0;
-    Codecs.inflate(codec, page.bytes, page.body + skipped, length, bytes);
+    Codecs.inflate(codec, page.bytes, page.body + skipped, length, bytes, bytes.length);
   }
 
   private byte @Nullable [] levels(
@@ -133,13 +131,7 @@ final class PageDecoder {
     if (most == 0 || (nullIfAllMost && RleBitPacked.isRunOf(bytes, from, to, entries, most))) {
       return null;
     }
-    int[] wide =
-        RleBitPacked.decode(bytes, from, to, RleBitPacked.widthFor(most), entries, most + 1);
-    byte[] levels = new byte[entries];
-    for (int i = 0; i < entries; i++) {
-      levels[i] = (byte) wide[i];
-    }
-    return levels;
+    return RleBitPacked.decodeLevels(bytes, from, to, entries, most);
   }
 
   private ValueList plain(int count) {
@@ -147,9 +139,7 @@ final class PageDecoder {
       return new ValueList(leaf.width(), bytes, at, bytes.length, count);
     }
     byte[] truths = new byte[count];
-    for (int i = 0; i < count; i++) {
-      truths[i] = (byte) (bytes[at + (i >>> 3)] >>> (i & 7) & 1);
-    }
+    RleBitPacked.unpackBits(bytes, at, truths, 0, count);
     return new ValueList(1, truths, 0, count, count);
   }
 

@@ -1,51 +1,53 @@
 package dev.divvy.table.internal.format.parquet;
 
 import dev.divvy.error.BadInputException;
-import dev.divvy.internal.io.RangeInput;
 import dev.divvy.internal.text.Amounts;
 import java.nio.ByteBuffer;
-import org.apache.parquet.format.ColumnMetaData;
+import java.util.concurrent.Callable;
 import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.PageType;
+import org.apache.parquet.format.Statistics;
+import org.jspecify.annotations.Nullable;
 
 /** The pages of one column chunk, each checked against its checksum. */
 final class Pages {
   private static final int LARGEST_READ = 256 << 10;
   private static final int LARGEST_HEADER = 32 << 20;
 
-  private final ParquetFile file;
-  private final RangeInput opened;
-  private final ColumnMetaData chunk;
+  final LeafColumn leaf;
+  final ParquetFile file;
+  private final RowGroupInput input;
+  private final ChunkMeta chunk;
 
   /**
    * The bytes of the file from {@link #base} on. A page may keep them, so they are never reused.
    */
-  private byte[] buffer = new byte[0];
+  private byte[] buffer;
 
   private long base;
   private int at;
   private long entriesLeft;
 
-  Pages(ParquetFile file, RangeInput opened, ColumnMetaData chunk) {
-    this.file = file;
-    this.opened = opened;
-    this.chunk = chunk;
-    this.base = startOf(chunk);
-    this.entriesLeft = chunk.getNum_values();
+  /** Takes bytes that have been read already, and the position of the first page among them. */
+  Pages(RowGroupInput input, int leaf, byte[] buffer, int at) {
+    this.file = input.file;
+    this.leaf = file.schema.leaves.get(leaf);
+    this.input = input;
+    this.chunk = input.meta.chunks.get(leaf);
+    this.buffer = buffer;
+    this.at = at;
+    this.base = chunk.start - at;
+    this.entriesLeft = chunk.entries;
   }
 
-  /** Some writers give 0 for a dictionary that is not there. */
-  static long startOf(ColumnMetaData chunk) {
-    long dictionary = chunk.getDictionary_page_offset();
-    return dictionary > 0
-            && (dictionary < chunk.getData_page_offset() || chunk.getData_page_offset() <= 0)
-        ? dictionary
-        : chunk.getData_page_offset();
+  /** The chunk's, if it has any. */
+  @Nullable Statistics statistics() {
+    return chunk.parse(file).getMeta_data().getStatistics();
   }
 
   /** Where in the file the next page starts. */
-  long position() {
+  private long position() {
     return base + at;
   }
 
@@ -70,7 +72,7 @@ final class Pages {
     if (size < 0 || size > file.input.size() - position() - body || !fill(body + size)) {
       throw corrupt("a page runs past the end of the file");
     }
-    Page page = new Page(header, chunk.getCodec(), buffer, at, at + body);
+    Page page = new Page(header, chunk.codec, buffer, at, at + body);
     if (header.isSetCrc() && header.getCrc() != Page.checksum(page.body())) {
       throw corrupt("a page has the wrong checksum");
     }
@@ -112,7 +114,7 @@ final class Pages {
     if (have >= count) {
       return true;
     }
-    long restOfChunk = startOf(chunk) + chunk.getTotal_compressed_size() - position();
+    long restOfChunk = chunk.start + chunk.bytes - position();
     long wanted = Math.max(count, Math.min(LARGEST_READ, restOfChunk));
     int size =
         position() < 0 ? 0 : (int) Math.max(have, Math.min(wanted, file.input.size() - position()));
@@ -121,22 +123,34 @@ final class Pages {
     base += at;
     at = 0;
     buffer = more;
-    file.input.readFully(opened, base + have, ByteBuffer.wrap(more, have, size - have));
+    file.input.readFully(input.opened(), base + have, ByteBuffer.wrap(more, have, size - have));
     return size >= count;
   }
 
   BadInputException corrupt(String cause) {
-    return file.corrupt(
-        "in column '" + String.join(".", chunk.getPath_in_schema()) + "', " + cause);
+    return file.corrupt("in column '" + String.join(".", leaf.names()) + "', " + cause);
   }
 
-  BadInputException tooLarge(int bytes) {
+  /** Refuses a page that is too large to inflate, or on which the work fails. */
+  <R> R decoding(Page source, Callable<R> work) {
+    long size = Math.max(source.header.getUncompressed_page_size(), source.entries());
+    if (size > PageDecoder.LARGEST_PAGE) {
+      throw tooLarge((int) size);
+    }
+    try {
+      return work.call();
+    } catch (Exception e) {
+      throw corrupt("a page cannot be decoded (" + e.getMessage() + ")");
+    }
+  }
+
+  private BadInputException tooLarge(int bytes) {
     return new BadInputException(
         file.input.name()
             + ": a "
-            + chunk.getCodec()
+            + chunk.codec
             + " page of column '"
-            + String.join(".", chunk.getPath_in_schema())
+            + String.join(".", leaf.names())
             + "' inflates to "
             + Amounts.bytes(bytes)
             + ", more than the limit of "

@@ -26,6 +26,7 @@ import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -241,8 +242,9 @@ final class ParquetReader implements FormatReader {
   }
 
   boolean hasTotalOrder() {
-    List<ColumnOrder> orders = footers.files.get(0).file().footer().getColumn_orders();
-    return orders != null && orders.stream().anyMatch(ColumnOrder::isSetIEEE_754_TOTAL_ORDER);
+    ParquetFile first = footers.files.get(0).file();
+    return IntStream.range(0, first.schema.leaves.size())
+        .anyMatch(leaf -> first.orderOf(leaf) == ColumnOrder._Fields.IEEE_754__TOTAL__ORDER);
   }
 
   @Override
@@ -253,27 +255,21 @@ final class ParquetReader implements FormatReader {
   @Override
   public Compression compression() {
     return footers.files.stream()
-        .map(Footers.Footer::file)
-        .filter(file -> file.groups() > 0 && !file.schema.leaves.isEmpty())
+        .map(footer -> footer.file().codec)
+        .filter(Objects::nonNull)
         .findFirst()
-        .map(
-            file ->
-                Codecs.compressionOf(
-                    file.footer()
-                        .getRow_groups()
-                        .get(0)
-                        .getColumns()
-                        .get(0)
-                        .getMeta_data()
-                        .getCodec()))
+        .map(Codecs::compressionOf)
         .orElse(Compression.SNAPPY);
   }
 
   @Override
   public Cursor<Block<RowRef>> read(int index, Task task) {
     ParquetFile file = footers.files.get(index).file();
-    long small = IntStream.range(0, file.groups()).filter(group -> !file.isLarge(group)).count();
-    if (small >= MANY_SMALL_GROUPS && 2 * small > file.groups() + 1) {
+    int small = 0;
+    for (ParquetFile.Group group : file.groups) {
+      small += group.isLarge(group.rows()) ? 0 : 1;
+    }
+    if (small >= MANY_SMALL_GROUPS && 2 * small > file.groups.size() + 1) {
       task.note(
           index,
           new Finding(
@@ -289,9 +285,9 @@ final class ParquetReader implements FormatReader {
 
   static Cursor<Block<RowRef>> blocksOf(ParquetFile file, View view) {
     List<Block<RowRef>> blocks = new ArrayList<>();
-    for (int group = 0; group < file.groups(); group++) {
-      if (file.rows(group) > 0) {
-        blocks.add(new RowGroupRef(file, group, 0, file.rows(group), view));
+    for (ParquetFile.Group group : file.groups) {
+      if (group.rows() > 0) {
+        blocks.add(new RowGroupRef(file, group, 0, group.rows(), view));
       }
     }
     return Cursor.over(blocks);

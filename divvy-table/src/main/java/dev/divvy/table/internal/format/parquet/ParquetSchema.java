@@ -75,7 +75,8 @@ final class ParquetSchema implements Serializable {
   /** The root's own name means nothing to any reader. */
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof ParquetSchema schema && fields().equals(schema.fields());
+    return this == other
+        || (other instanceof ParquetSchema schema && fields().equals(schema.fields()));
   }
 
   @Override

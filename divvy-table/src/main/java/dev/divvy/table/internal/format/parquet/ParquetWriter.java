@@ -3,7 +3,6 @@ package dev.divvy.table.internal.format.parquet;
 import dev.divvy.internal.block.Block;
 import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.io.InputFile;
-import dev.divvy.internal.io.RangeInput;
 import dev.divvy.internal.io.Sink;
 import dev.divvy.internal.plan.Task;
 import dev.divvy.report.Finding;
@@ -14,22 +13,17 @@ import dev.divvy.table.internal.spi.FormatWriter;
 import dev.divvy.table.internal.spi.Gap;
 import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.internal.vector.ColumnBatch;
-import dev.divvy.table.internal.vector.Projection;
 import dev.divvy.table.internal.vector.RowBatch;
 import dev.divvy.table.internal.vector.RowRef;
 import dev.divvy.table.option.Compression;
 import dev.divvy.table.type.Column;
-import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
-import org.apache.parquet.format.ColumnChunk;
-import org.apache.parquet.format.RowGroup;
 
 /** Writes Parquet. A column that was read from Parquet keeps its declaration exactly. */
 final class ParquetWriter implements FormatWriter {
@@ -44,7 +38,6 @@ final class ParquetWriter implements FormatWriter {
       Compression compression, boolean keepsCodecs, boolean hasComputedRows, boolean deletesInputs)
       implements Serializable {}
 
-  private final List<Column> columns;
   private final OutputFormat format;
   private final List<String> droppedKeys = new ArrayList<>();
 
@@ -59,7 +52,7 @@ final class ParquetWriter implements FormatWriter {
             .filter(ParquetReader.class::isInstance)
             .map(ParquetReader.class::cast)
             .toList();
-    this.columns = columns;
+
     this.format = OutputFormat.of(columns, sources, options, droppedKeys::add);
   }
 
@@ -113,15 +106,13 @@ final class ParquetWriter implements FormatWriter {
         0,
         new Finding(
             Finding.Kind.RE_ENCODED, "rows were rewritten as Parquet; the values are the same"));
-    return Cast.to(format.schema().batchFields(), batch.decode(Projection.all(columns)));
+    return Cast.to(format.schema().batchFields(), batch);
   }
 
   @Override
   public List<Gap> write(Cursor<Block<RowRef>> encoded, Sink sink, Task task) {
     FileWriter out = new FileWriter(format, sink);
-    try (Cursor<Block<RowRef>> finished = finish(encoded, task)) {
-      new Splicer(finished, out, task).run();
-    }
+    new Splicer(finish(encoded, task), out, task).run();
     out.finish();
     return List.of();
   }
@@ -140,18 +131,17 @@ final class ParquetWriter implements FormatWriter {
 
   @Override
   public Cursor<Block<RowRef>> readBack(InputFile file, Task task) {
-    ParquetFile written = new ParquetFile(file, new HashMap<>());
-    try (RangeInput opened = written.open()) {
-      for (RowGroup group : written.footer().getRow_groups()) {
-        for (ColumnChunk chunk : group.getColumns()) {
+    FileMeta footer = new FileMeta(file);
+    ParquetFile written = new ParquetFile(footer, footer.parseSchema());
+    for (ParquetFile.Group group : written.groups) {
+      try (RowGroupInput input = new RowGroupInput(written, group, 1)) {
+        for (int leaf = 0; leaf < written.schema.leaves.size(); leaf++) {
           // Walking the pages checks their checksums, and their counts against the footer's.
-          for (Pages pages = new Pages(written, opened, chunk.getMeta_data()); pages.hasNext(); ) {
+          for (Pages pages = input.pages(leaf); pages.hasNext(); ) {
             pages.next();
           }
         }
       }
-    } catch (IOException e) {
-      throw file.cannotRead(e);
     }
     return ParquetReader.blocksOf(written, View.whole(written.schema, Map.of()));
   }

@@ -1,5 +1,6 @@
 package dev.divvy.table.internal.format.parquet;
 
+import dev.divvy.table.internal.value.Swar;
 import dev.divvy.table.internal.vector.ValueList;
 import java.util.Arrays;
 import java.util.Objects;
@@ -31,11 +32,72 @@ final class RleBitPacked {
     return false;
   }
 
+  /** Takes the runs of some values as they are found. */
+  private interface Runs {
+    void repeated(int value, int from, int to);
+
+    void packed(int position, int from, int count);
+  }
+
   /** Throws if a value is not below {@code limit}. */
   static int[] decode(byte[] bytes, int from, int to, int width, int count, int limit) {
-    Objects.checkIndex(0, count == 0 ? 1 : limit);
-
     int[] values = new int[count];
+    walk(
+        bytes,
+        from,
+        to,
+        width,
+        count,
+        limit,
+        new Runs() {
+          @Override
+          public void repeated(int value, int first, int end) {
+            Arrays.fill(values, first, end, value);
+          }
+
+          @Override
+          public void packed(int position, int first, int some) {
+            unpack(bytes, position, width, values, first, some, limit);
+          }
+        });
+    return values;
+  }
+
+  /** Throws if a level is above {@code most}. */
+  static byte[] decodeLevels(byte[] bytes, int from, int to, int count, int most) {
+    byte[] levels = new byte[count];
+    walk(
+        bytes,
+        from,
+        to,
+        widthFor(most),
+        count,
+        most + 1,
+        new Runs() {
+          @Override
+          public void repeated(int value, int first, int end) {
+            Arrays.fill(levels, first, end, (byte) value);
+          }
+
+          @Override
+          public void packed(int position, int first, int some) {
+            if (most == 1) {
+              unpackBits(bytes, position, levels, first, some);
+              return;
+            }
+            int[] wide = new int[some];
+            unpack(bytes, position, widthFor(most), wide, 0, some, most + 1);
+            for (int i = 0; i < some; i++) {
+              levels[first + i] = (byte) wide[i];
+            }
+          }
+        });
+    return levels;
+  }
+
+  private static void walk(
+      byte[] bytes, int from, int to, int width, int count, int limit, Runs runs) {
+    Objects.checkIndex(0, count == 0 ? 1 : limit);
     Objects.checkIndex(width, Integer.SIZE + 1);
     for (int at = from, done = 0; done < count && width > 0; ) {
       int header = 0;
@@ -51,17 +113,16 @@ final class RleBitPacked {
           value |= (bytes[Objects.checkIndex(at++, to)] & 0xFF) << shift;
         }
         int end = (int) Math.min(count, (long) done + (header >>> 1));
-        Arrays.fill(values, done, end, done == end ? 0 : Objects.checkIndex(value, limit));
+        runs.repeated(done == end ? 0 : Objects.checkIndex(value, limit), done, end);
         done = end;
       } else {
         int packed = (int) Math.min(count - done, 8L * (header >>> 1));
         Objects.checkFromIndexSize(at, (int) (((long) packed * width + 7) / 8), to);
-        unpack(bytes, at, width, values, done, packed, limit);
+        runs.packed(at, done, packed);
         at += (header >>> 1) * width;
         done += packed;
       }
     }
-    return values;
   }
 
   private static void unpack(
@@ -89,7 +150,7 @@ final class RleBitPacked {
       outside |= (most - a) | (most - b) | (most - c) | (most - d);
     }
     for (; i < end; i++, bit += width) {
-      int value = (int) (ValueList.word(bytes, (int) (bit >>> 3)) >>> (bit & 7)) & mask;
+      int value = (int) (Swar.padded(bytes, (int) (bit >>> 3)) >>> (bit & 7)) & mask;
 
       into[i] = value;
       outside |= value | (most - value);
@@ -131,6 +192,40 @@ final class RleBitPacked {
       }
     }
     return writePacked(values, packedFrom, count, width, into, at);
+  }
+
+  /** As {@link #encode}. Nulls that come and go are packed eight at a time. */
+  static int encodeLevels(byte[] levels, int count, int width, byte[] into, int from) {
+    int ones = width == 1 ? Swar.count(levels, 0, count, (byte) 1) : 0;
+    if (Math.min(ones, count - ones) > count / 16) {
+      return packBits(levels, count, into, writeHeader((count + 7) / 8 << 1 | 1, into, from));
+    }
+    int[] wide = new int[count];
+    for (int i = 0; i < count; i++) {
+      wide[i] = levels[i];
+    }
+    return encode(wide, count, width, into, from);
+  }
+
+  /** Writes one bit for each of some bytes that are 0 or 1, and returns the position after them. */
+  static int packBits(byte[] bytes, int count, byte[] into, int from) {
+    int at = from;
+    for (int i = 0; i < count; i += 8) {
+      into[at++] = (byte) ((Swar.first(bytes, i, count - i) * 0x0102040810204080L) >>> 56);
+    }
+    return at;
+  }
+
+  /** The reverse of {@link #packBits}. */
+  static void unpackBits(byte[] bits, int from, byte[] into, int at, int count) {
+    int i = 0;
+    for (; i + 8 <= count; i += 8) {
+      long spread = (bits[from + (i >>> 3)] & 0xFFL) * Swar.ONES & 0x8040201008040201L;
+      ValueList.LONGS.set(into, at + i, ((spread + ~Swar.HIGH_BITS) & Swar.HIGH_BITS) >>> 7);
+    }
+    for (; i < count; i++) {
+      into[at + i] = (byte) (bits[from + (i >>> 3)] >>> (i & 7) & 1);
+    }
   }
 
   static int writeRun(int value, int count, int width, byte[] into, int from) {

@@ -1,59 +1,74 @@
 package dev.divvy.table.internal.format.parquet;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.plan.Task;
-import dev.divvy.table.internal.vector.ColumnBatch;
-import dev.divvy.table.internal.vector.Vector;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import java.util.TreeMap;
-import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
-import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.KeyValue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Builds one row group in memory, with a writer for each leaf. Idle threads each take some leaves.
+ * Builds one row group, with a writer for each leaf. Rows are gathered for a while, and then each
+ * thread takes one leaf through all of them, so that its dictionary stays in the processor's cache.
  */
 final class RowGroupBuilder {
-  static final int FULL_ROWS = 1 << 20;
+  private static final int FULL_ROWS = 1 << 20;
 
   /** Fixed, so that no file depends on the memory. */
   private static final long FULL_BYTES = 36 << 20;
 
   private static final long FULL_FOOTPRINT = 48 << 20;
-  private static final int MAX_BANDS = 16;
 
-  private final List<ChunkWriter> writers;
-  private final Map<Integer, BloomFilterBuilder> filters = new TreeMap<>();
-  private final List<OrderCheck> order;
+  /** How much is gathered, as it will be once it is decoded. */
+  private static final long ROUND_BYTES = 6 << 20;
+
+  /** Some rows that can hand over each leaf by itself. */
+  interface Rows {
+    void transfer(int leaf, ChunkReader.Receiver receiver);
+
+    /** What a footer said of a leaf's chunk beyond its values. */
+    default List<KeyValue> keyValues(int leaf) {
+      return List.of();
+    }
+
+    /** Is called once all leaves have been handed over, or have failed. */
+    default void close() {}
+  }
+
+  private final OutputFormat format;
+  private final PageStore store;
   private final Task task;
+  private final @Nullable ChunkWriter[] writers;
+  private final List<OrderCheck> order;
+
+  /** The leaves that took longest come first, so that the threads end a round together. */
+  private final Integer[] slowestFirst;
+
+  private final long[] nanos;
+  private final List<Rows> gathered = new ArrayList<>();
+  private long gatheredBytes;
   private long rows;
   private long inputBytes;
-  private int pieces;
-
-  /** For each leaf, the entries of its own that all pieces have. */
-  private final List<@Nullable List<KeyValue>> chunkEntries = new ArrayList<>();
+  private long bytes;
+  private long footprint;
 
   RowGroupBuilder(OutputFormat format, PageStore store, Task task) {
     List<LeafColumn> leaves = format.schema().leaves;
-    this.writers =
-        IntStream.range(0, leaves.size())
-            .mapToObj(leaf -> new ChunkWriter(format, leaf, store))
-            .toList();
-    for (int leaf = 0; leaf < leaves.size(); leaf++) {
-      if (format.indexes().hasBloomFilter(leaves.get(leaf))) {
-        filters.put(leaf, new BloomFilterBuilder());
-      }
-    }
+    this.format = format;
+    this.store = store;
+    this.task = task;
+    this.writers = new ChunkWriter[leaves.size()];
+    this.nanos = new long[leaves.size()];
+    this.slowestFirst = new Integer[leaves.size()];
+    Arrays.setAll(slowestFirst, leaf -> leaf);
     this.order =
         format.indexes().orderIn(format.schema()).stream()
             .map(column -> new OrderCheck(column, leaves.get(column.getColumn_idx())))
             .toList();
-    this.task = task;
   }
 
   long rows() {
@@ -66,96 +81,92 @@ final class RowGroupBuilder {
   }
 
   boolean isFull() {
-    return rows >= FULL_ROWS
-        || writers.stream().mapToLong(ChunkWriter::bytes).sum() >= FULL_BYTES
-        || isAbove(FULL_FOOTPRINT);
+    return rows >= FULL_ROWS || bytes >= FULL_BYTES || footprint >= FULL_FOOTPRINT;
   }
 
   /** Whether it must be written now, however few rows are left for the next. */
   boolean isOverfull() {
-    return isAbove(FULL_FOOTPRINT * 3 / 2);
+    return footprint >= FULL_FOOTPRINT * 3 / 2;
   }
 
-  private boolean isAbove(long footprint) {
-    return writers.stream().mapToLong(ChunkWriter::footprint).sum()
-            + filters.values().stream().mapToLong(BloomFilterBuilder::footprint).sum()
-        >= footprint;
-  }
-
-  /** Notes a row group whose rows come next, for what its footer says beyond its values. */
-  void begin(RowGroupRef ref) {
-
-    List<ColumnChunk> chunks = ref.metadata().getColumns();
-    for (int leaf = 0; leaf < writers.size(); leaf++) {
-      LeafSource source = ref.view().sources().get(leaf);
-      List<KeyValue> entries =
-          source instanceof LeafSource.Same
-              ? chunks.get(source.leaf()).getMeta_data().getKey_value_metadata()
-              : null;
-      if (pieces == 0) {
-        chunkEntries.add(entries);
-      } else if (leaf < chunkEntries.size() && !Objects.equals(entries, chunkEntries.get(leaf))) {
-        chunkEntries.set(leaf, null);
-      }
+  /** Takes rows that are read later, with the size of their block and their size once decoded. */
+  void add(Rows more, int count, long blockBytes, long decodedBytes) {
+    if (gatheredBytes >= ROUND_BYTES) {
+      encodeGathered();
     }
-    pieces++;
-  }
-
-  void add(RowGroupReader reader, int count, long bytes) {
-    forEachLeaf(leaf -> reader.transfer(leaf, count, receiver(leaf)));
-    reader.advance(count);
+    gathered.add(more);
+    gatheredBytes += decodedBytes;
     rows += count;
-    inputBytes += bytes;
+    inputBytes += blockBytes;
   }
 
-  void add(ColumnBatch batch) {
-
-    chunkEntries.clear();
-    pieces++;
-    List<Vector> leaves = batch.leaves();
-    forEachLeaf(leaf -> receiver(leaf).accept(leaves.get(leaf), null));
-    rows += batch.rows();
-    inputBytes += batch.bytes();
-  }
-
-  /** A leaf that has an index must be decoded, so its writer is then offered no unopened page. */
-  private ChunkReader.Receiver receiver(int leaf) {
-    ChunkWriter writer = writers.get(leaf);
-    BloomFilterBuilder filter = filters.get(leaf);
-    List<OrderCheck> checks =
-        order.isEmpty() ? order : order.stream().filter(check -> check.leaf() == leaf).toList();
-    if (filter == null && checks.isEmpty()) {
-      return writer;
+  private void encodeGathered() {
+    try {
+      task.mapAhead(
+              Cursor.over(Arrays.asList(slowestFirst)),
+              leaf -> {
+                long start = System.nanoTime();
+                writers[leaf] = encode(leaf, store);
+                nanos[leaf] = System.nanoTime() - start;
+                return leaf;
+              })
+          .drain(leaf -> {});
+    } finally {
+      release();
     }
-    return (entries, whole) -> {
-      if (filter != null) {
-        filter.add(entries);
-      }
-      checks.forEach(check -> check.add(entries));
-      writer.accept(entries, whole);
-    };
+    Arrays.sort(slowestFirst, (a, b) -> Long.compare(nanos[b], nanos[a]));
+    bytes = 0;
+    footprint = 0;
+    for (ChunkWriter writer : writers) {
+      bytes += requireNonNull(writer).bytes();
+      footprint += writer.footprint();
+    }
   }
 
-  private void forEachLeaf(IntConsumer work) {
+  private ChunkWriter encode(int leaf, @Nullable PageStore pages) {
     task.checkCancelled();
-    int bands = Math.min(MAX_BANDS, writers.size());
-    task.mapAhead(
-            Cursor.<Integer>pulling(IntStream.range(0, bands).iterator()),
-            band -> {
-              for (int leaf = band; leaf < writers.size(); leaf += bands) {
-                work.accept(leaf);
-              }
-              return band;
-            })
-        .drain(band -> {});
+    ChunkWriter known = writers[leaf];
+    ChunkWriter writer = known != null ? known : new ChunkWriter(format, leaf, pages);
+    ChunkReader.Receiver receiver = writer;
+    for (OrderCheck check : order) {
+      ChunkReader.Receiver next = receiver;
+      receiver =
+          check.leaf() != leaf
+              ? next
+              : (entries, whole) -> {
+                check.add(entries);
+                next.accept(entries, whole);
+              };
+    }
+    for (Rows some : gathered) {
+      writer.keepKeyValuesIfAll(some.keyValues(leaf));
+      some.transfer(leaf, receiver);
+    }
+    return writer;
   }
 
+  /** Closes the files of the rows that have not been read. */
+  void release() {
+    gathered.forEach(Rows::close);
+    gathered.clear();
+    gatheredBytes = 0;
+  }
+
+  /**
+   * Writes each chunk as soon as it is done. So rows that came all at once are never all in memory.
+   */
   void writeTo(FileWriter out) {
-    List<WrittenChunk> chunks = writers.stream().map(writer -> writer.writeTo(out)).toList();
-    for (int leaf = 0; leaf < chunkEntries.size(); leaf++) {
-      chunks.get(leaf).chunk().getMeta_data().setKey_value_metadata(chunkEntries.get(leaf));
+    List<WrittenChunk> chunks;
+    try {
+      chunks =
+          task.mapAhead(
+                  Cursor.<Integer>pulling(IntStream.range(0, writers.length).iterator()),
+                  leaf -> encode(leaf, null).finish())
+              .map(finished -> finished.writeTo(out))
+              .toList();
+    } finally {
+      release();
     }
-    filters.forEach((leaf, filter) -> filter.writeTo(out, chunks.get(leaf).chunk().getMeta_data()));
     out.addRowGroup(chunks, rows, OrderCheck.holding(order));
   }
 }

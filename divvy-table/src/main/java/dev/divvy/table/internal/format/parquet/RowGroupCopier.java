@@ -1,172 +1,242 @@
 package dev.divvy.table.internal.format.parquet;
 
-import dev.divvy.internal.io.RangeInput;
+import dev.divvy.internal.block.Cursor;
+import dev.divvy.internal.block.Sized;
 import dev.divvy.internal.plan.Task;
-import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
+import java.util.stream.IntStream;
 import org.apache.parquet.format.BloomFilterHeader;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.Encoding;
-import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.OffsetIndex;
+import org.apache.parquet.format.PageLocation;
 import org.apache.parquet.format.PageType;
 import org.apache.parquet.format.SortingColumn;
-import org.apache.parquet.format.Statistics;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Copies a row group without decoding it, and keeps its statistics, page indexes, bloom filters and
- * sorting columns. Checksums are still verified, since the copy may soon be the only one.
+ * sorting columns. Its pages may get another compression. Checksums are still verified, since the
+ * copy may soon be the only one.
  */
 final class RowGroupCopier {
   private static final int BLOOM_HEADER_BYTES = 256;
 
-  private final RowGroupRef ref;
-  private final ParquetFile file;
-  private final RangeInput opened;
-  private final FileWriter out;
+  /** Up to this size, the thread that makes the copier also prepares all pages. */
+  private static final long PREPARED_BYTES = 8 << 20;
 
-  private RowGroupCopier(RowGroupRef ref, RangeInput opened, FileWriter out) {
-    this.ref = ref;
-    this.file = ref.file();
-    this.opened = opened;
-    this.out = out;
+  /** A page of a leaf of the output. */
+  private record LeafPage(int leaf, Pages source, Page page) implements Sized {
+    @Override
+    public long bytes() {
+      return page.header.getUncompressed_page_size();
+    }
   }
 
-  /** Whether every leaf can be taken as it is, and its statistics mean what the output's will. */
-  static boolean canCopy(RowGroupRef ref, OutputFormat format) {
-    if (!ref.isWhole()) {
-      return false;
+  private final RowGroupRef ref;
+  private final RowGroupInput input;
+  private final OutputFormat format;
+  private final Task task;
+  private final @Nullable List<LeafPage> prepared;
+
+  private RowGroupCopier(RowGroupReader reader, OutputFormat format, Task task) {
+    this.ref = reader.ref;
+    this.input = reader.input;
+    this.format = format;
+    this.task = task;
+    try (input) {
+      this.prepared = ref.bytes() <= PREPARED_BYTES ? pages().toList() : null;
     }
-    FileMetaData footer = ref.file().footer();
-    for (int leaf = 0; leaf < ref.view().sources().size(); leaf++) {
-      LeafSource source = ref.view().sources().get(leaf);
-      if (source instanceof LeafSource.Same) {
-        ColumnMetaData chunk = ref.metadata().getColumns().get(source.leaf()).getMeta_data();
-        Statistics statistics =
-            Objects.requireNonNullElseGet(chunk.getStatistics(), Statistics::new);
-        boolean sameOrder =
-            footer.getColumn_ordersSize() > source.leaf()
-                ? footer.getColumn_orders().get(source.leaf()).getSetField()
-                    == format.orderOf(leaf).getSetField()
-                : format.orderOf(leaf).isSetTYPE_ORDER()
-                    && statistics.isSetMin_value()
-                    && !chunk.getEncodings().contains(Encoding.DELTA_BYTE_ARRAY);
-        if (!sameOrder || !format.takesAsItIs(chunk.getCodec())) {
-          return false;
-        }
-      } else if (source.leaf() >= 0) {
-        return false;
+  }
+
+  /**
+   * Returns null unless every leaf can be taken as it is, and its statistics mean what the output's
+   * will.
+   */
+  static @Nullable RowGroupCopier of(RowGroupReader reader, OutputFormat format, Task task) {
+    ParquetFile file = reader.ref.file();
+    boolean canCopy = reader.ref.isWhole();
+    for (int leaf = 0; canCopy && leaf < reader.ref.view().sources().size(); leaf++) {
+      LeafSource source = reader.ref.view().sources().get(leaf);
+      if (!(source instanceof LeafSource.Same)) {
+        canCopy = source.leaf() < 0;
+      } else if (file.statesOrderOf(source.leaf())) {
+        canCopy = file.orderOf(source.leaf()) == format.orderOf(leaf).getSetField();
+      } else {
+        ColumnMetaData chunk =
+            reader.input.meta.chunks.get(source.leaf()).parse(file).getMeta_data();
+        canCopy =
+            format.orderOf(leaf).isSetTYPE_ORDER()
+                && chunk.isSetStatistics()
+                && chunk.getStatistics().isSetMin_value()
+                && !chunk.getEncodings().contains(Encoding.DELTA_BYTE_ARRAY);
       }
     }
-    return true;
+    return canCopy ? new RowGroupCopier(reader, format, task) : null;
   }
 
-  static void copy(RowGroupRef ref, FileWriter out, Task task) {
-    try (RangeInput opened = ref.file().open()) {
-      new RowGroupCopier(ref, opened, out).copy(task);
-    } catch (IOException e) {
-      throw ref.file().input.cannotRead(e);
+  private Cursor<LeafPage> pages() {
+    Cursor<LeafPage> read =
+        Cursor.<Integer>pulling(IntStream.range(0, ref.view().sources().size()).iterator())
+            .flatMap(this::pagesOf);
+    return input.meta.chunks.stream().allMatch(chunk -> format.takesAsItIs(chunk.codec))
+        ? read
+        : task.mapAhead(read, this::recompressed);
+  }
+
+  private Cursor<LeafPage> pagesOf(int leaf) {
+    task.checkCancelled();
+    int source = ref.view().sources().get(leaf).leaf();
+    if (source < 0) {
+      return Cursor.empty();
+    }
+    Pages pages = input.pages(source);
+    long spare = input.meta.chunks.get(source).entries - ref.rows();
+    if (spare < 0 || (spare > 0 && pages.leaf.maxRep() == 0)) {
+      throw pages.corrupt("it has " + (spare < 0 ? "fewer" : "more") + " rows than its row group");
+    }
+    ChunkReader check = new ChunkReader(pages);
+    Cursor<Page> all = () -> pages.hasNext() ? pages.next() : null;
+    return all.map(
+        page -> {
+          if (!format.trusts(page)) {
+            check.decode(page);
+          }
+          return new LeafPage(leaf, pages, page);
+        });
+  }
+
+  private LeafPage recompressed(LeafPage read) {
+    return format.takesAsItIs(read.page().codec)
+        ? read
+        : new LeafPage(
+            read.leaf(),
+            read.source(),
+            read.source().decoding(read.page(), () -> read.page().recompressed(format.codec())));
+  }
+
+  void copyTo(FileWriter out) {
+    try (input;
+        Cursor<LeafPage> pages = prepared != null ? Cursor.over(prepared) : pages()) {
+      List<WrittenChunk> chunks = new ArrayList<>();
+      LeafPage next = pages.next();
+      for (LeafSource source : ref.view().sources()) {
+        int leaf = chunks.size();
+        if (source.leaf() < 0) {
+          chunks.add(generate(leaf).writeTo(out));
+          continue;
+        }
+        Chunk chunk =
+            new Chunk(leaf, input.meta.chunks.get(source.leaf()).parse(ref.file()), out.size());
+        for (; next != null && next.leaf() == leaf; next = pages.next()) {
+          chunk.append(next.page(), out);
+        }
+        chunks.add(chunk.finish(out.size()));
+      }
+      out.addRowGroup(chunks, ref.rows(), sorting());
     }
   }
 
-  private void copy(Task task) {
-    List<ColumnChunk> sources = ref.metadata().getColumns();
-    List<WrittenChunk> chunks = new ArrayList<>();
-    for (LeafSource source : ref.view().sources()) {
-      task.checkCancelled();
-      chunks.add(
-          source.leaf() < 0
-              ? generate(chunks.size())
-              : copy(sources.get(source.leaf()), out.format.schema().leaves.get(chunks.size())));
-    }
-    // Readers may take a row group's chunks in one piece, so the filters come after them all.
-    for (WrittenChunk chunk : chunks) {
-      copyBloomFilter(chunk.chunk().getMeta_data());
-    }
-    out.addRowGroup(chunks, ref.rows(), sortingOf(ref));
-  }
-
-  private WrittenChunk generate(int leaf) {
-    ChunkWriter writer = new ChunkWriter(out.format, leaf, new PageStore());
+  private FinishedChunk generate(int leaf) {
+    ChunkWriter writer = new ChunkWriter(format, leaf, null);
     for (int left = ref.rows(); left > 0; left -= 1 << 16) {
       writer.accept(ref.generate(leaf, ref.rows() - left, Math.min(left, 1 << 16)), null);
     }
-    return writer.writeTo(out);
+    return writer.finish();
   }
 
-  private WrittenChunk copy(ColumnChunk source, LeafColumn leaf) {
-    ColumnMetaData meta = source.getMeta_data().deepCopy().setPath_in_schema(leaf.names());
-    long start = out.size();
-    long shift = start - Pages.startOf(meta);
-    meta.unsetDictionary_page_offset();
-    meta.unsetIndex_page_offset();
-    meta.unsetData_page_offset();
-    Pages pages = new Pages(file, opened, source.getMeta_data());
-    long spare = meta.getNum_values() - ref.rows();
-    if (spare < 0 || (spare > 0 && leaf.maxRep() == 0)) {
-      throw pages.corrupt("it has " + (spare < 0 ? "fewer" : "more") + " rows than its row group");
+  /** One chunk, while its pages are being written. */
+  private final class Chunk {
+    private final ColumnChunk source;
+    private final ColumnMetaData meta;
+    private final long start;
+    private final List<PageLocation> locations = new ArrayList<>();
+
+    Chunk(int leaf, ColumnChunk source, long start) {
+      this.source = source;
+      this.start = start;
+      this.meta =
+          source
+              .getMeta_data()
+              .setPath_in_schema(format.schema().leaves.get(leaf).names())
+              .setTotal_uncompressed_size(0);
+      meta.unsetDictionary_page_offset();
+      meta.unsetIndex_page_offset();
+      meta.unsetData_page_offset();
     }
-    ChunkReader check = new ChunkReader(pages, leaf, true);
-    while (pages.hasNext()) {
-      Page page = pages.next();
-      if (!out.format.trusts(page)) {
-        check.decode(page);
-      }
+
+    void append(Page page, FileWriter out) {
       if (page.header.getType() == PageType.DICTIONARY_PAGE) {
         meta.setDictionary_page_offset(out.size());
       } else if (!meta.isSetData_page_offset()) {
         meta.setData_page_offset(out.size());
       }
+      if (page.isData()) {
+        locations.add(new PageLocation(out.size(), page.end - page.start, 0));
+      }
+      meta.setCodec(page.codec)
+          .setTotal_uncompressed_size(
+              meta.getTotal_uncompressed_size()
+                  + page.body
+                  - page.start
+                  + page.header.getUncompressed_page_size());
       out.append(ByteBuffer.wrap(page.bytes, page.start, page.end - page.start));
     }
-    meta.setTotal_compressed_size(out.size() - start);
-    OffsetIndex offsets = null;
-    if (source.isSetOffset_index_offset()) {
-      byte[] bytes =
-          file.read(opened, source.getOffset_index_offset(), source.getOffset_index_length());
-      offsets = new Thrift(bytes, 0, bytes.length).read(new OffsetIndex());
+
+    WrittenChunk finish(long end) {
+      meta.setTotal_compressed_size(end - start);
+      OffsetIndex offsets = source.isSetOffset_index_offset() ? offsetIndex() : null;
+      ByteBuffer index =
+          source.isSetColumn_index_offset()
+                  && (offsets != null || !source.isSetOffset_index_offset())
+              ? ByteBuffer.wrap(
+                  input.read(source.getColumn_index_offset(), source.getColumn_index_length()))
+              : null;
+      return new WrittenChunk(new ColumnChunk(0).setMeta_data(meta), index, offsets, bloomFilter());
+    }
+
+    /** Returns null for one that lists other pages than there are. */
+    private @Nullable OffsetIndex offsetIndex() {
+      byte[] bytes = input.read(source.getOffset_index_offset(), source.getOffset_index_length());
+      OffsetIndex offsets = new Thrift(bytes, 0, bytes.length).read(new OffsetIndex());
       if (offsets == null) {
-        throw file.corrupt("a page index cannot be read");
+        throw ref.file().corrupt("a page index cannot be read");
+      } else if (offsets.getPage_locationsSize() != locations.size()) {
+        return null;
       }
-      offsets
-          .getPage_locations()
-          .forEach(location -> location.setOffset(location.getOffset() + shift));
+      for (int page = 0; page < locations.size(); page++) {
+        locations
+            .get(page)
+            .setFirst_row_index(offsets.getPage_locations().get(page).getFirst_row_index());
+      }
+      return offsets.setPage_locations(locations);
     }
-    ByteBuffer index =
-        source.isSetColumn_index_offset()
-            ? ByteBuffer.wrap(
-                file.read(opened, source.getColumn_index_offset(), source.getColumn_index_length()))
-            : null;
-    return new WrittenChunk(new ColumnChunk(0).setMeta_data(meta), index, offsets);
+
+    private @Nullable ByteBuffer bloomFilter() {
+      long offset = meta.getBloom_filter_offset();
+      if (offset <= 0) {
+        return null;
+      }
+      int length = meta.getBloom_filter_length();
+      if (!meta.isSetBloom_filter_length()) {
+        byte[] bytes =
+            input.read(
+                offset, (int) Math.min(BLOOM_HEADER_BYTES, ref.file().input.size() - offset));
+        Thrift in = new Thrift(bytes, 0, bytes.length);
+        BloomFilterHeader header = in.read(new BloomFilterHeader());
+        length = header == null ? -1 : in.getBufferPosition() + header.getNumBytes();
+      }
+      return ByteBuffer.wrap(input.read(offset, length));
+    }
   }
 
-  private void copyBloomFilter(ColumnMetaData meta) {
-    long offset = meta.getBloom_filter_offset();
-    if (offset <= 0) {
-      return;
-    }
-    int length = meta.getBloom_filter_length();
-    if (!meta.isSetBloom_filter_length()) {
-      byte[] bytes =
-          file.read(opened, offset, (int) Math.min(BLOOM_HEADER_BYTES, file.input.size() - offset));
-      Thrift in = new Thrift(bytes, 0, bytes.length);
-      BloomFilterHeader header = in.read(new BloomFilterHeader());
-      length = header == null ? -1 : in.getBufferPosition() + header.getNumBytes();
-    }
-    byte[] filter = file.read(opened, offset, length);
-    meta.setBloom_filter_offset(out.size()).setBloom_filter_length(length);
-    out.append(filter);
-  }
-
-  /** The columns that some rows of a group are sorted by, as far as the view still has them. */
-  private static List<SortingColumn> sortingOf(RowGroupRef ref) {
+  /** The columns that the rows are sorted by, as far as the view still has them. */
+  private List<SortingColumn> sorting() {
     List<SortingColumn> sorting = new ArrayList<>();
-    for (SortingColumn column :
-        Objects.requireNonNullElse(ref.metadata().getSorting_columns(), List.<SortingColumn>of())) {
+    for (SortingColumn column : input.meta.sorting) {
       int leaf = ref.view().sources().indexOf(new LeafSource.Same(column.getColumn_idx()));
       if (leaf < 0) {
         break;

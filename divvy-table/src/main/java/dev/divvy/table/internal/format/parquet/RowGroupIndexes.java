@@ -4,7 +4,6 @@ import java.io.Serializable;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import org.apache.parquet.format.RowGroup;
 import org.apache.parquet.format.SortingColumn;
 
 /** The bloom filters and the sort order that input row groups have, and new ones should too. */
@@ -15,17 +14,17 @@ final class RowGroupIndexes implements Serializable {
   private final Set<List<String>> filtered = new HashSet<>();
   private List<SortKey> order = List.of();
 
-  void add(ParquetFile file) {
-    List<LeafColumn> leaves = file.schema.leaves;
-    for (RowGroup group : file.footer().getRow_groups()) {
+  void add(FileMeta footer, ParquetSchema schema) {
+    List<LeafColumn> leaves = schema.leaves;
+    for (RowGroupMeta group : footer.groups) {
       for (int leaf = 0; leaf < leaves.size(); leaf++) {
-        if (group.getColumns().get(leaf).getMeta_data().getBloom_filter_offset() > 0) {
+        if (group.chunks.get(leaf).hasBloomFilter) {
           filtered.add(leaves.get(leaf).names());
         }
       }
-      if (order.isEmpty() && group.isSetSorting_columns()) {
+      if (order.isEmpty() && !group.sorting.isEmpty()) {
         order =
-            group.getSorting_columns().stream()
+            group.sorting.stream()
                 .takeWhile(
                     column -> column.getColumn_idx() >= 0 && column.getColumn_idx() < leaves.size())
                 .map(

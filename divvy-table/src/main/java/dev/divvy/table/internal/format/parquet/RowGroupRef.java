@@ -11,26 +11,62 @@ import dev.divvy.table.internal.vector.Vector;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.parquet.format.RowGroup;
+import java.util.stream.IntStream;
 
 /**
  * Rows of a row group that still lie in their file. Slicing it and choosing columns read nothing.
  */
-record RowGroupRef(ParquetFile file, int group, int from, int rows, View view)
+record RowGroupRef(ParquetFile file, ParquetFile.Group group, int from, int rows, View view)
     implements Block<RowRef>, Projection.Projectable, Serializable {
   private static final int MAX_BATCH_ROWS = 16_384;
 
+  /** Up to this many decoded bytes, one thread takes all of it while others take the next. */
+  private static final long LARGEST_PIECE = 16 << 20;
+
+  /** The same rows, weighed as they will be in memory. A few bytes on disk can be many there. */
+  private record Piece(RowGroupRef ref) implements Block<RowRef>, Serializable {
+    @Override
+    public int rows() {
+      return ref.rows;
+    }
+
+    @Override
+    public long bytes() {
+      return ref.decodedBytes();
+    }
+
+    @Override
+    public Block<RowRef> slice(int first, int end) {
+      return ref.slice(first, end);
+    }
+
+    @Override
+    public Cursor<Block<RowRef>> inPieces() {
+      return Cursor.of(this);
+    }
+
+    @Override
+    public Cursor<Batch<RowRef>> load() {
+      return ref.load();
+    }
+  }
+
   @Override
   public long bytes() {
-    return Math.max(1, (long) ((double) file.bytes(group) * rows / file.rows(group)));
+    return Math.max(1, group.share(group.bytes(), rows));
+  }
+
+  /** An estimate, which counts the columns that the view leaves out. */
+  long decodedBytes() {
+    return Math.max(1, group.share(group.inflatedBytes() + 4 * group.entries(), rows));
   }
 
   boolean isWhole() {
-    return rows == file.rows(group);
+    return rows == group.rows();
   }
 
-  RowGroup metadata() {
-    return file.footer().getRow_groups().get(group);
+  boolean isLarge() {
+    return group.isLarge(rows);
   }
 
   @Override
@@ -45,42 +81,33 @@ record RowGroupRef(ParquetFile file, int group, int from, int rows, View view)
 
   /** Some entries of a leaf that the file does not hold. */
   Vector generate(int leaf, int first, int count) {
-    return view.generate(leaf, file.firstRow(group) + from + first, count);
+    return view.generate(leaf, group.firstRow() + from + first, count);
   }
 
-  /** How many rows take about {@code bytes} once they are decoded. */
-  int rowsIn(long bytes) {
-    long entries =
-        metadata().getColumns().stream()
-            .mapToLong(chunk -> chunk.getMeta_data().getNum_values())
-            .sum();
-    double perRow = (file.inflatedBytes(group) + 4.0 * entries) / file.rows(group);
-    return (int) Math.max(1, Math.min(rows, bytes / Math.max(1, perRow)));
-  }
-
-  /** A few bytes on disk can be many in memory, so it is never taken to be small. */
   @Override
-  public Cursor<Batch<RowRef>> inPieces() {
-    return load();
+  public Cursor<? extends Block<RowRef>> inPieces() {
+    return decodedBytes() <= LARGEST_PIECE ? Cursor.of(new Piece(this)) : load();
   }
 
   @Override
   public Cursor<Batch<RowRef>> load() {
-    int step = Math.min(MAX_BATCH_ROWS, rowsIn(Morsel.MAX_BYTES));
+    int step =
+        (int)
+            Math.max(
+                1, Math.min(MAX_BATCH_ROWS, (double) rows * Morsel.MAX_BYTES / decodedBytes()));
     RowGroupReader reader = new RowGroupReader(this);
-    Cursor<Batch<RowRef>> batches =
-        () -> reader.rowsLeft() == 0 ? null : read(reader, Math.min(step, reader.rowsLeft()));
-    return batches.onClose(reader::close);
+    return Cursor.<Integer>pulling(IntStream.rangeClosed(0, (rows - 1) / step).iterator())
+        .map(batch -> read(reader, batch * step, Math.min(step, rows - batch * step)))
+        .onClose(reader::close);
   }
 
-  private Batch<RowRef> read(RowGroupReader reader, int count) {
+  private Batch<RowRef> read(RowGroupReader reader, int done, int count) {
     List<Vector> vectors = new ArrayList<>();
     for (int leaf = 0; leaf < view.sources().size(); leaf++) {
       List<Vector> parts = new ArrayList<>();
-      reader.transfer(leaf, count, (entries, whole) -> parts.add(entries.compact()));
+      reader.transfer(leaf, done, count, (entries, whole) -> parts.add(entries.compact()));
       vectors.add(Vector.concat(view.schema().leaves.get(leaf).shape(), parts));
     }
-    reader.advance(count);
     return ColumnBatch.ofLeaves(view.schema().batchFields(), vectors, count);
   }
 }

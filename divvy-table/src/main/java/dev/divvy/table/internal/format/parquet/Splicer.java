@@ -5,25 +5,55 @@ import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.plan.Task;
 import dev.divvy.table.internal.vector.ColumnBatch;
 import dev.divvy.table.internal.vector.RowRef;
+import dev.divvy.table.internal.vector.Vector;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import org.apache.parquet.format.KeyValue;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Makes the row groups of one file. A large row group is copied, and so is a small one that has no
  * neighbour to be joined with. All else is joined into large ones.
  */
 final class Splicer {
-  /** How much of a row group is decoded between two looks at whether the new one is full. */
-  private static final long STEP_BYTES = 16 << 20;
-
   private static final long MAX_BYTES_AHEAD = 24 << 20;
 
-  private final Cursor<Block<RowRef>> blocks;
+  /** A row group that cannot be copied is cut, so that no chunk of it takes more than this. */
+  private static final long LARGEST_CHUNK = 32 << 20;
+
+  /**
+   * A block that is ready to go in.
+   *
+   * @param reader if it lies in a Parquet file
+   * @param copier if it is large and can be copied
+   */
+  private record Piece(
+      Block<RowRef> block, @Nullable RowGroupReader reader, @Nullable RowGroupCopier copier) {}
+
+  /** The rows of a row group that follow those which are done. */
+  private record Stretch(RowGroupReader reader, int done, int rows)
+      implements RowGroupBuilder.Rows {
+    @Override
+    public void transfer(int leaf, ChunkReader.Receiver receiver) {
+      reader.transfer(leaf, done, rows, receiver);
+    }
+
+    @Override
+    public List<KeyValue> keyValues(int leaf) {
+      return reader.keyValues(leaf);
+    }
+
+    @Override
+    public void close() {
+      reader.close();
+    }
+  }
+
+  private final Cursor<Piece> pieces;
   private final FileWriter out;
   private final Task task;
-  private final Deque<Block<RowRef>> ahead = new ArrayDeque<>();
+  private final Deque<Piece> ahead = new ArrayDeque<>();
   private final PageStore store = new PageStore();
   private RowGroupBuilder builder;
 
@@ -31,85 +61,108 @@ final class Splicer {
   private boolean takesRest;
 
   Splicer(Cursor<Block<RowRef>> blocks, FileWriter out, Task task) {
-    this.blocks = blocks;
+    this.pieces = task.mapAhead(blocks, this::prepare);
     this.out = out;
     this.task = task;
     this.builder = new RowGroupBuilder(out.format, store, task);
   }
 
-  void run() {
-    while (!ahead.isEmpty() || lookAhead()) {
-      Block<RowRef> block = ahead.remove();
-      if (block instanceof RowGroupRef ref) {
-        boolean isAlone =
-            builder.rows() == 0
-                && ((ahead.isEmpty() && !lookAhead()) || isLargeCopy(ahead.element()));
-        if (isLargeCopy(ref) || (isAlone && RowGroupCopier.canCopy(ref, out.format))) {
-          flush();
-          RowGroupCopier.copy(ref, out, task);
-        } else {
-          join(ref);
-        }
-      } else {
-        block.load().drain(batch -> builder.add((ColumnBatch) batch));
-        flushIfFull(0, 0);
-      }
+  private Piece prepare(Block<RowRef> block) {
+    if (!(block instanceof RowGroupRef ref)) {
+      return new Piece(block, null, null);
     }
-    flush();
+    RowGroupReader reader = new RowGroupReader(ref);
+    return new Piece(
+        block, reader, ref.isLarge() ? RowGroupCopier.of(reader, out.format, task) : null);
   }
 
-  private boolean lookAhead() {
-    Block<RowRef> block = blocks.next();
-    return block != null && ahead.add(block);
-  }
-
-  private boolean isLargeCopy(Block<RowRef> block) {
-    return block instanceof RowGroupRef ref
-        && ref.file().isLarge(ref.group())
-        && RowGroupCopier.canCopy(ref, out.format);
-  }
-
-  private void join(RowGroupRef ref) {
-    int step = ref.rowsIn(STEP_BYTES);
-    try (RowGroupReader reader = new RowGroupReader(ref)) {
-      while (reader.rowsLeft() > 0) {
-        if (builder.rows() == 0 || reader.rowsLeft() == ref.rows()) {
-          builder.begin(ref);
+  void run() {
+    try (pieces) {
+      while (hasNext()) {
+        Piece piece = ahead.remove();
+        RowGroupCopier copier = piece.copier();
+        if (copier == null && piece.reader() != null && builder.rows() == 0 && isAtEndOfRun()) {
+          copier = RowGroupCopier.of(piece.reader(), out.format, task);
         }
-        int rows = Math.min(step, reader.rowsLeft());
-        builder.add(reader, rows, ref.bytes() * rows / ref.rows());
-        flushIfFull(reader.rowsLeft(), ref.bytes() * reader.rowsLeft() / ref.rows());
+        if (copier != null) {
+          flush();
+          copier.copyTo(out);
+        } else if (piece.reader() != null) {
+          join(piece.reader());
+        } else {
+          piece.block().load().drain(batch -> join((ColumnBatch) batch));
+        }
+        flushIfFull();
       }
+      flush();
+    } finally {
+      builder.release();
+    }
+  }
+
+  private boolean hasNext() {
+    Piece piece = ahead.isEmpty() ? pieces.next() : null;
+    return piece != null ? ahead.add(piece) : !ahead.isEmpty();
+  }
+
+  /** Whether nothing comes next that could be joined. */
+  private boolean isAtEndOfRun() {
+    return !hasNext() || ahead.element().copier() != null;
+  }
+
+  private void join(ColumnBatch batch) {
+    List<Vector> leaves = batch.leaves();
+    builder.add(
+        (leaf, receiver) -> receiver.accept(leaves.get(leaf), null),
+        batch.rows(),
+        batch.bytes(),
+        batch.bytes());
+  }
+
+  /** What is large ends its row group, and so is written one column after another. */
+  private void join(RowGroupReader reader) {
+    RowGroupRef ref = reader.ref;
+    if (!ref.isLarge()) {
+      builder.add(
+          new Stretch(reader, 0, ref.rows()),
+          ref.rows(),
+          ref.bytes(),
+          Math.max(ref.bytes(), ref.decodedBytes())
+              + reader.input.meta.to
+              - reader.input.meta.from);
+      return;
+    }
+    long largest =
+        reader.input.meta.chunks.stream().mapToLong(chunk -> chunk.inflatedBytes).max().orElse(0);
+    long parts = Math.min(ref.rows(), ref.group().share(largest, ref.rows()) / LARGEST_CHUNK + 1);
+    for (int part = 1, done = 0; done < ref.rows(); part++) {
+      int rows = (int) ((long) ref.rows() * part / Math.max(1, parts)) - done;
+      builder.add(new Stretch(reader, done, rows), rows, 0, 0);
+      flush();
+      done += rows;
     }
   }
 
   /** A full row group still takes the rest, if that would be less than half of one. */
-  private void flushIfFull(long rowsInHand, long bytesInHand) {
+  private void flushIfFull() {
     if (!builder.isFull() || (takesRest && !builder.isOverfull())) {
       return;
     }
-    long rows = rowsInHand;
-    long bytes = bytesInHand;
-    List<Block<RowRef>> seen = new ArrayList<>();
+    long rows = 0;
+    long bytes = 0;
+    Deque<Piece> seen = new ArrayDeque<>();
+    takesRest = false;
     while (rows < builder.rows() / 2
         && bytes < Math.min(MAX_BYTES_AHEAD, builder.inputBytes())
-        && !builder.isOverfull()) {
-      if ((ahead.isEmpty() && !lookAhead()) || isLargeCopy(ahead.element())) {
-        putBack(seen);
-        takesRest = true;
-        return;
-      }
-      seen.add(ahead.element());
-      rows += ahead.element().rows();
-      bytes += ahead.remove().bytes();
+        && !builder.isOverfull()
+        && !(takesRest = isAtEndOfRun())) {
+      seen.push(ahead.remove());
+      rows += seen.element().block().rows();
+      bytes += seen.element().block().bytes();
     }
-    putBack(seen);
-    flush();
-  }
-
-  private void putBack(List<Block<RowRef>> seen) {
-    for (int i = seen.size() - 1; i >= 0; i--) {
-      ahead.push(seen.get(i));
+    seen.forEach(ahead::push);
+    if (!takesRest) {
+      flush();
     }
   }
 

@@ -1,6 +1,5 @@
 package dev.divvy.table.internal.format.parquet;
 
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.parquet.format.FileMetaData;
@@ -9,9 +8,7 @@ import shaded.parquet.org.apache.thrift.TBase;
 import shaded.parquet.org.apache.thrift.TConfiguration;
 import shaded.parquet.org.apache.thrift.TException;
 import shaded.parquet.org.apache.thrift.protocol.TCompactProtocol;
-import shaded.parquet.org.apache.thrift.protocol.TField;
 import shaded.parquet.org.apache.thrift.protocol.TList;
-import shaded.parquet.org.apache.thrift.protocol.TProtocolUtil;
 import shaded.parquet.org.apache.thrift.transport.TTransport;
 import shaded.parquet.org.apache.thrift.transport.TTransportException;
 
@@ -21,7 +18,7 @@ import shaded.parquet.org.apache.thrift.transport.TTransportException;
  */
 final class Thrift extends TTransport {
   private static final TConfiguration LIMITS = new TConfiguration();
-  private static final int SCHEMA_FIELD = 2;
+
   private static final byte STRUCT = 12;
 
   private byte[] bytes;
@@ -60,32 +57,6 @@ final class Thrift extends TTransport {
       throw new IllegalArgumentException(e.getMessage(), e);
     }
     return Arrays.copyOf(out.bytes, out.position);
-  }
-
-  /**
-   * The bytes of each schema element of a footer that parses. They keep what this release cannot
-   * name.
-   */
-  static List<byte[]> schemaOf(byte[] footer) {
-    Thrift in = new Thrift(footer, 0, footer.length);
-    TCompactProtocol protocol = new TCompactProtocol(in);
-    List<byte[]> elements = new ArrayList<>();
-    try {
-      protocol.readStructBegin();
-      for (TField field = protocol.readFieldBegin();
-          field.id != SCHEMA_FIELD;
-          field = protocol.readFieldBegin()) {
-        TProtocolUtil.skip(protocol, field.type);
-      }
-      for (int left = protocol.readListBegin().size; left > 0; left--) {
-        int start = in.position;
-        TProtocolUtil.skip(protocol, STRUCT);
-        elements.add(Arrays.copyOfRange(footer, start, in.position));
-      }
-    } catch (TException e) {
-      throw new IllegalArgumentException(e.getMessage(), e);
-    }
-    return elements;
   }
 
   /**

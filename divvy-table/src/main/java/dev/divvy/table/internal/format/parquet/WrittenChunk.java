@@ -7,7 +7,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What the footer will say of a chunk that is in the file, and the structures that are still to be
- * written after the last row group.
+ * written: the filter after its row group, and the indexes after the last.
  */
 record WrittenChunk(
-    ColumnChunk chunk, @Nullable ByteBuffer columnIndex, @Nullable OffsetIndex offsetIndex) {}
+    ColumnChunk chunk,
+    @Nullable ByteBuffer columnIndex,
+    @Nullable OffsetIndex offsetIndex,
+    @Nullable ByteBuffer bloomFilter) {}

@@ -90,18 +90,8 @@ final class FileRange implements StoredBatch<RowRef>, Serializable {
         throw file.changed();
       }
     }
-    int[] offsets = new int[rows + 1];
-    for (int row = 0; row < rows; row++) {
-      offsets[row] = scan.starts[row] - scan.start();
-    }
-    offsets[rows] = length;
-    return new TextBatch(
-        syntax,
-        data,
-        offsets,
-        rows,
-        new TextBatch.Lines(file.name(), firstLine, scan.lines),
-        new TextBatch.AsRead(this, scan.separators));
+    return TextBatch.asScanned(
+        syntax, data, scan, new TextBatch.Lines(file.name(), firstLine, scan.lines), this);
   }
 
   /** Whether it is cheap to read again, and fits the buffers that threads keep for that. */

@@ -1,5 +1,6 @@
 package dev.divvy.table.internal.format.text;
 
+import dev.divvy.table.internal.value.Swar;
 import java.util.Arrays;
 
 /** What ends a record. */
@@ -10,6 +11,10 @@ public enum LineEnd {
 
   public int length() {
     return this == CRLF ? 2 : 1;
+  }
+
+  String text() {
+    return this == LF ? "\n" : this == CR ? "\r" : "\r\n";
   }
 
   /** Writes this line end, and returns the position after it. */
@@ -28,11 +33,7 @@ public enum LineEnd {
 
   /** The first CR or LF at or after {@code from}, or else {@code limit}. */
   public static int next(byte[] bytes, int from, int limit) {
-    int at = from;
-    while (at < limit && bytes[at] != '\n' && bytes[at] != '\r') {
-      at++;
-    }
-    return at;
+    return Math.max(from, Swar.indexOf(bytes, from, limit, '\n', '\r'));
   }
 
   /** The start of the line after the one that holds {@code from}, or else {@code limit}. */

@@ -16,7 +16,7 @@ final class RecentScans {
   private static final long MAX_BYTES =
       Math.min(
           Runtime.getRuntime().maxMemory() / 32,
-          (8L << 20) * Runtime.getRuntime().availableProcessors());
+          (16L << 20) * Runtime.getRuntime().availableProcessors());
 
   private record Kept(FileRange range, long bytes) {}
 

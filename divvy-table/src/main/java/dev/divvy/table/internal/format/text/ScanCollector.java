@@ -1,5 +1,7 @@
 package dev.divvy.table.internal.format.text;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.divvy.error.BadInputException;
 import dev.divvy.internal.block.Block;
 import dev.divvy.internal.io.InputFile;
@@ -65,7 +67,8 @@ final class ScanCollector implements AutoCloseable {
   }
 
   /**
-   * Returns the rows of a scan that began at {@code offset} of the file, or null if it has none.
+   * Returns the rows of a scan that began at {@code offset} of the file, or null if it has none. In
+   * a stream the offset is -1.
    */
   @Nullable Block<RowRef> take(ScanResult found, long offset) {
     task.checkCancelled();
@@ -100,6 +103,14 @@ final class ScanCollector implements AutoCloseable {
     TextBuilder copy = found.copy();
     if (copy != null) {
       return copy.build(new TextBatch.Lines(file.name(), first, scan.lines));
+    }
+    if (offset < 0) {
+      return TextBatch.asScanned(
+          syntax,
+          requireNonNull(found.asRead()),
+          scan,
+          new TextBatch.Lines(file.name(), first, scan.lines),
+          null);
     }
     FileRange range =
         new FileRange(file, syntax, offset, first, new FileRange.Recent(found, areLoaded));

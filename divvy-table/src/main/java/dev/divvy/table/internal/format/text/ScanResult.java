@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A finished scan, with copies of what it needs from the buffer, which is about to be reused.
  *
- * @param copy the records in memory, or null if they can stay in their file as they are
- * @param asRead the bytes of records that can stay in their file, but will probably be loaded
+ * @param copy the records in memory, or null if they are right as they are
+ * @param asRead the bytes of records that are right as they are, if they will probably be loaded
  * @param rejected the bytes of each bad record
  */
 @SuppressWarnings("ArrayRecordComponent") // It is never compared.
@@ -20,8 +20,9 @@ record ScanResult(
     for (Scan.Fault fault : scan.faults) {
       rejected.add(Arrays.copyOfRange(scan.bytes(), fault.from(), fault.to()));
     }
-    if (scan.verbatim && staysInFile) {
-      return new ScanResult(scan, null, null, rejected);
+    if (scan.verbatim) {
+      ScanResult found = new ScanResult(scan, null, null, rejected);
+      return staysInFile ? found : found.withBytes();
     }
     TextBuilder copy = new TextBuilder(syntax, scan.rows, scan.position() - scan.start() + 2L);
     for (int row = 0; row < scan.rows; row++) {

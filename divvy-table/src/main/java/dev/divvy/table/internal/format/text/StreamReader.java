@@ -34,7 +34,7 @@ final class StreamReader implements Cursor<Block<RowRef>> {
       Scan scan =
           new Scan(buffer, start, start + USUAL_BUFFER, limit, atEnd, collector.passesFaults());
       syntax.scan(scan);
-      Block<RowRef> block = collector.take(ScanResult.of(scan, syntax, false), 0);
+      Block<RowRef> block = collector.take(ScanResult.of(scan, syntax, false), -1);
       start = scan.position();
       if ((scan.wantsMore() || start == limit) && !atEnd) {
         refill();

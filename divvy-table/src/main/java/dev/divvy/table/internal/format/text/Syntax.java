@@ -31,6 +31,11 @@ public interface Syntax extends Serializable {
     return LineEnd.nextLine(bytes, from, limit);
   }
 
+  /** Whether each record is one JSON value. */
+  default boolean isJson() {
+    return false;
+  }
+
   /** As {@link RowBatch#decode}. */
   ColumnBatch decode(TextBatch batch, Projection projection);
 

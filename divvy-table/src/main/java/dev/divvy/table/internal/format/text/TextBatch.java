@@ -1,7 +1,9 @@
 package dev.divvy.table.internal.format.text;
 
 import dev.divvy.internal.block.Batch;
+import dev.divvy.table.internal.compute.Concat;
 import dev.divvy.table.internal.vector.ColumnBatch;
+import dev.divvy.table.internal.vector.JsonRecords;
 import dev.divvy.table.internal.vector.Projection;
 import dev.divvy.table.internal.vector.RowBatch;
 import dev.divvy.table.internal.vector.RowRef;
@@ -36,13 +38,13 @@ public final class TextBatch implements RowBatch {
 
   /** Where a batch's very bytes lie in a file, and what scanning them there showed. */
   static final class AsRead {
-    final FileRange range;
+    final @Nullable FileRange range;
     final long @Nullable [] separators;
 
     /** A key is looked for twice: to decode it, and to take it out. */
     final Map<Integer, int[]> edges = new ConcurrentHashMap<>();
 
-    AsRead(FileRange range, long @Nullable [] separators) {
+    AsRead(@Nullable FileRange range, long @Nullable [] separators) {
       this.range = range;
       this.separators = separators;
     }
@@ -73,6 +75,24 @@ public final class TextBatch implements RowBatch {
     this.offsets = offsets;
     this.rows = rows;
     this.lines = lines;
+  }
+
+  /** Takes the bytes from the start of a scan on, whose records are right as they are. */
+  static TextBatch asScanned(
+      Syntax syntax, byte[] data, Scan scan, Lines lines, @Nullable FileRange range) {
+    int[] offsets = new int[scan.rows + 1];
+    for (int row = 0; row < scan.rows; row++) {
+      offsets[row] = scan.starts[row] - scan.start();
+    }
+    offsets[scan.rows] = scan.position() - scan.start();
+    return new TextBatch(
+        syntax, data, offsets, scan.rows, lines, new AsRead(range, scan.separators));
+  }
+
+  /** Joins columns of text into records, each of which ends in a suffix and a line end. */
+  public static TextBatch join(Syntax syntax, List<Concat.Part> parts, String suffix, int rows) {
+    Concat records = new Concat(parts, suffix + syntax.lineEnd().text(), rows);
+    return new TextBatch(syntax, records.data, records.offsets, rows, null);
   }
 
   public Syntax syntax() {
@@ -185,7 +205,7 @@ public final class TextBatch implements RowBatch {
       return RowBatch.super.scatter(columns, bucketOfRow, buckets, null);
     }
     Excerpt.ExcerptKind inFile =
-        asRead != null && asRead.range.allowsExcerpts()
+        asRead != null && asRead.range != null && asRead.range.allowsExcerpts()
             ? new Excerpt.ExcerptKind(asRead.range, omission.narrower)
             : null;
     return inFile != null && mayStayInFile != null && mayStayInFile.test(inFile)
@@ -202,6 +222,11 @@ public final class TextBatch implements RowBatch {
       selected[i - from] = lines.lines[wanted[i]];
     }
     return new Lines(lines.file, lines.first, selected);
+  }
+
+  @Override
+  public @Nullable JsonRecords asJson() {
+    return syntax.isJson() ? new JsonRecords(data, offsets, rows, places()) : null;
   }
 
   @Override

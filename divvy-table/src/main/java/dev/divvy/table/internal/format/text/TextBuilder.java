@@ -1,7 +1,7 @@
 package dev.divvy.table.internal.format.text;
 
 import dev.divvy.table.internal.value.Swar;
-import dev.divvy.table.internal.vector.ColumnBatch;
+import dev.divvy.table.internal.vector.ValueList;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -19,18 +19,6 @@ public final class TextBuilder {
     this.lineEnd = syntax.lineEnd();
     this.data = new byte[(int) expectedBytes];
     this.offsets = new int[expectedRows + 1];
-  }
-
-  /** Makes room for the rows of these leaves, and for so many more bytes in each. */
-  public static TextBuilder forValues(Syntax syntax, ColumnBatch values, int bytesPerRow) {
-    long bytes =
-        values.leaves().stream()
-            .mapToLong(leaf -> leaf.plainBytes() - 3L * leaf.valueCount())
-            .sum();
-    return new TextBuilder(
-        syntax,
-        values.rows(),
-        bytes + (long) values.rows() * (bytesPerRow + syntax.lineEnd().length()));
   }
 
   public void write(int b) {
@@ -61,6 +49,12 @@ public final class TextBuilder {
     if (count > data.length - size) {
       data = Arrays.copyOf(data, Math.max(Math.addExact(size, count), size + size / 2 + 64));
     }
+  }
+
+  /** Moves what has been written to a list, as one value. */
+  public void moveTo(ValueList values) {
+    values.add(data, 0, size);
+    size = 0;
   }
 
   public TextBatch build() {

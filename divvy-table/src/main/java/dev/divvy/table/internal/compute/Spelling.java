@@ -1,0 +1,32 @@
+package dev.divvy.table.internal.compute;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.divvy.table.internal.vector.Field;
+import dev.divvy.table.internal.vector.Storage;
+import dev.divvy.table.type.Type;
+
+/** The kinds of leaf whose usual values are parsed and printed without making an object. */
+enum Spelling {
+  BOOLEAN,
+  /** With any scale, so a decimal too. */
+  INTEGER,
+  FLOATING,
+  DATE,
+  /** A time or a timestamp. */
+  MOMENT,
+  OTHER;
+
+  static Spelling of(Field leaf) {
+    Storage storage = requireNonNull(leaf.storage());
+    return leaf.conversion() != null
+        ? OTHER
+        : switch (storage.physical()) {
+          case BOOLEAN -> BOOLEAN;
+          case INTEGER ->
+              leaf.storedType() == Type.DATE ? DATE : storage.unitNanos() > 0 ? MOMENT : INTEGER;
+          case FLOATING -> storage.width() > 2 ? FLOATING : OTHER;
+          default -> OTHER;
+        };
+  }
+}

@@ -1,0 +1,82 @@
+package dev.divvy.table.internal.format.parquet;
+
+import java.util.List;
+import org.apache.parquet.format.ColumnChunk;
+import org.apache.parquet.format.CompressionCodec;
+import org.apache.parquet.format.KeyValue;
+
+/** What a footer says of one column chunk, as far as it takes to find and to read its pages. */
+final class ChunkMeta {
+  private static final int HAS_TYPE_CODEC_SIZES_AND_OFFSET = 0b10_1111_0010;
+
+  private final byte[] footer;
+  private final int position;
+
+  int type = -1;
+  CompressionCodec codec = CompressionCodec.UNCOMPRESSED;
+  long entries;
+  long bytes;
+  long inflatedBytes;
+
+  /** Of its first page. */
+  long start;
+
+  boolean hasBloomFilter;
+  List<KeyValue> keyValues = List.of();
+
+  /** The file that holds it, if that is named. */
+  String path = "";
+
+  ChunkMeta(Compact in) {
+    this.footer = in.bytes;
+    this.position = in.position;
+    for (int id = 0; (id = in.field(id)) != 0; ) {
+      switch (id) {
+        case 1 -> path = in.text();
+        case 3 -> readMetadata(in);
+        default -> in.skip();
+      }
+    }
+  }
+
+  private void readMetadata(Compact in) {
+    long dictionary = 0;
+    int seen = 0;
+    for (int id = 0; (id = in.field(id)) != 0; seen |= 1 << id) {
+      switch (id) {
+        case 1 -> type = (int) in.number();
+        case 4 -> codec = codecOf((int) in.number());
+        case 5 -> entries = in.number();
+        case 6 -> inflatedBytes = in.number();
+        case 7 -> bytes = in.number();
+        case 8 -> keyValues = in.structures(KeyValue::new);
+        case 9 -> start = in.number();
+        case 11 -> dictionary = in.number();
+        case 14 -> hasBloomFilter = in.number() > 0;
+        default -> in.skip();
+      }
+    }
+    if ((~seen & HAS_TYPE_CODEC_SIZES_AND_OFFSET) != 0) {
+      throw new IllegalArgumentException("a required field is missing");
+    }
+    // Some writers give 0 for a dictionary that is not there.
+    start = dictionary > 0 && (dictionary < start || start <= 0) ? dictionary : start;
+  }
+
+  private static CompressionCodec codecOf(int number) {
+    CompressionCodec codec = CompressionCodec.findByValue(number);
+    if (codec == null) {
+      throw new IllegalArgumentException("a codec is unknown");
+    }
+    return codec;
+  }
+
+  /** All that the footer says of it. */
+  ColumnChunk parse(ParquetFile file) {
+    ColumnChunk chunk = new Thrift(footer, position, footer.length).read(new ColumnChunk());
+    if (chunk == null) {
+      throw file.unreadableFooter();
+    }
+    return chunk;
+  }
+}

@@ -1,0 +1,83 @@
+package dev.divvy.table.internal.scan;
+
+import dev.divvy.error.BadInputException;
+import dev.divvy.internal.block.Batch;
+import dev.divvy.internal.block.Block;
+import dev.divvy.internal.block.Cursor;
+import dev.divvy.table.internal.compute.Cast;
+import dev.divvy.table.internal.compute.TypeInference;
+import dev.divvy.table.internal.vector.Field;
+import dev.divvy.table.internal.vector.RowBatch;
+import dev.divvy.table.internal.vector.RowRef;
+import dev.divvy.table.type.Column;
+import java.io.Serializable;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/**
+ * The columns that the first rows of an input suggest. Rows can be converted by them at once, which
+ * saves a pass over the input. A row that would have led to other columns fails the job.
+ *
+ * @param sample what those rows showed
+ * @param named the columns without their types, or none if each row names its own
+ */
+record TypeGuess(TypeInference sample, List<Column> named) implements Serializable {
+  /** Rows that still lie in their file, and are converted when they are loaded. */
+  private record Unconverted(Block<RowRef> block, TypeGuess guess)
+      implements Block<RowRef>, Serializable {
+    @Override
+    public int rows() {
+      return block.rows();
+    }
+
+    @Override
+    public long bytes() {
+      return block.bytes();
+    }
+
+    @Override
+    public Block<RowRef> slice(int from, int to) {
+      return guess.convert(block.slice(from, to));
+    }
+
+    @Override
+    public Cursor<Batch<RowRef>> load() {
+      return RowBatch.load(block).map(guess::convertNow);
+    }
+  }
+
+  List<Column> columns() {
+    return sample.columns(named);
+  }
+
+  Block<RowRef> convert(Block<RowRef> block) {
+    return block instanceof RowBatch batch ? convertNow(batch) : new Unconverted(block, this);
+  }
+
+  /**
+   * A value that the cast finds usual cannot change its column's type, so only others are looked
+   * into.
+   */
+  private Batch<RowRef> convertNow(RowBatch batch) {
+    AtomicBoolean isChecked = new AtomicBoolean();
+    Runnable check =
+        () -> {
+          if (!isChecked.getAndSet(true)) {
+            requireSameColumnsWith(batch);
+          }
+        };
+    if (!named.isEmpty() && sample.hasOpenText()) {
+      check.run();
+    }
+    return Cast.to(columns().stream().map(Field::of).toList(), batch, check);
+  }
+
+  private void requireSameColumnsWith(RowBatch batch) {
+    TypeInference both = new TypeInference();
+    both.merge(sample);
+    both.add(batch, named);
+    if (!both.columns(named).equals(columns())) {
+      throw new BadInputException("a later row does not fit the columns of the first");
+    }
+  }
+}

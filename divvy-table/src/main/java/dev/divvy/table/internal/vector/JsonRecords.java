@@ -1,0 +1,35 @@
+package dev.divvy.table.internal.vector;
+
+import dev.divvy.error.BadInputException;
+
+/** Rows that are each one valid JSON value, back to back. */
+public final class JsonRecords {
+  public final byte[] json;
+  public final int rows;
+  public final RowBatch.Places places;
+
+  private final int[] offsets;
+
+  /** Takes where each row starts, and then the end. */
+  public JsonRecords(byte[] json, int[] offsets, int rows, RowBatch.Places places) {
+    this.json = json;
+    this.offsets = offsets;
+    this.rows = rows;
+    this.places = places;
+  }
+
+  /** Where a row's object starts. It refuses any other value. */
+  public int objectOf(int row) {
+    int start = JsonText.next(json, offsets[row]);
+    if (json[start] != '{') {
+      throw new BadInputException(
+          places.of(row)
+              + ": the value is no JSON object, so it has no columns; put one object on each line (jq -c '.[]')");
+    }
+    return start;
+  }
+
+  public int bytes() {
+    return offsets[rows];
+  }
+}

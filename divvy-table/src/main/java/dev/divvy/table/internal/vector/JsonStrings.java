@@ -1,0 +1,105 @@
+package dev.divvy.table.internal.vector;
+
+import dev.divvy.table.internal.value.JsonValues;
+import dev.divvy.table.internal.value.Swar;
+import dev.divvy.table.internal.value.Transcoding;
+import java.util.HexFormat;
+
+/** Text in UTF-8 as a JSON string, and back. */
+public final class JsonStrings {
+  private static final String LETTERS = "btn-fr";
+
+  private JsonStrings() {}
+
+  /** Whether every value could stand between quotes as it is. */
+  public static boolean arePlain(ValueList values) {
+    return !values.hasAny(' ', '"', '\\') && values.isUtf8();
+  }
+
+  /** Adds the string, with the escapes that {@link JsonValues#toJson} would choose. */
+  public static void quote(byte[] text, int from, int to, ValueList out) {
+    int at =
+        out.open(
+            2
+                + to
+                - from
+                + (to - from > 1024
+                    ? 5L * Swar.countAny(text, from, to, ' ', '"', '\\')
+                    : 5L * (to - from)));
+    byte[] into = out.data;
+    into[at++] = '"';
+    for (int next = from; next < to; ) {
+      long word = Swar.padded(text, next);
+      int plain = Math.min(to - next, Swar.first(Swar.marks(word, ' ', '"', '\\')));
+      ValueList.LONGS.set(into, at, word);
+      at += plain;
+      next += plain;
+      if (plain < 8 && next < to) {
+        at = escape(text[next++], into, at);
+      }
+    }
+    into[at] = '"';
+    out.close(at + 1);
+  }
+
+  private static int escape(byte b, byte[] into, int at) {
+    into[at] = '\\';
+    if (b >= ' ' || (b >= '\b' && b <= '\r' && b != 0xB)) {
+      into[at + 1] = b >= ' ' ? b : (byte) LETTERS.charAt(b - '\b');
+      return at + 2;
+    }
+    ValueList.LONGS.set(
+        into, at + 1, Swar.wordOf("u00" + HexFormat.of().withUpperCase().toHexDigits(b)));
+    return at + 6;
+  }
+
+  /** Adds the text of a valid string, which is given with its quotes. */
+  public static void unquote(byte[] json, int from, int to, ValueList out) {
+    int at = out.open(to - from);
+    byte[] into = out.data;
+    for (int next = from + 1, end = to - 1; next < end; ) {
+      long word = Swar.padded(json, next);
+      int plain = Math.min(end - next, Swar.first(Swar.matches(word, Swar.pattern((byte) '\\'))));
+      ValueList.LONGS.set(into, at, word);
+      at += plain;
+      next += plain;
+      if (plain == 8 || next == end) {
+        continue;
+      } else if (json[next + 1] != 'u') {
+        int letter = LETTERS.indexOf(json[next + 1]);
+        into[at++] = letter < 0 ? json[next + 1] : (byte) ('\b' + letter);
+        next += 2;
+        continue;
+      }
+      char first = hex(json, next + 2);
+      char second =
+          Character.isHighSurrogate(first) && json[next + 6] == '\\' && json[next + 7] == 'u'
+              ? hex(json, next + 8)
+              : 0;
+      boolean isPair = Character.isLowSurrogate(second);
+      if (Character.isSurrogate(first) && !isPair) {
+        throw Transcoding.halfOfPair();
+      }
+      at = encode(isPair ? Character.toCodePoint(first, second) : first, into, at);
+      next += isPair ? 12 : 6;
+    }
+    out.close(at);
+  }
+
+  private static char hex(byte[] json, int from) {
+    int value = 0;
+    for (int at = from; at < from + 4; at++) {
+      value = 16 * value + (json[at] & 0xF) + 9 * (json[at] >> 6);
+    }
+    return (char) value;
+  }
+
+  private static int encode(int codePoint, byte[] into, int from) {
+    int more = codePoint < 0x80 ? 0 : codePoint < 0x800 ? 1 : codePoint < 0x10000 ? 2 : 3;
+    into[from] = (byte) (more == 0 ? codePoint : 0xFF80 >> more | codePoint >> (6 * more));
+    for (int i = 1; i <= more; i++) {
+      into[from + i] = (byte) (0x80 | (codePoint >> (6 * (more - i)) & 0x3F));
+    }
+    return from + more + 1;
+  }
+}
