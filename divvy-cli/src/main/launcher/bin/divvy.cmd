@@ -16,10 +16,8 @@ if not exist "%DIVVY_JAVA%" where /q "%DIVVY_JAVA%" 2>nul || goto no_java
 rem The JVM refuses to start with two collectors.
 set DIVVY_GC="@%DIVVY_HOME%\conf\gc.options"
 set | findstr /r /c:"^DIVVY_OPTS=.*+Use.*GC" /c:"^[A-Z_]*JAVA[A-Z_]*_OPTIONS=.*+Use.*GC" >nul && set "DIVVY_GC="
-set "DIVVY_JIT="
-if %NUMBER_OF_PROCESSORS% leq 2 set DIVVY_JIT="@%DIVVY_HOME%\conf\few-cores.options"
 
-"%DIVVY_JAVA%" "@%DIVVY_HOME%\conf\jvm.options" %DIVVY_GC% %DIVVY_JIT% "-Ddivvy.command=%~f0" %DIVVY_OPTS% -cp "%DIVVY_HOME%\lib\*;%DIVVY_CONNECTORS%\*" dev.divvy.cli.Main %*
+"%DIVVY_JAVA%" "@%DIVVY_HOME%\conf\jvm.options" %DIVVY_GC% "@%DIVVY_HOME%\conf\jit.options" "-Ddivvy.command=%~f0" %DIVVY_OPTS% -cp "%DIVVY_HOME%\lib\*;%DIVVY_CONNECTORS%\*" dev.divvy.cli.Main %*
 exit /b %ERRORLEVEL%
 
 :no_java

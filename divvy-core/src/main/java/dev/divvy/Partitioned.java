@@ -331,7 +331,11 @@ public sealed class Partitioned<T extends @Nullable Object> permits Keyed {
     Origin origin = divvy.declare("repartition", Role.REPARTITION, key);
     Plan<Pair<Long, T>> hashed = keyed(origin, row -> Keys.hash(key.call(row)));
     KeyPacker.Hasher<Pair<Long, T>> hasher =
-        batch -> batch.toList().stream().mapToLong(Pair::key).toArray();
+        block ->
+            block
+                .load()
+                .map(batch -> batch.toList().stream().mapToLong(Pair::key).toArray())
+                .toList();
     return divvy.from(
         RowStep.map(
             KeyPacker.repartition(hashed, origin, OptionalInt.of(count), hasher),

@@ -3,12 +3,14 @@ package dev.divvy.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import org.xerial.snappy.OSInfo;
 
 /**
  * Runs each command once on a few rows. The launcher records the classes that this loads and
@@ -17,12 +19,19 @@ import java.util.List;
 public final class CdsTraining {
   private CdsTraining() {}
 
-  /** Takes an empty folder to work in. */
+  /** Takes two folders to make: one to work in, and one for what later runs will use. */
   public static void main(String[] args) throws IOException {
+    unpackSnappy(Files.createDirectories(Path.of(args[1])));
     Path in = Files.createDirectories(Path.of(args[0], "in"));
+    String rest = ",1.50,2024-03-01,2024-03-01 10:00:00,true\n";
     Files.writeString(
-        in.resolve("1.csv"), "key,id,text\n" + "a,1,\"x, y\"\nb,2,z\n".repeat(50_000));
-    Files.writeString(in.resolve("2.csv"), "key,id,text\nc,3,w");
+        in.resolve("1.csv"),
+        "key,id,text,price,day,time,flag\n"
+            + ("a,1,\"x, y\"" + rest + "b,2," + rest).repeat(10_000));
+    Files.writeString(in.resolve("2.csv"), "key,id,text,price,day,time,flag\nc,3,w" + rest.strip());
+    Files.writeString(
+        Path.of(args[0], "nested.jsonl"),
+        "{\"key\":\"a\",\"at\":{\"x\":0.5,\"on\":true},\"ids\":[1,2],\"note\":null}\n".repeat(100));
     PrintStream nowhere = new PrintStream(OutputStream.nullOutputStream(), false, UTF_8);
     List<String> lines =
         List.of(
@@ -38,7 +47,16 @@ public final class CdsTraining {
             "rebalance @out --in-place --min-age 0",
             "rebalance @in -o @small --to parquet --infer-types -n 3",
             "rebalance @small -o @joined -n 1",
-            "rebalance @small -o @filed --partition-by key");
+            "rebalance @small -o @filed --partition-by key",
+            "repartition @small -o @dealt -n 2 --by id",
+            "rebalance @joined -o @zstd --compression zstd",
+            "inspect @small --by id",
+            "verify @small @joined",
+            "rebalance @small -o @back.csv",
+            "rebalance @in -o @typed.parquet --infer-types",
+            "rebalance @nested.jsonl -o @nested --to parquet -n 2",
+            "rebalance @nested.jsonl -o @logs --partition-by key",
+            "rebalance @nested -o @back.jsonl");
     for (String line : lines) {
       String[] words =
           Arrays.stream(line.split(" "))
@@ -47,6 +65,25 @@ public final class CdsTraining {
       if (Main.run(words, new Console(nowhere, System.err, 0, new Chart(80, true))) != 0) {
         throw new IllegalStateException("divvy " + line + " failed");
       }
+    }
+  }
+
+  /**
+   * Snappy would otherwise unpack its native code in every run, which takes longer than a small
+   * job.
+   */
+  private static void unpackSnappy(Path folder) throws IOException {
+    String name = System.mapLibraryName("snappyjava");
+    Path library = folder.resolve(name).toAbsolutePath();
+    try (InputStream packed =
+        OSInfo.class.getResourceAsStream(
+            "native/" + OSInfo.getNativeLibFolderPathForCurrentOS() + "/" + name)) {
+      if (packed != null) {
+        Files.copy(packed, library);
+        System.load(library.toString());
+      }
+    } catch (UnsatisfiedLinkError e) {
+      Files.delete(library); // The folder allows no programs.
     }
   }
 }

@@ -1,5 +1,6 @@
 package dev.divvy.cli;
 
+import dev.divvy.table.internal.spi.FileFormats;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -34,6 +35,11 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] args) {
+    // Finding the services opens every jar, which another core can do while the arguments are
+    // parsed.
+    Thread services = new Thread(FileFormats::usual);
+    services.setDaemon(true);
+    services.start();
     Console console = Console.standard();
     Thread main = Thread.currentThread();
     CompletableFuture<Integer> exitCode = new CompletableFuture<>();

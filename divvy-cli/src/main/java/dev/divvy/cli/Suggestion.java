@@ -57,7 +57,7 @@ final class Suggestion {
     inputs.forEach(input -> words.add(input.matches("(?s)-.+") ? "./" + input : input));
     words.addAll(List.of("-o", newOutput()));
     words.addAll(remedy.command().subList(1, remedy.command().size()));
-    if (remedy.equals(Remedy.REWRITE)) {
+    if (remedy.inCode().equals(Remedy.REWRITE.inCode())) {
       typedValues("-n").forEach(count -> words.addAll(List.of("-n", count)));
     }
     for (CommandLine.Model.OptionSpec option : typed.options()) {

@@ -46,6 +46,9 @@ class PassesTest extends TableFixture {
     open(input).coalesce(2).write().save(folder.path("merged"), output);
     assertThat(stages()).containsExactly("write");
 
+    open(input).rebalance(1).write().save(folder.path("one"), output);
+    assertThat(stages()).containsExactly("write");
+
     open(input).rebalance(Target.size("128MB")).write().save(folder.path("sized"), output);
     assertThat(stages()).containsExactly("measure", "write");
   }
@@ -78,7 +81,7 @@ class PassesTest extends TableFixture {
   void keysAreCountedInOnePass(String input) {
     open(input).inspect("k");
 
-    assertThat(stages()).containsExactly("reduceByKey: shuffle", "count keys");
-    assertThat(divvy.lastReport().shuffledRows()).isLessThanOrEqualTo(14);
+    assertThat(stages()).containsExactly("count keys", "add up the counts");
+    assertThat(divvy.lastReport().shuffledRows()).isZero();
   }
 }

@@ -62,22 +62,31 @@ public interface Batch<T extends @Nullable Object> extends Block<T> {
   /** Sends row {@code i} to bucket {@code bucketOfRow[i]}. A bucket that gets no row is null. */
   default List<@Nullable Batch<T>> scatter(int[] bucketOfRow, int buckets) {
     int[] next = new int[buckets + 1];
-    for (int bucket : bucketOfRow) {
-      next[bucket + 1]++;
-    }
-    for (int bucket = 0; bucket < buckets; bucket++) {
-      next[bucket + 1] += next[bucket];
-    }
-    int[] sorted = new int[bucketOfRow.length];
-    for (int row = 0; row < sorted.length; row++) {
-      sorted[next[bucketOfRow[row]]++] = row;
-    }
+    int[] sorted = sortRows(bucketOfRow, next);
     List<@Nullable Batch<T>> scattered = new ArrayList<>(buckets);
     for (int bucket = 0, from = 0; bucket < buckets; from = next[bucket++]) {
       int to = next[bucket];
       scattered.add(from == to ? null : to - from == rows() ? this : select(sorted, from, to));
     }
     return scattered;
+  }
+
+  /**
+   * Returns the rows in the order of their buckets. It takes a zero for each and one more, and
+   * leaves where each ends.
+   */
+  static int[] sortRows(int[] bucketOfRow, int[] ends) {
+    for (int bucket : bucketOfRow) {
+      ends[bucket + 1]++;
+    }
+    for (int bucket = 1; bucket < ends.length; bucket++) {
+      ends[bucket] += ends[bucket - 1];
+    }
+    int[] sorted = new int[bucketOfRow.length];
+    for (int row = 0; row < sorted.length; row++) {
+      sorted[ends[bucketOfRow[row]]++] = row;
+    }
+    return sorted;
   }
 
   /**

@@ -34,6 +34,12 @@ public interface Cursor<E> extends AutoCloseable {
     return pulling(elements.iterator());
   }
 
+  /** The numbers from 0 up to, but without, {@code end}. */
+  static Cursor<Integer> range(int end) {
+    int[] next = {0};
+    return () -> next[0] < end ? next[0]++ : null;
+  }
+
   static <E> Cursor<E> pulling(Iterator<? extends E> rest) {
     return () -> rest.hasNext() ? rest.next() : null;
   }

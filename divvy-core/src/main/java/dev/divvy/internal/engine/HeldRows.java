@@ -6,43 +6,53 @@ import dev.divvy.internal.layout.Slice;
 import dev.divvy.internal.plan.PartitionReader;
 import dev.divvy.internal.plan.Task;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Partitions whose blocks are in a buffer. One task fills each; after that, anyone may seek in it.
  */
 final class HeldRows<T extends @Nullable Object> implements PartitionReader<T> {
-  private final List<TreeMap<Long, Block<T>>> blocksByFirstRow = new ArrayList<>();
+  private final class Partition {
+    final List<Block<T>> blocks = new ArrayList<>(1);
 
-  HeldRows(int partitions) {
-    for (int i = 0; i < partitions; i++) {
-      blocksByFirstRow.add(new TreeMap<>());
+    /** The rows before each block, and then all. */
+    long[] starts = new long[2];
+  }
+
+  private final List<Partition> partitions = new ArrayList<>();
+
+  HeldRows(int count) {
+    for (int i = 0; i < count; i++) {
+      partitions.add(new Partition());
     }
   }
 
   void add(int partition, Block<T> block) {
-    TreeMap<Long, Block<T>> blocks = blocksByFirstRow.get(partition);
-    Map.Entry<Long, Block<T>> last = blocks.lastEntry();
+    Partition held = partitions.get(partition);
     if (block.rows() > 0) {
-      blocks.put(last == null ? 0 : last.getKey() + last.getValue().rows(), block);
+      held.blocks.add(block);
+      int count = held.blocks.size();
+      held.starts =
+          count < held.starts.length ? held.starts : Arrays.copyOf(held.starts, 2 * count);
+      held.starts[count] = held.starts[count - 1] + block.rows();
     }
   }
 
   @Override
   public Cursor<Block<T>> open(int partition, Task task) {
-    return Cursor.over(blocksByFirstRow.get(partition).values());
+    return Cursor.over(partitions.get(partition).blocks);
   }
 
   @Override
   public Cursor<Block<T>> open(Slice slice, Task task) {
-    TreeMap<Long, Block<T>> blocks = blocksByFirstRow.get(slice.partition());
-    Long first = blocks.floorKey(slice.from());
-    return first == null
-        ? Cursor.empty()
-        : PartitionReader.between(
-            Cursor.over(blocks.tailMap(first).values()), slice.from() - first, slice.to() - first);
+    Partition held = partitions.get(slice.partition());
+    int found = Arrays.binarySearch(held.starts, 0, held.blocks.size() + 1, slice.from());
+    int first = found >= 0 ? found : ~found - 1;
+    return PartitionReader.between(
+        Cursor.over(held.blocks.subList(first, held.blocks.size())),
+        slice.from() - held.starts[first],
+        slice.to() - held.starts[first]);
   }
 }

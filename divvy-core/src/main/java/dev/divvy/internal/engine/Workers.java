@@ -43,7 +43,7 @@ final class Workers implements AutoCloseable {
 
   Workers(int threads, long memory) {
     this.threads = threads;
-    this.mostOnOffer = (int) Math.min(4L * threads, Math.max(4, memory / MEMORY_PER_OFFER));
+    this.mostOnOffer = (int) Math.min(2L * threads + 1, Math.max(4, memory / MEMORY_PER_OFFER));
     this.mostBytesOnOffer =
         Math.max(MEMORY_PER_OFFER, Math.min(memory / 8, 2 * MEMORY_PER_OFFER * threads));
     AtomicInteger started = new AtomicInteger();

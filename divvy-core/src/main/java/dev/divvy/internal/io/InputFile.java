@@ -14,6 +14,7 @@ import java.nio.channels.ReadableByteChannel;
 import java.nio.file.NoSuchFileException;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A file as it was when it was listed.
@@ -155,5 +156,22 @@ public record InputFile(Location path, String name, List<String> folders, long s
     return cause instanceof NoSuchFileException
         ? changed()
         : new UncheckedIOException("cannot read " + name, cause);
+  }
+
+  // Written out, since the generated ones take several milliseconds to link in every run.
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return this == other
+        || (other instanceof InputFile that
+            && path.equals(that.path)
+            && name.equals(that.name)
+            && folders.equals(that.folders)
+            && size == that.size
+            && modified == that.modified);
+  }
+
+  @Override
+  public int hashCode() {
+    return name.hashCode();
   }
 }

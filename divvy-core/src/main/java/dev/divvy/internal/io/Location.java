@@ -211,4 +211,16 @@ public record Location(String root, String path) implements Serializable, Compar
   public String toString() {
     return root + path;
   }
+
+  // Written out, since the generated ones take several milliseconds to link in every run.
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return this == other
+        || (other instanceof Location that && path.equals(that.path) && root.equals(that.root));
+  }
+
+  @Override
+  public int hashCode() {
+    return path.hashCode();
+  }
 }

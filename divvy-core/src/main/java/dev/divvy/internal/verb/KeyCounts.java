@@ -13,6 +13,8 @@ final class KeyCounts implements Serializable {
   /** A key that is counted alone takes ten times the memory of a shared count. */
   private static final int MAX_EXACT_BITS = 16;
 
+  private static final int RECENT_KEYS = 1024;
+
   private final int bits;
   private Map<Long, Long> exact = new HashMap<>();
 
@@ -23,6 +25,26 @@ final class KeyCounts implements Serializable {
   KeyCounts(int partitions) {
     this.bits =
         Math.max(13, Math.min(20, 4 + Integer.SIZE - Integer.numberOfLeadingZeros(partitions)));
+  }
+
+  /** Adds one row for each hash. Recent keys are tallied apart, since there may be only a few. */
+  void addRows(long[] hashes) {
+    long[] recent = new long[RECENT_KEYS];
+    int[] rows = new int[RECENT_KEYS];
+    for (long hash : hashes) {
+      int slot = (int) hash & (RECENT_KEYS - 1);
+      if (recent[slot] != hash && rows[slot] > 0) {
+        add(recent[slot], rows[slot]);
+        rows[slot] = 0;
+      }
+      recent[slot] = hash;
+      rows[slot]++;
+    }
+    for (int slot = 0; slot < RECENT_KEYS; slot++) {
+      if (rows[slot] > 0) {
+        add(recent[slot], rows[slot]);
+      }
+    }
   }
 
   void add(long hash, long rows) {

@@ -2,9 +2,8 @@ package dev.divvy.internal.verb;
 
 import dev.divvy.internal.advice.Advisor;
 import dev.divvy.internal.advice.HeavyKey;
-import dev.divvy.internal.block.Batch;
+import dev.divvy.internal.block.Block;
 import dev.divvy.internal.block.Cursor;
-import dev.divvy.internal.block.Morsel;
 import dev.divvy.internal.layout.Layout;
 import dev.divvy.internal.layout.Packing;
 import dev.divvy.internal.layout.Ruler;
@@ -15,6 +14,7 @@ import dev.divvy.internal.plan.Plan;
 import dev.divvy.internal.plan.Router;
 import java.io.Serializable;
 import java.util.Arrays;
+import java.util.List;
 import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +32,8 @@ public final class KeyPacker {
    * @param <T> the rows
    */
   public interface Hasher<T extends @Nullable Object> extends Serializable {
-    long[] hashes(Batch<T> batch);
+    /** The hashes of a block, in any number of parts. It need load only the keys. */
+    List<long[]> hashes(Block<T> block);
   }
 
   private KeyPacker() {}
@@ -58,13 +59,37 @@ public final class KeyPacker {
               .ifPresent(job::note);
           int[] partitionOf =
               Packing.pack(Arrays.stream(buckets).map(counts::rowsOf).toArray(), partitions);
-          Router<T> router =
-              (partition, batch) ->
-                  Arrays.stream(hasher.hashes(batch))
-                      .mapToInt(hash -> partitionOf[Ruler.lastAtMost(buckets, hash)])
-                      .toArray();
+          Router<T> router = router(hasher, buckets, partitionOf);
           return new Plan.Shuffle<>(sizes.held(), origin, partitions, router);
         });
+  }
+
+  private static <T extends @Nullable Object> Router<T> router(
+      Hasher<T> hasher, long[] buckets, int[] partitionOf) {
+    // A search of all buckets for each row would take longer than moving it.
+    int shift =
+        Long.SIZE - Math.max(10, Integer.SIZE - Integer.numberOfLeadingZeros(buckets.length));
+    int[] firstCandidate = new int[1 << (Long.SIZE - shift)];
+    Arrays.setAll(
+        firstCandidate,
+        top ->
+            buckets.length == 0 || (long) top << shift < buckets[0]
+                ? 0
+                : Ruler.lastAtMost(buckets, (long) top << shift));
+    return (partition, batch) -> {
+      int[] places = new int[batch.rows()];
+      int row = 0;
+      for (long[] hashes : hasher.hashes(batch)) {
+        for (long hash : hashes) {
+          int bucket = firstCandidate[(int) (hash >>> shift)];
+          while (bucket + 1 < buckets.length && buckets[bucket + 1] <= hash) {
+            bucket++;
+          }
+          places[row++] = partitionOf[bucket];
+        }
+      }
+      return places;
+    };
   }
 
   private static <T extends @Nullable Object> KeyCounts count(
@@ -72,10 +97,9 @@ public final class KeyPacker {
     Action<T, KeyCounts> counter =
         (partition, blocks, task) -> {
           KeyCounts counts = new KeyCounts(partitions);
-          Cursor<Morsel<T>> chunks = Morsel.gather(blocks, 1, Morsel.MAX_BYTES);
-          task.mapAhead(chunks, chunk -> chunk.load().stream().map(hasher::hashes).toList())
+          task.mapAhead(blocks.<Block<T>>flatMap(Block::inPieces), hasher::hashes)
               .<long[]>flatMap(Cursor::over)
-              .drain(hashes -> Arrays.stream(hashes).forEach(hash -> counts.add(hash, 1)));
+              .drain(counts::addRows);
           return counts;
         };
     KeyCounts all = new KeyCounts(partitions);

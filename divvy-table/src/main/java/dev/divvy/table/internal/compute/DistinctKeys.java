@@ -32,6 +32,11 @@ public final class DistinctKeys {
     this.codes = groups.size();
   }
 
+  /** At least as many as there are keys. */
+  public int codes() {
+    return codes;
+  }
+
   /**
    * Gives each row the number of its key, which is asked for once, at its first row. This uses it
    * up.

@@ -18,6 +18,7 @@ import dev.divvy.table.internal.vector.VectorBuilder;
 import dev.divvy.table.type.Column;
 import dev.divvy.table.type.Type;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -162,14 +163,26 @@ public final class GroupBy {
     List<Vector> leaves = new ArrayList<>();
     for (int column = fields.size() - 1; column >= 0; column--) {
       ValueList known = values.get(column).values;
-      VectorBuilder out = new VectorBuilder(new Leaf(1, 0, known.width), rest.length, 0);
+      int[] ids = new int[rest.length];
+      byte[] defs = new byte[rest.length];
+      int count = 0;
       for (int row = 0; row < rest.length; row++) {
         long pair = column == 0 ? rest[row] : pairs.get(column).values.number(rest[row]);
-        int id = (int) pair - 1;
         rest[row] = (int) (pair >>> 32);
-        out.addRow(known.data, id < 0 ? -1 : known.start(id), id < 0 ? -1 : known.end(id));
+        ids[count] = (int) pair - 1;
+        defs[row] = (byte) Integer.signum((int) pair);
+        count += defs[row];
       }
-      leaves.add(0, out.build());
+      leaves.add(
+          0,
+          new Vector(
+                  new Leaf(1, 0, known.width),
+                  rest.length,
+                  null,
+                  count == rest.length ? null : defs,
+                  known,
+                  Arrays.copyOf(ids, count))
+              .withoutDictionary());
     }
     return ColumnBatch.ofLeaves(fields, leaves, rest.length);
   }

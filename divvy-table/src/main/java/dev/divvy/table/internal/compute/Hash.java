@@ -30,39 +30,64 @@ public final class Hash {
 
   /** Mixes a leaf's entries into the hashes of their rows. Another salt gives unrelated hashes. */
   public static void add(Vector vector, long salt, long[] hashes) {
-    long[] ofValue = ofValues(vector.values);
-    int[] ids = vector.ids;
-    if (vector.defs == null && vector.reps == null) {
-      for (int row = 0; row < hashes.length; row++) {
-        hashes[row] = mix(hashes[row] + salt, ofValue[ids == null ? row : ids[row]]);
-      }
+    if (vector.defs != null || vector.reps != null) {
+      addLevelled(vector, ofValues(vector.values), salt, hashes);
+    } else if (vector.ids != null) {
+      addIds(vector.ids, ofValues(vector.values), salt, hashes);
     } else {
-      addLevelled(vector, ofValue, salt, hashes);
+      addPlain(vector.values, salt, hashes);
     }
   }
 
-  /** A value that fits in a word stands for itself. */
+  private static void addIds(int[] ids, long[] ofValue, long salt, long[] hashes) {
+    for (int row = 0; row < hashes.length; row++) {
+      hashes[row] = mix(hashes[row] + salt, ofValue[ids[row]]);
+    }
+  }
+
+  private static void addPlain(ValueList values, long salt, long[] hashes) {
+    for (int row = 0; row < hashes.length; row++) {
+      hashes[row] = mix(hashes[row] + salt, of(values, row));
+    }
+  }
+
   private static long[] ofValues(ValueList values) {
     long[] words = new long[values.count];
     for (int i = 0; i < words.length; i++) {
-      int start = values.start(i);
-      int length = values.end(i) - start;
-      words[i] =
-          length < 8
-              ? (Swar.padded(values.data, start) & ~(-1L << (8 * length))) | (long) length << 56
-              : values.width == 8
-                  ? Swar.at(values.data, start)
-                  : ofBytes(values.data, start, length);
+      words[i] = of(values, i);
     }
     return words;
   }
 
+  /** A value that fits in a word stands for itself. */
+  private static long of(ValueList values, int index) {
+    int start = values.start(index);
+    int length = values.end(index) - start;
+    return length > 7 && values.width != 8
+        ? ofBytes(values.data, start, length)
+        : length == 8
+            ? Swar.at(values.data, start)
+            : (Swar.padded(values.data, start) & ~(-1L << (8 * length))) | (long) length << 56;
+  }
+
+  /**
+   * Takes four words at a time, which may overlap, so that few lengths take another turn of the
+   * loop.
+   */
   private static long ofBytes(byte[] bytes, int from, int length) {
     long hash = length;
-    for (int at = from; at < from + length - 8; at += 8) {
-      hash = mix(hash, Swar.at(bytes, at));
+    int last = from + length - 8;
+    for (int at = from; at < from + length; at += 32) {
+      long first =
+          mix(
+              mix(hash, Swar.at(bytes, Math.min(at, last))),
+              Swar.at(bytes, Math.min(at + 8, last)));
+      hash =
+          mix(
+              mix(first, Swar.at(bytes, Math.min(at + 16, last))),
+              Swar.at(bytes, Math.min(at + 24, last)));
     }
-    return mix(hash, Swar.at(bytes, from + length - 8));
+    return hash;
   }
 
   private static void addLevelled(Vector vector, long[] ofValue, long salt, long[] hashes) {

@@ -1,45 +1,37 @@
 package dev.divvy.table.internal.inspect;
 
-import dev.divvy.Pair;
 import dev.divvy.internal.advice.Advisor;
 import dev.divvy.internal.advice.HeavyKey;
+import dev.divvy.internal.block.Batch;
 import dev.divvy.internal.block.Block;
 import dev.divvy.internal.block.Cursor;
-import dev.divvy.internal.block.ObjectBatch;
-import dev.divvy.internal.block.RowIterator;
-import dev.divvy.internal.bridge.Internals;
+import dev.divvy.internal.layout.Layout;
 import dev.divvy.internal.plan.Action;
 import dev.divvy.internal.plan.Job;
 import dev.divvy.internal.plan.Origin;
 import dev.divvy.internal.plan.Plan;
+import dev.divvy.internal.plan.Router;
 import dev.divvy.internal.plan.Step;
 import dev.divvy.internal.plan.Task;
+import dev.divvy.internal.verb.BlockSizes;
+import dev.divvy.internal.verb.Sizes;
 import dev.divvy.internal.verb.Verbs;
-import dev.divvy.table.internal.compute.Cast;
-import dev.divvy.table.internal.compute.GroupBy;
 import dev.divvy.table.internal.scan.InputReport;
 import dev.divvy.table.internal.scan.Relation;
 import dev.divvy.table.internal.spi.FileFormats;
 import dev.divvy.table.internal.value.ColumnNames;
-import dev.divvy.table.internal.value.ValueText;
 import dev.divvy.table.internal.vector.ColumnBatch;
 import dev.divvy.table.internal.vector.Projection;
 import dev.divvy.table.internal.vector.RowRef;
+import dev.divvy.table.type.Column;
 import java.io.Serializable;
 import java.util.Arrays;
-import java.util.Comparator;
-import java.util.Iterator;
 import java.util.List;
-import java.util.PriorityQueue;
-import java.util.StringJoiner;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Reads a table's files and counts keys exactly, however many there are. */
 public final class Inspector {
-  private static final int SHOWN_KEYS = 5;
-  private static final long MAX_KEY_BYTES = 8 << 20;
+  /** One task adds up this many bytes of counts. Its table takes several times as much. */
+  private static final long COUNTS_PER_TASK = 8 << 20;
 
   /**
    * A key is hot if it would unbalance as many partitions as there are files, or at least this
@@ -47,28 +39,11 @@ public final class Inspector {
    */
   private static final int MIN_PARTITIONS = 8;
 
-  private static final Comparator<Key> HEAVIEST_FIRST =
-      Comparator.<Key>comparingLong(key -> -key.rows()).thenComparing(Key::text);
-
   /** One key, such as {@code country=DE}, and how many rows have it. */
   public record Key(String text, long rows) implements Serializable {}
 
   /** What was found, and the heaviest keys, heaviest first. */
   public record Result(InputReport input, List<Key> heaviestKeys) {}
-
-  private record Census(long keys, long rows, List<Key> heaviest) implements Serializable {
-    Census plus(Census more) {
-      return new Census(
-          keys + more.keys,
-          rows + more.rows,
-          Stream.concat(heaviest.stream(), more.heaviest.stream())
-              .sorted(HEAVIEST_FIRST)
-              .limit(SHOWN_KEYS)
-              .toList());
-    }
-  }
-
-  private static final Census NO_KEYS = new Census(0, 0, List.of());
 
   private Inspector() {}
 
@@ -78,7 +53,7 @@ public final class Inspector {
       if (by.isEmpty() || !table.isAsRead()) {
         table.scans().forEach(scan -> job.run("inspect", scan.ownPlan(), Action.count()));
       }
-      Census census = by.isEmpty() ? NO_KEYS : count(table, key, job);
+      Census census = by.isEmpty() ? Census.NO_KEYS : count(table, key, job);
       List<String> names = ColumnNames.of(key.columns());
       if (census.keys() > 0 && !isFiledBy(table, names)) {
         Key top = census.heaviest().get(0);
@@ -103,79 +78,50 @@ public final class Inspector {
 
   private static Census count(Relation table, Projection key, Job job) {
     Origin origin = Origin.of("inspect");
-    Plan<Pair<List<@Nullable String>, Long>> counted =
+    Plan<RowRef> counted =
         Verbs.coalesce(table.base(), origin, job.cores())
             .then(Step.pure(origin, (partition, blocks, task) -> count(blocks, key, task)));
-    Plan<Pair<List<@Nullable String>, Long>> totals =
-        Internals.plan(
-            Internals.from(table.divvy(), counted)
-                .mapToPair(pair -> pair)
-                .reduceByKey(Long::sum, job.cores()));
-    List<String> names = ColumnNames.of(key.columns());
+    Sizes<RowRef> sizes = new Sizes<>(job.measure("count keys", counted, BlockSizes.gauge()), job);
+    int tasks = Layout.checkCount(sizes.totalBytes() / COUNTS_PER_TASK + 1);
+    Router<RowRef> byKey =
+        (partition, batch) ->
+            Arrays.stream(KeyCounter.hashes((ColumnBatch) batch))
+                .mapToInt(hash -> Math.floorMod(hash, tasks))
+                .toArray();
+    Plan<RowRef> gathered =
+        tasks == 1
+            ? Verbs.coalesce(sizes.held(), origin, 1)
+            : new Plan.Shuffle<>(sizes.held(), origin, tasks, byKey);
     return job
         .run(
-            "count keys",
-            totals,
-            (partition, blocks, task) -> census(new RowIterator<>(blocks), names))
+            "add up the counts",
+            gathered,
+            (partition, blocks, task) -> {
+              KeyCounter totals = new KeyCounter(key.columns());
+              blocks
+                  .<Batch<RowRef>>flatMap(Block::load)
+                  .drain(batch -> totals.add((ColumnBatch) batch));
+              return totals.census();
+            })
         .stream()
-        .reduce(NO_KEYS, Census::plus);
+        .reduce(Census.NO_KEYS, Census::plus);
   }
 
   /** Counts until the keys take too much memory, hands those counts on, and starts again. */
-  private static Cursor<Block<Pair<List<@Nullable String>, Long>>> count(
+  private static Cursor<Block<RowRef>> count(
       Cursor<Block<RowRef>> blocks, Projection key, Task task) {
-    Cursor<ColumnBatch> batches =
-        key.map(
-            blocks,
-            task,
-            batch -> {
-              Cast.check(batch);
-              return GroupBy.comparable(key.columns(), batch);
-            });
-    Cursor<Iterator<Pair<List<@Nullable String>, Long>>> rounds =
+    List<Column> columns = key.columns();
+    Cursor<ColumnBatch> batches = key.map(blocks, task, batch -> KeyCounter.keysOf(columns, batch));
+    Cursor<KeyCounter> rounds =
         () -> {
-          GroupBy groups = new GroupBy(GroupBy.comparable(key.columns()));
-          long[] rows = new long[0];
+          KeyCounter counter = new KeyCounter(columns);
           for (ColumnBatch batch;
-              groups.footprint() < MAX_KEY_BYTES && (batch = batches.next()) != null; ) {
-            int[] codes = groups.add(batch);
-            rows = rows.length < groups.size() ? Arrays.copyOf(rows, 2 * groups.size()) : rows;
-            for (int code : codes) {
-              rows[code]++;
-            }
+              (counter.isEmpty() || counter.footprint() < task.workingMemory())
+                  && (batch = batches.next()) != null; ) {
+            counter.add(batch);
           }
-          return rows.length == 0 ? null : counts(groups, rows);
+          return counter.isEmpty() ? null : counter;
         };
-    return rounds.onClose(batches::close).flatMap(ObjectBatch::pack);
-  }
-
-  private static Iterator<Pair<List<@Nullable String>, Long>> counts(GroupBy groups, long[] rows) {
-    int[] codes = IntStream.range(0, rows.length).filter(code -> rows[code] > 0).toArray();
-    ColumnBatch keys = groups.keys(codes);
-    return IntStream.range(0, codes.length)
-        .mapToObj(i -> Pair.of(ValueText.formatAll(keys.values(i)), rows[codes[i]]))
-        .iterator();
-  }
-
-  private static Census census(
-      Iterator<Pair<List<@Nullable String>, Long>> totals, List<String> names) {
-    PriorityQueue<Key> heaviest = new PriorityQueue<>(HEAVIEST_FIRST.reversed());
-    long keys = 0;
-    long rows = 0;
-    for (; totals.hasNext(); keys++) {
-      Pair<List<@Nullable String>, Long> total = totals.next();
-      rows += total.value();
-      if (heaviest.size() < SHOWN_KEYS || total.value() >= heaviest.element().rows()) {
-        StringJoiner text = new StringJoiner(", ");
-        for (int i = 0; i < names.size(); i++) {
-          text.add(names.get(i) + "=" + total.key().get(i));
-        }
-        heaviest.add(new Key(text.toString(), total.value()));
-        if (heaviest.size() > SHOWN_KEYS) {
-          heaviest.remove();
-        }
-      }
-    }
-    return new Census(keys, rows, List.copyOf(heaviest));
+    return rounds.onClose(batches::close).flatMap(KeyCounter::counts);
   }
 }

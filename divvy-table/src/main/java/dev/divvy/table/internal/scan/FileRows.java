@@ -26,7 +26,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.stream.IntStream;
 
 /** The rows of an input's files, each by itself and with only the columns that it holds. */
 public final class FileRows implements Serializable {
@@ -82,9 +81,7 @@ public final class FileRows implements Serializable {
         new Plan.Source<>(
             "sample",
             1,
-            (partition, task) ->
-                Cursor.<Integer>pulling(IntStream.range(0, files.size()).iterator())
-                    .flatMap(index -> read(index, task)));
+            (partition, task) -> Cursor.range(files.size()).flatMap(index -> read(index, task)));
     try (Job job = runner.startJob("guess the columns").withoutAdvice()) {
       return job.run(
               "guess the columns",

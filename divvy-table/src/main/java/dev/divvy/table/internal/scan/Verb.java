@@ -1,6 +1,6 @@
 package dev.divvy.table.internal.scan;
 
-import dev.divvy.internal.block.Batch;
+import dev.divvy.internal.block.Block;
 import dev.divvy.internal.layout.Goal;
 import dev.divvy.internal.plan.Origin;
 import dev.divvy.internal.plan.Plan;
@@ -10,7 +10,6 @@ import dev.divvy.table.internal.compute.GroupBy;
 import dev.divvy.table.internal.compute.Hash;
 import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.internal.vector.Projection;
-import dev.divvy.table.internal.vector.RowBatch;
 import dev.divvy.table.internal.vector.RowRef;
 import dev.divvy.table.type.Column;
 import java.io.Serializable;
@@ -48,8 +47,10 @@ public sealed interface Verb extends Serializable {
           : KeyPacker.repartition(rows, origin, count, this::hashes);
     }
 
-    private long[] hashes(Batch<RowRef> batch) {
-      return Hash.ofRows(GroupBy.comparable(by.columns(), ((RowBatch) batch).decode(by)));
+    private List<long[]> hashes(Block<RowRef> block) {
+      return by.decode(block)
+          .map(keys -> Hash.ofRows(GroupBy.comparable(by.columns(), keys)))
+          .toList();
     }
 
     /**

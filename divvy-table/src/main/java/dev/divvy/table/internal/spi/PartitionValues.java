@@ -135,4 +135,18 @@ public record PartitionValues(List<String> columns, List<@Nullable String> value
                       text != null ? text : new String(bytes, ISO_8859_1));
                 });
   }
+
+  // Written out, since the generated ones take several milliseconds to link in every run.
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return this == other
+        || (other instanceof PartitionValues that
+            && values.equals(that.values)
+            && columns.equals(that.columns));
+  }
+
+  @Override
+  public int hashCode() {
+    return values.hashCode();
+  }
 }

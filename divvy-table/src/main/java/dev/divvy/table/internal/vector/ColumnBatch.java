@@ -1,6 +1,7 @@
 package dev.divvy.table.internal.vector;
 
 import dev.divvy.internal.block.Batch;
+import dev.divvy.internal.block.Block;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
@@ -10,10 +11,17 @@ import org.jspecify.annotations.Nullable;
 
 /** Rows as columns: one vector for each leaf of each field. It is immutable. */
 public final class ColumnBatch implements RowBatch {
+  private static final int MANY_BUCKETS = 100;
+
   private final List<Field> fields;
   private final List<List<Vector>> columns;
   private final int rows;
   private final Places places;
+
+  /** Whether a batch has columns of just these fields, loaded or not. */
+  public static boolean hasFields(Block<RowRef> block, List<Field> fields) {
+    return block.kind() instanceof ColumnKind kind && kind.fields().equals(fields);
+  }
 
   /** Takes the leaves of each field. */
   public ColumnBatch(List<Field> fields, List<List<Vector>> columns, int rows, Places places) {
@@ -166,16 +174,49 @@ public final class ColumnBatch implements RowBatch {
     return ofLeaves(fields, leaves, to - from);
   }
 
+  /** Many small buckets share one sorted copy. */
+  @Override
+  public List<@Nullable Batch<RowRef>> scatter(int[] bucketOfRow, int buckets) {
+    if (buckets < MANY_BUCKETS) {
+      return RowBatch.super.scatter(bucketOfRow, buckets);
+    }
+    int[] ends = new int[buckets + 1];
+    int[] order = Batch.sortRows(bucketOfRow, ends);
+    List<Vector> leaves = leaves();
+    leaves.replaceAll(
+        vector ->
+            (vector.values.count > rows / buckets ? vector.withoutDictionary() : vector)
+                .select(order, 0, rows));
+    ColumnBatch sorted = ofLeaves(fields, leaves, rows);
+    long[] bytes = new long[buckets];
+    for (Vector vector : leaves) {
+      for (int bucket = 0, from = 0; bucket < buckets; from = ends[bucket++]) {
+        bytes[bucket] += vector.bytesBetween(from, ends[bucket]);
+      }
+    }
+    List<@Nullable Batch<RowRef>> scattered = new ArrayList<>(buckets);
+    for (int bucket = 0, from = 0; bucket < buckets; from = ends[bucket++]) {
+      int size = ends[bucket] - from;
+      scattered.add(
+          size == 0 ? null : new ColumnRange(sorted, from, size, Math.max(size, bytes[bucket])));
+    }
+    return scattered;
+  }
+
   @Override
   public Kind<RowRef> kind() {
     return new ColumnKind(fields);
   }
 
   private record ColumnKind(List<Field> fields) implements Kind<RowRef> {
+    private static List<Vector> leavesOf(Batch<RowRef> batch) {
+      return (batch instanceof ColumnRange range ? range.materialize() : (ColumnBatch) batch)
+          .leaves();
+    }
+
     @Override
     public Batch<RowRef> concat(List<Batch<RowRef>> batches) {
-      List<List<Vector>> all =
-          batches.stream().map(batch -> ((ColumnBatch) batch).leaves()).toList();
+      List<List<Vector>> all = batches.stream().map(batch -> leavesOf(batch)).toList();
       List<Vector> leaves = new ArrayList<>();
       for (Vector first : all.get(0)) {
         int leaf = leaves.size();
@@ -187,7 +228,7 @@ public final class ColumnBatch implements RowBatch {
 
     @Override
     public byte[] serialize(Batch<RowRef> batch) {
-      List<Vector> leaves = ((ColumnBatch) batch).leaves();
+      List<Vector> leaves = leavesOf(batch);
       ByteBuffer out =
           ByteBuffer.allocate(4 + leaves.stream().mapToInt(Vector::serializedSize).sum())
               .order(ByteOrder.LITTLE_ENDIAN);

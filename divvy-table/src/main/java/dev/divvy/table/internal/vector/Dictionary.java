@@ -2,6 +2,8 @@ package dev.divvy.table.internal.vector;
 
 import dev.divvy.table.internal.value.Swar;
 import java.util.Arrays;
+import java.util.BitSet;
+import java.util.SplittableRandom;
 import org.jspecify.annotations.Nullable;
 
 /** Distinct values, numbered in the order of their arrival. */
@@ -9,11 +11,14 @@ public final class Dictionary {
 
   private static final long ODD = 0x9E3779B97F4A7C15L;
 
+  /** Numbers are dense if at least one in so many of their range is among them. */
+  private static final int DENSE = 16;
+
   public final ValueList values;
   private final boolean isNumeric;
 
   /** For each value, its {@link #numberOf}. */
-  private long[] numbers = new long[16];
+  private long[] numbers = new long[33];
 
   /** Open addressing: an id plus one. */
   private int[] slots = new int[64];
@@ -22,10 +27,15 @@ public final class Dictionary {
   private int shift = Long.SIZE - 6;
 
   /**
-   * A guess at each number's id, by its lowest bits. Dates and small keys are dense, so for them it
-   * is always right, takes no probing, and stays in the processor's cache.
+   * Where numbers are dense, as dates and small keys are: the id plus one of each, from the least
+   * on.
    */
-  private int[] guesses = new int[32];
+  private int[] dense = {};
+
+  private long least;
+
+  /** How many values there will be when their density is next looked at. */
+  private int nextLook = 1;
 
   /** The dictionary that ids last came from, and this one's id for each of its entries, or -1. */
   private @Nullable ValueList source;
@@ -35,6 +45,24 @@ public final class Dictionary {
   public Dictionary(int width) {
     this.values = new ValueList(width, 16, 256);
     this.isNumeric = width == 4 || width == 8;
+  }
+
+  /** Tells from a sample whether hardly any of some values occurs twice. */
+  public static boolean areMostlyDistinct(ValueList values) {
+    // If each occurs k times, then about 18 (k - 1) of so many are repeats.
+    int size = (int) (6 * Math.sqrt(values.count));
+    Dictionary sample = new Dictionary(values.width);
+    BitSet taken = new BitSet(values.count);
+    SplittableRandom dice = new SplittableRandom(0);
+    for (int tries = 0, drawn = 0; tries < size && drawn - sample.values.count <= 2; tries++) {
+      int index = dice.nextInt(values.count);
+      if (!taken.get(index)) {
+        taken.set(index);
+        sample.idOf(values, index);
+        drawn++;
+      }
+    }
+    return taken.cardinality() - sample.values.count <= 2;
   }
 
   /** Writes the id of each of some values of a vector. */
@@ -99,23 +127,53 @@ public final class Dictionary {
     return i;
   }
 
-  /** Writes each number's id where the guess is right, and otherwise -1. */
+  /**
+   * Writes each number's id where one look finds it, and otherwise -1. With no branch, the looks
+   * overlap.
+   */
   private void guess(ValueList list, int from, int to, int[] into, int at) {
-    int[] guessed = guesses;
+    if (values.count >= nextLook) {
+      lookAtDensity();
+    }
+    if (dense.length > 0) {
+      guessDense(list, from, to, into, at);
+      return;
+    }
+    int[] all = slots;
     long[] known = numbers;
-    byte[] data = list.data;
-    int width = list.width;
-    int mask = guessed.length - 1;
-    int none = values.count == 0 ? -1 : 0;
-    for (int i = at, end = at + to - from, position = list.start(from);
-        i < end;
-        i++, position += width) {
-      long number =
-          width == 4
-              ? (int) ValueList.INTS.get(data, position)
-              : (long) ValueList.LONGS.get(data, position);
-      int id = guessed[lowBits(number) & mask];
-      into[i] = known[id] == number ? id | none : -1;
+    for (int i = from; i < to; i++) {
+      long number = list.number(i);
+      int id = all[home(number)] - 1;
+      long apart = known[id & ~(id >> 31)] ^ number;
+      into[at + i - from] = id | (int) ((apart | -apart) >> 63);
+    }
+  }
+
+  private void guessDense(ValueList list, int from, int to, int[] into, int at) {
+    int[] ids = dense;
+    long first = least;
+    for (int i = from; i < to; i++) {
+      long place = list.number(i) - first;
+      into[at + i - from] = place >= 0 && place < ids.length ? ids[(int) place] - 1 : -1;
+    }
+  }
+
+  private void lookAtDensity() {
+    nextLook = 2 * values.count;
+    least = Long.MAX_VALUE;
+    long greatest = Long.MIN_VALUE;
+    for (int id = 0; id < values.count; id++) {
+      least = Math.min(least, numbers[id]);
+      greatest = Math.max(greatest, numbers[id]);
+    }
+    long range = greatest - least;
+    dense =
+        new int
+            [range >= 0 && range < Math.min(1 << 26, (long) DENSE * values.count)
+                ? (int) (range + range / 16 + 1)
+                : 0];
+    for (int id = 0; dense.length > 0 && id < values.count; id++) {
+      dense[(int) (numbers[id] - least)] = id + 1;
     }
   }
 
@@ -132,23 +190,14 @@ public final class Dictionary {
     for (int found; (found = slots[slot]) != 0; slot = (slot + 1) & mask) {
       if (numbers[found - 1] == number
           && (isNumeric || number >= 0 || isSame(bytes, from, to, found - 1))) {
-        return guessed(number, found - 1);
+        return found - 1;
       }
     }
-    return guessed(number, add(bytes, from, to, number, slot));
-  }
-
-  private int guessed(long number, int id) {
-    guesses[lowBits(number) & (guesses.length - 1)] = id;
-    return id;
-  }
-
-  private static int lowBits(long number) {
-    return (int) (number ^ number >>> 40);
+    return add(bytes, from, to, number, slot);
   }
 
   private int add(byte[] bytes, int from, int to, long number, int slot) {
-    numbers = values.count < numbers.length ? numbers : Arrays.copyOf(numbers, 2 * numbers.length);
+
     numbers[values.count] = number;
     if (isNumeric) {
       values.addNumber(number);
@@ -156,19 +205,27 @@ public final class Dictionary {
       values.add(bytes, from, to);
     }
     slots[slot] = values.count;
+    if (number - least >= 0 && number - least < dense.length) {
+      dense[(int) (number - least)] = values.count;
+    }
     if (2 * values.count > slots.length) {
-      slots = new int[4 * slots.length];
-      shift -= 2;
-      guesses = isNumeric ? new int[slots.length / 2] : guesses;
-      for (int id = 0; id < values.count; id++) {
-        int free = home(numbers[id]);
-        while (slots[free] != 0) {
-          free = (free + 1) & (slots.length - 1);
-        }
-        slots[free] = guessed(numbers[id], id) + 1;
-      }
+      grow();
     }
     return values.count - 1;
+  }
+
+  private void grow() {
+    slots = new int[4 * slots.length];
+    numbers = Arrays.copyOf(numbers, slots.length / 2 + 1);
+    shift -= 2;
+
+    for (int id = 0; id < values.count; id++) {
+      int free = home(numbers[id]);
+      while (slots[free] != 0) {
+        free = (free + 1) & (slots.length - 1);
+      }
+      slots[free] = id + 1;
+    }
   }
 
   private int home(long number) {
@@ -209,6 +266,6 @@ public final class Dictionary {
   }
 
   public long footprint() {
-    return values.footprint() + 4L * (slots.length + guesses.length) + 8L * numbers.length;
+    return values.footprint() + 4L * (slots.length + dense.length) + 8L * numbers.length;
   }
 }

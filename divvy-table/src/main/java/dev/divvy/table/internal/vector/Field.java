@@ -5,6 +5,7 @@ import dev.divvy.table.type.Type;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -133,5 +134,23 @@ public record Field(
     }
     int step = repeats() ? 1 : 0;
     children.forEach(child -> child.addLeaves(own + step, rep + step, leaves));
+  }
+
+  // Written out, since the generated ones take several milliseconds to link in every run.
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return this == other
+        || (other instanceof Field that
+            && name.equals(that.name)
+            && storedType.equals(that.storedType)
+            && isNullable == that.isNullable
+            && Objects.equals(storage, that.storage)
+            && children.equals(that.children)
+            && Objects.equals(conversion, that.conversion));
+  }
+
+  @Override
+  public int hashCode() {
+    return name.hashCode();
   }
 }

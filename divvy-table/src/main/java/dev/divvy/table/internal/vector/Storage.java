@@ -4,6 +4,7 @@ import dev.divvy.table.type.Type;
 import java.io.Serializable;
 import java.math.BigInteger;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How the values of a leaf lie in a {@link ValueList}. A format decodes to the storage that costs
@@ -66,5 +67,22 @@ public record Storage(Physical physical, int width, int bits, boolean isUnsigned
     return isUnsigned
         ? number >= 0 && number << spare >>> spare == number
         : number << spare >> spare == number;
+  }
+
+  // Written out, since the generated ones take several milliseconds to link in every run.
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return this == other
+        || (other instanceof Storage that
+            && physical == that.physical
+            && width == that.width
+            && bits == that.bits
+            && isUnsigned == that.isUnsigned
+            && unitNanos == that.unitNanos);
+  }
+
+  @Override
+  public int hashCode() {
+    return 31 * physical.ordinal() + width;
   }
 }

@@ -29,7 +29,6 @@ public final class ValueList implements Serializable {
   private final int base;
   private int end;
 
-  /** Where lengths vary: the position of each value's length, and then the end. */
   private int[] offsets;
 
   public ValueList(int width, int expectedCount, int expectedBytes) {
@@ -78,6 +77,14 @@ public final class ValueList implements Serializable {
 
   public int end(int index) {
     return width >= 0 ? base + (index + 1) * width : offsets[index + 1];
+  }
+
+  /**
+   * Where lengths vary: the position of each value's length, and then the end. The caller must not
+   * change it.
+   */
+  public int[] offsets() {
+    return offsets;
   }
 
   /** Where the encoded values start in {@link #data}. */

@@ -177,6 +177,19 @@ public final class Vector {
         ids == null ? null : Arrays.copyOfRange(ids, fromValue, toValue));
   }
 
+  /** The rows between two positions. */
+  Vector slice(int from, int to) {
+    return slice(firstEntry(from), firstEntry(to), firstValue(from), firstValue(to));
+  }
+
+  /** What those rows take, apart from any dictionary. */
+  long bytesBetween(int from, int to) {
+    int first = firstValue(from);
+    int end = firstValue(to);
+    return (firstEntry(to) - firstEntry(from)) * ((reps == null ? 0L : 1) + (defs == null ? 0 : 1))
+        + (ids != null ? 4L * (end - first) : values.start(end) - values.start(first));
+  }
+
   /** The rows that {@code rows[from]} up to {@code rows[to]} name. */
   public Vector select(int[] rows, int from, int to) {
     if (reps == null && defs == null) {
@@ -247,23 +260,21 @@ public final class Vector {
     if (parts.size() == 1) {
       return parts.get(0);
     }
-    int entries = parts.stream().mapToInt(part -> part.entries).sum();
-    int count = parts.stream().mapToInt(Vector::valueCount).sum();
+    int entries = 0;
+    int count = 0;
+    int withIds = 0;
+    int known = 0;
+    long bytes = 0;
+    for (Vector part : parts) {
+      entries += part.entries;
+      count += part.valueCount();
+      withIds += part.ids == null ? 0 : part.ids.length;
+      known += part.values.count;
+      bytes += part.values.bytes();
+    }
     byte[] reps = leaf.maxRep() == 0 ? null : new byte[entries];
     byte[] defs = count == entries ? null : new byte[entries];
-    // If most values come with ids, dictionaries are laid end to end. Repeats in one do no harm.
-    int[] ids =
-        2 * parts.stream().mapToInt(part -> part.ids == null ? 0 : part.ids.length).sum() > count
-            ? new int[count]
-            : null;
-    ValueList values =
-        new ValueList(
-            leaf.width(),
-            ids == null ? count : 0,
-            ids == null ? parts.stream().mapToInt(part -> part.values.bytes()).sum() : 0);
-    ValueList last = null;
     int entry = 0;
-    int value = 0;
     for (Vector part : parts) {
       if (reps != null && part.reps != null) {
         System.arraycopy(part.reps, 0, reps, entry, part.entries);
@@ -273,21 +284,52 @@ public final class Vector {
       } else if (defs != null) {
         Arrays.fill(defs, entry, entry + part.entries, (byte) leaf.maxDef());
       }
-      if (ids == null && part.ids != null) {
-        values.addEach(part.values, part.ids, 0, part.ids.length);
-      } else if (ids == null || part.values != last) {
-        values.addRange(part.values, 0, part.values.count);
+      entry += part.entries;
+    }
+    int[] ids = 2 * withIds > count ? new int[count] : null;
+    ValueList values =
+        ids == null
+            ? joinValues(parts, new ValueList(leaf.width(), count, Math.toIntExact(bytes)))
+            : 4 * known <= count ? mergeDictionaries(parts, ids) : chainDictionaries(parts, ids);
+    return new Vector(leaf, entries, reps, defs, values, ids);
+  }
+
+  private static ValueList joinValues(List<Vector> parts, ValueList all) {
+    for (Vector part : parts) {
+      if (part.ids != null) {
+        all.addEach(part.values, part.ids, 0, part.ids.length);
+      } else {
+        all.addRange(part.values, 0, part.values.count);
+      }
+    }
+    return all;
+  }
+
+  private static ValueList mergeDictionaries(List<Vector> parts, int[] ids) {
+    Dictionary all = new Dictionary(parts.get(0).leaf.width());
+    int at = 0;
+    for (Vector part : parts) {
+      all.addAll(part, 0, part.valueCount(), ids, at);
+      at += part.valueCount();
+    }
+    return all.values;
+  }
+
+  /** Large dictionaries are laid end to end. Repeats in one do no harm. */
+  private static ValueList chainDictionaries(List<Vector> parts, int[] ids) {
+    ValueList all = new ValueList(parts.get(0).leaf.width(), 0, 0);
+    ValueList last = null;
+    int at = 0;
+    for (Vector part : parts) {
+      if (part.values != last) {
+        all.addRange(part.values, 0, part.values.count);
       }
       last = part.values;
-      for (int i = 0, shift = values.count - last.count, size = part.valueCount();
-          ids != null && i < size;
-          i++) {
-        ids[value + i] = shift + part.slot(i);
+      for (int i = 0, shift = all.count - last.count, size = part.valueCount(); i < size; i++) {
+        ids[at++] = shift + part.slot(i);
       }
-      entry += part.entries;
-      value += part.valueCount();
     }
-    return new Vector(leaf, entries, reps, defs, values, ids);
+    return all;
   }
 
   public long bytes() {

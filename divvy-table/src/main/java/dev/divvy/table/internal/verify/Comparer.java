@@ -190,17 +190,17 @@ public final class Comparer {
   }
 
   private Outcome match(Side ofA, Side ofB, boolean numbered) {
-    Plan<Hashed> hashedA = hashed(ofA, numbered);
-    Plan<Hashed> hashedB = hashed(ofB, numbered);
-    Sums sumsOfA = sums(hashedA);
-    Sums sumsOfB = sums(hashedB);
+    Sums sumsOfA = sums(hashed(ofA, numbered, false));
+    Sums sumsOfB = sums(hashed(ofB, numbered, false));
     Counts rows = new Counts(sumsOfA.rows, sumsOfB.rows);
     BitSet suspect = sumsOfA.unlike(sumsOfB);
     return new Outcome(
         rows,
         suspect.isEmpty()
             ? Unmatched.NONE
-            : match(lines(hashedA, suspect, ofA.text()), lines(hashedB, suspect, ofB.text())));
+            : match(
+                lines(hashed(ofA, numbered, true), suspect, ofA.text()),
+                lines(hashed(ofB, numbered, true), suspect, ofB.text())));
   }
 
   private static Unmatched match(Partitioned<Line> ofA, Partitioned<Line> ofB) {
@@ -223,11 +223,11 @@ public final class Comparer {
    * Some rows and their fingerprints. If order counts, the number of the first, from 1, or else 0.
    */
   private static final class Hashed {
-    final ColumnBatch rows;
+    final @Nullable ColumnBatch rows;
     final long[] hashes;
     long first;
 
-    Hashed(ColumnBatch rows, long[] hashes) {
+    Hashed(@Nullable ColumnBatch rows, long[] hashes) {
       this.rows = rows;
       this.hashes = hashes;
     }
@@ -241,7 +241,7 @@ public final class Comparer {
     }
   }
 
-  private Plan<Hashed> hashed(Side side, boolean numbered) {
+  private Plan<Hashed> hashed(Side side, boolean numbered, boolean keepsRows) {
     long[] before =
         numbered
             ? Layout.runningTotals(
@@ -258,12 +258,18 @@ public final class Comparer {
                   long[] next = {before == null ? 0 : before[partition] + 1};
                   return fingerprints
                       .columns()
-                      .map(blocks, task, batch -> new Hashed(batch, fingerprints.of(batch)))
+                      .map(
+                          blocks,
+                          task,
+                          batch -> new Hashed(keepsRows ? batch : null, fingerprints.of(batch)))
                       .map(
                           hashed -> {
                             hashed.first = next[0];
-                            next[0] += numbered ? hashed.rows.rows() : 0;
-                            return ObjectBatch.of(new Object[] {hashed}, hashed.rows.footprint());
+                            next[0] += numbered ? hashed.hashes.length : 0;
+                            return ObjectBatch.of(
+                                new Object[] {hashed},
+                                8L * hashed.hashes.length
+                                    + (hashed.rows == null ? 0 : hashed.rows.footprint()));
                           });
                 }));
   }
@@ -274,7 +280,9 @@ public final class Comparer {
             batch ->
                 IntStream.range(0, batch.hashes.length)
                     .filter(row -> buckets.get(bucketOf(batch.hash(row))))
-                    .mapToObj(row -> new Line(batch.number(row), text.of(batch.rows, row)))
+                    .mapToObj(
+                        row ->
+                            new Line(batch.number(row), text.of(requireNonNull(batch.rows), row)))
                     .iterator());
   }
 

@@ -1,6 +1,5 @@
 package dev.divvy.table.internal.verify;
 
-import dev.divvy.internal.key.Keys;
 import dev.divvy.table.internal.compute.Cast;
 import dev.divvy.table.internal.compute.Hash;
 import dev.divvy.table.internal.vector.ColumnBatch;
@@ -43,11 +42,7 @@ record Fingerprints(Projection columns, List<Field> common) implements Serializa
               || (own.isStoredAs(Storage.Physical.TEXT)
                   && wanted.isStoredAs(Storage.Physical.TEXT));
       // Equal bytes are equal values only where they are stored alike.
-      long storage =
-          Keys.hash(
-              wanted.isLeaf()
-                  ? wanted.storage() + " " + wanted.storedType() + wanted.conversion()
-                  : wanted.named("").toString());
+      long storage = saltOf(wanted);
       for (Vector leaf : isAsItIs ? batch.column(column) : Cast.to(wanted, batch, column)) {
         Hash.add(
             !common.isEmpty() && wanted.isStoredAs(Storage.Physical.TEXT)
@@ -58,6 +53,27 @@ record Fingerprints(Projection columns, List<Field> common) implements Serializa
       }
     }
     return hashes;
+  }
+
+  private static long saltOf(Field field) {
+    Storage storage = field.storage();
+    long salt =
+        Hash.mix(
+            field.storedType().toString().hashCode(),
+            String.valueOf(field.conversion()).hashCode());
+    if (storage != null) {
+      return Hash.mix(
+          Hash.mix(
+              salt,
+              storage.physical().ordinal() << 16
+                  | storage.bits() << 1
+                  | (storage.isUnsigned() ? 1 : 0)),
+          (long) storage.unitNanos() << 32 ^ storage.width());
+    }
+    for (Field child : field.children()) {
+      salt = Hash.mix(salt + (child.isNullable() ? 1 : 0), saltOf(child));
+    }
+    return Hash.mix(salt, field.isNullable() ? 1 : 0);
   }
 
   /** Takes the zeros off the end of a fraction, and puts a T between a date and its time. */

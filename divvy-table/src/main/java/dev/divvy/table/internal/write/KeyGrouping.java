@@ -21,6 +21,7 @@ import dev.divvy.table.internal.compute.DistinctKeys;
 import dev.divvy.table.internal.spi.FormatWriter;
 import dev.divvy.table.internal.spi.PartitionValues;
 import dev.divvy.table.internal.value.ColumnNames;
+import dev.divvy.table.internal.vector.ColumnBatch;
 import dev.divvy.table.internal.vector.Projection;
 import dev.divvy.table.internal.vector.RowBatch;
 import dev.divvy.table.internal.vector.RowRef;
@@ -41,8 +42,8 @@ import org.jspecify.annotations.Nullable;
  * <p>Each chunk of input is sorted into one piece a key, and the pieces are held; of plain text,
  * only their places in the input. A key's rows are then a list of slices, and nothing has been
  * shuffled. That works while pieces are large. A chunk with too many keys is left as it is, and if
- * there is one, everything is first shuffled by a hash of the key. Each bucket then has a
- * thousandth of the keys, and the same is tried again.
+ * there is one, the same is tried with much larger chunks. Only beyond a few thousand keys is
+ * everything shuffled by a hash of the key, so that each bucket has few enough.
  *
  * @param rest the columns that go into the files, or null for all
  * @param canFillGaps whether the rows will only be cut and written, into files whose gaps can be
@@ -57,6 +58,8 @@ record KeyGrouping(
     boolean canFillGaps)
     implements Serializable {
   private static final int MAX_KEYS_IN_CHUNK = 128;
+  private static final int MAX_KEYS_IN_LARGE_CHUNK = 4096;
+  private static final int LARGE_CHUNK = 12 << 20;
   private static final int LARGE_PIECE = 56 << 10;
 
   /**
@@ -65,30 +68,28 @@ record KeyGrouping(
    */
   private static final long MIN_EXCERPT = LARGE_PIECE / 2;
 
-  private static final int BUCKETS = 1024;
+  private static final int BUCKETS = 256;
   private static final int MAX_SHUFFLES = 3;
 
   /** Small files are read together, so that they make full chunks. */
   private static final int MAX_TASKS = 64;
 
   /** Consecutive rows that have one key, or with a null key, any keys. */
-  private record Piece(@Nullable PartitionValues key, long rows) {}
+  private record Piece(@Nullable PartitionValues key, long rows, long bytes)
+      implements Serializable {}
 
   /** Returns each key's rows, as one partition in the output's format. */
   Map<PartitionValues, Plan<RowRef>> group(Plan<RowRef> rows, Job job) {
     return group(Verbs.coalesce(rows, origin, MAX_TASKS), job, 0);
   }
 
-  private Map<PartitionValues, Plan<RowRef>> group(Plan<RowRef> rows, Job job, int shuffles) {
-    int mostKeys = shuffles == MAX_SHUFFLES ? Integer.MAX_VALUE : MAX_KEYS_IN_CHUNK;
+  private Map<PartitionValues, Plan<RowRef>> group(Plan<RowRef> rows, Job job, int round) {
+    int mostKeys =
+        round == 0
+            ? MAX_KEYS_IN_CHUNK
+            : round <= MAX_SHUFFLES ? MAX_KEYS_IN_LARGE_CHUNK : Integer.MAX_VALUE;
     Step<RowRef, RowRef> sorting =
-        Step.pure(
-            origin,
-            (partition, blocks, task) ->
-                task.mapAhead(
-                        Morsel.gather(blocks, Long.MAX_VALUE, Morsel.MAX_BYTES),
-                        chunk -> sort(chunk, mostKeys, task))
-                    .flatMap(Cursor::over));
+        Step.pure(origin, (partition, blocks, task) -> sort(blocks, mostKeys, task));
     Map<PartitionValues, PartitionValues> shared = new ConcurrentHashMap<>();
     Measurement<RowRef, List<Piece>> sorted =
         job.measure(
@@ -101,12 +102,20 @@ record KeyGrouping(
                           PartitionValues found = KeyedBatch.keyOf(block);
                           return new Piece(
                               found == null ? null : shared.computeIfAbsent(found, first -> first),
-                              block.rows());
+                              block.rows(),
+                              block.bytes());
                         })
                     .toList());
     if (sorted.readings().stream().flatMap(List::stream).anyMatch(piece -> piece.key() == null)) {
-      Router<RowRef> router = (partition, batch) -> route(batch, shuffles);
-      return group(new Plan.Shuffle<>(sorted.held(), origin, BUCKETS, router), job, shuffles + 1);
+      long bytes = sorted.readings().stream().flatMap(List::stream).mapToLong(Piece::bytes).sum();
+      Router<RowRef> router = (partition, batch) -> route(batch, round - 1);
+      return group(
+          round == 0
+              ? Verbs.coalesce(
+                  sorted.held(), origin, (int) Math.min(MAX_TASKS, bytes / LARGE_CHUNK + 1))
+              : new Plan.Shuffle<>(sorted.held(), origin, BUCKETS, router),
+          job,
+          round + 1);
     }
     Step<RowRef, RowRef> bare =
         Step.pure(origin, (partition, blocks, task) -> blocks.map(KeyedBatch::withoutKey));
@@ -134,12 +143,38 @@ record KeyGrouping(
     return slices;
   }
 
+  private Cursor<Block<RowRef>> sort(Cursor<Block<RowRef>> blocks, int mostKeys, Task task) {
+    boolean isFirstRound = mostKeys == MAX_KEYS_IN_CHUNK;
+    Cursor<Morsel<RowRef>> chunks =
+        Morsel.gather(blocks, Long.MAX_VALUE, isFirstRound ? Morsel.MAX_BYTES : LARGE_CHUNK);
+    return Cursor.<Block<RowRef>>lazy(
+            () -> {
+              Morsel<RowRef> first = chunks.next();
+              if (first == null) {
+                return Cursor.empty();
+              }
+              Cursor<Morsel<RowRef>> all = chunks.after(List.of(first));
+              // A look at some keys alone saves loading every row in vain.
+              return isFirstRound && hasManyKeys(first.blocks().get(0))
+                  ? all.flatMap(chunk -> Cursor.over(chunk.blocks()))
+                  : task.mapAhead(all, chunk -> sort(chunk, mostKeys, task)).flatMap(Cursor::over);
+            })
+        .onClose(chunks::close);
+  }
+
+  private boolean hasManyKeys(Block<RowRef> block) {
+    try (Cursor<ColumnBatch> keys = key.decode(block)) {
+      ColumnBatch first = keys.next();
+      return first != null && new DistinctKeys(first).codes() > 2 * MAX_KEYS_IN_CHUNK;
+    }
+  }
+
   private List<Block<RowRef>> sort(Morsel<RowRef> chunk, int mostKeys, Task task) {
     Map<PartitionValues, List<Batch<RowRef>>> byKey = new LinkedHashMap<>();
+    List<Batch<RowRef>> loaded =
+        Cursor.over(chunk.blocks()).<Batch<RowRef>>flatMap(Block::load).toList();
     for (Batch<RowRef> batch :
-        joinIfSmall(
-            Cursor.over(chunk.blocks()).<Batch<RowRef>>flatMap(Block::load).toList(),
-            4 * LARGE_PIECE)) {
+        joinIfSmall(loaded, mostKeys == MAX_KEYS_IN_CHUNK ? 4 * LARGE_PIECE : LARGE_CHUNK)) {
       if (batch instanceof KeyedBatch keyed) {
         byKey.computeIfAbsent(keyed.key(), first -> new ArrayList<>()).add(keyed.inner());
         continue;

@@ -49,6 +49,7 @@ final class ChunkWriter implements ChunkReader.Receiver {
 
   private final ChunkPages pages;
   private final int pageEntries;
+  private final long mostRows;
   private final @Nullable BloomFilterBuilder filter;
   private @Nullable List<KeyValue> keyValues;
 
@@ -70,7 +71,14 @@ final class ChunkWriter implements ChunkReader.Receiver {
   private int entries;
   private int values;
 
-  ChunkWriter(OutputFormat format, int index, @Nullable PageStore store) {
+  /**
+   * Starts a chunk.
+   *
+   * @param store null if all rows come at once
+   * @param mostRows how many will come, as far as that is known
+   */
+  ChunkWriter(OutputFormat format, int index, @Nullable PageStore store, long mostRows) {
+    this.mostRows = mostRows;
     this.leaf = format.schema().leaves.get(index);
     this.format = format;
     this.pageEntries =
@@ -119,6 +127,16 @@ final class ChunkWriter implements ChunkReader.Receiver {
       addToFilter(vector.values);
       keep(whole, vector.rows(), vector.valueCount(), bounds);
       return;
+    }
+    if (dictionary != null
+        && entries == 0
+        && usedDictionary == null
+        && vector.ids == null
+        && vector.valueCount() >= MIN_PAGE_ENTRIES
+        && 2L * vector.entries >= Math.min(pageEntries, mostRows)
+        && Dictionary.areMostlyDistinct(
+            vector.values.slice(0, Math.min(pageEntries, vector.values.count)))) {
+      dictionary = null;
     }
     long valueBytes = 1L + vector.values.bytes() / Math.max(1, vector.values.count);
     int step =

@@ -21,7 +21,7 @@ final class FileWriter implements Sink {
   private static final String CREATED_LIKE_PARQUET_MR =
       "parquet-mr version 1.18.2 (build divvy-1.0.0)";
 
-  private static final int FIRST_BUFFER = 32 << 10;
+  private static final int FIRST_BUFFER = 64 << 10;
   private static final int FULL_BUFFER = 512 << 10;
 
   final OutputFormat format;
@@ -41,8 +41,8 @@ final class FileWriter implements Sink {
     if (bytes.remaining() > buffer.remaining()) {
       sink.append(buffer.flip());
       buffer =
-          buffer.capacity() < FULL_BUFFER
-              ? ByteBuffer.allocate(4 * buffer.capacity())
+          buffer.capacity() < FULL_BUFFER && sink.size() > FULL_BUFFER
+              ? ByteBuffer.allocate(FULL_BUFFER)
               : buffer.clear();
     }
     if (bytes.remaining() > buffer.remaining()) {

@@ -92,8 +92,7 @@ final class ParquetWriter implements FormatWriter {
   private boolean isEncoded(Block<RowRef> block) {
     return block instanceof RowGroupRef ref
         ? ref.view().schema().equals(format.schema())
-        : block instanceof ColumnBatch batch
-            && batch.fields().equals(format.schema().batchFields());
+        : ColumnBatch.hasFields(block, format.schema().batchFields());
   }
 
   @Override

@@ -7,7 +7,6 @@ import dev.divvy.internal.plan.Task;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.apache.parquet.format.KeyValue;
 import org.jspecify.annotations.Nullable;
 
@@ -126,7 +125,10 @@ final class RowGroupBuilder {
   private ChunkWriter encode(int leaf, @Nullable PageStore pages) {
     task.checkCancelled();
     ChunkWriter known = writers[leaf];
-    ChunkWriter writer = known != null ? known : new ChunkWriter(format, leaf, pages);
+    ChunkWriter writer =
+        known != null
+            ? known
+            : new ChunkWriter(format, leaf, pages, pages == null ? rows : Long.MAX_VALUE);
     ChunkReader.Receiver receiver = writer;
     for (OrderCheck check : order) {
       ChunkReader.Receiver next = receiver;
@@ -159,9 +161,7 @@ final class RowGroupBuilder {
     List<WrittenChunk> chunks;
     try {
       chunks =
-          task.mapAhead(
-                  Cursor.<Integer>pulling(IntStream.range(0, writers.length).iterator()),
-                  leaf -> encode(leaf, null).finish())
+          task.mapAhead(Cursor.range(writers.length), leaf -> encode(leaf, null).finish())
               .map(finished -> finished.writeTo(out))
               .toList();
     } finally {

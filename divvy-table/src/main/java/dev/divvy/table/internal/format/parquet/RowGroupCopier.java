@@ -6,7 +6,6 @@ import dev.divvy.internal.plan.Task;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.apache.parquet.format.BloomFilterHeader;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnMetaData;
@@ -79,9 +78,7 @@ final class RowGroupCopier {
   }
 
   private Cursor<LeafPage> pages() {
-    Cursor<LeafPage> read =
-        Cursor.<Integer>pulling(IntStream.range(0, ref.view().sources().size()).iterator())
-            .flatMap(this::pagesOf);
+    Cursor<LeafPage> read = Cursor.range(ref.view().sources().size()).flatMap(this::pagesOf);
     return input.meta.chunks.stream().allMatch(chunk -> format.takesAsItIs(chunk.codec))
         ? read
         : task.mapAhead(read, this::recompressed);
@@ -141,7 +138,7 @@ final class RowGroupCopier {
   }
 
   private FinishedChunk generate(int leaf) {
-    ChunkWriter writer = new ChunkWriter(format, leaf, null);
+    ChunkWriter writer = new ChunkWriter(format, leaf, null, ref.rows());
     for (int left = ref.rows(); left > 0; left -= 1 << 16) {
       writer.accept(ref.generate(leaf, ref.rows() - left, Math.min(left, 1 << 16)), null);
     }

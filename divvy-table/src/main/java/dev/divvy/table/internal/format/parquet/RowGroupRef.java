@@ -11,7 +11,6 @@ import dev.divvy.table.internal.vector.Vector;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
 
 /**
  * Rows of a row group that still lie in their file. Slicing it and choosing columns read nothing.
@@ -24,7 +23,13 @@ record RowGroupRef(ParquetFile file, ParquetFile.Group group, int from, int rows
   private static final long LARGEST_PIECE = 16 << 20;
 
   /** The same rows, weighed as they will be in memory. A few bytes on disk can be many there. */
-  private record Piece(RowGroupRef ref) implements Block<RowRef>, Serializable {
+  private record Piece(RowGroupRef ref)
+      implements Block<RowRef>, Projection.Projectable, Serializable {
+    @Override
+    public Block<RowRef> project(Projection projection) {
+      return ref.project(projection);
+    }
+
     @Override
     public int rows() {
       return ref.rows;
@@ -96,7 +101,7 @@ record RowGroupRef(ParquetFile file, ParquetFile.Group group, int from, int rows
             Math.max(
                 1, Math.min(MAX_BATCH_ROWS, (double) rows * Morsel.MAX_BYTES / decodedBytes()));
     RowGroupReader reader = new RowGroupReader(this);
-    return Cursor.<Integer>pulling(IntStream.rangeClosed(0, (rows - 1) / step).iterator())
+    return Cursor.range((rows - 1) / step + 1)
         .map(batch -> read(reader, batch * step, Math.min(step, rows - batch * step)))
         .onClose(reader::close);
   }

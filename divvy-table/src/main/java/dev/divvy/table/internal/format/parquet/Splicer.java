@@ -2,11 +2,13 @@ package dev.divvy.table.internal.format.parquet;
 
 import dev.divvy.internal.block.Block;
 import dev.divvy.internal.block.Cursor;
+import dev.divvy.internal.block.Morsel;
 import dev.divvy.internal.plan.Task;
 import dev.divvy.table.internal.vector.ColumnBatch;
 import dev.divvy.table.internal.vector.RowRef;
 import dev.divvy.table.internal.vector.Vector;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import org.apache.parquet.format.KeyValue;
@@ -18,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Splicer {
   private static final long MAX_BYTES_AHEAD = 24 << 20;
+  private static final long SMALL_BATCH = 32 << 10;
 
   /** A row group that cannot be copied is cut, so that no chunk of it takes more than this. */
   private static final long LARGEST_CHUNK = 32 << 20;
@@ -90,7 +93,7 @@ final class Splicer {
         } else if (piece.reader() != null) {
           join(piece.reader());
         } else {
-          piece.block().load().drain(batch -> join((ColumnBatch) batch));
+          withSmallNeighbours(piece.block()).load().forEach(batch -> join((ColumnBatch) batch));
         }
         flushIfFull();
       }
@@ -108,6 +111,21 @@ final class Splicer {
   /** Whether nothing comes next that could be joined. */
   private boolean isAtEndOfRun() {
     return !hasNext() || ahead.element().copier() != null;
+  }
+
+  /** Copying small batches together is cheaper than taking each through every writer. */
+  private Morsel<RowRef> withSmallNeighbours(Block<RowRef> first) {
+    List<Block<RowRef>> blocks = new ArrayList<>(List.of(first));
+    for (long bytes = first.bytes();
+        first.bytes() < SMALL_BATCH
+            && bytes < Morsel.MAX_BYTES / 4
+            && hasNext()
+            && ahead.element().reader() == null
+            && ahead.element().block().bytes() < SMALL_BATCH; ) {
+      bytes += ahead.element().block().bytes();
+      blocks.add(ahead.remove().block());
+    }
+    return new Morsel<>(0, blocks);
   }
 
   private void join(ColumnBatch batch) {

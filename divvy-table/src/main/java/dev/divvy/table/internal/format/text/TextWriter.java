@@ -151,9 +151,18 @@ public final class TextWriter implements FormatWriter {
       file.append(header);
       Cursor<Reserved> reserved =
           chunks.map(chunk -> new Reserved(file.reserve(chunk.bytes()), chunk));
-      return task.mapAhead(reserved, piece -> fill(piece, file))
-          .<Gap>flatMap(Cursor::over)
-          .toList();
+      // A file takes one write at a time, so other threads only help where there is something to
+      // read first.
+      Cursor<Reserved> toRead =
+          reserved.flatMap(
+              piece -> {
+                if (piece.chunk().blocks().stream().allMatch(TextBatch.class::isInstance)) {
+                  fill(piece, file);
+                  return Cursor.empty();
+                }
+                return Cursor.of(piece);
+              });
+      return task.mapAhead(toRead, piece -> fill(piece, file)).<Gap>flatMap(Cursor::over).toList();
     }
     task.mapAhead(chunks, this::member).drain(sink::append);
     if (sink.size() == 0) {

@@ -1,0 +1,25 @@
+package dev.divvy.table.internal.inspect;
+
+import java.io.Serializable;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** How many keys and rows there are, and the keys that have the most. */
+record Census(long keys, long rows, List<Inspector.Key> heaviest) implements Serializable {
+  static final int SHOWN_KEYS = 5;
+  static final Census NO_KEYS = new Census(0, 0, List.of());
+
+  /** Takes that of other keys, and puts the heaviest first. */
+  Census plus(Census more) {
+    return new Census(
+        keys + more.keys,
+        rows + more.rows,
+        Stream.concat(heaviest.stream(), more.heaviest.stream())
+            .sorted(
+                Comparator.<Inspector.Key>comparingLong(key -> -key.rows())
+                    .thenComparing(Inspector.Key::text))
+            .limit(SHOWN_KEYS)
+            .toList());
+  }
+}

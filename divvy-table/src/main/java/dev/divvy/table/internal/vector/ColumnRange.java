@@ -1,0 +1,47 @@
+package dev.divvy.table.internal.vector;
+
+import dev.divvy.internal.block.Batch;
+import dev.divvy.internal.block.Cursor;
+import java.util.List;
+
+/**
+ * Some neighbouring rows of a batch, which get vectors of their own only when they are loaded. Tens
+ * of thousands of small batches would be more objects than values.
+ */
+record ColumnRange(ColumnBatch whole, int from, int rows, long bytes) implements RowBatch {
+  ColumnBatch materialize() {
+    List<Vector> leaves = whole.leaves();
+    leaves.replaceAll(vector -> vector.slice(from, from + rows));
+    return ColumnBatch.ofLeaves(whole.fields(), leaves, rows);
+  }
+
+  @Override
+  public Cursor<Batch<RowRef>> load() {
+    return Cursor.of(materialize());
+  }
+
+  @Override
+  public long footprint() {
+    return bytes * 5 / 4 + 32;
+  }
+
+  @Override
+  public Places places() {
+    return Places.UNKNOWN;
+  }
+
+  @Override
+  public ColumnBatch decode(Projection columns) {
+    return materialize().decode(columns);
+  }
+
+  @Override
+  public Batch<RowRef> select(int[] wanted, int first, int end) {
+    return materialize().select(wanted, first, end);
+  }
+
+  @Override
+  public Kind<RowRef> kind() {
+    return whole.kind();
+  }
+}
