@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>benchmarks</artifactId>
-  <description>Times Divvy beside DuckDB, Spark, parallel streams and cat. Not published.</description>
+  <description>Times Divvy beside DuckDB, Polars, Spark, parallel streams and cat. Not published.</description>
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
@@ -27,6 +27,18 @@
       <groupId>dev.divvy</groupId>
       <artifactId>divvy-spark</artifactId>
       <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.divvy</groupId>
+      <artifactId>divvy-table</artifactId>
+      <version>${project.version}</version>
+      <exclusions>
+        <!-- It runs with the command line's jars, since these would displace Spark's versions. -->
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>dev.divvy</groupId>

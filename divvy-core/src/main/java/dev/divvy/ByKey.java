@@ -1,6 +1,7 @@
 package dev.divvy;
 
 import dev.divvy.function.Fn;
+import dev.divvy.internal.block.Batch;
 import dev.divvy.internal.block.Block;
 import dev.divvy.internal.block.RowIterator;
 import dev.divvy.internal.key.Aggregator;
@@ -12,6 +13,7 @@ import dev.divvy.internal.plan.Plan;
 import dev.divvy.internal.plan.Router;
 import dev.divvy.internal.plan.Step;
 import dev.divvy.internal.plan.Zipper;
+import dev.divvy.internal.step.Checked;
 import dev.divvy.internal.step.Iterators;
 import dev.divvy.internal.step.PartitionStep;
 import java.util.ArrayList;
@@ -71,10 +73,13 @@ final class ByKey {
     Router<Pair<K, V>> router =
         (partition, batch) -> {
           int[] places = new int[batch.rows()];
+          Batch<K> keys = batch instanceof PairBatch<K, V> pairs ? pairs.keys() : null;
           try {
             for (int row = 0; row < places.length; row++) {
               places[row] =
-                  Objects.checkIndex(partitioner.getPartition(batch.get(row).key()), count);
+                  Objects.checkIndex(
+                      partitioner.getPartition(keys != null ? keys.get(row) : batch.get(row).key()),
+                      count);
             }
           } catch (Throwable e) {
             throw origin.failure(partition, e);
@@ -107,18 +112,17 @@ final class ByKey {
           K extends @Nullable Object, V extends @Nullable Object, C extends @Nullable Object>
       Step<Pair<K, V>, Pair<K, C>> combineBeforeShuffle(
           Origin origin, Aggregator<V, C> aggregator) {
-    return PartitionStep.of(
+    return PartitionStep.ofRounds(
         origin,
         (rows, scope) -> {
           Combiner<K, C> combiner = new Combiner<>(aggregator.merge(), scope);
-          return Iterators.chain(
-              () -> {
-                if (!rows.hasNext()) {
-                  return null;
-                }
-                combiner.fill(rows, aggregator);
-                return combiner.handOn(Pair::of);
-              });
+          return () -> {
+            if (!rows.hasNext()) {
+              return null;
+            }
+            combiner.fill(rows, aggregator);
+            return combiner.handOnColumns(PairBatch::new);
+          };
         });
   }
 
@@ -160,10 +164,12 @@ final class ByKey {
               addAll(combiner, leftRows, Sides.fromLeft());
               addAll(combiner, rightRows, Sides.fromRight());
               return Iterators.flatMap(
-                  combiner.finish(Pair::of),
-                  group ->
-                      Iterators.map(
-                          results.call(group.value()), result -> Pair.of(group.key(), result)));
+                  combiner.finish(
+                      (key, sides) ->
+                          Iterators.map(
+                              Checked.call(() -> results.call(sides)),
+                              result -> Pair.of(key, result))),
+                  pairs -> pairs);
             });
     return new Plan.Zip<>(
         left.movedTo(partitioner, origin), right.movedTo(partitioner, origin), origin, zipper);

@@ -1,6 +1,5 @@
 package dev.divvy;
 
-import static java.util.Objects.requireNonNull;
 
 import dev.divvy.error.BadInputException;
 import dev.divvy.error.StepFailedException;
@@ -167,11 +166,9 @@ public sealed class Partitioned<T extends @Nullable Object> permits Keyed {
   /** As {@link #map}, for the by-key operations. */
   public final <K extends @Nullable Object, V extends @Nullable Object> Keyed<K, V> mapToPair(
       Fn<? super T, Pair<K, V>> function) {
-    Fn<T, Pair<K, V>> checked =
-        row -> requireNonNull(function.call(row), "it returned null, not a pair");
     return new Keyed<>(
         divvy,
-        RowStep.map(plan(), divvy.declare("mapToPair", Role.VISITS, function), checked),
+        plan().then(new PairStep<>(divvy.declare("mapToPair", Role.VISITS, function), function)),
         null);
   }
 

@@ -2,16 +2,23 @@ package dev.divvy;
 
 import dev.divvy.internal.key.Aggregator;
 import dev.divvy.internal.step.Iterators;
+import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The values that one key has on the two sides of a join, in one array to spare the heap. */
+/**
+ * The values that one key has on the two sides of a join, the left ones first. Most keys have two,
+ * which take no array.
+ */
 final class Sides<V extends @Nullable Object, W extends @Nullable Object> {
-  private @Nullable Object[] values = new Object[2];
+  private @Nullable Object first;
+  private @Nullable Object second;
+  private @Nullable Object @Nullable [] more;
   private int lefts;
   private int size;
 
@@ -33,18 +40,35 @@ final class Sides<V extends @Nullable Object, W extends @Nullable Object> {
   }
 
   private Sides<V, W> add(@Nullable Object value) {
-    if (size == values.length) {
-      values = Arrays.copyOf(values, 2 * size);
+    if (size == 0) {
+      first = value;
+    } else if (size == 1) {
+      second = value;
+    } else {
+      more =
+          more == null
+              ? new Object[2]
+              : size - 2 == more.length ? Arrays.copyOf(more, 2 * more.length) : more;
+      more[size - 2] = value;
     }
-    values[size++] = value;
+    size++;
     return this;
+  }
+
+  @SuppressWarnings({
+    "unchecked",
+    "NullAway",
+    "TypeParameterUnusedInFormals"
+  }) // The caller knows the side.
+  private <T extends @Nullable Object> T get(int index) {
+    return (T) (index == 0 ? first : index == 1 ? second : more[index - 2]);
   }
 
   /** Takes on values that were added later. If those include left ones, this has no right ones. */
   Sides<V, W> merge(Sides<V, W> later) {
     lefts += later.lefts;
     for (int i = 0; i < later.size; i++) {
-      add(later.values[i]);
+      add(later.get(i));
     }
     return this;
   }
@@ -56,7 +80,10 @@ final class Sides<V extends @Nullable Object, W extends @Nullable Object> {
   }
 
   Iterator<Pair<V, W>> inner() {
-    return product(left(), right());
+    int rights = size - lefts;
+    return lefts == 1
+        ? Iterators.indexed(rights, right -> Pair.of(this.<V>get(0), this.<W>get(1 + right)))
+        : product(left(), right());
   }
 
   Iterator<Pair<V, Optional<W>>> leftOuter() {
@@ -71,14 +98,26 @@ final class Sides<V extends @Nullable Object, W extends @Nullable Object> {
     return product(orAbsent(left()), orAbsent(right()));
   }
 
-  @SuppressWarnings("unchecked") // The left values come first.
   private List<V> left() {
-    return (List<V>) Arrays.asList(values).subList(0, lefts);
+    return between(0, lefts);
   }
 
-  @SuppressWarnings("unchecked") // The right values come last.
   private List<W> right() {
-    return (List<W>) Arrays.asList(values).subList(lefts, size);
+    return between(lefts, size);
+  }
+
+  private <T extends @Nullable Object> List<T> between(int from, int to) {
+    return new AbstractList<>() {
+      @Override
+      public T get(int index) {
+        return Sides.this.get(from + Objects.checkIndex(index, to - from));
+      }
+
+      @Override
+      public int size() {
+        return to - from;
+      }
+    };
   }
 
   /** An outer join's view of a side: one absent value where it has none. */

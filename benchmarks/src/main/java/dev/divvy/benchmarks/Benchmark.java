@@ -4,8 +4,10 @@ import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.DoubleSummaryStatistics;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import picocli.CommandLine;
@@ -23,7 +25,12 @@ import picocli.CommandLine.Parameters;
       "",
       "The environment, DIVVY_OPTS included, is passed on to every tool."
     },
-    subcommands = {LibraryBenchmark.class, ClusterBenchmark.class, PlanningBenchmark.class},
+    subcommands = {
+      LibraryBenchmark.class,
+      TableBenchmark.class,
+      ClusterBenchmark.class,
+      PlanningBenchmark.class
+    },
     sortOptions = false)
 final class Benchmark implements Callable<Integer> {
   private static final Path ROOT = Path.of(System.getProperty("divvy.root", ""));
@@ -37,7 +44,7 @@ final class Benchmark implements Callable<Integer> {
       paramLabel = "N",
       description = "Timed rounds, after one to warm up.",
       showDefaultValue = Visibility.ALWAYS)
-  int runs = 5;
+  int runs = 3;
 
   @Option(
       names = "--scale",
@@ -50,8 +57,8 @@ final class Benchmark implements Callable<Integer> {
       names = "--peers",
       paramLabel = "PEER",
       split = ",",
-      description = "Any of duckdb, spark, cat. Default: all.")
-  List<Tool> peers = List.of(Tool.DUCKDB, Tool.SPARK, Tool.CAT);
+      description = "Any of duckdb, polars, spark, cat. Default: all.")
+  List<Tool> peers = List.of(Tool.DUCKDB, Tool.POLARS, Tool.SPARK, Tool.CAT);
 
   @Option(
       names = "--data",
@@ -86,14 +93,26 @@ final class Benchmark implements Callable<Integer> {
     if (!noDivvy) {
       tools.add(Tool.DIVVY);
     }
-    Commands commands = new Commands(launcher.toAbsolutePath(), new Jvms(TARGET.toAbsolutePath()));
     try (Workspace workspace = new Workspace(data, scale)) {
       System.out.println(Report.setting(scale, runs));
+      System.out.println(Report.HEADINGS);
+      DoubleSummaryStatistics logs = new DoubleSummaryStatistics();
       for (Job job : jobs) {
-        Race race = new Race(job, workspace, commands);
-        System.out.println(Report.table(job, race.run(tools, runs)));
+        Report report = new Report(job, new Race(job, workspace, commands()).run(tools, runs));
+        System.out.println(report.line());
+        report.ratio().ifPresent(ratio -> logs.accept(Math.log(ratio)));
+      }
+      if (logs.getCount() > 1) {
+        System.out.printf(
+            Locale.ROOT,
+            "%nThe geometric mean of the ratios is %.2f.%n",
+            Math.exp(logs.getAverage()));
       }
     }
     return CommandLine.ExitCode.OK;
+  }
+
+  Commands commands() {
+    return new Commands(launcher.toAbsolutePath(), new Jvms(TARGET.toAbsolutePath()));
   }
 }

@@ -13,27 +13,34 @@ import java.util.List;
  * @param jvms what starts the peers
  */
 record Commands(Path launcher, Jvms jvms) {
-  List<String> of(Tool tool, Job job) throws IOException {
+  List<String> of(Tool tool, Recipe job) throws IOException, InterruptedException {
     return switch (tool) {
       case DIVVY -> divvy(job);
-      case DUCKDB -> duckDb(job.input, job.duckDbSql);
-      case SPARK -> spark(job.input, job.sparkSql);
-      case CAT -> List.of("sh", "-c", "cat " + job.input.glob() + " > out/all && sync out/all");
+      case DUCKDB -> duckDb(job.input(), job.readAs(), job.duckDb());
+      case POLARS ->
+          Polars.command(
+              jvms.target().resolve("polars"),
+              job.readAs().polarsReader(job.input().glob()),
+              job.polars());
+      case SPARK -> spark(job.input(), job.spark());
+      case CAT -> List.of("sh", "-c", "cat " + job.input().glob() + " > out/all && sync out/all");
     };
   }
 
-  private List<String> divvy(Job job) {
+  private List<String> divvy(Recipe job) {
     List<String> command = new ArrayList<>(List.of(launcher.toString()));
-
-    command.addAll(Splitter.on(' ').splitToList(job.divvyArguments));
+    command.addAll(Splitter.on(' ').splitToList(job.divvy()));
     return command;
   }
 
   /** Runs {@code sql} on DuckDB, with {@code input} as the view {@code lineitem}. */
-  List<String> duckDb(Dataset input, String sql) throws IOException {
-    String reader = input.format.duckDbReader("'" + input.glob() + "'");
+  List<String> duckDb(Dataset input, Format readAs, String sql) throws IOException {
     return jvms.duckDb(
-        "dev.divvy.benchmarks.DuckDbMain", "CREATE VIEW lineitem AS FROM " + reader + ";" + sql);
+        "dev.divvy.benchmarks.DuckDbMain",
+        "CREATE VIEW lineitem AS FROM "
+            + readAs.duckDbReader("'" + input.glob() + "'")
+            + ";"
+            + sql);
   }
 
   /** Runs {@code sql} on Spark, with {@code input} as the view {@code lineitem}. */

@@ -48,18 +48,16 @@ record DataFiles(List<Path> paths) {
     return query(sql, row -> new Fingerprint(row.getLong(1), row.getString(2)));
   }
 
-  /** The rows in the smallest row group of these Parquet files. */
-  long smallestRowGroup() throws SQLException {
-    return query(
-        "SELECT min(row_group_num_rows) FROM parquet_metadata(" + sqlList() + ")",
-        row -> row.getLong(1));
-  }
-
   /** DuckDB's time to read every value. Hashing them keeps it from answering from statistics. */
-  double secondsToScan(Format format, String columns) throws SQLException {
-    long start = System.nanoTime();
-    fingerprint(format, columns);
-    return (System.nanoTime() - start) / 1e9;
+  double secondsToScan(Format format) throws SQLException {
+    String all = columns(format);
+    long fastest = Long.MAX_VALUE;
+    for (int run = 0; run < 2; run++) {
+      long start = System.nanoTime();
+      fingerprint(format, all);
+      fastest = Math.min(fastest, System.nanoTime() - start);
+    }
+    return fastest / 1e9;
   }
 
   private String sqlList() {

@@ -1,26 +1,44 @@
 package dev.divvy.benchmarks;
 
+import java.util.Locale;
+
 /** A form of TPC-H {@code lineitem} on disk. */
 enum Dataset {
-  CSV_PARTS("csv-parts", Format.CSV),
-  CSV_WHOLE("csv-whole", Format.CSV),
-  PARQUET_PARTS("parquet-parts", Format.PARQUET),
-  CSV_QUOTED("csv-quoted", Format.CSV),
-  CSV_WIDE("csv-wide", Format.CSV),
-  CSV_GZIP("csv-gzip", Format.GZIP),
-  PARQUET_NESTED("parquet-nested", Format.PARQUET);
+  CSV_PARTS(Format.CSV, Dataset.ITEMS),
+  CSV_WHOLE(Format.CSV, Dataset.ITEMS),
+  CSV_QUOTED(Format.CSV, Dataset.ITEMS),
+  CSV_WIDE(Format.CSV, "shipmode, c1, c499"),
+  CSV_GZIP(Format.GZIP, Dataset.ITEMS),
+  CSV_MIXED(Format.CSV, Dataset.MIXED),
+  JSONL_PARTS(Format.JSONL, Dataset.ORDERS),
+  JSONL_GZIP(Format.GZIP_JSONL, Dataset.ORDERS),
+  JSONL_MIXED(Format.JSONL, Dataset.MIXED),
+  PARQUET_PARTS(Format.PARQUET, Dataset.ITEMS),
+  PARQUET_WHOLE(Format.PARQUET, Dataset.ITEMS),
+  PARQUET_TINY(Format.PARQUET, Dataset.ITEMS),
+  PARQUET_WIDE(Format.ZSTD_PARQUET, "orderkey, c1, c299"),
+  PARQUET_NESTED(Format.PARQUET, Dataset.ORDERS),
+  PARQUET_MIXED(Format.PARQUET, Dataset.MIXED);
 
-  /** How many files the forms with many files have. */
+  /** How many files {@code lineitem} has when it has many. */
   static final int PARTS = 1_000;
 
+  private static final String ITEMS = "orderkey, partkey, shipdate, shipmode, comment";
+  private static final String ORDERS =
+      "orderkey, len(items), items[1].shipping.mode, items[-1].words[1]";
+  private static final String MIXED = "id, ratio::double, weight::double, remark, city";
+
   /** The name of its folder in the {@link Workspace}. */
-  final String folder;
+  final String folder = name().toLowerCase(Locale.ROOT).replace('_', '-');
 
   final Format format;
 
-  Dataset(String folder, Format format) {
-    this.folder = folder;
+  /** Some expressions whose text is the same in every format. */
+  final String comparable;
+
+  Dataset(Format format, String comparable) {
     this.format = format;
+    this.comparable = comparable;
   }
 
   /** Its data files, as a pattern relative to the workspace. */

@@ -1,146 +1,110 @@
 package dev.divvy.benchmarks;
 
 import java.util.Locale;
-import java.util.OptionalInt;
 
-/**
- * One task, as each tool is told to do it.
- *
- * <p>A tool starts in the {@link Workspace}, where the input has its {@link Dataset}'s name, and
- * may write anywhere under the empty folder {@code out}. Spark's tables go there by themselves.
- * Both SQL dialects see the input as the view {@code lineitem}.
- */
+/** The tasks that are timed. */
+@SuppressWarnings("ImmutableEnumChecker") // A recipe is immutable.
 enum Job {
   MERGE(
       "1,000 CSV files into one",
-      Dataset.CSV_PARTS,
-      Format.CSV,
-      OptionalInt.of(1),
-      "coalesce csv-parts -o out/all.csv",
-      "COPY lineitem TO 'out/all.csv'",
-      "CREATE TABLE merged " + Job.SPARK_CSV + " AS SELECT /*+ COALESCE(1) */ * FROM lineitem"),
-
+      Recipe.oneFile(Dataset.CSV_PARTS, Format.CSV)
+          .withSpark(
+              "CREATE TABLE merged "
+                  + Job.SPARK_CSV
+                  + " AS SELECT /*+ COALESCE(1) */ * FROM lineitem")),
   SPLIT(
       "one CSV file into files of 95 MB",
-      Dataset.CSV_WHOLE,
-      Format.CSV,
-      OptionalInt.empty(),
-      "rebalance csv-whole/lineitem.csv -o out/parts --size 95MB",
-      "COPY lineitem TO 'out/parts' (FORMAT csv, FILE_SIZE_BYTES '95MiB')",
-      "SET spark.sql.files.maxPartitionBytes = 95m;"
-          + "CREATE TABLE parts "
-          + Job.SPARK_CSV
-          + " AS SELECT * FROM lineitem"),
-
-  KEYS(
-      "one CSV file into a folder for each of 7 ship modes",
-      Dataset.CSV_WHOLE,
-      Format.CSV,
-      OptionalInt.empty(),
-      "rebalance csv-whole/lineitem.csv -o out/keys --partition-by shipmode",
-      "COPY lineitem TO 'out/keys' (FORMAT csv, PARTITION_BY (shipmode))",
-      "CREATE TABLE keys "
-          + Job.SPARK_CSV
-          + " PARTITIONED BY (shipmode) AS SELECT * FROM lineitem"),
-
-  PARQUET(
-      "1,000 Parquet files into 2 (DuckDB on 2 threads, a file each)",
-      Dataset.PARQUET_PARTS,
-      Format.PARQUET,
-      OptionalInt.of(2),
-      "rebalance parquet-parts -o out/parts -n 2",
-      "SET threads = 2; COPY lineitem TO 'out/parts' (FORMAT parquet, PER_THREAD_OUTPUT)",
-      "CREATE TABLE parts USING parquet AS SELECT /*+ COALESCE(2) */ * FROM lineitem"),
-  PARQUET_KEYS(
-      "1,000 Parquet files into a folder for each of 7 ship modes",
-      Dataset.PARQUET_PARTS,
-      Format.PARQUET,
-      OptionalInt.empty(),
-      "rebalance parquet-parts -o out/keys --partition-by shipmode",
-      "COPY lineitem TO 'out/keys' (FORMAT parquet, PARTITION_BY (shipmode))",
-      "CREATE TABLE keys USING parquet PARTITIONED BY (shipmode) AS SELECT * FROM lineitem"),
+      Recipe.of(
+              Dataset.CSV_WHOLE,
+              "rebalance csv-whole -o out/parts --size 95MB",
+              "COPY lineitem TO 'out/parts' (FORMAT csv, FILE_SIZE_BYTES '95MiB')")
+          .withSpark(
+              "SET spark.sql.files.maxPartitionBytes = 95m;CREATE TABLE parts "
+                  + Job.SPARK_CSV
+                  + " AS SELECT * FROM lineitem")),
   QUOTED(
-      "one fully quoted CSV file into files of 95 MB",
-      Dataset.CSV_QUOTED,
-      Format.CSV,
-      "rebalance csv-quoted -o out/parts --size 95MB",
-      "COPY lineitem TO 'out/parts' (FORMAT csv, FORCE_QUOTE *, FILE_SIZE_BYTES '95MiB')"),
-  WIDE(
-      "one CSV file of 500 columns into 7 key folders",
-      Dataset.CSV_WIDE,
-      Format.CSV,
-      "rebalance csv-wide -o out/keys --partition-by shipmode",
-      "COPY lineitem TO 'out/keys' (FORMAT csv, PARTITION_BY (shipmode))"),
-  NESTED(
-      "small Parquet files of nested lists and structs into 2",
-      Dataset.PARQUET_NESTED,
-      Format.PARQUET,
-      "rebalance parquet-nested -o out/parts -n 2",
-      "SET threads = 2; COPY lineitem TO 'out/parts' (FORMAT parquet, PER_THREAD_OUTPUT)"),
-  GZIP(
-      "small gzip CSV files into one",
-      Dataset.CSV_GZIP,
-      Format.GZIP,
-      "coalesce csv-gzip -o out/all.csv.gz",
-      "COPY lineitem TO 'out/all.csv.gz'"),
+      "the same, fully quoted",
+      Recipe.of(
+          Dataset.CSV_QUOTED,
+          "rebalance csv-quoted -o out/parts --size 95MB",
+          "COPY lineitem TO 'out/parts' (FORMAT csv, FORCE_QUOTE *, FILE_SIZE_BYTES '95MiB')")),
   REPARTITION(
       "one CSV file dealt into 8",
-      Dataset.CSV_WHOLE,
-      Format.CSV,
-      "repartition csv-whole -o out/dealt -n 8",
-      "COPY (SELECT *, row_number() OVER () % 8 AS turn FROM lineitem) TO 'out/dealt' (FORMAT csv, PARTITION_BY (turn))"),
-  CONVERT(
-      "one CSV file into Parquet, as text",
-      Dataset.CSV_WHOLE,
-      Format.PARQUET,
-      "rebalance csv-whole -o out/all.parquet",
-      "COPY lineitem TO 'out/all.parquet'"),
-  MANY_KEYS(
-      "one CSV file into a folder for each of 10,000 suppliers",
-      Dataset.CSV_WHOLE,
-      Format.CSV,
-      "rebalance csv-whole -o out/keys --partition-by suppkey",
-      "COPY lineitem TO 'out/keys' (FORMAT csv, PARTITION_BY (suppkey))");
+      Recipe.of(
+          Dataset.CSV_WHOLE,
+          "repartition csv-whole -o out/dealt -n 8",
+          "COPY (SELECT *, row_number() OVER () % 8 AS turn FROM lineitem) TO 'out/dealt' (FORMAT csv, PARTITION_BY (turn))")),
+  GZIP("small gzip CSV files into one", Recipe.oneFile(Dataset.CSV_GZIP, Format.GZIP)),
+  JSONL("JSON Lines files into one", Recipe.oneFile(Dataset.JSONL_PARTS, Format.JSONL)),
+  PARQUET(
+      "1,000 Parquet files into one",
+      Recipe.oneFile(Dataset.PARQUET_PARTS, Format.PARQUET)
+          .withSpark(
+              "CREATE TABLE parts USING parquet AS SELECT /*+ COALESCE(1) */ * FROM lineitem")),
+  TINY(
+      "10,000 Parquet files of 100 rows into one",
+      Recipe.oneFile(Dataset.PARQUET_TINY, Format.PARQUET)),
+  PARQUET_WIDE(
+      "Parquet files of 300 columns into one",
+      Recipe.oneFile(Dataset.PARQUET_WIDE, Format.ZSTD_PARQUET)),
+  NESTED(
+      "Parquet files with lists of structs into one",
+      Recipe.oneFile(Dataset.PARQUET_NESTED, Format.PARQUET)),
+  ZSTD("Parquet from snappy to zstd", Recipe.oneFile(Dataset.PARQUET_WHOLE, Format.ZSTD_PARQUET)),
+  KEYS(
+      "one CSV file into 7 partition folders",
+      Recipe.folders(Dataset.CSV_WHOLE, "shipmode")
+          .withSpark(
+              "CREATE TABLE keys "
+                  + Job.SPARK_CSV
+                  + " PARTITIONED BY (shipmode) AS SELECT * FROM lineitem")),
+  WIDE("the same, with 500 columns", Recipe.folders(Dataset.CSV_WIDE, "shipmode")),
+  MANY_KEYS("one CSV file into 10,000 folders", Recipe.folders(Dataset.CSV_WHOLE, "suppkey")),
+  JSONL_KEYS("JSON Lines into 7 folders", Recipe.folders(Dataset.JSONL_MIXED, "shipmode")),
+  PARQUET_KEYS(
+      "Parquet into 7 folders",
+      Recipe.folders(Dataset.PARQUET_PARTS, "shipmode")
+          .withSpark(
+              "CREATE TABLE keys USING parquet PARTITIONED BY (shipmode) AS SELECT * FROM lineitem")),
+  PARQUET_DAYS("Parquet into 2,500 folders", Recipe.folders(Dataset.PARQUET_PARTS, "shipdate")),
+  PARQUET_BY(
+      "Parquet into 8 files, by a key",
+      Recipe.of(
+          Dataset.PARQUET_PARTS,
+          "repartition parquet-parts -o out/parts -n 8 --by partkey",
+          "COPY (SELECT *, hash(partkey) % 8 AS bucket FROM lineitem) TO 'out/parts' (FORMAT parquet, PARTITION_BY (bucket))")),
+  CSV_PARQUET(
+      "CSV to typed Parquet", Recipe.oneFile(Dataset.CSV_WHOLE, Format.TYPED_CSV, Format.PARQUET)),
+  CSV_JSONL("CSV to JSON Lines", Recipe.oneFile(Dataset.CSV_WHOLE, Format.JSONL)),
+  PARQUET_CSV("Parquet to CSV", Recipe.oneFile(Dataset.PARQUET_PARTS, Format.CSV)),
+  JSONL_PARQUET(
+      "nested JSON Lines to Parquet", Recipe.oneFile(Dataset.JSONL_PARTS, Format.PARQUET)),
+  GZIP_PARQUET("the same, from gzip", Recipe.oneFile(Dataset.JSONL_GZIP, Format.PARQUET)),
+  NESTED_JSONL(
+      "nested Parquet to JSON Lines", Recipe.oneFile(Dataset.PARQUET_NESTED, Format.JSONL)),
+  MIXED_CSV_PARQUET(
+      "mixed CSV to typed Parquet",
+      Recipe.oneFile(Dataset.CSV_MIXED, Format.TYPED_CSV, Format.PARQUET)),
+  MIXED_CSV_JSONL("mixed CSV to JSON Lines", Recipe.oneFile(Dataset.CSV_MIXED, Format.JSONL)),
+  MIXED_JSONL_PARQUET(
+      "mixed JSON Lines to Parquet", Recipe.oneFile(Dataset.JSONL_MIXED, Format.PARQUET)),
+  MIXED_PARQUET_CSV("mixed Parquet to CSV", Recipe.oneFile(Dataset.PARQUET_MIXED, Format.CSV)),
+  MIXED_PARQUET_JSONL(
+      "mixed Parquet to JSON Lines", Recipe.oneFile(Dataset.PARQUET_MIXED, Format.JSONL)),
+  VERIFY_CSV("verify CSV", Recipe.verify(Dataset.CSV_PARTS, Dataset.CSV_WHOLE)),
+  VERIFY_PARQUET("verify Parquet", Recipe.verify(Dataset.PARQUET_PARTS, Dataset.PARQUET_WHOLE)),
+  COUNT_KEYS("count 200,000 keys in Parquet", Recipe.countKeys(Dataset.PARQUET_PARTS, "partkey"));
 
   /** Left to its defaults, Spark trims the spaces around each value that it writes. */
   private static final String SPARK_CSV =
-      "USING csv OPTIONS (header true,"
-          + " ignoreLeadingWhiteSpace false, ignoreTrailingWhiteSpace false)";
+      "USING csv OPTIONS (header true, ignoreLeadingWhiteSpace false, ignoreTrailingWhiteSpace false)";
 
   final String title;
-  final Dataset input;
-  final Format output;
+  final Recipe recipe;
 
-  /** How many files must come out, where the job fixes that. */
-  final OptionalInt files;
-
-  final String divvyArguments;
-  final String duckDbSql;
-
-  /** Empty where Spark is left out. */
-  final String sparkSql;
-
-  /** A job that guards against tuning to one dataset, beside DuckDB alone. */
-  Job(String title, Dataset input, Format output, String divvyArguments, String duckDbSql) {
-    this(title, input, output, OptionalInt.empty(), divvyArguments, duckDbSql, "");
-  }
-
-  Job(
-      String title,
-      Dataset input,
-      Format output,
-      OptionalInt files,
-      String divvyArguments,
-      String duckDbSql,
-      String sparkSql) {
+  Job(String title, Recipe recipe) {
     this.title = title;
-    this.input = input;
-    this.output = output;
-    this.files = files;
-
-    this.divvyArguments = divvyArguments;
-    this.duckDbSql = duckDbSql;
-    this.sparkSql = sparkSql;
+    this.recipe = recipe;
   }
 
   @Override

@@ -28,6 +28,12 @@ record Jvms(Path target) {
     return java(jars("divvy"), List.of(), program);
   }
 
+  /** With the jars of the command line, which has all formats. */
+  List<String> table(String... program) throws IOException {
+    Path cli = target.resolve("../../divvy-cli/target/classpath");
+    return java(Files.readString(cli), List.of(), program);
+  }
+
   List<String> duckDb(String... program) throws IOException {
     return java(jars("duckdb"), List.of(), program);
   }

@@ -1,5 +1,6 @@
 package dev.divvy.benchmarks;
 
+import com.google.common.base.Splitter;
 import dev.divvy.benchmarks.DataFiles.Fingerprint;
 import java.io.IOException;
 import java.sql.SQLException;
@@ -7,69 +8,92 @@ import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
- * Has the tools do one job, and checks every output. They take turns, so that a slow spell of the
+ * Has the tools do one job, and checks their outputs. They take turns, so that a slow spell of the
  * machine falls on all of them alike.
  */
 final class Race {
   private final Job job;
+  private final Recipe recipe;
   private final Workspace workspace;
   private final Commands commands;
   private final DataFiles input;
-  private final String columns;
+
+  /** What must be the same in the input and in every output. */
+  private final String compared;
+
   private final Fingerprint inputRows;
 
   Race(Job job, Workspace workspace, Commands commands)
       throws IOException, InterruptedException, SQLException {
     this.job = job;
+    this.recipe = job.recipe;
     this.workspace = workspace;
     this.commands = commands;
-    this.input = workspace.input(job.input, commands);
-    this.columns = input.columns(job.input.format);
-    this.inputRows = input.fingerprint(job.input.format, columns);
+    this.input = workspace.input(recipe.input(), commands);
+    if (recipe.other() != null) {
+      workspace.input(recipe.other(), commands);
+    }
+    Format format = recipe.input().format;
+    this.compared =
+        recipe.output() == format && format != Format.JSONL
+            ? input.columns(format)
+            : Splitter.on(", ")
+                .splitToStream(recipe.input().comparable)
+                .map(value -> "(" + value + ")::varchar")
+                .collect(Collectors.joining(", "));
+    this.inputRows = input.fingerprint(format, compared);
   }
 
-  /** Runs one round to warm the caches, then the {@code rounds} that count. */
+  /**
+   * Runs one round to warm the caches, then the {@code rounds} that count. Each tool's last output
+   * is checked.
+   */
   Map<Tool, List<Run>> run(Set<Tool> wanted, int rounds)
       throws IOException, InterruptedException, SQLException {
-    List<Tool> tools =
-        wanted.stream().filter(tool -> tool != Tool.SPARK || !job.sparkSql.isEmpty()).toList();
-    for (Tool tool : tools) {
-      run(tool, "warm-up");
-    }
     Map<Tool, List<Run>> runs = new EnumMap<>(Tool.class);
-    for (int round = 1; round <= rounds; round++) {
-      for (Tool tool : tools) {
-        runs.computeIfAbsent(tool, unused -> new ArrayList<>()).add(run(tool, "run " + round));
+    for (int round = 0; round <= rounds; round++) {
+      for (Tool tool : wanted) {
+        // Spark takes so long that one run says enough.
+        if (recipe.isFor(tool)
+            && (tool != Tool.SPARK || round == rounds)
+            && (round > 0 || tool == Tool.DIVVY)) {
+          Stopwatch.Reading cost = workspace.run(commands.of(tool, recipe));
+          System.err.printf("%s, round %d: %s %.2f s%n", job, round, tool.label, cost.seconds());
+          if (round > 0) {
+            runs.computeIfAbsent(tool, unused -> new ArrayList<>())
+                .add(
+                    new Run(
+                        cost,
+                        workspace.output().bytes(),
+                        round == rounds ? check(tool) : OptionalDouble.empty()));
+          }
+        }
       }
     }
     return runs;
   }
 
-  private Run run(Tool tool, String round) throws IOException, InterruptedException, SQLException {
-    Stopwatch.Reading cost = workspace.run(commands.of(tool, job));
-    System.err.printf("%s, %s: %s %.2f s%n", job, round, tool.label, cost.seconds());
-
+  /** Returns the time to scan the output, if it is Parquet. */
+  private OptionalDouble check(Tool tool) throws IOException, SQLException {
     DataFiles output = workspace.output();
-    int files = output.paths().size();
-    Optional<Run.Scan> scan = Optional.empty();
+    Format format = recipe.output();
     if (tool == Tool.CAT) {
       // Files joined end to end are no longer a table, so only their size can be checked.
       check(tool, "bytes", output.bytes(), input.bytes());
-    } else {
-      check(tool, "files", files, job.files.orElse(Math.max(files, 1)));
-      check(tool, "rows", output.fingerprint(job.output, columns), inputRows);
-      if (job.output == Format.PARQUET) {
-        scan =
-            Optional.of(
-                new Run.Scan(
-                    output.smallestRowGroup(), output.secondsToScan(Format.PARQUET, columns)));
-      }
+    } else if (format != null) {
+      int files = output.paths().size();
+      check(tool, "files", files, recipe.files().orElse(Math.max(files, 1)));
+      check(tool, "rows", output.fingerprint(format, compared), inputRows);
+      return format.isParquet() && (tool == Tool.DIVVY || tool == Tool.DUCKDB)
+          ? OptionalDouble.of(output.secondsToScan(format))
+          : OptionalDouble.empty();
     }
-    return new Run(cost, files, output.bytes(), scan);
+    return OptionalDouble.empty();
   }
 
   private <T> void check(Tool tool, String what, T actual, T expected) {

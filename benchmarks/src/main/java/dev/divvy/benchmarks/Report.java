@@ -1,107 +1,97 @@
 package dev.divvy.benchmarks;
 
-import static java.util.stream.Collectors.joining;
-
 import com.google.common.math.Quantiles;
 import java.io.IOException;
 import java.math.BigDecimal;
-import java.util.ArrayList;
-import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.OptionalLong;
+import java.util.OptionalDouble;
 import java.util.function.Function;
-import java.util.function.ToDoubleFunction;
+import java.util.stream.Collectors;
+import java.util.stream.DoubleStream;
+import java.util.stream.Stream;
 
-/** The results as Markdown. As in Divvy's own options, MB is a power of 1,024. */
+/**
+ * The results as Markdown, with one line a job. As in Divvy's own options, MB is a power of 1,024.
+ */
 final class Report {
+  static final String HEADINGS =
+      """
+      | Job | What | Divvy s | DuckDB s | Polars s | Ratio | Peak MB, Divvy / DuckDB | Bytes | Scan | Spark s | `cat` s |
+      | --- | --- | ---: | ---: | ---: | ---: | ---: | ---: | ---: | ---: | ---: |""";
+
   private static final double MB = 1 << 20;
-  private static final String UNKNOWN = "-";
+  private static final List<Tool> RIVALS = List.of(Tool.DUCKDB, Tool.POLARS);
 
-  /** A heading, and how one tool's runs fill the cell under it. */
-  private record Column(String heading, Function<List<Run>, String> cell) {}
+  private final Job job;
+  private final Map<Tool, List<Run>> results;
 
-  private Report() {}
+  Report(Job job, Map<Tool, List<Run>> results) {
+    this.job = job;
+    this.results = results;
+  }
 
   /** The method, the hardware and the versions. */
   static String setting(BigDecimal scale, int runs) throws IOException {
-    return "- TPC-H lineitem at scale %s; whole processes in turn; one warm-up round, then %s timed\n"
-            .formatted(scale.toPlainString(), runs)
+    return """
+        - TPC-H lineitem at scale %s; whole processes in turn; one warm-up round, then the median of %s
+        - Ratio is the time of the faster of DuckDB and Polars %s over Divvy's
+        - For Parquet, Bytes is Divvy's output over DuckDB's, and Scan the time that DuckDB takes to read the one over the other
+        """
+            .formatted(scale.toPlainString(), runs, Polars.VERSION)
         + Machine.description();
   }
 
-  /** One job's table, with a line for each tool. */
-  static String table(Job job, Map<Tool, List<Run>> results) {
-    List<Column> columns = columns(job, results);
-    StringBuilder table = new StringBuilder("### " + job + ": " + job.title + "\n\n");
-    table.append(line("Tool", columns, Column::heading));
-    table.append(line("---", columns, column -> "---:"));
-    results.forEach(
-        (tool, runs) -> table.append(line(tool.label, columns, column -> column.cell.apply(runs))));
-    return table.toString();
+  /** Empty unless Divvy and one of its rivals have run. */
+  OptionalDouble ratio() {
+    OptionalDouble faster = RIVALS.stream().flatMapToDouble(tool -> seconds(tool).stream()).min();
+    return over(faster, seconds(Tool.DIVVY));
   }
 
-  private static List<Column> columns(Job job, Map<Tool, List<Run>> results) {
-    List<Column> columns = new ArrayList<>();
-    columns.add(new Column("Median s", runs -> decimal(seconds(runs))));
-    columns.add(new Column("Range s", Report::range));
-    List<Run> divvy = results.get(Tool.DIVVY);
-    if (divvy != null) {
-      columns.add(new Column("Ratio to Divvy", runs -> decimal(seconds(runs) / seconds(divvy))));
-    }
-    columns.add(new Column("Peak RSS MB", Report::peakMemory));
-    columns.add(new Column("Files", runs -> whole(median(runs, Run::files))));
-    columns.add(new Column("Output bytes", runs -> whole(median(runs, Run::bytes))));
-    if (job.output == Format.PARQUET) {
-      columns.add(new Column("Smallest row group", Report::smallestRowGroup));
-      columns.add(new Column("DuckDB scan s", Report::scanSeconds));
-    }
-    return columns;
+  String line() {
+    return Stream.of(
+            "`" + job + "`",
+            job.title,
+            shown("%.2f", seconds(Tool.DIVVY)),
+            shown("%.2f", seconds(Tool.DUCKDB)),
+            shown("%.2f", seconds(Tool.POLARS)),
+            shown("%.2f", ratio()),
+            shown("%,.0f", peak(Tool.DIVVY)) + " / " + shown("%,.0f", peak(Tool.DUCKDB)),
+            shown(
+                "%.2f", besideDuckDb(run -> run.secondsToScan().stream().map(any -> run.bytes()))),
+            shown("%.2f", besideDuckDb(run -> run.secondsToScan().stream())),
+            shown("%.0f", seconds(Tool.SPARK)),
+            shown("%.2f", seconds(Tool.CAT)))
+        .collect(Collectors.joining(" | ", "| ", " |"));
   }
 
-  private static String line(String first, List<Column> columns, Function<Column, String> cell) {
-    return columns.stream().map(cell).collect(joining(" | ", "| " + first + " | ", " |\n"));
+  private OptionalDouble seconds(Tool tool) {
+    return median(tool, run -> DoubleStream.of(run.cost().seconds()));
   }
 
-  private static double seconds(List<Run> runs) {
-    return median(runs, run -> run.cost().seconds());
+  private OptionalDouble peak(Tool tool) {
+    return median(tool, run -> run.cost().peakBytes().stream().mapToDouble(bytes -> bytes / MB));
   }
 
-  private static String range(List<Run> runs) {
-    DoubleSummaryStatistics seconds =
-        runs.stream().mapToDouble(run -> run.cost().seconds()).summaryStatistics();
-    return decimal(seconds.getMin()) + " to " + decimal(seconds.getMax());
+  private OptionalDouble besideDuckDb(Function<Run, DoubleStream> figure) {
+    return over(median(Tool.DIVVY, figure), median(Tool.DUCKDB, figure));
   }
 
-  private static String peakMemory(List<Run> runs) {
-    OptionalLong peak = runs.stream().flatMapToLong(run -> run.cost().peakBytes().stream()).max();
-    return peak.isPresent() ? whole(peak.getAsLong() / MB) : UNKNOWN;
+  private OptionalDouble median(Tool tool, Function<Run, DoubleStream> figure) {
+    double[] all = results.getOrDefault(tool, List.of()).stream().flatMapToDouble(figure).toArray();
+    return all.length == 0
+        ? OptionalDouble.empty()
+        : OptionalDouble.of(Quantiles.median().compute(all));
   }
 
-  private static String smallestRowGroup(List<Run> runs) {
-    OptionalLong rows = scans(runs).stream().mapToLong(Run.Scan::smallestRowGroup).min();
-    return rows.isPresent() ? whole((double) rows.getAsLong()) : UNKNOWN;
+  private static OptionalDouble over(OptionalDouble a, OptionalDouble b) {
+    return a.isPresent() && b.isPresent()
+        ? OptionalDouble.of(a.getAsDouble() / b.getAsDouble())
+        : OptionalDouble.empty();
   }
 
-  private static String scanSeconds(List<Run> runs) {
-    List<Run.Scan> scans = scans(runs);
-    return scans.isEmpty() ? UNKNOWN : decimal(median(scans, Run.Scan::seconds));
-  }
-
-  private static List<Run.Scan> scans(List<Run> runs) {
-    return runs.stream().flatMap(run -> run.scan().stream()).toList();
-  }
-
-  private static <T> double median(List<T> samples, ToDoubleFunction<T> figure) {
-    return Quantiles.median().compute(samples.stream().mapToDouble(figure).toArray());
-  }
-
-  private static String decimal(double value) {
-    return String.format(Locale.ROOT, "%.2f", value);
-  }
-
-  private static String whole(double value) {
-    return String.format(Locale.ROOT, "%,.0f", value);
+  private static String shown(String format, OptionalDouble value) {
+    return value.isPresent() ? String.format(Locale.ROOT, format, value.getAsDouble()) : "";
   }
 }

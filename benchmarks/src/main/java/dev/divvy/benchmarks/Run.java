@@ -1,9 +1,10 @@
 package dev.divvy.benchmarks;
 
-import java.util.Optional;
+import java.util.OptionalDouble;
 
-/** One tool's one go at a job: what it cost, and what it wrote. */
-record Run(Stopwatch.Reading cost, int files, long bytes, Optional<Scan> scan) {
-  /** How well a Parquet output serves its readers: rows in the smallest group, and time to read. */
-  record Scan(long smallestRowGroup, double seconds) {}
-}
+/**
+ * One tool's one go at a job: what it cost, and what it wrote.
+ *
+ * @param secondsToScan what DuckDB takes to read the output, if that is Parquet
+ */
+record Run(Stopwatch.Reading cost, long bytes, OptionalDouble secondsToScan) {}

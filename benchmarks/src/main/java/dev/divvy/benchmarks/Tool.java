@@ -4,6 +4,7 @@ package dev.divvy.benchmarks;
 enum Tool {
   DIVVY("Divvy"),
   DUCKDB("DuckDB"),
+  POLARS("Polars"),
   SPARK("Spark local[2]"),
   /** Copies the input's bytes into one file and syncs it: what the job's I/O alone costs. */
   CAT("cat and sync");

@@ -34,5 +34,56 @@ final class Variations {
           + " 'words': string_split(comment, ' ')}) AS items FROM lineitem GROUP BY orderkey)"
           + " TO 'out' (FORMAT parquet, ROW_GROUP_SIZE 2048, ROW_GROUPS_PER_FILE 1)";
 
+  static final String WHOLE = "COPY lineitem TO 'out/lineitem.parquet'";
+
+  static final String TINY =
+      "SET partitioned_write_max_open_files = 10000; COPY (SELECT *, (row_number() OVER () - 1) // 100 AS part FROM (FROM lineitem LIMIT 1000000)) TO 'out' (FORMAT parquet, PARTITION_BY (part))";
+
+  /** One row in 20, with 300 columns of features: doubles, labels, counts and many nulls. */
+  static final String WIDE_PARQUET =
+      "COPY (SELECT orderkey, %s FROM lineitem WHERE orderkey %% 20 = 1) TO 'out' (FORMAT parquet, COMPRESSION zstd, ROW_GROUP_SIZE 4096, ROW_GROUPS_PER_FILE 1)"
+          .formatted(
+              IntStream.range(1, 300)
+                  .mapToObj(
+                      i ->
+                          List.of(
+                                      "%s %% 50000 / 100",
+                                      "'label ' || %s %% 30",
+                                      "(%s %% 500)::int",
+                                      "nullif(%s %% 4, 0)::int")
+                                  .get(i % 4)
+                                  .formatted(
+                                      "hash(hash(orderkey, linenumber) + " + i + "::hugeint)")
+                              + " AS c"
+                              + i)
+                  .collect(joining(", ")));
+
+  /**
+   * Half of the rows, with what is slow to read and write: doubles of 17 digits, nulls, quotes,
+   * line breaks and other scripts.
+   */
+  static final String MIXED =
+"""
+COPY (SELECT orderkey * 8 + linenumber AS id, shipmode, shipdate,
+  extendedprice::double / (7 + suppkey) AS ratio,
+  CASE WHEN partkey % 3 > 0 THEN sqrt(partkey + 2) END AS weight,
+  CASE WHEN suppkey % 5 > 0 THEN trim(replace(replace(comment, ' the ', ' "the" '), '. ', '.' || chr(10))) END AS remark,
+  ['Z\u00fcrich', '\u6771\u4eac\u90fd', '\u041c\u043e\u0441\u043a\u0432\u0430', 'S\u00e3o Paulo', 'Oslo'][partkey % 5 + 1] || ' ' || suppkey AS city,
+  CASE WHEN linenumber > 2 THEN receiptdate::timestamp + to_seconds(partkey) END AS received
+FROM lineitem WHERE hash(orderkey) % 2 = 0) TO 'out' (FORMAT parquet, ROW_GROUP_SIZE 20000, ROW_GROUPS_PER_FILE 1)""";
+
   private Variations() {}
+
+  static String inParts(Format format) {
+    return copy("lineitem", format);
+  }
+
+  static String halfInParts(Format format) {
+    return copy("(FROM lineitem WHERE hash(orderkey) % 2 = 0)", format);
+  }
+
+  private static String copy(String rows, Format format) {
+    return "COPY %s TO 'out' (%s, FILE_SIZE_BYTES '2MB', FILE_EXTENSION '%s')"
+        .formatted(rows, format.duckDbOptions, format.suffix);
+  }
 }

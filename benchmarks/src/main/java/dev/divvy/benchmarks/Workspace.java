@@ -3,6 +3,7 @@ package dev.divvy.benchmarks;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.WRITE;
+import static java.util.Objects.requireNonNull;
 
 import com.google.common.io.MoreFiles;
 import com.google.common.io.RecursiveDeleteOption;
@@ -60,6 +61,11 @@ final class Workspace implements AutoCloseable {
     return stopwatch.time(command);
   }
 
+  /** What the last command printed. */
+  String printed() throws IOException {
+    return stopwatch.printed();
+  }
+
   /** What the last command wrote. */
   DataFiles output() throws IOException {
     return DataFiles.under(root.resolve(OUTPUT));
@@ -94,14 +100,34 @@ final class Workspace implements AutoCloseable {
       case CSV_WIDE -> derive(Dataset.CSV_WHOLE, Variations.WIDE, commands);
       case CSV_GZIP -> derive(Dataset.CSV_WHOLE, Variations.GZIP, commands);
       case PARQUET_NESTED -> derive(Dataset.PARQUET_PARTS, Variations.NESTED, commands);
+      case PARQUET_WHOLE -> derive(Dataset.PARQUET_PARTS, Variations.WHOLE, commands);
+      case PARQUET_TINY -> derive(Dataset.PARQUET_WHOLE, Variations.TINY, commands);
+      case PARQUET_WIDE -> derive(Dataset.PARQUET_WHOLE, Variations.WIDE_PARQUET, commands);
+      case PARQUET_MIXED -> derive(Dataset.PARQUET_WHOLE, Variations.MIXED, commands);
+      case CSV_MIXED, JSONL_MIXED ->
+          derive(Dataset.PARQUET_MIXED, Variations.inParts(dataset.format), commands);
+      case JSONL_PARTS, JSONL_GZIP ->
+          derive(Dataset.PARQUET_NESTED, Variations.halfInParts(dataset.format), commands);
     };
   }
 
+  /** DuckDB writes many files by putting each in a folder of its own, which is undone here. */
   private Path derive(Dataset from, String sql, Commands commands)
       throws IOException, InterruptedException {
     input(from, commands);
-    run(commands.duckDb(from, sql));
-    return root.resolve(OUTPUT);
+    run(commands.duckDb(from, from.format, sql));
+    Path output = root.resolve(OUTPUT);
+    for (Path file : output().paths()) {
+      Path folder = requireNonNull(file.getParent());
+      if (!folder.equals(output)) {
+        Files.move(
+            file,
+            output.resolve(
+                folder.getFileName().toString().replace('=', '-') + "-" + file.getFileName()));
+        folder.toFile().delete();
+      }
+    }
+    return output;
   }
 
   private Path emptyOutput() throws IOException {

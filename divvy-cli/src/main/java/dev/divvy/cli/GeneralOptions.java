@@ -48,8 +48,8 @@ final class GeneralOptions {
       names = "--memory",
       order = 84,
       paramLabel = "SIZE",
-      description = "Rows to hold before spilling (default: 2GB).")
-  private String memory = "2GB";
+      description = "Rows to hold before spilling (default: 1GB).")
+  private String memory = "1GB";
 
   @Option(
       names = "--tmp-dir",

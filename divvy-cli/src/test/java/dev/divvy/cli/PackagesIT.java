@@ -45,7 +45,7 @@ class PackagesIT extends ShellFixture {
             for n in 1 2 3; do ./link rebalance in -o out$n -n 2 -q & runs="$runs $!"; done
             for run in $runs; do wait $run; done
             find "$install" -newer unpacked
-            find "$HOME/.cache/divvy" ! -type d ! -name '*.time' -exec basename {} \\;
+            find "$HOME/.cache/divvy" ! -type d -name 'classes*' -exec basename {} \\;
             DIVVY_OPTS='-Xshare:on -XX:+PrintCommandLineFlags' ./link --version >flags 2>&1
             """);
 

@@ -127,7 +127,9 @@ class SafetyIT extends ShellFixture {
   void aCodecThatCannotBeUnpackedIsNamed() throws Exception {
     shell.run("divvy --version").succeeded();
 
-    Shell.Result result = shell.run("ulimit -f 100; divvy coalesce in -o all.parquet");
+    Shell.Result result =
+        shell.run(
+            "ulimit -f 100; DIVVY_OPTS=-Dorg.xerial.snappy.lib.path=none divvy coalesce in -o all.parquet");
 
     // Snappy's loader prints a stack trace of its own before that.
     assertThat(result.err()).containsPattern("(?m)^divvy: .* cannot be unpacked");

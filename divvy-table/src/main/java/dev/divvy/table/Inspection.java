@@ -1,7 +1,7 @@
 package dev.divvy.table;
 
 import dev.divvy.report.Finding;
-import dev.divvy.table.internal.inspect.Inspector;
+import dev.divvy.table.internal.inspect.Census;
 import dev.divvy.table.internal.scan.InputReport;
 import java.io.Serializable;
 import java.util.List;
@@ -27,7 +27,7 @@ public record Inspection(
    */
   public record Key(String text, long rows) implements Serializable {}
 
-  static Inspection of(InputReport input, List<Inspector.Key> heaviest) {
+  static Inspection of(InputReport input, List<Census.Key> heaviest) {
     return new Inspection(
         FileSet.of(input.format(), input.files()),
         input.header(),

@@ -21,6 +21,7 @@ import dev.divvy.table.internal.vector.Shredder;
 import dev.divvy.table.type.Column;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -46,6 +47,20 @@ final class RowBatches {
                       IntStream.range(0, batch.rows())
                           .mapToObj(row -> new Row(schema, columns, row).detached(shared))
                           .iterator());
+                });
+  }
+
+  /** Makes rows that only point into their batch, for a next step that keeps none of them. */
+  static Action<RowRef, Cursor<Block<Row>>> viewing(Schema schema) {
+    return (partition, blocks, task) ->
+        blocks
+            .<RowBatch>flatMap(RowBatch::load)
+            .map(
+                batch -> {
+                  LazyColumns columns = new LazyColumns(batch, schema.columns());
+                  Object[] rows = new Object[batch.rows()];
+                  Arrays.setAll(rows, row -> new Row(schema, columns, row));
+                  return ObjectBatch.of(rows, batch.footprint());
                 });
   }
 

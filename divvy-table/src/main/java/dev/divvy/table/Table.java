@@ -323,11 +323,12 @@ public final class Table {
    * The rows as records. Each component takes the column of its name, as {@link Row} converts it.
    */
   public <R extends Record> Partitioned<R> as(Class<R> type) {
+    Origin origin = Internals.declare(divvy, "as", Role.OTHER);
     return Internals.from(
         divvy,
         RowStep.map(
-            Internals.plan(rows()),
-            Internals.declare(divvy, "as", Role.OTHER),
+            plan().then(Step.unseen(RowBatches.viewing(schema()))),
+            origin,
             new RecordMapper<>(type, schema())::map));
   }
 

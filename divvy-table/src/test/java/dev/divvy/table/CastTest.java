@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
 import java.math.BigDecimal;
+import java.math.MathContext;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -95,6 +96,28 @@ class CastTest extends TableFixture {
     }
     assertThat(open("out.csv").rows().map(row -> row.getString("v")).collect())
         .isEqualTo(rows.stream().map(row -> row.getString(1)).toList());
+  }
+
+  @Test
+  void doublesOfEveryLengthAreInferredAndParsedExactly() throws IOException {
+    List<Double> values =
+        random
+            .doubles(20_000)
+            .map(value -> value * Math.pow(10, random.nextInt(12) - 4))
+            .boxed()
+            .toList();
+    String records =
+        values.stream()
+            .map(
+                value ->
+                    "{\"v\":"
+                        + new BigDecimal(value).round(new MathContext(17)).toPlainString()
+                        + "}\n")
+            .collect(Collectors.joining());
+
+    table("in.jsonl", records).write().parquet(folder.path("out.parquet"));
+
+    assertThat(open("out.parquet").rows().map(row -> row.get("v")).collect()).isEqualTo(values);
   }
 
   @Test

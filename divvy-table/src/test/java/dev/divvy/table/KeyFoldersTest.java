@@ -375,9 +375,11 @@ class KeyFoldersTest extends TableFixture {
     assertThat(saved(open("out"), ".csv")).isEqualTo("k,v\n007,x\n");
   }
 
-  /** The first file has few keys and the second too many to sort without a shuffle by hash. */
+  /**
+   * The first file has few keys and the second may need large chunks, or even a shuffle by hash.
+   */
   @ParameterizedTest
-  @CsvSource({"1, 1000000000, 5", "4, 1, 5", "1, 1000000000, 300", "4, 1, 300"})
+  @CsvSource({"1, 1000000000, 5", "4, 1, 5", "1, 1000000000, 300", "4, 1, 300", "4, 1, 4500"})
   void threadsAndMemoryChangeNoFile(int threads, long memory, int keys) throws IOException {
     Map<String, StringBuilder> expected = new TreeMap<>();
     List<String> parts = new ArrayList<>();
@@ -396,7 +398,7 @@ class KeyFoldersTest extends TableFixture {
 
     try (Divvy engine = Divvy.builder().threads(threads).memoryBudget(memory).build()) {
       partition(Table.read(engine, folder.writeParts(parts)), "k");
-      assertThat(engine.lastReport().shuffledRows() > 0).isEqualTo(keys == 300);
+      assertThat(engine.lastReport().shuffledRows() > 0).isEqualTo(keys == 4500);
     }
 
     Map<String, String> files = folder.data("out");

@@ -128,7 +128,7 @@ class LargeKeyFoldersTest extends TableFixture {
 
   @Test
   void rowsThatStayedInTheFileSurviveAShuffleOfManyKeys() throws IOException {
-    Data data = data(2, "\n", row -> row < ROWS - 600 ? anyKey(row) : "late" + row % 300, -1);
+    Data data = data(2, "\n", row -> row < ROWS - 4500 ? anyKey(row) : "late" + row, -1);
 
     table("in.csv", data.text()).write().partitionBy("k").save(folder.path("out"));
 

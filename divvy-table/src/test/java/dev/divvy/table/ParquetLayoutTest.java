@@ -12,10 +12,13 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.apache.parquet.column.ParquetProperties.WriterVersion;
 import org.apache.parquet.column.values.bloomfilter.BloomFilter;
+import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.KeyValue;
@@ -26,6 +29,7 @@ import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -66,6 +70,64 @@ class ParquetLayoutTest extends ParquetFixture {
       assertThat(LongStream.range(0, 100_000).allMatch(id -> filter.findHash(filter.hash(id))))
           .isTrue();
       assertThat(filter.findHash(filter.hash(-7L))).isFalse();
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(WriterVersion.class)
+  void anotherCodecKeepsThePagesAndTheirIndexes(WriterVersion version) throws IOException {
+    ParquetJava.write(
+        in(1),
+        "required int64 id; optional binary name (STRING);",
+        numbered(100_000, i -> list((long) i, i % 3 == 0 ? null : "n" + i % 50)),
+        writer ->
+            writer.withWriterVersion(version).withCompressionCodec(CompressionCodecName.SNAPPY));
+
+    WriteResult result = input().write().compression(Compression.ZSTD).parquet(out());
+
+    ColumnMetaData before = ParquetJava.firstChunk(ParquetJava.footer(in(1)));
+    ColumnMetaData after =
+        ParquetJava.firstChunk(ParquetJava.footer(ParquetJava.paths(result).get(0)));
+    assertThat(after.getCodec()).isEqualTo(CompressionCodec.ZSTD);
+    assertThat(after.getEncoding_stats()).isEqualTo(before.getEncoding_stats());
+    assertThat(ParquetJava.rows(result)).isEqualTo(ParquetJava.rows(in(1)));
+    ParquetAudit.check(result);
+  }
+
+  @Test
+  void aRowGroupThatIsTooWideToHoldIsReadInStretches() throws IOException {
+    String fields =
+        IntStream.range(0, 40)
+            .mapToObj(i -> (i % 2 == 0 ? "optional" : "repeated") + " binary c" + i + " (STRING);")
+            .collect(Collectors.joining());
+    ParquetJava.write(
+        in(1),
+        fields,
+        numbered(
+            900,
+            row ->
+                IntStream.range(0, 40)
+                    .<Object>mapToObj(
+                        i -> {
+                          String value = row + "." + i + "x".repeat(1500);
+                          return i % 2 == 1
+                              ? List.of(value, "b").subList(0, row % 3)
+                              : row % 7 == 0 ? null : value;
+                        })
+                    .toList()),
+        writer -> writer);
+
+    assertThat(ParquetJava.rows(input().repartition(1).write().parquet(out())))
+        .isEqualTo(ParquetJava.rows(in(1)));
+  }
+
+  @Test
+  void farMoreFilesThanRowsCostNothing() throws IOException {
+    ParquetJava.write(in(1), ID, list(1L), list(2L));
+
+    for (Table table : List.of(input().rebalance(10_000_000), input().repartition(10_000_000))) {
+      assertThat(ParquetJava.paths(table.write().overwrite().parquet(out()))).hasSize(2);
+      assertThat(divvy.lastReport().stages()).allMatch(stage -> stage.partitions().size() <= 2);
     }
   }
 

@@ -123,13 +123,41 @@ public final class ObjectBatch<T extends @Nullable Object> implements Batch<T> {
    */
   public static final class Builder<T extends @Nullable Object> {
     private final SizeEstimator.Sampler sampler = new SizeEstimator.Sampler();
-    private @Nullable Object[] values = new Object[1];
+    private @Nullable Object[] values = {};
+
+    /** Holds the rows in place of {@link #values}, for as long as all have come without boxes. */
+    private long[] longs = {};
+
+    private boolean hasObjects;
+    private int capacity = 1;
     private int rows;
     private long bytes;
 
     public void add(T row) {
+      if (!hasObjects) {
+        startObjects();
+      }
       values[rows++] = row;
       bytes += sampler.weigh(row);
+    }
+
+    private void startObjects() {
+      values = values.length == capacity ? values : new Object[capacity];
+      for (int row = 0; row < rows; row++) {
+        values[row] = longs[row];
+      }
+      bytes = Boxes.LONG.bytes() * rows;
+      hasObjects = true;
+    }
+
+    public boolean takesLongs() {
+      return !hasObjects;
+    }
+
+    /** Adds a row that is a {@code Long}, if it still {@link #takesLongs}. */
+    public void addLong(long row) {
+      longs = longs.length == capacity ? longs : new long[capacity];
+      longs[rows++] = row;
     }
 
     /** Pulls rows until the batch is full or they run out. */
@@ -140,7 +168,7 @@ public final class ObjectBatch<T extends @Nullable Object> implements Batch<T> {
     }
 
     public boolean isFull() {
-      return rows == values.length || bytes >= MAX_BYTES;
+      return rows == capacity || bytes >= MAX_BYTES;
     }
 
     /** Returns the rows added since the last batch, or null if there are none. */
@@ -148,14 +176,18 @@ public final class ObjectBatch<T extends @Nullable Object> implements Batch<T> {
       if (rows == 0) {
         return null;
       }
-      boolean filled = rows == values.length;
       Batch<T> batch =
-          new ObjectBatch<>(filled ? values : Arrays.copyOf(values, rows), rows, bytes);
-      if (filled) {
-        values = new Object[Math.min(2 * rows, MAX_ROWS)];
-      } else {
+          hasObjects
+              ? new ObjectBatch<>(
+                  rows == capacity ? values : Arrays.copyOf(values, rows), rows, bytes)
+              : new NumberBatch<>(Boxes.LONG, Arrays.copyOf(longs, rows));
+      if (rows == capacity) {
+        values = new Object[0];
+      } else if (hasObjects) {
         Arrays.fill(values, 0, rows, null);
       }
+      capacity = rows == capacity ? Math.min(2 * rows, MAX_ROWS) : capacity;
+      hasObjects = false;
       rows = 0;
       bytes = 0;
       return batch;

@@ -2,6 +2,7 @@ package dev.divvy.internal.key;
 
 import dev.divvy.function.Fn2;
 import dev.divvy.internal.block.Boxes;
+import dev.divvy.internal.block.ObjectBatch;
 import java.io.Serializable;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +28,19 @@ final class Cells<T extends @Nullable Object> implements Serializable {
   @SuppressWarnings({"unchecked", "NullAway"}) // Only a T, which may be null, is ever stored.
   T get(int index) {
     return (T) (boxes != null ? boxes.box(bits[index]) : objects[index]);
+  }
+
+  /** The cells themselves, if they hold longs. */
+  long @Nullable [] longs() {
+    return boxes == Boxes.LONG ? bits : null;
+  }
+
+  void addTo(int index, ObjectBatch.Builder<T> rows) {
+    if (boxes == Boxes.LONG && rows.takesLongs()) {
+      rows.addLong(bits[index]);
+    } else {
+      rows.add(get(index));
+    }
   }
 
   /** Whether the cell holds the same key. */

@@ -1,8 +1,12 @@
 package dev.divvy.internal.key;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.divvy.function.Fn2;
+import dev.divvy.internal.block.Batch;
 import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.block.NumberBatch;
+import dev.divvy.internal.block.ObjectBatch;
 import dev.divvy.internal.block.RowIterator;
 import dev.divvy.internal.block.SizeEstimator;
 import dev.divvy.internal.step.Iterators;
@@ -46,7 +50,7 @@ public final class Combiner<K extends @Nullable Object, C extends @Nullable Obje
 
   // Scratch for one group of rows.
   private final int[] hashes = new int[GROUP];
-  private final int[] repeatedEntries = new int[GROUP];
+  private final int[] entries = new int[GROUP];
   private final long[] repeatedLongs = new long[GROUP];
 
   private KeyTable<K, C> table = new KeyTable<>();
@@ -69,11 +73,11 @@ public final class Combiner<K extends @Nullable Object, C extends @Nullable Obje
     while (rows.hasNext()) {
       RowIterator.Span<? extends KeyValue<K, V>> group =
           rows.nextSpan(hasRoomForGroup() ? GROUP : 1);
-      if (!(group.batch() instanceof KeyValue.Columns<?, ?> columns
-          && addLongs(columns, group.from(), group.count(), aggregator))) {
+      if (group.batch() instanceof KeyValue.Columns<?, ?> columns) {
+        addColumns(columns, group.from(), group.count(), aggregator);
+      } else {
         addRows(group, aggregator);
       }
-
       if (keyBytes + resultBytes > memory) {
         return true;
       }
@@ -101,15 +105,15 @@ public final class Combiner<K extends @Nullable Object, C extends @Nullable Obje
     for (int i = 0; i < group.length; i++) {
       @SuppressWarnings("unchecked") // It came from the rows.
       KeyValue<K, V> row = (KeyValue<K, V>) group[i];
-      add(row.key(), hashes[i], row.value(), aggregator);
+      add(table.enter(row.key(), hashes[i]), row.value(), aggregator);
     }
   }
 
-  private <V extends @Nullable Object> void add(
-      K key, int hash, V value, Aggregator<V, C> aggregator) throws Exception {
-    int entry = table.enter(key, hash);
+  /** Takes the entry as {@link KeyTable#enter} gives it. */
+  private <V extends @Nullable Object> void add(int entry, V value, Aggregator<V, C> aggregator)
+      throws Exception {
     if (entry < 0) {
-      begin(~entry, key, value, aggregator);
+      begin(~entry, value, aggregator);
     } else {
       table.updateValue(entry, aggregator.add(), value);
     }
@@ -120,46 +124,51 @@ public final class Combiner<K extends @Nullable Object, C extends @Nullable Obje
     }
   }
 
-  /**
-   * Adds values that are longs without making their pairs or their boxes, which would take most of
-   * the time. It says no, and adds nothing, if they are anything else.
-   */
-  @SuppressWarnings({"unchecked", "NullAway"}) // The columns are those of the rows.
-  private <V extends @Nullable Object> boolean addLongs(
+  /** Makes no pairs, and no boxes for longs, which would take most of the time. */
+  @SuppressWarnings("unchecked") // The columns are those of the rows.
+  private <V extends @Nullable Object> void addColumns(
       KeyValue.Columns<?, ?> columns, int from, int count, Aggregator<V, C> aggregator)
       throws Exception {
-    long[] longs = NumberBatch.longsOf(columns.values());
-    if (longs == null || aggregator.keepsValues()) {
-      return false;
-    }
-    @Nullable Object[] keys = new Object[count];
-    columns.keys().copy(from, count, keys);
-    for (int i = 0; i < count; i++) {
-      hashes[i] = KeyTable.hashOf(keys[i]);
-    }
+    Batch<K> keys = (Batch<K>) columns.keys();
+    long[] longKeys = NumberBatch.longsOf(keys);
+    long[] longs = aggregator.keepsValues() ? null : NumberBatch.longsOf(columns.values());
+    hash(keys, longKeys, from, count);
     table.prefetch(hashes, count);
     int repeats = 0;
-    int entry = 0;
     for (int i = 0; i < count; i++) {
-      entry = table.enter((K) keys[i], hashes[i]);
-      if (entry < 0) {
-        begin(~entry, (K) keys[i], (V) (Long) longs[from + i], aggregator);
+      int entry =
+          longKeys != null
+              ? table.enterLong(longKeys[from + i], hashes[i])
+              : table.enter(keys.get(from + i), hashes[i]);
+      if (entry < 0 || longs == null) {
+        add(entry, (V) columns.values().get(from + i), aggregator);
       } else {
-        repeatedEntries[repeats] = entry;
+        entries[repeats] = entry;
         repeatedLongs[repeats++] = longs[from + i];
       }
     }
-    table.updateValues(repeatedEntries, (Fn2<C, Long, C>) aggregator.add(), repeatedLongs, repeats);
-    if ((values += count) >= nextWeighing) {
-      weighResults(entry < 0 ? ~entry : entry);
+    table.updateValues(entries, (Fn2<C, Long, C>) aggregator.add(), repeatedLongs, repeats);
+    if (repeats > 0 && (values += repeats) >= nextWeighing) {
+      weighResults(entries[repeats - 1]);
     }
-    return true;
   }
 
-  private <V extends @Nullable Object> void begin(
-      int entry, K key, V value, Aggregator<V, C> aggregator) throws Exception {
+  private void hash(Batch<K> keys, long @Nullable [] longs, int from, int count) {
+    for (int i = 0; i < count; i++) {
+      hashes[i] =
+          longs != null
+              ? KeyTable.hashOfLong(longs[from + i])
+              : KeyTable.hashOf(keys.get(from + i));
+    }
+  }
+
+  private <V extends @Nullable Object> void begin(int entry, V value, Aggregator<V, C> aggregator)
+      throws Exception {
     table.setValue(entry, aggregator.create().call(value));
-    keyBytes += KeyTable.ENTRY_BYTES + keyWeights.weigh(key) + (aggregator.keepsValues() ? 56 : 0);
+    keyBytes +=
+        KeyTable.ENTRY_BYTES
+            + keyWeights.weigh(table.key(entry))
+            + (aggregator.keepsValues() ? 56 : 0);
   }
 
   /** A sample would miss one hot key among many, but the latest value probably belongs to it. */
@@ -184,8 +193,22 @@ public final class Combiner<K extends @Nullable Object, C extends @Nullable Obje
     return full;
   }
 
-  /** Empties the table, and returns its unfinished results. */
-  public <R> Iterator<R> handOn(BiFunction<K, C, R> pair) {
+  /** Empties the table, and returns its keys beside their unfinished results. */
+  public <R> Cursor<R> handOnColumns(BiFunction<Batch<K>, Batch<C>, R> pairs) {
+    KeyTable<K, C> full = takeTable();
+    ObjectBatch.Builder<K> keys = new ObjectBatch.Builder<>();
+    ObjectBatch.Builder<C> results = new ObjectBatch.Builder<>();
+    int[] next = {0};
+    return () -> {
+      while (next[0] < full.size() && !keys.isFull() && !results.isFull()) {
+        full.addTo(next[0]++, keys, results);
+      }
+      Batch<K> some = keys.build();
+      return some == null ? null : pairs.apply(some, requireNonNull(results.build()));
+    };
+  }
+
+  private <R> Iterator<R> handOn(BiFunction<K, C, R> pair) {
     KeyTable<K, C> full = takeTable();
     return Iterators.indexed(full.size(), entry -> pair.apply(full.key(entry), full.value(entry)));
   }
@@ -225,10 +248,10 @@ public final class Combiner<K extends @Nullable Object, C extends @Nullable Obje
   }
 
   private Iterator<Entry<K, C>> mergeRuns() {
-    Cursor<Entry<K, C>> entries = Cursor.pulling(runs.merged());
+    Cursor<Entry<K, C>> merged = Cursor.pulling(runs.merged());
     return Iterators.chain(
         new Callable<@Nullable Iterator<Entry<K, C>>>() {
-          private @Nullable Entry<K, C> next = entries.next();
+          private @Nullable Entry<K, C> next = merged.next();
 
           /** Merges the entries of one hash, which may be those of several keys. */
           @Override
@@ -236,7 +259,7 @@ public final class Combiner<K extends @Nullable Object, C extends @Nullable Obje
             List<Entry<K, C>> group = new ArrayList<>(1);
             for (;
                 next != null && (group.isEmpty() || group.get(0).hash() == next.hash());
-                next = entries.next()) {
+                next = merged.next()) {
               mergeInto(group, next);
             }
             return group.isEmpty() ? null : group.iterator();

@@ -1,6 +1,7 @@
 package dev.divvy.internal.key;
 
 import dev.divvy.function.Fn2;
+import dev.divvy.internal.block.ObjectBatch;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.function.Supplier;
@@ -73,6 +74,27 @@ public final class KeyTable<K extends @Nullable Object, V extends @Nullable Obje
       return (int) slots[slot] - 1;
     }
     keys.set(size, key, size);
+    return take(slot, hash);
+  }
+
+  /** As {@link #enter}, for a key that is a {@code Long}. */
+  @SuppressWarnings("unchecked") // It is a key.
+  int enterLong(long key, int hash) {
+    long[] known = keys.longs();
+    if (known == null) {
+      return enter((K) Long.valueOf(key), hash);
+    }
+    int slot = home(hash, slots);
+    for (long found; (found = slots[slot]) != 0; slot = (slot + STEP) & (slots.length - 1)) {
+      if ((int) (found >>> 32) == hash && known[(int) found - 1] == key) {
+        return (int) found - 1;
+      }
+    }
+    known[size] = key;
+    return take(slot, hash);
+  }
+
+  private int take(int slot, int hash) {
     slots[slot] = (long) hash << 32 | ++size;
     if (2 * size == slots.length) {
       grow();
@@ -87,10 +109,13 @@ public final class KeyTable<K extends @Nullable Object, V extends @Nullable Obje
    */
   static int hashOf(@Nullable Object key) {
     if (key instanceof Long || key instanceof Integer) {
-      long id = key instanceof Long wide ? wide : (Integer) key;
-      return ((int) (Keys.mix(id >>> 3) >>> 33) & ~7) | ((int) id & 7);
+      return hashOfLong(((Number) key).longValue());
     }
     return (int) (Keys.mix(Keys.hash(key)) >>> 33);
+  }
+
+  static int hashOfLong(long id) {
+    return ((int) (Keys.mix(id >>> 3) >>> 33) & ~7) | ((int) id & 7);
   }
 
   private static int home(int hash, long[] slots) {
@@ -129,6 +154,11 @@ public final class KeyTable<K extends @Nullable Object, V extends @Nullable Obje
 
   public V value(int entry) {
     return values.get(entry);
+  }
+
+  void addTo(int entry, ObjectBatch.Builder<K> someKeys, ObjectBatch.Builder<V> someValues) {
+    keys.addTo(entry, someKeys);
+    values.addTo(entry, someValues);
   }
 
   void setValue(int entry, V value) {

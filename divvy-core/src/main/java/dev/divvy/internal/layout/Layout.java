@@ -50,7 +50,12 @@ public record Layout(Strategy strategy, String reason, List<List<Slice>> outputs
    * @param ruler what the rows weigh in the goal's unit
    */
   public static Layout rebalance(long[] rows, Ruler ruler, Goal goal) {
-    return new Rebalancer(rows, ruler, goal).layout();
+    return new Rebalancer(rows, ruler, goal).layout(true);
+  }
+
+  /** The same, without the partitions that no row would go to. */
+  public static Layout rebalanceFilled(long[] rows, Ruler ruler, Goal goal) {
+    return new Rebalancer(rows, ruler, goal).layout(false);
   }
 
   /** Output {@code i} takes the whole partitions from {@code bounds[i]} up to the next bound. */

@@ -41,7 +41,7 @@ final class Rebalancer {
     return rowsBefore[rows.length];
   }
 
-  Layout layout() {
+  Layout layout(boolean withEmpty) {
     boolean counted = goal.unit() == Goal.Unit.PARTITIONS;
     int wanted = Layout.checkCount(counted ? goal.amount() : cutter.fewest());
     if (wanted <= totalRows()) {
@@ -56,7 +56,7 @@ final class Rebalancer {
                 Strategy.MERGE, "there are no rows", Layout.coalesce(rows.length, 1).outputs())
             : cheapest((int) totalRows());
     List<List<Slice>> outputs = new ArrayList<>(full.outputs());
-    outputs.addAll(Collections.nCopies(wanted - outputs.size(), List.of()));
+    outputs.addAll(Collections.nCopies(withEmpty ? wanted - outputs.size() : 0, List.of()));
     String reason =
         totalRows() == 0
             ? full.reason()

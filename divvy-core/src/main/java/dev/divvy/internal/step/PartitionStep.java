@@ -56,6 +56,20 @@ public final class PartitionStep {
         });
   }
 
+  /** As {@link #of}, for a body that makes its own blocks, in rounds until one is null. */
+  public static <S extends @Nullable Object, T extends @Nullable Object> Step<S, T> ofRounds(
+      Origin origin, Body<S, Callable<@Nullable Cursor<Block<T>>>> body) {
+    return Step.of(
+        origin,
+        (partition, input, task) -> {
+          Scope scope = new Scope(origin, partition, task);
+          RowIterator<S> rows = scope.rowsOf(input);
+          Callable<@Nullable Cursor<Block<T>>> round = scope.call(() -> body.run(rows, scope));
+          Cursor<Cursor<Block<T>>> rounds = () -> scope.<@Nullable Cursor<Block<T>>>call(round);
+          return rounds.<Block<T>>flatMap(blocks -> blocks).onClose(scope::close);
+        });
+  }
+
   /** As {@link #of}, with two inputs. */
   public static <A extends @Nullable Object, B extends @Nullable Object, T extends @Nullable Object>
       Zipper<A, B, T> zipper(Origin origin, ZipBody<A, B, T> body) {

@@ -3,6 +3,7 @@ package dev.divvy.table.internal.compute;
 import dev.divvy.table.internal.value.JsonValues;
 import dev.divvy.table.internal.value.Swar;
 import dev.divvy.table.internal.vector.ColumnBatch;
+import dev.divvy.table.internal.vector.Concat;
 import dev.divvy.table.internal.vector.Field;
 import dev.divvy.table.internal.vector.JsonStrings;
 import dev.divvy.table.internal.vector.Leaf;

@@ -100,6 +100,7 @@ final class JsonShredder {
   /** Takes whole records, whose members are the columns. */
   static ColumnBatch shred(List<Field> wanted, JsonRecords records, Runnable beforeUnusual) {
     Field row = new Field("", new Type.Struct(List.of()), false, null, wanted, null);
+    records.requireRoomFor(row.leafCount());
     List<VectorBuilder> leaves = VectorBuilder.of(row, records.rows, records.bytes() / 2);
     Walk walk = new Walk(records.json, records.places, beforeUnusual);
     JsonShredder root = new JsonShredder(row, null, leaves, walk);

@@ -6,7 +6,10 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** How many keys and rows there are, and the keys that have the most. */
-record Census(long keys, long rows, List<Inspector.Key> heaviest) implements Serializable {
+public record Census(long keys, long rows, List<Census.Key> heaviest) implements Serializable {
+  /** One key, such as {@code country=DE}, and how many rows have it. */
+  public record Key(String text, long rows) implements Serializable {}
+
   static final int SHOWN_KEYS = 5;
   static final Census NO_KEYS = new Census(0, 0, List.of());
 
@@ -17,8 +20,8 @@ record Census(long keys, long rows, List<Inspector.Key> heaviest) implements Ser
         rows + more.rows,
         Stream.concat(heaviest.stream(), more.heaviest.stream())
             .sorted(
-                Comparator.<Inspector.Key>comparingLong(key -> -key.rows())
-                    .thenComparing(Inspector.Key::text))
+                Comparator.<Census.Key>comparingLong(key -> -key.rows())
+                    .thenComparing(Census.Key::text))
             .limit(SHOWN_KEYS)
             .toList());
   }

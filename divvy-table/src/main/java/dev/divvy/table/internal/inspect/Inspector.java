@@ -24,7 +24,6 @@ import dev.divvy.table.internal.vector.ColumnBatch;
 import dev.divvy.table.internal.vector.Projection;
 import dev.divvy.table.internal.vector.RowRef;
 import dev.divvy.table.type.Column;
-import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;
 
@@ -39,11 +38,8 @@ public final class Inspector {
    */
   private static final int MIN_PARTITIONS = 8;
 
-  /** One key, such as {@code country=DE}, and how many rows have it. */
-  public record Key(String text, long rows) implements Serializable {}
-
   /** What was found, and the heaviest keys, heaviest first. */
-  public record Result(InputReport input, List<Key> heaviestKeys) {}
+  public record Result(InputReport input, List<Census.Key> heaviestKeys) {}
 
   private Inspector() {}
 
@@ -56,7 +52,7 @@ public final class Inspector {
       Census census = by.isEmpty() ? Census.NO_KEYS : count(table, key, job);
       List<String> names = ColumnNames.of(key.columns());
       if (census.keys() > 0 && !isFiledBy(table, names)) {
-        Key top = census.heaviest().get(0);
+        Census.Key top = census.heaviest().get(0);
         int files = table.scans().stream().mapToInt(scan -> scan.files().size()).sum();
         Advisor.ofColumns(
                 names,

@@ -5,10 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.divvy.internal.block.Block;
 import dev.divvy.internal.block.Cursor;
 import dev.divvy.table.internal.compute.Cast;
-import dev.divvy.table.internal.compute.Concat;
 import dev.divvy.table.internal.compute.GroupBy;
 import dev.divvy.table.internal.compute.Hash;
 import dev.divvy.table.internal.vector.ColumnBatch;
+import dev.divvy.table.internal.vector.Concat;
 import dev.divvy.table.internal.vector.Field;
 import dev.divvy.table.internal.vector.RowRef;
 import dev.divvy.table.internal.vector.Storage;
@@ -126,7 +126,7 @@ final class KeyCounter {
   }
 
   /** All keys may have one count, so only those that win the tie become objects. */
-  private List<Inspector.Key> heaviest(int[] codes) {
+  private List<Census.Key> heaviest(int[] codes) {
     ColumnBatch keys = groups.keys(codes);
     List<Concat.Part> parts = new ArrayList<>();
     for (Field field : fields) {
@@ -155,7 +155,7 @@ final class KeyCounter {
     return lightestFirst.stream()
         .map(
             key ->
-                new Inspector.Key(
+                new Census.Key(
                     new String(texts.data, at[key], at[key + 1] - at[key], UTF_8),
                     counts[codes[key]]))
         .toList();

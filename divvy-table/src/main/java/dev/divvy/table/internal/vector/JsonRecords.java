@@ -1,6 +1,7 @@
 package dev.divvy.table.internal.vector;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.internal.text.Amounts;
 
 /** Rows that are each one valid JSON value, back to back. */
 public final class JsonRecords {
@@ -27,6 +28,23 @@ public final class JsonRecords {
               + ": the value is no JSON object, so it has no columns; put one object on each line (jq -c '.[]')");
     }
     return start;
+  }
+
+  /** Refuses to make so many columns, if their nulls alone would fill the heap. */
+  public void requireRoomFor(int leaves) {
+    long limit = Runtime.getRuntime().maxMemory() / 8;
+    if ((long) leaves * rows > limit) {
+      throw new BadInputException(
+          "the records have "
+              + Amounts.count(leaves, "different key")
+              + ", and "
+              + Amounts.count(rows, "record")
+              + " would take "
+              + Amounts.bytes((long) leaves * rows)
+              + " as columns, more than the limit of "
+              + Amounts.bytes(limit)
+              + " (an eighth of the heap); keep them as JSON Lines, or raise the heap");
+    }
   }
 
   public int bytes() {

@@ -247,6 +247,16 @@ public final class Vector {
         : withoutDictionary();
   }
 
+  /** Lets go of the bytes around its values, if those are the larger part. */
+  public Vector trimmed() {
+    if (values.bytes() >= values.data.length / 2) {
+      return this;
+    }
+    ValueList kept = new ValueList(leaf.width(), values.count, values.bytes());
+    kept.addRange(values, 0, values.count);
+    return new Vector(leaf, entries, reps, defs, kept, ids);
+  }
+
   public Vector withoutDictionary() {
     if (ids == null) {
       return this;

@@ -57,19 +57,15 @@ public final class VectorBuilder {
   }
 
   public Vector build() {
-    ValueList kept = values;
     // A batch counts only the bytes in use, so much unused room would escape the memory budget.
-    if (values.bytes() < values.data.length / 2) {
-      kept = new ValueList(leaf.width(), values.count, values.bytes());
-      kept.addRange(values, 0, values.count);
-    }
     return new Vector(
-        leaf,
-        entries,
-        leaf.maxRep() == 0 ? null : Arrays.copyOf(reps, entries),
-        values.count == entries ? null : Arrays.copyOf(defs, entries),
-        kept,
-        null);
+            leaf,
+            entries,
+            leaf.maxRep() == 0 ? null : Arrays.copyOf(reps, entries),
+            values.count == entries ? null : Arrays.copyOf(defs, entries),
+            values,
+            null)
+        .trimmed();
   }
 
   public static List<Vector> build(List<VectorBuilder> builders) {

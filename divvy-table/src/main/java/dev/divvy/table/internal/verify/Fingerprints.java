@@ -1,5 +1,6 @@
 package dev.divvy.table.internal.verify;
 
+import dev.divvy.internal.key.Keys;
 import dev.divvy.table.internal.compute.Cast;
 import dev.divvy.table.internal.compute.Hash;
 import dev.divvy.table.internal.vector.ColumnBatch;
@@ -59,8 +60,8 @@ record Fingerprints(Projection columns, List<Field> common) implements Serializa
     Storage storage = field.storage();
     long salt =
         Hash.mix(
-            field.storedType().toString().hashCode(),
-            String.valueOf(field.conversion()).hashCode());
+            Keys.hash(field.storedType().toString()),
+            Keys.hash(String.valueOf(field.conversion())));
     if (storage != null) {
       return Hash.mix(
           Hash.mix(

@@ -6,6 +6,7 @@ import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.io.StagingArea;
 import dev.divvy.internal.layout.Goal;
 import dev.divvy.internal.layout.Layout;
+import dev.divvy.internal.layout.Ruler;
 import dev.divvy.internal.plan.Job;
 import dev.divvy.internal.plan.Origin;
 import dev.divvy.internal.plan.Plan;
@@ -41,6 +42,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -54,6 +56,8 @@ public final class Rewrite {
   /** What a write reports if it leaves the files as they are. */
   static final WriteReport.Choice UNCHANGED =
       new WriteReport.Choice(Strategy.KEEP, "no file needs rewriting");
+
+  private static final int MAX_UNCOUNTED_FILES = 10_000;
 
   /** A compressed file of this size is mostly inflated by the time that its turn comes. */
   private static final long LARGEST_READ_AHEAD = 512 << 10;
@@ -229,7 +233,8 @@ public final class Rewrite {
       if (rebalance.goal().unit() == Goal.Unit.BYTES) {
         return new TargetSizePlanner(rebalance, sizes, writer, job);
       }
-      Layout layout = sizes.rebalance(rebalance.goal());
+      Layout layout = Layout.rebalanceFilled(sizes.rows(), Ruler.ROWS, rebalance.goal());
+      sizes.report(layout);
       return new FileLayout.Fixed(
           sizes.regroup(rebalance.origin(), layout).then(writer.asStep(origin)),
           layout.strategy(),
@@ -245,9 +250,24 @@ public final class Rewrite {
               : "repartition packs whole keys of "
                   + ColumnNames.list(ColumnNames.of(repartition.by().columns()))
                   + " by their sizes";
-      return new FileLayout.Fixed(verb.apply(rows), Strategy.SHUFFLE, reason, false);
+      return new FileLayout.Fixed(
+          shuffled(repartition, rows, job), Strategy.SHUFFLE, reason, false);
     }
     return new FileLayout.Fixed(rows, Strategy.KEEP, "each partition is written as it is", false);
+  }
+
+  /** A partition costs something even if it gets no row, and so no file. */
+  private static Plan<RowRef> shuffled(Verb.Repartition verb, Plan<RowRef> rows, Job job) {
+    int wanted = verb.count().orElse(0);
+    if (wanted <= MAX_UNCOUNTED_FILES) {
+      return verb.apply(rows);
+    }
+    Sizes<RowRef> sizes = new Sizes<>(job.measure("measure", rows, BlockSizes.gauge()), job);
+    return new Verb.Repartition(
+            verb.origin(),
+            OptionalInt.of((int) Math.max(1, Math.min(wanted, sizes.totalRows()))),
+            verb.by())
+        .apply(sizes.held());
   }
 
   /**

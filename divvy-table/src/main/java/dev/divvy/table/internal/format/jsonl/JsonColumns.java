@@ -1,17 +1,20 @@
 package dev.divvy.table.internal.format.jsonl;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.divvy.table.internal.format.text.TextBatch;
 import dev.divvy.table.internal.format.text.TextBuilder;
 import dev.divvy.table.internal.value.JsonValues;
 import dev.divvy.table.internal.vector.ColumnBatch;
 import dev.divvy.table.internal.vector.Dictionary;
+import dev.divvy.table.internal.vector.Leaf;
 import dev.divvy.table.internal.vector.Projection;
 import dev.divvy.table.internal.vector.Storage;
-import dev.divvy.table.internal.vector.Vector;
+import dev.divvy.table.internal.vector.VectorBuilder;
 import dev.divvy.table.type.Column;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -24,20 +27,19 @@ final class JsonColumns {
   static ColumnBatch decode(TextBatch batch, Projection projection) {
     Members members = new Members(batch);
     int[] ids = idsOf(projection.picks(), members);
-    int[][] edges = new int[ids.length][2 * batch.rows()];
+    requireNonNull(batch.asJson()).requireRoomFor(ids.length);
+    int share = (int) batch.bytes() / (ids.length + 4);
+    int entries = Math.min(batch.rows(), share);
+    VectorBuilder[] out = new VectorBuilder[ids.length];
+    Arrays.setAll(out, i -> new VectorBuilder(new Leaf(1, 0, -1), entries, share + 4 * entries));
     for (int row = 0; row < batch.rows(); row++) {
       members.read(row);
       for (int i = 0; i < ids.length; i++) {
         boolean isValue = members.has(ids[i]) && batch.data()[members.valueStart(ids[i])] != 'n';
-        edges[i][2 * row] = isValue ? members.valueStart(ids[i]) : -1;
-        edges[i][2 * row + 1] = members.end(ids[i]);
+        out[i].addRow(batch.data(), isValue ? members.valueStart(ids[i]) : -1, members.end(ids[i]));
       }
     }
-    return ColumnBatch.ofText(
-        projection,
-        Storage.JSON,
-        pick -> Vector.ofText(batch.data(), edges[pick], batch.rows()),
-        batch);
+    return ColumnBatch.ofText(projection, Storage.JSON, pick -> out[pick].build(), batch);
   }
 
   private static int[] idsOf(List<Projection.Pick> picks, Members members) {

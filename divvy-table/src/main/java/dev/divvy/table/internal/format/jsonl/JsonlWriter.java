@@ -2,7 +2,6 @@ package dev.divvy.table.internal.format.jsonl;
 
 import dev.divvy.internal.plan.Task;
 import dev.divvy.report.Finding;
-import dev.divvy.table.internal.compute.Concat;
 import dev.divvy.table.internal.compute.JsonPrinter;
 import dev.divvy.table.internal.format.text.Encoding;
 import dev.divvy.table.internal.format.text.LineEnd;
@@ -14,6 +13,7 @@ import dev.divvy.table.internal.spi.FormatReader;
 import dev.divvy.table.internal.spi.FormatWriter;
 import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.internal.vector.ColumnBatch;
+import dev.divvy.table.internal.vector.Concat;
 import dev.divvy.table.internal.vector.Projection;
 import dev.divvy.table.internal.vector.RowBatch;
 import dev.divvy.table.option.Compression;

@@ -60,6 +60,11 @@ final class ChunkPages {
     return bytes;
   }
 
+  /** With the objects that describe each page. */
+  long footprint() {
+    return bytes + 512L * locations.size();
+  }
+
   /** Compresses a body, and gives it its header's sizes and checksum. */
   private ByteBuffer seal(PageHeader header, byte[] body, int from, int length) {
     ByteBuffer packed = Codecs.deflate(codec, body, from, length);

@@ -37,6 +37,25 @@ final class ChunkReader {
     this.decoder = new PageDecoder(leaf);
   }
 
+  /** How far a reader has come, in a page and among its values. It holds none of them. */
+  record Bookmark(Pages.Place place, int entry, int value) {}
+
+  Bookmark bookmark() {
+    return new Bookmark(pages.before(page), vector == null ? 0 : entry, value);
+  }
+
+  /** Goes on where another reader of the chunk has stopped. */
+  void resume(Bookmark bookmark) {
+    dictionary();
+    pages.seek(bookmark.place());
+    decoded = 1;
+    if (bookmark.entry() > 0) {
+      current();
+      entry = bookmark.entry();
+      value = bookmark.value();
+    }
+  }
+
   void skip(int rows) {
     int left = rows;
     // Where an entry is a row, whole pages can be passed over without being inflated.

@@ -49,11 +49,17 @@ final class ChunkWriter implements ChunkReader.Receiver {
 
   private final ChunkPages pages;
   private final int pageEntries;
-  private final long mostRows;
+
   private final @Nullable BloomFilterBuilder filter;
   private @Nullable List<KeyValue> keyValues;
 
-  /** Null once values are written plain. */
+  /**
+   * Whether the first page of values is still being filled, which will show whether a dictionary
+   * pays.
+   */
+  private boolean isUndecided;
+
+  /** Null while values are plain. */
   private @Nullable Dictionary dictionary;
 
   /** The dictionary's values, once a finished page refers to them. */
@@ -71,14 +77,8 @@ final class ChunkWriter implements ChunkReader.Receiver {
   private int entries;
   private int values;
 
-  /**
-   * Starts a chunk.
-   *
-   * @param store null if all rows come at once
-   * @param mostRows how many will come, as far as that is known
-   */
-  ChunkWriter(OutputFormat format, int index, @Nullable PageStore store, long mostRows) {
-    this.mostRows = mostRows;
+  /** Takes no store if the chunk will be written as soon as it is done. */
+  ChunkWriter(OutputFormat format, int index, @Nullable PageStore store) {
     this.leaf = format.schema().leaves.get(index);
     this.format = format;
     this.pageEntries =
@@ -87,14 +87,25 @@ final class ChunkWriter implements ChunkReader.Receiver {
     this.filter = format.indexes().hasBloomFilter(leaf) ? new BloomFilterBuilder() : null;
     this.pages = new ChunkPages(leaf, format.codec(), store);
     this.plain = new ValueList(leaf.width(), 0, 0);
-    this.dictionary = leaf.isBoolean() ? null : new Dictionary(leaf.width());
+    this.isUndecided = !leaf.isBoolean();
     ValueList categories = format.categories().get(index);
     this.categoryBytes = categories == null ? -1 : categories.bytes();
-    if (categories != null && dictionary != null) {
+    if (categories != null && isUndecided) {
       Vector all = new Vector(leaf.shape(), categories.count, null, null, categories, null);
-      dictionary.addAll(all, 0, all.entries, new int[all.entries], 0);
-      usedDictionary = dictionary.values;
+      Dictionary first = startDictionary();
+      first.addAll(all, 0, all.entries, new int[all.entries], 0);
+      usedDictionary = first.values;
     }
+  }
+
+  /** Takes the values of the open page into a dictionary. */
+  private Dictionary startDictionary() {
+    dictionary = new Dictionary(leaf.width());
+    isUndecided = false;
+    ids = grown(ids, values + 1);
+    dictionary.addAll(new Vector(leaf.shape(), values, null, null, plain, null), 0, values, ids, 0);
+    plain.clear();
+    return dictionary;
   }
 
   /** The bytes of the finished pages. */
@@ -104,7 +115,7 @@ final class ChunkWriter implements ChunkReader.Receiver {
 
   /** All the memory that it holds. */
   long footprint() {
-    return bytes()
+    return pages.footprint()
         + plain.footprint()
         + reps.length
         + defs.length
@@ -128,15 +139,8 @@ final class ChunkWriter implements ChunkReader.Receiver {
       keep(whole, vector.rows(), vector.valueCount(), bounds);
       return;
     }
-    if (dictionary != null
-        && entries == 0
-        && usedDictionary == null
-        && vector.ids == null
-        && vector.valueCount() >= MIN_PAGE_ENTRIES
-        && 2L * vector.entries >= Math.min(pageEntries, mostRows)
-        && Dictionary.areMostlyDistinct(
-            vector.values.slice(0, Math.min(pageEntries, vector.values.count)))) {
-      dictionary = null;
+    if (isUndecided && values == 0 && vector.ids != null) {
+      startDictionary();
     }
     long valueBytes = 1L + vector.values.bytes() / Math.max(1, vector.values.count);
     int step =
@@ -251,6 +255,7 @@ final class ChunkWriter implements ChunkReader.Receiver {
 
   /** The open page keeps its ids if its values would be too large for a page. */
   private void endDictionary() {
+    isUndecided = false;
     if (dictionary != null && dictionary.values.bytesOf(ids, 0, values) > PAGE_BYTES) {
       finishPage();
     }
@@ -268,6 +273,11 @@ final class ChunkWriter implements ChunkReader.Receiver {
   private void finishPage() {
     if (entries == 0) {
       return;
+    } else if (isUndecided && values > 0) {
+      isUndecided = false;
+      if (values < MIN_PAGE_ENTRIES || !Dictionary.areMostlyDistinct(plain)) {
+        startDictionary();
+      }
     }
     int idWidth =
         dictionary == null

@@ -11,8 +11,11 @@ import java.util.List;
  * own array, but small files have few of those. Threads may share it.
  */
 final class PageStore {
-  private static final int FIRST_SLAB = 16 << 10;
-  private static final int LARGEST_SLAB = 256 << 10;
+  private static final int FIRST_SLAB = 64 << 10;
+  private static final int LARGEST_SLAB = 2 << 20;
+
+  /** Small pages may still go into so many slabs before the last. */
+  private static final int OPEN_SLABS = 4;
 
   private final List<ByteBuffer> slabs = new ArrayList<>();
   private int current;
@@ -20,18 +23,22 @@ final class PageStore {
   /** A copy that lasts until {@link #clear}. */
   ByteBuffer keep(ByteBuffer page) {
     int length = page.remaining();
-    ByteBuffer room = length > LARGEST_SLAB / 4 ? ByteBuffer.allocate(length) : reserve(length);
+    ByteBuffer room = length > LARGEST_SLAB / 2 ? ByteBuffer.allocate(length) : reserve(length);
     return room.put(page).flip();
   }
 
   private synchronized ByteBuffer reserve(int length) {
-    while (current < slabs.size() && slabs.get(current).remaining() < length) {
-      current++;
+    int index = current;
+    while (index < slabs.size() && slabs.get(index).remaining() < length) {
+      index++;
     }
-    if (current == slabs.size()) {
-      slabs.add(ByteBuffer.allocate(current == 0 ? Math.max(FIRST_SLAB, length) : LARGEST_SLAB));
+    if (index == slabs.size()) {
+      slabs.add(
+          ByteBuffer.allocate(
+              Math.max(length, Math.min(LARGEST_SLAB, FIRST_SLAB << Math.min(index, 16)))));
     }
-    ByteBuffer slab = slabs.get(current);
+    current = Math.max(current, index - OPEN_SLABS);
+    ByteBuffer slab = slabs.get(index);
     ByteBuffer room = slab.slice(slab.position(), length);
     slab.position(slab.position() + length);
     return room;

@@ -51,6 +51,23 @@ final class Pages {
     return base + at;
   }
 
+  /** A place between two pages. */
+  record Place(long position, long entriesLeft) {}
+
+  /** The place before the page that was read last, or with null, after it. */
+  Place before(@Nullable Page last) {
+    return last == null
+        ? new Place(position(), entriesLeft)
+        : new Place(base + last.start, entriesLeft + last.entries());
+  }
+
+  void seek(Place place) {
+    buffer = new byte[0];
+    base = place.position();
+    at = 0;
+    entriesLeft = place.entriesLeft();
+  }
+
   /** Ends by the count of values, since some old writers understate the chunk's bytes. */
   boolean hasNext() {
     return entriesLeft > 0;

@@ -85,7 +85,7 @@ final class RowGroupBuilder {
 
   /** Whether it must be written now, however few rows are left for the next. */
   boolean isOverfull() {
-    return footprint >= FULL_FOOTPRINT * 3 / 2;
+    return footprint >= FULL_FOOTPRINT * 5 / 4;
   }
 
   /** Takes rows that are read later, with the size of their block and their size once decoded. */
@@ -125,10 +125,7 @@ final class RowGroupBuilder {
   private ChunkWriter encode(int leaf, @Nullable PageStore pages) {
     task.checkCancelled();
     ChunkWriter known = writers[leaf];
-    ChunkWriter writer =
-        known != null
-            ? known
-            : new ChunkWriter(format, leaf, pages, pages == null ? rows : Long.MAX_VALUE);
+    ChunkWriter writer = known != null ? known : new ChunkWriter(format, leaf, pages);
     ChunkReader.Receiver receiver = writer;
     for (OrderCheck check : order) {
       ChunkReader.Receiver next = receiver;
@@ -161,7 +158,13 @@ final class RowGroupBuilder {
     List<WrittenChunk> chunks;
     try {
       chunks =
-          task.mapAhead(Cursor.range(writers.length), leaf -> encode(leaf, null).finish())
+          task.mapAhead(
+                  Cursor.range(writers.length),
+                  leaf -> {
+                    FinishedChunk chunk = encode(leaf, null).finish();
+                    writers[leaf] = null;
+                    return chunk;
+                  })
               .map(finished -> finished.writeTo(out))
               .toList();
     } finally {

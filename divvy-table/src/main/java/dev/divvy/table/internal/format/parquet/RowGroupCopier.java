@@ -138,7 +138,7 @@ final class RowGroupCopier {
   }
 
   private FinishedChunk generate(int leaf) {
-    ChunkWriter writer = new ChunkWriter(format, leaf, null, ref.rows());
+    ChunkWriter writer = new ChunkWriter(format, leaf, null);
     for (int left = ref.rows(); left > 0; left -= 1 << 16) {
       writer.accept(ref.generate(leaf, ref.rows() - left, Math.min(left, 1 << 16)), null);
     }

@@ -1,5 +1,7 @@
 package dev.divvy.table.internal.format.parquet;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.divvy.table.internal.vector.Leaf;
 import java.util.List;
 import org.apache.parquet.format.ColumnOrder;
@@ -11,10 +13,19 @@ import org.jspecify.annotations.Nullable;
  * when a leaf is read.
  */
 final class RowGroupReader implements AutoCloseable {
+  private static final long USUAL_PAGE = 1 << 20;
+  private static final long MAX_OPEN_BYTES = 32 << 20;
+
   final RowGroupRef ref;
   final RowGroupInput input;
 
   private final @Nullable ChunkReader[] readers;
+
+  /**
+   * Null unless a page of every leaf would be too much to hold. Each is then read again when it is
+   * needed.
+   */
+  private final ChunkReader.@Nullable Bookmark @Nullable [] bookmarks;
 
   RowGroupReader(RowGroupRef ref) {
     this.ref = ref;
@@ -22,6 +33,22 @@ final class RowGroupReader implements AutoCloseable {
     this.input =
         new RowGroupInput(
             ref.file(), ref.group(), (double) readers.length / ref.file().schema.leaves.size());
+    long open = 0;
+    for (LeafSource source : ref.view().sources()) {
+      open +=
+          source.leaf() < 0
+              ? 0
+              : Math.min(USUAL_PAGE, input.meta.chunks.get(source.leaf()).inflatedBytes);
+    }
+    this.bookmarks =
+        open > MAX_OPEN_BYTES && ref.file().isTrusted
+            ? new ChunkReader.Bookmark[readers.length]
+            : null;
+  }
+
+  /** Whether it pays to take many rows at a time. */
+  boolean rereadsPages() {
+    return bookmarks != null;
   }
 
   /** Hands over one leaf's entries for the rows that follow those which are done. */
@@ -40,7 +67,11 @@ final class RowGroupReader implements AutoCloseable {
           && reader.transferUnopened(rows, receiver)) {
         return;
       }
-      reader.skip(ref.from());
+      if (bookmarks != null && done > 0) {
+        reader.resume(requireNonNull(bookmarks[leaf]));
+      } else {
+        reader.skip(ref.from());
+      }
     }
     Leaf wanted = ref.view().schema().leaves.get(leaf).shape();
     reader.transfer(
@@ -51,7 +82,11 @@ final class RowGroupReader implements AutoCloseable {
     if (ref.from() + done + rows == ref.group().rows()) {
       reader.requireEnd();
     }
-    readers[leaf] = done + rows == ref.rows() ? null : reader;
+    if (bookmarks != null) {
+      bookmarks[leaf] = reader.bookmark();
+    } else {
+      readers[leaf] = done + rows == ref.rows() ? null : reader;
+    }
   }
 
   /** What the footer says of a leaf's chunk beyond its values. */

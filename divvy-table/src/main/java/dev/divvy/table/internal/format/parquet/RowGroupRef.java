@@ -11,6 +11,7 @@ import dev.divvy.table.internal.vector.Vector;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiFunction;
 
 /**
  * Rows of a row group that still lie in their file. Slicing it and choosing columns read nothing.
@@ -21,6 +22,9 @@ record RowGroupRef(ParquetFile file, ParquetFile.Group group, int from, int rows
 
   /** Up to this many decoded bytes, one thread takes all of it while others take the next. */
   private static final long LARGEST_PIECE = 16 << 20;
+
+  /** How much is decoded at a time, where pages have to be read again for each. */
+  private static final long STRETCH_BYTES = 32 << 20;
 
   /** The same rows, weighed as they will be in memory. A few bytes on disk can be many there. */
   private record Piece(RowGroupRef ref)
@@ -96,14 +100,26 @@ record RowGroupRef(ParquetFile file, ParquetFile.Group group, int from, int rows
 
   @Override
   public Cursor<Batch<RowRef>> load() {
-    int step =
-        (int)
-            Math.max(
-                1, Math.min(MAX_BATCH_ROWS, (double) rows * Morsel.MAX_BYTES / decodedBytes()));
     RowGroupReader reader = new RowGroupReader(this);
-    return Cursor.range((rows - 1) / step + 1)
-        .map(batch -> read(reader, batch * step, Math.min(step, rows - batch * step)))
+    int step = Math.min(MAX_BATCH_ROWS, rowsIn(Morsel.MAX_BYTES));
+    int stretch = reader.rereadsPages() ? rowsIn(STRETCH_BYTES) : step;
+    return cut(rows, stretch, (done, count) -> read(reader, done, count))
+        .<Batch<RowRef>>flatMap(
+            batch ->
+                batch.rows() <= step
+                    ? Cursor.of(batch)
+                    : cut(batch.rows(), step, (first, count) -> batch.slice(first, first + count)))
         .onClose(reader::close);
+  }
+
+  private int rowsIn(long bytes) {
+    return (int) Math.max(1, Math.min(rows, (double) rows * bytes / decodedBytes()));
+  }
+
+  private static Cursor<Batch<RowRef>> cut(
+      int rows, int step, BiFunction<Integer, Integer, Batch<RowRef>> part) {
+    return Cursor.range((rows - 1) / step + 1)
+        .map(index -> part.apply(index * step, Math.min(step, rows - index * step)));
   }
 
   private Batch<RowRef> read(RowGroupReader reader, int done, int count) {
@@ -111,7 +127,8 @@ record RowGroupRef(ParquetFile file, ParquetFile.Group group, int from, int rows
     for (int leaf = 0; leaf < view.sources().size(); leaf++) {
       List<Vector> parts = new ArrayList<>();
       reader.transfer(leaf, done, count, (entries, whole) -> parts.add(entries.compact()));
-      vectors.add(Vector.concat(view.schema().leaves.get(leaf).shape(), parts));
+      Vector all = Vector.concat(view.schema().leaves.get(leaf).shape(), parts);
+      vectors.add(reader.rereadsPages() || !isWhole() ? all.trimmed() : all);
     }
     return ColumnBatch.ofLeaves(view.schema().batchFields(), vectors, count);
   }

@@ -1,8 +1,8 @@
 package dev.divvy.table.internal.format.text;
 
 import dev.divvy.internal.block.Batch;
-import dev.divvy.table.internal.compute.Concat;
 import dev.divvy.table.internal.vector.ColumnBatch;
+import dev.divvy.table.internal.vector.Concat;
 import dev.divvy.table.internal.vector.JsonRecords;
 import dev.divvy.table.internal.vector.Projection;
 import dev.divvy.table.internal.vector.RowBatch;

@@ -1,10 +1,8 @@
-package dev.divvy.table.internal.compute;
+package dev.divvy.table.internal.vector;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.divvy.table.internal.value.Swar;
-import dev.divvy.table.internal.vector.ValueList;
-import dev.divvy.table.internal.vector.Vector;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
