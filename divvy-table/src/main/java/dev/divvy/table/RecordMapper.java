@@ -38,6 +38,11 @@ final class RecordMapper<R extends Record> implements Serializable {
     this.type = type;
   }
 
+  /** The names of those that it reads. */
+  List<String> columns() {
+    return components.stream().map(Component::column).toList();
+  }
+
   private Constructor<R> constructor() throws NoSuchMethodException {
     Constructor<R> canonical = constructor;
     if (canonical == null) {

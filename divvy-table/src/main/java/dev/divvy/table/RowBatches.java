@@ -50,11 +50,15 @@ final class RowBatches {
                 });
   }
 
-  /** Makes rows that only point into their batch, for a next step that keeps none of them. */
-  static Action<RowRef, Cursor<Block<Row>>> viewing(Schema schema) {
+  /**
+   * Makes rows of some columns that only point into their batch, for a next step that keeps none of
+   * them.
+   */
+  static Action<RowRef, Cursor<Block<Row>>> viewing(Projection needed) {
+    Schema schema = Schema.of(needed.columns());
     return (partition, blocks, task) ->
         blocks
-            .<RowBatch>flatMap(RowBatch::load)
+            .<ColumnBatch>flatMap(needed::decode)
             .map(
                 batch -> {
                   LazyColumns columns = new LazyColumns(batch, schema.columns());

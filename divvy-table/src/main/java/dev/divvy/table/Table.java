@@ -324,12 +324,15 @@ public final class Table {
    */
   public <R extends Record> Partitioned<R> as(Class<R> type) {
     Origin origin = Internals.declare(divvy, "as", Role.OTHER);
+    Schema schema = schema();
+    RecordMapper<R> mapper = new RecordMapper<>(type, schema);
+    Projection needed =
+        Projection.keeping(
+            schema.columns(),
+            mapper.columns().stream().mapToInt(schema::indexOf).distinct().toArray());
     return Internals.from(
         divvy,
-        RowStep.map(
-            plan().then(Step.unseen(RowBatches.viewing(schema()))),
-            origin,
-            new RecordMapper<>(type, schema())::map));
+        RowStep.map(plan().then(Step.unseen(RowBatches.viewing(needed))), origin, mapper::map));
   }
 
   public long count() {

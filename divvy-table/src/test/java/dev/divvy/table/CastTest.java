@@ -3,6 +3,7 @@ package dev.divvy.table;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.core.io.NumberOutput;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.MathContext;
@@ -11,6 +12,7 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Collectors;
@@ -49,6 +51,7 @@ class CastTest extends TableFixture {
       case "decimal(9,2)" -> BigDecimal.valueOf(number(29), 2);
       case "decimal(18,18)" -> BigDecimal.valueOf(number(59), 18);
       case "decimal(30,4)" -> BigDecimal.valueOf(number(64), 4);
+      case "decimal(38,25)" -> BigDecimal.valueOf(number(64), 10 + random.nextInt(16)).setScale(25);
       case "date" -> LocalDate.ofEpochDay(number(24));
       case "time" -> LocalTime.ofInstant(moment(), ZoneOffset.UTC);
       case "timestamp" -> moment();
@@ -72,6 +75,7 @@ class CastTest extends TableFixture {
         "decimal(9,2)",
         "decimal(18,18)",
         "decimal(30,4)",
+        "decimal(38,25)",
         "date",
         "time",
         "timestamp",
@@ -118,6 +122,26 @@ class CastTest extends TableFixture {
     table("in.jsonl", records).write().parquet(folder.path("out.parquet"));
 
     assertThat(open("out.parquet").rows().map(row -> row.get("v")).collect()).isEqualTo(values);
+  }
+
+  @Test
+  void aDoubleIsPrintedWithItsFewestDigits() throws IOException {
+    List<Row> rows = new ArrayList<>();
+    for (int i = 0; i < 30_000; i++) {
+      double near = i % 2 == 0 ? Math.pow(10, i % 13 - 4) : Math.scalb(1.0, i % 37 - 11);
+      double value =
+          switch (i % 5) {
+            case 0 -> near + (random.nextInt(9) - 4) * Math.ulp(near);
+            case 1 -> number(53) / Math.pow(10, random.nextInt(18));
+            case 2 -> near * number(20) / 1024;
+            default -> near * random.nextGaussian();
+          };
+      rows.add(Row.of(value));
+    }
+
+    assertThat(saved(Table.of(divvy, Schema.parse("v double"), rows), ".csv").lines().skip(1))
+        .isEqualTo(
+            rows.stream().map(row -> NumberOutput.toString((Double) row.get(0), true)).toList());
   }
 
   @Test

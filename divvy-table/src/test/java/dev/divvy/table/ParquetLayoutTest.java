@@ -153,13 +153,13 @@ class ParquetLayoutTest extends ParquetFixture {
   @Test
   void aShortTailJoinsTheFullRowGroupBeforeIt() throws IOException {
     ParquetJava.write(in(0), ID, numbered(50_000, i -> list(7L)), writer -> writer);
-    for (int file = 1; file < 45; file++) {
+    for (int file = 1; file < 12; file++) {
       Files.copy(Path.of(in(0)), Path.of(in(file)));
     }
 
     assertThat(ParquetJava.footer(merged(input())).getRow_groups())
         .extracting(RowGroup::getNum_rows)
-        .containsExactly(1_050_000L, 1_200_000L);
+        .containsExactly(250_000L, 350_000L);
   }
 
   @Test

@@ -149,7 +149,7 @@ public final class Keys {
     return Arrays.asList(values);
   }
 
-  static long mix(long bits) {
+  public static long mix(long bits) {
     long x = (bits ^ bits >>> 32) * ODD;
     x = (x ^ x >>> 29) * ODD;
     return x ^ x >>> 32;

@@ -150,6 +150,38 @@ final class Digits {
     return Math.abs((double) (floor - unscaled) + (scaled - (double) floor) + lost) < 0.499_999;
   }
 
+  /** How many places after the point give 17 digits, for a number from 0.001 up to 10 million. */
+  static int placesFor17(double number) {
+    int places = 16 - (Math.getExponent(number) * 1233 >> 12);
+    return number * EXACT_POWERS[places] >= 1e17 ? places - 1 : places;
+  }
+
+  /**
+   * Of the numbers with so many places that give this double back, the one with the fewest digits,
+   * without its point. It is -1 where that is too close to call.
+   */
+  static long shortest(double number, int places) {
+    double power = EXACT_POWERS[places];
+    double scaled = number * power;
+    double lost = Math.fma(number, power, -scaled);
+    double reach = Math.ulp(number) / 2 * power;
+    // The product is an even whole number, and what it lost is exact.
+    long hundreds = (long) scaled / 100 * 100;
+    double rest = (double) ((long) scaled - hundreds) + lost;
+    double byHundred = Math.abs(rest - 100 * Math.rint(rest * 0.01));
+    double byTen = Math.abs(rest - 10 * Math.rint(rest * 0.1));
+    double step = byHundred < reach ? 100 : byTen < reach ? 10 : 1;
+    double nearest = step * Math.rint(rest / step);
+    boolean isClose =
+        Math.abs(byHundred - reach) < 1e-6
+            || Math.abs(byTen - reach) < 1e-6
+            || Math.abs(Math.abs(rest - nearest) - step / 2) < 1e-6;
+    // Below a power of two the doubles lie closer, which matters unless the number is exact.
+    return isClose || (Double.doubleToRawLongBits(number) << 12 == 0 && rest != nearest)
+        ? -1
+        : hundreds + (long) nearest;
+  }
+
   /** The reverse of {@link #valueOf}, for a number below 100 million. */
   static long eightOf(int number) {
     long fours = number / 10_000 | (long) (number % 10_000) << 32;

@@ -34,8 +34,23 @@ public final class Hash {
       addLevelled(vector, ofValues(vector.values), salt, hashes);
     } else if (vector.ids != null) {
       addIds(vector.ids, ofValues(vector.values), salt, hashes);
+    } else if (vector.values.width == 4 || vector.values.width == 8) {
+      addNumbers(vector.values, salt, hashes);
     } else {
       addPlain(vector.values, salt, hashes);
+    }
+  }
+
+  private static void addNumbers(ValueList values, long salt, long[] hashes) {
+    byte[] data = values.data;
+    int width = values.width;
+    for (int row = 0, at = values.base(); row < hashes.length; row++, at += width) {
+      hashes[row] =
+          mix(
+              hashes[row] + salt,
+              width == 8
+                  ? Swar.at(data, at)
+                  : 4L << 56 | Integer.toUnsignedLong((int) ValueList.INTS.get(data, at)));
     }
   }
 

@@ -13,6 +13,8 @@ enum Spelling {
   INTEGER,
   FLOATING,
   DATE,
+  /** A decimal as big-endian bytes. */
+  WIDE_DECIMAL,
   /** A time or a timestamp. */
   MOMENT,
   OTHER;
@@ -26,6 +28,8 @@ enum Spelling {
           case INTEGER ->
               leaf.storedType() == Type.DATE ? DATE : storage.unitNanos() > 0 ? MOMENT : INTEGER;
           case FLOATING -> storage.width() > 2 ? FLOATING : OTHER;
+          case INT96 -> MOMENT;
+          case BYTES -> leaf.storedType() instanceof Type.Decimal ? WIDE_DECIMAL : OTHER;
           default -> OTHER;
         };
   }

@@ -26,6 +26,7 @@ final class TextParser {
 
   final Digits digits = new Digits();
 
+  private final byte[] wide = new byte[32];
   private final Type type;
   private final Storage storage;
   private final Spelling spelling;
@@ -38,7 +39,10 @@ final class TextParser {
   TextParser(Field leaf) {
     this.type = leaf.storedType();
     this.storage = requireNonNull(leaf.storage());
-    this.spelling = type == Type.FLOAT ? Spelling.OTHER : Spelling.of(leaf);
+    this.spelling =
+        type == Type.FLOAT || storage.physical() == Storage.Physical.INT96
+            ? Spelling.OTHER
+            : Spelling.of(leaf);
     this.scale = type instanceof Type.Decimal decimal ? decimal.scale() : 0;
     this.limit =
         Digits.power(
@@ -56,20 +60,48 @@ final class TextParser {
       case FLOATING -> parseDouble(text, from, to);
       case DATE -> to - from == DATE_LENGTH ? parseDate(text, from) : NONE;
       case MOMENT -> parseMoment(text, from, to);
-      case OTHER -> NONE;
+      case WIDE_DECIMAL, OTHER -> NONE;
     };
   }
 
   /** Adds values for as long as they are usual, and returns the index of the first that is not. */
   int parseAll(ValueList texts, int first, ValueList out) {
     int index = first;
-    for (long bits;
-        index < texts.count
-            && (bits = parse(texts.data, texts.start(index), texts.end(index))) != NONE;
-        index++) {
-      out.addNumber(bits);
+    while (index < texts.count && add(texts.data, texts.start(index), texts.end(index), out)) {
+      index++;
     }
     return index;
+  }
+
+  /** Adds a value if it is usual. */
+  boolean add(byte[] text, int from, int to, ValueList out) {
+    if (spelling == Spelling.WIDE_DECIMAL) {
+      return addWideDecimal(text, from, to, out);
+    }
+    long bits = parse(text, from, to);
+    if (bits != NONE) {
+      out.addNumber(bits);
+    }
+    return bits != NONE;
+  }
+
+  /** Takes digits that fit a long, and scales them in 128 bits. */
+  private boolean addWideDecimal(byte[] text, int from, int to, ValueList out) {
+    if (out.width < 0
+        || out.width > 16
+        || !digits.scan(text, from, to)
+        || !digits.fitsLong()
+        || digits.isNegativeZero()
+        || digits.scale > scale
+        || scale - digits.scale > Digits.MAX_COUNT
+        || digits.whole + scale > ((Type.Decimal) type).precision()) {
+      return false;
+    }
+    long factor = Digits.power(scale - digits.scale);
+    ValueList.LONGS.set(wide, 0, Long.reverseBytes(Math.multiplyHigh(digits.signed(), factor)));
+    ValueList.LONGS.set(wide, 8, Long.reverseBytes(digits.signed() * factor));
+    out.add(wide, 16 - out.width, 16);
+    return true;
   }
 
   private static long parseBoolean(byte[] text, int from, int length) {

@@ -15,7 +15,13 @@ import java.time.LocalDate;
 /** Prints the usual values of one leaf exactly as {@link ValueText#format} would. */
 final class TextPrinter {
   /** What a value may take, with the bytes that are written past its end. */
-  private static final int ROOM = 64;
+  private static final int ROOM = 80;
+
+  private static final int MAX_SCALE = 38;
+  private static final long JULIAN_DAY_OF_EPOCH = 2_440_588;
+
+  /** So many days from the epoch always fit a long of nanoseconds. */
+  private static final long MAX_DAYS = 100_000;
 
   private static final long FIRST_DAY = LocalDate.of(0, 3, 1).toEpochDay();
   private static final long LAST_DAY = LocalDate.of(9999, 12, 31).toEpochDay();
@@ -36,7 +42,7 @@ final class TextPrinter {
     this.type = leaf.storedType();
     this.storage = requireNonNull(leaf.storage());
     this.scale = type instanceof Type.Decimal decimal ? decimal.scale() : 0;
-    this.spelling = scale > Digits.MAX_COUNT ? Spelling.OTHER : Spelling.of(leaf);
+    this.spelling = scale > MAX_SCALE ? Spelling.OTHER : Spelling.of(leaf);
     this.perSecond = 1_000_000_000 / Math.max(1, storage.unitNanos());
     this.quotes = asJson && (spelling == Spelling.DATE || spelling == Spelling.MOMENT) ? 1 : 0;
   }
@@ -44,10 +50,39 @@ final class TextPrinter {
   /** Adds values for as long as they are usual, and returns the index of the first that is not. */
   int printAll(ValueList values, int first, ValueList out) {
     int index = first;
-    while (spelling != Spelling.OTHER && index < values.count && print(values.number(index), out)) {
+    while (spelling != Spelling.OTHER
+        && index < values.count
+        && print(values.data, values.start(index), values.end(index), out)) {
       index++;
     }
     return index;
+  }
+
+  /** Adds a value as it is stored, or returns false. */
+  boolean print(byte[] bytes, int from, int to, ValueList out) {
+    if (spelling == Spelling.WIDE_DECIMAL) {
+      return printWideDecimal(bytes, from, to, out);
+    } else if (to - from != 12) {
+      return spelling != Spelling.OTHER && print(ValueList.number(bytes, from, to - from), out);
+    }
+    long day = ValueList.number(bytes, from + 8, 4) - JULIAN_DAY_OF_EPOCH;
+    long nanos = Swar.at(bytes, from);
+    return Math.abs(day) < MAX_DAYS
+        && nanos >= 0
+        && nanos < 86_400 * perSecond
+        && print(86_400 * perSecond * day + nanos, out);
+  }
+
+  /** Most of them fit a long. */
+  private boolean printWideDecimal(byte[] bytes, int from, int to, ValueList out) {
+    long unscaled = from == to ? 0 : bytes[from];
+    for (int at = from + 1; at < to; at++) {
+      if (unscaled << 8 >> 8 != unscaled) {
+        return false;
+      }
+      unscaled = unscaled << 8 | (bytes[at] & 0xFF);
+    }
+    return print(unscaled, out);
   }
 
   /** Adds the value that has these bits, or returns false. */
@@ -59,7 +94,7 @@ final class TextPrinter {
     int end =
         switch (spelling) {
           case BOOLEAN -> printBoolean(bits == 0 ? 0 : 1, into, at);
-          case INTEGER ->
+          case INTEGER, WIDE_DECIMAL ->
               bits < 0 && (storage.isUnsigned() || bits == Long.MIN_VALUE)
                   ? -1
                   : printDecimal(bits, scale, into, at);
@@ -87,26 +122,32 @@ final class TextPrinter {
     if (scale == 0) {
       return Digits.print(size, into, at);
     }
-    long whole = size / Digits.power(scale);
+    long unit = Digits.power(Math.min(scale, Digits.MAX_COUNT));
+    long whole = scale > Digits.MAX_COUNT ? 0 : size / unit;
     at = Digits.print(whole, into, at);
     into[at] = '.';
-    return Digits.print(size - whole * Digits.power(scale), scale, into, at + 1);
+    return Digits.print(size - whole * unit, scale, into, at + 1);
   }
 
   private int printFloating(long bits, byte[] into, int from) {
     double value =
         storage.width() == 4 ? Float.intBitsToFloat((int) bits) : Double.longBitsToDouble(bits);
-    // Only one number of up to 15 digits gives a certain double, so without its zeros it is the
-    // shortest.
-    double unscaled = Math.rint(value * 1e8);
-    if (storage.width() == 8
-        && Math.abs(value) >= 1e-3
-        && Math.abs(value) < 1e7
-        && unscaled / 1e8 == value) {
-      int end = printDecimal((long) unscaled, 8, into, from);
-      return end
-          - (Long.numberOfLeadingZeros(Swar.at(into, end - 8) ^ Swar.pattern((byte) '0') | 1)
-              >>> 3);
+    double size = Math.abs(value);
+    int places = storage.width() == 8 && size >= 1e-3 && size < 1e7 ? Digits.placesFor17(size) : 0;
+    long shortest = places == 0 ? -1 : Digits.shortest(size, places);
+    if (shortest >= 0) {
+      int end = printDecimal(value < 0 ? -shortest : shortest, places, into, from);
+      for (int zeros = 8; zeros == 8; end -= zeros) {
+        zeros =
+            end - from < 8
+                ? 0
+                : Long.numberOfLeadingZeros(Swar.at(into, end - 8) ^ Swar.pattern((byte) '0'))
+                    >>> 3;
+      }
+      while (into[end - 1] == '0') {
+        end--;
+      }
+      return into[end - 1] == '.' ? end + 1 : end;
     } else if (!Double.isFinite(value)) {
       return -1;
     }
@@ -158,7 +199,7 @@ final class TextPrinter {
         at,
         Digits.eightOf(second / 3600 * 1_000_000 + second / 60 % 60 * 1000 + second % 60) | TIME);
     at += 8;
-    long fraction = (units - seconds * perSecond) * storage.unitNanos();
+    long fraction = (units - seconds * perSecond) * Math.max(1, storage.unitNanos());
     if (fraction != 0) {
       into[at] = '.';
       at = Digits.print(fraction, 9, into, at + 1);

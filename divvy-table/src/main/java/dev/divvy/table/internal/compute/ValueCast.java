@@ -122,19 +122,16 @@ final class ValueCast {
         out.add(bytes, start, end);
       }
     } else if (parser == null) {
-      return printer != null
-          && !isFromText
-          && printer.print(ValueList.number(bytes, start, end - start), out);
+      return printer != null && !isFromText && printer.print(bytes, start, end, out);
     } else if (printer != null
         && from.type() instanceof Type.Decimal
         && parser.digits.scan(bytes, start, end)) {
       out.add(bytes, start, end); // It keeps its own number of places.
+    } else if (printer == null) {
+      return parser.add(bytes, start + quote, end - quote, out);
     } else {
       long bits = parser.parse(bytes, start + quote, end - quote);
-      if (bits == TextParser.NONE || printer != null) {
-        return bits != TextParser.NONE && requireNonNull(printer).print(bits, out);
-      }
-      out.addNumber(bits);
+      return bits != TextParser.NONE && printer.print(bits, out);
     }
     return true;
   }

@@ -24,6 +24,11 @@ public interface RowBatch extends Batch<RowRef>, Projection.Projectable {
   /** Decodes these columns and no others. Each keeps its type, but may have any storage. */
   ColumnBatch decode(Projection columns);
 
+  /** A hash of each row's bytes and of their dialect, or null unless rows are records of text. */
+  default long @Nullable [] hashRecords() {
+    return null;
+  }
+
   /** Null unless each row is one JSON value. */
   default @Nullable JsonRecords asJson() {
     return null;

@@ -29,6 +29,7 @@ import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -115,6 +116,10 @@ public final class Comparer {
   }
 
   public Result run() {
+    OptionalLong same = ordered ? OptionalLong.empty() : SameRecords.count(a, b);
+    if (same.isPresent()) {
+      return new Result(same.getAsLong(), same.getAsLong(), 0, 0, Optional.empty());
+    }
     Stream.of(a, b)
         .flatMap(table -> table.scans().stream())
         .forEach(scan -> scan.rows().allowRereading());
@@ -293,19 +298,19 @@ public final class Comparer {
   /** The sum of the hashes in each bucket. */
   private static final class Sums implements Serializable {
     final long[] ofBucket = new long[BUCKETS];
-    final long[] rowsOfBucket = new long[BUCKETS];
+
     long rows;
 
     Sums add(long hash) {
       ofBucket[bucketOf(hash)] += Hash.mix(hash, 0);
-      rowsOfBucket[bucketOf(hash)]++;
+
       rows++;
       return this;
     }
 
     Sums addAll(Sums more) {
       Arrays.setAll(ofBucket, i -> ofBucket[i] + more.ofBucket[i]);
-      Arrays.setAll(rowsOfBucket, i -> rowsOfBucket[i] + more.rowsOfBucket[i]);
+
       rows += more.rows;
       return this;
     }
@@ -313,7 +318,7 @@ public final class Comparer {
     BitSet unlike(Sums other) {
       BitSet unlike = new BitSet();
       IntStream.range(0, BUCKETS)
-          .filter(i -> ofBucket[i] != other.ofBucket[i] || rowsOfBucket[i] != other.rowsOfBucket[i])
+          .filter(i -> ofBucket[i] != other.ofBucket[i])
           .forEach(unlike::set);
       return unlike;
     }

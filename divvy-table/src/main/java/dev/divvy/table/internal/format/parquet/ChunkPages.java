@@ -67,7 +67,10 @@ final class ChunkPages {
 
   /** Compresses a body, and gives it its header's sizes and checksum. */
   private ByteBuffer seal(PageHeader header, byte[] body, int from, int length) {
-    ByteBuffer packed = Codecs.deflate(codec, body, from, length);
+    boolean hasIds =
+        header.isSetData_page_header()
+            && header.getData_page_header().getEncoding() == Encoding.RLE_DICTIONARY;
+    ByteBuffer packed = Codecs.deflate(codec, body, from, length, hasIds);
     header
         .setUncompressed_page_size(length)
         .setCompressed_page_size(packed.limit())

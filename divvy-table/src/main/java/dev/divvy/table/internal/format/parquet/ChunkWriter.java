@@ -22,12 +22,18 @@ import org.jspecify.annotations.Nullable;
  * compressed, if it is whole and large enough to be worth keeping.
  */
 final class ChunkWriter implements ChunkReader.Receiver {
-  private static final int PAGE_ENTRIES = 20_000;
+  private static final int PAGE_ENTRIES = 20_480;
 
   /** Of all leaves' open pages together, so that wide rows make shorter pages. */
-  private static final int OPEN_ENTRIES = 1 << 20;
+  private static final int OPEN_ENTRIES = 3 << 20;
 
-  private static final int MIN_PAGE_ENTRIES = 500;
+  private static final int OPEN_BYTES = 8 << 20;
+
+  private static final int MIN_PAGE_ENTRIES = 512;
+
+  /** Readers unpack ids in blocks, and are slower on a page that ends inside one. */
+  private static final int ALIGNMENT = 32;
+
   private static final int PAGE_BYTES = 1 << 20;
   private static final int DICTIONARY_BYTES = 1 << 20;
   private static final int SMALLEST_KEPT_PAGE = 8 << 10;
@@ -49,6 +55,7 @@ final class ChunkWriter implements ChunkReader.Receiver {
 
   private final ChunkPages pages;
   private final int pageEntries;
+  private final int pageBytes;
 
   private final @Nullable BloomFilterBuilder filter;
   private @Nullable List<KeyValue> keyValues;
@@ -72,7 +79,7 @@ final class ChunkWriter implements ChunkReader.Receiver {
   private byte[] reps = new byte[0];
   private byte[] defs = new byte[0];
   private int[] ids = new int[0];
-  private final ValueList plain;
+  private ValueList plain;
   private boolean hasNulls;
   private int entries;
   private int values;
@@ -83,7 +90,13 @@ final class ChunkWriter implements ChunkReader.Receiver {
     this.format = format;
     this.pageEntries =
         Math.max(
-            MIN_PAGE_ENTRIES, Math.min(PAGE_ENTRIES, OPEN_ENTRIES / format.schema().leaves.size()));
+                MIN_PAGE_ENTRIES,
+                Math.min(PAGE_ENTRIES, OPEN_ENTRIES / format.schema().leaves.size()))
+            / ALIGNMENT
+            * ALIGNMENT;
+    this.pageBytes =
+        Math.max(
+            8 * MIN_PAGE_ENTRIES, Math.min(PAGE_BYTES, OPEN_BYTES / format.schema().leaves.size()));
     this.filter = format.indexes().hasBloomFilter(leaf) ? new BloomFilterBuilder() : null;
     this.pages = new ChunkPages(leaf, format.codec(), store);
     this.plain = new ValueList(leaf.width(), 0, 0);
@@ -104,7 +117,7 @@ final class ChunkWriter implements ChunkReader.Receiver {
     isUndecided = false;
     ids = grown(ids, values + 1);
     dictionary.addAll(new Vector(leaf.shape(), values, null, null, plain, null), 0, values, ids, 0);
-    plain.clear();
+    plain = new ValueList(leaf.width(), 0, 0);
     return dictionary;
   }
 
@@ -132,6 +145,12 @@ final class ChunkWriter implements ChunkReader.Receiver {
 
   @Override
   public void accept(Vector vector, @Nullable Page whole) {
+    if (isUndecided
+        && entries == 0
+        && vector.ids == null
+        && (2 * vector.valueCount() >= pageEntries || 2 * vector.values.bytes() >= pageBytes)) {
+      isUndecided = mayPay(vector.values.slice(0, Math.min(pageEntries, vector.values.count)));
+    }
     if (whole != null && vector.valueCount() > 0 && isWorthKeeping(whole)) {
       MinMaxStats bounds = new MinMaxStats(leaf);
       bounds.add(vector.values, null, vector.valueCount());
@@ -144,17 +163,36 @@ final class ChunkWriter implements ChunkReader.Receiver {
     }
     long valueBytes = 1L + vector.values.bytes() / Math.max(1, vector.values.count);
     int step =
-        (int) Math.max(1, Math.min(Math.min(STEP_ENTRIES, pageEntries), STEP_BYTES / valueBytes));
+        (int) Math.max(1, Math.min(STEP_ENTRIES, Math.min(STEP_BYTES, pageBytes) / valueBytes));
     for (int from = 0, to, value = 0; from < vector.entries; from = to) {
       if (vector.startsRow(from)) {
         checkLimits();
       }
-      to = Math.min(vector.entries, from + step);
-      while (to < vector.entries && !vector.startsRow(to)) {
-        to++;
-      }
+      to =
+          endOfStep(
+              vector, from, entries < pageEntries ? Math.min(step, pageEntries - entries) : 1);
       value += append(vector, from, to, value);
     }
+  }
+
+  /** Whether a dictionary is worth a try. */
+  private static boolean mayPay(ValueList first) {
+    return first.count < MIN_PAGE_ENTRIES || !Dictionary.areMostlyDistinct(first);
+  }
+
+  /** A step ends with a row and, if one is near, where the page could end too. */
+  private int endOfStep(Vector vector, int from, int step) {
+    int to = Math.min(vector.entries, from + step);
+    int patience = step < ALIGNMENT && entries < pageEntries - ALIGNMENT ? to : to + STEP_ENTRIES;
+    while (to < vector.entries
+        && (!vector.startsRow(to) || (to < patience && !isAligned(entries + to - from)))) {
+      to++;
+    }
+    return to;
+  }
+
+  private static boolean isAligned(int count) {
+    return count % ALIGNMENT == 0;
   }
 
   @Override
@@ -178,7 +216,6 @@ final class ChunkWriter implements ChunkReader.Receiver {
   }
 
   private void keep(Page page, int rows, int count, MinMaxStats bounds) {
-    endDictionary();
     finishPage();
     pages.addCopy(page, rows, count, bounds);
   }
@@ -191,6 +228,8 @@ final class ChunkWriter implements ChunkReader.Receiver {
             && ((leaf.maxDef() > 0 && first.getDefinition_level_encoding() != Encoding.RLE)
                 || (leaf.maxRep() > 0 && first.getRepetition_level_encoding() != Encoding.RLE));
     return !page.hasIds()
+        && dictionary == null
+        && !isUndecided
         && categoryBytes < 0
         && page.codec == format.codec()
         && page.end - page.body >= SMALLEST_KEPT_PAGE
@@ -248,7 +287,9 @@ final class ChunkWriter implements ChunkReader.Receiver {
         && dictionary.values.bytes() - Math.max(0, categoryBytes) > DICTIONARY_BYTES) {
       endDictionary();
     }
-    if (entries >= pageEntries || plain.bytes() >= PAGE_BYTES) {
+    int patience = isAligned(entries) ? 1 : 2;
+    if (entries >= patience * pageEntries
+        || plain.bytes() >= Math.min(PAGE_BYTES, patience * pageBytes)) {
       finishPage();
     }
   }
@@ -275,7 +316,7 @@ final class ChunkWriter implements ChunkReader.Receiver {
       return;
     } else if (isUndecided && values > 0) {
       isUndecided = false;
-      if (values < MIN_PAGE_ENTRIES || !Dictionary.areMostlyDistinct(plain)) {
+      if (mayPay(plain)) {
         startDictionary();
       }
     }

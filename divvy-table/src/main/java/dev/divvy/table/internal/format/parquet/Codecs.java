@@ -148,8 +148,13 @@ final class Codecs {
     return done == size;
   }
 
-  /** What it returns lasts until the thread calls it again. */
-  static ByteBuffer deflate(CompressionCodec codec, byte[] bytes, int from, int length) {
+  /**
+   * What it returns lasts until the thread calls it again.
+   *
+   * @param arePacked whether the bytes are packed ids, in which a longer search finds nothing
+   */
+  static ByteBuffer deflate(
+      CompressionCodec codec, byte[] bytes, int from, int length, boolean arePacked) {
     try {
       return switch (codec) {
         case SNAPPY ->
@@ -162,8 +167,10 @@ final class Codecs {
                 into ->
                     with(
                         ZSTD_WRITERS,
-                        () -> new ZstdCompressCtx().setLevel(Zstd.defaultCompressionLevel()),
-                        zstd -> zstd.compressByteArray(into, 0, into.length, bytes, from, length)));
+                        ZstdCompressCtx::new,
+                        zstd ->
+                            zstd.setLevel(arePacked ? 1 : Zstd.defaultCompressionLevel())
+                                .compressByteArray(into, 0, into.length, bytes, from, length)));
         case LZ4_RAW -> {
           Lz4Compressor lz4 = new Lz4Compressor();
           yield deflate(

@@ -86,6 +86,10 @@ final class FileWriter implements Sink {
                 new WrittenChunk(chunk.chunk(), chunk.columnIndex(), chunk.offsetIndex(), null)));
   }
 
+  long rows() {
+    return groups.stream().mapToLong(RowGroup::getNum_rows).sum();
+  }
+
   void finish() {
     for (WrittenChunk chunk : chunks) {
       if (chunk.columnIndex() != null) {
@@ -104,8 +108,7 @@ final class FileWriter implements Sink {
       }
     }
     FileMetaData footer =
-        new FileMetaData(
-                1, List.of(), groups.stream().mapToLong(RowGroup::getNum_rows).sum(), groups)
+        new FileMetaData(1, List.of(), rows(), groups)
             .setCreated_by(format.isFromParquetMr() ? CREATED_LIKE_PARQUET_MR : CREATED_BY)
             .setKey_value_metadata(
                 format.entries().isEmpty()

@@ -133,13 +133,16 @@ final class MinMaxStats {
     add(both.copyOf(0), both.copyOf(1));
   }
 
-  /** Where these differ, they tell which of two values is less. Only those of bytes ever do. */
+  /** Where these differ, they tell which of two values is less. */
   private long prefix(ValueList values, int slot) {
     int at = values.start(slot);
     int length = values.end(slot) - at;
-    return order != Order.BYTES || length == 0
-        ? Long.MIN_VALUE
-        : Long.reverseBytes(Swar.first(values.data, at, length)) ^ Long.MIN_VALUE;
+    boolean isComparable =
+        length > 0 && (order == Order.BYTES || (order == Order.DECIMAL && values.width > 0));
+    return isComparable
+        ? Long.reverseBytes(Swar.first(values.data, at, length))
+            ^ (order == Order.BYTES ? Long.MIN_VALUE : 0)
+        : Long.MIN_VALUE;
   }
 
   private long flippedIfNegative() {
@@ -212,6 +215,10 @@ final class MinMaxStats {
   private int compare(byte[] a, int aFrom, int aTo, byte[] b, int bFrom, int bTo) {
     if (order == Order.BYTES) {
       return Arrays.compareUnsigned(a, aFrom, aTo, b, bFrom, bTo);
+    } else if (order == Order.DECIMAL && leaf.width() > 0) {
+      return a[aFrom] != b[bFrom]
+          ? a[aFrom] - b[bFrom]
+          : Arrays.compareUnsigned(a, aFrom, aTo, b, bFrom, bTo);
     } else if (order == Order.DECIMAL) {
       return Scalars.integer(a, aFrom, aTo).compareTo(Scalars.integer(b, bFrom, bTo));
     }

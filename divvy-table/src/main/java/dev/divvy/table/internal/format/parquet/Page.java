@@ -88,7 +88,7 @@ final class Page {
         Objects.checkIndex(end - body - levels, end - body + 1),
         plain,
         size);
-    ByteBuffer packed = Codecs.deflate(other, plain, 0, size);
+    ByteBuffer packed = Codecs.deflate(other, plain, 0, size, isData() && hasIds());
     CRC32 crc = new CRC32();
     crc.update(bytes, body, levels);
     crc.update(packed.duplicate());

@@ -15,7 +15,10 @@ import org.jspecify.annotations.Nullable;
  * thread takes one leaf through all of them, so that its dictionary stays in the processor's cache.
  */
 final class RowGroupBuilder {
-  private static final int FULL_ROWS = 1 << 20;
+  // Engines scan a file with one thread for each row group, so a small file gets smaller ones.
+  private static final int FIRST_ROWS = 250_000;
+  private static final int MAX_ROWS = 1_000_000;
+  private static final int SHARE_OF_FILE = 8;
 
   /** Fixed, so that no file depends on the memory. */
   private static final long FULL_BYTES = 36 << 20;
@@ -38,6 +41,7 @@ final class RowGroupBuilder {
     default void close() {}
   }
 
+  private final long fullRows;
   private final OutputFormat format;
   private final PageStore store;
   private final Task task;
@@ -55,9 +59,10 @@ final class RowGroupBuilder {
   private long bytes;
   private long footprint;
 
-  RowGroupBuilder(OutputFormat format, PageStore store, Task task) {
+  RowGroupBuilder(FileWriter file, PageStore store, Task task) {
+    this.format = file.format;
+    this.fullRows = Math.max(FIRST_ROWS, Math.min(MAX_ROWS, file.rows() / SHARE_OF_FILE));
     List<LeafColumn> leaves = format.schema().leaves;
-    this.format = format;
     this.store = store;
     this.task = task;
     this.writers = new ChunkWriter[leaves.size()];
@@ -80,7 +85,7 @@ final class RowGroupBuilder {
   }
 
   boolean isFull() {
-    return rows >= FULL_ROWS || bytes >= FULL_BYTES || footprint >= FULL_FOOTPRINT;
+    return rows >= fullRows || bytes >= FULL_BYTES || footprint >= FULL_FOOTPRINT;
   }
 
   /** Whether it must be written now, however few rows are left for the next. */

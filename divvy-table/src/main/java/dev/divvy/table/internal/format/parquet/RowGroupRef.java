@@ -18,7 +18,7 @@ import java.util.function.BiFunction;
  */
 record RowGroupRef(ParquetFile file, ParquetFile.Group group, int from, int rows, View view)
     implements Block<RowRef>, Projection.Projectable, Serializable {
-  private static final int MAX_BATCH_ROWS = 16_384;
+  private static final int MAX_BATCH_ROWS = 4096;
 
   /** Up to this many decoded bytes, one thread takes all of it while others take the next. */
   private static final long LARGEST_PIECE = 16 << 20;

@@ -67,7 +67,7 @@ final class Splicer {
     this.pieces = task.mapAhead(blocks, this::prepare);
     this.out = out;
     this.task = task;
-    this.builder = new RowGroupBuilder(out.format, store, task);
+    this.builder = new RowGroupBuilder(out, store, task);
   }
 
   private Piece prepare(Block<RowRef> block) {
@@ -189,7 +189,7 @@ final class Splicer {
       builder.writeTo(out);
       store.clear();
       takesRest = false;
-      builder = new RowGroupBuilder(out.format, store, task);
+      builder = new RowGroupBuilder(out, store, task);
     }
   }
 }

@@ -1,6 +1,7 @@
 package dev.divvy.table.internal.format.text;
 
 import dev.divvy.internal.block.Batch;
+import dev.divvy.internal.key.Keys;
 import dev.divvy.table.internal.vector.ColumnBatch;
 import dev.divvy.table.internal.vector.Concat;
 import dev.divvy.table.internal.vector.JsonRecords;
@@ -222,6 +223,16 @@ public final class TextBatch implements RowBatch {
       selected[i - from] = lines.lines[wanted[i]];
     }
     return new Lines(lines.file, lines.first, selected);
+  }
+
+  @Override
+  public long[] hashRecords() {
+    long dialect = Keys.hash(syntax.toString());
+    long[] hashes = new long[rows];
+    for (int row = 0; row < rows; row++) {
+      hashes[row] = Keys.mix(Keys.hash(data, start(row), end(row)) ^ dialect);
+    }
+    return hashes;
   }
 
   @Override
