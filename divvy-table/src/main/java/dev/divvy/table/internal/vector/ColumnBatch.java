@@ -157,7 +157,11 @@ public final class ColumnBatch implements RowBatch {
 
   @Override
   public long footprint() {
-    return bytes() * 5 / 4 + 200L * columns.size();
+    long footprint = 64;
+    for (Vector leaf : leaves()) {
+      footprint += leaf.footprint();
+    }
+    return footprint;
   }
 
   @Override

@@ -22,7 +22,7 @@ record ColumnRange(ColumnBatch whole, int from, int rows, long bytes) implements
 
   @Override
   public long footprint() {
-    return bytes * 5 / 4 + 32;
+    return bytes * 9 / 8 + 32;
   }
 
   @Override

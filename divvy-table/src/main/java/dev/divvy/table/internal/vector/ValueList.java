@@ -27,6 +27,7 @@ public final class ValueList implements Serializable {
   public byte[] data;
   public int count;
   private final int base;
+  private final boolean isShared;
   private int end;
 
   private int[] offsets;
@@ -35,6 +36,7 @@ public final class ValueList implements Serializable {
     this.width = width;
     this.data = new byte[width >= 0 ? width * expectedCount : expectedBytes];
     this.base = 0;
+    this.isShared = false;
     this.offsets = width >= 0 ? NO_OFFSETS : new int[expectedCount + 1];
   }
 
@@ -43,6 +45,7 @@ public final class ValueList implements Serializable {
     this.width = width;
     this.data = data;
     this.base = from;
+    this.isShared = true;
     this.count = count;
     Objects.checkFromIndexSize(from, Math.multiplyExact(count, width < 0 ? 4 : width), limit);
     this.offsets = width >= 0 ? NO_OFFSETS : new int[count + 1];
@@ -60,6 +63,7 @@ public final class ValueList implements Serializable {
   private ValueList(ValueList whole, int from, int to) {
     this.width = whole.width;
     this.data = whole.data;
+    this.isShared = true;
     this.count = to - from;
     this.offsets = width >= 0 ? NO_OFFSETS : Arrays.copyOfRange(whole.offsets, from, to + 1);
     this.base = width >= 0 ? whole.start(from) : offsets[0];
@@ -96,8 +100,9 @@ public final class ValueList implements Serializable {
     return end - base;
   }
 
+  /** Bytes that it shares with other lists count only as far as they are its own. */
   public long footprint() {
-    return 64L + data.length + 4L * offsets.length;
+    return 64L + (isShared ? bytes() : data.length) + 4L * offsets.length;
   }
 
   public byte[] copyOf(int index) {

@@ -346,6 +346,11 @@ public final class Vector {
     return bytes;
   }
 
+  /** The heap that it keeps alive. */
+  long footprint() {
+    return 100 + bytes - values.bytes() + values.footprint();
+  }
+
   /** What its values take when each is written out, with a length of four bytes if they vary. */
   public long plainBytes() {
     return ids == null ? values.bytes() : values.bytesOf(ids, 0, ids.length);
