@@ -1,6 +1,5 @@
 package dev.divvy;
 
-
 import dev.divvy.error.BadInputException;
 import dev.divvy.error.StepFailedException;
 import dev.divvy.function.DoubleFn;

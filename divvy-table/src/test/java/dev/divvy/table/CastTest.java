@@ -144,6 +144,19 @@ class CastTest extends TableFixture {
             rows.stream().map(row -> NumberOutput.toString((Double) row.get(0), true)).toList());
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"x,y\n1,2\n3,5\n", "y,x\n1,2\n3,4\n", "x;y\n1,2\n3,4\n"})
+  void verifySeesThroughTextOfTheSameSize(String other) throws IOException {
+    ReadOptions semicolons =
+        other.contains(";") ? ReadOptions.defaults().delimiter(';') : ReadOptions.defaults();
+
+    assertThat(
+            table("a.csv", "x,y\n1,2\n3,4\n")
+                .compare(table("b.csv", other, semicolons), false)
+                .onlyInA())
+        .isPositive();
+  }
+
   @Test
   void verifySeesValuesThatChangePlacesBetweenRows() throws IOException {
     table("a.csv", "x,y\n1,2\n3,4\n").write().parquet(folder.path("a.parquet"));

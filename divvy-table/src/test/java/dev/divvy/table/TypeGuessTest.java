@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * A write to Parquet goes by the first rows for as long as it can. Asking for the schema first
@@ -89,6 +90,18 @@ class TypeGuessTest extends TableFixture {
 
     assertRefused(() -> table.write().parquet(folder.path("out")), "line 6001", "twice");
     assertThat(Path.of(folder.path("out"))).doesNotExist();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"2.5", "2.5,\"late\":1"})
+  void numbersThatBecomeOneKeyShareAFile(String last) throws IOException {
+    String rows = ("{\"k\":1}\n{\"k\":1.0,\"text\":\"" + PADDING + "\"}\n").repeat(EARLY_ROWS);
+    table("in.jsonl", rows + "{\"k\":" + last + "}\n")
+        .repartition(3, "k")
+        .write()
+        .parquet(folder.path("out"));
+
+    assertThat(open("out").partitionSizes()).containsExactlyInAnyOrder(2L * EARLY_ROWS, 1L);
   }
 
   @Test

@@ -28,7 +28,7 @@ public enum TableWorkload {
    * which is not timed.
    */
   static void print(int runs, Function<TableWorkload, LongSupplier> engine) {
-    Arrays.stream(values()).forEach(engine::apply);
+    Arrays.stream(values()).map(engine).forEach(unchecked -> {});
     for (TableWorkload job : values()) {
       double[] seconds = new double[runs];
       long answer = 0;

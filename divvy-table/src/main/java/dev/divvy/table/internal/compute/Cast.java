@@ -22,13 +22,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Stores the values of a batch in another way. It refuses a value that would change. */
 public final class Cast {
-  private static final Runnable NOTHING = () -> {};
 
   private Cast() {}
 
   /** Decodes all columns of a batch, each as the field at its position. */
   public static ColumnBatch to(List<Field> wanted, RowBatch rows) {
-    return to(wanted, rows, NOTHING);
+    return to(wanted, rows, () -> {});
   }
 
   /**
@@ -78,7 +77,7 @@ public final class Cast {
 
   /** One column as another field. */
   public static List<Vector> to(Field wanted, ColumnBatch batch, int column) {
-    return to(wanted, batch, column, NOTHING);
+    return to(wanted, batch, column, () -> {});
   }
 
   private static List<Vector> to(

@@ -76,7 +76,7 @@ final class Digits {
     long pairs = (10 * digits + (digits >>> 8)) & 0x00FF00FF00FF00FFL;
     long fours = (100 * pairs + (pairs >>> 16)) & 0x0000FFFF0000FFFFL;
     long value = (10_000 * fours + (fours >>> 32)) & 0xFFFFFFFFL;
-    return (((digits + 0x7676767676767676L) | digits) & Swar.HIGH_BITS) == 0 ? value : -1;
+    return Swar.aboveNine(digits) == 0 ? value : -1;
   }
 
   private boolean scanLong(byte[] text, int first, int to) {
@@ -152,7 +152,7 @@ final class Digits {
 
   /** How many places after the point give 17 digits, for a number from 0.001 up to 10 million. */
   static int placesFor17(double number) {
-    int places = 16 - (Math.getExponent(number) * 1233 >> 12);
+    int places = 16 - ((Math.getExponent(number) * 1233) >> 12);
     return number * EXACT_POWERS[places] >= 1e17 ? places - 1 : places;
   }
 
@@ -184,10 +184,10 @@ final class Digits {
 
   /** The reverse of {@link #valueOf}, for a number below 100 million. */
   static long eightOf(int number) {
-    long fours = number / 10_000 | (long) (number % 10_000) << 32;
-    long hundreds = (fours * 10_486 >>> 20) & 0x0000007F0000007FL;
+    long fours = (number / 10_000) | ((long) (number % 10_000) << 32);
+    long hundreds = ((fours * 10_486) >>> 20) & 0x0000007F0000007FL;
     long pairs = (fours - 100 * hundreds) << 16 | hundreds;
-    long tens = (pairs * 103 >>> 10) & 0x000F000F000F000FL;
+    long tens = ((pairs * 103) >>> 10) & 0x000F000F000F000FL;
     return (pairs - 10 * tens) << 8 | tens;
   }
 

@@ -80,9 +80,7 @@ public final class Hash {
     int length = values.end(index) - start;
     return length > 7 && values.width != 8
         ? ofBytes(values.data, start, length)
-        : length == 8
-            ? Swar.at(values.data, start)
-            : (Swar.padded(values.data, start) & ~(-1L << (8 * length))) | (long) length << 56;
+        : length == 8 ? Swar.at(values.data, start) : Swar.withLength(values.data, start, length);
   }
 
   /**

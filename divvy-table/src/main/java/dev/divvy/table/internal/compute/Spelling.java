@@ -2,6 +2,7 @@ package dev.divvy.table.internal.compute;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.divvy.table.internal.value.Swar;
 import dev.divvy.table.internal.vector.Field;
 import dev.divvy.table.internal.vector.Storage;
 import dev.divvy.table.type.Type;
@@ -18,6 +19,11 @@ enum Spelling {
   /** A time or a timestamp. */
   MOMENT,
   OTHER;
+
+  /** The first eight bytes of a date, and those of a time, without their digits. */
+  static final long ZERO_DATE = Swar.wordOf("0000-00-");
+
+  static final long ZERO_TIME = Swar.wordOf("00:00:00");
 
   static Spelling of(Field leaf) {
     Storage storage = requireNonNull(leaf.storage());

@@ -11,17 +11,13 @@ import dev.divvy.table.type.Type;
 import java.time.Year;
 
 /**
- * Parses the usual spellings of one leaf's values exactly as {@link ValueText#parse} would. They
- * are also those for which {@link TypeInference} finds this type, or a narrower one.
+ * Parses the usual spellings of one leaf's values exactly as {@link ValueText#parse} would. In a
+ * column to which {@link TypeInference} has given this type, text that it takes cannot change that.
  */
 final class TextParser {
   /** Stands for any other spelling. */
   static final long NONE = Long.MIN_VALUE;
 
-  private static final long TRUE = Swar.wordOf("true");
-  private static final long FALSE = Swar.wordOf("false");
-  private static final long DATE = Swar.wordOf("0000-00-");
-  private static final long TIME = Swar.wordOf("00:00:00");
   private static final int DATE_LENGTH = "2024-03-01".length();
 
   final Digits digits = new Digits();
@@ -106,7 +102,8 @@ final class TextParser {
 
   private static long parseBoolean(byte[] text, int from, int length) {
     int truth = 5 - length;
-    return truth >>> 1 == 0 && Swar.first(text, from, length) == FALSE + truth * (TRUE - FALSE)
+    return truth >>> 1 == 0
+            && Swar.first(text, from, length) == Swar.FALSE + truth * (Swar.TRUE - Swar.FALSE)
         ? truth
         : NONE;
   }
@@ -143,9 +140,9 @@ final class TextParser {
 
   /** Counts in years that start in March, so that a leap day comes last. */
   private static long parseDate(byte[] text, int at) {
-    long head = Swar.at(text, at) ^ DATE;
-    long tail = (Swar.at(text, at + 2) >>> 48 ^ DATE & 0xFFFF) << 48;
-    int all = (int) Digits.valueOf(head & 0xFFFFFFFFL | head >>> 8 & 0xFFFF00000000L | tail);
+    long head = Swar.at(text, at) ^ Spelling.ZERO_DATE;
+    long tail = ((Swar.at(text, at + 2) >>> 48) ^ Spelling.ZERO_DATE) << 48;
+    int all = (int) Digits.valueOf((head & 0xFFFFFFFFL) | ((head >>> 8) & 0xFFFF00000000L) | tail);
     int year = all / 10_000;
     int month = all / 100 % 100;
     int day = all % 100;
@@ -181,7 +178,7 @@ final class TextParser {
       return NONE;
     }
     long day = at > from ? parseDate(text, from) : 0;
-    long time = Swar.at(text, at) ^ TIME;
+    long time = Swar.at(text, at) ^ Spelling.ZERO_TIME;
     int all = (int) Digits.valueOf(time);
     int hour = all / 1_000_000;
     int minute = all / 1000 % 100;

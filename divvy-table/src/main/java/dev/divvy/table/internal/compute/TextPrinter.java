@@ -25,10 +25,6 @@ final class TextPrinter {
 
   private static final long FIRST_DAY = LocalDate.of(0, 3, 1).toEpochDay();
   private static final long LAST_DAY = LocalDate.of(9999, 12, 31).toEpochDay();
-  private static final long TRUE = Swar.wordOf("true");
-  private static final long FALSE = Swar.wordOf("false");
-  private static final long DATE = Swar.wordOf("0000-00-");
-  private static final long TIME = Swar.wordOf("00:00:00");
 
   private final Type type;
   private final Storage storage;
@@ -111,7 +107,7 @@ final class TextPrinter {
   }
 
   private static int printBoolean(int truth, byte[] into, int at) {
-    ValueList.LONGS.set(into, at, FALSE + truth * (TRUE - FALSE));
+    ValueList.LONGS.set(into, at, Swar.FALSE + truth * (Swar.TRUE - Swar.FALSE));
     return at + 5 - truth;
   }
 
@@ -179,8 +175,11 @@ final class TextPrinter {
                 + day
                 - (153 * month + 2) / 5
                 + 1);
-    ValueList.LONGS.set(into, at, digits & 0xFFFFFFFFL | digits << 8 & 0xFFFF0000000000L | DATE);
-    ValueList.LONGS.set(into, at + 8, digits >>> 48 | DATE);
+    ValueList.LONGS.set(
+        into,
+        at,
+        (digits & 0xFFFFFFFFL) | ((digits << 8) & 0xFFFF0000000000L) | Spelling.ZERO_DATE);
+    ValueList.LONGS.set(into, at + 8, digits >>> 48 | Spelling.ZERO_DATE);
     return at + 10;
   }
 
@@ -197,7 +196,8 @@ final class TextPrinter {
     ValueList.LONGS.set(
         into,
         at,
-        Digits.eightOf(second / 3600 * 1_000_000 + second / 60 % 60 * 1000 + second % 60) | TIME);
+        Digits.eightOf(second / 3600 * 1_000_000 + second / 60 % 60 * 1000 + second % 60)
+            | Spelling.ZERO_TIME);
     at += 8;
     long fraction = (units - seconds * perSecond) * Math.max(1, storage.unitNanos());
     if (fraction != 0) {

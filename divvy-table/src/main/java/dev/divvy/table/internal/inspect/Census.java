@@ -1,6 +1,9 @@
 package dev.divvy.table.internal.inspect;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.Serializable;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
@@ -21,7 +24,7 @@ public record Census(long keys, long rows, List<Census.Key> heaviest) implements
         Stream.concat(heaviest.stream(), more.heaviest.stream())
             .sorted(
                 Comparator.<Census.Key>comparingLong(key -> -key.rows())
-                    .thenComparing(Census.Key::text))
+                    .thenComparing(key -> key.text().getBytes(UTF_8), Arrays::compareUnsigned))
             .limit(SHOWN_KEYS)
             .toList());
   }

@@ -64,7 +64,7 @@ public record Relation(
 
   /**
    * The same rows with the columns that the first of them suggest, where that saves a pass. A job
-   * on them fails as on bad input if the guess is wrong.
+   * on them may throw {@link WrongGuessException}.
    */
   public Optional<Relation> withGuessedTypes() {
     return (isAsRead ? scans.get(0).guessTypes() : Optional.<TypeGuess>empty())

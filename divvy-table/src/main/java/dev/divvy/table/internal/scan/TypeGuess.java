@@ -1,6 +1,5 @@
 package dev.divvy.table.internal.scan;
 
-import dev.divvy.error.BadInputException;
 import dev.divvy.internal.block.Batch;
 import dev.divvy.internal.block.Block;
 import dev.divvy.internal.block.Cursor;
@@ -77,7 +76,7 @@ record TypeGuess(TypeInference sample, List<Column> named) implements Serializab
     both.merge(sample);
     both.add(batch, named);
     if (!both.columns(named).equals(columns())) {
-      throw new BadInputException("a later row does not fit the columns of the first");
+      throw new WrongGuessException();
     }
   }
 }

@@ -15,6 +15,9 @@ public final class Swar {
   public static final long HIGH_BITS = 0x8080808080808080L;
   private static final long LOW_BITS = ~HIGH_BITS;
 
+  public static final long TRUE = wordOf("true");
+  public static final long FALSE = wordOf("false");
+
   private Swar() {}
 
   public static long at(byte[] bytes, int at) {
@@ -46,7 +49,10 @@ public final class Swar {
     return padded(text.getBytes(UTF_8), 0);
   }
 
-  /** Appends a value. Most are moved as two words, which may reach past their end. */
+  /**
+   * Copies a value to the end of others. Most are moved as two words, which may reach past their
+   * end.
+   */
   public static void copy(byte[] bytes, int from, byte[] into, int at, int count) {
     if (count <= 16 && from <= bytes.length - 16 && at <= into.length - 16) {
       LONGS.set(into, at, at(bytes, from));
@@ -122,6 +128,16 @@ public final class Swar {
       count += bytes[at] == wanted ? 1 : 0;
     }
     return count;
+  }
+
+  /** Marks the first byte that is above 9, and perhaps some after it. */
+  public static long aboveNine(long word) {
+    return ((word + ONES * (0x7F - 9)) | word) & HIGH_BITS;
+  }
+
+  /** Up to seven bytes with their number, which is the whole value in one word. */
+  public static long withLength(byte[] bytes, int at, int length) {
+    return (padded(bytes, at) & ~(-1L << (8 * length))) | ((long) length << 56);
   }
 
   public static int sumOfBytes(long word) {

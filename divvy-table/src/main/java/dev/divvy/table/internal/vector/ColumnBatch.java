@@ -189,9 +189,12 @@ public final class ColumnBatch implements RowBatch {
     List<Vector> leaves = leaves();
     leaves.replaceAll(
         vector ->
-            (vector.values.count > rows / buckets ? vector.withoutDictionary() : vector)
+            (vector.values.count > rows / buckets && vector.plainBytes() <= 4 * vector.bytes()
+                    ? vector.withoutDictionary()
+                    : vector)
                 .select(order, 0, rows));
     ColumnBatch sorted = ofLeaves(fields, leaves, rows);
+    long footprint = sorted.footprint();
     long[] bytes = new long[buckets];
     for (Vector vector : leaves) {
       for (int bucket = 0, from = 0; bucket < buckets; from = ends[bucket++]) {
@@ -202,7 +205,10 @@ public final class ColumnBatch implements RowBatch {
     for (int bucket = 0, from = 0; bucket < buckets; from = ends[bucket++]) {
       int size = ends[bucket] - from;
       scattered.add(
-          size == 0 ? null : new ColumnRange(sorted, from, size, Math.max(size, bytes[bucket])));
+          size == 0
+              ? null
+              : new ColumnRange(
+                  sorted, from, size, Math.max(size, bytes[bucket]), 64 + footprint * size / rows));
     }
     return scattered;
   }

@@ -8,21 +8,17 @@ import java.util.List;
  * Some neighbouring rows of a batch, which get vectors of their own only when they are loaded. Tens
  * of thousands of small batches would be more objects than values.
  */
-record ColumnRange(ColumnBatch whole, int from, int rows, long bytes) implements RowBatch {
+record ColumnRange(ColumnBatch whole, int from, int rows, long bytes, long footprint)
+    implements RowBatch {
   ColumnBatch materialize() {
     List<Vector> leaves = whole.leaves();
-    leaves.replaceAll(vector -> vector.slice(from, from + rows));
+    leaves.replaceAll(vector -> vector.slice(from, from + rows).compact());
     return ColumnBatch.ofLeaves(whole.fields(), leaves, rows);
   }
 
   @Override
   public Cursor<Batch<RowRef>> load() {
     return Cursor.of(materialize());
-  }
-
-  @Override
-  public long footprint() {
-    return bytes * 9 / 8 + 32;
   }
 
   @Override

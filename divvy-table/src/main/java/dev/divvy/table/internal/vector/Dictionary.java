@@ -239,7 +239,7 @@ public final class Dictionary {
   private static long numberOf(byte[] data, int from, int to) {
     int length = to - from;
     if (length < 8) {
-      return (Swar.padded(data, from) & ((1L << (8 * length)) - 1)) | ((long) length << 56);
+      return Swar.withLength(data, from, length);
     }
     long hash = length;
     for (int at = from; at < to - 8; at += 8) {

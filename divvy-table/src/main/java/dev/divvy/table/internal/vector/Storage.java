@@ -83,6 +83,6 @@ public record Storage(Physical physical, int width, int bits, boolean isUnsigned
 
   @Override
   public int hashCode() {
-    return 31 * physical.ordinal() + width;
+    return 31 * physical.name().hashCode() + width;
   }
 }

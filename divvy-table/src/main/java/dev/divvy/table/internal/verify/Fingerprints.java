@@ -66,7 +66,7 @@ record Fingerprints(Projection columns, List<Field> common) implements Serializa
       return Hash.mix(
           Hash.mix(
               salt,
-              storage.physical().ordinal() << 16
+              (long) storage.physical().name().hashCode() << 16
                   | storage.bits() << 1
                   | (storage.isUnsigned() ? 1 : 0)),
           (long) storage.unitNanos() << 32 ^ storage.width());

@@ -28,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 /** The key folders of an output: which columns name them, and which go into the files. */
 final class OutputKeys {
   private final Relation table;
+  private final boolean storesTypes;
 
   final Projection key;
 
@@ -59,6 +60,7 @@ final class OutputKeys {
                   .toList();
     }
     FileFormat.Traits traits = destination.suffix().format().traits();
+    this.storesTypes = traits.storesTypes();
     boolean keepsKeys = traits.namesColumnsInRows();
     this.key =
         keepsKeys || names.isEmpty()
@@ -124,7 +126,9 @@ final class OutputKeys {
       return new Verb.Rebalance(
           origin, new Goal(Goal.Unit.BYTES, Verbs.DEFAULT_BYTES, Goal.DEFAULT_TOLERANCE));
     }
-    return verb instanceof Verb.Repartition repartition && rest != null
+    // In files with types, 1 and 1.0 may be one key.
+    return verb instanceof Verb.Repartition repartition
+            && (rest != null || (storesTypes && alreadyFiled == null))
         ? repartition.among(fileColumns())
         : verb;
   }

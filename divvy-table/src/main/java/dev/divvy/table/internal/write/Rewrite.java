@@ -21,6 +21,7 @@ import dev.divvy.table.internal.scan.InputReport;
 import dev.divvy.table.internal.scan.Relation;
 import dev.divvy.table.internal.scan.TableScan;
 import dev.divvy.table.internal.scan.Verb;
+import dev.divvy.table.internal.scan.WrongGuessException;
 import dev.divvy.table.internal.spi.DataFile;
 import dev.divvy.table.internal.spi.Destination;
 import dev.divvy.table.internal.spi.FileFormat;
@@ -103,15 +104,19 @@ public final class Rewrite {
     requireRoom(destination, rows.verb() == null ? 1 : rows.verb().count().orElse(1));
     if (destination.suffix().format().traits().storesTypes()
         && destination.kind() != Destination.Kind.STANDARD_OUTPUT) {
+      Optional<Relation> guessed =
+          rows.withGuessedTypes()
+              .filter(
+                  typed -> {
+                    List<String> names = ColumnNames.of(typed.columns().all());
+                    return !names.isEmpty() && names.containsAll(spec.partitionBy());
+                  });
       try {
-        Optional<WriteReport> guessed =
-            rows.withGuessedTypes().map(typed -> write(typed, destination, spec));
         if (guessed.isPresent()) {
-          return guessed.get();
+          return write(guessed.get(), destination, spec);
         }
-      } catch (BadInputException e) {
-        // Nothing was committed. If the guess was not at fault, the true columns will fail in the
-        // same way.
+      } catch (WrongGuessException e) {
+        // What was staged is gone, and the columns are now found from all rows.
       }
     }
     return write(rows, destination, spec);

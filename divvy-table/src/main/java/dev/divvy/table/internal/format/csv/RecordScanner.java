@@ -45,7 +45,8 @@ final class RecordScanner {
 
   /** Replaces the bits from a position on. */
   private static void put(long[] separators, int position, long bits) {
-    separators[position >>> 6] = separators[position >>> 6] & ~(-1L << position) | bits << position;
+    separators[position >>> 6] =
+        (separators[position >>> 6] & ~(-1L << position)) | (bits << position);
     separators[(position >>> 6) + 1] = bits >>> 1 >>> ~position;
   }
 

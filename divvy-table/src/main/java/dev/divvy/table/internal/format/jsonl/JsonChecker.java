@@ -13,9 +13,8 @@ final class JsonChecker {
   private static final int DOUBT = -1;
   private static final int LONGEST_NUMBER = 500;
   private static final int LONGEST_NAME = 10_000;
-  private static final long TRUE = Swar.wordOf("true");
+
   private static final long NULL = Swar.wordOf("null");
-  private static final long FALSE = Swar.wordOf("false");
 
   private JsonChecker() {}
 
@@ -28,28 +27,34 @@ final class JsonChecker {
       at = skipSpaces(json, at);
       if (open > 1 && (open & 1) == 1) {
         int end = json[at] == '"' ? endOfString(json, at) : DOUBT;
-        if (end < 0 || end - at > LONGEST_NAME || json[at = skipSpaces(json, end)] != ':') {
+        int colon = end < 0 || end - at > LONGEST_NAME ? DOUBT : skipSpaces(json, end);
+        if (colon < 0 || json[colon] != ':') {
           return DOUBT;
         }
-        at = skipSpaces(json, at + 1);
+        at = skipSpaces(json, colon + 1);
       }
       byte first = json[at];
       if (first == '"') {
         at = endOfString(json, at);
       } else if (first != '{' && first != '[') {
         at = first > '9' ? endOfLiteral(json, at) : endOfNumber(json, at);
-      } else if (json[at = skipSpaces(json, at + 1)] == first + 2) {
-        at++;
-      } else if ((open = open << 1 | (first == '{' ? 1 : 0)) > 0) {
-        continue;
       } else {
-        return DOUBT;
+        at = skipSpaces(json, at + 1);
+        if (json[at] != (first == '{' ? '}' : ']')) {
+          open = open << 1 | (first == '{' ? 1 : 0);
+          if (open < 0) {
+            return DOUBT;
+          }
+          continue;
+        }
+        at++;
       }
       while (true) {
         if (at < 0) {
           return DOUBT;
         }
-        byte next = json[at = skipSpaces(json, at)];
+        at = skipSpaces(json, at);
+        byte next = json[at];
         if (open == 1) {
           return next == '\n' || next == '\r' ? at : DOUBT;
         } else if (next == ',') {
@@ -101,7 +106,9 @@ final class JsonChecker {
   private static int endOfLiteral(byte[] json, int at) {
     int length = json[at] == 'f' ? 5 : 4;
     long word = Swar.first(json, at, length);
-    return word == TRUE | word == FALSE | word == NULL ? at + length : DOUBT;
+    return word == (json[at] == 'n' ? NULL : Swar.TRUE + (length - 4) * (Swar.FALSE - Swar.TRUE))
+        ? at + length
+        : DOUBT;
   }
 
   private static int endOfNumber(byte[] json, int from) {
@@ -123,7 +130,7 @@ final class JsonChecker {
     int at = from;
     for (int count = 8; count == 8; at += count) {
       long digits = Swar.padded(json, at) ^ Swar.pattern((byte) '0');
-      count = Swar.first(((digits + 0x7676767676767676L) | digits) & Swar.HIGH_BITS);
+      count = Swar.first(Swar.aboveNine(digits));
     }
     return at > from ? at : DOUBT;
   }

@@ -60,9 +60,9 @@ final class BloomFilterBuilder {
     int blocks = Integer.highestOneBit(2 * Math.max(1, wanted / 256) - 1);
     int[] words = new int[8 * blocks];
     for (int i = 0; i < count; i++) {
-      int block = 8 * (int) ((hashes[i] >>> 32) * blocks >>> 32);
+      int block = 8 * (int) (((hashes[i] >>> 32) * blocks) >>> 32);
       for (int word = 0, key = (int) hashes[i]; word < 8; word++) {
-        words[block + word] |= 1 << (key * SALT[word] >>> 27);
+        words[block + word] |= 1 << ((key * SALT[word]) >>> 27);
       }
     }
     byte[] header =

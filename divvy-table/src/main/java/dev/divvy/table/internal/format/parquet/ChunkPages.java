@@ -173,7 +173,7 @@ final class ChunkPages {
       ByteBuffer body = seal(header, dictionary.data, dictionary.base(), dictionary.bytes());
       ByteBuffer head = describe(header, Encoding.PLAIN);
       parts.addAll(0, List.of(head, body));
-      first = head.limit() + body.limit();
+      first = (long) head.limit() + body.limit();
     }
     List<PageEncodingStats> used = new ArrayList<>(encodings.values());
     used.sort(Comparator.comparing(stats -> stats.getPage_type() != PageType.DICTIONARY_PAGE));

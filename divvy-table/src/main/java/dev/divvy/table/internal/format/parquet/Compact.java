@@ -12,7 +12,7 @@ import shaded.parquet.org.apache.thrift.TBase;
 /**
  * Steps through a structure in Thrift's compact protocol, and makes no object of what it skips. A
  * footer has some thirty objects for each column chunk, which is most of the work on a small file.
- * Damaged bytes throw {@link IndexOutOfBoundsException}.
+ * Damaged bytes throw {@link IndexOutOfBoundsException} or {@link IllegalArgumentException}.
  */
 final class Compact {
   private static final int MAX_DEPTH = 64;

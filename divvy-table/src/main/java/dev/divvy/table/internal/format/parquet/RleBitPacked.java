@@ -198,7 +198,7 @@ final class RleBitPacked {
   static int encodeLevels(byte[] levels, int count, int width, byte[] into, int from) {
     int ones = width == 1 ? Swar.count(levels, 0, count, (byte) 1) : 0;
     if (Math.min(ones, count - ones) > count / 16) {
-      return packBits(levels, count, into, writeHeader((count + 7) / 8 << 1 | 1, into, from));
+      return packBits(levels, count, into, writeHeader(((count + 7) / 8) << 1 | 1, into, from));
     }
     int[] wide = new int[count];
     for (int i = 0; i < count; i++) {

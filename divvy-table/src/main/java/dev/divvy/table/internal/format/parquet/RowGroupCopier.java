@@ -24,8 +24,10 @@ import org.jspecify.annotations.Nullable;
 final class RowGroupCopier {
   private static final int BLOOM_HEADER_BYTES = 256;
 
-  /** Up to this size, the thread that makes the copier also prepares all pages. */
-  private static final long PREPARED_BYTES = 8 << 20;
+  /**
+   * Up to this size without compression, the thread that makes the copier also prepares all pages.
+   */
+  private static final long PREPARED_BYTES = 12 << 20;
 
   /** A page of a leaf of the output. */
   private record LeafPage(int leaf, Pages source, Page page) implements Sized {
@@ -47,7 +49,10 @@ final class RowGroupCopier {
     this.format = format;
     this.task = task;
     try (input) {
-      this.prepared = ref.bytes() <= PREPARED_BYTES ? pages().toList() : null;
+      this.prepared =
+          Math.max(ref.bytes(), ref.group().inflatedBytes()) <= PREPARED_BYTES
+              ? pages().toList()
+              : null;
     }
   }
 

@@ -58,8 +58,12 @@ final class RowGroupInput implements AutoCloseable {
 
   @Override
   public synchronized void close() {
-    try (RangeInput closing = opened) {
-      opened = null;
+    RangeInput closing = opened;
+    opened = null;
+    try {
+      if (closing != null) {
+        closing.close();
+      }
     } catch (IOException e) {
       throw file.input.cannotRead(e);
     }

@@ -22,6 +22,9 @@ final class Splicer {
   private static final long MAX_BYTES_AHEAD = 24 << 20;
   private static final long SMALL_BATCH = 32 << 10;
 
+  /** What a chunk takes in memory apart from its values. */
+  private static final long BYTES_PER_CHUNK = 256;
+
   /** A row group that cannot be copied is cut, so that no chunk of it takes more than this. */
   private static final long LARGEST_CHUNK = 32 << 20;
 
@@ -146,8 +149,7 @@ final class Splicer {
           ref.rows(),
           ref.bytes(),
           Math.max(ref.bytes(), ref.decodedBytes())
-              + reader.input.meta.to
-              - reader.input.meta.from);
+              + BYTES_PER_CHUNK * reader.input.meta.chunks.size());
       return;
     }
     long largest =
@@ -172,8 +174,11 @@ final class Splicer {
     takesRest = false;
     while (rows < builder.rows() / 2
         && bytes < Math.min(MAX_BYTES_AHEAD, builder.inputBytes())
-        && !builder.isOverfull()
-        && !(takesRest = isAtEndOfRun())) {
+        && !builder.isOverfull()) {
+      if (isAtEndOfRun()) {
+        takesRest = true;
+        break;
+      }
       seen.push(ahead.remove());
       rows += seen.element().block().rows();
       bytes += seen.element().block().bytes();
