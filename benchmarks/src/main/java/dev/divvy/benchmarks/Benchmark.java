@@ -28,6 +28,7 @@ import picocli.CommandLine.Parameters;
     subcommands = {
       LibraryBenchmark.class,
       TableBenchmark.class,
+      PruningBenchmark.class,
       ClusterBenchmark.class,
       PlanningBenchmark.class
     },

@@ -15,7 +15,7 @@ import java.util.List;
 record Commands(Path launcher, Jvms jvms) {
   List<String> of(Tool tool, Recipe job) throws IOException, InterruptedException {
     return switch (tool) {
-      case DIVVY -> divvy(job);
+      case DIVVY -> divvy(job.divvy());
       case DUCKDB -> duckDb(job.input(), job.readAs(), job.duckDb());
       case POLARS ->
           Polars.command(
@@ -27,9 +27,9 @@ record Commands(Path launcher, Jvms jvms) {
     };
   }
 
-  private List<String> divvy(Recipe job) {
+  List<String> divvy(String words) {
     List<String> command = new ArrayList<>(List.of(launcher.toString()));
-    command.addAll(Splitter.on(' ').splitToList(job.divvy()));
+    command.addAll(Splitter.on(' ').splitToList(words));
     return command;
   }
 

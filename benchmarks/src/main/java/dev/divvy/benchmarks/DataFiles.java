@@ -60,7 +60,15 @@ record DataFiles(List<Path> paths) {
     return fastest / 1e9;
   }
 
-  private String sqlList() {
+  /** How many rows have a smaller value of a column than the row before. */
+  long descents(Format format, String column) throws SQLException {
+    return query(
+        "SELECT count(*) FROM (SELECT %1$s < lag(%1$s) OVER () AS falls FROM %2$s) WHERE falls"
+            .formatted(column, format.duckDbReader(sqlList())),
+        row -> row.getLong(1));
+  }
+
+  String sqlList() {
     return paths.stream()
         .map(path -> "'" + path.toString().replace("'", "''") + "'")
         .collect(joining(", ", "[", "]"));

@@ -91,6 +91,15 @@ enum Job {
   MIXED_PARQUET_CSV("mixed Parquet to CSV", Recipe.oneFile(Dataset.PARQUET_MIXED, Format.CSV)),
   MIXED_PARQUET_JSONL(
       "mixed Parquet to JSON Lines", Recipe.oneFile(Dataset.PARQUET_MIXED, Format.JSONL)),
+  SORT(
+      "sort Parquet by a number",
+      Recipe.oneFile(Dataset.PARQUET_PARTS, Format.PARQUET).sortedBy("partkey")),
+  SORT_TEXT(
+      "sort Parquet by text",
+      Recipe.oneFile(Dataset.PARQUET_PARTS, Format.PARQUET).sortedBy("comment")),
+  SORT_CSV(
+      "sort CSV into typed Parquet",
+      Recipe.oneFile(Dataset.CSV_WHOLE, Format.TYPED_CSV, Format.PARQUET).sortedBy("partkey")),
   VERIFY_CSV("verify CSV", Recipe.verify(Dataset.CSV_PARTS, Dataset.CSV_WHOLE)),
   VERIFY_PARQUET("verify Parquet", Recipe.verify(Dataset.PARQUET_PARTS, Dataset.PARQUET_WHOLE)),
   COUNT_KEYS("count 200,000 keys in Parquet", Recipe.countKeys(Dataset.PARQUET_PARTS, "partkey"));

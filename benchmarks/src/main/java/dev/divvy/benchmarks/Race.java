@@ -89,6 +89,9 @@ final class Race {
       int files = output.paths().size();
       check(tool, "files", files, recipe.files().orElse(Math.max(files, 1)));
       check(tool, "rows", output.fingerprint(format, compared), inputRows);
+      if (!recipe.sortedBy().isEmpty()) {
+        check(tool, "order", output.descents(format, recipe.sortedBy()), 0L);
+      }
       return format.isParquet() && (tool == Tool.DIVVY || tool == Tool.DUCKDB)
           ? OptionalDouble.of(output.secondsToScan(format))
           : OptionalDouble.empty();

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param output null if the task only reads
  * @param files how many must come out, where the task fixes that
  * @param other a second input
+ * @param sortedBy a column that must ascend in the output, or ""
  * @param polars what is called on the lazy frame of the input
  */
 record Recipe(
@@ -22,6 +23,7 @@ record Recipe(
     @Nullable Format output,
     OptionalInt files,
     @Nullable Dataset other,
+    String sortedBy,
     String divvy,
     String duckDb,
     String polars,
@@ -29,7 +31,7 @@ record Recipe(
   /** Writes the input's format in any number of files, which Polars for Node cannot. */
   static Recipe of(Dataset input, String divvy, String duckDb) {
     return new Recipe(
-        input, input.format, input.format, OptionalInt.empty(), null, divvy, duckDb, "", "");
+        input, input.format, input.format, OptionalInt.empty(), null, "", divvy, duckDb, "", "");
   }
 
   static Recipe oneFile(Dataset input, Format output) {
@@ -47,6 +49,7 @@ record Recipe(
         output,
         OptionalInt.of(1),
         null,
+        "",
         "rebalance %s -o %s%s".formatted(input.folder, file, options),
         "COPY lineitem TO '%s' (%s)".formatted(file, output.duckDbOptions),
         output.polarsWriter(file),
@@ -70,6 +73,7 @@ record Recipe(
         null,
         OptionalInt.empty(),
         other,
+        "",
         "verify %s %s".formatted(input.folder, other.folder),
         sum.formatted("lineitem")
             + sum.formatted(other.format.duckDbReader("'" + other.glob() + "'")),
@@ -84,6 +88,7 @@ record Recipe(
         null,
         OptionalInt.empty(),
         null,
+        "",
         "inspect %s --by %s".formatted(input.folder, key),
         "SELECT %s, count(*) FROM lineitem GROUP BY 1 ORDER BY 2 DESC LIMIT 5".formatted(key),
         "groupBy('%s').agg(pl.len().alias('n')).sort('n', true).limit(5)".formatted(key),
@@ -91,7 +96,22 @@ record Recipe(
   }
 
   Recipe withSpark(String sql) {
-    return new Recipe(input, readAs, output, files, other, divvy, duckDb, polars, sql);
+    return new Recipe(input, readAs, output, files, other, sortedBy, divvy, duckDb, polars, sql);
+  }
+
+  /** The same file, sorted. */
+  Recipe sortedBy(String column) {
+    return new Recipe(
+        input,
+        readAs,
+        output,
+        files,
+        other,
+        column,
+        divvy + " --sort-by " + column,
+        duckDb.replace("COPY lineitem", "COPY (FROM lineitem ORDER BY " + column + ")"),
+        "sort('" + column + "')." + polars,
+        "");
   }
 
   boolean isFor(Tool tool) {

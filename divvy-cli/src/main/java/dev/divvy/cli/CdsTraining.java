@@ -51,6 +51,8 @@ public final class CdsTraining {
             "repartition @small -o @dealt -n 2 --by id",
             "rebalance @joined -o @zstd --compression zstd",
             "inspect @small --by id",
+            "rebalance @small -o @sorted --sort-by text,id -n 1",
+            "rebalance @in -o @days --partition-by d=month(time) --cluster-by id,price",
             "verify @small @joined",
             "rebalance @small -o @back.csv",
             "rebalance @in -o @typed.parquet --infer-types",

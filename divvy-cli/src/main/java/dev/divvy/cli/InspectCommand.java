@@ -34,6 +34,9 @@ import picocli.CommandLine.Parameters;
       "  divvy inspect events/ --fail-on skew,small-partitions"
     })
 final class InspectCommand implements Subcommand {
+  private static final Set<Finding.Kind> NEED_A_KEY =
+      Set.of(Finding.Kind.HOT_KEY, Finding.Kind.OVERLAPPING_RANGES);
+
   @Parameters(
       paramLabel = "IN",
       arity = "1..*",
@@ -43,10 +46,11 @@ final class InspectCommand implements Subcommand {
   @Option(
       names = "--by",
       order = 1,
-      split = ",",
+      split = OrderOptions.BETWEEN_KEYS,
       paramLabel = "COL,...",
       hideParamSyntax = true,
-      description = "Also show the heaviest keys of these columns.")
+      description =
+          "Also show the heaviest keys of these columns, and what a look-up of each reads.")
   private List<String> by = new ArrayList<>();
 
   @Option(
@@ -105,8 +109,9 @@ final class InspectCommand implements Subcommand {
                 + given
                 + "'; give any, or some of "
                 + String.join(", ", new Kinds()));
-      } else if (named.equals(List.of(Finding.Kind.HOT_KEY)) && by.isEmpty()) {
-        throw new BadInputException("--fail-on hot-key needs the columns of the key; add --by COL");
+      } else if (named.size() == 1 && NEED_A_KEY.containsAll(named) && by.isEmpty()) {
+        throw new BadInputException(
+            "--fail-on " + name + " needs the columns of the key; add --by COL");
       }
       kinds.addAll(named);
     }

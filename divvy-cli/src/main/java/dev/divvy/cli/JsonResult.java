@@ -2,13 +2,16 @@ package dev.divvy.cli;
 
 import dev.divvy.internal.layout.Forecast;
 import dev.divvy.report.Finding;
+import dev.divvy.report.Lookup;
 import dev.divvy.report.Remedy;
 import dev.divvy.table.Comparison;
 import dev.divvy.table.FileSet;
 import dev.divvy.table.Inspection;
 import dev.divvy.table.WriteResult;
 import dev.divvy.table.internal.value.JsonValues;
+import dev.divvy.table.type.Structure;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.TreeMap;
@@ -24,7 +27,7 @@ final class JsonResult {
     json.put("strategy", result.strategy().toString());
     json.put("reason", result.reason());
     json.put("input", input(result.input()));
-    json.put("output", files(result.output()));
+    json.put("output", withLookups(files(result.output()), result.lookups()));
     json.put("shuffledRows", result.shuffledRows());
     addAdvice(
         json,
@@ -72,6 +75,44 @@ final class JsonResult {
     Map<String, @Nullable Object> json = files(input.files());
     json.put("header", input.header());
     json.put("passedOver", input.passedOver());
+    input
+        .structure()
+        .ifPresent(
+            structure -> {
+              json.put("columns", structure.columns().stream().map(JsonResult::column).toList());
+              json.put("codecs", structure.codecs());
+              json.put("rowGroups", orNull(structure.rowGroups()));
+              json.put("sortedBy", structure.sortedBy());
+            });
+    return withLookups(json, input.lookups());
+  }
+
+  private static Map<String, @Nullable Object> column(Structure.ColumnSize column) {
+    Map<String, @Nullable Object> json = new LinkedHashMap<>();
+    json.put("name", column.column().name());
+    json.put("type", column.column().type().toString());
+    json.put("bytes", orNull(column.bytes()));
+    return json;
+  }
+
+  private static Map<String, @Nullable Object> withLookups(
+      Map<String, @Nullable Object> json, List<Lookup> lookups) {
+    if (!lookups.isEmpty()) {
+      json.put(
+          "lookups",
+          lookups.stream()
+              .map(
+                  lookup ->
+                      new TreeMap<>(
+                          Map.of(
+                              "column",
+                              lookup.column(),
+                              "shareOfFiles",
+                              rounded(lookup.shareOfFiles()),
+                              "shareOfRowGroups",
+                              rounded(lookup.shareOfRowGroups()))))
+              .toList());
+    }
     return json;
   }
 
@@ -123,8 +164,8 @@ final class JsonResult {
     return json;
   }
 
-  private static double rounded(double skew) {
-    return Math.round(skew * 10_000) / 10_000.0;
+  private static double rounded(double ratio) {
+    return Math.round(ratio * 10_000) / 10_000.0;
   }
 
   private static @Nullable Long orNull(OptionalLong value) {

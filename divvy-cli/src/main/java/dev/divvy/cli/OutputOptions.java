@@ -1,17 +1,23 @@
 package dev.divvy.cli;
 
+import dev.divvy.Target;
 import dev.divvy.error.BadInputException;
 import dev.divvy.table.InPlace;
-import dev.divvy.table.Table;
 import dev.divvy.table.TableWriter;
 import dev.divvy.table.WriteResult;
 import dev.divvy.table.option.Compression;
 import dev.divvy.table.option.Format;
 import dev.divvy.table.option.Overwrite;
+import java.time.DateTimeException;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Stack;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
@@ -21,11 +27,27 @@ final class OutputOptions {
   @Option(
       names = "--partition-by",
       order = 10,
-      split = ",",
-      paramLabel = "COL",
+      split = OrderOptions.BETWEEN_KEYS,
+      paramLabel = "KEY,...",
       hideParamSyntax = true,
-      description = "Write one col=value/ folder for each key of these columns.")
+      description =
+          "Write one key=value/ folder for each value of these columns, or of derived keys such as 'date=day(ts)'.")
   private List<String> partitionBy = new ArrayList<>();
+
+  @Option(
+      names = "--time-zone",
+      order = 10,
+      paramLabel = "ZONE",
+      description = "Where a derived day begins, such as Europe/Paris (default: UTC).")
+  private @Nullable String timeZone;
+
+  @Option(
+      names = "--name",
+      order = 10,
+      paramLabel = "PATTERN",
+      description =
+          "Name the files, as in '{customer}-{n}.csv'. A key in the name makes no folder.")
+  private @Nullable String name;
 
   @Option(
       names = "--flatten",
@@ -79,6 +101,22 @@ final class OutputOptions {
       description = "CSV for a spreadsheet: UTF-8 with a mark, and no formulas.")
   private boolean excel;
 
+  @Option(
+      names = "--row-group-size",
+      order = 19,
+      paramLabel = "SIZE",
+      description = "Of Parquet's row groups, in rows (100000) or in bytes (64MB).")
+  private @Nullable String rowGroupSize;
+
+  @Option(
+      names = "--bloom-filter",
+      order = 19,
+      split = ",",
+      paramLabel = "COL,...",
+      hideParamSyntax = true,
+      description = "Give these Parquet columns a bloom filter.")
+  private List<String> bloomFilter = new ArrayList<>();
+
   /** Takes a value only after an equals sign, so that an input may follow the bare option. */
   static final class OnlyAttached implements CommandLine.IParameterPreprocessor {
     @Override
@@ -107,16 +145,27 @@ final class OutputOptions {
     }
   }
 
-  WriteResult write(Table table, String output) {
-    TableWriter writer =
-        table
-            .write()
-            .partitionBy(partitionBy.toArray(String[]::new))
-            .flatten(flatten)
-            .emptyAsNull(emptyAsNull)
-            .overwrite(mode())
-            .excel(excel)
-            .dryRun(dryRun);
+  /** Whether the names leave room for only one file of a key. */
+  boolean namesOneFile() {
+    return name != null && !name.contains("{n}");
+  }
+
+  WriteResult write(TableWriter writer, String output) {
+    writer
+        .partitionBy(partitionBy.toArray(String[]::new))
+        .timeZone(zone())
+        .bloomFilter(bloomFilter.toArray(String[]::new))
+        .flatten(flatten)
+        .emptyAsNull(emptyAsNull)
+        .overwrite(mode())
+        .excel(excel)
+        .dryRun(dryRun);
+    if (name != null) {
+      writer.name(name);
+    }
+    if (rowGroupSize != null) {
+      writer.rowGroupSize(rowsOrBytes(rowGroupSize));
+    }
     if (compression != null) {
       writer.compression(compression);
     }
@@ -128,16 +177,49 @@ final class OutputOptions {
 
   InPlace applyTo(InPlace job) {
     if (!partitionBy.isEmpty()
+        || name != null
         || flatten
         || overwrite != null
         || format != null
         || delimiter != null
         || excel) {
       throw new BadInputException(
-          "--in-place keeps the folders, the format and the dialect, so it takes none of --partition-by, --flatten,"
+          "--in-place keeps the folders, the format and the dialect, so it takes none of --partition-by, --name, --flatten,"
               + " --overwrite, --to, --out-delimiter and --excel; write a copy with -o");
     }
-    return (compression == null ? job : job.compression(compression)).dryRun(dryRun);
+    if (rowGroupSize != null) {
+      job.rowGroupSize(rowsOrBytes(rowGroupSize));
+    }
+    return (compression == null ? job : job.compression(compression))
+        .timeZone(zone())
+        .bloomFilter(bloomFilter.toArray(String[]::new))
+        .dryRun(dryRun);
+  }
+
+  private ZoneId zone() {
+    try {
+      return timeZone == null ? ZoneOffset.UTC : ZoneId.of(timeZone);
+    } catch (DateTimeException e) {
+      throw new BadInputException(
+          "--time-zone is '" + timeZone + "'; give a zone such as UTC, Europe/Paris or +05:30", e);
+    }
+  }
+
+  /** Only a size that ends in B is one in bytes. */
+  private static Target rowsOrBytes(String text) {
+    Matcher rows = Pattern.compile("(?i)([1-9]\\d{0,8})([km]?)").matcher(text);
+    if (rows.matches()) {
+      String unit = rows.group(2).toLowerCase(Locale.ROOT);
+      return Target.rows(
+          Long.parseLong(rows.group(1))
+              * (unit.isEmpty() ? 1 : unit.equals("k") ? 1000 : 1_000_000));
+    } else if (!text.matches("(?i)[\\d.]+ ?([kmg]i?)?b")) {
+      throw new BadInputException(
+          "--row-group-size is '"
+              + text
+              + "'; give rows, such as 100000 or 1M, or bytes, such as 64MB");
+    }
+    return Target.size(text);
   }
 
   private Overwrite mode() {

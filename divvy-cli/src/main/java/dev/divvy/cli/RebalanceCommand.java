@@ -16,6 +16,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
@@ -30,6 +31,7 @@ import picocli.CommandLine.Option;
       "  divvy rebalance events/ -o tidy/ -n 8 --dry-run",
       "  divvy rebalance big.csv -o pieces/ --size 95MB",
       "  divvy rebalance orders.csv -o by-day/ --partition-by day --to parquet",
+      "  divvy rebalance logs/ -o days/ --partition-by 'date=day(ts)' --sort-by user",
       "  divvy rebalance events/ --in-place"
     })
 final class RebalanceCommand extends VerbCommand {
@@ -74,6 +76,13 @@ final class RebalanceCommand extends VerbCommand {
       description = "In place, leave younger files alone (default: 10m).")
   private @Nullable String minAge;
 
+  @Mixin private final OrderOptions order = new OrderOptions();
+
+  @Override
+  OrderOptions ordering() {
+    return order;
+  }
+
   @Override
   UnaryOperator<Table> verb() {
     Target target = target();
@@ -97,8 +106,9 @@ final class RebalanceCommand extends VerbCommand {
             session -> {
               InPlace job =
                   writing.applyTo(
-                      InPlace.of(session.divvy(), inputs.toArray(String[]::new))
-                          .options(input.options()));
+                      order.applyTo(
+                          InPlace.of(session.divvy(), inputs.toArray(String[]::new))
+                              .options(input.options())));
               return (minAge == null ? job : job.minAge(duration(minAge))).rebalance(target);
             });
     boolean isUnchanged = result.output().files().equals(result.input().files().files());

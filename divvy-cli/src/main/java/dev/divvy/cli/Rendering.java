@@ -7,6 +7,7 @@ import dev.divvy.report.Finding;
 import dev.divvy.report.HtmlPage;
 import dev.divvy.table.FileSet;
 import dev.divvy.table.Inspection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
@@ -15,6 +16,7 @@ import java.util.StringJoiner;
 /** Lays a summary out, as a few lines in the terminal or as a web page. */
 final class Rendering {
   private static final int LABEL = 10;
+  private static final int MAX_COLUMNS = 20;
 
   private Rendering() {}
 
@@ -26,6 +28,20 @@ final class Rendering {
       if (line.files() != null) {
         chart.draw(rowsOf(line.files()), LABEL).forEach(bars -> text.add(" ".repeat(LABEL) + bars));
       }
+    }
+    summary.columns.stream()
+        .limit(MAX_COLUMNS)
+        .forEach(
+            column ->
+                text.add(
+                    labelled("column", column.column().name() + ": " + summary.describe(column))));
+    if (summary.columns.size() > MAX_COLUMNS) {
+      text.add(
+          labelled(
+              "column",
+              "and "
+                  + Amounts.number(summary.columns.size() - MAX_COLUMNS)
+                  + " more (--json names all)"));
     }
     if (summary.advice != null) {
       addAdvice(summary.advice, text);
@@ -95,6 +111,21 @@ final class Rendering {
             line.label().substring(0, 1).toUpperCase(Locale.ROOT) + line.label().substring(1);
         page.chart(heading, rowsOf(files), index -> files.files().get(index).path());
       }
+    }
+    summary.lookups.forEach(page::ranges);
+    summary.columns.forEach(
+        column -> page.column(column.column().name(), summary.describe(column)));
+    if (summary.folders.size() > 1) {
+      summary.folders.entrySet().stream()
+          .sorted(Comparator.comparingLong(folder -> -folder.getValue().rows()))
+          .forEach(
+              folder ->
+                  page.folder(
+                      folder.getKey(),
+                      folder.getValue().files().size(),
+                      folder.getValue().rows(),
+                      folder.getValue().bytes(),
+                      folder.getValue().skew()));
     }
     return summary.advice == null ? page : addAdvice(summary.advice, page);
   }

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
@@ -16,7 +17,8 @@ import picocli.CommandLine.Option;
       "",
       "Examples:",
       "  divvy repartition orders.csv -o dealt/ -n 8",
-      "  divvy repartition orders/ -o packed/ -n 8 --by customer"
+      "  divvy repartition orders/ -o packed/ -n 8 --by customer",
+      "  divvy repartition rows.jsonl -o shards/ -n 8 --shuffle --split train=80,test=20"
     })
 final class RepartitionCommand extends VerbCommand {
   @Option(
@@ -34,6 +36,13 @@ final class RepartitionCommand extends VerbCommand {
       hideParamSyntax = true,
       description = "Keep rows that are equal in these columns in one file.")
   private List<String> by = new ArrayList<>();
+
+  @Mixin private final OrderOptions order = new OrderOptions();
+
+  @Override
+  OrderOptions ordering() {
+    return order;
+  }
 
   @Override
   UnaryOperator<Table> verb() {

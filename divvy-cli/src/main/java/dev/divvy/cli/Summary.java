@@ -2,17 +2,21 @@ package dev.divvy.cli;
 
 import dev.divvy.internal.text.Amounts;
 import dev.divvy.report.Finding;
+import dev.divvy.report.Lookup;
 import dev.divvy.report.Remedy;
 import dev.divvy.table.Comparison;
 import dev.divvy.table.FileSet;
 import dev.divvy.table.Inspection;
 import dev.divvy.table.WriteResult;
+import dev.divvy.table.type.Structure;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.function.Function;
@@ -50,6 +54,14 @@ final class Summary {
   final List<Line> lines = new ArrayList<>();
   @Nullable Advice advice;
 
+  /** The pictures of the files' ranges, by their headings. */
+  final Map<String, Lookup> lookups = new LinkedHashMap<>();
+
+  List<Structure.ColumnSize> columns = List.of();
+
+  /** The files that there are now, by their partition folder. */
+  Map<String, FileSet> folders = Map.of();
+
   private Summary() {}
 
   static Summary of(
@@ -69,6 +81,8 @@ final class Summary {
             + (result.shuffledRows() > 0
                 ? " (" + Amounts.count(result.shuffledRows(), "row") + " shuffled)"
                 : ""));
+    summary.addLookups(result.input().lookups(), result.lookups());
+    summary.folders = result.output().byKeyFolder();
     summary.addInput(result.input());
     // What was wrong with the input's files is over. What asks for another verb is not.
     Map<Boolean, List<Finding>> isOver =
@@ -113,6 +127,9 @@ final class Summary {
           Amounts.number(found.files().byKeyFolder().size())
               + "; keys differ by nature, so each is judged by itself");
     }
+    found.structure().ifPresent(summary::addStructure);
+    summary.addLookups(List.of(), found.lookups());
+    summary.folders = found.files().byKeyFolder();
     summary.addInput(found);
     summary.advice =
         new Advice(
@@ -146,6 +163,51 @@ final class Summary {
               + " with no match in A");
     }
     return summary;
+  }
+
+  private void addStructure(Structure structure) {
+    columns = structure.columns();
+    List<String> facts = new ArrayList<>();
+    facts.add(
+        structure.codecs().stream().allMatch("none"::equals)
+            ? "not compressed"
+            : "compressed with " + String.join(", ", structure.codecs()));
+    structure
+        .rowGroups()
+        .ifPresent(
+            count ->
+                facts.addAll(
+                    List.of(
+                        Amounts.count(count, "row group"),
+                        structure.sortedBy().isEmpty()
+                            ? "no declared order"
+                            : "sorted by " + String.join(", ", structure.sortedBy()))));
+    add("layout", String.join("; ", facts));
+  }
+
+  private void addLookups(List<Lookup> before, List<Lookup> now) {
+    for (Lookup lookup : now) {
+      Optional<Lookup> old =
+          before.stream().filter(each -> each.column().equals(lookup.column())).findFirst();
+      add(
+          "look-up",
+          "a value of "
+              + lookup.column()
+              + " is looked for in "
+              + lookup
+              + old.map(each -> "; before, in " + each).orElse(""));
+      old.ifPresent(each -> lookups.put(each.column() + ", before", each));
+      lookups.put(lookup.column() + (old.isPresent() ? ", after" : ""), lookup);
+    }
+  }
+
+  /** Such as {@code long, 12% of the bytes}. */
+  String describe(Structure.ColumnSize column) {
+    long all = columns.stream().mapToLong(each -> each.bytes().orElse(0)).sum();
+    return column.column().type()
+        + (column.bytes().isPresent() && all > 0
+            ? ", " + Amounts.share(column.bytes().getAsLong(), all) + " of the bytes"
+            : "");
   }
 
   private void addInput(Inspection input) {

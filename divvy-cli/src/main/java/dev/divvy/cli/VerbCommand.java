@@ -43,9 +43,14 @@ abstract class VerbCommand implements Subcommand {
   /** Checks the verb's own options, before anything is read. */
   abstract UnaryOperator<Table> verb();
 
-  /** Whether OUT is one file, for which the count is 1 unless told. */
+  /** A verb that keeps its rows where they are takes no order. */
+  OrderOptions ordering() {
+    return new OrderOptions();
+  }
+
+  /** Whether OUT is one file, or one for each key, so that the count is 1 unless told. */
   final boolean writesOneFile() {
-    return output != null && TableWriter.isOneFile(output);
+    return (output != null && TableWriter.isOneFile(output)) || writing.namesOneFile();
   }
 
   static int count(int given) {
@@ -67,9 +72,16 @@ abstract class VerbCommand implements Subcommand {
       throw new BadInputException("--json and -o - both need standard output; leave one out");
     }
     UnaryOperator<Table> verb = verb();
+    OrderOptions ordering = ordering();
+    UnaryOperator<Table> order = ordering.order();
     WriteResult result =
         general.run(
-            console, session -> writing.write(verb.apply(input.read(session, inputs)), out));
+            console,
+            session ->
+                writing.write(
+                    ordering.applyTo(
+                        order.andThen(verb).apply(input.read(session, inputs)).write()),
+                    out));
     return report(
         result,
         toStandardOutput ? "standard output" : out,

@@ -125,10 +125,11 @@ class ArchitectureTest {
     "format.jsonl, format.text spi compute vector value",
     "format.parquet, spi compute vector value",
     "directory, format.text spi value",
-    "scan, spi compute vector value",
-    "write, scan spi compute vector value",
+    "sort, spi compute vector value",
+    "scan, sort spi compute vector value",
+    "write, scan sort spi compute vector value",
     "verify, scan spi compute vector value",
-    "inspect, scan spi compute vector value"
+    "inspect, scan sort spi compute vector value"
   })
   void theTableLayerKeepsItsArrows(String from, String allowed) {
     String[] packages =

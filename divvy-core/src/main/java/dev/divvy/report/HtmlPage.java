@@ -14,6 +14,7 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.LongFunction;
@@ -32,14 +33,26 @@ public final class HtmlPage {
   private static final int HEIGHT = 120;
   private static final int WIDEST_BAR = 320;
   private static final int MAX_STAGES = 40;
+  private static final int MAX_RANGES = 60;
+  private static final int MAX_FOLDERS = 100;
 
   private final String title;
   private boolean isJudged;
+  private long folders;
   private final Map<String, List<Map<String, Object>>> lists = new HashMap<>();
 
   public HtmlPage(String title) {
     this.title = title;
-    List.of("facts", "charts", "forecasts", "keys", "findings", "stages")
+    List.of(
+            "facts",
+            "charts",
+            "ranges",
+            "columns",
+            "folders",
+            "forecasts",
+            "keys",
+            "findings",
+            "stages")
         .forEach(name -> lists.put(name, new ArrayList<>()));
   }
 
@@ -51,6 +64,57 @@ public final class HtmlPage {
   /** Adds a chart of the rows of some partitions. */
   public HtmlPage chart(String heading, List<Long> rows, IntFunction<String> nameOfPartition) {
     return add("charts", chart(heading, rows, nameOfPartition, size -> Amounts.count(size, "row")));
+  }
+
+  /**
+   * Adds a picture of the range that each file has of a column. Of many files, it shows a sample.
+   */
+  public HtmlPage ranges(String heading, Lookup lookup) {
+    List<Lookup.Range> files = lookup.files();
+    int shown = Math.min(MAX_RANGES, files.size());
+    double step = (double) HEIGHT / Math.max(1, shown);
+    List<Map<String, Object>> bars = new ArrayList<>();
+    for (int i = 0; i < shown; i++) {
+      Lookup.Range file = files.get((int) ((long) i * files.size() / shown));
+      bars.add(
+          Map.of(
+              "x",
+              Amounts.decimal(file.from() * WIDTH, 1),
+              "width",
+              Amounts.decimal(Math.max(2, (file.to() - file.from()) * WIDTH), 1),
+              "y",
+              Amounts.decimal(i * step, 1),
+              "height",
+              Amounts.decimal(step * 0.85, 1),
+              "label",
+              file.path()));
+    }
+    return add(
+        "ranges", Map.of("heading", heading, "bars", bars, "caption", "a look-up reads " + lookup));
+  }
+
+  /** Adds a line to the table of columns. */
+  public HtmlPage column(String name, String text) {
+    return add("columns", Map.of("name", name, "text", text));
+  }
+
+  /** Adds a line to the table of partition folders, which shows only the first hundred. */
+  public HtmlPage folder(String path, long files, long rows, OptionalLong bytes, double skew) {
+    return ++folders > MAX_FOLDERS
+        ? this
+        : add(
+            "folders",
+            Map.of(
+                "path",
+                path,
+                "files",
+                Amounts.number(files),
+                "rows",
+                Amounts.number(rows),
+                "bytes",
+                bytes.isPresent() ? Amounts.bytes(bytes.getAsLong()) : "",
+                "skew",
+                Amounts.decimal(skew, 2)));
   }
 
   /** Adds a line to the table of what each verb would do. */
@@ -192,6 +256,9 @@ public final class HtmlPage {
     lists.forEach((name, items) -> values.put("any-" + name, !items.isEmpty()));
     values.put("title", title);
     values.put("isJudged", isJudged);
+    values.put(
+        "moreFolders",
+        folders > MAX_FOLDERS ? Amounts.count(folders - MAX_FOLDERS, "smaller folder") : "");
     return START
         + "\n"
         + Mustache.compiler()

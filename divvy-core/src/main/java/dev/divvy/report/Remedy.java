@@ -2,6 +2,7 @@ package dev.divvy.report;
 
 import java.io.Serializable;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * What fixes a finding.
@@ -18,4 +19,12 @@ public record Remedy(String inCode, List<String> command, boolean rewritesInput)
   public static final Remedy REWRITE =
       new Remedy(
           "write them again with .rebalance(Target.size(\"128MB\"))", List.of("rebalance"), true);
+
+  /** The same, with one more call in the program and its words in the command. */
+  public Remedy and(String call, String... words) {
+    return new Remedy(
+        inCode + " and " + call,
+        Stream.concat(command.stream(), Stream.of(words)).toList(),
+        rewritesInput);
+  }
 }

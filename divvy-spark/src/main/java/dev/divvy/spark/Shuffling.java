@@ -50,7 +50,10 @@ final class Shuffling {
         log,
         (partition, blocks) ->
             scatter(
-                partition, blocks, count, (first, batch) -> shipped.get().route(partition, batch)));
+                partition,
+                Router.chunks(blocks, ROWS_PER_BUCKET * count, shipped.get()),
+                count,
+                (first, batch) -> shipped.get().route(partition, batch)));
   }
 
   /** Sends row {@code i} to {@code i mod count}. */
@@ -65,7 +68,7 @@ final class Shuffling {
         (partition, blocks) ->
             scatter(
                 partition,
-                blocks,
+                Router.chunks(blocks, ROWS_PER_BUCKET * count, null),
                 count,
                 (first, batch) ->
                     Router.deal(rowsBefore.get()[partition] + first, batch.rows(), count)));
@@ -102,9 +105,9 @@ final class Shuffling {
   }
 
   private static <T extends @Nullable Object> Cursor<Addressed<T>> scatter(
-      int partition, Cursor<Block<T>> blocks, int count, BiFunction<Long, Batch<T>, int[]> route) {
+      int partition, Cursor<Morsel<T>> chunks, int count, BiFunction<Long, Batch<T>, int[]> route) {
     long[] passed = {0};
-    return Morsel.gather(blocks, ROWS_PER_BUCKET * count, Morsel.MAX_BYTES)
+    return chunks
         .<Batch<T>>flatMap(chunk -> Cursor.over(chunk.load()))
         .flatMap(
             batch -> {

@@ -5,11 +5,15 @@ import dev.divvy.Target;
 import dev.divvy.error.BadInputException;
 import dev.divvy.internal.bridge.Internals;
 import dev.divvy.internal.verb.Verbs;
+import dev.divvy.table.internal.sort.Order;
 import dev.divvy.table.internal.spi.ReadSpec;
+import dev.divvy.table.internal.spi.RowGroupSpec;
 import dev.divvy.table.internal.spi.WriteSpec;
 import dev.divvy.table.internal.write.Compaction;
 import dev.divvy.table.option.Compression;
 import java.time.Duration;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +36,9 @@ public final class InPlace {
   private ReadOptions reading = ReadOptions.defaults();
   private Duration minAge = Duration.ofMinutes(10);
   private @Nullable Compression compression;
+  private @Nullable Order order;
+  private ZoneId zone = ZoneOffset.UTC;
+  private RowGroupSpec rowGroups = RowGroupSpec.DEFAULT;
   private boolean dryRun;
 
   private InPlace(Divvy divvy, List<String> folders) {
@@ -79,6 +86,45 @@ public final class InPlace {
     return this;
   }
 
+  /**
+   * Puts each folder's rows in an order, as {@link Table#sortBy} does. That rewrites files of a
+   * good size too, unless the folder is in this order already.
+   */
+  public InPlace sortBy(String... keys) {
+    order = new Order.Sorted(List.of(keys));
+    return this;
+  }
+
+  /** As {@link #sortBy}, for the order of {@link Table#clusterBy}. */
+  public InPlace clusterBy(String... keys) {
+    order = new Order.Clustered(List.of(keys));
+    return this;
+  }
+
+  /** As {@link Table#shuffle}, inside each folder. Every run rewrites all files that it may. */
+  public InPlace shuffle(long seed) {
+    order = new Order.Shuffled(seed);
+    return this;
+  }
+
+  /** As {@link TableWriter#timeZone}. */
+  public InPlace timeZone(ZoneId wanted) {
+    zone = wanted;
+    return this;
+  }
+
+  /** As {@link TableWriter#rowGroupSize}. A folder whose files have another is rewritten. */
+  public InPlace rowGroupSize(Target size) {
+    rowGroups = rowGroups.withSize(Internals.goal(size));
+    return this;
+  }
+
+  /** As {@link TableWriter#bloomFilter}. A folder whose files lack one is rewritten. */
+  public InPlace bloomFilter(String... columns) {
+    rowGroups = rowGroups.withBloomFilters(List.of(columns));
+    return this;
+  }
+
   /** Reads and checks everything, and says what would be done, but changes nothing. */
   public InPlace dryRun(boolean wanted) {
     dryRun = wanted;
@@ -99,8 +145,9 @@ public final class InPlace {
         new Compaction(
             divvy,
             reading.toSpec(),
-            WriteSpec.inPlace(compression, dryRun),
+            WriteSpec.inPlace(compression, zone, rowGroups, dryRun),
             Internals.goal(target),
+            order,
             minAge);
     return WriteResult.of(compaction.run(folders), compaction.untouched());
   }

@@ -18,11 +18,14 @@ import dev.divvy.internal.plan.Step;
 import dev.divvy.internal.step.Iterators;
 import dev.divvy.internal.step.PartitionStep;
 import dev.divvy.internal.step.RowStep;
+import dev.divvy.internal.verb.Verbs;
 import dev.divvy.table.internal.inspect.Inspector;
 import dev.divvy.table.internal.scan.Columns;
 import dev.divvy.table.internal.scan.Relation;
 import dev.divvy.table.internal.scan.TableScan;
 import dev.divvy.table.internal.scan.Verb;
+import dev.divvy.table.internal.sort.Order;
+import dev.divvy.table.internal.sort.Shares;
 import dev.divvy.table.internal.spi.TableFormat;
 import dev.divvy.table.internal.spi.TableSource;
 import dev.divvy.table.internal.value.ColumnNames;
@@ -38,6 +41,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -91,7 +95,7 @@ public final class Table {
 
   private static Table of(
       Divvy divvy, Plan<RowRef> rows, List<Column> columns, List<TableScan> scans) {
-    return new Table(new Relation(divvy, rows, null, Columns.of(columns), scans, false));
+    return new Table(new Relation(divvy, rows, null, null, Columns.of(columns), scans, false));
   }
 
   /** A table of rows in memory, whose values are taken by position. */
@@ -289,6 +293,58 @@ public final class Table {
     return then(new Verb.Rebalance(Origin.of("rebalance", Role.REBALANCE), Internals.goal(target)));
   }
 
+  /**
+   * Sorts all rows, however many there are. Rows that tie keep their order. A key is a column, a
+   * field such as {@code device.os}, or a function as in {@link TableWriter#partitionBy}. It may
+   * end in {@code desc}, and then in {@code nulls first}.
+   *
+   * <p>Nulls come last, NaN is the greatest number, and text goes by code point. A CSV column that
+   * has no type and holds only numbers goes by those.
+   *
+   * <p>A verb just before or after it cuts the sorted rows into even partitions. A write sorts
+   * inside each partition folder.
+   */
+  public Table sortBy(String... keys) {
+    return new Table(relation.orderedBy(new Order.Sorted(List.of(keys))));
+  }
+
+  /**
+   * As {@link #sortBy}, but so that each partition has a narrow range of every key, and a filter on
+   * any one of them skips most files.
+   */
+  public Table clusterBy(String... keys) {
+    return new Table(relation.orderedBy(new Order.Clustered(List.of(keys))));
+  }
+
+  /**
+   * As {@link #sortBy}, into a uniformly random order. The same rows and seed give the same order.
+   */
+  public Table shuffle(long seed) {
+    return new Table(relation.orderedBy(new Order.Shuffled(seed)));
+  }
+
+  /**
+   * Shuffles the rows, and divides them by some weights. Unlike Spark's, each share is exact to the
+   * row. Each table shuffles when it is used; {@link TableWriter#split} writes all in one go.
+   */
+  public List<Table> randomSplit(double[] weights, long seed) {
+    Shares shares = new Shares(Arrays.stream(weights).boxed().toList());
+    Origin origin = Origin.of("randomSplit");
+    Plan<RowRef> shuffled = shuffle(seed).plan();
+    return IntStream.range(0, weights.length)
+        .mapToObj(
+            share ->
+                derive(
+                    Verbs.measured(
+                        shuffled,
+                        origin,
+                        OptionalInt.empty(),
+                        false,
+                        (sizes, job) -> shares.cut(sizes, share, origin)),
+                    columns.all()))
+        .toList();
+  }
+
   private Table then(Verb next) {
     return new Table(relation.then(next));
   }
@@ -354,11 +410,12 @@ public final class Table {
   /**
    * Reads the files that this table comes from, and says what their sizes are and what is amiss.
    *
-   * @param by columns whose heaviest keys are wanted, among this table's rows
+   * @param by keys whose heaviest values are wanted among this table's rows, with what a look-up of
+   *     each reads
    */
   public Inspection inspect(String... by) {
     Inspector.Result found = Inspector.inspect(relation, List.of(by));
-    return Inspection.of(found.input(), found.heaviestKeys());
+    return Inspection.of(found.input(), found.heaviestKeys(), found.structure());
   }
 
   /**

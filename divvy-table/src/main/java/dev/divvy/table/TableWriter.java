@@ -1,15 +1,24 @@
 package dev.divvy.table;
 
+import dev.divvy.Target;
+import dev.divvy.error.BadInputException;
+import dev.divvy.internal.bridge.Internals;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.table.internal.scan.Relation;
+import dev.divvy.table.internal.sort.Shares;
 import dev.divvy.table.internal.spi.FileFormat;
 import dev.divvy.table.internal.spi.FileFormats;
+import dev.divvy.table.internal.spi.NamePattern;
+import dev.divvy.table.internal.spi.RowGroupSpec;
 import dev.divvy.table.internal.spi.Suffix;
 import dev.divvy.table.internal.spi.WriteSpec;
 import dev.divvy.table.internal.write.Rewrite;
 import dev.divvy.table.option.Compression;
 import dev.divvy.table.option.Format;
 import dev.divvy.table.option.Overwrite;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +39,10 @@ public final class TableWriter {
   private boolean excel;
   private boolean dryRun;
   private List<String> partitionBy = List.of();
+  private ZoneId zone = ZoneOffset.UTC;
+  private @Nullable NamePattern names;
+  private final Map<String, Double> shares = new LinkedHashMap<>();
+  private RowGroupSpec rowGroups = RowGroupSpec.DEFAULT;
   private boolean flatten;
   private boolean emptyAsNull;
 
@@ -56,9 +69,63 @@ public final class TableWriter {
    * Writes one {@code column=value/} folder for each key. The table's last verb then applies inside
    * each folder; without one, each gets the fewest files under 128 MB. A table that was read from
    * key folders is written to them again, unless it is given other keys or {@link #flatten}.
+   *
+   * <p>A key may also be derived, as in {@code date=day(ts)} or {@code os=device.os}, which leaves
+   * its column in the files. The functions are Iceberg's: {@code year}, {@code month}, {@code day},
+   * {@code hour}, {@code bucket(N, c)} and {@code truncate(N, c)}.
    */
   public TableWriter partitionBy(String... columns) {
     partitionBy = List.of(columns);
+    return this;
+  }
+
+  /** Where the days and hours of derived keys are told. The default is UTC. */
+  public TableWriter timeZone(ZoneId wanted) {
+    zone = wanted;
+    return this;
+  }
+
+  /**
+   * Names the files by a pattern such as <code>{customer}-{n}.csv</code>, in which <code>{n}</code>
+   * is a file's number. A key in the name makes no folder, and stays in the rows.
+   */
+  public TableWriter name(String pattern) {
+    names = new NamePattern(pattern);
+    return this;
+  }
+
+  /**
+   * Adds a subfolder that gets a share of each partition's rows, by its weight among all. The
+   * shares follow one another, so {@link Table#shuffle} makes them random, and {@link Table#sortBy}
+   * ranges.
+   */
+  public TableWriter split(String subfolder, double weight) {
+    if (!subfolder.matches("[\\p{L}\\p{N}][\\p{L}\\p{N}_.-]{0,59}")
+        || shares.containsKey(subfolder)) {
+      throw new BadInputException(
+          "'"
+              + subfolder
+              + "' cannot name a share; give each a name of its own, of letters and digits, such as train");
+    }
+    shares.put(subfolder, Shares.checkWeight(weight));
+    return this;
+  }
+
+  /**
+   * The rows of each of Parquet's row groups, or roughly its bytes. Each is built in memory.
+   * Smaller ones let queries skip more.
+   */
+  public TableWriter rowGroupSize(Target size) {
+    rowGroups = rowGroups.withSize(Internals.goal(size));
+    return this;
+  }
+
+  /**
+   * Gives Parquet columns a bloom filter, so that a look-up of one value skips row groups in any
+   * order.
+   */
+  public TableWriter bloomFilter(String... columns) {
+    rowGroups = rowGroups.withBloomFilters(List.of(columns));
     return this;
   }
 
@@ -129,6 +196,11 @@ public final class TableWriter {
   }
 
   private WriteResult write(String output, @Nullable FileFormat format) {
+    if (!shares.isEmpty() && (rows.order() == null || overwrite == Overwrite.PARTITIONS)) {
+      throw new BadInputException(
+          "TableWriter.split needs Table.shuffle or Table.sortBy just before it, and cannot go with TableWriter.overwrite(PARTITIONS)");
+    }
+
     WriteSpec spec =
         new WriteSpec(
             overwrite,
@@ -137,6 +209,10 @@ public final class TableWriter {
             header,
             excel,
             partitionBy,
+            zone,
+            names,
+            new LinkedHashMap<>(shares),
+            rowGroups,
             flatten,
             emptyAsNull,
             dryRun,

@@ -1,9 +1,11 @@
 package dev.divvy.table;
 
 import dev.divvy.layout.Strategy;
+import dev.divvy.report.Lookup;
 import dev.divvy.table.internal.write.WriteReport;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * What a write chose, and what it made.
@@ -11,6 +13,7 @@ import java.util.Map;
  * @param strategy of several folders, the costliest that any needed
  * @param input the files that the rows came from, and all that was found on the way
  * @param untouched in place, the files that were left as they are
+ * @param lookups for Parquet, of each column that the new files are sorted or clustered by
  */
 public record WriteResult(
     Strategy strategy,
@@ -18,7 +21,8 @@ public record WriteResult(
     Inspection input,
     FileSet output,
     long shuffledRows,
-    List<Untouched> untouched) {
+    List<Untouched> untouched,
+    List<Lookup> lookups) {
   /** A file that was left as it is, and why. */
   public record Untouched(String path, String reason) {}
 
@@ -26,11 +30,12 @@ public record WriteResult(
     return new WriteResult(
         report.choice().strategy(),
         report.choice().reason(),
-        Inspection.of(report.input(), List.of()),
+        Inspection.of(report.input(), List.of(), Optional.empty()),
         FileSet.of(report.format(), report.output()),
         report.shuffledRows(),
         untouched.entrySet().stream()
             .map(file -> new Untouched(file.getKey(), file.getValue()))
-            .toList());
+            .toList(),
+        report.lookups());
   }
 }

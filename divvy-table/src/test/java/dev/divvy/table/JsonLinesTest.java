@@ -80,4 +80,18 @@ class JsonLinesTest extends TableFixture {
     assertThat(table.count()).isEqualTo(2);
     assertRefused(() -> saved(table, ".csv"), "in.jsonl, line 2", cause);
   }
+
+  @Test
+  void longWholeNumbersNeverBecomeDoubles() throws IOException {
+    Table table = table("in.jsonl", "{\"a\":9223372036854775808}\n{\"a\":12345678901234567000}\n");
+    table.write().parquet(folder.path("out.parquet"));
+
+    assertThat(saved(open("out.parquet"), ".jsonl")).isEqualTo(folder.text("in.jsonl"));
+    assertThat(
+            table
+                .compare(
+                    table("other.jsonl", folder.text("in.jsonl").replace("5808", "6000")), false)
+                .isSame())
+        .isFalse();
+  }
 }

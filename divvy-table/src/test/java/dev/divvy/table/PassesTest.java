@@ -81,7 +81,21 @@ class PassesTest extends TableFixture {
   void keysAreCountedInOnePass(String input) {
     open(input).inspect("k");
 
-    assertThat(stages()).containsExactly("count keys", "add up the counts");
+    // Parquet's row groups are also listed, for a sample that shows what a look-up reads.
+    assertThat(stages())
+        .isEqualTo(
+            List.of("count keys", "add up the counts", "measure")
+                .subList(0, input.equals("parquet") ? 3 : 2));
     assertThat(divvy.lastReport().shuffledRows()).isZero();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"csv", "jsonl", "parquet"})
+  void aSortShufflesOnceAndRowsInOrderNotAtAll(String input) {
+    open(input).sortBy("k").write().save(folder.path("out"));
+    assertThat(stages()).containsExactly("measure", "sort: shuffle", "measure", "write");
+
+    open("out").sortBy("k").write().save(folder.path("again"));
+    assertThat(stages()).containsExactly("measure", "check the order", "measure", "write");
   }
 }

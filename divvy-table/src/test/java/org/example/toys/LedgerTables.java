@@ -96,7 +96,7 @@ public class LedgerTables implements TableFormat {
                     files.forEach(
                         file -> {
                           names.add(file.stagedId());
-                          listed.add(file.stagedId() + " " + partition.path());
+                          listed.add(file.stagedId() + " " + partition.folder());
                         }));
         try {
           Files.write(Path.of(table, "list"), listed);

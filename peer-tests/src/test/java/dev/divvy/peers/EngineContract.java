@@ -13,7 +13,9 @@ import dev.divvy.error.StepFailedException;
 import dev.divvy.layout.Strategy;
 import dev.divvy.report.Decision;
 import dev.divvy.table.FileSet;
+import dev.divvy.table.ReadOptions;
 import dev.divvy.table.Table;
+import dev.divvy.table.TableWriter;
 import dev.divvy.table.WriteResult;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -164,6 +166,44 @@ abstract class EngineContract {
     assertThat(files("lines")).isEqualTo(Map.of("part-00000", "0\n1\n", "part-00001", "2\n3\n"));
     assertThat(divvy.textFile(path("lines")).rebalance(3).collect())
         .containsExactly("0", "1", "2", "3");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"sort", "cluster", "shuffle"})
+  void anOrderGivesTheFilesThatOneThreadWithNoMemoryWrites(String order) throws IOException {
+    Files.writeString(
+        folder.resolve("points.csv"),
+        LongStream.range(0, 300_000)
+            .mapToObj(i -> i * 7919 % 1000 + "," + i + "," + i % 3 + ",note " + i % 5000 + "\n")
+            .collect(Collectors.joining("", "x,y,k,note\n", "")));
+
+    try (Divvy alone = Divvy.builder().threads(1).memoryBudget(1).build()) {
+      for (Divvy engine : List.of(divvy, alone)) {
+        Table points =
+            Table.read(engine, path("points.csv"), ReadOptions.defaults().inferTypes(true));
+        TableWriter writer =
+            switch (order) {
+              case "sort" -> points.sortBy("x desc").rebalance(Target.size("1MB")).write();
+              case "cluster" -> points.clusterBy("x", "y").rebalance(2).write().partitionBy("k");
+              default -> points.shuffle(3).rebalance(2).write().split("a", 3).split("b", 1);
+            };
+        writer.parquet(path(engine == alone ? "expected" : "actual"));
+      }
+    }
+
+    try (Stream<Path> written = Files.walk(folder.resolve("expected"))) {
+      assertThat(written.filter(Files::isRegularFile))
+          .hasSizeGreaterThan(2)
+          .allSatisfy(
+              file ->
+                  assertThat(
+                          Files.mismatch(
+                              file,
+                              folder
+                                  .resolve("actual")
+                                  .resolve(folder.resolve("expected").relativize(file))))
+                      .isEqualTo(-1));
+    }
   }
 
   @Test

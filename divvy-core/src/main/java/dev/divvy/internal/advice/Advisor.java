@@ -12,7 +12,6 @@ import java.util.LongSummaryStatistics;
 import java.util.Optional;
 import java.util.function.IntFunction;
 import java.util.function.LongPredicate;
-import java.util.stream.Collectors;
 
 /**
  * Says what is wrong with partitions, with the figures and the remedy. Files, the stages of a job
@@ -134,16 +133,14 @@ public final class Advisor {
           Remedies.inCode(
               "divide these rows with rebalance and not by this key, which has too many values for folders"));
     }
-    String names =
-        columns.stream()
-            .map(name -> '"' + name.replace("\\", "\\\\").replace("\"", "\\\"") + '"')
-            .collect(Collectors.joining(", "));
     return hotKey(
         key,
         partitions,
         "",
         new Remedy(
-            "write with .partitionBy(" + names + "), which gives a key as many files as it needs",
+            "write with .partitionBy("
+                + Remedies.quoted(columns)
+                + "), which gives a key as many files as it needs",
             List.of("rebalance", "--partition-by", String.join(",", columns)),
             true));
   }

@@ -2,9 +2,10 @@ package dev.divvy.internal.advice;
 
 import dev.divvy.report.Remedy;
 import java.util.List;
+import java.util.stream.Collectors;
 
 /** The remedies that several findings share. */
-final class Remedies {
+public final class Remedies {
   private Remedies() {}
 
   static Remedy rebalanceInPlaceOf(CallSite verb, int count) {
@@ -16,5 +17,12 @@ final class Remedies {
 
   static Remedy inCode(String change) {
     return new Remedy(change, List.of(), false);
+  }
+
+  /** Names as the arguments of a call in Java. */
+  public static String quoted(List<String> names) {
+    return names.stream()
+        .map(name -> '"' + name.replace("\\", "\\\\").replace("\"", "\\\"") + '"')
+        .collect(Collectors.joining(", "));
   }
 }

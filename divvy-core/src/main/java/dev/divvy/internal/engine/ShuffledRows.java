@@ -48,7 +48,7 @@ final class ShuffledRows<T extends @Nullable Object> implements PartitionReader<
       Plan.Shuffle<T> shuffle, SpillableBuffer buffer) {
     return (partition, blocks, task) -> {
       Cursor<Morsel<T>> chunks =
-          Morsel.gather(blocks, ROWS_PER_BUCKET * shuffle.count(), Morsel.MAX_BYTES);
+          Router.chunks(blocks, ROWS_PER_BUCKET * shuffle.count(), shuffle.router());
       List<SpillableBuffer.Run<T>> runs = new ArrayList<>();
       long rows = 0;
       for (Sent<T> sent :

@@ -45,7 +45,7 @@ final class Workers implements AutoCloseable {
     this.threads = threads;
     this.mostOnOffer = (int) Math.min(2L * threads + 1, Math.max(4, memory / MEMORY_PER_OFFER));
     this.mostBytesOnOffer =
-        Math.max(MEMORY_PER_OFFER, Math.min(memory / 8, 2 * MEMORY_PER_OFFER * threads));
+        Math.max(MEMORY_PER_OFFER, Math.min(memory / 8, MEMORY_PER_OFFER * threads));
     AtomicInteger started = new AtomicInteger();
     this.pool =
         new ThreadPoolExecutor(

@@ -22,8 +22,13 @@ public final class Names {
 
   /** Such as {@code part-00007}. */
   public static String part(int index) {
+    return "part-" + number(index);
+  }
+
+  /** Such as {@code 00007}. */
+  public static String number(int index) {
     String digits = Integer.toString(index);
-    return "part-" + "0".repeat(Math.max(0, 5 - digits.length())) + digits;
+    return "0".repeat(Math.max(0, 5 - digits.length())) + digits;
   }
 
   /** Whether Spark passes over this name, as it does {@code _SUCCESS} but not {@code _source=a}. */

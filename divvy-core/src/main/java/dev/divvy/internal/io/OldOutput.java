@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Set;
 import java.util.function.Predicate;
 
 /** What lies where a run is about to write, and whether the run may replace it. */
@@ -71,12 +72,14 @@ public final class OldOutput {
   /**
    * Lists the files of a folder that holds nothing but a dataset.
    *
+   * @param subfolders those at its top that hold data, and are not named for a key
    * @param isData says which of the files that are not hidden hold data
    */
-  public static List<InputFile> dataset(Location folder, String name, Predicate<InputFile> isData) {
+  public static List<InputFile> dataset(
+      Location folder, String name, Set<String> subfolders, Predicate<InputFile> isData) {
     List<InputFile> files = new ArrayList<>();
     try {
-      collect(folder, name, List.of(), isData, files);
+      collect(folder, name, List.of(), subfolders, isData, files);
     } catch (IOException e) {
       throw new UncheckedIOException("cannot list " + name, e);
     }
@@ -87,6 +90,7 @@ public final class OldOutput {
       Location folder,
       String name,
       List<String> folders,
+      Set<String> subfolders,
       Predicate<InputFile> isData,
       List<InputFile> files)
       throws IOException {
@@ -96,10 +100,12 @@ public final class OldOutput {
       String childName = Listing.join(name, child.getKey());
       FileStatus found = child.getValue();
       InputFile file = InputFile.of(found, childName, folders);
-      if (found.isFolder() && child.getKey().indexOf('=') > 0 && !Names.isHidden(child.getKey())) {
+      if (found.isFolder()
+          && (child.getKey().indexOf('=') > 0 || subfolders.contains(child.getKey()))
+          && !Names.isHidden(child.getKey())) {
         List<String> inside = new ArrayList<>(folders);
         inside.add(child.getKey());
-        collect(found.location(), childName, inside, isData, files);
+        collect(found.location(), childName, inside, Set.of(), isData, files);
       } else if (found.kind() == FileStatus.Kind.FILE && belongs(file, isData)) {
         files.add(file);
       } else {

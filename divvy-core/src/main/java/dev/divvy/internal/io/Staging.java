@@ -129,7 +129,7 @@ public final class Staging implements AutoCloseable {
                 + other
                 + "' and '"
                 + folder
-                + "' into one folder; spell the keys alike, or write to another");
+                + "' into one name; spell the keys alike, or write to another");
       }
     }
   }

@@ -1,6 +1,9 @@
 package dev.divvy.internal.plan;
 
 import dev.divvy.internal.block.Batch;
+import dev.divvy.internal.block.Block;
+import dev.divvy.internal.block.Cursor;
+import dev.divvy.internal.block.Morsel;
 import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +15,21 @@ import org.jspecify.annotations.Nullable;
 public interface Router<T extends @Nullable Object> extends Serializable {
   /** Returns the new partition of each row of a batch that comes from {@code partition}. */
   int[] route(int partition, Batch<T> batch);
+
+  /**
+   * Whether an engine may join small batches first. Without that, every engine makes the same
+   * blocks.
+   */
+  default boolean takesJoinedBatches() {
+    return true;
+  }
+
+  /** What an engine scatters at a time, if it wants so many rows. */
+  static <T extends @Nullable Object> Cursor<Morsel<T>> chunks(
+      Cursor<Block<T>> blocks, long rows, @Nullable Router<T> router) {
+    return Morsel.gather(
+        blocks, router == null || router.takesJoinedBatches() ? rows : 1, Morsel.MAX_BYTES);
+  }
 
   /** The partitions of rows that are dealt in turn, from row {@code firstRow} of all on. */
   static int[] deal(long firstRow, int rows, int buckets) {

@@ -85,6 +85,16 @@ public final class Sizes<T extends @Nullable Object> implements Ruler {
     return rowsBeforeBlock[Ruler.lastAtMost(rowsBeforeBlock, row)];
   }
 
+  /** The first row of the block that holds a byte. */
+  public long startOfBlockAtByte(long bytes) {
+    return rowsBeforeBlock[Ruler.lastAtMost(bytesBeforeBlock, bytes)];
+  }
+
+  /** The rows of the first block. There is one. */
+  public long rowsOfFirstBlock() {
+    return rowsBeforeBlock[1];
+  }
+
   /** The rows, laid out anew. */
   public Plan<T> regroup(Origin origin, Layout layout) {
     return new Plan.Regroup<>(held, origin, layout.outputs());

@@ -141,6 +141,10 @@ public final class TypeInference implements Serializable {
     allDoubles =
         isJson
             && allDoubles
+            // A long whole number may be an id, which no double may stand in for.
+            && (digits.scale > 0
+                || digits.whole <= Digits.IN_DOUBLE
+                || (digits.fitsLong() && digits.unscaled <= 1L << 53))
             && (digits.whole + digits.scale <= Digits.IN_DOUBLE
                 || digits.comesBackFrom(digits.toDouble(text, from, to, false))
                 || ValueText.isExactDouble(decimal(text, from, to)));

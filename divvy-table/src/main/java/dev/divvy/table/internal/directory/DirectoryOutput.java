@@ -17,6 +17,7 @@ import dev.divvy.table.internal.spi.FormatWriter;
 import dev.divvy.table.internal.spi.NewFile;
 import dev.divvy.table.internal.spi.PartitionSpec;
 import dev.divvy.table.internal.spi.PartitionValues;
+import dev.divvy.table.internal.spi.Placement;
 import dev.divvy.table.internal.spi.Suffix;
 import dev.divvy.table.internal.spi.Transaction;
 import dev.divvy.table.internal.spi.WriteSpec;
@@ -28,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Writes a file or a folder as a whole: knows what was there, and commits what replaces it. */
@@ -35,6 +37,7 @@ final class DirectoryOutput implements Transaction {
   private final String name;
   private final boolean isOneFile;
   private final Overwrite overwrite;
+  private final Set<String> shares;
 
   /** Null in a dry run, and for standard output. */
   private final @Nullable Staging staging;
@@ -47,6 +50,7 @@ final class DirectoryOutput implements Transaction {
     this.name = destination.name();
     this.isOneFile = destination.isOneFile();
     this.overwrite = options.overwrite();
+    this.shares = options.shares().keySet();
     if (name.equals(InputFile.STANDARD)) {
       this.staging = null;
       return;
@@ -92,7 +96,7 @@ final class DirectoryOutput implements Transaction {
               + (isOneFile ? "plain file" : "folder")
               + ", and this run writes one; remove it yourself, or choose another output");
     } else if (!isOneFile) {
-      oldFiles = OldOutput.dataset(path(), name, OverwriteGuard::isFound);
+      oldFiles = OldOutput.dataset(path(), name, shares, OverwriteGuard::isFound);
     } else if (!OverwriteGuard.isNamed(InputFile.at(path(), name))) {
       throw new BadInputException(
           name
@@ -103,7 +107,8 @@ final class DirectoryOutput implements Transaction {
   /** Decides which old files give way to new folders of these keys, or refuses. */
   @Override
   public boolean prepare(Change change, FormatWriter writer) {
-    Set<PartitionValues> keys = change.added().keySet();
+    Set<PartitionValues> keys =
+        change.added().keySet().stream().map(Placement::partition).collect(Collectors.toSet());
     PartitionSpec partitioning = change.partitioning();
     FileFormat format = change.suffix().format();
     List<String> keyColumns = partitioning.keys().stream().map(PartitionSpec.Key::name).toList();
@@ -125,7 +130,7 @@ final class DirectoryOutput implements Transaction {
         throw new BadInputException(
             old.name()
                 + " lies under other key folders than the new data; replace everything with TableWriter.overwrite(ALL)");
-      } else if (overwrite == Overwrite.ALL || old.folders().isEmpty() || keys.contains(key)) {
+      } else if (overwrite == Overwrite.ALL || key.columns().isEmpty() || keys.contains(key)) {
         replaced.add(old);
       } else if (overwrite == Overwrite.PARTITIONS) {
         if (isData && !Suffix.of(old.name()).orElseThrow().format().equals(format)) {
@@ -162,7 +167,10 @@ final class DirectoryOutput implements Transaction {
       }
     }
     oldFiles = replaced;
-    keys.forEach(key -> staying.add(key.path()));
+    change
+        .added()
+        .keySet()
+        .forEach(place -> staying.addAll(List.of(place.folder(), place.path(0))));
     if (staging != null) {
       staging.refuseFolded(staying);
     }
@@ -186,13 +194,11 @@ final class DirectoryOutput implements Transaction {
     change
         .added()
         .forEach(
-            (partition, parts) -> {
+            (place, parts) -> {
               for (int i = 0; i < parts.size(); i++) {
-                files.put(
-                    isOneFile
-                        ? ""
-                        : Listing.join(partition.path(), Names.part(i) + change.suffix()),
-                    parts.get(i));
+                if (files.put(isOneFile ? "" : place.path(i), parts.get(i)) != null) {
+                  throw place.clash(i);
+                }
               }
             });
     List<String> names =
@@ -208,10 +214,13 @@ final class DirectoryOutput implements Transaction {
     if (staging != null && isOneFile) {
       staging.commitFile(requireNonNull(NewFile.stagedIds(files).get("")));
     } else if (staging != null) {
-      if (!change.partitioning().keys().isEmpty()
-          && !change.added().containsKey(PartitionValues.NONE)) {
+      boolean hasKeys =
+          !change.partitioning().keys().isEmpty()
+              && change.added().keySet().stream()
+                  .noneMatch(place -> place.partition().columns().isEmpty());
+      for (String share : !hasKeys ? Set.<String>of() : shares.isEmpty() ? Set.of("") : shares) {
         files.put(
-            PartitionSchemaFile.NAME,
+            Listing.join(share, PartitionSchemaFile.NAME),
             NewFile.write(
                 outputs(),
                 sink -> sink.append(PartitionSchemaFile.toBytes(change.partitioning()))));

@@ -117,11 +117,7 @@ final class DirectoryRewrite implements Transaction {
             files ->
                 files.forEach(
                     file ->
-                        byName.put(
-                            prefix
-                                + Names.part(named++).substring("part".length())
-                                + change.suffix(),
-                            file)));
+                        byName.put(prefix + "-" + Names.number(named++) + change.suffix(), file)));
     summaries.removeFor(folder);
     if (staging != null) {
       List<InputFile> old = new ArrayList<>();

@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -65,7 +66,11 @@ final class PartitionSchemaFile {
             && key.get("type") instanceof String type) {
           keys.add(
               new PartitionSpec.Key(
-                  name, position.intValue(), TypeNames.parse(type), declaration(key)));
+                  name,
+                  position.intValue(),
+                  TypeNames.parse(type),
+                  declaration(key),
+                  Objects.equals(key.get("derived"), true)));
         }
       }
       if (keys.size() == listed.size()) {
@@ -95,6 +100,9 @@ final class PartitionSchemaFile {
       entry.put("name", key.name());
       entry.put("position", key.position());
       entry.put("type", key.type().toString());
+      if (key.isDerived()) {
+        entry.put("derived", true);
+      }
       if (key.stored() != null) {
         entry.put("stored", key.stored().element());
         entry.put("footer", key.stored().entries());

@@ -1,68 +1,83 @@
 package dev.divvy.table.internal.inspect;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.divvy.internal.advice.Advisor;
 import dev.divvy.internal.advice.HeavyKey;
-import dev.divvy.internal.block.Batch;
-import dev.divvy.internal.block.Block;
-import dev.divvy.internal.block.Cursor;
-import dev.divvy.internal.layout.Layout;
+import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.plan.Action;
 import dev.divvy.internal.plan.Job;
 import dev.divvy.internal.plan.Origin;
-import dev.divvy.internal.plan.Plan;
-import dev.divvy.internal.plan.Router;
-import dev.divvy.internal.plan.Step;
-import dev.divvy.internal.plan.Task;
-import dev.divvy.internal.verb.BlockSizes;
-import dev.divvy.internal.verb.Sizes;
-import dev.divvy.internal.verb.Verbs;
+import dev.divvy.report.Finding;
+import dev.divvy.report.Lookup;
+import dev.divvy.table.internal.compute.KeyExpression;
+import dev.divvy.table.internal.compute.KeyProjection;
 import dev.divvy.table.internal.scan.InputReport;
 import dev.divvy.table.internal.scan.Relation;
+import dev.divvy.table.internal.scan.TableScan;
+import dev.divvy.table.internal.sort.Probes;
 import dev.divvy.table.internal.spi.FileFormats;
+import dev.divvy.table.internal.spi.FormatReader;
+import dev.divvy.table.internal.spi.SortColumn;
 import dev.divvy.table.internal.value.ColumnNames;
-import dev.divvy.table.internal.vector.ColumnBatch;
-import dev.divvy.table.internal.vector.Projection;
-import dev.divvy.table.internal.vector.RowRef;
 import dev.divvy.table.type.Column;
-import java.util.Arrays;
+import dev.divvy.table.type.Structure;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.stream.IntStream;
 
-/** Reads a table's files and counts keys exactly, however many there are. */
+/** Reads a table's files, and says how they are made and what is amiss. */
 public final class Inspector {
-  /** One task adds up this many bytes of counts. Its table takes several times as much. */
-  private static final long COUNTS_PER_TASK = 8 << 20;
-
   /**
    * A key is hot if it would unbalance as many partitions as there are files, or at least this
    * many.
    */
   private static final int MIN_PARTITIONS = 8;
 
+  /** A look-up that reads no more than this share of the row groups profits from their order. */
+  private static final double WELL_PRUNED = 0.25;
+
+  private static final int MAX_COLUMNS_TRIED = 32;
+
   /** What was found, and the heaviest keys, heaviest first. */
-  public record Result(InputReport input, List<Census.Key> heaviestKeys) {}
+  public record Result(
+      InputReport input, List<Census.Key> heaviestKeys, Optional<Structure> structure) {}
 
   private Inspector() {}
 
   public static Result inspect(Relation table, List<String> by) {
-    Projection key = table.columns().pick(by);
+    List<Column> among = table.columns().among(by);
+    KeyProjection key =
+        new KeyProjection(
+            by.stream().map(text -> KeyExpression.parse(text, among, ZoneOffset.UTC)).toList());
+    List<String> names = ColumnNames.of(key.columns());
+    ColumnNames.requireEachOnce(names);
+    TableScan scan = table.onlyScan();
+    Optional<Structure> structure = Optional.ofNullable(scan).map(Inspector::structureOf);
     try (Job job = table.runner().startJob("inspect").withoutAdvice()) {
       if (by.isEmpty() || !table.isAsRead()) {
-        table.scans().forEach(scan -> job.run("inspect", scan.ownPlan(), Action.count()));
+        table.scans().forEach(each -> job.run("inspect", each.ownPlan(), Action.count()));
       }
-      Census census = by.isEmpty() ? Census.NO_KEYS : count(table, key, job);
-      List<String> names = ColumnNames.of(key.columns());
+      Census census = by.isEmpty() ? Census.NO_KEYS : KeyCensus.take(table.base(), key, job);
       if (census.keys() > 0 && !isFiledBy(table, names)) {
         Census.Key top = census.heaviest().get(0);
-        int files = table.scans().stream().mapToInt(scan -> scan.files().size()).sum();
+        int files = table.scans().stream().mapToInt(each -> each.files().size()).sum();
         Advisor.ofColumns(
-                names,
+                key.keys().stream().allMatch(KeyExpression::isColumn) ? names : by,
                 new HeavyKey(top.text(), top.rows(), census.rows(), census.keys()),
                 Math.max(files, MIN_PARTITIONS))
             .ifPresent(job::note);
       }
+      InputReport input =
+          InputReport.conclude(table.scans(), job, FileFormats.usual().toString(), false);
       return new Result(
-          InputReport.conclude(table.scans(), job, FileFormats.usual().toString(), false),
-          census.heaviest());
+          scan == null ? input : withLayout(input, table, key.keys(), census, job),
+          census.heaviest(),
+          structure);
     }
   }
 
@@ -72,52 +87,107 @@ public final class Inspector {
         && table.scans().stream().allMatch(scan -> scan.keys().names().containsAll(names));
   }
 
-  private static Census count(Relation table, Projection key, Job job) {
-    Origin origin = Origin.of("inspect");
-    Plan<RowRef> counted =
-        Verbs.coalesce(table.base(), origin, job.cores())
-            .then(Step.pure(origin, (partition, blocks, task) -> count(blocks, key, task)));
-    Sizes<RowRef> sizes = new Sizes<>(job.measure("count keys", counted, BlockSizes.gauge()), job);
-    int tasks = Layout.checkCount(sizes.totalBytes() / COUNTS_PER_TASK + 1);
-    Router<RowRef> byKey =
-        (partition, batch) ->
-            Arrays.stream(KeyCounter.hashes((ColumnBatch) batch))
-                .mapToInt(hash -> Math.floorMod(hash, tasks))
-                .toArray();
-    Plan<RowRef> gathered =
-        tasks == 1
-            ? Verbs.coalesce(sizes.held(), origin, 1)
-            : new Plan.Shuffle<>(sizes.held(), origin, tasks, byKey);
-    return job
-        .run(
-            "add up the counts",
-            gathered,
-            (partition, blocks, task) -> {
-              KeyCounter totals = new KeyCounter(key.columns());
-              blocks
-                  .<Batch<RowRef>>flatMap(Block::load)
-                  .drain(batch -> totals.add((ColumnBatch) batch));
-              return totals.census();
-            })
-        .stream()
-        .reduce(Census.NO_KEYS, Census::plus);
+  /** Where types take a pass, a pipe's stay unknown. */
+  private static Structure structureOf(TableScan scan) {
+    Optional<FormatReader.Contents> contents = scan.reader().contents();
+    Map<String, Long> bytes = contents.map(FormatReader.Contents::bytesOfColumns).orElse(Map.of());
+    List<Column> columns =
+        scan.files().stream().anyMatch(InputFile::isStream)
+            ? scan.columns().among(List.of())
+            : scan.columns().all();
+    return new Structure(
+        columns.stream()
+            .map(
+                column ->
+                    new Structure.ColumnSize(
+                        column,
+                        bytes.containsKey(column.name())
+                            ? OptionalLong.of(bytes.get(column.name()))
+                            : OptionalLong.empty()))
+            .toList(),
+        contents
+            .map(FormatReader.Contents::codecs)
+            .orElse(List.of(scan.reader().compression().toString())),
+        contents.stream().mapToLong(FormatReader.Contents::rowGroups).findAny(),
+        contents.stream()
+            .flatMap(each -> each.order().stream())
+            .map(SortColumn::toString)
+            .toList());
   }
 
-  /** Counts until the keys take too much memory, hands those counts on, and starts again. */
-  private static Cursor<Block<RowRef>> count(
-      Cursor<Block<RowRef>> blocks, Projection key, Task task) {
-    List<Column> columns = key.columns();
-    Cursor<ColumnBatch> batches = key.map(blocks, task, batch -> KeyCounter.keysOf(columns, batch));
-    Cursor<KeyCounter> rounds =
-        () -> {
-          KeyCounter counter = new KeyCounter(columns);
-          for (ColumnBatch batch;
-              (counter.isEmpty() || counter.footprint() < task.workingMemory())
-                  && (batch = batches.next()) != null; ) {
-            counter.add(batch);
-          }
-          return counter.isEmpty() ? null : counter;
-        };
-    return rounds.onClose(batches::close).flatMap(KeyCounter::counts);
+  /** Adds what look-ups read, and the findings that bear on queries. */
+  private static InputReport withLayout(
+      InputReport input, Relation table, List<KeyExpression> by, Census census, Job job) {
+    TableScan scan = requireNonNull(table.onlyScan());
+    FormatReader.Contents contents = scan.reader().contents().orElse(null);
+    List<Lookup> lookups =
+        contents == null || !table.isAsRead() ? List.of() : lookUp(table, by, job);
+    List<Finding> findings = new ArrayList<>(input.findings());
+    List<String> sortedBy =
+        contents == null ? List.of() : usefulOrder(table, contents, findings, lookups, job);
+    LayoutAdvisor.ofFolders(input.files(), scan.keys().names(), sortedBy).ifPresent(findings::add);
+    if (contents != null) {
+      LayoutAdvisor.ofStatistics(contents.filesWithoutStatistics(), scan.files().size())
+          .ifPresent(findings::add);
+      // However they are sorted, one or two values lie in half of all files.
+      if (contents.filesWithoutStatistics() == 0 && census.keys() > 2) {
+        LayoutAdvisor.ofLookups(lookups, sortedBy).ifPresent(findings::add);
+      }
+      if (LayoutAdvisor.areSmallOnPurpose(sortedBy, input.rows(), contents.rowGroups())) {
+        findings.removeIf(finding -> finding.kind() == Finding.Kind.SMALL_ROW_GROUPS);
+      }
+      findings.replaceAll(
+          finding ->
+              LayoutAdvisor.keepingOrder(finding, sortedBy, input.rows(), contents.rowGroups()));
+    }
+    return input.with(findings, lookups);
+  }
+
+  private static List<Lookup> lookUp(Relation table, List<KeyExpression> keys, Job job) {
+    TableScan scan = requireNonNull(table.onlyScan());
+    List<KeyExpression> stored =
+        keys.stream()
+            .filter(
+                key -> !key.isNested() && !scan.keys().names().contains(key.source().sourceName()))
+            .toList();
+    return stored.isEmpty()
+        ? List.of()
+        : Probes.lookUp(
+            Probes.draw(table.base(), stored, Origin.of("inspect"), job),
+            scan.format(),
+            scan.files(),
+            job);
+  }
+
+  /**
+   * The order that the files declare, or else a column by which their row groups can be skipped.
+   * Only small row groups make it worth a search, since only joining those would coarsen an order.
+   */
+  private static List<String> usefulOrder(
+      Relation table,
+      FormatReader.Contents contents,
+      List<Finding> findings,
+      List<Lookup> asked,
+      Job job) {
+    if (!contents.order().isEmpty()) {
+      return contents.order().stream().map(SortColumn::toString).toList();
+    }
+    List<Lookup> known = new ArrayList<>(asked);
+    if (table.isAsRead()
+        && findings.stream().anyMatch(finding -> finding.kind() == Finding.Kind.SMALL_ROW_GROUPS)) {
+      List<Column> all = table.columns().all();
+      known.addAll(
+          lookUp(
+              table,
+              IntStream.range(0, Math.min(MAX_COLUMNS_TRIED, all.size()))
+                  .mapToObj(i -> KeyExpression.of(all, i))
+                  .toList(),
+              job));
+    }
+    return known.stream()
+        .filter(lookup -> lookup.shareOfRowGroups() <= WELL_PRUNED)
+        .map(Lookup::column)
+        .limit(1)
+        .toList();
   }
 }

@@ -1,11 +1,9 @@
 package dev.divvy.table.internal.scan;
 
-import dev.divvy.error.BadInputException;
 import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.internal.vector.Projection;
 import dev.divvy.table.type.Column;
 import java.io.Serializable;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -38,15 +36,18 @@ public final class Columns implements Serializable {
     return all != null;
   }
 
-  /** Finds the columns that a user named, with no pass if they are all among the known. */
+  /** The columns to look for some names among. It takes no pass if they are all among the known. */
+  public List<Column> among(List<String> names) {
+    return ColumnNames.of(known).containsAll(names) ? known : all();
+  }
+
+  /** Finds the columns that a user named. */
   public Projection pick(List<String> names) {
-    List<Column> among = ColumnNames.of(known).containsAll(names) ? known : all();
+    List<Column> among = among(names);
     int[] positions =
         names.stream().mapToInt(name -> ColumnNames.find(ColumnNames.of(among), name)).toArray();
-    if (Arrays.stream(positions).distinct().count() < positions.length) {
-      throw new BadInputException(
-          "a column is named twice in " + ColumnNames.list(names) + "; name each once");
-    }
-    return Projection.keeping(among, positions);
+    Projection picked = Projection.keeping(among, positions);
+    ColumnNames.requireEachOnce(ColumnNames.of(picked.columns()));
+    return picked;
   }
 }

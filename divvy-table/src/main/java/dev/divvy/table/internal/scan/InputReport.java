@@ -5,6 +5,7 @@ import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.io.Location;
 import dev.divvy.internal.plan.Job;
 import dev.divvy.report.Finding;
+import dev.divvy.report.Lookup;
 import dev.divvy.table.option.Compression;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -15,7 +16,6 @@ import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** What reading some files showed, as {@code Inspection} describes it. */
 public record InputReport(
@@ -23,7 +23,8 @@ public record InputReport(
     List<FileSummary> files,
     List<String> header,
     List<String> passedOver,
-    List<Finding> findings) {
+    List<Finding> findings,
+    List<Lookup> lookups) {
   /** Judges the files that a job has read, and adds the findings to the job's. */
   public static InputReport conclude(
       List<TableScan> scans, Job job, String otherFormat, boolean writesRejects) {
@@ -53,7 +54,8 @@ public record InputReport(
         files,
         scans.isEmpty() ? List.of() : scans.get(0).reader().header(),
         passedOver,
-        job.report().findings());
+        job.report().findings(),
+        List.of());
   }
 
   /** Partitions differ by nature, so each is judged alone. */
@@ -98,14 +100,8 @@ public record InputReport(
     return files.stream().mapToLong(FileSummary::rows).sum();
   }
 
-  public InputReport with(List<Finding> more) {
-    return more.isEmpty()
-        ? this
-        : new InputReport(
-            format,
-            files,
-            header,
-            passedOver,
-            Finding.firstOfEachKind(Stream.concat(findings.stream(), more.stream()).toList()));
+  public InputReport with(List<Finding> others, List<Lookup> read) {
+    return new InputReport(
+        format, files, header, passedOver, Finding.firstOfEachKind(others), read);
   }
 }

@@ -9,9 +9,15 @@ import dev.divvy.internal.plan.Origin;
 import dev.divvy.internal.plan.Plan;
 import dev.divvy.internal.plan.Runner;
 import dev.divvy.internal.plan.Step;
+import dev.divvy.table.internal.sort.ExternalSort;
+import dev.divvy.table.internal.sort.Order;
+import dev.divvy.table.internal.sort.Ordering;
 import dev.divvy.table.internal.spi.ReadSpec;
 import dev.divvy.table.internal.spi.TableSource;
 import dev.divvy.table.internal.vector.RowRef;
+import dev.divvy.table.type.Column;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -27,13 +33,15 @@ import org.jspecify.annotations.Nullable;
 /**
  * A table's rows as a plan, with all that is known of where they come from.
  *
- * @param base the rows before the last verb
+ * @param base the rows before the last order and verb
+ * @param order comes before the verb
  * @param scans every scan that the rows come from as rows of a table
  * @param isAsRead whether {@code base} is the one scan's rows as they were read
  */
 public record Relation(
     Divvy divvy,
     Plan<RowRef> base,
+    @Nullable Order order,
     @Nullable Verb verb,
     Columns columns,
     List<TableScan> scans,
@@ -42,7 +50,13 @@ public record Relation(
   public static Relation scan(Divvy divvy, TableSource source, ReadSpec options, long splitSize) {
     TableScan scan = new TableScan(Internals.runner(divvy), source, options);
     return new Relation(
-        divvy, scan.plan(Origin.of("read"), splitSize), null, scan.columns(), List.of(scan), true);
+        divvy,
+        scan.plan(Origin.of("read"), splitSize),
+        null,
+        null,
+        scan.columns(),
+        List.of(scan),
+        true);
   }
 
   public Runner runner() {
@@ -50,7 +64,34 @@ public record Relation(
   }
 
   public Plan<RowRef> plan() {
-    return verb == null ? base : verb.apply(base);
+    if (order == null) {
+      return verb == null ? base : verb.apply(base);
+    }
+    Origin origin = Origin.of("sort");
+    Plan<RowRef> sorted = ExternalSort.sort(base, resolve(order, ZoneOffset.UTC), origin);
+    return verb != null
+        ? verb.keepingOrder().apply(sorted)
+        : base.withCount(
+            origin,
+            true,
+            count -> new Verb.Coalesce(origin, Math.max(1, count)).keepingOrder().apply(sorted));
+  }
+
+  /** Finds the keys of an order among the columns. */
+  public Ordering resolve(Order wanted, ZoneId zone) {
+    return wanted.resolve(columns::among, this::isUntyped, zone);
+  }
+
+  /** Whether a column is text only because its input has no types. */
+  public boolean isUntyped(Column column) {
+    return !scans.isEmpty() && scans.stream().allMatch(scan -> scan.isUntyped(column));
+  }
+
+  /** The verb stays last, so that its files are in the order. */
+  public Relation orderedBy(Order next) {
+    Relation unordered =
+        order == null ? this : new Relation(divvy, plan(), null, null, columns, scans, false);
+    return new Relation(divvy, unordered.base, next, verb, columns, scans, unordered.isAsRead);
   }
 
   /** The rows, for the operations and actions of the core. */
@@ -59,7 +100,9 @@ public record Relation(
   }
 
   public Relation then(Verb next) {
-    return new Relation(divvy, plan(), next, columns, scans, isAsRead && verb == null);
+    return verb == null
+        ? new Relation(divvy, base, order, next, columns, scans, isAsRead)
+        : new Relation(divvy, plan(), null, next, columns, scans, false);
   }
 
   /**
@@ -76,6 +119,7 @@ public record Relation(
                         Step.pure(
                             Origin.of("read").part("convert"),
                             (partition, blocks, task) -> task.mapAhead(blocks, guess::convert))),
+                    order,
                     verb,
                     Columns.of(guess.columns()),
                     scans,

@@ -329,4 +329,24 @@ public final class TableScan implements Serializable {
       }
     }
   }
+
+  /** Whether a column is text only because neither its format nor its folders have types. */
+  boolean isUntyped(Column column) {
+    boolean isOwn =
+        format().traits().isDelimited()
+            && untyped == null
+            && ColumnNames.of(reader.knownColumns()).contains(column.name());
+    boolean isKey =
+        keys.names().contains(column.name())
+            && (format().traits().isDelimited()
+                || source.partitioning().find(column.name()).isEmpty());
+    return (isOwn || isKey)
+        && column.type() == Type.STRING
+        && ColumnNames.indexOf(ColumnNames.of(declared), column.name()) < 0;
+  }
+
+  /** Whether a column is a partition key that was computed from another. */
+  public boolean isDerived(String column) {
+    return source.partitioning().find(column).filter(PartitionSpec.Key::isDerived).isPresent();
+  }
 }

@@ -1,17 +1,20 @@
 package dev.divvy.table.internal.scan;
 
+import dev.divvy.error.BadInputException;
 import dev.divvy.internal.block.Batch;
 import dev.divvy.internal.block.Block;
 import dev.divvy.internal.block.Cursor;
 import dev.divvy.table.internal.compute.Cast;
 import dev.divvy.table.internal.compute.TypeInference;
 import dev.divvy.table.internal.vector.Field;
+import dev.divvy.table.internal.vector.Projection;
 import dev.divvy.table.internal.vector.RowBatch;
 import dev.divvy.table.internal.vector.RowRef;
 import dev.divvy.table.type.Column;
 import java.io.Serializable;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The columns that the first rows of an input suggest. Rows can be converted by them at once, which
@@ -21,9 +24,18 @@ import java.util.concurrent.atomic.AtomicBoolean;
  * @param named the columns without their types, or none if each row names its own
  */
 record TypeGuess(TypeInference sample, List<Column> named) implements Serializable {
-  /** Rows that still lie in their file, and are converted when they are loaded. */
-  private record Unconverted(Block<RowRef> block, TypeGuess guess)
-      implements Block<RowRef>, Serializable {
+  /**
+   * Rows that still lie in their file, and are converted when they are loaded.
+   *
+   * @param wanted null for all columns
+   */
+  private record Unconverted(Block<RowRef> block, TypeGuess guess, @Nullable Projection wanted)
+      implements Block<RowRef>, Projection.Projectable, Serializable {
+    @Override
+    public Block<RowRef> project(Projection projection) {
+      return new Unconverted(block, guess, projection.after(wanted));
+    }
+
     @Override
     public int rows() {
       return block.rows();
@@ -36,12 +48,12 @@ record TypeGuess(TypeInference sample, List<Column> named) implements Serializab
 
     @Override
     public Block<RowRef> slice(int from, int to) {
-      return guess.convert(block.slice(from, to));
+      return guess.convert(block.slice(from, to), wanted);
     }
 
     @Override
     public Cursor<Batch<RowRef>> load() {
-      return RowBatch.load(block).map(guess::convertNow);
+      return RowBatch.load(block).map(batch -> guess.convertNow(batch, wanted));
     }
   }
 
@@ -50,14 +62,20 @@ record TypeGuess(TypeInference sample, List<Column> named) implements Serializab
   }
 
   Block<RowRef> convert(Block<RowRef> block) {
-    return block instanceof RowBatch batch ? convertNow(batch) : new Unconverted(block, this);
+    return convert(block, null);
+  }
+
+  private Block<RowRef> convert(Block<RowRef> block, @Nullable Projection wanted) {
+    return block instanceof RowBatch batch
+        ? convertNow(batch, wanted)
+        : new Unconverted(block, this, wanted);
   }
 
   /**
    * A value that the cast finds usual cannot change its column's type, so only others are looked
    * into.
    */
-  private Batch<RowRef> convertNow(RowBatch batch) {
+  private Batch<RowRef> convertNow(RowBatch batch, @Nullable Projection wanted) {
     AtomicBoolean isChecked = new AtomicBoolean();
     Runnable check =
         () -> {
@@ -68,7 +86,16 @@ record TypeGuess(TypeInference sample, List<Column> named) implements Serializab
     if (!named.isEmpty() && sample.hasOpenText()) {
       check.run();
     }
-    return Cast.to(columns().stream().map(Field::of).toList(), batch, check);
+    if (wanted == null) {
+      return Cast.to(columns().stream().map(Field::of).toList(), batch, check);
+    }
+    try {
+      return Cast.to(
+          wanted.columns().stream().map(Field::of).toList(), batch.decode(wanted), check);
+    } catch (BadInputException e) {
+      check.run();
+      throw e;
+    }
   }
 
   private void requireSameColumnsWith(RowBatch batch) {

@@ -26,7 +26,15 @@ public sealed interface Verb extends Serializable {
   /** The number of partitions that the user named, if they did. */
   OptionalInt count();
 
+  /** As it applies to rows in an order, which is cut evenly and not dealt out. */
+  Verb keepingOrder();
+
   record Coalesce(Origin origin, int partitions) implements Verb {
+    @Override
+    public Verb keepingOrder() {
+      return new Rebalance(origin, Goal.partitions(partitions)).keepingOrder();
+    }
+
     @Override
     public Plan<RowRef> apply(Plan<RowRef> rows) {
       return Verbs.coalesce(rows, origin, partitions);
@@ -45,6 +53,16 @@ public sealed interface Verb extends Serializable {
       return by.picks().isEmpty()
           ? Verbs.repartition(rows, origin, count)
           : KeyPacker.repartition(rows, origin, count, this::hashes);
+    }
+
+    /** Rows of one key keep their order through a shuffle. */
+    @Override
+    public Verb keepingOrder() {
+      return !by.picks().isEmpty()
+          ? this
+          : count.isPresent()
+              ? new Coalesce(origin, count.getAsInt()).keepingOrder()
+              : Rebalance.byDefault(origin);
     }
 
     private List<long[]> hashes(Block<RowRef> block) {
@@ -71,6 +89,18 @@ public sealed interface Verb extends Serializable {
   }
 
   record Rebalance(Origin origin, Goal goal) implements Verb {
+    public static Rebalance byDefault(Origin origin) {
+      return new Rebalance(
+          origin, new Goal(Goal.Unit.BYTES, Verbs.DEFAULT_BYTES, Goal.DEFAULT_TOLERANCE));
+    }
+
+    @Override
+    public Verb keepingOrder() {
+      return goal.unit() == Goal.Unit.BYTES
+          ? this
+          : new Rebalance(origin, new Goal(goal.unit(), goal.amount(), 0));
+    }
+
     @Override
     public Plan<RowRef> apply(Plan<RowRef> rows) {
       return Verbs.rebalance(rows, origin, goal);

@@ -26,18 +26,34 @@ public record Destination(String name, Kind kind, Suffix suffix) {
       throw new BadInputException("the output's name is empty; give a folder or a file");
     }
     Location.of(name); // Refuses a URI that no message may repeat.
+    Kind kind =
+        name.equals(InputFile.STANDARD)
+            ? Kind.STANDARD_OUTPUT
+            : suffixOf(name) != null ? Kind.FILE : Kind.FOLDER;
+    if (kind != Kind.FOLDER && (options.names() != null || !options.shares().isEmpty())) {
+      throw new BadInputException(
+          "TableWriter.name and TableWriter.split are for the files of a folder; name a folder as the output");
+    }
+    return new Destination(
+        name,
+        kind,
+        suffixOf(options.names() == null ? name : options.names().text(), asked, options, input));
+  }
+
+  private static @Nullable Suffix suffixOf(String name) {
     if (name.matches("(?i).*\\.(xlsx?|zip|xz|lz4|snappy|orc|avro|gz|zstd?|bz2)")
         && Suffix.of(name).isEmpty()) {
       throw new BadInputException(
           name
               + " ends in a suffix that Divvy does not write; end it like .csv, .csv.gz, .jsonl or .parquet");
     }
+    return Suffix.of(name).orElse(null);
+  }
 
-    Suffix named = Suffix.of(name).orElse(null);
-    Kind kind =
-        name.equals(InputFile.STANDARD)
-            ? Kind.STANDARD_OUTPUT
-            : named != null ? Kind.FILE : Kind.FOLDER;
+  /** Takes the name of the output, or the pattern of its files' names. */
+  private static Suffix suffixOf(
+      String name, @Nullable FileFormat asked, WriteSpec options, @Nullable Suffix input) {
+    Suffix named = suffixOf(name);
     if (named != null && asked != null && !asked.equals(named.format())) {
       throw new BadInputException(
           name
@@ -57,6 +73,12 @@ public record Destination(String name, Kind kind, Suffix suffix) {
               + format
               + "; leave them out");
     }
+    if (!format.traits().storesTypes() && !options.rowGroups().equals(RowGroupSpec.DEFAULT)) {
+      throw new BadInputException(
+          "TableWriter.rowGroupSize and TableWriter.bloomFilter are for Parquet, and the output is "
+              + format
+              + "; leave them out");
+    }
     Compression compression = options.compression();
     Compression own = format.traits().ownCompression();
     if (named != null && own == null) {
@@ -73,13 +95,13 @@ public record Destination(String name, Kind kind, Suffix suffix) {
       boolean alike =
           input != null && (input.format().traits().ownCompression() == null) == (own == null);
       compression =
-          input != null && alike && (kind != Kind.STANDARD_OUTPUT || own != null)
+          input != null && alike && (!name.equals(InputFile.STANDARD) || own != null)
               ? input.compression()
               : Objects.requireNonNullElse(own, Compression.NONE);
     }
     String data =
         input != null && input.format().equals(format) ? input.data() : format.suffixes().get(0);
-    return new Destination(name, kind, new Suffix(format, data, compression));
+    return new Suffix(format, data, compression);
   }
 
   public boolean isOneFile() {

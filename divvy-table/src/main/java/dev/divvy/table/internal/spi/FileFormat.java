@@ -2,11 +2,15 @@ package dev.divvy.table.internal.spi;
 
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.plan.Runner;
+import dev.divvy.table.internal.vector.ColumnBatch;
 import dev.divvy.table.option.Compression;
 import dev.divvy.table.type.Column;
 import java.io.Serializable;
+import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.ServiceLoader;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -50,12 +54,15 @@ public abstract class FileFormat implements Serializable {
    * @param columns may take a pass over the input
    * @param inputs what the rows were read by. The first one's dialect or schema is kept.
    * @param isAsRead whether the rows are just those of the one input
+   * @param order what the rows have been sorted by; empty if they were clustered, and null if
+   *     neither
    */
   public record WriteRequest(
       Supplier<List<Column>> columns,
       Compression compression,
       List<FormatReader> inputs,
       boolean isAsRead,
+      @Nullable List<SortColumn> order,
       WriteSpec options) {
     public @Nullable FormatReader firstInput() {
       return inputs.isEmpty() ? null : inputs.get(0);
@@ -87,6 +94,15 @@ public abstract class FileFormat implements Serializable {
    */
   public boolean resembles(InputFile file, InputFile model) {
     return false;
+  }
+
+  /**
+   * For each of some columns, what a file states of its values without any being read: for each
+   * group of rows that has values, the least and then the greatest, or two nulls. One thread uses
+   * the result.
+   */
+  public Function<InputFile, List<Optional<ColumnBatch>>> boundsReader(List<List<String>> paths) {
+    return file -> Collections.nCopies(paths.size(), Optional.empty());
   }
 
   public final List<String> suffixes() {

@@ -58,6 +58,30 @@ public interface FormatReader extends Serializable {
     return List.of();
   }
 
+  /**
+   * What the files say of themselves.
+   *
+   * @param order the one that all row groups declare
+   */
+  record Contents(
+      List<String> codecs,
+      long rowGroups,
+      Map<String, Long> bytesOfColumns,
+      List<SortColumn> order,
+      int filesWithoutStatistics) {}
+
+  /**
+   * Whether all files have the bloom filters that are asked for, and row groups of about that size.
+   */
+  default boolean hasLayout(RowGroupSpec wanted) {
+    return true;
+  }
+
+  /** Is empty for a format without row groups. */
+  default Optional<Contents> contents() {
+    return Optional.empty();
+  }
+
   /** Refuses files that the notes of a job have shown not to go together. */
   default void requireJoinable(Job job) {}
 

@@ -24,8 +24,10 @@ public record PartitionSpec(List<Key> keys, boolean isSpelledAsValues) implement
    *
    * @param position among all columns, from 0
    * @param stored how the files' format declared the column, if that says more than the type
+   * @param isDerived whether it was computed from a column that is still in the files
    */
-  public record Key(String name, int position, Type type, @Nullable Declaration stored)
+  public record Key(
+      String name, int position, Type type, @Nullable Declaration stored, boolean isDerived)
       implements Serializable {}
 
   public Optional<Key> find(String name) {

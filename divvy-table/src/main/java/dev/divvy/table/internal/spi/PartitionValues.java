@@ -28,7 +28,9 @@ public record PartitionValues(List<String> columns, List<@Nullable String> value
 
   private static final String NULL = "__HIVE_DEFAULT_PARTITION__";
   private static final String ESCAPED = "\"#%'*/:=?\\[]{}<>|^";
-  private static final int LONGEST_NAME = 255;
+
+  /** In bytes, of any folder. */
+  public static final int LONGEST_NAME = 255;
 
   /** The key of a row that has these values. */
   public static PartitionValues of(List<String> columns, List<@Nullable Object> values) {
@@ -59,6 +61,19 @@ public record PartitionValues(List<String> columns, List<@Nullable String> value
     List<@Nullable String> replaced = new ArrayList<>(values);
     replaced.replaceAll(value -> value == null || value.isEmpty() ? null : value);
     return new PartitionValues(columns, replaced);
+  }
+
+  /** The first so many keys. */
+  public PartitionValues first(int count) {
+    return count == columns.size()
+        ? this
+        : new PartitionValues(columns.subList(0, count), values.subList(0, count));
+  }
+
+  /** A value as it stands in a folder's name, except that it cannot hide a file. */
+  static String inFileName(@Nullable String value) {
+    String text = value == null ? NULL : value;
+    return escape(text, text.startsWith(".") || text.startsWith("_"));
   }
 
   /** The folders, joined by slashes. It refuses a key that other readers would get wrong. */

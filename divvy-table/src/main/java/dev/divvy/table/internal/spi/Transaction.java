@@ -12,11 +12,11 @@ public interface Transaction extends AutoCloseable {
    * What one commit does.
    *
    * @param removed the files that were read, if the new ones take their place
-   * @param added by partition, in the order of the rows
+   * @param added by their place, in the order of the rows
    */
   record Change(
       List<DataFile> removed,
-      Map<PartitionValues, List<NewFile>> added,
+      Map<Placement, List<NewFile>> added,
       PartitionSpec partitioning,
       Suffix suffix) {}
 

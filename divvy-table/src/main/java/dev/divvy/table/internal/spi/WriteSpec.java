@@ -2,12 +2,16 @@ package dev.divvy.table.internal.spi;
 
 import dev.divvy.table.option.Compression;
 import dev.divvy.table.option.Overwrite;
+import java.time.ZoneId;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What the user said about writing, as {@code TableWriter} describes it. A null follows the input.
  *
+ * @param zone in which the days of derived keys begin
+ * @param shares the weight of each subfolder, in their order
  * @param inPlace whether the new files take the place of those that are read
  */
 public record WriteSpec(
@@ -17,12 +21,31 @@ public record WriteSpec(
     @Nullable Boolean header,
     boolean excel,
     List<String> partitionBy,
+    ZoneId zone,
+    @Nullable NamePattern names,
+    Map<String, Double> shares,
+    RowGroupSpec rowGroups,
     boolean flatten,
     boolean emptyAsNull,
     boolean dryRun,
     boolean inPlace) {
-  public static WriteSpec inPlace(@Nullable Compression compression, boolean dryRun) {
+
+  public static WriteSpec inPlace(
+      @Nullable Compression compression, ZoneId zone, RowGroupSpec rowGroups, boolean dryRun) {
     return new WriteSpec(
-        Overwrite.NEVER, compression, null, null, false, List.of(), false, false, dryRun, true);
+        Overwrite.NEVER,
+        compression,
+        null,
+        null,
+        false,
+        List.of(),
+        zone,
+        null,
+        Map.of(),
+        rowGroups,
+        false,
+        false,
+        dryRun,
+        true);
   }
 }

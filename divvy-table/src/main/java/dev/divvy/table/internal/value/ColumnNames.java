@@ -105,6 +105,13 @@ public final class ColumnNames {
         : Optional.of("it has them in the order " + list(names));
   }
 
+  /** Refuses a list of keys that has one twice. */
+  public static void requireEachOnce(List<String> names) {
+    if (Set.copyOf(names).size() < names.size()) {
+      throw new BadInputException("a column is named twice in " + list(names) + "; name each once");
+    }
+  }
+
   /** Refuses names that a format which finds values by name could not tell apart. */
   public static void requireDistinct(List<Column> columns, String format) {
     Set<String> seen = new HashSet<>();

@@ -75,6 +75,11 @@ public final class ColumnBatch implements RowBatch {
     return new ColumnBatch(fields, columns, source.rows(), source.places());
   }
 
+  /** The columns between two positions. */
+  public ColumnBatch columns(int from, int to) {
+    return new ColumnBatch(fields.subList(from, to), columns.subList(from, to), rows, places);
+  }
+
   /** A copy with a column in place of another, or after the last. */
   public ColumnBatch with(int position, Field field, List<Vector> leaves) {
     return new ColumnBatch(

@@ -71,6 +71,19 @@ public record Projection(List<Pick> picks) implements Serializable {
     return new Projection(named);
   }
 
+  /** As one step with an earlier projection, if there is one. */
+  public Projection after(@Nullable Projection earlier) {
+    if (earlier == null) {
+      return this;
+    }
+    List<Pick> joined = new ArrayList<>();
+    for (Pick pick : picks) {
+      Pick from = pick.source() < 0 ? pick : earlier.picks.get(pick.source());
+      joined.add(new Pick(pick.column(), from.source(), from.sourceName(), from.constant()));
+    }
+    return new Projection(joined);
+  }
+
   public int[] sources() {
     int[] sources = new int[picks.size()];
     Arrays.setAll(sources, i -> picks.get(i).source());

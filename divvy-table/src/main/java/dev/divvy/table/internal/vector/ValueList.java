@@ -21,6 +21,9 @@ public final class ValueList implements Serializable {
 
   private static final int[] NO_OFFSETS = {};
 
+  /** Copying so many bytes takes hardly longer than copying fewer. */
+  private static final int SHORT = 96;
+
   /** The bytes of each value, or -1 where each starts with its length. */
   public final int width;
 
@@ -201,33 +204,83 @@ public final class ValueList implements Serializable {
 
   /** Adds the values that {@code indexes[from]} up to {@code indexes[to]} name. */
   public void addEach(ValueList source, int[] indexes, int from, int to) {
-    makeRoom(to - from, source.bytesOf(indexes, from, to));
-    byte[] all = source.data;
-    byte[] into = data;
-    int start = source.base;
-    int at = end;
+    if (width < 0) {
+      addVarying(source, indexes, from, to);
+      return;
+    }
+    makeRoom(to - from, (long) width * (to - from));
     if (width == 8) {
-      for (int i = from; i < to; i++, at += 8) {
-        LONGS.set(into, at, (long) LONGS.get(all, start + 8 * indexes[i]));
-      }
+      addLongs(source.data, source.base, indexes, from, to);
     } else if (width == 4) {
-      for (int i = from; i < to; i++, at += 4) {
-        INTS.set(into, at, (int) INTS.get(all, start + 4 * indexes[i]));
-      }
-    } else if (width >= 0) {
-      for (int i = from; i < to; i++, at += width) {
-        System.arraycopy(all, start + width * indexes[i], into, at, width);
-      }
+      addInts(source.data, source.base, indexes, from, to);
+    } else if (width == 1) {
+      addBytes(source.data, source.base, indexes, from, to);
     } else {
-      for (int i = from; i < to; i++) {
-        int first = source.offsets[indexes[i]];
-        int length = source.offsets[indexes[i] + 1] - first;
-        Swar.copy(all, first, into, at, length);
-        at += length;
-        offsets[count + i - from + 1] = at;
+      addWide(source.data, source.base, indexes, from, to);
+    }
+    end += width * (to - from);
+    count += to - from;
+  }
+
+  private void addLongs(byte[] all, int start, int[] indexes, int from, int to) {
+    byte[] into = data;
+    for (int i = from, first = end - 8 * from; i < to; i++) {
+      LONGS.set(into, first + 8 * i, (long) LONGS.get(all, start + 8 * indexes[i]));
+    }
+  }
+
+  private void addInts(byte[] all, int start, int[] indexes, int from, int to) {
+    byte[] into = data;
+    for (int i = from, first = end - 4 * from; i < to; i++) {
+      INTS.set(into, first + 4 * i, (int) INTS.get(all, start + 4 * indexes[i]));
+    }
+  }
+
+  private void addBytes(byte[] all, int start, int[] indexes, int from, int to) {
+    byte[] into = data;
+    for (int i = from, first = end - from; i < to; i++) {
+      into[first + i] = all[start + indexes[i]];
+    }
+  }
+
+  private void addWide(byte[] all, int start, int[] indexes, int from, int to) {
+    byte[] into = data;
+    int size = width;
+    for (int i = from, at = end; i < to; i++, at += size) {
+      int first = start + size * indexes[i];
+      if (size > 8 && size <= 16) {
+        LONGS.set(into, at, (long) LONGS.get(all, first));
+        LONGS.set(into, at + size - 8, (long) LONGS.get(all, first + size - 8));
+      } else {
+        System.arraycopy(all, first, into, at, size);
       }
     }
-    end = at;
+  }
+
+  /** Values of about one length are all copied as the longest is, which a processor can predict. */
+  private void addVarying(ValueList source, int[] indexes, int from, int to) {
+    makeRoom(to - from, 0);
+    int[] ends = offsets;
+    int[] starts = source.offsets;
+    int first = count - from;
+    long size = end;
+    int longest = 0;
+    for (int i = from; i < to; i++) {
+      int length = starts[indexes[i] + 1] - starts[indexes[i]];
+      size += length;
+      longest = Math.max(longest, length);
+      ends[first + i + 1] = (int) size;
+    }
+    makeRoom(0, size - end);
+    int span = longest <= SHORT ? longest : 0;
+    byte[] all = source.data;
+    byte[] into = data;
+    for (int i = from, at = end; i < to; at = ends[first + ++i]) {
+      int start = starts[indexes[i]];
+      boolean fits = span > 0 && start <= all.length - span && at <= into.length - span;
+      Swar.copy(all, start, into, at, fits ? span : ends[first + i + 1] - at);
+    }
+    end = (int) size;
     count += to - from;
   }
 

@@ -1,11 +1,11 @@
 package dev.divvy.table.internal.vector;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.divvy.table.internal.value.Swar;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,6 +13,8 @@ import org.jspecify.annotations.Nullable;
  * on the leaf's path. It is immutable.
  */
 public final class Vector {
+  private static final byte[] NO_LEVELS = {};
+
   public final Leaf leaf;
   public final int entries;
 
@@ -146,11 +148,10 @@ public final class Vector {
       starts = new int[2 * entries + 2];
       int size = 0;
       for (int entry = 0, value = 0; entry < entries; entry++) {
-        if (startsRow(entry)) {
-          starts[size++] = entry;
-          starts[size++] = value;
-        }
-        value += def(entry) == leaf.maxDef() ? 1 : 0;
+        starts[size] = entry;
+        starts[size + 1] = value;
+        size += (rep(entry) - 1) >> 31 & 2;
+        value += 1 + ((def(entry) - leaf.maxDef()) >> 31);
       }
       starts[size++] = entries;
       starts[size++] = valueCount();
@@ -195,27 +196,53 @@ public final class Vector {
     if (reps == null && defs == null) {
       return withValues(to - from, null, null, rows, from, to);
     }
+    return reps == null
+        ? selectEntries(requireNonNull(defs), rows, from, to)
+        : selectLists(reps, rows, from, to);
+  }
+
+  /**
+   * Each row's value is written down, and stays only if it is one: a branch could not be predicted.
+   */
+  private Vector selectEntries(byte[] levels, int[] rows, int from, int to) {
+    int[] starts = rowStarts();
+    byte[] newDefs = new byte[to - from];
+    int[] picked = new int[to - from + 1];
+    int count = 0;
+    for (int i = from; i < to; i++) {
+      newDefs[i - from] = levels[rows[i]];
+      picked[count] = starts[2 * rows[i] + 1];
+      count += 1 + ((levels[rows[i]] - leaf.maxDef()) >> 31);
+    }
+    return withValues(to - from, null, count == to - from ? null : newDefs, picked, 0, count);
+  }
+
+  private Vector selectLists(byte[] levels, int[] rows, int from, int to) {
+    int[] starts = rowStarts();
     int size = 0;
     for (int i = from; i < to; i++) {
-      size += firstEntry(rows[i] + 1) - firstEntry(rows[i]);
+      size += starts[2 * rows[i] + 2] - starts[2 * rows[i]];
     }
     byte[] newReps = new byte[size];
-    byte[] newDefs = new byte[size];
-    int[] picked = new int[size];
+    byte[] newDefs = defs == null ? null : new byte[size];
+    int[] picked = new int[size + 1];
     int count = 0;
     for (int i = from, at = 0; i < to; i++) {
-      for (int entry = firstEntry(rows[i]), end = firstEntry(rows[i] + 1);
-          entry < end;
-          entry++, at++) {
-        newReps[at] = reps == null ? 0 : reps[entry];
-        newDefs[at] = (byte) def(entry);
-      }
-      for (int value = firstValue(rows[i]), end = firstValue(rows[i] + 1); value < end; value++) {
-        picked[count++] = value;
-      }
+      int entry = starts[2 * rows[i]];
+      int end = starts[2 * rows[i] + 2];
+      int value = starts[2 * rows[i] + 1];
+      do {
+        int isValue = 1 + ((def(entry) - leaf.maxDef()) >> 31);
+        if (newDefs != null) {
+          newDefs[at] = (byte) def(entry);
+        }
+        newReps[at++] = levels[entry];
+        picked[count] = value;
+        count += isValue;
+        value += isValue;
+      } while (++entry < end);
     }
-    return withValues(
-        size, reps == null ? null : newReps, count == size ? null : newDefs, picked, 0, count);
+    return withValues(size, newReps, count == size ? null : newDefs, picked, 0, count);
   }
 
   private Vector withValues(
@@ -231,9 +258,9 @@ public final class Vector {
       return new Vector(leaf, size, newReps, newDefs, kept, null);
     }
     int[] old = ids;
-    int[] newIds = Arrays.copyOfRange(picked, from, to);
+    int[] newIds = new int[to - from];
     for (int i = 0; i < newIds.length; i++) {
-      newIds[i] = old[newIds[i]];
+      newIds[i] = old[picked[from + i]];
     }
     return new Vector(leaf, size, newReps, newDefs, values, newIds).compact();
   }
@@ -371,7 +398,7 @@ public final class Vector {
         .putInt(values.bytes())
         .putInt(ids == null ? -1 : ids.length)
         .put((byte) (defs == null ? 0 : 1));
-    Stream.of(reps, defs).filter(Objects::nonNull).forEach(out::put);
+    out.put(reps == null ? NO_LEVELS : reps).put(defs == null ? NO_LEVELS : defs);
     out.put(values.data, values.base(), values.bytes());
     if (ids != null && idWidth(values.count) == 1) {
       byte[] narrow = new byte[ids.length];
@@ -393,7 +420,7 @@ public final class Vector {
     int idCount = in.getInt();
     byte[] defs = in.get() == 0 ? null : new byte[entries];
     byte[] reps = leaf.maxRep() == 0 ? null : new byte[entries];
-    Stream.of(reps, defs).filter(Objects::nonNull).forEach(in::get);
+    in.get(reps == null ? NO_LEVELS : reps).get(defs == null ? NO_LEVELS : defs);
     int at = in.position() + size;
     ValueList values = new ValueList(leaf.width(), bytes, in.position(), at, count);
     int[] ids = idCount < 0 ? null : new int[idCount];

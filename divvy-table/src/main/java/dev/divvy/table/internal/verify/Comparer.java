@@ -16,6 +16,7 @@ import dev.divvy.internal.plan.Step;
 import dev.divvy.internal.text.Amounts;
 import dev.divvy.table.internal.compute.Hash;
 import dev.divvy.table.internal.scan.Relation;
+import dev.divvy.table.internal.scan.TableScan;
 import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.internal.vector.ColumnBatch;
 import dev.divvy.table.internal.vector.Field;
@@ -123,8 +124,10 @@ public final class Comparer {
     Stream.of(a, b)
         .flatMap(table -> table.scans().stream())
         .forEach(scan -> scan.rows().allowRereading());
-    List<Column> ofA = a.columns().all();
-    List<Column> ofB = b.columns().all();
+    Projection fromA = compared(a, b);
+    Projection fromB = compared(b, a);
+    List<Column> ofA = fromA.columns();
+    List<Column> ofB = fromB.columns();
     List<Integer> inB =
         Arrays.stream(ColumnNames.align(ColumnNames.of(ofA), ColumnNames.of(ofB))).boxed().toList();
     if (ofA.size() != ofB.size() || inB.contains(-1)) {
@@ -160,12 +163,29 @@ public final class Comparer {
             .toList();
     RowText text = new RowText(asSpelled, guessesTimes, readAs);
     return compare(
-        new Side(a.plan(), new Fingerprints(Projection.all(ofA), common), text),
+        new Side(a.plan(), new Fingerprints(fromA, common), text),
         new Side(
             b.plan(),
             new Fingerprints(
-                Projection.keeping(ofB, inB.stream().mapToInt(i -> i).toArray()), common),
+                Projection.keeping(ofB, inB.stream().mapToInt(i -> i).toArray()).after(fromB),
+                common),
             text));
+  }
+
+  /** A side's columns, without any derived key that the other lacks: that says nothing new. */
+  private static Projection compared(Relation side, Relation other) {
+    List<Column> all = side.columns().all();
+    List<String> theirs = ColumnNames.of(other.columns().all());
+    TableScan scan = side.onlyScan();
+    return Projection.dropping(
+        all,
+        IntStream.range(0, all.size())
+            .filter(
+                i ->
+                    scan != null
+                        && scan.isDerived(all.get(i).name())
+                        && !theirs.contains(all.get(i).name()))
+            .toArray());
   }
 
   private record Side(Plan<RowRef> rows, Fingerprints fingerprints, RowText text) {}

@@ -10,16 +10,19 @@ import dev.divvy.internal.plan.Job;
 import dev.divvy.internal.plan.Origin;
 import dev.divvy.layout.Strategy;
 import dev.divvy.report.Finding;
+import dev.divvy.report.Lookup;
 import dev.divvy.table.internal.scan.FileSummary;
 import dev.divvy.table.internal.scan.InputReport;
 import dev.divvy.table.internal.scan.Relation;
 import dev.divvy.table.internal.scan.Verb;
+import dev.divvy.table.internal.sort.Order;
 import dev.divvy.table.internal.spi.DataFile;
 import dev.divvy.table.internal.spi.DroppableLinesException;
 import dev.divvy.table.internal.spi.FileFormat;
 import dev.divvy.table.internal.spi.FileFormats;
 import dev.divvy.table.internal.spi.FormatReader;
 import dev.divvy.table.internal.spi.ReadSpec;
+import dev.divvy.table.internal.spi.RowGroupSpec;
 import dev.divvy.table.internal.spi.Suffix;
 import dev.divvy.table.internal.spi.TableFormat;
 import dev.divvy.table.internal.spi.TableSource;
@@ -37,6 +40,7 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Chooses groups of a table's files, and sends each through a {@link Rewrite} that replaces it. */
 public final class Compaction {
@@ -47,6 +51,7 @@ public final class Compaction {
   private final ReadSpec reading;
   private final WriteSpec writing;
   private final Goal goal;
+  private final @Nullable Order order;
   private final Duration minAge;
 
   private final List<WriteReport.Choice> choices = new ArrayList<>();
@@ -55,8 +60,17 @@ public final class Compaction {
   private final Map<String, String> untouched = new LinkedHashMap<>();
   private final List<String> passedOver = new ArrayList<>();
   private final List<Finding> findings = new ArrayList<>();
+  private final List<Lookup> lookups = new ArrayList<>();
+  private long shuffledRows;
 
-  public Compaction(Divvy divvy, ReadSpec reading, WriteSpec writing, Goal goal, Duration minAge) {
+  public Compaction(
+      Divvy divvy,
+      ReadSpec reading,
+      WriteSpec writing,
+      Goal goal,
+      @Nullable Order order,
+      Duration minAge) {
+    this.order = order;
     this.divvy = divvy;
     this.reading = reading;
     this.writing = writing;
@@ -89,13 +103,15 @@ public final class Compaction {
                 Stream.concat(
                         inputs.stream().flatMap(part -> part.findings().stream()),
                         findings.stream())
-                    .toList()));
+                    .toList()),
+            Lookup.join(inputs.stream().flatMap(part -> part.lookups().stream()).toList()));
     return new WriteReport(
         choices.isEmpty() ? Rewrite.UNCHANGED : WriteReport.Choice.of(choices),
         input,
         format,
         List.copyOf(results.values()),
-        0);
+        shuffledRows,
+        Lookup.join(lookups));
   }
 
   /** The name of each file that was left as it is, with the reason. */
@@ -107,7 +123,13 @@ public final class Compaction {
     TableSource source = TableFormat.of(name).open(List.of(name), reading);
     passedOver.addAll(source.passedOver());
     List<FileGroup> groups =
-        FileGroup.choose(source.files(), transaction, goal, minAge, untouched::put);
+        FileGroup.choose(
+            source.files(),
+            transaction,
+            goal,
+            minAge,
+            order != null || asksForIndexes(),
+            untouched::put);
     // What can be refused cheaply is refused before any file has changed.
     groups.stream().skip(1).forEach(group -> examine(scan(source, group.files())));
     List<List<String>> small = new ArrayList<>();
@@ -123,6 +145,7 @@ public final class Compaction {
     }
     for (int pass = 1;
         pass < MAX_PASSES
+            && order == null
             && !writing.dryRun()
             && small.stream().anyMatch(names -> names.size() > 1);
         pass++) {
@@ -140,6 +163,10 @@ public final class Compaction {
           });
     }
     return source.suffix().format();
+  }
+
+  private boolean asksForIndexes() {
+    return !writing.rowGroups().equals(RowGroupSpec.DEFAULT);
   }
 
   private Relation scan(TableSource source, List<DataFile> files) {
@@ -196,7 +223,11 @@ public final class Compaction {
 
   private WriteReport rewrite(
       TableSource source, FileGroup group, Relation read, Transaction transaction) {
-    Relation rows = read.then(new Verb.Rebalance(Origin.of("rebalance", Role.REBALANCE), goal));
+    Relation rows =
+        (order == null ? read : read.orderedBy(order))
+            .then(new Verb.Rebalance(Origin.of("rebalance", Role.REBALANCE), goal));
+    boolean lacksIndexes =
+        asksForIndexes() && !read.scans().get(0).reader().hasLayout(writing.rowGroups());
     boolean changesCompression =
         writing.compression() != null
             && group.files().stream()
@@ -208,7 +239,18 @@ public final class Compaction {
                 new Rewrite.Replaced(
                     group.files(),
                     group.hasGoodOnes(),
-                    layout -> isGain(group, layout, changesCompression, source.suffix().format())));
+                    layout ->
+                        isGain(
+                            group,
+                            layout,
+                            changesCompression || lacksIndexes,
+                            source.suffix().format()),
+                    (order != null || asksForIndexes())
+                        && !changesCompression
+                        && !lacksIndexes
+                        && group.hasGoodSizes(goal)));
+    lookups.addAll(report.lookups());
+    shuffledRows += report.shuffledRows();
     group.files().forEach(data -> results.remove(data.file().name()));
     report.output().forEach(file -> results.put(file.path(), file));
     if (!report.choice().equals(Rewrite.UNCHANGED)) {
@@ -217,25 +259,28 @@ public final class Compaction {
               ? new WriteReport.Choice(Strategy.MERGE, "files with no rows were dropped")
               : report.choice().strategy() == Strategy.KEEP
                   ? new WriteReport.Choice(
-                      Strategy.KEEP, "only the compression changes, to " + writing.compression())
+                      Strategy.KEEP,
+                      lacksIndexes
+                          ? "only the row groups change"
+                          : "only the compression changes, to " + writing.compression())
                   : report.choice());
     }
     return report;
   }
 
   private boolean isGain(
-      FileGroup group, FileLayout layout, boolean changesCompression, FileFormat format) {
+      FileGroup group, FileLayout layout, boolean changesFiles, FileFormat format) {
     boolean isAlone = group.files().size() == 1;
     if (layout.isEmpty()) {
       // Empty files go, but a folder keeps one for its header or its schema.
       return group.hasGoodOnes()
           || !isAlone
-          || (changesCompression && format.traits().ownCompression() == null);
+          || (changesFiles && format.traits().ownCompression() == null);
     }
     boolean isKept =
         (isAlone && FileGroup.isSmall(group.files().get(0).file().size(), goal))
             || (layout.isSettled() && layout.strategy() == Strategy.KEEP);
-    return changesCompression || !isKept;
+    return changesFiles || !isKept;
   }
 
   private Compression compressionOf(TableSource source, DataFile data) {

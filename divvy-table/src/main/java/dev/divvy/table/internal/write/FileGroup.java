@@ -28,6 +28,7 @@ record FileGroup(List<DataFile> files, boolean hasGoodOnes) {
   /**
    * Chooses the files to rewrite.
    *
+   * @param takesGoodOnes whether files of a good size are looked at too
    * @param untouched is told the name of each other file, and why it stays
    */
   static List<FileGroup> choose(
@@ -35,6 +36,7 @@ record FileGroup(List<DataFile> files, boolean hasGoodOnes) {
       Transaction transaction,
       Goal goal,
       Duration minAge,
+      boolean takesGoodOnes,
       BiConsumer<String, String> untouched) {
     long newest =
         minAge.isZero()
@@ -60,7 +62,7 @@ record FileGroup(List<DataFile> files, boolean hasGoodOnes) {
                 ? pinned.get(data)
                 : file.modified() > newest
                     ? "younger than InPlace.minAge"
-                    : isGoodSize(file.size(), goal) ? GOOD_SIZE : null;
+                    : !takesGoodOnes && isGoodSize(file.size(), goal) ? GOOD_SIZE : null;
         hasGoodOnes |= GOOD_SIZE.equals(reason);
         if (reason == null) {
           due.add(data);
@@ -79,6 +81,16 @@ record FileGroup(List<DataFile> files, boolean hasGoodOnes) {
     return goal.unit() == Goal.Unit.BYTES
         && !isSmall(bytes, goal)
         && bytes <= goal.amount() * LARGEST_GOOD;
+  }
+
+  /** Whether all are a good size, but for at most one that is small. */
+  boolean hasGoodSizes(Goal goal) {
+    long[] others =
+        files.stream()
+            .mapToLong(data -> data.file().size())
+            .filter(bytes -> !isGoodSize(bytes, goal))
+            .toArray();
+    return others.length == 0 || (others.length == 1 && isSmall(others[0], goal));
   }
 
   static boolean isSmall(long bytes, Goal goal) {

@@ -12,14 +12,14 @@ import dev.divvy.internal.step.Iterators;
 import dev.divvy.internal.text.Amounts;
 import dev.divvy.table.internal.spi.FormatWriter;
 import dev.divvy.table.internal.spi.NewFile;
-import dev.divvy.table.internal.spi.PartitionValues;
+import dev.divvy.table.internal.spi.Placement;
 import dev.divvy.table.internal.vector.RowRef;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.IntConsumer;
+import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Writes partitions as staged files, which have no name yet. */
@@ -42,17 +42,17 @@ final class FileStager {
    * @param check is shown each number of files before they are written
    * @return the files of each partition that has rows
    */
-  Map<PartitionValues, List<NewFile>> write(
-      Map<PartitionValues, FileLayout> layouts, IntConsumer check) {
-    Map<PartitionValues, List<NewFile>> written = new LinkedHashMap<>();
-    for (Map<PartitionValues, FileLayout> pending = new LinkedHashMap<>(layouts);
-        !pending.isEmpty(); ) {
+  Map<Placement, List<NewFile>> write(
+      Map<Placement, FileLayout> layouts, ObjIntConsumer<Placement> check) {
+    Map<Placement, List<NewFile>> written = new LinkedHashMap<>();
+    for (Map<Placement, FileLayout> pending = new LinkedHashMap<>(layouts); !pending.isEmpty(); ) {
       List<Plan<RowRef>> plans = pending.values().stream().map(FileLayout::files).toList();
-      plans.forEach(plan -> check.accept(job.partitions(plan)));
+      Iterator<Plan<RowRef>> planned = plans.iterator();
+      pending.keySet().forEach(place -> check.accept(place, job.partitions(planned.next())));
       Iterator<Optional<NewFile>> results =
           job.run("write", new Plan.Union<>(plans), action).iterator();
       Iterator<Plan<RowRef>> ran = plans.iterator();
-      for (PartitionValues partition : List.copyOf(pending.keySet())) {
+      for (Placement partition : List.copyOf(pending.keySet())) {
         List<NewFile> files =
             Iterators.take(results, job.partitions(ran.next())).stream()
                 .flatMap(Optional::stream)
@@ -97,15 +97,21 @@ final class FileStager {
     return job.probe(nothing, (partition, blocks, task) -> writing.write(blocks, task)).get(0);
   }
 
+  /** The files as an input, unless nothing is staged. */
+  List<InputFile> asInput(List<NewFile> parts) {
+    return area == null
+        ? List.of()
+        : parts.stream()
+            .map(part -> requireNonNull(area).asInput(requireNonNull(part.stagedId())))
+            .toList();
+  }
+
   /** Reads parts back from the disk, and makes sure that each has the rows that it was given. */
   void readBack(List<NewFile> parts) {
     if (area == null) {
       return;
     }
-    List<InputFile> files =
-        parts.stream()
-            .map(part -> requireNonNull(area).asInput(requireNonNull(part.stagedId())))
-            .toList();
+    List<InputFile> files = asInput(parts);
     FormatWriter writer = action.writer();
     Plan<RowRef> staged =
         new Plan.Source<>(

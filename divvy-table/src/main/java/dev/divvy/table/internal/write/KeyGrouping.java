@@ -7,10 +7,7 @@ import dev.divvy.internal.block.Block;
 import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.block.Morsel;
 import dev.divvy.internal.key.Keys;
-import dev.divvy.internal.layout.Slice;
-import dev.divvy.internal.plan.Action;
 import dev.divvy.internal.plan.Job;
-import dev.divvy.internal.plan.Measurement;
 import dev.divvy.internal.plan.Origin;
 import dev.divvy.internal.plan.Plan;
 import dev.divvy.internal.plan.Router;
@@ -18,6 +15,7 @@ import dev.divvy.internal.plan.Step;
 import dev.divvy.internal.plan.Task;
 import dev.divvy.internal.verb.Verbs;
 import dev.divvy.table.internal.compute.DistinctKeys;
+import dev.divvy.table.internal.compute.KeyProjection;
 import dev.divvy.table.internal.spi.FormatWriter;
 import dev.divvy.table.internal.spi.PartitionValues;
 import dev.divvy.table.internal.value.ColumnNames;
@@ -28,11 +26,9 @@ import dev.divvy.table.internal.vector.RowRef;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -51,7 +47,7 @@ import org.jspecify.annotations.Nullable;
  */
 record KeyGrouping(
     Origin origin,
-    Projection key,
+    KeyProjection key,
     @Nullable Projection rest,
     FormatWriter writer,
     boolean emptyAsNull,
@@ -74,10 +70,6 @@ record KeyGrouping(
   /** Small files are read together, so that they make full chunks. */
   private static final int MAX_TASKS = 64;
 
-  /** Consecutive rows that have one key, or with a null key, any keys. */
-  private record Piece(@Nullable PartitionValues key, long rows, long bytes)
-      implements Serializable {}
-
   /** Returns each key's rows, as one partition in the output's format. */
   Map<PartitionValues, Plan<RowRef>> group(Plan<RowRef> rows, Job job) {
     return group(Verbs.coalesce(rows, origin, MAX_TASKS), job, 0);
@@ -90,57 +82,18 @@ record KeyGrouping(
             : round <= MAX_SHUFFLES ? MAX_KEYS_IN_LARGE_CHUNK : Integer.MAX_VALUE;
     Step<RowRef, RowRef> sorting =
         Step.pure(origin, (partition, blocks, task) -> sort(blocks, mostKeys, task));
-    Map<PartitionValues, PartitionValues> shared = new ConcurrentHashMap<>();
-    Measurement<RowRef, List<Piece>> sorted =
-        job.measure(
-            "sort into key folders",
-            rows.then(sorting),
-            (partition, blocks, task) ->
-                blocks
-                    .map(
-                        block -> {
-                          PartitionValues found = KeyedBatch.keyOf(block);
-                          return new Piece(
-                              found == null ? null : shared.computeIfAbsent(found, first -> first),
-                              block.rows(),
-                              block.bytes());
-                        })
-                    .toList());
-    if (sorted.readings().stream().flatMap(List::stream).anyMatch(piece -> piece.key() == null)) {
-      long bytes = sorted.readings().stream().flatMap(List::stream).mapToLong(Piece::bytes).sum();
-      Router<RowRef> router = (partition, batch) -> route(batch, round - 1);
-      return group(
-          round == 0
-              ? Verbs.coalesce(
-                  sorted.held(), origin, (int) Math.min(MAX_TASKS, bytes / LARGE_CHUNK + 1))
-              : new Plan.Shuffle<>(sorted.held(), origin, BUCKETS, router),
-          job,
-          round + 1);
+    KeyedPieces sorted = KeyedPieces.hold("sort into key folders", rows.then(sorting), job);
+    if (sorted.areAllKeyed()) {
+      return sorted.byKey(origin, job);
     }
-    Step<RowRef, RowRef> bare =
-        Step.pure(origin, (partition, blocks, task) -> blocks.map(KeyedBatch::withoutKey));
-    Plan<RowRef> held =
-        job.measure("list key folders", sorted.held().then(bare), Action.count()).held();
-    Map<PartitionValues, Plan<RowRef>> folders = new HashMap<>();
-    slices(sorted.readings())
-        .forEach(
-            (found, slices) ->
-                folders.put(found, new Plan.Regroup<>(held, origin, List.of(slices))));
-    return folders;
-  }
-
-  private static Map<PartitionValues, List<Slice>> slices(List<List<Piece>> partitions) {
-    Map<PartitionValues, List<Slice>> slices = new LinkedHashMap<>();
-    for (int partition = 0; partition < partitions.size(); partition++) {
-      long row = 0;
-      for (Piece piece : partitions.get(partition)) {
-        slices
-            .computeIfAbsent(requireNonNull(piece.key()), first -> new ArrayList<>(1))
-            .add(new Slice(partition, row, row + piece.rows()));
-        row += piece.rows();
-      }
-    }
-    return slices;
+    Router<RowRef> router = (partition, batch) -> route(batch, round - 1);
+    return group(
+        round == 0
+            ? Verbs.coalesce(
+                sorted.held(), origin, (int) Math.min(MAX_TASKS, sorted.bytes() / LARGE_CHUNK + 1))
+            : new Plan.Shuffle<>(sorted.held(), origin, BUCKETS, router),
+        job,
+        round + 1);
   }
 
   private Cursor<Block<RowRef>> sort(Cursor<Block<RowRef>> blocks, int mostKeys, Task task) {
@@ -182,7 +135,7 @@ record KeyGrouping(
       RowBatch rows = (RowBatch) batch;
       Map<PartitionValues, Integer> numbers = new LinkedHashMap<>();
       int[] numberOfRow =
-          new DistinctKeys(rows.decode(key))
+          new DistinctKeys(key.decode(rows))
               .numberRows(
                   byPartition(found -> numbers.computeIfAbsent(found, first -> numbers.size())));
       if (numbers.size() > mostKeys) {
@@ -233,6 +186,6 @@ record KeyGrouping(
       Arrays.fill(same, bucket.applyAsInt(keyed.key()));
       return same;
     }
-    return new DistinctKeys(((RowBatch) batch).decode(key)).numberRows(byPartition(bucket));
+    return new DistinctKeys(key.decode((RowBatch) batch)).numberRows(byPartition(bucket));
   }
 }

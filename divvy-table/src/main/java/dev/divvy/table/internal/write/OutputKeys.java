@@ -3,34 +3,47 @@ package dev.divvy.table.internal.write;
 import static java.util.Objects.requireNonNull;
 
 import dev.divvy.error.BadInputException;
-import dev.divvy.internal.layout.Goal;
-import dev.divvy.internal.plan.Origin;
-import dev.divvy.internal.verb.Verbs;
+import dev.divvy.table.internal.compute.KeyExpression;
+import dev.divvy.table.internal.compute.KeyProjection;
 import dev.divvy.table.internal.scan.Columns;
 import dev.divvy.table.internal.scan.Relation;
 import dev.divvy.table.internal.scan.TableScan;
 import dev.divvy.table.internal.scan.Verb;
 import dev.divvy.table.internal.spi.Destination;
 import dev.divvy.table.internal.spi.FileFormat;
+import dev.divvy.table.internal.spi.NamePattern;
 import dev.divvy.table.internal.spi.PartitionSpec;
 import dev.divvy.table.internal.spi.PartitionValues;
+import dev.divvy.table.internal.spi.Placement;
+import dev.divvy.table.internal.spi.Suffix;
 import dev.divvy.table.internal.spi.WriteSpec;
 import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.internal.vector.Projection;
+import dev.divvy.table.option.Overwrite;
 import dev.divvy.table.type.Column;
 import dev.divvy.table.type.Type;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The key folders of an output: which columns name them, and which go into the files. */
+/**
+ * The keys of an output: which name its folders, which name its files, and which stay in the rows.
+ */
 final class OutputKeys {
   private final Relation table;
   private final boolean storesTypes;
+  private final NamePattern pattern;
+  private final Suffix suffix;
 
-  final Projection key;
+  /** Those of the folders, and then those in the files' names. */
+  final KeyProjection key;
+
+  private final List<KeyExpression> ofFolders;
 
   /** The input, if its files already lie in the folders that are wanted. */
   final @Nullable TableScan alreadyFiled;
@@ -43,51 +56,112 @@ final class OutputKeys {
 
   OutputKeys(Relation table, WriteSpec options, Destination destination) {
     this.table = table;
+    this.suffix = destination.suffix();
+    this.pattern = withSuffix(Objects.requireNonNullElse(options.names(), NamePattern.DEFAULT));
+    FileFormat.Traits traits = suffix.format().traits();
+    this.storesTypes = traits.storesTypes();
+    boolean keepsKeys = traits.namesColumnsInRows();
+
+    List<String> asked = askedFor(table, options, destination);
+    Columns columns =
+        keepsKeys || (asked.isEmpty() && pattern.keys().isEmpty())
+            ? table.columns()
+            : Columns.of(table.columns().all());
+    this.ofFolders = new ArrayList<>(parse(asked, columns, options.zone()));
+    List<KeyExpression> inNames = new ArrayList<>();
+    for (String name : pattern.keys()) {
+      int index = ColumnNames.indexOf(namesOf(ofFolders), name);
+      inNames.addAll(
+          index < 0
+              ? parse(List.of(name), columns, options.zone())
+              : List.of(ofFolders.remove(index)));
+    }
+    this.key = new KeyProjection(Stream.concat(ofFolders.stream(), inNames.stream()).toList());
 
     TableScan input = table.onlyScan();
     List<String> ofInput = input == null ? List.of() : input.keys().names();
-    List<String> names = options.partitionBy();
-    if (!names.isEmpty() && (destination.isOneFile() || options.flatten())) {
-      throw new BadInputException(
-          "TableWriter.partitionBy writes a folder for each key; name a folder as the output, and leave out TableWriter.flatten");
-    } else if (names.isEmpty() && !destination.isOneFile() && !options.flatten()) {
-      names =
-          table.isAsRead()
-              ? ofInput
-              : ofInput.stream()
-                  .filter(
-                      name -> ColumnNames.indexOf(ColumnNames.of(table.columns().all()), name) >= 0)
-                  .toList();
-    }
-    FileFormat.Traits traits = destination.suffix().format().traits();
-    this.storesTypes = traits.storesTypes();
-    boolean keepsKeys = traits.namesColumnsInRows();
-    this.key =
-        keepsKeys || names.isEmpty()
-            ? table.columns().pick(names)
-            : Columns.of(table.columns().all()).pick(names);
     this.alreadyFiled =
         table.isAsRead()
                 && !ofInput.isEmpty()
+                && inNames.isEmpty()
                 && Arrays.equals(
-                    ColumnNames.align(ofInput, names), IntStream.range(0, names.size()).toArray())
+                    ColumnNames.align(ofInput, namesOf(ofFolders)),
+                    IntStream.range(0, ofFolders.size()).toArray())
                 && keepsKeys == requireNonNull(input).format().traits().namesColumnsInRows()
             ? input
             : null;
+    int[] leaving =
+        ofFolders.stream()
+            .filter(KeyExpression::isColumn)
+            .mapToInt(own -> own.source().source())
+            .toArray();
     this.rest =
-        keepsKeys || names.isEmpty()
+        keepsKeys || leaving.length == 0
             ? null
-            : Projection.dropping(table.columns().all(), key.sources());
-    for (Column column : key.columns()) {
-      PartitionValues.checkColumn(column.name());
-      if (!(column.type() instanceof Type.Simple || column.type() instanceof Type.Decimal)
-          && !keepsKeys) {
+            : Projection.dropping(table.columns().all(), leaving);
+    requireUsable(keepsKeys, options);
+  }
+
+  private NamePattern withSuffix(NamePattern names) {
+    return Suffix.of(names.text()).isPresent() ? names : new NamePattern(names.text() + suffix);
+  }
+
+  /** Without keys of its own, a folder gets those of the input. */
+  private static List<String> askedFor(Relation table, WriteSpec options, Destination destination) {
+    if (!options.partitionBy().isEmpty() && (destination.isOneFile() || options.flatten())) {
+      throw new BadInputException(
+          "TableWriter.partitionBy writes a folder for each key; name a folder as the output, and leave out TableWriter.flatten");
+    }
+    TableScan input = table.onlyScan();
+    if (input == null
+        || !options.partitionBy().isEmpty()
+        || destination.isOneFile()
+        || options.flatten()) {
+      return options.partitionBy();
+    }
+    return input.keys().names().stream()
+        .filter(
+            name ->
+                table.isAsRead()
+                    || ColumnNames.indexOf(ColumnNames.of(table.columns().all()), name) >= 0)
+        .toList();
+  }
+
+  private static List<KeyExpression> parse(List<String> texts, Columns columns, ZoneId zone) {
+    List<Column> among = columns.among(texts);
+    List<KeyExpression> keys =
+        texts.stream().map(text -> KeyExpression.parse(text, among, zone)).toList();
+    for (KeyExpression key : keys) {
+      if (!key.isColumn() && ColumnNames.indexOf(ColumnNames.of(among), key.column().name()) >= 0) {
         throw new BadInputException(
-            "'" + column + "' cannot name a folder; choose a column of plain values");
-      } else if (column.type() == Type.JSON && traits.storesTypes()) {
+            "the key '"
+                + key.column().name()
+                + "' has the name of a column, which readers would take it for; give it another, as in NAME=day(ts)");
+      }
+    }
+    return keys;
+  }
+
+  private static List<String> namesOf(List<KeyExpression> keys) {
+    return keys.stream().map(key -> key.column().name()).toList();
+  }
+
+  private void requireUsable(boolean keepsKeys, WriteSpec options) {
+    List<String> names = namesOf(key.keys());
+    ColumnNames.requireEachOnce(names);
+    if (namesFiles() && options.overwrite() == Overwrite.PARTITIONS) {
+      throw new BadInputException(
+          "TableWriter.overwrite(PARTITIONS) replaces whole folders, so the files of other keys would go too; keep the keys out of TableWriter.name");
+    }
+    namesOf(ofFolders).forEach(PartitionValues::checkColumn);
+    for (KeyExpression each : key.keys()) {
+      if (each.isNested() && !keepsKeys) {
+        throw new BadInputException(
+            "'" + each.column() + "' cannot name a folder; choose a column of plain values");
+      } else if (each.column().type() == Type.JSON && storesTypes) {
         throw new BadInputException(
             "'"
-                + column.name()
+                + each.column().name()
                 + "' mixes types, which a folder's name cannot tell apart; write JSON Lines, or choose another key");
       }
     }
@@ -100,16 +174,35 @@ final class OutputKeys {
   }
 
   List<String> names() {
-    return alreadyFiled != null ? alreadyFiled.keys().names() : ColumnNames.of(key.columns());
+    return alreadyFiled != null ? alreadyFiled.keys().names() : namesOf(key.keys());
   }
 
   boolean isFlat() {
-    return key.picks().isEmpty();
+    return key.keys().isEmpty();
   }
 
   /** Whether rows have to be sorted into their folders. */
   boolean regroups() {
     return !isFlat() && alreadyFiled == null;
+  }
+
+  boolean namesFiles() {
+    return ofFolders.size() < key.keys().size();
+  }
+
+  /** Where the rows of one value of all keys go. */
+  Placement place(String share, PartitionValues values) {
+    int folders = namesFiles() ? ofFolders.size() : values.columns().size();
+    return new Placement(
+        share,
+        values.first(folders),
+        pattern.fill(values.values().subList(folders, values.columns().size())));
+  }
+
+  /** Where the one file of a table without rows goes. */
+  Placement placeOfEmptyFile(PartitionValues partition) {
+    return new Placement(
+        "", partition, (namesFiles() ? withSuffix(NamePattern.DEFAULT) : pattern).text());
   }
 
   /** The columns of the files. */
@@ -121,11 +214,7 @@ final class OutputKeys {
   }
 
   /** A verb as it applies inside each folder. */
-  @Nullable Verb inside(@Nullable Verb verb, Origin origin) {
-    if (verb == null && regroups()) {
-      return new Verb.Rebalance(
-          origin, new Goal(Goal.Unit.BYTES, Verbs.DEFAULT_BYTES, Goal.DEFAULT_TOLERANCE));
-    }
+  @Nullable Verb inside(@Nullable Verb verb) {
     // In files with types, 1 and 1.0 may be one key.
     return verb instanceof Verb.Repartition repartition
             && (rest != null || (storesTypes && alreadyFiled == null))
@@ -134,21 +223,20 @@ final class OutputKeys {
   }
 
   PartitionSpec partitioning() {
+    TableScan input = table.scans().isEmpty() ? null : table.scans().get(0);
     List<PartitionSpec.Key> keys = new ArrayList<>();
-    for (Projection.Pick pick : key.picks()) {
-      Type type =
-          pick.column().type() instanceof Type.Simple
-                  || pick.column().type() instanceof Type.Decimal
-              ? pick.column().type()
-              : Type.JSON;
+    for (KeyExpression each : ofFolders) {
+      String name = names().get(keys.size());
+      Type type = each.column().type();
       keys.add(
           new PartitionSpec.Key(
-              names().get(keys.size()),
-              pick.source(),
-              type == Type.JSON ? Type.STRING : type,
-              table.scans().isEmpty()
+              name,
+              each.isColumn() ? each.source().source() : table.columns().all().size() + keys.size(),
+              each.isNested() || type == Type.JSON ? Type.STRING : type,
+              input == null || !each.isColumn()
                   ? null
-                  : table.scans().get(0).reader().declarationOf(pick.column())));
+                  : input.reader().declarationOf(each.column()),
+              !each.isColumn() || (input != null && input.isDerived(name))));
     }
     return new PartitionSpec(keys, false);
   }

@@ -1,6 +1,5 @@
 package dev.divvy.table.internal.write;
 
-import dev.divvy.internal.io.Names;
 import dev.divvy.internal.layout.Goal;
 import dev.divvy.internal.layout.Layout;
 import dev.divvy.internal.layout.Slice;
@@ -17,10 +16,9 @@ import dev.divvy.table.internal.spi.WriteSpec;
 import dev.divvy.table.internal.vector.RowRef;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the rows of each output folder, and brings them into the output's format. */
@@ -33,7 +31,7 @@ record PartitionedWrite(
     Origin origin,
     Job job) {
   /**
-   * The rows of each partition, in the order of the folders' names.
+   * The rows of each partition.
    *
    * @param canFillGaps whether the new files can be written out of order
    */
@@ -46,32 +44,35 @@ record PartitionedWrite(
           PartitionValues.NONE,
           isCounted ? table.base() : table.base().then(writer.asStep(origin)));
     }
-    Map<PartitionValues, Plan<RowRef>> rows =
-        keys.alreadyFiled != null
-            ? ofFiles(keys.alreadyFiled)
-            : regrouped(canFillGaps && !(verb instanceof Verb.Repartition));
-    Map<String, PartitionValues> byPath = new TreeMap<>(Names.NATURAL);
-    rows.keySet().forEach(key -> byPath.put(key.path(), key));
-    Map<PartitionValues, Plan<RowRef>> sorted = new LinkedHashMap<>();
-    byPath.values().forEach(key -> sorted.put(key, rows.get(key)));
-    return sorted;
+    return keys.alreadyFiled != null
+        ? ofFiles(keys.alreadyFiled)
+        : regrouped(canFillGaps && !(verb instanceof Verb.Repartition));
+  }
+
+  /** The rows of an input that is in its folders already, in one partition a file. */
+  Plan<RowRef> filedRows(TableScan input) {
+    return keys.rest == null ? input.ownPlan() : input.planWithoutKeys(options.emptyAsNull());
+  }
+
+  List<PartitionValues> foldersOfFiles(TableScan input) {
+    return IntStream.range(0, input.files().size())
+        .mapToObj(file -> input.source().partitioning().respelled(input.keys().of(file)))
+        .map(key -> options.emptyAsNull() ? key.withEmptyAsNull() : key)
+        .toList();
   }
 
   private Map<PartitionValues, Plan<RowRef>> ofFiles(TableScan input) {
-    Plan<RowRef> encoded =
-        (keys.rest == null ? input.ownPlan() : input.planWithoutKeys(options.emptyAsNull()))
-            .then(writer.asStep(origin));
+    Plan<RowRef> encoded = filedRows(input).then(writer.asStep(origin));
     // Measuring all files in one stage keeps every thread busy, however small the folders are.
     Plan<RowRef> files =
         verb instanceof Verb.Rebalance
             ? job.measure("measure", encoded, Action.count()).held()
             : encoded;
     Map<PartitionValues, List<List<Slice>>> partitions = new HashMap<>();
-    for (int file = 0; file < input.files().size(); file++) {
-      PartitionValues key = input.source().partitioning().respelled(input.keys().of(file));
+    List<PartitionValues> folders = foldersOfFiles(input);
+    for (int file = 0; file < folders.size(); file++) {
       partitions
-          .computeIfAbsent(
-              options.emptyAsNull() ? key.withEmptyAsNull() : key, first -> new ArrayList<>())
+          .computeIfAbsent(folders.get(file), first -> new ArrayList<>())
           .add(List.of(Slice.whole(file)));
     }
     Map<PartitionValues, Plan<RowRef>> rows = new HashMap<>();

@@ -9,6 +9,7 @@ import dev.divvy.table.internal.spi.Destination;
 import dev.divvy.table.internal.spi.NewFile;
 import dev.divvy.table.internal.spi.PartitionSpec;
 import dev.divvy.table.internal.spi.PartitionValues;
+import dev.divvy.table.internal.spi.Placement;
 import dev.divvy.table.internal.spi.Rejects;
 import dev.divvy.table.internal.spi.Suffix;
 import dev.divvy.table.internal.spi.TableFormat;
@@ -60,7 +61,7 @@ final class RejectsFiles implements AutoCloseable {
                 new Transaction.Change(
                     List.of(),
                     Map.of(
-                        PartitionValues.NONE,
+                        new Placement("", PartitionValues.NONE, rejects.name()),
                         List.of(NewFile.write(file.outputs(), rejects::writeTo))),
                     PartitionSpec.NONE,
                     suffix));

@@ -1,27 +1,27 @@
 package dev.divvy.table.internal.write;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.divvy.error.BadInputException;
 import dev.divvy.internal.advice.Advisor;
 import dev.divvy.internal.io.InputFile;
+import dev.divvy.internal.io.Names;
 import dev.divvy.internal.io.StagingArea;
-import dev.divvy.internal.layout.Goal;
-import dev.divvy.internal.layout.Layout;
-import dev.divvy.internal.layout.Ruler;
+import dev.divvy.internal.plan.Action;
 import dev.divvy.internal.plan.Job;
 import dev.divvy.internal.plan.Origin;
 import dev.divvy.internal.plan.Plan;
 import dev.divvy.internal.text.Amounts;
-import dev.divvy.internal.verb.BlockSizes;
-import dev.divvy.internal.verb.Sizes;
-import dev.divvy.internal.verb.Verbs;
 import dev.divvy.layout.Strategy;
 import dev.divvy.report.Finding;
+import dev.divvy.table.internal.compute.KeyExpression;
 import dev.divvy.table.internal.scan.FileSummary;
 import dev.divvy.table.internal.scan.InputReport;
 import dev.divvy.table.internal.scan.Relation;
 import dev.divvy.table.internal.scan.TableScan;
 import dev.divvy.table.internal.scan.Verb;
 import dev.divvy.table.internal.scan.WrongGuessException;
+import dev.divvy.table.internal.sort.Ordering;
 import dev.divvy.table.internal.spi.DataFile;
 import dev.divvy.table.internal.spi.Destination;
 import dev.divvy.table.internal.spi.FileFormat;
@@ -29,6 +29,8 @@ import dev.divvy.table.internal.spi.FormatReader;
 import dev.divvy.table.internal.spi.FormatWriter;
 import dev.divvy.table.internal.spi.NewFile;
 import dev.divvy.table.internal.spi.PartitionValues;
+import dev.divvy.table.internal.spi.Placement;
+import dev.divvy.table.internal.spi.SortColumn;
 import dev.divvy.table.internal.spi.Suffix;
 import dev.divvy.table.internal.spi.TableFormat;
 import dev.divvy.table.internal.spi.Transaction;
@@ -37,28 +39,27 @@ import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.internal.vector.RowRef;
 import dev.divvy.table.option.Compression;
 import dev.divvy.table.type.Column;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalInt;
+import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The pipeline that every write goes through: partition, size, write, check and commit. A new
- * output and a compaction differ only in the rows that they give it, and in their {@link
+ * The pipeline that every write goes through: partition, order, size, write, check and commit. A
+ * new output and a compaction differ only in the rows that they give it, and in their {@link
  * Transaction}.
  */
 public final class Rewrite {
   /** What a write reports if it leaves the files as they are. */
   static final WriteReport.Choice UNCHANGED =
       new WriteReport.Choice(Strategy.KEEP, "no file needs rewriting");
-
-  private static final int MAX_UNCOUNTED_FILES = 10_000;
 
   /** A compressed file of this size is mostly inflated by the time that its turn comes. */
   private static final long LARGEST_READ_AHEAD = 512 << 10;
@@ -68,9 +69,12 @@ public final class Rewrite {
    *
    * @param othersStay whether the table keeps its header or schema without them
    * @param isGain whether files of some layout would be better than these
+   * @param areFine whether they need rewriting only if their rows are not in the order that is
+   *     wanted
    */
-  record Replaced(List<DataFile> files, boolean othersStay, Predicate<FileLayout> isGain) {
-    static final Replaced NOTHING = new Replaced(List.of(), false, layout -> true);
+  record Replaced(
+      List<DataFile> files, boolean othersStay, Predicate<FileLayout> isGain, boolean areFine) {
+    static final Replaced NOTHING = new Replaced(List.of(), false, layout -> true, false);
 
     /** Where rows go that are not given another. */
     PartitionValues partition() {
@@ -105,12 +109,7 @@ public final class Rewrite {
     if (destination.suffix().format().traits().storesTypes()
         && destination.kind() != Destination.Kind.STANDARD_OUTPUT) {
       Optional<Relation> guessed =
-          rows.withGuessedTypes()
-              .filter(
-                  typed -> {
-                    List<String> names = ColumnNames.of(typed.columns().all());
-                    return !names.isEmpty() && names.containsAll(spec.partitionBy());
-                  });
+          rows.withGuessedTypes().filter(typed -> hasAllKeys(typed, spec, destination));
       try {
         if (guessed.isPresent()) {
           return write(guessed.get(), destination, spec);
@@ -120,6 +119,26 @@ public final class Rewrite {
       }
     }
     return write(rows, destination, spec);
+  }
+
+  /** A column that the first rows lack may yet come. */
+  private static boolean hasAllKeys(Relation guessed, WriteSpec spec, Destination destination) {
+    try {
+      List<Column> columns = guessed.columns().all();
+      spec.rowGroups()
+          .bloomFilters()
+          .forEach(name -> KeyExpression.parse(name, columns, spec.zone()));
+      orderingOf(guessed, new OutputKeys(guessed, spec, destination), spec);
+      return !columns.isEmpty();
+    } catch (BadInputException e) {
+      return false;
+    }
+  }
+
+  private static @Nullable Ordering orderingOf(Relation rows, OutputKeys keys, WriteSpec spec) {
+    return rows.order() == null
+        ? null
+        : OrderedWrite.resolve(rows.order(), rows, keys, spec.zone());
   }
 
   private static WriteReport write(Relation rows, Destination destination, WriteSpec spec) {
@@ -144,16 +163,29 @@ public final class Rewrite {
   WriteReport run(Replaced replaced) {
     try (RejectsFiles rejects = new RejectsFiles(rows, spec, destination)) {
       OutputKeys keys = new OutputKeys(rows, spec, destination);
-      FormatWriter writer = writerOf(keys::fileColumns);
+      Ordering ordering = orderingOf(rows, keys, spec);
+      FormatWriter writer = writerOf(keys::fileColumns, ordering);
       try (Job job = rows.runner().startJob(spec.inPlace() ? "rebalance in place" : "write")) {
-        Map<PartitionValues, FileLayout> layouts = layOut(keys, replaced.partition(), writer, job);
-        FileStager stager = new FileStager(job, writer, transaction.outputs(), spec.dryRun());
-        if (!layouts.values().stream().allMatch(replaced.isGain())) {
+        PartitionedWrite write =
+            new PartitionedWrite(rows, spec, keys, verbFor(keys), writer, origin, job);
+        OrderedWrite ordered = ordering == null ? null : new OrderedWrite(write, ordering);
+        if (replaced.areFine() && (ordered == null || ordered.isInOrder())) {
+          if (ordered == null) {
+            job.run("count", rows.base(), Action.count());
+          }
           return unchanged(job, keys);
         }
-        Map<PartitionValues, List<NewFile>> added =
-            stager.write(layouts, files -> requireRoom(destination, files));
-        if (!layouts.values().stream().allMatch(replaced.isGain())) {
+        Predicate<FileLayout> isGain =
+            ordered == null || (spec.inPlace() && ordered.isInOrder())
+                ? replaced.isGain()
+                : layout -> true;
+        Map<Placement, FileLayout> layouts = layOut(write, ordered, replaced.partition());
+        FileStager stager = new FileStager(job, writer, transaction.outputs(), spec.dryRun());
+        if (!layouts.values().stream().allMatch(isGain)) {
+          return unchanged(job, keys);
+        }
+        Map<Placement, List<NewFile>> added = stager.write(layouts, this::requireRoom);
+        if (!layouts.values().stream().allMatch(isGain)) {
           added.values().forEach(stager::discard);
           return unchanged(job, keys);
         }
@@ -162,11 +194,11 @@ public final class Rewrite {
             new Transaction.Change(
                 replaced.files(), added, keys.partitioning(), destination.suffix());
         boolean othersStay = transaction.prepare(change, writer) || replaced.othersStay();
-        if (added.isEmpty() && !othersStay) { // A table keeps a file for its header or its schema.
-
-          FormatWriter whole = keys.isFlat() ? writer : writerOf(rows.columns()::all);
+        if (added.isEmpty() && !othersStay) {
+          // A table keeps a file for its header or its schema.
+          FormatWriter whole = keys.isFlat() ? writer : writerOf(rows.columns()::all, null);
           added.put(
-              replaced.partition(),
+              keys.placeOfEmptyFile(replaced.partition()),
               List.of(
                   new FileStager(job, whole, transaction.outputs(), spec.dryRun()).writeEmpty()));
         } else if (transaction.replacesData()) {
@@ -175,104 +207,82 @@ public final class Rewrite {
         writer.findings().forEach(job::note);
         InputReport input = review(job, keys, filesOf(change));
         check(input, filesOf(change));
+        Pruning pruning =
+            Pruning.measure(
+                ordered, rows, destination.suffix().format(), stager.asInput(filesOf(change)), job);
         rejects.commit(); // First, so that a failure between the two loses no record.
         List<FileSummary> written = commit(change);
+        List<Finding> findings = new ArrayList<>(input.findings());
+        findings.addAll(spec.inPlace() ? List.of() : transaction.findings());
         return new WriteReport(
-            choiceOf(keys, layouts.values()),
-            spec.inPlace() ? input : input.with(transaction.findings()),
+            choiceOf(keys, ordered, layouts.values()),
+            input.with(findings, pruning.before()),
             format(),
             written,
-            keys.regroups() ? rowsOf(filesOf(change)) : job.shuffledRows());
+            keys.regroups() ? rowsOf(filesOf(change)) : job.shuffledRows(),
+            pruning.afterIn(written));
       }
     }
   }
 
-  private FormatWriter writerOf(Supplier<List<Column>> columns) {
+  private FormatWriter writerOf(Supplier<List<Column>> columns, @Nullable Ordering ordering) {
     List<FormatReader> inputs = rows.scans().stream().map(TableScan::reader).toList();
     Suffix suffix = destination.suffix();
     if (!suffix.format().traits().isDelimited() && !inputs.isEmpty()) {
       inputs.get(0).requireTextNames();
     }
+    List<SortColumn> order =
+        ordering == null || ordering.terms().isEmpty() ? null : ordering.declared();
     return suffix
         .format()
         .writer(
             new FileFormat.WriteRequest(
-                columns, suffix.compression(), inputs, rows.isAsRead(), spec));
+                columns, suffix.compression(), inputs, rows.isAsRead(), order, spec));
   }
 
-  /** Finds the rows of each partition, and has the table's last verb divide them among files. */
-  private Map<PartitionValues, FileLayout> layOut(
-      OutputKeys keys, PartitionValues otherwise, FormatWriter writer, Job job) {
+  /** The table's last verb as it applies inside each folder, or one that suits the output. */
+  private @Nullable Verb verbFor(OutputKeys keys) {
+    boolean isRearranged = keys.regroups() || rows.order() != null;
+    boolean isOneEach = spec.names() != null && !spec.names().isNumbered();
     Verb verb =
-        keys.inside(
-            rows.verb() == null && destination.isOneFile()
+        rows.verb() != null
+            ? keys.inside(rows.verb())
+            : destination.isOneFile() || isOneEach
                 ? new Verb.Coalesce(origin, 1)
-                : rows.verb(),
-            origin);
+                : isRearranged ? Verb.Rebalance.byDefault(origin) : null;
+    return verb != null && rows.order() != null ? verb.keepingOrder() : verb;
+  }
+
+  /**
+   * Finds the rows of each partition and share, in the order of their names, and divides them among
+   * files.
+   */
+  private Map<Placement, FileLayout> layOut(
+      PartitionedWrite write, @Nullable OrderedWrite ordered, PartitionValues otherwise) {
     StagingArea outputs = transaction.outputs();
     boolean canFillGaps =
         rows.runner().runsHere() && (outputs == null || outputs.folder().isLocal());
-    Map<PartitionValues, FileLayout> layouts = new LinkedHashMap<>();
-    new PartitionedWrite(rows, spec, keys, verb, writer, origin, job)
-        .partitions(canFillGaps)
-        .forEach(
-            (partition, plan) ->
-                layouts.put(
-                    keys.isFlat() ? otherwise : partition, layOut(verb, plan, writer, job)));
+    Map<PartitionValues, Plan<RowRef>> partitions =
+        ordered != null ? ordered.partitions() : write.partitions(canFillGaps);
+    Map<String, PartitionValues> byPath = new TreeMap<>(Names.NATURAL);
+    partitions.keySet().forEach(key -> byPath.put(key.path(), key));
+
+    LayoutPlanner planner =
+        new LayoutPlanner(write.verb(), needsNoMeasuring(), write.writer(), origin, write.job());
+    Map<Placement, FileLayout> layouts = new LinkedHashMap<>();
+    for (PartitionValues key : byPath.values()) {
+      planner
+          .split(requireNonNull(partitions.get(key)), spec.shares())
+          .forEach(
+              (share, plan) -> {
+                Placement place =
+                    write.keys().place(share, write.keys().isFlat() ? otherwise : key);
+                if (layouts.put(place, planner.layOut(plan)) != null) {
+                  throw place.clash(0);
+                }
+              });
+    }
     return layouts;
-  }
-
-  private FileLayout layOut(@Nullable Verb verb, Plan<RowRef> rows, FormatWriter writer, Job job) {
-    if (verb instanceof Verb.Rebalance rebalance
-        && rebalance.count().orElse(0) == 1
-        && needsNoMeasuring()) {
-      boolean isOne = job.partitions(rows) == 1;
-      return new FileLayout.Fixed(
-          Verbs.coalesce(rows, rebalance.origin(), 1).then(writer.asStep(origin)),
-          isOne ? Strategy.KEEP : Strategy.MERGE,
-          "one file takes all rows as they come",
-          false);
-    } else if (verb instanceof Verb.Rebalance rebalance) {
-      Sizes<RowRef> sizes = new Sizes<>(job.measure("measure", rows, BlockSizes.gauge()), job);
-
-      if (rebalance.goal().unit() == Goal.Unit.BYTES) {
-        return new TargetSizePlanner(rebalance, sizes, writer, job);
-      }
-      Layout layout = Layout.rebalanceFilled(sizes.rows(), Ruler.ROWS, rebalance.goal());
-      sizes.report(layout);
-      return new FileLayout.Fixed(
-          sizes.regroup(rebalance.origin(), layout).then(writer.asStep(origin)),
-          layout.strategy(),
-          layout.reason(),
-          sizes.totalRows() == 0);
-    } else if (verb instanceof Verb.Coalesce coalesce) {
-      Layout layout = Layout.coalesce(job.partitions(rows), coalesce.partitions());
-      return new FileLayout.Fixed(verb.apply(rows), layout.strategy(), layout.reason(), false);
-    } else if (verb instanceof Verb.Repartition repartition) {
-      String reason =
-          repartition.by().picks().isEmpty()
-              ? "repartition deals every row out in turn"
-              : "repartition packs whole keys of "
-                  + ColumnNames.list(ColumnNames.of(repartition.by().columns()))
-                  + " by their sizes";
-      return new FileLayout.Fixed(
-          shuffled(repartition, rows, job), Strategy.SHUFFLE, reason, false);
-    }
-    return new FileLayout.Fixed(rows, Strategy.KEEP, "each partition is written as it is", false);
-  }
-
-  /** A partition costs something even if it gets no row, and so no file. */
-  private static Plan<RowRef> shuffled(Verb.Repartition verb, Plan<RowRef> rows, Job job) {
-    int wanted = verb.count().orElse(0);
-    if (wanted <= MAX_UNCOUNTED_FILES) {
-      return verb.apply(rows);
-    }
-    Sizes<RowRef> sizes = new Sizes<>(job.measure("measure", rows, BlockSizes.gauge()), job);
-    return new Verb.Repartition(
-            verb.origin(),
-            OptionalInt.of((int) Math.max(1, Math.min(wanted, sizes.totalRows()))),
-            verb.by())
-        .apply(sizes.held());
   }
 
   /**
@@ -289,6 +299,13 @@ public final class Rewrite {
                 file ->
                     file.size() <= LARGEST_READ_AHEAD
                         || Suffix.compressionOf(file.name()) == Compression.NONE);
+  }
+
+  private void requireRoom(Placement place, int files) {
+    requireRoom(destination, files);
+    if (files > 1 && !place.name().contains(Placement.NUMBER)) {
+      throw place.clash(1);
+    }
   }
 
   private static void requireRoom(Destination destination, int files) {
@@ -332,7 +349,7 @@ public final class Rewrite {
         .filter(scan -> !rows.scans().contains(scan))
         .flatMap(scan -> scan.rejects().stream())
         .forEach(rejects -> rejects.finding(!spec.dryRun()).ifPresent(job::note));
-    if (rows.verb() instanceof Verb.Coalesce coalesce && keys.isFlat()) {
+    if (rows.verb() instanceof Verb.Coalesce coalesce && keys.isFlat() && rows.order() == null) {
       Advisor.ofCoalesced(
               coalesce.origin(),
               written.stream().mapToLong(NewFile::rows).toArray(),
@@ -340,7 +357,7 @@ public final class Rewrite {
           .ifPresent(job::note);
     }
     InputReport input = InputReport.conclude(rows.scans(), job, format(), !spec.dryRun());
-    if (rows.verb() != null || keys.regroups()) {
+    if (rows.verb() != null || rows.order() != null || keys.regroups()) {
       job.markInputFixed();
     }
     return input;
@@ -376,17 +393,25 @@ public final class Rewrite {
 
   private WriteReport unchanged(Job job, OutputKeys keys) {
     InputReport input = review(job, keys, List.of());
-    return new WriteReport(UNCHANGED, input, format(), input.files(), 0);
+    return new WriteReport(UNCHANGED, input, format(), input.files(), 0, List.of());
   }
 
-  private static WriteReport.Choice choiceOf(OutputKeys keys, Collection<FileLayout> layouts) {
-    return keys.regroups()
-        ? new WriteReport.Choice(
-            Strategy.SHUFFLE,
-            "rows were sorted into "
-                + Amounts.count(layouts.size(), "folder")
-                + " by "
-                + ColumnNames.list(keys.names()))
+  private WriteReport.Choice choiceOf(
+      OutputKeys keys, @Nullable OrderedWrite ordered, Collection<FileLayout> layouts) {
+    String folders = Amounts.count(layouts.size(), keys.namesFiles() ? "group" : "folder");
+    if (keys.regroups()) {
+      return new WriteReport.Choice(
+          Strategy.SHUFFLE,
+          "rows were sorted into "
+              + folders
+              + " by "
+              + ColumnNames.list(keys.names())
+              + (ordered == null ? "" : ", and inside each " + rows.order()));
+    } else if (ordered != null && ordered.movesRows()) {
+      return new WriteReport.Choice(Strategy.SHUFFLE, "rows were " + rows.order());
+    }
+    return layouts.isEmpty()
+        ? UNCHANGED
         : WriteReport.Choice.of(
             layouts.stream()
                 .map(layout -> new WriteReport.Choice(layout.strategy(), layout.reason()))

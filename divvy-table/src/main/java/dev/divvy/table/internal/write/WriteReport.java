@@ -2,6 +2,7 @@ package dev.divvy.table.internal.write;
 
 import dev.divvy.internal.text.Amounts;
 import dev.divvy.layout.Strategy;
+import dev.divvy.report.Lookup;
 import dev.divvy.table.internal.scan.FileSummary;
 import dev.divvy.table.internal.scan.InputReport;
 import java.util.Collections;
@@ -10,7 +11,12 @@ import java.util.List;
 
 /** What a write chose and what it made, as {@code WriteResult} describes it. */
 public record WriteReport(
-    Choice choice, InputReport input, String format, List<FileSummary> output, long shuffledRows) {
+    Choice choice,
+    InputReport input,
+    String format,
+    List<FileSummary> output,
+    long shuffledRows,
+    List<Lookup> lookups) {
   /** How rows were divided among files, and why. */
   public record Choice(Strategy strategy, String reason) {
     /** Several folders' as one, which names the costliest. */

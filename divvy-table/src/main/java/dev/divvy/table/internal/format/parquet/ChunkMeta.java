@@ -4,6 +4,7 @@ import java.util.List;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.format.KeyValue;
+import org.apache.parquet.format.Statistics;
 
 /** What a footer says of one column chunk, as far as it takes to find and to read its pages. */
 final class ChunkMeta {
@@ -11,6 +12,7 @@ final class ChunkMeta {
 
   private final byte[] footer;
   private final int position;
+  private int statisticsAt = -1;
 
   int type = -1;
   CompressionCodec codec = CompressionCodec.UNCOMPRESSED;
@@ -52,6 +54,10 @@ final class ChunkMeta {
         case 8 -> keyValues = in.structures(KeyValue::new);
         case 9 -> start = in.number();
         case 11 -> dictionary = in.number();
+        case 12 -> {
+          statisticsAt = in.position;
+          in.skip();
+        }
         case 14 -> hasBloomFilter = in.number() > 0;
         default -> in.skip();
       }
@@ -69,6 +75,19 @@ final class ChunkMeta {
       throw new IllegalArgumentException("a codec is unknown");
     }
     return codec;
+  }
+
+  boolean hasStatistics() {
+    return statisticsAt >= 0 && footer[statisticsAt] != 0;
+  }
+
+  /** None of their fields is set if it has none. */
+  Statistics statistics() {
+    Statistics found =
+        statisticsAt < 0
+            ? null
+            : new Thrift(footer, statisticsAt, footer.length).read(new Statistics());
+    return found == null ? new Statistics() : found;
   }
 
   /** All that the footer says of it. */

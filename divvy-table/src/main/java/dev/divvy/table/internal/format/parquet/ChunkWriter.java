@@ -126,6 +126,12 @@ final class ChunkWriter implements ChunkReader.Receiver {
     return pages.bytes();
   }
 
+  /** A guess at what its open page and its dictionary will add to those. */
+  long openBytes() {
+    return (plain.bytes() + (dictionary == null ? 0L : dictionary.values.bytes() + 2L * values))
+        / 2;
+  }
+
   /** All the memory that it holds. */
   long footprint() {
     return pages.footprint()

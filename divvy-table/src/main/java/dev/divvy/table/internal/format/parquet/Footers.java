@@ -75,6 +75,7 @@ final class Footers implements Serializable {
 
   final List<Footer> files = new ArrayList<>();
   final RowGroupIndexes indexes = new RowGroupIndexes();
+  final ChunkTotals totals = new ChunkTotals();
 
   private final Map<Set<Meaning>, Group> groups = new LinkedHashMap<>();
 
@@ -137,6 +138,7 @@ final class Footers implements Serializable {
       ofEmptyFile = group;
     }
     indexes.add(footer, file.schema);
+    totals.add(footer, file.schema);
   }
 
   private Parsed parse(ParquetFile file, FileMeta footer) {
@@ -176,5 +178,6 @@ final class Footers implements Serializable {
     later.groups.forEach((meanings, group) -> groups.merge(meanings, group, Group::merge));
     ofEmptyFile = ofEmptyFile == null ? later.ofEmptyFile : ofEmptyFile;
     indexes.addAll(later.indexes);
+    totals.addAll(later.totals);
   }
 }

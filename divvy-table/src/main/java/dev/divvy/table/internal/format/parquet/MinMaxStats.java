@@ -68,6 +68,10 @@ final class MinMaxStats {
         && !logical.isSetVARIANT();
   }
 
+  boolean isSigned() {
+    return order == Order.SIGNED || order == Order.FLOATING;
+  }
+
   boolean isFloating() {
     return order == Order.FLOATING;
   }
@@ -274,7 +278,7 @@ final class MinMaxStats {
     Statistics statistics = new Statistics().setNull_count(nulls);
     if (isReliable() && !isEmpty()) {
       statistics.setMin_value(lower(length)).setMax_value(upper(length));
-      if (order == Order.SIGNED || order == Order.FLOATING) {
+      if (isSigned()) {
         statistics.setMin(lower(length)).setMax(upper(length)); // For readers that know only these.
       }
       if (order == Order.FLOATING) {

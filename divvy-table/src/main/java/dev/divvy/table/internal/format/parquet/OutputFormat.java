@@ -12,6 +12,7 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.parquet.format.ColumnOrder;
@@ -69,6 +70,10 @@ record OutputFormat(
     }
     RowGroupIndexes indexes = new RowGroupIndexes();
     inputs.forEach(input -> indexes.addAll(input.indexes()));
+    indexes.require(
+        options.rowGroups().bloomFilters(),
+        Objects.requireNonNullElse(options.order(), List.of()),
+        schema);
     // Values are stored as a reader of these very entries will take them.
     return new OutputFormat(
         LogicalFields.converted(

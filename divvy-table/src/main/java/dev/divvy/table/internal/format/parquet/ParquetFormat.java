@@ -6,11 +6,14 @@ import dev.divvy.internal.io.InputFile;
 import dev.divvy.table.internal.spi.FileFormat;
 import dev.divvy.table.internal.spi.FormatReader;
 import dev.divvy.table.internal.spi.FormatWriter;
+import dev.divvy.table.internal.vector.ColumnBatch;
 import dev.divvy.table.option.Compression;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.NoSuchFileException;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
 
 /** Apache Parquet. */
 public final class ParquetFormat extends FileFormat {
@@ -36,7 +39,9 @@ public final class ParquetFormat extends FileFormat {
             request.compression(),
             request.options().compression() == null,
             !request.isAsRead(),
-            request.options().inPlace()));
+            request.options().inPlace(),
+            request.options().rowGroups(),
+            request.order()));
   }
 
   @Override
@@ -53,5 +58,10 @@ public final class ParquetFormat extends FileFormat {
     } catch (IOException e) {
       throw file.cannotRead(e);
     }
+  }
+
+  @Override
+  public Function<InputFile, List<Optional<ColumnBatch>>> boundsReader(List<List<String>> paths) {
+    return new ColumnBounds(paths)::read;
   }
 }

@@ -13,6 +13,7 @@ import dev.divvy.table.internal.format.parquet.footer.Meaning;
 import dev.divvy.table.internal.format.parquet.footer.RangeIndex;
 import dev.divvy.table.internal.spi.Declaration;
 import dev.divvy.table.internal.spi.FormatReader;
+import dev.divvy.table.internal.spi.RowGroupSpec;
 import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.internal.vector.RowRef;
 import dev.divvy.table.option.Compression;
@@ -235,6 +236,26 @@ final class ParquetReader implements FormatReader {
 
   ParquetSchema schema() {
     return schema;
+  }
+
+  @Override
+  public Optional<Contents> contents() {
+    return Optional.of(footers.totals.toContents());
+  }
+
+  @Override
+  public boolean hasLayout(RowGroupSpec wanted) {
+    RowGroupIndexes required = new RowGroupIndexes();
+    required.require(wanted.bloomFilters(), List.of(), schema);
+    RowGroupSize size = new RowGroupSize(wanted.size(), false);
+    return footers.files.stream()
+        .map(Footers.Footer::file)
+        .allMatch(
+            file ->
+                size.describes(file.groups)
+                    && new FileMeta(file.input)
+                        .groups.stream()
+                            .allMatch(group -> required.areIn(group, file.schema, schema)));
   }
 
   RowGroupIndexes indexes() {

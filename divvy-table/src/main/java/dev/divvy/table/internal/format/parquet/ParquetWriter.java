@@ -8,9 +8,12 @@ import dev.divvy.internal.plan.Task;
 import dev.divvy.report.Finding;
 import dev.divvy.table.internal.compute.Cast;
 import dev.divvy.table.internal.format.parquet.footer.FooterMetadata;
+import dev.divvy.table.internal.spi.FileFormat;
 import dev.divvy.table.internal.spi.FormatReader;
 import dev.divvy.table.internal.spi.FormatWriter;
 import dev.divvy.table.internal.spi.Gap;
+import dev.divvy.table.internal.spi.RowGroupSpec;
+import dev.divvy.table.internal.spi.SortColumn;
 import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.internal.vector.ColumnBatch;
 import dev.divvy.table.internal.vector.RowBatch;
@@ -22,8 +25,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Writes Parquet. A column that was read from Parquet keeps its declaration exactly. */
 final class ParquetWriter implements FormatWriter {
@@ -33,10 +38,20 @@ final class ParquetWriter implements FormatWriter {
    * @param keepsCodecs whether row groups that are copied may keep another compression
    * @param hasComputedRows whether rows may hold values that the inputs do not
    * @param deletesInputs whether the output will be the only copy
+   * @param order as {@link FileFormat.WriteRequest#order}
    */
   record Options(
-      Compression compression, boolean keepsCodecs, boolean hasComputedRows, boolean deletesInputs)
-      implements Serializable {}
+      Compression compression,
+      boolean keepsCodecs,
+      boolean hasComputedRows,
+      boolean deletesInputs,
+      RowGroupSpec rowGroups,
+      @Nullable List<SortColumn> order)
+      implements Serializable {
+    RowGroupSize rowGroupSize() {
+      return new RowGroupSize(rowGroups.size(), order != null);
+    }
+  }
 
   private final OutputFormat format;
   private final List<String> droppedKeys = new ArrayList<>();
@@ -68,24 +83,29 @@ final class ParquetWriter implements FormatWriter {
                 ? isEncoded(block)
                 : block.kind() == null || isEncoded(block),
         blocks,
+        block -> block,
         task);
   }
 
   @Override
   public Cursor<Block<RowRef>> finish(Cursor<Block<RowRef>> encoded, Task task) {
-    return encodeUnless(this::isEncoded, encoded, task);
+    return encodeUnless(this::isEncoded, encoded, block -> block, task);
   }
 
-  private Cursor<Block<RowRef>> encodeUnless(
-      Predicate<Block<RowRef>> stays, Cursor<Block<RowRef>> blocks, Task task) {
+  /** Does what follows on the same thread, so that loaded rows wait in one queue and not in two. */
+  private <R> Cursor<R> encodeUnless(
+      Predicate<Block<RowRef>> stays,
+      Cursor<Block<RowRef>> blocks,
+      Function<Block<RowRef>, R> then,
+      Task task) {
     Cursor<Block<RowRef>> small =
         blocks.flatMap(block -> stays.test(block) ? Cursor.of(block) : block.inPieces());
-    return task.<Block<RowRef>, List<? extends Block<RowRef>>>mapAhead(
+    return task.<Block<RowRef>, List<R>>mapAhead(
             small,
             block ->
                 stays.test(block)
-                    ? List.of(block)
-                    : RowBatch.load(block).map(batch -> encode(batch, task)).toList())
+                    ? List.of(then.apply(block))
+                    : RowBatch.load(block).map(batch -> then.apply(encode(batch, task))).toList())
         .flatMap(Cursor::over);
   }
 
@@ -111,7 +131,12 @@ final class ParquetWriter implements FormatWriter {
   @Override
   public List<Gap> write(Cursor<Block<RowRef>> encoded, Sink sink, Task task) {
     FileWriter out = new FileWriter(format, sink);
-    new Splicer(finish(encoded, task), out, task).run();
+    new Splicer(
+            encodeUnless(
+                this::isEncoded, encoded, block -> Splicer.prepare(block, format, task), task),
+            out,
+            task)
+        .run();
     out.finish();
     return List.of();
   }

@@ -15,16 +15,6 @@ import org.jspecify.annotations.Nullable;
  * thread takes one leaf through all of them, so that its dictionary stays in the processor's cache.
  */
 final class RowGroupBuilder {
-  // Engines scan a file with one thread for each row group, so a small file gets smaller ones.
-  private static final int FIRST_ROWS = 250_000;
-  private static final int MAX_ROWS = 1_000_000;
-  private static final int SHARE_OF_FILE = 8;
-
-  /** Fixed, so that no file depends on the memory. */
-  private static final long FULL_BYTES = 36 << 20;
-
-  private static final long FULL_FOOTPRINT = 48 << 20;
-
   /** How much is gathered, as it will be once it is decoded. */
   private static final long ROUND_BYTES = 6 << 20;
 
@@ -41,6 +31,7 @@ final class RowGroupBuilder {
     default void close() {}
   }
 
+  private final RowGroupSize size;
   private final long fullRows;
   private final OutputFormat format;
   private final PageStore store;
@@ -61,7 +52,8 @@ final class RowGroupBuilder {
 
   RowGroupBuilder(FileWriter file, PageStore store, Task task) {
     this.format = file.format;
-    this.fullRows = Math.max(FIRST_ROWS, Math.min(MAX_ROWS, file.rows() / SHARE_OF_FILE));
+    this.size = format.options().rowGroupSize();
+    this.fullRows = size.rows(file.rows());
     List<LeafColumn> leaves = format.schema().leaves;
     this.store = store;
     this.task = task;
@@ -85,17 +77,31 @@ final class RowGroupBuilder {
   }
 
   boolean isFull() {
-    return rows >= fullRows || bytes >= FULL_BYTES || footprint >= FULL_FOOTPRINT;
+    return rows >= fullRows || bytes >= size.bytes() || footprint >= size.footprint();
+  }
+
+  /**
+   * How many more rows, of which each has so many bytes once decoded, go in before it is next
+   * looked at.
+   */
+  long room(double bytesPerRow) {
+    return size.asked() == null
+        ? Long.MAX_VALUE
+        : Math.max(1, Math.min(fullRows - rows, (long) (roundBytes() / bytesPerRow)));
+  }
+
+  private long roundBytes() {
+    return Math.min(ROUND_BYTES, size.bytes() / 4);
   }
 
   /** Whether it must be written now, however few rows are left for the next. */
   boolean isOverfull() {
-    return footprint >= FULL_FOOTPRINT * 5 / 4;
+    return size.asked() != null || footprint >= size.footprint() * 5 / 4;
   }
 
   /** Takes rows that are read later, with the size of their block and their size once decoded. */
   void add(Rows more, int count, long blockBytes, long decodedBytes) {
-    if (gatheredBytes >= ROUND_BYTES) {
+    if (gatheredBytes >= roundBytes()) {
       encodeGathered();
     }
     gathered.add(more);
@@ -122,7 +128,7 @@ final class RowGroupBuilder {
     bytes = 0;
     footprint = 0;
     for (ChunkWriter writer : writers) {
-      bytes += requireNonNull(writer).bytes();
+      bytes += requireNonNull(writer).bytes() + (size.asked() == null ? 0 : writer.openBytes());
       footprint += writer.footprint();
     }
   }

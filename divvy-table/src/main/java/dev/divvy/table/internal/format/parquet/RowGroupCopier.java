@@ -9,6 +9,7 @@ import java.util.List;
 import org.apache.parquet.format.BloomFilterHeader;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.OffsetIndex;
 import org.apache.parquet.format.PageLocation;
@@ -28,6 +29,8 @@ final class RowGroupCopier {
    * Up to this size without compression, the thread that makes the copier also prepares all pages.
    */
   private static final long PREPARED_BYTES = 12 << 20;
+
+  private static final long SAFE_TO_DECODE = 256 << 20;
 
   /** A page of a leaf of the output. */
   private record LeafPage(int leaf, Pages source, Page page) implements Sized {
@@ -62,7 +65,11 @@ final class RowGroupCopier {
    */
   static @Nullable RowGroupCopier of(RowGroupReader reader, OutputFormat format, Task task) {
     ParquetFile file = reader.ref.file();
-    boolean canCopy = reader.ref.isWhole();
+    boolean canCopy =
+        reader.ref.isWhole()
+            && !shouldGainStatistics(reader)
+            && format.options().rowGroupSize().admits(reader.ref.group())
+            && format.indexes().areIn(reader.input.meta, file.schema, format.schema());
     for (int leaf = 0; canCopy && leaf < reader.ref.view().sources().size(); leaf++) {
       LeafSource source = reader.ref.view().sources().get(leaf);
       if (!(source instanceof LeafSource.Same)) {
@@ -80,6 +87,18 @@ final class RowGroupCopier {
       }
     }
     return canCopy ? new RowGroupCopier(reader, format, task) : null;
+  }
+
+  /**
+   * A row group without any is decoded to get them, unless that might fail where a copy would not.
+   */
+  private static boolean shouldGainStatistics(RowGroupReader reader) {
+    return !reader.input.meta.hasStatistics()
+        && reader.ref.group().inflatedBytes() <= SAFE_TO_DECODE
+        && reader.input.meta.chunks.stream()
+            .noneMatch(
+                chunk ->
+                    chunk.codec == CompressionCodec.LZO || chunk.codec == CompressionCodec.BROTLI);
   }
 
   private Cursor<LeafPage> pages() {

@@ -1,19 +1,27 @@
 package dev.divvy.table.internal.format.parquet;
 
+import dev.divvy.error.BadInputException;
+import dev.divvy.table.internal.compute.KeyExpression;
+import dev.divvy.table.internal.spi.SortColumn;
 import java.io.Serializable;
+import java.time.ZoneOffset;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.apache.parquet.format.SortingColumn;
 
-/** The bloom filters and the sort order that input row groups have, and new ones should too. */
+/** The bloom filters and the sort order that new row groups should have. */
 final class RowGroupIndexes implements Serializable {
-  private record SortKey(List<String> leaf, boolean isDescending, boolean hasNullsFirst)
-      implements Serializable {}
-
   private final Set<List<String>> filtered = new HashSet<>();
-  private List<SortKey> order = List.of();
+  private List<SortColumn> order = List.of();
 
+  /** What the user has asked for, which a row group must have already to be copied. */
+  private final Set<List<String>> requiredFilters = new HashSet<>();
+
+  private List<SortColumn> requiredOrder = List.of();
+
+  /** Takes over what an input has. */
   void add(FileMeta footer, ParquetSchema schema) {
     List<LeafColumn> leaves = schema.leaves;
     for (RowGroupMeta group : footer.groups) {
@@ -22,25 +30,54 @@ final class RowGroupIndexes implements Serializable {
           filtered.add(leaves.get(leaf).names());
         }
       }
-      if (order.isEmpty() && !group.sorting.isEmpty()) {
-        order =
-            group.sorting.stream()
-                .takeWhile(
-                    column -> column.getColumn_idx() >= 0 && column.getColumn_idx() < leaves.size())
-                .map(
-                    column ->
-                        new SortKey(
-                            leaves.get(column.getColumn_idx()).names(),
-                            column.isDescending(),
-                            column.isNulls_first()))
-                .toList();
-      }
+      order = order.isEmpty() ? group.orderIn(schema) : order;
     }
   }
 
   void addAll(RowGroupIndexes later) {
     filtered.addAll(later.filtered);
     order = order.isEmpty() ? later.order : order;
+  }
+
+  /** Adds filters for all leaves at or below some paths, and any order in place of the inputs'. */
+  void require(List<String> bloomFilters, List<SortColumn> sorted, ParquetSchema schema) {
+    for (String name : bloomFilters) {
+      List<String> path = KeyExpression.parse(name, schema.columns(), ZoneOffset.UTC).storedPath();
+      List<List<String>> leaves =
+          schema.leaves.stream()
+              .filter(leaf -> !leaf.isBoolean())
+              .map(LeafColumn::names)
+              .filter(names -> !path.isEmpty() && Collections.indexOfSubList(names, path) == 0)
+              .toList();
+      if (leaves.isEmpty()) {
+        throw new BadInputException(
+            "'"
+                + name
+                + "' can have no bloom filter; give TableWriter.bloomFilter a stored column that is not a boolean");
+      }
+      requiredFilters.addAll(leaves);
+    }
+    filtered.addAll(requiredFilters);
+    requiredOrder = sorted;
+    order = sorted.isEmpty() ? order : sorted;
+  }
+
+  /**
+   * Whether a row group has all that was asked for, and so may be copied into a file of a schema.
+   */
+  boolean areIn(RowGroupMeta group, ParquetSchema own, ParquetSchema output) {
+    int found = 0;
+    for (int leaf = 0; !requiredFilters.isEmpty() && leaf < own.leaves.size(); leaf++) {
+      found +=
+          group.chunks.get(leaf).hasBloomFilter
+                  && requiredFilters.contains(own.leaves.get(leaf).names())
+              ? 1
+              : 0;
+    }
+    return found == requiredFilters.size()
+        && (requiredOrder.isEmpty()
+            || orderIn(output).isEmpty()
+            || Collections.indexOfSubList(group.orderIn(own), requiredOrder) == 0);
   }
 
   boolean hasBloomFilter(LeafColumn leaf) {
@@ -52,11 +89,11 @@ final class RowGroupIndexes implements Serializable {
     List<List<String>> names =
         order.isEmpty() ? List.of() : schema.leaves.stream().map(LeafColumn::names).toList();
     return order.stream()
-        .filter(key -> names.contains(key.leaf()))
+        .filter(key -> names.contains(key.path()))
         .map(
             key ->
                 new SortingColumn(
-                    names.indexOf(key.leaf()), key.isDescending(), key.hasNullsFirst()))
+                    names.indexOf(key.path()), key.isDescending(), key.hasNullsFirst()))
         .takeWhile(column -> OrderCheck.canCheck(schema.leaves.get(column.getColumn_idx())))
         .toList();
   }

@@ -1,5 +1,6 @@
 package dev.divvy.table.internal.format.parquet;
 
+import dev.divvy.table.internal.spi.SortColumn;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.parquet.format.SortingColumn;
@@ -30,5 +31,31 @@ final class RowGroupMeta {
       }
     }
     this.to = in.position;
+  }
+
+  /** The order that it declares. */
+  List<SortColumn> orderIn(ParquetSchema schema) {
+    List<SortColumn> order = new ArrayList<>();
+    for (SortingColumn column : sorting) {
+      if (column.getColumn_idx() < 0 || column.getColumn_idx() >= schema.leaves.size()) {
+        break;
+      }
+      order.add(
+          new SortColumn(
+              schema.leaves.get(column.getColumn_idx()).names(),
+              column.isDescending(),
+              column.isNulls_first()));
+    }
+    return order;
+  }
+
+  /** Whether a query could skip it by the values of any column. */
+  boolean hasStatistics() {
+    for (ChunkMeta chunk : chunks) {
+      if (chunk.hasStatistics()) {
+        return true;
+      }
+    }
+    return rows == 0 || chunks.isEmpty();
   }
 }

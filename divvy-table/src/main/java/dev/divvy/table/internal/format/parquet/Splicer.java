@@ -34,7 +34,7 @@ final class Splicer {
    * @param reader if it lies in a Parquet file
    * @param copier if it is large and can be copied
    */
-  private record Piece(
+  record Piece(
       Block<RowRef> block, @Nullable RowGroupReader reader, @Nullable RowGroupCopier copier) {}
 
   /** The rows of a row group that follow those which are done. */
@@ -61,25 +61,27 @@ final class Splicer {
   private final Task task;
   private final Deque<Piece> ahead = new ArrayDeque<>();
   private final PageStore store = new PageStore();
+  private final boolean isSizeAsked;
   private RowGroupBuilder builder;
 
   /** Whether the rest has been found to be small, so that it need not be counted again. */
   private boolean takesRest;
 
-  Splicer(Cursor<Block<RowRef>> blocks, FileWriter out, Task task) {
-    this.pieces = task.mapAhead(blocks, this::prepare);
+  Splicer(Cursor<Piece> pieces, FileWriter out, Task task) {
+    this.pieces = pieces;
     this.out = out;
     this.task = task;
+    this.isSizeAsked = out.format.options().rowGroups().size() != null;
     this.builder = new RowGroupBuilder(out, store, task);
   }
 
-  private Piece prepare(Block<RowRef> block) {
+  /** Any thread may do this. */
+  static Piece prepare(Block<RowRef> block, OutputFormat format, Task task) {
     if (!(block instanceof RowGroupRef ref)) {
       return new Piece(block, null, null);
     }
     RowGroupReader reader = new RowGroupReader(ref);
-    return new Piece(
-        block, reader, ref.isLarge() ? RowGroupCopier.of(reader, out.format, task) : null);
+    return new Piece(block, reader, ref.isLarge() ? RowGroupCopier.of(reader, format, task) : null);
   }
 
   void run() {
@@ -132,6 +134,24 @@ final class Splicer {
   }
 
   private void join(ColumnBatch batch) {
+    for (int done = 0, rows; done < batch.rows(); done += rows) {
+      rows = takeRoom(batch.rows() - done, (double) batch.bytes() / batch.rows());
+      add(rows == batch.rows() ? batch : (ColumnBatch) batch.slice(done, done + rows));
+    }
+  }
+
+  /**
+   * How many of some rows go in next. Only a size that was asked for ends a row group inside a
+   * block.
+   */
+  private int takeRoom(int rows, double bytesPerRow) {
+    if (isSizeAsked && builder.isFull()) {
+      flush();
+    }
+    return (int) Math.min(rows, builder.room(bytesPerRow));
+  }
+
+  private void add(ColumnBatch batch) {
     List<Vector> leaves = batch.leaves();
     builder.add(
         (leaf, receiver) -> receiver.accept(leaves.get(leaf), null),
@@ -143,7 +163,10 @@ final class Splicer {
   /** What is large ends its row group, and so is written one column after another. */
   private void join(RowGroupReader reader) {
     RowGroupRef ref = reader.ref;
-    if (!ref.isLarge()) {
+    if (isSizeAsked) {
+      ref.load().drain(batch -> join((ColumnBatch) batch));
+      return;
+    } else if (!ref.isLarge()) {
       builder.add(
           new Stretch(reader, 0, ref.rows()),
           ref.rows(),

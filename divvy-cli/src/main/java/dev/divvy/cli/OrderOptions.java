@@ -1,0 +1,110 @@
+package dev.divvy.cli;
+
+import dev.divvy.error.BadInputException;
+import dev.divvy.table.InPlace;
+import dev.divvy.table.Table;
+import dev.divvy.table.TableWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.function.Function;
+import java.util.function.LongFunction;
+import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** Which rows lie together: the command line's side of {@link Table#sortBy} and its like. */
+final class OrderOptions {
+  /** A comma that is not inside a function's brackets. */
+  static final String BETWEEN_KEYS = ",(?![^()]*\\))";
+
+  @Option(
+      names = "--sort-by",
+      order = 8,
+      split = BETWEEN_KEYS,
+      paramLabel = "KEY,...",
+      hideParamSyntax = true,
+      description = "Sort the rows, as in 'day, price desc'.")
+  private List<String> sortBy = new ArrayList<>();
+
+  @Option(
+      names = "--cluster-by",
+      order = 8,
+      split = BETWEEN_KEYS,
+      paramLabel = "KEY,...",
+      hideParamSyntax = true,
+      description = "Keep similar rows together, so that a filter on any of these skips files.")
+  private List<String> clusterBy = new ArrayList<>();
+
+  @Option(names = "--shuffle", order = 8, description = "Put the rows in a random order.")
+  private boolean shuffle;
+
+  @Option(
+      names = "--seed",
+      order = 9,
+      paramLabel = "N",
+      description = "Decides the random order (default: a new one, which the summary names).")
+  private @Nullable Long seed;
+
+  @Option(
+      names = "--split",
+      order = 9,
+      split = ",",
+      paramLabel = "NAME=WEIGHT,...",
+      hideParamSyntax = true,
+      description =
+          "Write one subfolder a share, as in train=80,test=20. It shuffles, unless rows are sorted.")
+  private List<String> split = new ArrayList<>();
+
+  private boolean shuffles() {
+    return shuffle || (!split.isEmpty() && sortBy.isEmpty() && clusterBy.isEmpty());
+  }
+
+  /** Takes each way to order something, and calls the one that was asked for. */
+  private <T> T choose(
+      T unordered, Function<String[], T> sort, Function<String[], T> cluster, LongFunction<T> mix) {
+    if (!sortBy.isEmpty() ? shuffle || !clusterBy.isEmpty() : shuffle && !clusterBy.isEmpty()) {
+      throw new BadInputException(
+          "--sort-by, --cluster-by and --shuffle are three orders; give one of them");
+    } else if (seed != null && !shuffles()) {
+      throw new BadInputException("--seed is for --shuffle; give that too, or leave it out");
+    } else if (shuffles()) {
+      return mix.apply(seed != null ? seed : new SplittableRandom().nextLong(1_000_000_000));
+    } else if (!sortBy.isEmpty()) {
+      return sort.apply(sortBy.toArray(String[]::new));
+    }
+    return clusterBy.isEmpty() ? unordered : cluster.apply(clusterBy.toArray(String[]::new));
+  }
+
+  /** Checks the options now, before anything is read. */
+  UnaryOperator<Table> order() {
+    return this.<UnaryOperator<Table>>choose(
+        table -> table,
+        keys -> table -> table.sortBy(keys),
+        keys -> table -> table.clusterBy(keys),
+        chosen -> table -> table.shuffle(chosen));
+  }
+
+  InPlace applyTo(InPlace job) {
+    if (!split.isEmpty()) {
+      throw new BadInputException(
+          "--in-place keeps the folders, so it takes no --split; write a copy with -o");
+    }
+    return choose(job, job::sortBy, job::clusterBy, job::shuffle);
+  }
+
+  TableWriter applyTo(TableWriter writer) {
+    for (String share : split) {
+      Matcher parts =
+          Pattern.compile("\\s*(.*?)\\s*=\\s*(\\d+\\.?\\d*|\\.\\d+)%?\\s*").matcher(share);
+      if (!parts.matches()) {
+        throw new BadInputException(
+            "--split has '" + share + "'; give names and weights, as in train=80,test=20");
+      }
+      writer.split(parts.group(1), Double.parseDouble(parts.group(2)));
+    }
+    return writer;
+  }
+}

@@ -1,0 +1,148 @@
+package dev.divvy.table.internal.inspect;
+
+import dev.divvy.internal.advice.Remedies;
+import dev.divvy.internal.text.Amounts;
+import dev.divvy.report.Finding;
+import dev.divvy.report.Lookup;
+import dev.divvy.report.Remedy;
+import dev.divvy.table.internal.scan.FileSummary;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Explains why queries on some files are slow, and keeps remedies from undoing what helps them. */
+final class LayoutAdvisor {
+  /** Ranges overlap if a look-up reads more than this share of the row groups. */
+  private static final double OVERLAPPING = 0.5;
+
+  private static final int MIN_PARTS = 4;
+  private static final int MANY_FOLDERS = 100;
+  private static final long SMALL_FOLDER = 1 << 20;
+
+  /** Row groups of sorted rows are joined only so far that a file keeps about this many. */
+  private static final int ROW_GROUPS_TO_KEEP = 64;
+
+  private static final long FEWEST_ROWS = 10_000;
+
+  private LayoutAdvisor() {}
+
+  static Optional<Finding> ofFolders(
+      List<FileSummary> files, List<String> keys, List<String> sortedBy) {
+    long folders =
+        files.stream().map(file -> FileSummary.partitionFolder(file.path())).distinct().count();
+    long bytes = files.stream().mapToLong(file -> file.bytes().orElse(0)).sum();
+    if (folders < MANY_FOLDERS || bytes >= SMALL_FOLDER * folders) {
+      return Optional.empty();
+    }
+    long rows = files.stream().mapToLong(FileSummary::rows).sum();
+    return Optional.of(
+        new Finding(
+            Finding.Kind.TOO_MANY_FOLDERS,
+            Amounts.count(folders, "partition folder")
+                + " hold "
+                + Amounts.count(rows / folders, "row")
+                + " and "
+                + Amounts.bytes(bytes / folders)
+                + " each on average, so listing and opening them costs more than reading",
+            flatten(keys, sortedBy)));
+  }
+
+  /** The keys become columns again, and lead the order, so that look-ups of them still skip. */
+  private static Remedy flatten(List<String> keys, List<String> sortedBy) {
+    List<String> order = Stream.concat(keys.stream(), sortedBy.stream()).toList();
+    return sorted(
+        new Remedy("write them again with .flatten(true)", List.of("rebalance", "--flatten"), true),
+        order);
+  }
+
+  static Optional<Finding> ofStatistics(int without, int files) {
+    return Optional.of(without)
+        .filter(count -> count > 0)
+        .map(
+            count ->
+                new Finding(
+                    Finding.Kind.NO_STATISTICS,
+                    Amounts.number(count)
+                        + " of "
+                        + Amounts.count(files, "file")
+                        + (count == 1 ? " has" : " have")
+                        + " no least and greatest values, so no query can skip any of their rows",
+                    Remedy.REWRITE));
+  }
+
+  /** Takes the look-ups of the columns that the user has asked about, and the order to be kept. */
+  static Optional<Finding> ofLookups(List<Lookup> lookups, List<String> sortedBy) {
+    List<String> columns = lookups.stream().map(Lookup::column).toList();
+    return lookups.stream()
+        .filter(
+            lookup -> lookup.rowGroups() >= MIN_PARTS && lookup.shareOfRowGroups() > OVERLAPPING)
+        .findFirst()
+        .map(
+            lookup ->
+                new Finding(
+                    Finding.Kind.OVERLAPPING_RANGES,
+                    "a look-up of "
+                        + lookup.column()
+                        + " reads "
+                        + lookup
+                        + ", since their ranges overlap",
+                    reorder(
+                        Stream.concat(
+                                sortedBy.stream().limit(1).map(LayoutAdvisor::withoutDirection),
+                                columns.stream())
+                            .distinct()
+                            .toList())));
+  }
+
+  private static String withoutDirection(String term) {
+    return term.replaceFirst("( desc)?( nulls first)?$", "");
+  }
+
+  /** Several columns can only all be served by clustering. */
+  private static Remedy reorder(List<String> columns) {
+    boolean isOne = columns.size() == 1;
+    return new Remedy(
+        "write them again with ."
+            + (isOne ? "sortBy" : "clusterBy")
+            + "("
+            + Remedies.quoted(columns)
+            + ")",
+        List.of("rebalance", isOne ? "--sort-by" : "--cluster-by", String.join(",", columns)),
+        true);
+  }
+
+  /**
+   * The same finding, whose remedy leaves files that are in an order as easy to skip as they are.
+   */
+  static Finding keepingOrder(Finding finding, List<String> sortedBy, long rows, long rowGroups) {
+    Remedy remedy = finding.remedy();
+    if (remedy == null
+        || remedy.command().isEmpty()
+        || sortedBy.isEmpty()
+        || remedy.command().stream().anyMatch(word -> word.matches("--(sort|cluster)-by"))) {
+      return finding;
+    }
+    Remedy kept = sorted(remedy, sortedBy);
+    long size =
+        Math.max(Math.max(FEWEST_ROWS, rows / Math.max(1, rowGroups)), rows / ROW_GROUPS_TO_KEEP);
+    return new Finding(
+        finding.kind(),
+        finding.message(),
+        size >= 100_000
+            ? kept
+            : kept.and(
+                ".rowGroupSize(Target.rows(" + size + "))",
+                "--row-group-size",
+                Long.toString(size)));
+  }
+
+  /** Whether small row groups are what lets queries skip, and are large enough to be worth that. */
+  static boolean areSmallOnPurpose(List<String> sortedBy, long rows, long rowGroups) {
+    return !sortedBy.isEmpty() && rows / Math.max(1, rowGroups) >= FEWEST_ROWS / 2;
+  }
+
+  private static Remedy sorted(Remedy remedy, List<String> order) {
+    return remedy.and(
+        ".sortBy(" + Remedies.quoted(order) + ")", "--sort-by", String.join(",", order));
+  }
+}

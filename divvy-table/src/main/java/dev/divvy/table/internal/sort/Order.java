@@ -1,0 +1,110 @@
+package dev.divvy.table.internal.sort;
+
+import dev.divvy.error.BadInputException;
+import dev.divvy.table.internal.compute.KeyExpression;
+import dev.divvy.table.internal.value.ColumnNames;
+import dev.divvy.table.type.Column;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** An order of rows as a user has asked for it. Its keys are found once the columns are known. */
+public sealed interface Order {
+  /** Takes the columns that some names are to be looked for among. */
+  Ordering resolve(
+      Function<List<String>, List<Column>> columns, Predicate<Column> isUntyped, ZoneId zone);
+
+  /**
+   * By keys that may each end in {@code asc} or {@code desc}, and {@code nulls first} or {@code
+   * last}.
+   */
+  record Sorted(List<String> keys) implements Order {
+    private static final Pattern TERM =
+        Pattern.compile("(?is)(.*?)(?:\\s+(asc|desc))?(?:\\s+nulls\\s+(first|last))?\\s*");
+
+    public Sorted {
+      requireSome(keys, "Table.sortBy");
+    }
+
+    @Override
+    public Ordering resolve(
+        Function<List<String>, List<Column>> columns, Predicate<Column> isUntyped, ZoneId zone) {
+      List<Matcher> parts = keys.stream().map(TERM::matcher).filter(Matcher::matches).toList();
+      List<Column> among =
+          columns.apply(parts.stream().map(part -> part.group(1).strip()).toList());
+      List<Term> terms = new ArrayList<>();
+      for (Matcher part : parts) {
+        boolean isName = ColumnNames.indexOf(ColumnNames.of(among), part.group()) >= 0;
+        terms.add(
+            Term.of(
+                KeyExpression.parse(isName ? part.group() : part.group(1), among, zone),
+                !isName && "desc".equalsIgnoreCase(part.group(2)),
+                !isName && "first".equalsIgnoreCase(part.group(3)),
+                isUntyped));
+      }
+      return new Ordering(terms, false, null);
+    }
+
+    @Override
+    public String toString() {
+      return "sorted by " + ColumnNames.list(keys.stream().map(String::strip).toList());
+    }
+  }
+
+  /** Along a Hilbert curve through the ranks of some keys. */
+  record Clustered(List<String> keys) implements Order {
+    /** With more, no file of any likely number has a narrow range of each. */
+    private static final int MAX_KEYS = 8;
+
+    public Clustered {
+      requireSome(keys, "Table.clusterBy");
+      if (keys.size() > MAX_KEYS) {
+        throw new BadInputException(
+            "Table.clusterBy takes at most "
+                + MAX_KEYS
+                + " columns; keep those that queries filter on most");
+      }
+    }
+
+    @Override
+    public Ordering resolve(
+        Function<List<String>, List<Column>> columns, Predicate<Column> isUntyped, ZoneId zone) {
+      List<Column> among = columns.apply(keys.stream().map(String::strip).toList());
+      return new Ordering(
+          keys.stream()
+              .map(key -> Term.of(KeyExpression.parse(key, among, zone), false, false, isUntyped))
+              .toList(),
+          keys.size() > 1,
+          null);
+    }
+
+    @Override
+    public String toString() {
+      return "clustered by " + ColumnNames.list(keys.stream().map(String::strip).toList());
+    }
+  }
+
+  /** At random. The seed and a row's place in the input decide where it goes. */
+  record Shuffled(long seed) implements Order {
+    @Override
+    public Ordering resolve(
+        Function<List<String>, List<Column>> columns, Predicate<Column> isUntyped, ZoneId zone) {
+      return new Ordering(List.of(), false, seed);
+    }
+
+    @Override
+    public String toString() {
+      return "shuffled with the seed " + seed;
+    }
+  }
+
+  private static void requireSome(List<String> keys, String option) {
+    if (keys.isEmpty()) {
+      throw new BadInputException(option + " needs a column; name at least one");
+    }
+  }
+}

@@ -1,0 +1,46 @@
+package dev.divvy.table.internal.sort;
+
+import dev.divvy.error.BadInputException;
+import dev.divvy.internal.layout.Layout;
+import dev.divvy.internal.plan.Origin;
+import dev.divvy.internal.plan.Plan;
+import dev.divvy.internal.verb.Sizes;
+import dev.divvy.table.internal.vector.RowRef;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.LongStream;
+
+/** Weights that divide rows into stretches, one after another. */
+public record Shares(List<Double> weights) {
+  public Shares {
+    weights.forEach(Shares::checkWeight);
+  }
+
+  /** Returns a weight if it can be one. */
+  public static double checkWeight(double weight) {
+    if (!(weight > 0 && Double.isFinite(weight))) {
+      throw new BadInputException("the weight of a share must be above 0, not " + weight);
+    }
+    return weight;
+  }
+
+  /** One share of some rows, exact to the row, in the partitions that those lie in. */
+  public Plan<RowRef> cut(Sizes<RowRef> sizes, int share, Origin origin) {
+    long from = rowsBefore(share, sizes.totalRows());
+    long to = rowsBefore(share + 1, sizes.totalRows());
+    LongStream between =
+        Arrays.stream(Layout.runningTotals(sizes.rows()))
+            .filter(row -> row > from && row < to)
+            .distinct();
+    return sizes.cut(
+        origin, LongStream.concat(LongStream.of(from, to), between).sorted().toArray());
+  }
+
+  private long rowsBefore(int share, long rows) {
+    return Math.round(sum(share) / sum(weights.size()) * rows);
+  }
+
+  private double sum(int shares) {
+    return weights.stream().limit(shares).mapToDouble(Double::doubleValue).sum();
+  }
+}

@@ -1,0 +1,84 @@
+package dev.divvy.table.internal.spi;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.divvy.error.BadInputException;
+import dev.divvy.internal.io.Names;
+import dev.divvy.table.internal.value.ValueText;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** The names of new files, such as <code>{customer}-{n}.csv</code>. */
+public record NamePattern(String text) {
+  private static final Pattern PLACEHOLDER = Pattern.compile("\\{([^{}]+)}");
+  private static final int LONGEST_NAME = 255;
+
+  public static final NamePattern DEFAULT = new NamePattern("part-" + Placement.NUMBER);
+
+  public NamePattern {
+    String literal = PLACEHOLDER.matcher(text).replaceAll("x");
+    if (literal.isEmpty() || literal.startsWith(".") || literal.startsWith("_")) {
+      throw refusal(text, "readers pass over names that are empty or start with . or _");
+    } else if (literal.contains("{") || literal.contains("}")) {
+      throw refusal(text, "its braces do not each hold a name");
+    } else if (literal.chars().anyMatch(c -> c == '/' || c == '\\' || c < ' ')) {
+      throw refusal(text, "a file's name has no slash and no control character");
+    }
+  }
+
+  private static BadInputException refusal(String text, String cause) {
+    return new BadInputException(
+        "'"
+            + text
+            + "' cannot name files, since "
+            + cause
+            + "; give TableWriter.name a pattern such as '{customer}-{n}.csv'");
+  }
+
+  /** The names in its braces, apart from the files' number. */
+  public List<String> keys() {
+    return PLACEHOLDER
+        .matcher(text)
+        .results()
+        .filter(found -> !found.group().equals(Placement.NUMBER))
+        .map(found -> found.group(1))
+        .distinct()
+        .toList();
+  }
+
+  /** Whether it has room for several files of one key. */
+  public boolean isNumbered() {
+    return text.contains(Placement.NUMBER);
+  }
+
+  /**
+   * The name for one key, as a {@link Placement} has it. No value can bring a slash into it, or
+   * hide the file.
+   *
+   * @param values those of {@link #keys}, in that order
+   */
+  public String fill(List<@Nullable String> values) {
+    List<String> keys = keys();
+    String name =
+        PLACEHOLDER
+            .matcher(text)
+            .replaceAll(
+                found ->
+                    Matcher.quoteReplacement(
+                        found.group().equals(Placement.NUMBER)
+                            ? Placement.NUMBER
+                            : PartitionValues.inFileName(
+                                values.get(keys.indexOf(found.group(1))))));
+    if (name.replace(Placement.NUMBER, Names.number(0)).getBytes(UTF_8).length > LONGEST_NAME) {
+      throw new BadInputException(
+          "the file '"
+              + ValueText.shortened(name)
+              + "' would have a name of more than "
+              + LONGEST_NAME
+              + " bytes; choose a column with shorter values");
+    }
+    return name;
+  }
+}
