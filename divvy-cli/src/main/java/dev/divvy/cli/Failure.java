@@ -53,7 +53,7 @@ record Failure(int exitCode, String message, Throwable cause) {
     } else if (e instanceof OutOfMemoryError) {
       return new Failure(
           MACHINE,
-          "out of memory; lower --threads or --memory, or raise the heap with DIVVY_OPTS=-Xmx4g",
+          "out of memory; lower --threads, --memory or any --row-group-size, or raise the heap with DIVVY_OPTS=-Xmx4g",
           e);
     }
     return new Failure(

@@ -28,6 +28,7 @@ public record Finding(Kind kind, String message, @Nullable Remedy remedy) implem
     LOST_PARALLELISM,
     SKIPPED_LINES,
     SHORT_ROWS,
+    KEPT_AS_TEXT,
     REJECTED_ROWS,
     REPEATED_INPUT,
     RE_ENCODED,

@@ -14,8 +14,10 @@ import java.util.stream.IntStream;
  * @param files the range of each
  * @param rowGroups how many the files have; one without statistics counts as one
  * @param rowGroupsRead how many of them a look-up reads
+ * @param hasStatistics whether any file states bounds for this column
  */
-public record Lookup(String column, List<Range> files, long rowGroups, double rowGroupsRead)
+public record Lookup(
+    String column, List<Range> files, long rowGroups, double rowGroupsRead, boolean hasStatistics)
     implements Serializable {
   /**
    * From a file's least value to its greatest. Each end is the share of all values that lie before
@@ -45,7 +47,8 @@ public record Lookup(String column, List<Range> files, long rowGroups, double ro
                     parts.get(0).column,
                     parts.stream().flatMap(part -> part.files.stream()).toList(),
                     parts.stream().mapToLong(Lookup::rowGroups).sum(),
-                    parts.stream().mapToDouble(Lookup::rowGroupsRead).sum()))
+                    parts.stream().mapToDouble(Lookup::rowGroupsRead).sum(),
+                    parts.stream().anyMatch(Lookup::hasStatistics)))
         .toList();
   }
 
@@ -57,20 +60,23 @@ public record Lookup(String column, List<Range> files, long rowGroups, double ro
             .mapToObj(i -> new Range(paths.get(i), files.get(i).from(), files.get(i).to()))
             .toList(),
         rowGroups,
-        rowGroupsRead);
+        rowGroupsRead,
+        hasStatistics);
   }
 
   /** Such as {@code 25% of 4 files and 5% of 20 row groups}. */
   @Override
   public String toString() {
     String ofFiles = percent(shareOfFiles()) + " of " + Amounts.count(files.size(), "file");
-    return rowGroups <= files.size()
-        ? ofFiles
-        : ofFiles
-            + " and "
-            + percent(shareOfRowGroups())
-            + " of "
-            + Amounts.count(rowGroups, "row group");
+    return !hasStatistics
+        ? ofFiles + " (no statistics for it)"
+        : rowGroups <= files.size()
+            ? ofFiles
+            : ofFiles
+                + " and "
+                + percent(shareOfRowGroups())
+                + " of "
+                + Amounts.count(rowGroups, "row group");
   }
 
   private static String percent(double share) {

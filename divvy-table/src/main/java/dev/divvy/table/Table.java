@@ -340,7 +340,7 @@ public final class Table {
                         origin,
                         OptionalInt.empty(),
                         false,
-                        (sizes, job) -> shares.cut(sizes, share, origin)),
+                        (sizes, job) -> shares.cut(sizes, share, 0, origin)),
                     columns.all()))
         .toList();
   }

@@ -3,6 +3,7 @@ package dev.divvy.table;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.divvy.table.option.Format;
+import dev.divvy.table.option.Overwrite;
 import dev.divvy.table.type.Column;
 import dev.divvy.table.type.Type;
 import java.io.IOException;
@@ -149,5 +150,22 @@ class DerivedKeysTest extends TableFixture {
 
     assertRefused(() -> table.write().name(pattern).save(folder.path("out")), message);
     assertThat(folder.files()).containsOnlyKeys("in.csv");
+  }
+
+  @Test
+  void foldersOfAnotherExpressionNeverStay() throws IOException {
+    table("in.csv", "id\na\nb\nc\nd\ne\n")
+        .write()
+        .partitionBy("b=bucket(16, id)")
+        .csv(folder.path("out"));
+
+    assertRefused(
+        () ->
+            open("in.csv")
+                .write()
+                .partitionBy("b=bucket(2, id)")
+                .overwrite(Overwrite.PARTITIONS)
+                .csv(folder.path("out")),
+        "computed in another way");
   }
 }

@@ -365,4 +365,40 @@ class OrderTest extends TableFixture {
     assertRefused(() -> table.write().split("a", 0), "above 0");
     assertRefused(() -> table.write().split("a", 1).save(folder.path("out")), "Table.shuffle");
   }
+
+  @Test
+  void smallKeysAddUpToTheShares() throws IOException {
+    table("in.csv", csv("label,n", 50, i -> i + "," + i))
+        .shuffle(1)
+        .write()
+        .partitionBy("label")
+        .split("a", 80)
+        .split("b", 20)
+        .csv(folder.path("out"));
+
+    assertThat(open("out/b").count()).isEqualTo(10);
+  }
+
+  @Test
+  void inPlaceAnOrderMayNameAFolderKey() throws IOException {
+    folder.write("in/day=1/a.csv", "n\n2\n1\n");
+
+    InPlace.of(divvy, folder.path("in"))
+        .options(ReadOptions.defaults().header(true))
+        .minAge(Duration.ZERO)
+        .sortBy("day desc", "n")
+        .rebalance();
+
+    assertThat(folder.data("in").values()).containsExactly("n\n1\n2\n");
+  }
+
+  @Test
+  void keysMayDifferOnlyAfterManyBytes() throws IOException {
+    Table table =
+        table("in.csv", csv("k", 40_000, i -> "k".repeat(500) + (100_000 + i * 7919L % 40_000)));
+
+    assertThat(table.sortBy("k").rows().map(row -> row.getString("k").substring(500)).collect())
+        .hasSize(40_000)
+        .isSorted();
+  }
 }

@@ -7,6 +7,7 @@ import dev.divvy.table.option.Compression;
 import dev.divvy.table.type.Structure;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -76,6 +77,15 @@ class QueryAdviceTest extends TableFixture {
   }
 
   @Test
+  void aRemedyKeepsAClustering() throws IOException {
+    rows(64_000).clusterBy("id", "x").rebalance(32).write().parquet(folder.path("in"));
+
+    assertThat(remedies(open("in").inspect()))
+        .isEqualTo(
+            Map.of("small-partitions", "rebalance --cluster-by id,x --row-group-size 10000"));
+  }
+
+  @Test
   void tinyFoldersBecomeAnOrder() throws IOException {
     rows(1000).write().partitionBy("k").csv(folder.path("in"));
 
@@ -98,5 +108,17 @@ class QueryAdviceTest extends TableFixture {
 
     assertThat(open("in").inspect().structure().orElseThrow().rowGroups()).hasValue(3);
     assertThat(folder.data("in").keySet()).isEqualTo(once.keySet());
+  }
+
+  @Test
+  void rowGroupsOfTheRightSizeAreCutTooIfTheOnesBeforeLeaveRoom() throws IOException {
+    Table table = rows(130_000);
+    for (String name : List.of("in/1.parquet", "in/2.parquet", "in/3.parquet")) {
+      table.write().rowGroupSize(Target.rows(100_000)).parquet(folder.path(name));
+    }
+
+    open("in").write().rowGroupSize(Target.rows(100_000)).parquet(folder.path("out.parquet"));
+
+    assertThat(open("out.parquet").inspect().structure().orElseThrow().rowGroups()).hasValue(4);
   }
 }

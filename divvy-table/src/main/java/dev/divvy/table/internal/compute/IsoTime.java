@@ -33,8 +33,9 @@ final class IsoTime {
     int minute = twoDigits(text, from + DATE_LENGTH + 4);
     seconds += 3600L * hour + 60L * minute;
     int at = from + MINUTES_LENGTH;
-    while (at < to && ((text[at] >= '0' && text[at] <= ':') || text[at] == '.')) {
-      at++;
+    if (at + 3 <= to && text[at] == ':' && twoDigits(text, at + 1) <= 60) {
+      at += 3;
+      at = at + 1 < to && text[at] == '.' ? NumberKey.afterDigits(text, at + 1, to) : at;
     }
     return hour < 24
         && minute < 60

@@ -20,6 +20,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -174,7 +175,7 @@ public final class KeyExpression implements Serializable {
 
   /** Whether it is just a column, under that column's name. */
   public boolean isColumn() {
-    return path.isEmpty() && transform == null && column.equals(source.column());
+    return copiesColumn() && column.equals(source.column());
   }
 
   /** Whether its values are structs, lists or maps. */
@@ -187,6 +188,20 @@ public final class KeyExpression implements Serializable {
     return transform != null
         ? List.of()
         : Stream.concat(Stream.of(source.column().name()), path.stream()).toList();
+  }
+
+  /** Whether its values are those of a whole column. */
+  public boolean copiesColumn() {
+    return path.isEmpty() && transform == null;
+  }
+
+  /** The same for all ways to write one expression, such as {@code day(ts) in Europe/Paris}. */
+  @Override
+  public String toString() {
+    String field =
+        source.column().name()
+            + path.stream().map(name -> "." + name).collect(Collectors.joining());
+    return transform == null ? field : transform.describe(field);
   }
 
   /** Takes a batch of its source alone, and returns one of its values. */

@@ -92,7 +92,7 @@ final class NumberKey {
     return text[from + 1] == '-' ? -size : size;
   }
 
-  private static int afterDigits(byte[] text, int from, int to) {
+  static int afterDigits(byte[] text, int from, int to) {
     int at = from;
     while (at < to && text[at] >= '0' && text[at] <= '9') {
       at++;

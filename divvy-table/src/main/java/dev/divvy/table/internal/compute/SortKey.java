@@ -1,6 +1,7 @@
 package dev.divvy.table.internal.compute;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.divvy.table.internal.value.Swar;
@@ -16,6 +17,7 @@ import java.time.LocalDate;
 import java.time.Period;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -39,8 +41,8 @@ public record SortKey(boolean isDescending, boolean hasNullsFirst, boolean reads
   private static final Pattern ISO_INTERVAL =
       Pattern.compile("(-?)P((?:-?\\d+[YMD])*)(T(?:-?[\\d.]+[HMS])+)?");
 
-  /** Whether each value of a column of text is a number, or is blank. */
-  public static boolean areNumbers(ColumnBatch column) {
+  /** The first value of a column of text that is neither a number nor blank. */
+  public static Optional<String> firstWord(ColumnBatch column) {
     ValueList texts = PlainLeaf.of(column).vector().withoutDictionary().values;
     byte[] scratch = new byte[64];
     for (int slot = 0; slot < texts.count; slot++) {
@@ -50,10 +52,10 @@ public record SortKey(boolean isDescending, boolean hasNullsFirst, boolean reads
       if (from < texts.end(slot)
           && NumberKey.write(texts.data, from, texts.end(slot), scratch, 0)
               == NumberKey.NO_NUMBER) {
-        return false;
+        return Optional.of(new String(texts.copyOf(slot), UTF_8));
       }
     }
-    return true;
+    return Optional.empty();
   }
 
   /** Whether a key of one column is that of a null. */

@@ -24,6 +24,7 @@ import java.time.YearMonth;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoField;
+import java.util.Locale;
 import org.apache.commons.codec.digest.MurmurHash3;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +35,9 @@ sealed interface Transform extends Serializable {
 
   /** Takes a batch of one column, and gives a result in the usual storage of its type. */
   Vector apply(ColumnBatch column, Field result);
+
+  /** A call of it, with all that its results depend on. */
+  String describe(String field);
 
   /**
    * The year, month, day or hour that a time falls in. A time without a zone is taken as it stands.
@@ -55,6 +59,15 @@ sealed interface Transform extends Serializable {
           : unit == ChronoField.YEAR
               ? Type.INT
               : unit == ChronoField.DAY_OF_MONTH ? Type.DATE : Type.STRING;
+    }
+
+    @Override
+    public String describe(String field) {
+      return unit.name().toLowerCase(Locale.ROOT).replaceFirst("_.*", "")
+          + "("
+          + field
+          + ")"
+          + (zone.normalized().equals(ZoneOffset.UTC) ? "" : " in " + zone);
     }
 
     /** Each distinct day or hour is spelled once. */
@@ -138,6 +151,11 @@ sealed interface Transform extends Serializable {
   /** One of so many buckets, by the 32-bit Murmur3 hash of a value's bytes in Iceberg. */
   record Bucket(int count) implements Transform {
     @Override
+    public String describe(String field) {
+      return "bucket(" + count + ", " + field + ")";
+    }
+
+    @Override
     public @Nullable Type resultOf(Type source) {
       return source == Type.BOOLEAN
               || source == Type.FLOAT
@@ -177,6 +195,11 @@ sealed interface Transform extends Serializable {
 
   /** A number rounded down to a multiple of the width, or the first so many characters or bytes. */
   record Truncate(int width) implements Transform {
+    @Override
+    public String describe(String field) {
+      return "truncate(" + width + ", " + field + ")";
+    }
+
     @Override
     public @Nullable Type resultOf(Type source) {
       return source instanceof Type.Decimal

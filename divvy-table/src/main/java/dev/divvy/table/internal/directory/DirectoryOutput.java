@@ -147,6 +147,12 @@ final class DirectoryOutput implements Transaction {
               folder
                   + " would stay, but its key has another type than the new data's; match it with ReadOptions.schema, or give TableWriter.overwrite(ALL)");
         }
+        if (!keyColumns.stream()
+            .allMatch(own -> partitioning.derivationOf(own).equals(before.derivationOf(own)))) {
+          throw new BadInputException(
+              folder
+                  + " would stay, but its key was computed in another way than the new data's; use the same expression and time zone, or give TableWriter.overwrite(ALL)");
+        }
         if (!key.equals(named)) {
           throw new BadInputException(
               folder

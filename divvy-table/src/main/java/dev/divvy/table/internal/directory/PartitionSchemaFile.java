@@ -14,7 +14,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -70,7 +69,7 @@ final class PartitionSchemaFile {
                   position.intValue(),
                   TypeNames.parse(type),
                   declaration(key),
-                  Objects.equals(key.get("derived"), true)));
+                  key.get("from") instanceof String from ? from : null));
         }
       }
       if (keys.size() == listed.size()) {
@@ -100,8 +99,8 @@ final class PartitionSchemaFile {
       entry.put("name", key.name());
       entry.put("position", key.position());
       entry.put("type", key.type().toString());
-      if (key.isDerived()) {
-        entry.put("derived", true);
+      if (key.derivedFrom() != null) {
+        entry.put("from", key.derivedFrom());
       }
       if (key.stored() != null) {
         entry.put("stored", key.stored().element());

@@ -38,9 +38,6 @@ public final class Inspector {
    */
   private static final int MIN_PARTITIONS = 8;
 
-  /** A look-up that reads no more than this share of the row groups profits from their order. */
-  private static final double WELL_PRUNED = 0.25;
-
   private static final int MAX_COLUMNS_TRIED = 32;
 
   /** What was found, and the heaviest keys, heaviest first. */
@@ -123,22 +120,22 @@ public final class Inspector {
     List<Lookup> lookups =
         contents == null || !table.isAsRead() ? List.of() : lookUp(table, by, job);
     List<Finding> findings = new ArrayList<>(input.findings());
-    List<String> sortedBy =
-        contents == null ? List.of() : usefulOrder(table, contents, findings, lookups, job);
-    LayoutAdvisor.ofFolders(input.files(), scan.keys().names(), sortedBy).ifPresent(findings::add);
+    UsefulOrder order =
+        contents == null ? UsefulOrder.NONE : usefulOrder(table, contents, findings, lookups, job);
+    LayoutAdvisor.ofFolders(input.files(), scan.keys().names(), order).ifPresent(findings::add);
     if (contents != null) {
       LayoutAdvisor.ofStatistics(contents.filesWithoutStatistics(), scan.files().size())
           .ifPresent(findings::add);
       // However they are sorted, one or two values lie in half of all files.
       if (contents.filesWithoutStatistics() == 0 && census.keys() > 2) {
-        LayoutAdvisor.ofLookups(lookups, sortedBy).ifPresent(findings::add);
+        LayoutAdvisor.ofLookups(lookups, order).ifPresent(found -> findings.add(0, found));
       }
-      if (LayoutAdvisor.areSmallOnPurpose(sortedBy, input.rows(), contents.rowGroups())) {
+      if (LayoutAdvisor.areSmallOnPurpose(order, input.rows(), contents.rowGroups())) {
         findings.removeIf(finding -> finding.kind() == Finding.Kind.SMALL_ROW_GROUPS);
       }
       findings.replaceAll(
           finding ->
-              LayoutAdvisor.keepingOrder(finding, sortedBy, input.rows(), contents.rowGroups()));
+              LayoutAdvisor.keepingOrder(finding, order, input.rows(), contents.rowGroups()));
     }
     return input.with(findings, lookups);
   }
@@ -160,34 +157,28 @@ public final class Inspector {
   }
 
   /**
-   * The order that the files declare, or else a column by which their row groups can be skipped.
-   * Only small row groups make it worth a search, since only joining those would coarsen an order.
+   * Only a remedy that could undo it makes an undeclared order worth a search among all columns.
    */
-  private static List<String> usefulOrder(
+  private static UsefulOrder usefulOrder(
       Relation table,
       FormatReader.Contents contents,
       List<Finding> findings,
       List<Lookup> asked,
       Job job) {
     if (!contents.order().isEmpty()) {
-      return contents.order().stream().map(SortColumn::toString).toList();
+      return new UsefulOrder(contents.order().stream().map(SortColumn::toString).toList(), false);
+    } else if (!asked.isEmpty()
+        || !table.isAsRead()
+        || findings.stream().noneMatch(Finding::isAboutInput)) {
+      return UsefulOrder.shownBy(asked);
     }
-    List<Lookup> known = new ArrayList<>(asked);
-    if (table.isAsRead()
-        && findings.stream().anyMatch(finding -> finding.kind() == Finding.Kind.SMALL_ROW_GROUPS)) {
-      List<Column> all = table.columns().all();
-      known.addAll(
-          lookUp(
-              table,
-              IntStream.range(0, Math.min(MAX_COLUMNS_TRIED, all.size()))
-                  .mapToObj(i -> KeyExpression.of(all, i))
-                  .toList(),
-              job));
-    }
-    return known.stream()
-        .filter(lookup -> lookup.shareOfRowGroups() <= WELL_PRUNED)
-        .map(Lookup::column)
-        .limit(1)
-        .toList();
+    List<Column> all = table.columns().all();
+    return UsefulOrder.shownBy(
+        lookUp(
+            table,
+            IntStream.range(0, Math.min(MAX_COLUMNS_TRIED, all.size()))
+                .mapToObj(i -> KeyExpression.of(all, i))
+                .toList(),
+            job));
   }
 }

@@ -1,6 +1,5 @@
 package dev.divvy.table.internal.inspect;
 
-import dev.divvy.internal.advice.Remedies;
 import dev.divvy.internal.text.Amounts;
 import dev.divvy.report.Finding;
 import dev.divvy.report.Lookup;
@@ -27,7 +26,7 @@ final class LayoutAdvisor {
   private LayoutAdvisor() {}
 
   static Optional<Finding> ofFolders(
-      List<FileSummary> files, List<String> keys, List<String> sortedBy) {
+      List<FileSummary> files, List<String> keys, UsefulOrder order) {
     long folders =
         files.stream().map(file -> FileSummary.partitionFolder(file.path())).distinct().count();
     long bytes = files.stream().mapToLong(file -> file.bytes().orElse(0)).sum();
@@ -44,15 +43,16 @@ final class LayoutAdvisor {
                 + " and "
                 + Amounts.bytes(bytes / folders)
                 + " each on average, so listing and opening them costs more than reading",
-            flatten(keys, sortedBy)));
+            flatten(keys, order)));
   }
 
   /** The keys become columns again, and lead the order, so that look-ups of them still skip. */
-  private static Remedy flatten(List<String> keys, List<String> sortedBy) {
-    List<String> order = Stream.concat(keys.stream(), sortedBy.stream()).toList();
-    return sorted(
-        new Remedy("write them again with .flatten(true)", List.of("rebalance", "--flatten"), true),
-        order);
+  private static Remedy flatten(List<String> keys, UsefulOrder order) {
+    return new UsefulOrder(
+            Stream.concat(keys.stream(), order.keys().stream()).toList(), order.isCurve())
+        .addTo(
+            new Remedy(
+                "write them again with .flatten(true)", List.of("rebalance", "--flatten"), true));
   }
 
   static Optional<Finding> ofStatistics(int without, int files) {
@@ -71,11 +71,14 @@ final class LayoutAdvisor {
   }
 
   /** Takes the look-ups of the columns that the user has asked about, and the order to be kept. */
-  static Optional<Finding> ofLookups(List<Lookup> lookups, List<String> sortedBy) {
+  static Optional<Finding> ofLookups(List<Lookup> lookups, UsefulOrder order) {
     List<String> columns = lookups.stream().map(Lookup::column).toList();
     return lookups.stream()
         .filter(
-            lookup -> lookup.rowGroups() >= MIN_PARTS && lookup.shareOfRowGroups() > OVERLAPPING)
+            lookup ->
+                lookup.hasStatistics()
+                    && lookup.rowGroups() >= MIN_PARTS
+                    && lookup.shareOfRowGroups() > OVERLAPPING)
         .findFirst()
         .map(
             lookup ->
@@ -88,7 +91,9 @@ final class LayoutAdvisor {
                         + ", since their ranges overlap",
                     reorder(
                         Stream.concat(
-                                sortedBy.stream().limit(1).map(LayoutAdvisor::withoutDirection),
+                                order.keys().stream()
+                                    .limit(order.isCurve() ? order.keys().size() : 1)
+                                    .map(LayoutAdvisor::withoutDirection),
                                 columns.stream())
                             .distinct()
                             .toList())));
@@ -100,29 +105,21 @@ final class LayoutAdvisor {
 
   /** Several columns can only all be served by clustering. */
   private static Remedy reorder(List<String> columns) {
-    boolean isOne = columns.size() == 1;
-    return new Remedy(
-        "write them again with ."
-            + (isOne ? "sortBy" : "clusterBy")
-            + "("
-            + Remedies.quoted(columns)
-            + ")",
-        List.of("rebalance", isOne ? "--sort-by" : "--cluster-by", String.join(",", columns)),
-        true);
+    return new UsefulOrder(columns, columns.size() > 1).addTo(Remedy.REWRITE);
   }
 
   /**
    * The same finding, whose remedy leaves files that are in an order as easy to skip as they are.
    */
-  static Finding keepingOrder(Finding finding, List<String> sortedBy, long rows, long rowGroups) {
+  static Finding keepingOrder(Finding finding, UsefulOrder order, long rows, long rowGroups) {
     Remedy remedy = finding.remedy();
     if (remedy == null
         || remedy.command().isEmpty()
-        || sortedBy.isEmpty()
+        || order.keys().isEmpty()
         || remedy.command().stream().anyMatch(word -> word.matches("--(sort|cluster)-by"))) {
       return finding;
     }
-    Remedy kept = sorted(remedy, sortedBy);
+    Remedy kept = order.addTo(remedy);
     long size =
         Math.max(Math.max(FEWEST_ROWS, rows / Math.max(1, rowGroups)), rows / ROW_GROUPS_TO_KEEP);
     return new Finding(
@@ -137,12 +134,7 @@ final class LayoutAdvisor {
   }
 
   /** Whether small row groups are what lets queries skip, and are large enough to be worth that. */
-  static boolean areSmallOnPurpose(List<String> sortedBy, long rows, long rowGroups) {
-    return !sortedBy.isEmpty() && rows / Math.max(1, rowGroups) >= FEWEST_ROWS / 2;
-  }
-
-  private static Remedy sorted(Remedy remedy, List<String> order) {
-    return remedy.and(
-        ".sortBy(" + Remedies.quoted(order) + ")", "--sort-by", String.join(",", order));
+  static boolean areSmallOnPurpose(UsefulOrder order, long rows, long rowGroups) {
+    return !order.keys().isEmpty() && rows / Math.max(1, rowGroups) >= FEWEST_ROWS / 2;
   }
 }

@@ -347,6 +347,6 @@ public final class TableScan implements Serializable {
 
   /** Whether a column is a partition key that was computed from another. */
   public boolean isDerived(String column) {
-    return source.partitioning().find(column).filter(PartitionSpec.Key::isDerived).isPresent();
+    return source.partitioning().derivationOf(column).isPresent();
   }
 }

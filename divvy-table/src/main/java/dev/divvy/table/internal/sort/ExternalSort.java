@@ -21,6 +21,7 @@ import dev.divvy.table.internal.vector.RowRef;
 import dev.divvy.table.internal.vector.ValueList;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -57,12 +58,26 @@ public final class ExternalSort {
   private static final int ROWS_TO_WEIGH = 256;
 
   /** Rows of a curve are in order if on average they lie this share of all from their places. */
-  private static final double NEARLY_IN_PLACE = 0.01;
+  private static final double NEARLY_IN_PLACE = 0.03;
+
+  private static final int ROWS_TO_JUDGE = 64;
 
   /** The bytes of some rows: as they come, as they are finished, and of their keys. */
   private record Weight(int rows, long read, long finished, long keys) implements Serializable {
     long sorted() {
       return finished + keys + (long) BYTES_TO_SORT_A_ROW * rows;
+    }
+
+    /** The first rows may have shorter keys than most. */
+    Weight withKeysOf(List<ValueList> sample) {
+      long sampled =
+          sample.stream().mapToLong(part -> (long) part.bytes() * rows / part.count).sum();
+      return new Weight(rows, read, finished, Math.max(keys, sampled));
+    }
+
+    int rangesFor(long allRows) {
+      return (int)
+          Math.min(MAX_RANGES, Math.ceil((double) sorted() / rows * allRows / RANGE_BYTES));
     }
   }
 
@@ -74,6 +89,7 @@ public final class ExternalSort {
   private final Finish finish;
   private final Weight weight;
   private final int ranges;
+  private final int partitions;
   private final List<ValueList> sample;
   private final Keys keys;
   private @Nullable Boolean isInOrder;
@@ -125,7 +141,7 @@ public final class ExternalSort {
       Origin origin,
       Job job) {
     Sizes<RowRef> sizes = Survey.sizesOf(measured, job);
-    KeyParts parts = new KeyParts(Survey.settle(ordering, measured.readings()), grouping);
+    KeyParts parts = new KeyParts(Survey.settle(ordering, measured.readings(), job), grouping);
     return sizes.totalRows() == 0
         ? Optional.empty()
         : Optional.of(new ExternalSort(sizes, parts, finish, origin, job));
@@ -138,19 +154,21 @@ public final class ExternalSort {
     this.input = Stretches.of(sizes, origin);
     this.parts = parts;
     this.finish = finish;
-    this.weight =
+    Weight first =
         job.probe(sizes.cut(origin, 0, sizes.rowsOfFirstBlock()), weighing(parts, finish)).get(0);
-    double bytes = (double) weight.sorted() / weight.rows() * sizes.totalRows();
-    this.ranges = (int) Math.min(MAX_RANGES, Math.ceil(bytes / RANGE_BYTES));
+    int expected = first.rangesFor(sizes.totalRows());
     boolean isCurve = parts.ordering.isCurve();
     this.sample =
         Sampler.draw(
             parts,
             input,
-            isCurve ? SAMPLES_FOR_RANKS : Math.max(MIN_SPOTS, ranges),
-            isCurve ? SAMPLES_FOR_RANKS : Math.max(MIN_SAMPLES, SAMPLES_PER_RANGE * ranges),
+            isCurve ? SAMPLES_FOR_RANKS : Math.max(MIN_SPOTS, expected),
+            isCurve ? SAMPLES_FOR_RANKS : Math.max(MIN_SAMPLES, SAMPLES_PER_RANGE * expected),
             job);
     this.keys = new Keys(parts, isCurve ? new HilbertCurve(sample, parts.grouping != null) : null);
+    this.weight = first.withKeysOf(sample);
+    this.ranges = weight.rangesFor(sizes.totalRows());
+    this.partitions = sizes.rows().length;
   }
 
   /** Weighs the first rows, in a piece as small as a shuffle makes them. */
@@ -188,10 +206,18 @@ public final class ExternalSort {
 
   private boolean checkOrder() {
     int[] order = RadixSort.order(keys.join(sample));
-    long distance = IntStream.range(0, order.length).mapToLong(i -> Math.abs(order[i] - i)).sum();
-    return parts.ordering.isCurve()
-        ? distance <= NEARLY_IN_PLACE * order.length * order.length
-        : distance == 0 && AscendingCheck.holds(input, parts, job);
+    if (!parts.ordering.isCurve()) {
+      return IntStream.range(0, order.length).allMatch(i -> order[i] == i)
+          && AscendingCheck.holds(input, parts, job);
+    }
+    // Each stretch is judged by itself, so that one new file among many is noticed.
+    int stretch = Math.max(ROWS_TO_JUDGE, order.length / (2 * partitions));
+    long[] distances = new long[order.length / stretch + 1];
+    for (int place = 0; place < order.length; place++) {
+      distances[order[place] / stretch] += Math.abs(order[place] - place);
+    }
+    return Arrays.stream(distances)
+        .allMatch(sum -> sum <= NEARLY_IN_PLACE * order.length * Math.min(stretch, order.length));
   }
 
   /**

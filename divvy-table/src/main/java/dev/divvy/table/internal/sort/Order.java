@@ -11,12 +11,20 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** An order of rows as a user has asked for it. Its keys are found once the columns are known. */
 public sealed interface Order {
   /** Takes the columns that some names are to be looked for among. */
   Ordering resolve(
       Function<List<String>, List<Column>> columns, Predicate<Column> isUntyped, ZoneId zone);
+
+  /**
+   * The order inside a folder where some columns are constant, or null if nothing is left of it.
+   */
+  default @Nullable Order without(List<String> constant) {
+    return this;
+  }
 
   /**
    * By keys that may each end in {@code asc} or {@code desc}, and {@code nulls first} or {@code
@@ -26,6 +34,11 @@ public sealed interface Order {
     private static final Pattern TERM =
         Pattern.compile("(?is)(.*?)(?:\\s+(asc|desc))?(?:\\s+nulls\\s+(first|last))?\\s*");
 
+    private static String nameIn(String key) {
+      Matcher parts = TERM.matcher(key);
+      return parts.matches() ? parts.group(1).strip() : key;
+    }
+
     public Sorted {
       requireSome(keys, "Table.sortBy");
     }
@@ -34,8 +47,7 @@ public sealed interface Order {
     public Ordering resolve(
         Function<List<String>, List<Column>> columns, Predicate<Column> isUntyped, ZoneId zone) {
       List<Matcher> parts = keys.stream().map(TERM::matcher).filter(Matcher::matches).toList();
-      List<Column> among =
-          columns.apply(parts.stream().map(part -> part.group(1).strip()).toList());
+      List<Column> among = columns.apply(keys.stream().map(Sorted::nameIn).toList());
       List<Term> terms = new ArrayList<>();
       for (Matcher part : parts) {
         boolean isName = ColumnNames.indexOf(ColumnNames.of(among), part.group()) >= 0;
@@ -47,6 +59,13 @@ public sealed interface Order {
                 isUntyped));
       }
       return new Ordering(terms, false, null);
+    }
+
+    @Override
+    public @Nullable Order without(List<String> constant) {
+      List<String> left =
+          keys.stream().filter(key -> ColumnNames.indexOf(constant, nameIn(key)) < 0).toList();
+      return left.isEmpty() ? null : new Sorted(left);
     }
 
     @Override
@@ -80,6 +99,13 @@ public sealed interface Order {
               .toList(),
           keys.size() > 1,
           null);
+    }
+
+    @Override
+    public @Nullable Order without(List<String> constant) {
+      List<String> left =
+          keys.stream().filter(key -> ColumnNames.indexOf(constant, key) < 0).toList();
+      return left.isEmpty() ? null : new Clustered(left);
     }
 
     @Override

@@ -32,7 +32,7 @@ public final class Probes implements Serializable {
   private static final int MAX_TASKS = 8;
 
   /** What look-ups read of one file. */
-  private record Reads(Lookup.Range range, int rowGroups, double rowGroupsRead)
+  private record Reads(Lookup.Range range, int rowGroups, double rowGroupsRead, boolean hasBounds)
       implements Serializable {}
 
   private final Term term;
@@ -127,13 +127,14 @@ public final class Probes implements Serializable {
             .filter(some -> some.fields().get(0).type().equals(term.key().column().type()))
             .orElse(null);
     if (bounds == null) {
-      return new Reads(new Lookup.Range(file.name(), 0, 1), 1, 1);
+      return new Reads(new Lookup.Range(file.name(), 0, 1), 1, 1, false);
     }
     ValueList ends = term.encoding().of(bounds);
     int turn = term.encoding().isDescending() ? 1 : 0;
     int first = keys.count;
     int last = 0;
     long read = 0;
+    boolean hasBounds = false;
     for (int row = 0; row < ends.count; row += 2) {
       boolean isKnown = !SortKey.isNull(ends, row);
       int from = isKnown ? countBefore(ends, row + turn, false) : 0;
@@ -141,12 +142,14 @@ public final class Probes implements Serializable {
       first = Math.min(first, from);
       last = Math.max(last, to);
       read += to - from;
+      hasBounds |= isKnown;
     }
     return new Reads(
         new Lookup.Range(
             file.name(), (double) Math.min(first, last) / keys.count, (double) last / keys.count),
         ends.count / 2,
-        (double) read / keys.count);
+        (double) read / keys.count,
+        hasBounds);
   }
 
   private int countBefore(ValueList ends, int row, boolean withEqual) {
@@ -175,6 +178,7 @@ public final class Probes implements Serializable {
         String.join(".", term.key().storedPath()),
         files.stream().map(Reads::range).toList(),
         files.stream().mapToLong(Reads::rowGroups).sum(),
-        files.stream().mapToDouble(Reads::rowGroupsRead).sum());
+        files.stream().mapToDouble(Reads::rowGroupsRead).sum(),
+        files.stream().anyMatch(Reads::hasBounds));
   }
 }

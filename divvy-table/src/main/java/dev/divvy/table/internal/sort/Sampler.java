@@ -21,6 +21,8 @@ import java.util.stream.IntStream;
  */
 record Sampler(KeyParts parts, List<Long> rowsBefore, long spots, long wanted)
     implements Action<RowRef, List<List<ValueList>>> {
+  private static final int LONGEST_KEY = 256;
+
   /** Returns the parts of the keys, in the order of the input. */
   static List<ValueList> draw(KeyParts parts, Stretches input, long spots, long wanted, Job job) {
     List<List<ValueList>> drawn =
@@ -74,8 +76,25 @@ record Sampler(KeyParts parts, List<Long> rowsBefore, long spots, long wanted)
                       ? keys
                       : keys.select(dice.ints(count, 0, keys.rows()).sorted().toArray(), 0, count);
               next[0] += keys.rows();
-              return parts.of(some, next[0] - keys.rows());
+              List<ValueList> drawn = parts.of(some, next[0] - keys.rows());
+              drawn
+                  .subList(parts.grouping == null ? 0 : 1, drawn.size())
+                  .replaceAll(Sampler::shortened);
+              return drawn;
             })
         .toList();
+  }
+
+  /** The start of a key serves as a bound too, and no such start is the start of another. */
+  private static ValueList shortened(ValueList keys) {
+    if (keys.bytes() <= LONGEST_KEY || keys.width >= 0) {
+      return keys;
+    }
+    ValueList starts = new ValueList(-1, keys.count, 0);
+    for (int row = 0; row < keys.count; row++) {
+      starts.add(
+          keys.data, keys.start(row), Math.min(keys.end(row), keys.start(row) + LONGEST_KEY));
+    }
+    return starts;
   }
 }

@@ -24,16 +24,29 @@ public record Shares(List<Double> weights) {
     return weight;
   }
 
-  /** One share of some rows, exact to the row, in the partitions that those lie in. */
-  public Plan<RowRef> cut(Sizes<RowRef> sizes, int share, Origin origin) {
-    long from = rowsBefore(share, sizes.totalRows());
-    long to = rowsBefore(share + 1, sizes.totalRows());
+  /**
+   * One share of some rows, in the partitions that those lie in.
+   *
+   * @param earlier the rows of other folders that were divided before, so that roundings do not add
+   *     up
+   */
+  public Plan<RowRef> cut(Sizes<RowRef> sizes, int share, long earlier, Origin origin) {
+    long from = start(share, earlier, sizes.totalRows());
+    long to = start(share + 1, earlier, sizes.totalRows());
     LongStream between =
         Arrays.stream(Layout.runningTotals(sizes.rows()))
             .filter(row -> row > from && row < to)
             .distinct();
     return sizes.cut(
         origin, LongStream.concat(LongStream.of(from, to), between).sorted().toArray());
+  }
+
+  private long start(int share, long earlier, long rows) {
+    return share == 0
+        ? 0
+        : Math.max(
+            start(share - 1, earlier, rows),
+            rowsBefore(share, earlier + rows) - rowsBefore(share, earlier));
   }
 
   private long rowsBefore(int share, long rows) {

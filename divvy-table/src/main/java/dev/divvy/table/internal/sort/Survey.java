@@ -7,63 +7,87 @@ import dev.divvy.internal.plan.Job;
 import dev.divvy.internal.plan.Measurement;
 import dev.divvy.internal.verb.BlockSizes;
 import dev.divvy.internal.verb.Sizes;
+import dev.divvy.report.Finding;
 import dev.divvy.table.internal.compute.KeyExpression;
 import dev.divvy.table.internal.compute.KeyProjection;
 import dev.divvy.table.internal.compute.SortKey;
+import dev.divvy.table.internal.value.ValueText;
 import dev.divvy.table.internal.vector.RowRef;
 import java.io.Serializable;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * What the first pass of a sort finds in one partition.
  *
- * @param holdText those of the untyped terms that hold something other than numbers
+ * @param words for each untyped term that holds something other than numbers, the first such value
  */
-public record Survey(BlockSizes sizes, Set<String> holdText) implements Serializable {
+public record Survey(BlockSizes sizes, Map<String, String> words) implements Serializable {
   /** Reads no row, unless a term is untyped. */
   public static Action<RowRef, Survey> gauge(Ordering ordering) {
     List<KeyExpression> untyped =
         ordering.terms().stream().filter(Term::isUntyped).map(Term::key).toList();
     return (partition, blocks, task) -> {
-      Set<String> holdText = ConcurrentHashMap.newKeySet();
+      Map<String, String> words = new ConcurrentHashMap<>();
       Cursor<Block<RowRef>> seen =
           untyped.isEmpty()
               ? blocks
-              : task.mapAhead(blocks, block -> look(block, untyped, holdText));
+              : task.mapAhead(
+                      blocks, block -> Map.entry(block, wordsIn(block, untyped, words.keySet())))
+                  .map(
+                      looked -> {
+                        looked.getValue().forEach(words::putIfAbsent);
+                        return looked.getKey();
+                      });
       BlockSizes sizes = BlockSizes.<RowRef>gauge().run(partition, seen, task);
-      return new Survey(sizes, new HashSet<>(holdText));
+      return new Survey(sizes, new HashMap<>(words));
     };
   }
 
-  private static Block<RowRef> look(
-      Block<RowRef> block, List<KeyExpression> untyped, Set<String> holdText) {
+  private static Map<String, String> wordsIn(
+      Block<RowRef> block, List<KeyExpression> untyped, Set<String> settled) {
     List<KeyExpression> open =
-        untyped.stream().filter(key -> !holdText.contains(key.column().name())).toList();
+        untyped.stream().filter(key -> !settled.contains(key.column().name())).toList();
+    Map<String, String> words = new HashMap<>();
     new KeyProjection(open)
         .decode(block)
         .drain(
             keys -> {
               for (int key = 0; key < open.size(); key++) {
-                if (!SortKey.areNumbers(keys.columns(key, key + 1))) {
-                  holdText.add(open.get(key).column().name());
-                }
+                String name = open.get(key).column().name();
+                SortKey.firstWord(keys.columns(key, key + 1))
+                    .ifPresent(word -> words.putIfAbsent(name, word));
               }
             });
-    return block;
+    return words;
   }
 
   /** The same order, in which each untyped term that holds only numbers goes by those. */
-  static Ordering settle(Ordering ordering, List<Survey> surveys) {
-    Set<String> holdText = new HashSet<>();
-    surveys.forEach(survey -> holdText.addAll(survey.holdText));
+  static Ordering settle(Ordering ordering, List<Survey> surveys, Job job) {
+    Map<String, String> words = new TreeMap<>();
+    surveys.forEach(survey -> survey.words.forEach(words::putIfAbsent));
+    words.forEach(
+        (column, word) -> {
+          if (ValueText.resemblesNumberOrNull(word)) {
+            job.note(
+                new Finding(
+                    Finding.Kind.KEPT_AS_TEXT,
+                    "'"
+                        + column
+                        + "' is sorted as text, since '"
+                        + ValueText.shortened(word)
+                        + "' is no number"));
+          }
+        });
     return ordering.with(
         ordering.terms().stream()
             .map(
                 term ->
-                    term.isUntyped() && !holdText.contains(term.key().column().name())
+                    term.isUntyped() && !words.containsKey(term.key().column().name())
                         ? term.asNumbers()
                         : term)
             .toList());

@@ -25,7 +25,7 @@ public record Term(KeyExpression key, SortKey encoding, boolean isUntyped) imple
     return new Term(
         key,
         new SortKey(isDescending, hasNullsFirst, false),
-        key.isColumn() && isUntyped.test(key.column()));
+        key.copiesColumn() && isUntyped.test(key.source().column()));
   }
 
   Term asNumbers() {

@@ -24,14 +24,22 @@ public record PartitionSpec(List<Key> keys, boolean isSpelledAsValues) implement
    *
    * @param position among all columns, from 0
    * @param stored how the files' format declared the column, if that says more than the type
-   * @param isDerived whether it was computed from a column that is still in the files
+   * @param derivedFrom the expression that computed it from a column that is still in the files
    */
   public record Key(
-      String name, int position, Type type, @Nullable Declaration stored, boolean isDerived)
+      String name,
+      int position,
+      Type type,
+      @Nullable Declaration stored,
+      @Nullable String derivedFrom)
       implements Serializable {}
 
   public Optional<Key> find(String name) {
     return keys.stream().filter(key -> key.name().equals(name)).findFirst();
+  }
+
+  public Optional<String> derivationOf(String name) {
+    return find(name).map(Key::derivedFrom);
   }
 
   public Type typeOf(String name) {

@@ -72,6 +72,12 @@ public record PartitionValues(List<String> columns, List<@Nullable String> value
 
   /** A value as it stands in a folder's name, except that it cannot hide a file. */
   static String inFileName(@Nullable String value) {
+    if ("".equals(value) || NULL.equals(value)) {
+      throw new BadInputException(
+          "a key in the files' names holds '"
+              + value
+              + "', which no file can be named for; give TableWriter.emptyAsNull to file an empty string under null, or choose another key");
+    }
     String text = value == null ? NULL : value;
     return escape(text, text.startsWith(".") || text.startsWith("_"));
   }

@@ -118,6 +118,11 @@ public final class ValueText {
             && exact.round(new MathContext(number.precision())).compareTo(number) == 0);
   }
 
+  /** Whether some text that is no number was probably meant as one, or as a missing one. */
+  public static boolean resemblesNumberOrNull(String text) {
+    return text.strip().matches("(?i)[-+$€£]*\\d[\\d.,' ]*%?|null|\\\\N|n/?a|#N/A|none|[-?.]");
+  }
+
   /** A value cut down to a length that suits a message. */
   public static String shortened(String text) {
     return (text.length() > 60 ? text.substring(0, 60) + "..." : text).replace("\n", "\\n");

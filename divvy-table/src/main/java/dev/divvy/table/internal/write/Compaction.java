@@ -223,8 +223,9 @@ public final class Compaction {
 
   private WriteReport rewrite(
       TableSource source, FileGroup group, Relation read, Transaction transaction) {
+    Order inside = order == null ? null : order.without(group.files().get(0).partition().columns());
     Relation rows =
-        (order == null ? read : read.orderedBy(order))
+        (inside == null ? read : read.orderedBy(inside))
             .then(new Verb.Rebalance(Origin.of("rebalance", Role.REBALANCE), goal));
     boolean lacksIndexes =
         asksForIndexes() && !read.scans().get(0).reader().hasLayout(writing.rowGroups());

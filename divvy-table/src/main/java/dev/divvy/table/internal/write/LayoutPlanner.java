@@ -15,6 +15,7 @@ import dev.divvy.table.internal.sort.Shares;
 import dev.divvy.table.internal.spi.FormatWriter;
 import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.internal.vector.RowRef;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -84,15 +85,26 @@ record LayoutPlanner(
         .apply(sizes.held());
   }
 
-  /** The rows of each share, by its name. With no shares, all are in the one called "". */
-  Map<String, Plan<RowRef>> split(Plan<RowRef> rows, Map<String, Double> shares) {
+  /**
+   * The rows of each share of each folder, by its name. With no shares, all are in the one called
+   * "".
+   */
+  List<Map<String, Plan<RowRef>>> split(List<Plan<RowRef>> folders, Map<String, Double> shares) {
     if (shares.isEmpty()) {
-      return Map.of("", rows);
+      return folders.stream().map(rows -> Map.of("", rows)).toList();
     }
-    Sizes<RowRef> sizes = measure(rows);
     Shares weights = new Shares(List.copyOf(shares.values()));
-    Map<String, Plan<RowRef>> split = new LinkedHashMap<>();
-    shares.keySet().forEach(name -> split.put(name, weights.cut(sizes, split.size(), origin)));
-    return split;
+    List<Map<String, Plan<RowRef>>> all = new ArrayList<>();
+    long earlier = 0;
+    for (Plan<RowRef> rows : folders) {
+      Sizes<RowRef> sizes = measure(rows);
+      Map<String, Plan<RowRef>> split = new LinkedHashMap<>();
+      for (String name : shares.keySet()) {
+        split.put(name, weights.cut(sizes, split.size(), earlier, origin));
+      }
+      all.add(split);
+      earlier += sizes.totalRows();
+    }
+    return all;
   }
 }

@@ -236,7 +236,11 @@ final class OutputKeys {
               input == null || !each.isColumn()
                   ? null
                   : input.reader().declarationOf(each.column()),
-              !each.isColumn() || (input != null && input.isDerived(name))));
+              !each.isColumn()
+                  ? each.toString()
+                  : input == null
+                      ? null
+                      : input.source().partitioning().derivationOf(name).orElse(null)));
     }
     return new PartitionSpec(keys, false);
   }

@@ -219,7 +219,9 @@ public final class Rewrite {
             input.with(findings, pruning.before()),
             format(),
             written,
-            keys.regroups() ? rowsOf(filesOf(change)) : job.shuffledRows(),
+            keys.regroups() || (ordered != null && ordered.movesRows())
+                ? rowsOf(filesOf(change))
+                : job.shuffledRows(),
             pruning.afterIn(written));
       }
     }
@@ -265,14 +267,28 @@ public final class Rewrite {
     Map<PartitionValues, Plan<RowRef>> partitions =
         ordered != null ? ordered.partitions() : write.partitions(canFillGaps);
     Map<String, PartitionValues> byPath = new TreeMap<>(Names.NATURAL);
-    partitions.keySet().forEach(key -> byPath.put(key.path(), key));
+    partitions
+        .keySet()
+        .forEach(
+            key ->
+                byPath.put(
+                    write.keys().namesFiles()
+                        ? write.keys().place("", key).path(0) + key.values()
+                        : key.path(),
+                    key));
 
     LayoutPlanner planner =
         new LayoutPlanner(write.verb(), needsNoMeasuring(), write.writer(), origin, write.job());
     Map<Placement, FileLayout> layouts = new LinkedHashMap<>();
+    Iterator<Map<String, Plan<RowRef>>> split =
+        planner
+            .split(
+                byPath.values().stream().map(key -> requireNonNull(partitions.get(key))).toList(),
+                spec.shares())
+            .iterator();
     for (PartitionValues key : byPath.values()) {
-      planner
-          .split(requireNonNull(partitions.get(key)), spec.shares())
+      split
+          .next()
           .forEach(
               (share, plan) -> {
                 Placement place =
@@ -408,7 +424,13 @@ public final class Rewrite {
               + ColumnNames.list(keys.names())
               + (ordered == null ? "" : ", and inside each " + rows.order()));
     } else if (ordered != null && ordered.movesRows()) {
-      return new WriteReport.Choice(Strategy.SHUFFLE, "rows were " + rows.order());
+      return new WriteReport.Choice(
+          Strategy.SHUFFLE,
+          "rows were "
+              + rows.order()
+              + (layouts.stream().anyMatch(layout -> layout.strategy() == Strategy.SHUFFLE)
+                  ? " inside each file; " + layouts.iterator().next().reason()
+                  : ""));
     }
     return layouts.isEmpty()
         ? UNCHANGED

@@ -92,7 +92,8 @@ final class Splicer {
         if (copier == null && piece.reader() != null && builder.rows() == 0 && isAtEndOfRun()) {
           copier = RowGroupCopier.of(piece.reader(), out.format, task);
         }
-        if (copier != null) {
+        // A copy would cut the open row group short of the size that was asked for.
+        if (copier != null && !(isSizeAsked && builder.rows() > 0)) {
           flush();
           copier.copyTo(out);
         } else if (piece.reader() != null) {
