@@ -160,14 +160,16 @@ final class ByKey {
         PartitionStep.zipper(
             origin,
             (leftRows, rightRows, scope) -> {
-              Combiner<K, Sides<V, W>> combiner = new Combiner<>(Sides::merge, scope);
-              addAll(combiner, leftRows, Sides.fromLeft());
-              addAll(combiner, rightRows, Sides.fromRight());
+              Overflow overflow = new Overflow(scope);
+              Combiner<K, Sides<V, W>> combiner =
+                  new Combiner<>((sides, later) -> sides.merge(later, overflow), scope);
+              addAll(combiner, leftRows, Sides.fromLeft(overflow));
+              addAll(combiner, rightRows, Sides.fromRight(overflow));
               return Iterators.flatMap(
                   combiner.finish(
                       (key, sides) ->
                           Iterators.map(
-                              Checked.call(() -> results.call(sides)),
+                              Checked.call(() -> results.call(sides.readingFrom(overflow))),
                               result -> Pair.of(key, result))),
                   pairs -> pairs);
             });

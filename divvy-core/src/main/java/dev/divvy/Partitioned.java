@@ -455,6 +455,7 @@ public sealed class Partitioned<T extends @Nullable Object> permits Keyed {
         divvy.declare("foreach", Role.VISITS, function),
         (rows, scope) -> {
           while (rows.hasNext()) {
+            scope.task().checkCancelled();
             function.call(rows.next());
           }
         });

@@ -1,58 +1,82 @@
 package dev.divvy;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.divvy.internal.key.Aggregator;
 import dev.divvy.internal.step.Iterators;
-import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The values that one key has on the two sides of a join, the left ones first. Most keys have two,
- * which take no array.
+ * which take no array. A key with very many has {@link Overflow.Chunk}s in place of most.
  */
 final class Sides<V extends @Nullable Object, W extends @Nullable Object> {
+  private static final int CHUNK = 1024;
+
   private @Nullable Object first;
   private @Nullable Object second;
   private @Nullable Object @Nullable [] more;
   private int lefts;
   private int size;
 
+  /** How many of the last entries are values of one side. */
+  private int loose;
+
+  private transient @Nullable Overflow overflow;
+
   /** All of the left side is added before any of the right. */
   static <V extends @Nullable Object, W extends @Nullable Object>
-      Aggregator<V, Sides<V, W>> fromLeft() {
+      Aggregator<V, Sides<V, W>> fromLeft(Overflow overflow) {
     return new Aggregator<>(
-        value -> new Sides<V, W>().addLeft(value), Sides::addLeft, Sides::merge, true);
+        value -> new Sides<V, W>().add(value, true, overflow),
+        (sides, value) -> sides.add(value, true, overflow),
+        (sides, later) -> sides.merge(later, overflow),
+        true);
   }
 
   static <V extends @Nullable Object, W extends @Nullable Object>
-      Aggregator<W, Sides<V, W>> fromRight() {
-    return new Aggregator<>(value -> new Sides<V, W>().add(value), Sides::add, Sides::merge, true);
+      Aggregator<W, Sides<V, W>> fromRight(Overflow overflow) {
+    return new Aggregator<>(
+        value -> new Sides<V, W>().add(value, false, overflow),
+        (sides, value) -> sides.add(value, false, overflow),
+        (sides, later) -> sides.merge(later, overflow),
+        true);
   }
 
-  private Sides<V, W> addLeft(V value) {
-    lefts++;
-    return add(value);
-  }
-
-  private Sides<V, W> add(@Nullable Object value) {
+  private Sides<V, W> add(@Nullable Object entry, boolean isLeft, Overflow into) {
+    loose = entry instanceof Overflow.Chunk ? 0 : isLeft || size > lefts ? loose + 1 : 1;
     if (size == 0) {
-      first = value;
+      first = entry;
     } else if (size == 1) {
-      second = value;
+      second = entry;
     } else {
       more =
           more == null
               ? new Object[2]
               : size - 2 == more.length ? Arrays.copyOf(more, 2 * more.length) : more;
-      more[size - 2] = value;
+      more[size - 2] = entry;
     }
     size++;
-    return this;
+    lefts += isLeft ? 1 : 0;
+    return loose < CHUNK ? this : moveOut(isLeft, into);
+  }
+
+  private Sides<V, W> moveOut(boolean isLeft, Overflow into) {
+    List<@Nullable Object> values = new ArrayList<>(CHUNK);
+    for (int index = size - CHUNK; index < size; index++) {
+      values.add(get(index));
+    }
+    size -= CHUNK;
+    lefts -= isLeft ? CHUNK : 0;
+    Arrays.fill(requireNonNull(more), Math.max(0, size - 2), more.length, null);
+    return add(into.keep(values), isLeft, into);
   }
 
   @SuppressWarnings({
@@ -65,75 +89,74 @@ final class Sides<V extends @Nullable Object, W extends @Nullable Object> {
   }
 
   /** Takes on values that were added later. If those include left ones, this has no right ones. */
-  Sides<V, W> merge(Sides<V, W> later) {
-    lefts += later.lefts;
+  Sides<V, W> merge(Sides<V, W> later, Overflow into) {
     for (int i = 0; i < later.size; i++) {
-      add(later.get(i));
+      add(later.get(i), i < later.lefts, into);
     }
+    return this;
+  }
+
+  /** Prepares to give its values. */
+  Sides<V, W> readingFrom(Overflow chunks) {
+    overflow = chunks;
     return this;
   }
 
   Iterator<Pair<List<V>, List<W>>> grouped() {
     return List.<Pair<List<V>, List<W>>>of(
-            Pair.of(new ArrayList<>(left()), new ArrayList<>(right())))
+            Pair.of(
+                Iterators.take(left(), Integer.MAX_VALUE),
+                Iterators.take(right(), Integer.MAX_VALUE)))
         .iterator();
   }
 
   Iterator<Pair<V, W>> inner() {
-    int rights = size - lefts;
-    return lefts == 1
-        ? Iterators.indexed(rights, right -> Pair.of(this.<V>get(0), this.<W>get(1 + right)))
-        : product(left(), right());
+    // Most keys have one value on the left, and no chunk.
+    return lefts == 1 && size - lefts == loose && !(first instanceof Overflow.Chunk)
+        ? Iterators.indexed(loose, right -> Pair.of(this.<V>get(0), this.<W>get(1 + right)))
+        : lefts == size ? Collections.emptyIterator() : product(left(), this::right);
   }
 
   Iterator<Pair<V, Optional<W>>> leftOuter() {
-    return product(left(), orAbsent(right()));
+    return product(left(), () -> orAbsent(right()));
   }
 
   Iterator<Pair<Optional<V>, W>> rightOuter() {
-    return product(orAbsent(left()), right());
+    return product(orAbsent(left()), this::right);
   }
 
   Iterator<Pair<Optional<V>, Optional<W>>> fullOuter() {
-    return product(orAbsent(left()), orAbsent(right()));
+    return product(orAbsent(left()), () -> orAbsent(right()));
   }
 
-  private List<V> left() {
+  private Iterator<V> left() {
     return between(0, lefts);
   }
 
-  private List<W> right() {
+  private Iterator<W> right() {
     return between(lefts, size);
   }
 
-  private <T extends @Nullable Object> List<T> between(int from, int to) {
-    return new AbstractList<>() {
-      @Override
-      public T get(int index) {
-        return Sides.this.get(from + Objects.checkIndex(index, to - from));
-      }
-
-      @Override
-      public int size() {
-        return to - from;
-      }
-    };
+  @SuppressWarnings("unchecked") // The caller knows the side.
+  private <T extends @Nullable Object> Iterator<T> between(int from, int to) {
+    return Iterators.flatMap(
+        Iterators.<@Nullable Object>indexed(to - from, index -> get(from + index)),
+        entry ->
+            entry instanceof Overflow.Chunk chunk
+                ? (Iterator<T>) requireNonNull(overflow).read(chunk)
+                : Collections.singleton((T) entry).iterator());
   }
 
   /** An outer join's view of a side: one absent value where it has none. */
-  private static <T extends @Nullable Object> List<Optional<T>> orAbsent(List<T> side) {
-    return side.isEmpty()
-        ? List.of(Optional.empty())
-        : side.stream().map(Optional::ofNullable).toList();
+  private static <T extends @Nullable Object> Iterator<Optional<T>> orAbsent(Iterator<T> side) {
+    return side.hasNext()
+        ? Iterators.map(side, Optional::ofNullable)
+        : List.of(Optional.<T>empty()).iterator();
   }
 
   /** Every pair of a left and a right value, made only as it is pulled. */
   private static <A extends @Nullable Object, B extends @Nullable Object>
-      Iterator<Pair<A, B>> product(List<A> left, List<B> right) {
-    if (left.size() == 1 && right.size() == 1) {
-      return List.of(Pair.of(left.get(0), right.get(0))).iterator();
-    }
-    return Iterators.flatMap(
-        left.iterator(), a -> Iterators.map(right.iterator(), b -> Pair.of(a, b)));
+      Iterator<Pair<A, B>> product(Iterator<A> left, Supplier<Iterator<B>> right) {
+    return Iterators.flatMap(left, a -> Iterators.map(right.get(), b -> Pair.of(a, b)));
   }
 }

@@ -1,6 +1,5 @@
 package dev.divvy.cli;
 
-import dev.divvy.error.BadInputException;
 import dev.divvy.table.Table;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -20,15 +19,16 @@ import picocli.CommandLine.Option;
 final class CoalesceCommand extends VerbCommand {
   @Option(
       names = "-n",
+      converter = Counts.class,
       order = 2,
       paramLabel = "N",
       description = "The most files to write. It never makes more than it read.")
-  private @Nullable Integer count;
+  private @Nullable Long count;
 
   @Override
   UnaryOperator<Table> verb() {
     if (count == null && !writesOneFile()) {
-      throw new BadInputException(
+      throw new UsageException(
           "coalesce needs the number of files; give -n N, or an output that is one file");
     }
     int files = count == null ? 1 : count(count);

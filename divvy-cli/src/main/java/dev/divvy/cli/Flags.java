@@ -19,6 +19,8 @@ final class Flags {
           Map.entry("TableWriter.overwrite(ALL)", "--overwrite=all"),
           Map.entry("TableWriter.overwrite(PARTITIONS)", "--overwrite=partitions"),
           Map.entry("TableWriter.delimiter", "--out-delimiter"),
+          Map.entry("TableWriter.escape", "--out-escape"),
+          Map.entry("ReadOptions.nullText", "--null"),
           Map.entry("Table.write", "-o"),
           Map.entry("Table.sortBy", "--sort-by"),
           Map.entry("Table.clusterBy", "--cluster-by"),

@@ -6,15 +6,25 @@ import dev.divvy.internal.io.Location;
 import dev.divvy.internal.text.Amounts;
 import dev.divvy.report.HtmlPage;
 import dev.divvy.report.Report;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The options that every command has. */
 final class GeneralOptions {
+  /** The properties that say where Snappy, zstd and JNA unpack their native code. */
+  static final List<String> NATIVE_FOLDERS =
+      List.of("org.xerial.snappy.tempdir", "ZstdTempFolder", "jna.tmpdir");
+
+  @Mixin final FailOn failOn = new FailOn();
+
   @Option(names = "--json", order = 80, description = "Print the result as one JSON object.")
   boolean json;
 
@@ -55,7 +65,7 @@ final class GeneralOptions {
       names = "--tmp-dir",
       order = 85,
       paramLabel = "DIR",
-      description = "Where to spill (default: $TMPDIR).")
+      description = "Where to spill, and to unpack native code (default: $TMPDIR).")
   private @Nullable String tmpDir = System.getenv("TMPDIR");
 
   @Option(
@@ -77,7 +87,11 @@ final class GeneralOptions {
       builder.threads(threads);
     }
     if (tmpDir != null && !tmpDir.isEmpty()) {
-      builder.spillFolder(Location.of(tmpDir).toPath());
+      Path folder = Location.of(tmpDir).toPath();
+      builder.spillFolder(folder);
+      if (Files.isDirectory(folder)) {
+        NATIVE_FOLDERS.forEach(property -> System.setProperty(property, folder.toString()));
+      }
     }
     try (ProgressLine progress = new ProgressLine(console, !quiet && console.terminalWidth() > 0);
         Divvy divvy = cluster().orElseGet(builder.progressListener(progress::show)::build)) {

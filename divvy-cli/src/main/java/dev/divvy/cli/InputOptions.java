@@ -1,12 +1,13 @@
 package dev.divvy.cli;
 
-import dev.divvy.error.BadInputException;
 import dev.divvy.table.ReadOptions;
 import dev.divvy.table.Schema;
 import dev.divvy.table.Table;
 import dev.divvy.table.internal.spi.Suffix;
+import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.option.Format;
 import java.nio.charset.Charset;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -60,7 +61,7 @@ final class InputOptions {
 
   private void setHeader(boolean present) {
     if (header != null && header != present) {
-      throw new BadInputException("--header and --no-header contradict each other; give one");
+      throw new UsageException("--header and --no-header contradict each other; give one");
     }
     header = present;
     options = options.header(present);
@@ -100,7 +101,7 @@ final class InputOptions {
       description = "Encloses CSV fields: '\"', or '' for none.")
   void quote(String text) {
     if (!text.isEmpty() && !text.equals("\"")) {
-      throw new BadInputException("--quote takes '\"', or '' for no quoting, and not " + text);
+      throw new UsageException("--quote takes '\"', or '' for no quoting, and not " + text);
     }
     options = options.quoting(!text.isEmpty());
   }
@@ -114,7 +115,7 @@ final class InputOptions {
     try {
       options = options.encoding(Charset.forName(name));
     } catch (IllegalArgumentException e) {
-      throw new BadInputException(
+      throw new UsageException(
           "--encoding " + name + " is unknown; try windows-1252, ISO-8859-1 or UTF-16LE", e);
     }
   }
@@ -145,6 +146,98 @@ final class InputOptions {
     options = options.inferTypes(infer);
   }
 
+  @Option(
+      names = "--skip-footer",
+      order = 46,
+      paramLabel = "N",
+      description = "Pass over the last N lines of each CSV file.")
+  void skipFooter(int lines) {
+    options = options.skipFooter(lines);
+  }
+
+  @Option(
+      names = "--null",
+      order = 47,
+      paramLabel = "TEXT",
+      description = "What CSV holds for a null, such as NULL or NA (default: nothing).")
+  void nullText(String text) {
+    options = options.nullText(text);
+  }
+
+  @Option(
+      names = "--backslashes",
+      order = 47,
+      description = "Read the text format of MySQL and Postgres, with \\N and \\t.")
+  void backslashes(boolean enabled) {
+    options = options.backslashes(enabled);
+  }
+
+  @Option(
+      names = "--where",
+      order = 36,
+      paramLabel = "CONDITION",
+      description = "Take only these partition folders, as in 'day < 2024-03-11 and city = Oslo'.")
+  void where(String condition) {
+    options = options.where(condition);
+  }
+
+  @Option(
+      names = "--select",
+      order = 37,
+      split = ",",
+      paramLabel = "COL,...",
+      hideParamSyntax = true,
+      description = "Keep only these columns, in this order.")
+  private List<String> selected = new ArrayList<>();
+
+  @Option(
+      names = "--drop",
+      order = 38,
+      split = ",",
+      paramLabel = "COL,...",
+      hideParamSyntax = true,
+      description = "Leave these columns out.")
+  private List<String> dropped = new ArrayList<>();
+
+  @Option(
+      names = "--source-column",
+      order = 39,
+      paramLabel = "NAME",
+      description = "Add a column that names each row's file.")
+  void sourceColumn(String name) {
+    options = options.sourceColumn(name);
+  }
+
+  /** A column that is to be dropped need be in only one of the tables. */
+  List<Table> chooseColumns(List<Table> tables) {
+    if (selected.isEmpty() && dropped.isEmpty()) {
+      return tables;
+    }
+    List<String> all =
+        tables.stream().flatMap(table -> table.schema().names().stream()).distinct().toList();
+    dropped.stream()
+        .filter(name -> tables.stream().noneMatch(table -> has(table, name)))
+        .forEach(name -> ColumnNames.find(all, name));
+    return tables.stream()
+        .map(table -> selected.isEmpty() ? table : table.select(selected.toArray(String[]::new)))
+        .map(
+            table ->
+                table.drop(
+                    dropped.stream().filter(name -> has(table, name)).toArray(String[]::new)))
+        .toList();
+  }
+
+  private static boolean has(Table table, String column) {
+    return ColumnNames.indexOf(table.schema().names(), column) >= 0;
+  }
+
+  void requireAllColumns() {
+    if (!selected.isEmpty() || !dropped.isEmpty()) {
+      throw new UsageException(
+          "--in-place loses nothing, so it takes no --select or --drop; write a copy with -o");
+    }
+  }
+
   ReadOptions options() {
     return format == null ? options : options.format(format);
   }
@@ -158,14 +251,17 @@ final class InputOptions {
     if (text.equalsIgnoreCase("tab") || text.equals("\\t")) {
       return '\t';
     } else if (text.length() != 1) {
-      throw new BadInputException(option + " takes one character or 'tab', not '" + text + "'");
+      throw new UsageException(option + " takes one character or 'tab', not '" + text + "'");
     }
     return text.charAt(0);
   }
 
   Table read(GeneralOptions.Session session, List<String> inputs) {
-    Table table = Table.read(session.divvy(), inputs, options());
+    return prepare(Table.read(session.divvy(), inputs, options()), session);
+  }
+
+  Table prepare(Table table, GeneralOptions.Session session) {
     table.estimatedBytes().ifPresent(session.progress()::expect);
-    return table;
+    return chooseColumns(List.of(table)).get(0);
   }
 }

@@ -9,6 +9,7 @@ import dev.divvy.table.FileSet;
 import dev.divvy.table.Inspection;
 import dev.divvy.table.WriteResult;
 import dev.divvy.table.internal.value.JsonValues;
+import dev.divvy.table.type.Column;
 import dev.divvy.table.type.Structure;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -68,6 +69,10 @@ final class JsonResult {
     json.put("onlyInA", result.onlyInA());
     json.put("onlyInB", result.onlyInB());
     json.put("difference", result.difference().orElse(null));
+    json.put("columns", result.columns());
+    json.put(
+        "findings",
+        result.findings().stream().map(found -> finding(found, remedy -> null)).toList());
     return JsonValues.toJson(json);
   }
 
@@ -141,6 +146,38 @@ final class JsonResult {
       Function<Remedy, @Nullable String> phrase) {
     json.put(
         "findings", input.findings().stream().map(finding -> finding(finding, phrase)).toList());
+    if (!input.failures().isEmpty()) {
+      json.put("error", Flags.in(input.failures().get(0).message()));
+      json.put("kind", input.failures().get(0).kind());
+      json.put(
+          "failures",
+          input.failures().stream()
+              .map(
+                  failure ->
+                      new TreeMap<>(
+                          Map.of(
+                              "kind",
+                              failure.kind(),
+                              "path",
+                              failure.path(),
+                              "message",
+                              Flags.in(failure.message()))))
+              .toList());
+    }
+    if (!input.schemas().isEmpty()) {
+      json.put(
+          "schemas",
+          input.schemas().stream()
+              .map(
+                  schema ->
+                      new TreeMap<>(
+                          Map.of(
+                              "columns",
+                              schema.columns().stream().map(Column::toString).toList(),
+                              "paths",
+                              schema.paths())))
+              .toList());
+    }
     if (!forecasts.ofEachVerb().isEmpty()) {
       json.put("compare", forecasts.ofEachVerb().stream().map(JsonResult::forecast).toList());
     }

@@ -50,13 +50,13 @@ public final class Main {
                 () -> {
                   if (!exitCode.isDone()) {
                     main.interrupt();
-                    exitCode.completeOnTimeout(Failure.INTERRUPTED, 60, TimeUnit.SECONDS).join();
+                    exitCode.completeOnTimeout(Exit.INTERRUPTED, 60, TimeUnit.SECONDS).join();
                   }
                 }));
     try {
       exitCode.complete(run(args, console));
     } finally {
-      exitCode.complete(Failure.MACHINE);
+      exitCode.complete(Exit.MACHINE);
     }
     System.exit(exitCode.join());
   }
@@ -79,11 +79,11 @@ public final class Main {
         return 0;
       } else if (!parsed.hasSubcommand()) {
         console.error(command.getUsageMessage(CommandLine.Help.Ansi.OFF).stripTrailing());
-        return Failure.BAD_INPUT;
+        return Exit.BAD_INPUT;
       }
       return command.<Subcommand>getCommand().run(console);
     } catch (RuntimeException | Error e) {
-      return Failure.of(e).report(console, words.contains("--json"), words.contains("--verbose"));
+      return Exit.of(e).report(console, words.contains("--json"), words.contains("--verbose"));
     }
   }
 

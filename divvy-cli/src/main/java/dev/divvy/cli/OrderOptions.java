@@ -1,6 +1,5 @@
 package dev.divvy.cli;
 
-import dev.divvy.error.BadInputException;
 import dev.divvy.table.InPlace;
 import dev.divvy.table.Table;
 import dev.divvy.table.TableWriter;
@@ -66,10 +65,10 @@ final class OrderOptions {
   private <T> T choose(
       T unordered, Function<String[], T> sort, Function<String[], T> cluster, LongFunction<T> mix) {
     if (!sortBy.isEmpty() ? shuffle || !clusterBy.isEmpty() : shuffle && !clusterBy.isEmpty()) {
-      throw new BadInputException(
+      throw new UsageException(
           "--sort-by, --cluster-by and --shuffle are three orders; give one of them");
     } else if (seed != null && !shuffles()) {
-      throw new BadInputException("--seed is for --shuffle; give that too, or leave it out");
+      throw new UsageException("--seed is for --shuffle; give that too, or leave it out");
     } else if (shuffles()) {
       return mix.apply(seed != null ? seed : new SplittableRandom().nextLong(1_000_000_000));
     } else if (!sortBy.isEmpty()) {
@@ -89,7 +88,7 @@ final class OrderOptions {
 
   InPlace applyTo(InPlace job) {
     if (!split.isEmpty()) {
-      throw new BadInputException(
+      throw new UsageException(
           "--in-place keeps the folders, so it takes no --split; write a copy with -o");
     }
     return choose(job, job::sortBy, job::clusterBy, job::shuffle);
@@ -100,7 +99,7 @@ final class OrderOptions {
       Matcher parts =
           Pattern.compile("\\s*(.*?)\\s*=\\s*(\\d+\\.?\\d*|\\.\\d+)%?\\s*").matcher(share);
       if (!parts.matches()) {
-        throw new BadInputException(
+        throw new UsageException(
             "--split has '" + share + "'; give names and weights, as in train=80,test=20");
       }
       writer.split(parts.group(1), Double.parseDouble(parts.group(2)));

@@ -1,7 +1,6 @@
 package dev.divvy.cli;
 
 import dev.divvy.Target;
-import dev.divvy.error.BadInputException;
 import dev.divvy.table.InPlace;
 import dev.divvy.table.TableWriter;
 import dev.divvy.table.WriteResult;
@@ -13,11 +12,9 @@ import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.Stack;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Option;
@@ -96,6 +93,13 @@ final class OutputOptions {
   private @Nullable String delimiter;
 
   @Option(
+      names = "--out-escape",
+      order = 17,
+      paramLabel = "CHAR",
+      description = "Escapes a quote inside quotes; '\"' is the standard (default: the input's).")
+  private @Nullable String escape;
+
+  @Option(
       names = "--excel",
       order = 18,
       description = "CSV for a spreadsheet: UTF-8 with a mark, and no formulas.")
@@ -160,6 +164,9 @@ final class OutputOptions {
         .overwrite(mode())
         .excel(excel)
         .dryRun(dryRun);
+    if (escape != null) {
+      writer.escape(InputOptions.character("--out-escape", escape));
+    }
     if (name != null) {
       writer.name(name);
     }
@@ -182,10 +189,11 @@ final class OutputOptions {
         || overwrite != null
         || format != null
         || delimiter != null
+        || escape != null
         || excel) {
-      throw new BadInputException(
+      throw new UsageException(
           "--in-place keeps the folders, the format and the dialect, so it takes none of --partition-by, --name, --flatten,"
-              + " --overwrite, --to, --out-delimiter and --excel; write a copy with -o");
+              + " --overwrite, --to, --out-delimiter, --out-escape and --excel; write a copy with -o");
     }
     if (rowGroupSize != null) {
       job.rowGroupSize(rowsOrBytes(rowGroupSize));
@@ -200,21 +208,18 @@ final class OutputOptions {
     try {
       return timeZone == null ? ZoneOffset.UTC : ZoneId.of(timeZone);
     } catch (DateTimeException e) {
-      throw new BadInputException(
+      throw new UsageException(
           "--time-zone is '" + timeZone + "'; give a zone such as UTC, Europe/Paris or +05:30", e);
     }
   }
 
   /** Only a size that ends in B is one in bytes. */
   private static Target rowsOrBytes(String text) {
-    Matcher rows = Pattern.compile("(?i)([1-9]\\d{0,8})([km]?)").matcher(text);
-    if (rows.matches()) {
-      String unit = rows.group(2).toLowerCase(Locale.ROOT);
-      return Target.rows(
-          Long.parseLong(rows.group(1))
-              * (unit.isEmpty() ? 1 : unit.equals("k") ? 1000 : 1_000_000));
+    OptionalLong rows = Counts.parse(text);
+    if (rows.isPresent()) {
+      return Target.rows(rows.getAsLong());
     } else if (!text.matches("(?i)[\\d.]+ ?([kmg]i?)?b")) {
-      throw new BadInputException(
+      throw new UsageException(
           "--row-group-size is '"
               + text
               + "'; give rows, such as 100000 or 1M, or bytes, such as 64MB");
@@ -230,7 +235,7 @@ final class OutputOptions {
           case "all" -> Overwrite.ALL;
           case "partitions" -> Overwrite.PARTITIONS;
           default ->
-              throw new BadInputException(
+              throw new UsageException(
                   "--overwrite="
                       + overwrite
                       + " is unknown; give --overwrite, --overwrite=all or --overwrite=partitions");

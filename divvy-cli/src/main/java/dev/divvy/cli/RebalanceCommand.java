@@ -3,13 +3,17 @@ package dev.divvy.cli;
 import dev.divvy.Target;
 import dev.divvy.error.BadInputException;
 import dev.divvy.internal.verb.Verbs;
+import dev.divvy.report.Finding;
 import dev.divvy.table.InPlace;
+import dev.divvy.table.PartialFailureException;
 import dev.divvy.table.Table;
 import dev.divvy.table.WriteResult;
 import java.math.BigDecimal;
 import java.time.Duration;
+import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.function.ToIntFunction;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -37,10 +41,11 @@ import picocli.CommandLine.Option;
 final class RebalanceCommand extends VerbCommand {
   @Option(
       names = "-n",
+      converter = Counts.class,
       order = 2,
       paramLabel = "N",
       description = "Exactly this many files, even in rows.")
-  private @Nullable Integer count;
+  private @Nullable Long count;
 
   @Option(
       names = "--size",
@@ -51,6 +56,7 @@ final class RebalanceCommand extends VerbCommand {
 
   @Option(
       names = "--rows",
+      converter = Counts.class,
       order = 4,
       paramLabel = "N",
       description = "The fewest even files with at most this many rows.")
@@ -92,14 +98,16 @@ final class RebalanceCommand extends VerbCommand {
   @Override
   public int run(Console console) {
     if (!inPlace && minAge != null) {
-      throw new BadInputException(
+      throw new UsageException(
           "--min-age is for --in-place, and a copy takes every file; leave it out");
     } else if (!inPlace) {
       return super.run(console);
     } else if (output != null) {
-      throw new BadInputException("-o and --in-place contradict each other; give one");
+      throw new UsageException("-o and --in-place contradict each other; give one");
     }
     Target target = target();
+    ToIntFunction<List<Finding>> check = general.failOn.check(true);
+    input.requireAllColumns();
     WriteResult result =
         general.run(
             console,
@@ -109,10 +117,14 @@ final class RebalanceCommand extends VerbCommand {
                       order.applyTo(
                           InPlace.of(session.divvy(), inputs.toArray(String[]::new))
                               .options(input.options())));
-              return (minAge == null ? job : job.minAge(duration(minAge))).rebalance(target);
+              try {
+                return (minAge == null ? job : job.minAge(duration(minAge))).rebalance(target);
+              } catch (PartialFailureException e) {
+                return e.result();
+              }
             });
     boolean isUnchanged = result.output().files().equals(result.input().files().files());
-    return report(result, isUnchanged ? "nothing" : "in place", console);
+    return report(result, check, isUnchanged ? "nothing" : "in place", console);
   }
 
   @Override
@@ -124,7 +136,7 @@ final class RebalanceCommand extends VerbCommand {
     Matcher time =
         Pattern.compile("(\\d{1,6}) ?(s|m|min|h|d)|0").matcher(text.toLowerCase(Locale.ROOT));
     if (!time.matches()) {
-      throw new BadInputException(
+      throw new UsageException(
           "--min-age is '" + text + "'; give a time such as 0, 30s, 10m, 2h or 1d");
     }
     return time.group(1) == null
@@ -139,20 +151,20 @@ final class RebalanceCommand extends VerbCommand {
 
   private Target amount() {
     if (Stream.of(count, size, rows).filter(Objects::nonNull).count() > 1) {
-      throw new BadInputException(
+      throw new UsageException(
           "-n, --size and --rows are three ways to say one thing; give one of them");
     } else if (count != null) {
       return Target.partitions(count(count));
     } else if (rows != null) {
       if (rows < 1) {
-        throw new BadInputException("--rows is " + rows + "; give a number of rows from 1 up");
+        throw new UsageException("--rows is " + rows + "; give a number of rows from 1 up");
       }
       return Target.rows(rows);
     } else if (size != null) {
       try {
         return Target.size(size);
       } catch (BadInputException e) {
-        throw new BadInputException("--size " + e.getMessage(), e);
+        throw new UsageException("--size " + e.getMessage(), e);
       }
     }
     return writesOneFile() ? Target.partitions(1) : Target.bytes(Verbs.DEFAULT_BYTES);
@@ -169,6 +181,6 @@ final class RebalanceCommand extends VerbCommand {
         return fraction;
       }
     }
-    throw new BadInputException("--tolerance is '" + text + "'; give a percentage from 0% to 100%");
+    throw new UsageException("--tolerance is '" + text + "'; give a percentage from 0% to 100%");
   }
 }

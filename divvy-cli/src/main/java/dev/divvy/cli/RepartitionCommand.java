@@ -23,10 +23,11 @@ import picocli.CommandLine.Option;
 final class RepartitionCommand extends VerbCommand {
   @Option(
       names = "-n",
+      converter = Counts.class,
       order = 2,
       paramLabel = "N",
       description = "The number of files (default: one for each 128MB).")
-  private @Nullable Integer count;
+  private @Nullable Long count;
 
   @Option(
       names = "--by",

@@ -3,7 +3,6 @@ package dev.divvy.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.divvy.error.BadInputException;
 import dev.divvy.internal.io.Location;
 import dev.divvy.report.HtmlPage;
 import java.io.IOException;
@@ -22,13 +21,13 @@ final class ReportFile {
     this.name = name;
     this.path = Location.of(name).toPath();
     if (!name.matches("(?is).+\\.html?")) {
-      throw new BadInputException(
+      throw new UsageException(
           "--report writes a web page, and " + name + " is not named like one; end it in .html");
     } else if (Files.exists(path) && !isReport()) {
-      throw new BadInputException(
+      throw new UsageException(
           name + " exists, and is no report of Divvy's; remove it, or give --report another name");
     } else if (!Files.isDirectory(requireNonNull(path.getParent()))) {
-      throw new BadInputException(
+      throw new UsageException(
           "the folder of "
               + name
               + " does not exist; give --report a name in one that does, outside the output");

@@ -1,6 +1,7 @@
 package dev.divvy.cli;
 
 import dev.divvy.internal.text.Amounts;
+import dev.divvy.report.Failure;
 import dev.divvy.report.Finding;
 import dev.divvy.report.Lookup;
 import dev.divvy.report.Remedy;
@@ -139,7 +140,7 @@ final class Summary {
             found.findings(),
             List.of(),
             suggestion::of,
-            true);
+            found.failures().isEmpty());
     return summary;
   }
 
@@ -162,6 +163,9 @@ final class Summary {
               + Amounts.number(result.onlyInB())
               + " with no match in A");
     }
+    result
+        .findings()
+        .forEach(found -> summary.add("found", found.kind() + ": " + Flags.in(found.message())));
     return summary;
   }
 
@@ -216,6 +220,9 @@ final class Summary {
       add(
           "header",
           header.length() > LONGEST_HEADER ? header.substring(0, LONGEST_HEADER) + "..." : header);
+    }
+    if (!input.failures().isEmpty()) {
+      add("failed", some(input.failures().stream().map(Failure::path).toList()));
     }
     if (!input.passedOver().isEmpty()) {
       add("not data", some(input.passedOver()));

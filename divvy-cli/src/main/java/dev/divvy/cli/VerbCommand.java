@@ -2,14 +2,15 @@ package dev.divvy.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.divvy.error.BadInputException;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.layout.Layout;
+import dev.divvy.report.Finding;
 import dev.divvy.table.Table;
 import dev.divvy.table.TableWriter;
 import dev.divvy.table.WriteResult;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.ToIntFunction;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -53,9 +54,9 @@ abstract class VerbCommand implements Subcommand {
     return (output != null && TableWriter.isOneFile(output)) || writing.namesOneFile();
   }
 
-  static int count(int given) {
+  static int count(long given) {
     if (given < 1) {
-      throw new BadInputException("-n is " + given + "; give a number of files from 1 up");
+      throw new UsageException("-n is " + given + "; give a number of files from 1 up");
     }
     return Layout.checkCount(given);
   }
@@ -64,13 +65,13 @@ abstract class VerbCommand implements Subcommand {
   public int run(Console console) {
     String out = output;
     if (out == null) {
-      throw new BadInputException(
-          "no output is named; give -o FOLDER, or -o FILE.csv for one file");
+      throw new UsageException("no output is named; give -o FOLDER, or -o FILE.csv for one file");
     }
     boolean toStandardOutput = out.equals(InputFile.STANDARD) && !writing.dryRun;
     if (toStandardOutput && general.json) {
-      throw new BadInputException("--json and -o - both need standard output; leave one out");
+      throw new UsageException("--json and -o - both need standard output; leave one out");
     }
+    ToIntFunction<List<Finding>> check = general.failOn.check(true);
     UnaryOperator<Table> verb = verb();
     OrderOptions ordering = ordering();
     UnaryOperator<Table> order = ordering.order();
@@ -84,6 +85,7 @@ abstract class VerbCommand implements Subcommand {
                     out));
     return report(
         result,
+        check,
         toStandardOutput ? "standard output" : out,
         toStandardOutput ? console.withResultsOnError() : console);
   }
@@ -93,7 +95,8 @@ abstract class VerbCommand implements Subcommand {
     return Forecasts.NONE;
   }
 
-  final int report(WriteResult result, String where, Console console) {
+  final int report(
+      WriteResult result, ToIntFunction<List<Finding>> check, String where, Console console) {
     Suggestion suggestion = new Suggestion(requireNonNull(typed), inputs);
     Forecasts forecasts = forecasts(result);
     general.show(
@@ -101,6 +104,7 @@ abstract class VerbCommand implements Subcommand {
         Summary.of(result, where, writing.dryRun, forecasts, suggestion),
         () -> JsonResult.of(result, forecasts, suggestion),
         console);
-    return 0;
+    return Exit.after(
+        result.input().failures(), check.applyAsInt(result.input().findings()), console);
   }
 }

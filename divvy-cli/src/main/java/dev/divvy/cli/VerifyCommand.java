@@ -1,7 +1,10 @@
 package dev.divvy.cli;
 
+import dev.divvy.report.Finding;
 import dev.divvy.table.Comparison;
 import dev.divvy.table.Table;
+import java.util.List;
+import java.util.function.ToIntFunction;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -41,11 +44,17 @@ final class VerifyCommand implements Subcommand {
 
   @Override
   public int run(Console console) {
+    ToIntFunction<List<Finding>> check = general.failOn.check(false);
     Comparison result =
-        general.run(console, session -> read(session, a).compare(read(session, b), ordered));
+        general.run(
+            console,
+            session -> {
+              List<Table> both = input.chooseColumns(List.of(read(session, a), read(session, b)));
+              return both.get(0).compare(both.get(1), ordered);
+            });
     general.show("verify " + a + " " + b, Summary.of(result), () -> JsonResult.of(result), console);
 
-    return result.isSame() ? 0 : Failure.CHECK_FAILED;
+    return result.isSame() ? check.applyAsInt(result.findings()) : Exit.CHECK_FAILED;
   }
 
   private Table read(GeneralOptions.Session session, String name) {

@@ -145,8 +145,13 @@ class SafetyIT extends ShellFixture {
   }
 
   @ParameterizedTest
-  @CsvSource({"a-w, .", "a-w, in", "a-r, in/10.csv"})
-  void aMissingPermissionIsNamed(String mode, String path) throws Exception {
+  @CsvSource({
+    "a-w, ., 2, read-only folder",
+    "a-w, in, 3, no permission",
+    "a-r, in/10.csv, 3, no permission"
+  })
+  void aMissingPermissionIsNamed(String mode, String path, int exitCode, String cause)
+      throws Exception {
     boolean isRoot = shell.run("id -u").out().equals("0\n");
     String asUser =
         isRoot ? "setpriv --inh-caps=-all --bounding-set=-dac_override,-dac_read_search " : "";
@@ -155,8 +160,8 @@ class SafetyIT extends ShellFixture {
     assertFailsAndChangesNothing(
         "chmod %s %s; %s; code=$?; chmod u+rw %s; exit $code"
             .formatted(mode, path, asUser + IN_PLACE, path),
-        3,
-        "no permission");
+        exitCode,
+        cause);
   }
 
   @Test

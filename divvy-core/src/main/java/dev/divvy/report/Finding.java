@@ -23,6 +23,7 @@ public record Finding(Kind kind, String message, @Nullable Remedy remedy) implem
     OVERLAPPING_RANGES,
     NO_STATISTICS,
     TOO_MANY_FOLDERS,
+    SCHEMA_DRIFT,
     HOT_KEY,
     NEEDLESS_SHUFFLE,
     LOST_PARALLELISM,

@@ -14,10 +14,12 @@ import dev.divvy.error.BadInputException;
 import dev.divvy.error.StepFailedException;
 import java.io.IOException;
 import java.util.List;
+import java.util.concurrent.CancellationException;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Named;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 class FailuresTest extends LibraryTest {
   private final IOException checked = new IOException("no such row");
@@ -135,5 +137,24 @@ class FailuresTest extends LibraryTest {
       assertThatThrownBy(() -> rows.foreach(x -> spillFiles()))
           .hasMessageContaining("captures " + FailuresTest.class.getName());
     }
+  }
+
+  @Test
+  @Timeout(60)
+  void foreachStopsSoonAfterAnInterrupt() {
+    Thread caller = Thread.currentThread();
+
+    assertThatThrownBy(
+            () ->
+                divvy
+                    .range(0, Long.MAX_VALUE / 2, 1)
+                    .foreach(
+                        x -> {
+                          if (x == 1000) {
+                            caller.interrupt();
+                          }
+                        }))
+        .isInstanceOf(CancellationException.class);
+    assertThat(Thread.interrupted()).isTrue();
   }
 }

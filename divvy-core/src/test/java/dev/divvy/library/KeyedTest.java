@@ -4,6 +4,7 @@ import static java.util.Map.entry;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.divvy.Divvy;
 import dev.divvy.Keyed;
 import dev.divvy.Pair;
 import dev.divvy.Partitioner;
@@ -17,6 +18,8 @@ import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class KeyedTest extends LibraryTest {
   private Keyed<String, Integer> left;
@@ -238,5 +241,22 @@ class KeyedTest extends LibraryTest {
 
     assertThat(pairs.take(4)).hasToString("[(3,0), (4,1), (6,2), (12,3)]");
     assertThatThrownBy(() -> pairs.take(5)).hasMessageContaining("keyBy");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, 1023", "1, 1024", "1, 1025", "2048, 1", "1500, 1100", "1, 100000", "100000, 0"})
+  void aHotKeyIsJoinedWhole(long lefts, long rights) {
+    for (Divvy engine : List.of(divvy, cramped)) {
+      Keyed<String, Long> left = engine.range(0, lefts, 3).mapToPair(x -> Pair.of("hot", x));
+      Keyed<String, Long> right = engine.range(0, rights, 3).mapToPair(x -> Pair.of("hot", x));
+      long pairs = lefts * rights;
+
+      assertThat(
+              left.join(right)
+                  .mapToLong(row -> row.value().key() * rights + row.value().value() + 1)
+                  .sum())
+          .isEqualTo(pairs * (pairs + 1) / 2);
+      assertThat(left.leftOuterJoin(right).count()).isEqualTo(lefts * Math.max(1, rights));
+    }
   }
 }

@@ -1,5 +1,7 @@
 package dev.divvy.table;
 
+import dev.divvy.report.Finding;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -7,9 +9,17 @@ import java.util.Optional;
  *
  * @param onlyInA the rows of A that have no match anywhere in B; all of them if the columns differ
  * @param difference the first thing found to differ, with an example
+ * @param columns those in which that example differs from the nearest row of the other side
+ * @param findings what reading the two has shown
  */
 public record Comparison(
-    long rowsOfA, long rowsOfB, long onlyInA, long onlyInB, Optional<String> difference) {
+    long rowsOfA,
+    long rowsOfB,
+    long onlyInA,
+    long onlyInB,
+    Optional<String> difference,
+    List<String> columns,
+    List<Finding> findings) {
   public boolean isSame() {
     return difference.isEmpty();
   }

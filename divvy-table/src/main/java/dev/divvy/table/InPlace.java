@@ -61,6 +61,10 @@ public final class InPlace {
       throw new BadInputException(
           "InPlace.rebalance loses and renames nothing, so it takes no ReadOptions.rejects, ReadOptions.skipLines or ReadOptions.header(true) with ReadOptions.columns; write a copy with Table.write");
     }
+    if (asked.skipFooter() > 0 || asked.sourceColumn() != null || asked.backslashes()) {
+      throw new BadInputException(
+          "InPlace.rebalance keeps every record as it is, so it takes no ReadOptions.skipFooter, ReadOptions.sourceColumn or ReadOptions.backslashes; write a copy with Table.write");
+    }
     reading = options;
     return this;
   }
@@ -139,6 +143,8 @@ public final class InPlace {
   /**
    * Applies the target inside each folder. Under a size, files from 50% to 110% of it stay. The
    * result lists the files that were read, and what stands in their place.
+   *
+   * @throws PartialFailureException after all other folders are done, if some had bad files
    */
   public WriteResult rebalance(Target target) {
     Compaction compaction =
@@ -149,6 +155,11 @@ public final class InPlace {
             Internals.goal(target),
             order,
             minAge);
-    return WriteResult.of(compaction.run(folders), compaction.untouched());
+    WriteResult result =
+        WriteResult.of(compaction.run(folders), compaction.untouched(), compaction.failures());
+    if (!result.input().failures().isEmpty()) {
+      throw new PartialFailureException(result);
+    }
+    return result;
   }
 }

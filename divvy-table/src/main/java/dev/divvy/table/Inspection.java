@@ -1,9 +1,11 @@
 package dev.divvy.table;
 
+import dev.divvy.report.Failure;
 import dev.divvy.report.Finding;
 import dev.divvy.report.Lookup;
-import dev.divvy.table.internal.inspect.Census;
+import dev.divvy.table.internal.inspect.Inspector;
 import dev.divvy.table.internal.scan.InputReport;
+import dev.divvy.table.type.SchemaFiles;
 import dev.divvy.table.type.Structure;
 import java.io.Serializable;
 import java.util.List;
@@ -16,7 +18,9 @@ import java.util.Optional;
  * @param passedOver files that lie among the data, and are none
  * @param heaviestKeys of the columns that were asked about, heaviest first
  * @param lookups for Parquet, of the columns that were asked about or that a write has ordered by
- * @param structure if one input was inspected
+ * @param structure if one input was inspected; of its largest schema if it has several
+ * @param schemas empty unless the files have several that cannot be read as one
+ * @param failures the files that are damaged or, in place, the folders that stayed as they were
  */
 public record Inspection(
     FileSet files,
@@ -25,8 +29,9 @@ public record Inspection(
     List<Finding> findings,
     List<Key> heaviestKeys,
     List<Lookup> lookups,
-    Optional<Structure> structure) {
-
+    Optional<Structure> structure,
+    List<SchemaFiles> schemas,
+    List<Failure> failures) {
   /**
    * One key, and how many rows have it.
    *
@@ -34,15 +39,17 @@ public record Inspection(
    */
   public record Key(String text, long rows) implements Serializable {}
 
-  static Inspection of(
-      InputReport input, List<Census.Key> heaviest, Optional<Structure> structure) {
+  static Inspection of(Inspector.Result found) {
+    InputReport input = found.input();
     return new Inspection(
         FileSet.of(input.format(), input.files()),
         input.header(),
         input.passedOver(),
         input.findings(),
-        heaviest.stream().map(key -> new Key(key.text(), key.rows())).toList(),
+        found.heaviestKeys().stream().map(key -> new Key(key.text(), key.rows())).toList(),
         input.lookups(),
-        structure);
+        found.structure(),
+        found.schemas(),
+        found.failures());
   }
 }

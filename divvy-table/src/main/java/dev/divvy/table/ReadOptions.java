@@ -1,8 +1,7 @@
 package dev.divvy.table;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.divvy.error.BadInputException;
+import dev.divvy.table.internal.spi.PartitionFilter;
 import dev.divvy.table.internal.spi.ReadSpec;
 import dev.divvy.table.option.Format;
 import java.io.Serializable;
@@ -25,7 +24,12 @@ public final class ReadOptions implements Cloneable, Serializable {
   private @Nullable Integer skipLines;
   private @Nullable Character escape;
   private @Nullable Boolean quoting;
-  private Charset encoding = UTF_8;
+  private @Nullable String nullText;
+  private boolean backslashes;
+  private int skipFooter;
+  private @Nullable Charset encoding;
+  private @Nullable PartitionFilter where;
+  private @Nullable String sourceColumn;
   private @Nullable String rejects;
   private @Nullable Schema schema;
   private boolean inferTypes;
@@ -90,12 +94,53 @@ public final class ReadOptions implements Cloneable, Serializable {
     return with(copy -> copy.quoting = enabled);
   }
 
+  /** How many lines to pass over at the end of each CSV file. Blank ones do not count. */
+  public ReadOptions skipFooter(int lines) {
+    if (lines < 0) {
+      throw new BadInputException("the number of lines to skip must be 0 or more, not " + lines);
+    }
+    return with(copy -> copy.skipFooter = lines);
+  }
+
+  /**
+   * What a CSV field without quotes holds for a null, such as {@code NULL}. An empty field is then
+   * an empty string.
+   */
+  public ReadOptions nullText(String text) {
+    return with(copy -> copy.nullText = text);
+  }
+
+  /**
+   * Whether the files are text as MySQL and Postgres export it, where a backslash escapes the next
+   * character and marks a null.
+   */
+  public ReadOptions backslashes(boolean enabled) {
+    return with(copy -> copy.backslashes = enabled);
+  }
+
+  /**
+   * Reads only the partition folders whose keys meet a condition such as {@code day < 2024-03-11
+   * and country = DE}. Others are not even listed.
+   */
+  public ReadOptions where(String condition) {
+    PartitionFilter filter = PartitionFilter.parse(condition);
+    return with(copy -> copy.where = filter);
+  }
+
+  /** Adds a last column of this name, which holds the path of each row's file below its input. */
+  public ReadOptions sourceColumn(String name) {
+    return with(copy -> copy.sourceColumn = name);
+  }
+
   /** The encoding of files that have no byte-order mark. The default is UTF-8. */
   public ReadOptions encoding(Charset encoding) {
     return with(copy -> copy.encoding = encoding);
   }
 
-  /** Sets bad records aside instead of refusing them. Writing the table also writes this file. */
+  /**
+   * Sets bad records, and those with a value that is not of its declared type, aside instead of
+   * refusing them. Writing the table also writes this file.
+   */
   public ReadOptions rejects(String file) {
     return with(copy -> copy.rejects = file);
   }
@@ -108,9 +153,7 @@ public final class ReadOptions implements Cloneable, Serializable {
     return with(copy -> copy.schema = types);
   }
 
-  /**
-   * Reads all of the CSV now, and gives a type to each column where no value would lose anything.
-   */
+  /** Gives a type to each column of CSV where no value would lose anything. */
   public ReadOptions inferTypes(boolean infer) {
     return with(copy -> copy.inferTypes = infer);
   }
@@ -125,7 +168,12 @@ public final class ReadOptions implements Cloneable, Serializable {
         skipLines,
         escape,
         quoting,
+        nullText,
+        backslashes,
+        skipFooter,
         encoding,
+        where,
+        sourceColumn,
         rejects,
         schema == null ? null : schema.columns(),
         inferTypes);

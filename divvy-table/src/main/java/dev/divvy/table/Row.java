@@ -201,7 +201,10 @@ public final class Row {
 
   /** A value as the class of any {@link Type}, or as an enum. */
   public <V> @Nullable V get(String column, Class<V> wanted) {
-    Object value = get(column);
+    return convert(get(column), column, wanted);
+  }
+
+  <V> @Nullable V convert(@Nullable Object value, String column, Class<V> wanted) {
     if (value == null || wanted.isInstance(value)) {
       return wanted.cast(value);
     }
@@ -215,6 +218,13 @@ public final class Row {
               .orElse(null);
     } else if (wanted == BigDecimal.class) {
       converted = ValueText.parseDecimal(text);
+    } else if (wanted == Short.class || wanted == Byte.class) {
+      converted =
+          !(Values.convert(value, Type.INT) instanceof Integer whole)
+              ? null
+              : wanted == Short.class
+                  ? (whole == whole.shortValue() ? (Object) whole.shortValue() : null)
+                  : whole == whole.byteValue() ? (Object) whole.byteValue() : null;
     } else {
       converted = Values.typeOf(wanted).map(type -> Values.convert(value, type)).orElse(null);
     }
@@ -234,15 +244,20 @@ public final class Row {
   <V> V required(String column, Class<V> wanted) {
     V value = get(column, wanted);
     if (value == null) {
-      throw new BadInputException(
-          place()
-              + ": column '"
-              + column
-              + "' is null; ask isNull first, or take it as a "
-              + wanted.getSimpleName()
-              + ", which may be null");
+      throw unexpectedNull(column, wanted);
     }
     return value;
+  }
+
+  /** What to throw for a null where a primitive is wanted. */
+  BadInputException unexpectedNull(String column, Class<?> wanted) {
+    return new BadInputException(
+        place()
+            + ": column '"
+            + column
+            + "' is null; ask isNull first, or take it as a "
+            + wanted.getSimpleName()
+            + ", which may be null");
   }
 
   /** All values, in the order of the columns. */

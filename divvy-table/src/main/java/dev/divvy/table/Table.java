@@ -6,6 +6,8 @@ import dev.divvy.Partitioned;
 import dev.divvy.Target;
 import dev.divvy.error.BadInputException;
 import dev.divvy.function.Fn;
+import dev.divvy.function.Fn0;
+import dev.divvy.function.Fn2;
 import dev.divvy.internal.advice.CallSite.Role;
 import dev.divvy.internal.block.Block;
 import dev.divvy.internal.block.Cursor;
@@ -20,6 +22,7 @@ import dev.divvy.internal.step.PartitionStep;
 import dev.divvy.internal.step.RowStep;
 import dev.divvy.internal.verb.Verbs;
 import dev.divvy.table.internal.inspect.Inspector;
+import dev.divvy.table.internal.inspect.Triage;
 import dev.divvy.table.internal.scan.Columns;
 import dev.divvy.table.internal.scan.Relation;
 import dev.divvy.table.internal.scan.TableScan;
@@ -39,10 +42,13 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Rows with named columns, in partitions. It has the verbs of {@link Partitioned}, and is as lazy.
@@ -86,11 +92,16 @@ public final class Table {
 
   /** Reads several inputs as one table, in the order given. */
   public static Table read(Divvy divvy, List<String> inputs, ReadOptions options) {
-    TableSource source =
-        TableFormat.of(inputs.isEmpty() ? "" : inputs.get(0)).open(inputs, options.toSpec());
     return new Table(
         Relation.scan(
-            divvy, source, options.toSpec(), options.splitSizeOr(Internals.splitSize(divvy))));
+            divvy,
+            open(inputs, options),
+            options.toSpec(),
+            options.splitSizeOr(Internals.splitSize(divvy))));
+  }
+
+  private static TableSource open(List<String> inputs, ReadOptions options) {
+    return TableFormat.of(inputs.isEmpty() ? "" : inputs.get(0)).open(inputs, options.toSpec());
   }
 
   private static Table of(
@@ -109,6 +120,22 @@ public final class Table {
     Plan<RowRef> packed =
         packed(RowStep.map(Internals.plan(rows), origin, row -> row.as(schema)), schema);
     return of(divvy, packed, schema.columns(), List.of());
+  }
+
+  /**
+   * A table with a column for each component of some records. A record inside one becomes a struct,
+   * an empty {@link Optional} a null, and a {@code BigDecimal} a {@code decimal(38,18)}.
+   */
+  public static <R extends Record> Table of(Divvy divvy, Class<R> type, Partitioned<R> records) {
+    return of(
+        divvy,
+        Schema.of(RecordTypes.columnsOf(type)),
+        records.map(each -> Row.of(RecordTypes.valuesOf(each).values().toArray())));
+  }
+
+  /** As {@link #of(Divvy, Class, Partitioned)}, for records in memory. */
+  public static <R extends Record> Table of(Divvy divvy, Class<R> type, List<R> records) {
+    return of(divvy, type, divvy.parallelize(records));
   }
 
   private static Plan<RowRef> packed(Plan<Row> rows, Schema schema) {
@@ -137,16 +164,7 @@ public final class Table {
     if (projection.picks().isEmpty()) {
       throw new BadInputException(operation + " would leave no column; keep at least one");
     }
-    return projection.keepsAll(columns.all().size())
-        ? this
-        : derive(
-            projected(Internals.declare(divvy, operation, Role.OTHER), projection),
-            projection.columns());
-  }
-
-  private Plan<RowRef> projected(Origin origin, Projection projection) {
-    return plan()
-        .then(Step.pure(origin, (partition, blocks, task) -> projection.apply(blocks, task)));
+    return new Table(relation.project(Internals.declare(divvy, operation, Role.OTHER), projection));
   }
 
   /** As {@link #withColumn(String, Type, Fn)}, for a column of text. */
@@ -202,11 +220,33 @@ public final class Table {
 
   /** Calls the function once a partition, for rows of the given columns. */
   public Table mapPartitions(Schema result, Fn<Iterator<Row>, Iterator<Row>> function) {
+    return eachPartition(
+        Internals.declare(divvy, "mapPartitions", Role.RESIZES, function),
+        result,
+        (rows, scope) -> function.call(rows));
+  }
+
+  /** As {@link Partitioned#mapPartitionsWith}, for rows with the same columns. */
+  public <C extends @Nullable AutoCloseable> Table mapPartitionsWith(
+      Fn0<C> open, Fn2<C, Iterator<Row>, Iterator<Row>> function) {
+    return mapPartitionsWith(schema(), open, function);
+  }
+
+  /** As {@link Partitioned#mapPartitionsWith}, for rows of the given columns. */
+  public <C extends @Nullable AutoCloseable> Table mapPartitionsWith(
+      Schema result, Fn0<C> open, Fn2<C, Iterator<Row>, Iterator<Row>> function) {
+    return eachPartition(
+        Internals.declare(divvy, "mapPartitionsWith", Role.RESIZES, open, function),
+        result,
+        (rows, scope) -> function.call(scope.own(open.call()), rows));
+  }
+
+  private Table eachPartition(
+      Origin origin, Schema result, PartitionStep.Body<Row, Iterator<Row>> body) {
     Schema schema = schema();
     Step<Row, Row> step =
         PartitionStep.of(
-            Internals.declare(divvy, "mapPartitions", Role.RESIZES, function),
-            (rows, scope) -> Iterators.map(function.call(rows), row -> row.as(result)));
+            origin, (rows, scope) -> Iterators.map(body.run(rows, scope), row -> row.as(result)));
     return derive(
         packed(plan().then(Step.unseen(RowBatches.unpacking(schema))).then(step), result),
         result.columns());
@@ -236,7 +276,7 @@ public final class Table {
     Plan<RowRef> aligned =
         mine.equals(theirs)
             ? other.plan()
-            : other.projected(
+            : other.relation.projected(
                 Internals.declare(divvy, "union", Role.OTHER),
                 Projection.keeping(theirs, sources).as(mine));
     List<TableScan> both =
@@ -377,6 +417,7 @@ public final class Table {
 
   /**
    * The rows as records. Each component takes the column of its name, as {@link Row} converts it.
+   * It may also be an {@link Optional}, a list, a map, or a record that takes a struct.
    */
   public <R extends Record> Partitioned<R> as(Class<R> type) {
     Origin origin = Internals.declare(divvy, "as", Role.OTHER);
@@ -414,8 +455,28 @@ public final class Table {
    *     each reads
    */
   public Inspection inspect(String... by) {
-    Inspector.Result found = Inspector.inspect(relation, List.of(by));
-    return Inspection.of(found.input(), found.heaviestKeys(), found.structure());
+    return Inspection.of(Inspector.inspect(relation, List.of(by)));
+  }
+
+  /**
+   * As {@link #inspect(String...)}, also for files that cannot all be read as one table. It lists
+   * the damaged ones, and those of each schema.
+   *
+   * @param columns may select or drop some
+   */
+  public static Inspection inspect(
+      Divvy divvy,
+      List<String> inputs,
+      ReadOptions options,
+      UnaryOperator<Table> columns,
+      String... by) {
+    return Inspection.of(
+        Triage.inspect(
+            divvy,
+            open(inputs, options),
+            options.toSpec(),
+            read -> columns.apply(new Table(read)).relation,
+            List.of(by)));
   }
 
   /**
@@ -427,7 +488,13 @@ public final class Table {
   public Comparison compare(Table other, boolean ordered) {
     Comparer.Result found = new Comparer(relation, other.relation, ordered).run();
     return new Comparison(
-        found.rowsOfA(), found.rowsOfB(), found.onlyInA(), found.onlyInB(), found.difference());
+        found.rowsOfA(),
+        found.rowsOfB(),
+        found.onlyInA(),
+        found.onlyInB(),
+        found.difference(),
+        found.columns(),
+        found.findings());
   }
 
   /**

@@ -35,6 +35,7 @@ public final class TableWriter {
   private Overwrite overwrite = Overwrite.NEVER;
   private @Nullable Compression compression;
   private @Nullable Character delimiter;
+  private @Nullable Character escape;
   private @Nullable Boolean header;
   private boolean excel;
   private boolean dryRun;
@@ -153,6 +154,15 @@ public final class TableWriter {
     return this;
   }
 
+  /**
+   * What escapes a quote inside quotes, where {@code '"'} is the standard. The default is the
+   * input's.
+   */
+  public TableWriter escape(char character) {
+    escape = character;
+    return this;
+  }
+
   /** Whether CSV files get a header. By default they do, unless the columns have no names. */
   public TableWriter header(boolean wanted) {
     header = wanted;
@@ -206,6 +216,7 @@ public final class TableWriter {
             overwrite,
             compression,
             delimiter,
+            escape,
             header,
             excel,
             partitionBy,
@@ -217,6 +228,6 @@ public final class TableWriter {
             emptyAsNull,
             dryRun,
             false);
-    return WriteResult.of(Rewrite.toOutput(rows, output, format, spec), Map.of());
+    return WriteResult.of(Rewrite.toOutput(rows, output, format, spec), Map.of(), List.of());
   }
 }

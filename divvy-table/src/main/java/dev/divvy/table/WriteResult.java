@@ -1,7 +1,9 @@
 package dev.divvy.table;
 
 import dev.divvy.layout.Strategy;
+import dev.divvy.report.Failure;
 import dev.divvy.report.Lookup;
+import dev.divvy.table.internal.inspect.Inspector;
 import dev.divvy.table.internal.write.WriteReport;
 import java.util.List;
 import java.util.Map;
@@ -26,11 +28,12 @@ public record WriteResult(
   /** A file that was left as it is, and why. */
   public record Untouched(String path, String reason) {}
 
-  static WriteResult of(WriteReport report, Map<String, String> untouched) {
+  static WriteResult of(WriteReport report, Map<String, String> untouched, List<Failure> failures) {
     return new WriteResult(
         report.choice().strategy(),
         report.choice().reason(),
-        Inspection.of(report.input(), List.of(), Optional.empty()),
+        Inspection.of(
+            new Inspector.Result(report.input(), List.of(), Optional.empty(), List.of(), failures)),
         FileSet.of(report.format(), report.output()),
         report.shuffledRows(),
         untouched.entrySet().stream()

@@ -24,10 +24,10 @@ class CompareTest extends TableFixture {
     Table a = table("a.csv", "k,v\na,1\nb,\na,1\n");
     Table b = table("b.csv", "V;K\r\n;b\r\n\"1\";a\r\n1;a");
 
-    assertThat(a.compare(b, false)).isEqualTo(new Comparison(3, 3, 0, 0, Optional.empty()));
+    assertThat(a.compare(b, false)).isEqualTo(comparison(3, 3, 0, 0, Optional.empty()));
     assertThat(a.compare(b, true))
         .isEqualTo(
-            new Comparison(
+            comparison(
                 3,
                 3,
                 0,
@@ -41,7 +41,14 @@ class CompareTest extends TableFixture {
     Table a = table("a.csv", "k\na\nb\nc\n");
 
     assertThat(a.compare(table("b.csv", "k\na\nc\n"), true))
-        .isEqualTo(new Comparison(3, 2, 1, 0, Optional.of("row 2 is \"b\" in A and \"c\" in B")));
+        .isEqualTo(
+            comparison(
+                3,
+                2,
+                1,
+                0,
+                Optional.of("row 2 is \"b\" in A and \"c\" in B; they differ in 'k'"),
+                "k"));
     assertThat(table("c.csv", "k\na\n").compare(a, true).difference())
         .hasValue("row 2 is missing in A and \"b\" in B");
   }
@@ -52,7 +59,7 @@ class CompareTest extends TableFixture {
     Table declared = table("c.csv", "k\ncaf\351\n", ReadOptions.defaults().encoding(ISO_8859_1));
 
     assertThat(table("a.csv", "k\ncaf\351\n").compare(utf8, false).difference())
-        .hasValue("A has 1 and B has 0 of the row bytes \"caf\\xE9\"");
+        .hasValueSatisfying(text -> assertThat(text).contains("the row bytes \"caf\\xE9\""));
     assertThat(declared.compare(utf8, false).isSame()).isTrue();
   }
 
@@ -70,7 +77,15 @@ class CompareTest extends TableFixture {
         table("a.csv", "k\na\na\nb\n").compare(table("b.csv", "k\na\nb\nb\n"), false);
 
     assertThat(result)
-        .isEqualTo(new Comparison(3, 3, 1, 1, Optional.of("A has 2 and B has 1 of the row \"a\"")));
+        .isEqualTo(
+            comparison(
+                3,
+                3,
+                1,
+                1,
+                Optional.of(
+                    "A has 2 and B has 1 of the row \"a\"; the nearest in B is \"b\", which differs in 'k'"),
+                "k"));
   }
 
   static Stream<Arguments> pairs() {
@@ -126,5 +141,10 @@ class CompareTest extends TableFixture {
       assertThat(List.of(result.onlyInA(), result.onlyInB())).containsOnly(30_000L);
       assertThat(result.difference().orElseThrow()).contains("\"a\",\"0\"");
     }
+  }
+
+  private static Comparison comparison(
+      long a, long b, long onlyInA, long onlyInB, Optional<String> difference, String... columns) {
+    return new Comparison(a, b, onlyInA, onlyInB, difference, List.of(columns), List.of());
   }
 }

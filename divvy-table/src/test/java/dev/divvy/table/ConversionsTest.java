@@ -86,7 +86,7 @@ class ConversionsTest extends TableFixture {
         "decimal(3,1) | 1.25",
         "double | 1e999",
         "date | 2023-02-29",
-        "boolean | yes",
+        "boolean | 2",
         "timestamp | 2024-03-01T10:00:00"
       })
   void aValueThatDoesNotFitTheSchemaIsRefused(String type, String value) throws IOException {

@@ -93,13 +93,13 @@ class DataFilesTest extends ParquetFixture {
     assertThat(input().count()).isEqualTo(2);
 
     folder.write("in/metadata.json", "{\"e\":3}{\"e\":4}");
-    assertRefused(() -> input().count(), "metadata.json");
+    assertThat(input().count()).isEqualTo(4);
   }
 
   @Test
-  void anArrayIsNoLineOfJson() throws IOException {
+  void anArrayHoldsARowForEachElement() throws IOException {
     folder.write("in/a.json", "[{\"e\":1},{\"e\":2}]\n");
-    assertRefused(() -> input().count(), "a.json", "array");
+    assertThat(input().count()).isEqualTo(2);
   }
 
   @ParameterizedTest

@@ -255,10 +255,14 @@ class InPlaceTest extends TableFixture {
   }
 
   @Test
-  void linesThatWouldBeSkippedAreRefusedBeforeAnyFolderChanges() throws IOException {
+  void linesThatWouldBeSkippedAreRefused() throws IOException {
     folder.write("in/later/1.csv", "sep=;\nv;w\na;b\n");
 
-    assertRefused(() -> atAnyAge().rebalance(), "would be lost");
+    folder.write("in/later/2.csv", "v;w\nc;d\n");
+    Map<String, String> before = folder.data("in/later");
+
+    assertThatThrownBy(() -> atAnyAge().rebalance()).hasMessageContaining("would be lost");
+    assertThat(folder.data("in/later")).isEqualTo(before);
     assertRefused(
         () -> atAnyAge().options(ReadOptions.defaults().skipLines(1)), "ReadOptions.skipLines");
   }

@@ -57,7 +57,7 @@ class JsonLinesTest extends TableFixture {
         "{a:1} | not JSON",
         "{\"a\":NaN} | not JSON",
         "{\"a\": | not whole JSON",
-        "{} {} | more than one",
+        "{} { | not whole JSON",
         "{\"a\":\"caf\351\"} | ReadOptions.encoding"
       })
   void aBadLineIsRefusedWithItsNumber(String line, String cause) {

@@ -17,8 +17,6 @@ class ParquetSchemasTest extends ParquetFixture {
           """
       required int32 x = 1;                   | 's.y' is missing
       required int32 x = 1; optional int32 y; optional int32 z; | 's.z' is new
-      optional int32 y; required int32 x = 1; | 's.x' stands elsewhere
-      optional int32 x = 1; optional int32 y; | 's.x' is OPTIONAL, not REQUIRED
       """)
   void otherFieldsAreRefusedWithTheirPath(String members, String cause) throws IOException {
     ParquetJava.write(in(1), "optional group s { required int32 x = 1; optional int32 y; }");
@@ -33,12 +31,12 @@ class ParquetSchemasTest extends ParquetFixture {
       delimiter = '|',
       textBlock =
           """
-      required int32 x;                          | required int64 x;
+      required int32 x;                          | required boolean x;
       required int32 x;                          | repeated int32 x;
       required int32 x = 1;                      | required int32 x = 2;
-      required int32 x;                          | required int32 x (INTEGER(32,false));
-      required int32 x (DECIMAL(5,2));           | required int32 x (DECIMAL(5,3));
-      required int64 x (TIMESTAMP(MILLIS,true)); | required int64 x (TIMESTAMP(MICROS,true));
+      required int32 x;                          | required int32 x (DATE);
+      required int32 x (DECIMAL(5,2));           | required double x;
+      required int64 x (TIMESTAMP(MILLIS,true)); | required int64 x;
       required int64 x (TIMESTAMP(MILLIS,true)); | required int64 x (TIMESTAMP(MILLIS,false));
       required group x (LIST) { repeated group list { required int32 a; } } | required group x (LIST) { repeated group array { required int32 a; } }
       """)
@@ -47,6 +45,28 @@ class ParquetSchemasTest extends ParquetFixture {
     ParquetJava.write(in(2), "optional group s { " + second + " }");
 
     assertRefused(() -> merged(byName()), "2.parquet", "'s.x'", "write them apart");
+  }
+
+  @Test
+  void orderAndNullabilityNeedNoOption() throws IOException {
+    ParquetJava.write(
+        in(1), "required group s { required int32 x; optional int32 y; }", list(list(1, 2)));
+    ParquetJava.write(
+        in(2), "optional group s { required int32 y; optional int32 x; }", list(list(4, 3)));
+
+    assertThat(ParquetJava.rows(merged(input()))).containsExactly("{s={x=1 y=2}}", "{s={x=3 y=4}}");
+  }
+
+  @Test
+  void aWiderTypeNeedsTheOption() throws IOException {
+    ParquetJava.write(in(1), "required int32 x;", list(-1));
+    ParquetJava.write(in(2), "required int64 x;", list(1L << 40));
+    assertRefused(() -> merged(input()), "2.parquet", "'x'", "ReadOptions.unionByName");
+
+    WriteResult result = byName().coalesce(1).write().parquet(out());
+
+    assertThat(ParquetJava.rows(result)).containsExactly("{x=-1}", "{x=1099511627776}");
+    ParquetAudit.check(result);
   }
 
   @Test

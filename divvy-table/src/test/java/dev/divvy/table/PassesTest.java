@@ -3,6 +3,7 @@ package dev.divvy.table;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.divvy.Target;
+import dev.divvy.report.Report;
 import dev.divvy.report.Stage;
 import dev.divvy.table.option.Format;
 import java.io.IOException;
@@ -72,8 +73,9 @@ class PassesTest extends TableFixture {
     InPlace.of(divvy, folder.path(input)).minAge(Duration.ZERO).rebalance();
     assertThat(stages()).containsExactly("measure", "write", "check");
 
+    Report first = divvy.lastReport();
     InPlace.of(divvy, folder.path(input)).minAge(Duration.ZERO).rebalance();
-    assertThat(stages()).containsExactly("measure");
+    assertThat(divvy.lastReport()).as("a second run starts no job").isSameAs(first);
   }
 
   @ParameterizedTest

@@ -1,5 +1,6 @@
 package dev.divvy.internal.io;
 
+import dev.divvy.error.BadFileException;
 import dev.divvy.error.BadInputException;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;
@@ -147,7 +148,9 @@ public record InputFile(Location path, String name, List<String> folders, long s
 
   /** What to throw when the file is no longer what was listed. */
   public BadInputException changed() {
-    return new BadInputException(
+    return new BadFileException(
+        BadFileException.Kind.FILE_CHANGED,
+        name,
         name + " changed while it was being read; run again once its writer has finished");
   }
 

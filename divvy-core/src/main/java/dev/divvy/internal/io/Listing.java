@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /**
  * The files that some inputs name, in natural order.
@@ -24,6 +25,11 @@ import java.util.Set;
 public record Listing(List<Location> roots, List<InputFile> files) {
   /** Lists inputs, each a file, a folder, a glob or {@code -}. */
   public static Listing of(List<String> inputs) {
+    return of(inputs, name -> true);
+  }
+
+  /** The same, without entering the subfolders whose names fail a test. */
+  public static Listing of(List<String> inputs, Predicate<String> enters) {
     List<Location> roots = new ArrayList<>();
     List<InputFile> files = new ArrayList<>();
     for (String input : inputs) {
@@ -43,6 +49,7 @@ public record Listing(List<Location> roots, List<InputFile> files) {
               match.name(),
               match.folders(),
               new ArrayDeque<>(),
+              enters,
               files);
         }
       } catch (IOException e) {
@@ -105,6 +112,7 @@ public record Listing(List<Location> roots, List<InputFile> files) {
       String name,
       List<String> folders,
       Deque<Location> above,
+      Predicate<String> enters,
       List<InputFile> files)
       throws IOException {
     Location path = entry.location();
@@ -132,8 +140,10 @@ public record Listing(List<Location> roots, List<InputFile> files) {
     for (Map.Entry<String, FileStatus> child : children.entrySet()) {
       if (child.getKey().startsWith(".") && child.getKey().endsWith(".divvy")) {
         new Workspace(child.getValue().location()).refuseIfUnfinished(name);
-      } else if (!Names.isHidden(child.getKey())) {
-        walk(child.getValue(), join(name, child.getKey()), inside, above, files);
+      } else if (!Names.isHidden(child.getKey())
+          && !child.getKey().equals(Names.LOST_AND_FOUND)
+          && (child.getValue().kind() == FileStatus.Kind.FILE || enters.test(child.getKey()))) {
+        walk(child.getValue(), join(name, child.getKey()), inside, above, enters, files);
       }
     }
     above.pop();

@@ -18,6 +18,9 @@ public final class Names {
   /** The empty file that says that a folder is whole. */
   public static final String SUCCESS = "_SUCCESS";
 
+  /** A folder that only root may enter, at the top of every ext4 volume. */
+  static final String LOST_AND_FOUND = "lost+found";
+
   private Names() {}
 
   /** Such as {@code part-00007}. */

@@ -53,6 +53,16 @@ public final class OldOutput {
     }
   }
 
+  /** Whether a folder holds nothing but what a new volume or a run has put there. */
+  public static boolean isEmpty(Location folder, String name) {
+    try {
+      return folder.isFolder()
+          && Set.of(Workspace.INSIDE, Names.LOST_AND_FOUND).containsAll(folder.children().keySet());
+    } catch (IOException e) {
+      throw new UncheckedIOException("cannot list " + name, e);
+    }
+  }
+
   /** Whether the entry itself, which may be a link to elsewhere, is below the folder. */
   private static boolean liesIn(Location entry, Location folder) {
     return requireNonNull(entry.parent()).real().startsWith(folder);

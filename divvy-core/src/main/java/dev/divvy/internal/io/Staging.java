@@ -2,9 +2,12 @@ package dev.divvy.internal.io;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.divvy.error.BadFileException;
 import dev.divvy.error.BadInputException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
 import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -18,6 +21,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * One run's hold on an output: the lock, the staged files, and the commit that shows them to
@@ -25,8 +29,6 @@ import java.util.stream.Collectors;
  * whatever was not committed.
  */
 public final class Staging implements AutoCloseable {
-  private static final String LOCKED =
-      "another run holds its lock; try again when that has finished";
 
   private final Disk disk;
   private final String name;
@@ -58,19 +60,11 @@ public final class Staging implements AutoCloseable {
   static Staging open(String name, Disk disk) {
     try {
       Location target = Location.of(name).real();
-      ManagedTables.refuseAround(target, name, List.of());
-      Workspace workspace = Workspace.of(target);
-      Location existing = requireNonNull(workspace.folder().parent());
-      while (!existing.exists()) {
-        existing = requireNonNull(existing.parent());
-      }
-      if (!existing.isFolder()) {
-        throw new BadInputException(
-            "cannot write " + name + ": " + existing + " is a file; choose another path");
-      }
+      Workspace workspace = Workspace.chooseFor(target);
+      Location existing = lastExistingFolder(target, workspace, name);
       Lock lock = Lock.tryAcquire(workspace.lock());
       if (lock == null) {
-        throw new IOException(LOCKED);
+        throw new LockedException();
       }
       Staging staging = new Staging(disk, name, target, workspace, lock, existing);
       staging.recover();
@@ -78,6 +72,47 @@ public final class Staging implements AutoCloseable {
         Linux.loadAhead();
       }
       return staging;
+    } catch (IOException e) {
+      throw new UncheckedIOException("cannot write " + name, e);
+    }
+  }
+
+  /** The nearest one above the workspace. It refuses a target that Divvy must not write. */
+  private static Location lastExistingFolder(Location target, Workspace workspace, String name)
+      throws IOException {
+    ManagedTables.refuseAround(target, name, List.of());
+    Location existing = requireNonNull(workspace.folder().parent());
+    while (!existing.exists()) {
+      existing = requireNonNull(existing.parent());
+    }
+    if (!existing.isFolder()) {
+      throw new BadInputException(
+          "cannot write " + name + ": " + existing + " is a file; choose another path");
+    }
+    return existing;
+  }
+
+  /** Refuses what {@link #open} would, and writes nothing. */
+  public static void rehearse(String name) {
+    try {
+      Location target = Location.of(name).real();
+      Location existing = lastExistingFolder(target, Workspace.chooseFor(target), name);
+      if (existing.isLocal() && !Files.isWritable(existing.toPath())) {
+        throw new AccessDeniedException(existing.toString());
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException("cannot write " + name, e);
+    }
+  }
+
+  /**
+   * Whether a folder cannot be renamed, and so not swapped: it is a mount point, or its parent is
+   * read-only.
+   */
+  public static boolean isFixed(String name) {
+    try {
+      Location target = Location.of(name).real();
+      return Workspace.chooseFor(target).liesIn(target);
     } catch (IOException e) {
       throw new UncheckedIOException("cannot write " + name, e);
     }
@@ -161,7 +196,7 @@ public final class Staging implements AutoCloseable {
   }
 
   /**
-   * Makes staged files the content of a new folder.
+   * Makes staged files the content of a new folder, or of an empty one that {@link #isFixed}.
    *
    * @param idsByPath the staged file for each path below the folder
    */
@@ -172,6 +207,20 @@ public final class Staging implements AutoCloseable {
         return;
       }
       disk.syncAll(idsByPath.values().stream().map(workspace.staged()::resolve).toList());
+      if (workspace.liesIn(target)) {
+        publishOneByOne(idsByPath);
+        disk.syncAll(
+            idsByPath.keySet().stream()
+                .flatMap(
+                    path ->
+                        Stream.iterate(
+                            target.resolve(path).parent(),
+                            folder -> folder != null && folder.startsWith(target),
+                            Location::parent))
+                .distinct()
+                .toList());
+        return;
+      }
       Set<Location> folders = new HashSet<>();
       for (Map.Entry<String, String> file : idsByPath.entrySet()) {
         Location path = workspace.assembled().resolve(file.getKey());
@@ -191,7 +240,9 @@ public final class Staging implements AutoCloseable {
     }
   }
 
-  /** The best that an object store allows: the last file says that all are there. */
+  /**
+   * The best that an object store or a mount point allows: the last file says that all are there.
+   */
   private void publishOneByOne(Map<String, String> idsByPath) throws IOException {
     List<Location> begun = new ArrayList<>();
     try {
@@ -207,7 +258,10 @@ public final class Staging implements AutoCloseable {
       for (Location path : begun) {
         disk.delete(path);
         for (Location folder = path.parent();
-            folder != null && folder.startsWith(target) && disk.deleteIfEmpty(folder); ) {
+            folder != null
+                && folder.startsWith(target)
+                && !(folder.equals(target) && workspace.liesIn(target))
+                && disk.deleteIfEmpty(folder); ) {
           folder = folder.parent();
         }
       }
@@ -251,7 +305,7 @@ public final class Staging implements AutoCloseable {
       inheritPermissions(folder, old, idsByPath);
       checkNotInterrupted();
       if (workspace.liesInLockedDataset()) {
-        throw new IOException(LOCKED);
+        throw new LockedException();
       }
       Journal journal =
           new Journal(
@@ -275,8 +329,11 @@ public final class Staging implements AutoCloseable {
         disk.delete(file.location());
       }
       if (changed.isPresent()) {
-        throw new BadInputException(
-            Listing.join(Listing.join(name, folder.real().below(target)), changed.get())
+        String file = Listing.join(Listing.join(name, folder.real().below(target)), changed.get());
+        throw new BadFileException(
+            BadFileException.Kind.FILE_CHANGED,
+            file,
+            file
                 + " changed during the run or is open for writing, so its folder was left as it was; run again");
       }
     } catch (IOException e) {

@@ -7,6 +7,7 @@ import dev.divvy.error.BadInputException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
+import java.util.Objects;
 import java.util.UUID;
 
 /**
@@ -17,6 +18,8 @@ import java.util.UUID;
 record Workspace(Location folder) {
   /** A name may have 255 bytes, and a character up to four. */
   private static final int LONGEST_NAME = 60;
+
+  static final String INSIDE = ".divvy";
 
   static Workspace of(Location realTarget) throws IOException {
     Location dataset = realTarget;
@@ -32,13 +35,31 @@ record Workspace(Location folder) {
     }
     Location parent = dataset.parent();
     if (parent == null) {
-      return new Workspace(dataset.resolve(".divvy"));
+      return inside(dataset);
     }
     String name = dataset.name();
     if (name.length() > LONGEST_NAME) {
       name = UUID.nameUUIDFromBytes(name.getBytes(UTF_8)).toString();
     }
     return new Workspace(parent.resolve("." + name + ".divvy"));
+  }
+
+  /** Where there is no room beside a folder, a run stages inside it. */
+  static Workspace chooseFor(Location realTarget) throws IOException {
+    Workspace beside = of(realTarget);
+    return realTarget.isFolder()
+            && Objects.equals(beside.folder.parent(), realTarget.parent())
+            && !hasRoomBeside(realTarget)
+        ? inside(realTarget)
+        : beside;
+  }
+
+  private static Workspace inside(Location dataset) {
+    return new Workspace(dataset.resolve(INSIDE));
+  }
+
+  boolean liesIn(Location dataset) {
+    return dataset.equals(folder.parent());
   }
 
   /** A home folder or a mount point is no place to stage beside. */
@@ -109,9 +130,10 @@ record Workspace(Location folder) {
   /** Whether a run has locked a folder further up, and so may move this one away at any time. */
   boolean liesInLockedDataset() throws IOException {
     for (Location above = folder.parent(); above != null; above = above.parent()) {
-      Workspace outer = of(above);
-      if (!outer.equals(this) && Lock.isHeld(outer.lock())) {
-        return true;
+      for (Workspace outer : List.of(of(above), inside(above))) {
+        if (!outer.equals(this) && Lock.isHeld(outer.lock())) {
+          return true;
+        }
       }
     }
     return false;
@@ -122,6 +144,7 @@ record Workspace(Location folder) {
     Location real = input.real();
     for (Location dataset = real; dataset != null; dataset = dataset.parent()) {
       of(dataset).refuseIfUnfinished(name);
+      inside(dataset).refuseIfUnfinished(name);
     }
   }
 

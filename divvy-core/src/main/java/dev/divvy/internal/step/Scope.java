@@ -43,7 +43,10 @@ public final class Scope implements AutoCloseable {
   }
 
   <T extends @Nullable Object> RowIterator<T> rowsOf(Cursor<Block<T>> blocks) {
-    RowIterator<T> rows = own(new RowIterator<>(blocks));
+    RowIterator<T> rows =
+        own(
+            new RowIterator<>(
+                blocks.<Block<T>>flatMap(Block::load).peek(batch -> task.checkCancelled())));
     inputs.add(rows);
     return rows;
   }

@@ -36,11 +36,20 @@ import org.jspecify.annotations.Nullable;
 public final class TypeInference implements Serializable {
   public static final int MAX_FIELDS = 100_000;
 
+  /**
+   * So many values of a batch are still looked at once a column is text, to tell whether it nearly
+   * is not.
+   */
+  private static final int VALUES_OF_TEXT = 8;
+
   private static final List<Type> SPELLED_TYPES =
       List.of(Type.BOOLEAN, Type.DATE, Type.TIMESTAMP_NTZ, Type.TIMESTAMP);
 
   /** Numbers of any size stand as LONG here. */
   private final Set<Type.Simple> kinds = EnumSet.noneOf(Type.Simple.class);
+
+  /** In CSV, the first value of each kind. */
+  private final Map<Type.Simple, String> examples = new LinkedHashMap<>();
 
   private boolean isJson;
   private boolean allLongs = true;
@@ -101,10 +110,13 @@ public final class TypeInference implements Serializable {
         SPELLED_TYPES.stream().map(type -> new TextParser(Field.of("", type))).toList();
 
     int kind = 0;
-    for (int i = 0; i < texts.count && !kinds.contains(Type.Simple.STRING); i++) {
+    for (int i = 0;
+        i < texts.count && (i < VALUES_OF_TEXT || !kinds.contains(Type.Simple.STRING));
+        i++) {
       int from = texts.start(i);
       int to = texts.end(i);
       if (digits.scan(texts.data, from, to) && !digits.isNegativeZero()) {
+        note(Type.Simple.LONG, texts, i);
         addDigits(texts.data, from, to);
         continue;
       }
@@ -115,8 +127,28 @@ public final class TypeInference implements Serializable {
           tries++) {
         kind = (kind + 1) % parsers.size();
       }
-      kinds.add((Type.Simple) (tries < parsers.size() ? SPELLED_TYPES.get(kind) : Type.STRING));
+      note(
+          (Type.Simple) (tries < parsers.size() ? SPELLED_TYPES.get(kind) : Type.STRING), texts, i);
     }
+  }
+
+  private void note(Type.Simple kind, ValueList texts, int index) {
+    if (kinds.add(kind)) {
+      examples.put(kind, ValueText.shortened(new String(texts.copyOf(index), UTF_8)));
+    }
+  }
+
+  /** For each named column that would have a type but for some value, that value. */
+  public Map<String, String> keptAsText(List<Column> named) {
+    Map<String, String> culprits = new LinkedHashMap<>();
+    for (int i = 0; i < named.size(); i++) {
+      Map<Type.Simple, String> seen = member(Integer.toString(i)).examples;
+      String text = seen.get(Type.Simple.STRING);
+      if (seen.size() > 1 || (text != null && ValueText.resemblesNumberOrNull(text))) {
+        culprits.put(named.get(i).name(), text != null ? text : List.copyOf(seen.values()).get(1));
+      }
+    }
+    return culprits;
   }
 
   private static BigDecimal decimal(byte[] text, int from, int to) {
@@ -231,6 +263,7 @@ public final class TypeInference implements Serializable {
   /** Takes in what later rows showed. */
   public void merge(TypeInference later) {
     kinds.addAll(later.kinds);
+    later.examples.forEach(examples::putIfAbsent);
     isJson |= later.isJson;
     allLongs &= later.allLongs;
     allDoubles &= later.allDoubles;

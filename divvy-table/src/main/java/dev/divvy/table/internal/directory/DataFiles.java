@@ -2,6 +2,7 @@ package dev.divvy.table.internal.directory;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.divvy.error.BadFileException;
 import dev.divvy.error.BadInputException;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.io.Listing;
@@ -19,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,6 +57,7 @@ record DataFiles(List<InputFile> files, Suffix suffix, List<String> passedOver) 
       }
     }
     if (!isAlone) {
+      dropArrays(known);
       dropDocuments(known, unknown.stream().anyMatch(FileKinds::isNamedLikePart) ? declared : null);
     }
 
@@ -119,11 +122,41 @@ record DataFiles(List<InputFile> files, Suffix suffix, List<String> passedOver) 
       if (hasOtherFormat || FileKinds.isNamedLikeDocument(file)) {
         known.remove(file);
       } else if (!keys.isEmpty() && Collections.disjoint(keys, FirstLines.keys(file))) {
-        throw new BadInputException(
-            file.name()
-                + " is one JSON object with none of the keys of the records beside it; if it is a record, end its name in .jsonl, and if not, start its name with _");
+        throw stray(
+            file,
+            " is one JSON object with none of the keys of the records beside it; if it is a record, end its name in .jsonl, and if not, start its name with _");
       }
     }
+  }
+
+  /**
+   * An array may be rows, or a list of columns or of labels. Beside lines of records it is refused.
+   */
+  private static void dropArrays(Map<InputFile, FileFormat> known) {
+    List<InputFile> arrays =
+        known.keySet().stream()
+            .filter(
+                file ->
+                    !file.isStream()
+                        && isPlainJson(file)
+                        && FileKinds.mayBeDocument(file)
+                        && FileKinds.isArray(file))
+            .toList();
+    arrays.stream().filter(FileKinds::isNamedLikeDocument).forEach(known::remove);
+    InputFile doubtful = arrays.stream().filter(known::containsKey).findFirst().orElse(null);
+    if (doubtful != null
+        && known.keySet().stream()
+            .anyMatch(
+                file -> file.size() > 0 && !arrays.contains(file) && !FileKinds.isArray(file))) {
+      throw stray(
+          doubtful,
+          " is a JSON array, unlike the files beside it; if it holds rows, put a digit in its name, and if not, start its name with _");
+    }
+  }
+
+  private static BadFileException stray(InputFile file, String fault) {
+    return new BadFileException(
+        BadFileException.Kind.SCHEMA_MISMATCH, file.name(), file.name() + fault);
   }
 
   private static boolean isPlainJson(InputFile file) {
@@ -141,19 +174,26 @@ record DataFiles(List<InputFile> files, Suffix suffix, List<String> passedOver) 
     } else if (known.isEmpty()) {
       return Set.of();
     }
-    InputFile first = known.keySet().iterator().next();
-    FileFormat format = requireNonNull(known.get(first));
+    Map<FileFormat, Long> counts =
+        known.values().stream()
+            .collect(Collectors.groupingBy(own -> own, LinkedHashMap::new, Collectors.counting()));
+    FileFormat format = Collections.max(counts.entrySet(), Map.Entry.comparingByValue()).getKey();
+    InputFile first =
+        known.keySet().stream()
+            .filter(file -> format.equals(known.get(file)))
+            .findFirst()
+            .orElseThrow();
     known.forEach(
         (file, other) -> {
           if (!other.equals(format)) {
-            throw new BadInputException(
-                first.name()
+            throw stray(
+                file,
+                " is "
+                    + other
+                    + " and "
+                    + first.name()
                     + " is "
                     + format
-                    + " and "
-                    + file.name()
-                    + " is "
-                    + other
                     + "; read one format at a time, with ReadOptions.format or a glob");
           }
         });
@@ -161,9 +201,9 @@ record DataFiles(List<InputFile> files, Suffix suffix, List<String> passedOver) 
         known.keySet().stream().filter(file -> file.size() > 0).findFirst().orElse(first);
     for (InputFile file : unknown) {
       if (mayHoldRows(file, model, format)) {
-        throw new BadInputException(
-            file.name()
-                + " may hold rows, and has no suffix that names its format; "
+        throw stray(
+            file,
+            " may hold rows, and has no suffix that names its format; "
                 + (format.traits().storesTypes()
                     ? "it is not " + format + ", so"
                     : "give ReadOptions.format(" + format + ") to read it too, or")

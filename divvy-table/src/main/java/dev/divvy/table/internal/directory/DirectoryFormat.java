@@ -1,5 +1,6 @@
 package dev.divvy.table.internal.directory;
 
+import dev.divvy.error.BadFileException;
 import dev.divvy.error.BadInputException;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.io.Listing;
@@ -8,17 +9,25 @@ import dev.divvy.internal.io.OldOutput;
 import dev.divvy.table.internal.spi.DataFile;
 import dev.divvy.table.internal.spi.Destination;
 import dev.divvy.table.internal.spi.FileFormats;
+import dev.divvy.table.internal.spi.NoMatchException;
+import dev.divvy.table.internal.spi.PartitionFilter;
 import dev.divvy.table.internal.spi.PartitionSpec;
 import dev.divvy.table.internal.spi.PartitionValues;
 import dev.divvy.table.internal.spi.ReadSpec;
+import dev.divvy.table.internal.spi.Suffix;
 import dev.divvy.table.internal.spi.TableFormat;
 import dev.divvy.table.internal.spi.TableSource;
 import dev.divvy.table.internal.spi.Transaction;
 import dev.divvy.table.internal.spi.WriteSpec;
+import dev.divvy.table.internal.value.ColumnNames;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.ServiceLoader;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /** Takes any name for files and folders. A folder named {@code column=value} is a partition. */
 public final class DirectoryFormat implements TableFormat {
@@ -37,7 +46,37 @@ public final class DirectoryFormat implements TableFormat {
 
   @Override
   public TableSource open(List<String> names, ReadSpec options) {
-    Listing listing = Listing.of(names);
+    return sourceOf(list(names, options), names, options);
+  }
+
+  @Override
+  public TableSource openGoodPart(
+      String name, ReadSpec options, Consumer<BadFileException> leftOut) {
+    Listing listing = list(List.of(name), options);
+    while (true) {
+      try {
+        return sourceOf(listing, List.of(name), options);
+      } catch (BadFileException e) {
+        List<InputFile> all = listing.files();
+        List<String> folder =
+            all.stream()
+                .filter(file -> file.name().equals(e.path()))
+                .findAny()
+                .orElseThrow(() -> e)
+                .folders();
+        listing =
+            new Listing(
+                listing.roots(),
+                all.stream().filter(file -> !file.folders().equals(folder)).toList());
+        if (listing.files().stream().allMatch(file -> Suffix.of(file.name()).isEmpty())) {
+          throw e;
+        }
+        leftOut.accept(e);
+      }
+    }
+  }
+
+  private static TableSource sourceOf(Listing listing, List<String> names, ReadSpec options) {
     DataFiles data =
         DataFiles.of(
             listing,
@@ -60,6 +99,45 @@ public final class DirectoryFormat implements TableFormat {
             : PartitionSchemaFile.above(files.get(files.size() - 1).file().path()),
         listing,
         data.passedOver());
+  }
+
+  private static Listing list(List<String> names, ReadSpec options) {
+    PartitionFilter filter = options.where();
+    if (filter == null) {
+      return Listing.of(names);
+    }
+    Set<String> keys = new LinkedHashSet<>();
+    Predicate<List<String>> allowed =
+        folders -> {
+          PartitionValues found = PartitionValues.parse(folders);
+          keys.addAll(found.columns());
+          return filter.allows(found);
+        };
+    Listing entered = Listing.of(names, folder -> allowed.test(List.of(folder)));
+    List<InputFile> chosen =
+        entered.files().stream()
+            .filter(
+                file ->
+                    allowed.test(file.folders())
+                        && filter
+                            .missingFrom(PartitionValues.parse(file.folders()).columns())
+                            .isEmpty())
+            .toList();
+    List<String> unknown = filter.missingFrom(List.copyOf(keys));
+    // The keys below a folder that was not entered are unknown.
+    if (!unknown.isEmpty()
+        && (!entered.files().isEmpty() || unknown.size() == filter.conditions().size())) {
+      throw new BadInputException(
+          "ReadOptions.where chooses partition folders, and none is named for '"
+              + unknown.get(0)
+              + "'; "
+              + (keys.isEmpty()
+                  ? "there are none below the input"
+                  : "the keys are " + ColumnNames.list(List.copyOf(keys))));
+    } else if (chosen.isEmpty()) {
+      throw new NoMatchException(String.join(", ", names), filter);
+    }
+    return new Listing(entered.roots(), chosen);
   }
 
   @Override

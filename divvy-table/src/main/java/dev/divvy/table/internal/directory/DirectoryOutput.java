@@ -39,6 +39,9 @@ final class DirectoryOutput implements Transaction {
   private final Overwrite overwrite;
   private final Set<String> shares;
 
+  /** Whether the output is a folder that cannot be swapped. */
+  private boolean isFixed;
+
   /** Null in a dry run, and for standard output. */
   private final @Nullable Staging staging;
 
@@ -59,6 +62,10 @@ final class DirectoryOutput implements Transaction {
       OldOutput.requireReplaceable(name);
     }
     inputs.forEach(listing -> OldOutput.refuseOverlap(name, listing));
+    if (options.dryRun()) {
+      Staging.rehearse(name);
+    }
+    this.isFixed = !isOneFile && Staging.isFixed(name);
     this.staging = options.dryRun() ? null : Staging.open(name);
     try {
       examineOld();
@@ -79,7 +86,9 @@ final class DirectoryOutput implements Transaction {
 
   @Override
   public boolean replacesData() {
-    return !name.equals(InputFile.STANDARD) && path().exists();
+    return !name.equals(InputFile.STANDARD)
+        && path().exists()
+        && (isOneFile || !OldOutput.isEmpty(path(), name));
   }
 
   private void examineOld() {
@@ -89,6 +98,10 @@ final class DirectoryOutput implements Transaction {
       throw new BadInputException(
           name
               + " already exists; replace it with TableWriter.overwrite, or choose another output");
+    } else if (isFixed) {
+      throw new BadInputException(
+          name
+              + " is a mount point, or lies in a read-only folder, so its files cannot be replaced in one step; write to a folder inside it, or empty it first");
     } else if (isOneFile ? !path().isFile() : !path().isFolder()) {
       throw new BadInputException(
           name
@@ -232,7 +245,7 @@ final class DirectoryOutput implements Transaction {
                 sink -> sink.append(PartitionSchemaFile.toBytes(change.partitioning()))));
       }
       files.put(Names.SUCCESS, NewFile.write(outputs(), sink -> {}));
-      if (exists) {
+      if (exists || (path().exists() && path().io().isAtomic() && !isFixed)) {
         staging.commitSwap(path(), oldFiles, NewFile.stagedIds(files));
       } else {
         staging.commitFolder(NewFile.stagedIds(files));

@@ -57,6 +57,9 @@ final class DirectoryRewrite implements Transaction {
   DirectoryRewrite(String name, boolean dryRun) {
     this.name = name;
     this.root = Location.of(name).real();
+    if (dryRun) {
+      Staging.rehearse(name);
+    }
     this.staging = dryRun ? null : Staging.open(name);
     this.summaries = new SummaryFiles(root, staging);
   }
@@ -76,6 +79,11 @@ final class DirectoryRewrite implements Transaction {
     if (!root.isFolder()) {
       throw new BadInputException(
           "InPlace.rebalance takes folders by name; let the shell expand " + name);
+    }
+    if (Staging.isFixed(name) && files.stream().anyMatch(data -> data.file().folders().isEmpty())) {
+      throw new BadInputException(
+          name
+              + " is a mount point, or lies in a read-only folder, so the files at its top cannot be replaced in one step; mount the folder above it, or move the files into a subfolder");
     }
     List<InputFile> all = files.stream().map(DataFile::file).toList();
     Set<InputFile> written = OpenFiles.among(all);

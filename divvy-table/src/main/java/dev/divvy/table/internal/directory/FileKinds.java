@@ -68,6 +68,10 @@ final class FileKinds {
     return DOCUMENT.matcher(file.fileName()).matches();
   }
 
+  static boolean isArray(InputFile file) {
+    return FirstLines.of(file, 1).stream().anyMatch(line -> line.stripLeading().startsWith("["));
+  }
+
   /** Whether all of a file is one JSON object, on one line or on several. */
   static boolean isOneObject(InputFile file) {
     List<String> lines = FirstLines.of(file, 2);

@@ -8,6 +8,7 @@ import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.plan.Action;
 import dev.divvy.internal.plan.Job;
 import dev.divvy.internal.plan.Origin;
+import dev.divvy.report.Failure;
 import dev.divvy.report.Finding;
 import dev.divvy.report.Lookup;
 import dev.divvy.table.internal.compute.KeyExpression;
@@ -21,6 +22,7 @@ import dev.divvy.table.internal.spi.FormatReader;
 import dev.divvy.table.internal.spi.SortColumn;
 import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.type.Column;
+import dev.divvy.table.type.SchemaFiles;
 import dev.divvy.table.type.Structure;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -42,7 +44,11 @@ public final class Inspector {
 
   /** What was found, and the heaviest keys, heaviest first. */
   public record Result(
-      InputReport input, List<Census.Key> heaviestKeys, Optional<Structure> structure) {}
+      InputReport input,
+      List<Census.Key> heaviestKeys,
+      Optional<Structure> structure,
+      List<SchemaFiles> schemas,
+      List<Failure> failures) {}
 
   private Inspector() {}
 
@@ -74,7 +80,9 @@ public final class Inspector {
       return new Result(
           scan == null ? input : withLayout(input, table, key.keys(), census, job),
           census.heaviest(),
-          structure);
+          structure,
+          List.of(),
+          List.of());
     }
   }
 

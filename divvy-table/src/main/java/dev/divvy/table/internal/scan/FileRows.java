@@ -26,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.UnaryOperator;
 
 /** The rows of an input's files, each by itself and with only the columns that it holds. */
 public final class FileRows implements Serializable {
@@ -33,6 +34,7 @@ public final class FileRows implements Serializable {
   record FileRead(String name, long rows) implements Serializable {}
 
   private static final int SURVEY_TASKS = 64;
+  private static final int MAX_EXPLAINED = 5;
   private static final long SAMPLE_BYTES = 256 << 10;
 
   private final transient Runner runner;
@@ -58,21 +60,49 @@ public final class FileRows implements Serializable {
   }
 
   Cursor<Block<RowRef>> read(int index, Task task) {
+    return read(index, task, blocks -> blocks);
+  }
+
+  /** Counts only the rows that pass a screen. */
+  Cursor<Block<RowRef>> read(int index, Task task, UnaryOperator<Cursor<Block<RowRef>>> screen) {
     List<Block<RowRef>> kept = spooled.get(index);
     Cursor<Block<RowRef>> blocks = kept != null ? Cursor.over(kept) : reader.read(index, task);
     long[] rows = {0};
-    return blocks
+    return screen
+        .apply(blocks)
         .peek(block -> rows[0] += block.rows())
         .onEnd(() -> task.note(index, new FileRead(files.get(index).name(), rows[0])));
   }
 
   /** Reads every row for its types. Takes the columns as {@link TypeInference#add} does. */
   TypeInference infer(List<Column> named) {
-    return survey(
-        (partition, blocks, task) ->
-            merged(
-                task.mapAhead(
-                    Morsel.gather(blocks, 1, Morsel.MAX_BYTES), chunk -> infer(chunk, named))));
+    return explained(
+        named,
+        survey(
+            (partition, blocks, task) ->
+                merged(
+                    task.mapAhead(
+                        Morsel.gather(blocks, 1, Morsel.MAX_BYTES),
+                        chunk -> infer(chunk, named)))));
+  }
+
+  private TypeInference explained(List<Column> named, TypeInference types) {
+    List<String> causes =
+        types.keptAsText(named).entrySet().stream()
+            .limit(MAX_EXPLAINED)
+            .map(
+                column ->
+                    "'" + column.getKey() + "' stays text because of '" + column.getValue() + "'")
+            .toList();
+    surveyFindings.removeIf(found -> found.kind() == Finding.Kind.KEPT_AS_TEXT);
+    if (!causes.isEmpty()) {
+      surveyFindings.add(
+          new Finding(
+              Finding.Kind.KEPT_AS_TEXT,
+              String.join(", ", causes)
+                  + "; name a mark for nulls with ReadOptions.nullText, or a type with ReadOptions.schema"));
+    }
+    return types;
   }
 
   /** The same for only the first rows. */
@@ -83,14 +113,17 @@ public final class FileRows implements Serializable {
             1,
             (partition, task) -> Cursor.range(files.size()).flatMap(index -> read(index, task)));
     try (Job job = runner.startJob("guess the columns").withoutAdvice()) {
-      return job.run(
-              "guess the columns",
-              all,
-              (partition, blocks, task) -> {
-                Morsel<RowRef> first = Morsel.gather(blocks, Long.MAX_VALUE, SAMPLE_BYTES).next();
-                return first == null ? new TypeInference() : infer(first, named);
-              })
-          .get(0);
+      return explained(
+          named,
+          job.run(
+                  "guess the columns",
+                  all,
+                  (partition, blocks, task) -> {
+                    Morsel<RowRef> first =
+                        Morsel.gather(blocks, Long.MAX_VALUE, SAMPLE_BYTES).next();
+                    return first == null ? new TypeInference() : infer(first, named);
+                  })
+              .get(0));
     }
   }
 

@@ -96,6 +96,18 @@ public record InputReport(
     }
   }
 
+  /** Those of several sets of files as one. */
+  public static InputReport join(
+      String format, List<InputReport> parts, List<String> passedOver, List<Finding> findings) {
+    return new InputReport(
+        format,
+        parts.stream().flatMap(part -> part.files.stream()).toList(),
+        parts.isEmpty() ? List.of() : parts.get(0).header,
+        passedOver,
+        Finding.firstOfEachKind(findings),
+        Lookup.join(parts.stream().flatMap(part -> part.lookups.stream()).toList()));
+  }
+
   public long rows() {
     return files.stream().mapToLong(FileSummary::rows).sum();
   }

@@ -12,8 +12,10 @@ import dev.divvy.internal.plan.Step;
 import dev.divvy.table.internal.sort.ExternalSort;
 import dev.divvy.table.internal.sort.Order;
 import dev.divvy.table.internal.sort.Ordering;
+import dev.divvy.table.internal.spi.FormatReader;
 import dev.divvy.table.internal.spi.ReadSpec;
 import dev.divvy.table.internal.spi.TableSource;
+import dev.divvy.table.internal.vector.Projection;
 import dev.divvy.table.internal.vector.RowRef;
 import dev.divvy.table.type.Column;
 import java.time.ZoneId;
@@ -54,9 +56,28 @@ public record Relation(
         scan.plan(Origin.of("read"), splitSize),
         null,
         null,
-        scan.columns(),
+        scan.allColumns(),
         List.of(scan),
-        true);
+        options.sourceColumn() == null);
+  }
+
+  /** The same rows with other columns. */
+  public Relation project(Origin origin, Projection projection) {
+    return projection.keepsAll(columns.all().size())
+        ? this
+        : new Relation(
+            divvy,
+            projected(origin, projection),
+            null,
+            null,
+            Columns.of(projection.columns()),
+            scans,
+            false);
+  }
+
+  public Plan<RowRef> projected(Origin origin, Projection projection) {
+    return plan()
+        .then(Step.pure(origin, (partition, blocks, task) -> projection.apply(blocks, task)));
   }
 
   public Runner runner() {
@@ -124,6 +145,30 @@ public record Relation(
                     Columns.of(guess.columns()),
                     scans,
                     true));
+  }
+
+  /**
+   * The same rows in the parts that no file can mix, if they are one table all the same. Otherwise
+   * just these.
+   */
+  public List<Relation> storedApart() {
+    TableScan scan = isAsRead && order == null ? scans.get(0) : null;
+    FormatReader.Apart apart =
+        scan == null
+            ? null
+            : scan.reader().filesToKeepApart().filter(FormatReader.Apart::isOneTable).orElse(null);
+    return scan == null || apart == null
+        ? List.of(this)
+        : apart.sets().stream()
+            .map(
+                files ->
+                    scan(
+                        divvy,
+                        scan.source().where(Set.copyOf(files)::contains),
+                        scan.options(),
+                        Long.MAX_VALUE))
+            .map(part -> verb == null ? part : part.then(verb))
+            .toList();
   }
 
   /** Null unless there is exactly one. */

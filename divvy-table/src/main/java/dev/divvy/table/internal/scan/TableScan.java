@@ -14,7 +14,6 @@ import dev.divvy.internal.plan.Runner;
 import dev.divvy.internal.plan.Task;
 import dev.divvy.internal.text.Amounts;
 import dev.divvy.internal.verb.Verbs;
-import dev.divvy.table.internal.compute.Cast;
 import dev.divvy.table.internal.compute.TypeInference;
 import dev.divvy.table.internal.spi.DataFile;
 import dev.divvy.table.internal.spi.Declaration;
@@ -42,6 +41,7 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -65,10 +65,12 @@ public final class TableScan implements Serializable {
   private final transient TableSource source;
   private final List<InputFile> files;
   private final Suffix suffix;
+  private final transient ReadSpec options;
 
   /** The types that the user gave. */
   private final List<Column> declared;
 
+  private final @Nullable Column sourceColumn;
   private final @Nullable Rejects rejects;
   private final PartitionColumns keys;
   private final FormatReader reader;
@@ -84,6 +86,9 @@ public final class TableScan implements Serializable {
     this.source = source;
     this.files = source.files().stream().map(DataFile::file).toList();
     this.suffix = source.suffix();
+    this.options = options;
+    this.sourceColumn =
+        options.sourceColumn() == null ? null : new Column(options.sourceColumn(), Type.STRING);
     this.declared = Objects.requireNonNullElse(options.schema(), List.of());
     if (!runner.runsHere()
         && (options.rejects() != null || files.stream().anyMatch(InputFile::isStream))) {
@@ -106,8 +111,8 @@ public final class TableScan implements Serializable {
         && declared.stream()
             .anyMatch(
                 column ->
-                    ColumnNames.indexOf(ColumnNames.of(reader.knownColumns()), column.name())
-                        >= 0)) {
+                    ColumnNames.indexOf(ColumnNames.of(reader.knownColumns()), column.name()) >= 0
+                        && !reader.knownColumns().contains(column))) {
       throw new BadInputException(
           "the format "
               + format()
@@ -158,6 +163,10 @@ public final class TableScan implements Serializable {
       }
     }
     return typed;
+  }
+
+  public ReadSpec options() {
+    return options;
   }
 
   public TableSource source() {
@@ -221,18 +230,18 @@ public final class TableScan implements Serializable {
       InputFile file = files().get(i);
       if (file.size() > splitSize && Suffix.compressionOf(file.name()) == Compression.NONE) {
         if (from < i) {
-          parts.add(source(from, i, this::readWithKeys));
+          parts.add(source(from, i, this::readAll));
         }
         parts.add(
             split(
-                source(i, i + 1, this::readWithKeys),
+                source(i, i + 1, this::readAll),
                 Layout.checkCount((file.size() - 1) / splitSize + 1),
                 origin));
         from = i + 1;
       }
     }
     if (from < files().size()) {
-      parts.add(source(from, files().size(), this::readWithKeys));
+      parts.add(source(from, files().size(), this::readAll));
     }
     return parts.size() == 1 ? parts.get(0) : new Plan.Union<>(parts);
   }
@@ -284,21 +293,51 @@ public final class TableScan implements Serializable {
   }
 
   private Cursor<Block<RowRef>> readOwn(int index, Task task) {
-    Cursor<Block<RowRef>> blocks = rows.read(index, task);
     return declared.isEmpty() || format().traits().storesTypes()
-        ? blocks
-        : task.mapAhead(blocks, this::checkTypes);
+        ? rows.read(index, task)
+        : rows.read(
+            index,
+            task,
+            blocks -> new TypeScreen(typedColumns(), rejects).apply(index, blocks, task));
   }
 
-  private Block<RowRef> checkTypes(Block<RowRef> block) {
+  private Projection typedColumns() {
     List<Column> own = ownColumns.all();
     int[] typed =
         ColumnNames.of(declared).stream()
             .mapToInt(name -> ColumnNames.indexOf(ColumnNames.of(own), name))
             .filter(i -> i >= 0 && own.get(i).type() != Type.STRING)
             .toArray();
-    Projection.keeping(own, typed).decode(block).drain(Cast::check);
-    return block;
+    return Projection.keeping(own, typed);
+  }
+
+  private Cursor<Block<RowRef>> readAll(int index, Task task) {
+    Cursor<Block<RowRef>> blocks = readWithKeys(index, task);
+    if (sourceColumn == null) {
+      return blocks;
+    }
+    List<Projection.Pick> picks = new ArrayList<>(Projection.all(columns.all()).picks());
+    picks.add(
+        new Projection.Pick(
+            sourceColumn,
+            -1,
+            sourceColumn.name(),
+            Listing.join(
+                String.join("/", files.get(index).folders()), files.get(index).fileName())));
+    return new Projection(picks).apply(blocks, task);
+  }
+
+  /** With the one that names each row's file, if that was asked for. */
+  Columns allColumns() {
+    if (sourceColumn == null) {
+      return columns;
+    } else if (ColumnNames.indexOf(ColumnNames.of(columns.all()), sourceColumn.name()) >= 0) {
+      throw new BadInputException(
+          "there is a column '"
+              + sourceColumn.name()
+              + "' already; give ReadOptions.sourceColumn another name");
+    }
+    return Columns.of(Stream.concat(columns.all().stream(), Stream.of(sourceColumn)).toList());
   }
 
   private Cursor<Block<RowRef>> readWithKeys(int index, Task task) {

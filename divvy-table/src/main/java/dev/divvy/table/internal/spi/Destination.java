@@ -67,9 +67,10 @@ public record Destination(String name, Kind kind, Suffix suffix) {
         named != null
             ? named.format()
             : asked != null ? asked : input != null ? input.format() : FileFormats.usual();
-    if (!format.traits().isDelimited() && (options.excel() || options.delimiter() != null)) {
+    if (!format.traits().isDelimited()
+        && (options.excel() || options.delimiter() != null || options.escape() != null)) {
       throw new BadInputException(
-          "TableWriter.excel and TableWriter.delimiter are for CSV, and the output is "
+          "TableWriter.excel, TableWriter.delimiter and TableWriter.escape are for CSV, and the output is "
               + format
               + "; leave them out");
     }

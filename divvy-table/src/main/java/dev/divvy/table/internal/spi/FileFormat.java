@@ -1,5 +1,6 @@
 package dev.divvy.table.internal.spi;
 
+import dev.divvy.error.BadInputException;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.plan.Runner;
 import dev.divvy.table.internal.vector.ColumnBatch;
@@ -10,6 +11,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.ServiceLoader;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -83,6 +85,17 @@ public abstract class FileFormat implements Serializable {
   public abstract FormatReader reader(ReadRequest request);
 
   public abstract FormatWriter writer(WriteRequest request);
+
+  /**
+   * Sorts files into the sets that can each be read as one table, by their tops or their footers
+   * alone.
+   *
+   * @param damaged is told of each file that is in none
+   */
+  public List<List<InputFile>> bySchema(
+      ReadRequest request, BiConsumer<InputFile, BadInputException> damaged) {
+    return List.of(request.files());
+  }
 
   /** Whether a file's first bytes prove that it has this format. */
   public boolean hasSignature(InputFile file) {

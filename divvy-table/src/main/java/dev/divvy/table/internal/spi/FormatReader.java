@@ -36,8 +36,9 @@ public interface FormatReader extends Serializable {
    * Sets of files that must not share an output file, since a column means something else in each.
    *
    * @param reason names one such column
+   * @param isOneTable whether readers take the files of all sets for one table all the same
    */
-  record Apart(List<List<InputFile>> sets, String reason) {}
+  record Apart(List<List<InputFile>> sets, String reason, boolean isOneTable) {}
 
   default Optional<Apart> filesToKeepApart() {
     return Optional.empty();

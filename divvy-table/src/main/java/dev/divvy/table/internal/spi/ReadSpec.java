@@ -1,5 +1,7 @@
 package dev.divvy.table.internal.spi;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.divvy.table.type.Column;
 import java.io.Serializable;
 import java.nio.charset.Charset;
@@ -19,8 +21,17 @@ public record ReadSpec(
     @Nullable Integer skipLines,
     @Nullable Character escape,
     @Nullable Boolean quoting,
-    Charset encoding,
+    @Nullable String nullText,
+    boolean backslashes,
+    int skipFooter,
+    @Nullable Charset statedEncoding,
+    @Nullable PartitionFilter where,
+    @Nullable String sourceColumn,
     @Nullable String rejects,
     @Nullable List<Column> schema,
     boolean inferTypes)
-    implements Serializable {}
+    implements Serializable {
+  public Charset encoding() {
+    return statedEncoding == null ? UTF_8 : statedEncoding;
+  }
+}

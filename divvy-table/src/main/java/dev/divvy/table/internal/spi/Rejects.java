@@ -41,7 +41,12 @@ public final class Rejects {
 
   /** Starts afresh for a file, so that reading it twice sets nothing aside twice. */
   public OfFile of(int index) {
-    return new OfFile(index);
+    return new OfFile(2 * index);
+  }
+
+  /** The same, for the records of that file whose values are bad. They come after its others. */
+  public OfFile ofValues(int index) {
+    return new OfFile(2 * index + 1);
   }
 
   /** What to report, if anything was set aside. */

@@ -1,9 +1,11 @@
 package dev.divvy.table.internal.spi;
 
+import dev.divvy.error.BadFileException;
 import dev.divvy.internal.io.Listing;
 import java.util.Comparator;
 import java.util.List;
 import java.util.ServiceLoader;
+import java.util.function.Consumer;
 
 /**
  * Knows which files make up a table, and how to change that all at once. It is found by {@link
@@ -28,6 +30,12 @@ public interface TableFormat {
 
   /** Takes several names as one table, in their order. */
   TableSource open(List<String> names, ReadSpec options);
+
+  /** The same for one name, without each partition that has a file which is not the table's. */
+  default TableSource openGoodPart(
+      String name, ReadSpec options, Consumer<BadFileException> leftOut) {
+    return open(List.of(name), options);
+  }
 
   /**
    * Starts a write of all of a table, and refuses at once what could not be committed at the end.

@@ -1,8 +1,13 @@
 package dev.divvy.table.internal.spi;
 
+import dev.divvy.error.BadInputException;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.io.Listing;
+import dev.divvy.internal.plan.Runner;
 import java.util.List;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.Predicate;
 
 /**
  * The files that hold a table's rows at one moment.
@@ -26,5 +31,29 @@ public record TableSource(
         PartitionSpec.NONE,
         new Listing(List.of(), bare),
         List.of());
+  }
+
+  /** The same table, with only the files that pass a test. */
+  public TableSource where(Predicate<InputFile> wanted) {
+    return new TableSource(
+        suffix,
+        files.stream().filter(data -> wanted.test(data.file())).toList(),
+        partitioning,
+        listing,
+        passedOver);
+  }
+
+  /** As {@link FileFormat#bySchema}. */
+  public List<TableSource> bySchema(
+      ReadSpec options, Runner runner, BiConsumer<InputFile, BadInputException> damaged) {
+    return suffix
+        .format()
+        .bySchema(
+            new FileFormat.ReadRequest(
+                files.stream().map(DataFile::file).toList(), options, null, List.of(), runner),
+            damaged)
+        .stream()
+        .map(set -> where(Set.copyOf(set)::contains))
+        .toList();
   }
 }

@@ -1,5 +1,7 @@
 package dev.divvy.table.internal.spi;
 
+import dev.divvy.internal.io.InputFile;
+import dev.divvy.internal.io.Location;
 import dev.divvy.internal.io.StagingArea;
 import dev.divvy.report.Finding;
 import java.util.List;
@@ -18,7 +20,12 @@ public interface Transaction extends AutoCloseable {
       List<DataFile> removed,
       Map<Placement, List<NewFile>> added,
       PartitionSpec partitioning,
-      Suffix suffix) {}
+      Suffix suffix) {
+    /** All new ones, in their order. */
+    public List<NewFile> files() {
+      return added.values().stream().flatMap(List::stream).toList();
+    }
+  }
 
   /** Where new files are started. It is null in a dry run, and for standard output. */
   @Nullable StagingArea outputs();
@@ -49,6 +56,13 @@ public interface Transaction extends AutoCloseable {
    * In a dry run it only does the latter.
    */
   List<String> commit(Change change);
+
+  /** A file that a commit has just put in the place of another, by the name that it returned. */
+  default DataFile added(String name, DataFile replaced) {
+    Location path =
+        replaced.file().path().resolveSibling(name.substring(name.lastIndexOf('/') + 1));
+    return new DataFile(InputFile.at(path, name), replaced.partition());
+  }
 
   /** What the user should know of the commits so far. */
   default List<Finding> findings() {

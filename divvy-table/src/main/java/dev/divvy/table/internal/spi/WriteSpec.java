@@ -18,6 +18,7 @@ public record WriteSpec(
     Overwrite overwrite,
     @Nullable Compression compression,
     @Nullable Character delimiter,
+    @Nullable Character escape,
     @Nullable Boolean header,
     boolean excel,
     List<String> partitionBy,
@@ -35,6 +36,7 @@ public record WriteSpec(
     return new WriteSpec(
         Overwrite.NEVER,
         compression,
+        null,
         null,
         null,
         false,

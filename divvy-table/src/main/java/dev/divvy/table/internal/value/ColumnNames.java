@@ -31,7 +31,10 @@ public final class ColumnNames {
     int index = indexOf(names, name);
     if (index < 0) {
       throw new BadInputException(
-          "there is no column '" + name + "'; the columns are " + list(names));
+          "there is no column '"
+              + name
+              + "'; "
+              + (names.isEmpty() ? "the input is empty" : "the columns are " + list(names)));
     }
     return index;
   }

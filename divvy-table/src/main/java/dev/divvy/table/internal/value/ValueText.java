@@ -20,9 +20,12 @@ import java.time.temporal.Temporal;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.UUID;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -30,8 +33,17 @@ import org.jspecify.annotations.Nullable;
 /** Values as text and back, for CSV fields and the names of key folders. */
 public final class ValueText {
   private static final Pattern FLOATING =
-      Pattern.compile("[+-]?((\\d+\\.?\\d*|\\.\\d+)([eE][+-]?\\d+)?|NaN|Infinity)");
+      Pattern.compile("[+-]?((\\d+\\.?\\d*|\\.\\d+)([eE][+-]?\\d+)?)");
 
+  /** As databases print them. */
+  private static final Map<String, Boolean> TRUTHS =
+      Map.of(
+          "true", true, "false", false, "t", true, "f", false, "1", true, "0", false, "yes", true,
+          "no", false, "y", true, "n", false);
+
+  private static final Pattern NOT_FINITE = Pattern.compile("(?i)([+-]?)(inf|infinity|nan)");
+  private static final Pattern SPACE_BEFORE_ZONE = Pattern.compile(" ?(?:UTC|GMT)$| (?=[+-]\\d)");
+  private static final Pattern OFFSET_WITHOUT_COLON = Pattern.compile("([+-]\\d\\d)(\\d\\d)$");
   private static final Pattern WHOLE = Pattern.compile("[+-]?\\d+");
 
   /** Parsing takes time that grows with the square of the digits. */
@@ -140,7 +152,12 @@ public final class ValueText {
 
   private static @Nullable Object parseSimple(String text, Type.Simple type) {
     String bare = text.strip();
-    if (bare.endsWith("infinity") && type != Type.STRING) {
+    Matcher special = type == Type.FLOAT || type == Type.DOUBLE ? NOT_FINITE.matcher(bare) : null;
+    if (special != null && special.matches()) {
+      String java =
+          special.group(2).equalsIgnoreCase("nan") ? "NaN" : special.group(1) + "Infinity";
+      return type == Type.FLOAT ? (Object) Float.valueOf(java) : Double.valueOf(java);
+    } else if (bare.endsWith("infinity") && type != Type.STRING) {
       return INFINITIES.keySet().stream()
           .filter(
               value ->
@@ -154,22 +171,29 @@ public final class ValueText {
     }
     return switch (type) {
       case STRING -> text;
-      case BOOLEAN ->
-          (bare.equalsIgnoreCase("true") || bare.equalsIgnoreCase("false"))
-              ? Boolean.valueOf(bare)
-              : null;
+      case BOOLEAN -> TRUTHS.get(bare.toLowerCase(Locale.ROOT));
       case INT -> Integer.valueOf(bare);
       case LONG -> Long.valueOf(bare);
       case FLOAT -> FLOATING.matcher(bare).matches() ? finite(Float.valueOf(bare), bare) : null;
       case DOUBLE -> FLOATING.matcher(bare).matches() ? finite(Double.valueOf(bare), bare) : null;
       case DATE -> LocalDate.parse(bare);
       case TIME -> LocalTime.parse(bare);
-      case TIMESTAMP -> OffsetDateTime.parse(bare.replace(' ', 'T')).toInstant();
+      case TIMESTAMP -> OffsetDateTime.parse(withIsoZone(bare).replace(' ', 'T')).toInstant();
       case TIMESTAMP_NTZ -> LocalDateTime.parse(bare.replace(' ', 'T'));
-      case BINARY -> Base64.getDecoder().decode(bare);
+      case BINARY ->
+          bare.startsWith("\\x")
+              ? HexFormat.of().parseHex(bare.substring(2))
+              : Base64.getDecoder().decode(bare);
       case UUID -> UUID.fromString(bare);
       case JSON -> JsonValues.parse(text);
     };
+  }
+
+  /** BigQuery ends a timestamp in {@code UTC}, and SQL Server puts a space before its offset. */
+  private static String withIsoZone(String text) {
+    String joined =
+        SPACE_BEFORE_ZONE.matcher(text).replaceFirst(zone -> zone.group().isBlank() ? "" : "Z");
+    return OFFSET_WITHOUT_COLON.matcher(joined).replaceFirst("$1:$2");
   }
 
   /** A fraction is rounded, as its type implies. A whole number may be an id, and never is. */
@@ -185,7 +209,7 @@ public final class ValueText {
           : null;
     }
 
-    return Double.isInfinite(number.doubleValue()) && !text.endsWith("Infinity") ? null : number;
+    return Double.isInfinite(number.doubleValue()) ? null : number;
   }
 
   /** The text of each value. A null stays a null. */

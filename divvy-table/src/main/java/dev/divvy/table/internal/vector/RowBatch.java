@@ -29,6 +29,11 @@ public interface RowBatch extends Batch<RowRef>, Projection.Projectable {
     return null;
   }
 
+  /** The bytes of a record with its line end, or null unless rows are records of text. */
+  default byte @Nullable [] line(int row) {
+    return null;
+  }
+
   /** Null unless each row is one JSON value. */
   default @Nullable JsonRecords asJson() {
     return null;

@@ -14,6 +14,7 @@ import dev.divvy.internal.plan.Origin;
 import dev.divvy.internal.plan.Plan;
 import dev.divvy.internal.plan.Step;
 import dev.divvy.internal.text.Amounts;
+import dev.divvy.report.Finding;
 import dev.divvy.table.internal.compute.Hash;
 import dev.divvy.table.internal.scan.Relation;
 import dev.divvy.table.internal.scan.TableScan;
@@ -25,6 +26,7 @@ import dev.divvy.table.internal.vector.RowRef;
 import dev.divvy.table.type.Column;
 import dev.divvy.table.type.Type;
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Comparator;
@@ -50,7 +52,13 @@ public final class Comparer {
 
   /** As {@code Comparison} describes it. */
   public record Result(
-      long rowsOfA, long rowsOfB, long onlyInA, long onlyInB, Optional<String> difference) {}
+      long rowsOfA,
+      long rowsOfB,
+      long onlyInA,
+      long onlyInB,
+      Optional<String> difference,
+      List<String> columns,
+      List<Finding> findings) {}
 
   /** A row as it is compared: its text and, if order counts, its number from 1. */
   private record Line(long number, String text) {
@@ -108,6 +116,8 @@ public final class Comparer {
   private final boolean ordered;
   private final Divvy divvy;
   private final Origin origin = Origin.of("verify");
+  private final List<Finding> findings = new ArrayList<>();
+  private List<String> names = List.of();
 
   public Comparer(Relation a, Relation b, boolean ordered) {
     this.a = a;
@@ -117,9 +127,9 @@ public final class Comparer {
   }
 
   public Result run() {
-    OptionalLong same = ordered ? OptionalLong.empty() : SameRecords.count(a, b);
+    OptionalLong same = ordered ? OptionalLong.empty() : SameRecords.count(a, b, findings);
     if (same.isPresent()) {
-      return new Result(same.getAsLong(), same.getAsLong(), 0, 0, Optional.empty());
+      return same(same.getAsLong());
     }
     Stream.of(a, b)
         .flatMap(table -> table.scans().stream())
@@ -136,7 +146,7 @@ public final class Comparer {
               "B has other columns than A: "
                   + ColumnNames.difference(ColumnNames.of(ofB), ColumnNames.of(ofA)));
       boolean nothing = all.rowsOfA() + all.rowsOfB() == 0 && (ofA.isEmpty() || ofB.isEmpty());
-      return nothing ? new Result(0, 0, 0, 0, Optional.empty()) : all;
+      return nothing ? same(0) : all;
     }
     Optional<String> meanings =
         a.scans().size() == 1 && b.scans().size() == 1
@@ -145,6 +155,7 @@ public final class Comparer {
     if (meanings.isPresent()) {
       return unlike(meanings.get());
     }
+    names = ColumnNames.of(ofA);
     boolean asSpelled = isDelimited(a) || isDelimited(b);
     List<Type> readAs =
         IntStream.range(0, ofA.size())
@@ -194,14 +205,29 @@ public final class Comparer {
   private Result unlike(String difference) {
     long rowsOfA = a.rows().count();
     long rowsOfB = b.rows().count();
-    return new Result(rowsOfA, rowsOfB, rowsOfA, rowsOfB, Optional.of(difference));
+    return new Result(
+        rowsOfA, rowsOfB, rowsOfA, rowsOfB, Optional.of(difference), List.of(), List.of());
+  }
+
+  private Result same(long rows) {
+    return new Result(rows, rows, 0, 0, Optional.empty(), List.of(), findings());
+  }
+
+  /** Advice on the sizes of files or tasks would say nothing of what was asked. */
+  private List<Finding> findings() {
+    Stream.of(a, b)
+        .flatMap(table -> table.scans().stream())
+        .flatMap(scan -> scan.rejects().stream())
+        .forEach(rejects -> rejects.finding(false).ifPresent(findings::add));
+    return Finding.firstOfEachKind(
+        findings.stream().filter(found -> found.remedy() == null).toList());
   }
 
   /** A row that has only moved still has its match, so the counts never heed the order. */
   private Result compare(Side ofA, Side ofB) {
     Outcome asked = match(ofA, ofB, ordered);
     if (asked.isSame()) {
-      return new Result(asked.rows().a(), asked.rows().b(), 0, 0, Optional.empty());
+      return same(asked.rows().a());
     }
     Outcome anyOrder = ordered ? match(ofA, ofB, false) : asked;
     String difference =
@@ -210,13 +236,36 @@ public final class Comparer {
                 + describePlace(asked.unmatched())
             : describeCounts(asked.unmatched());
     Counts unmatched = anyOrder.unmatched().rows();
+    Example first = asked.unmatched().ofA();
+    Example second = asked.unmatched().ofB();
+    List<String> columns =
+        first == null || second == null || anyOrder.isSame()
+            ? List.of()
+            : RowCells.differing(first.line().text(), second.line().text()).stream()
+                .map(names::get)
+                .toList();
+    if (!columns.isEmpty()) {
+      difference +=
+          (ordered
+                  ? "; they differ in "
+                  : "; the nearest in B is " + shown(second) + ", which differs in ")
+              + ColumnNames.list(columns);
+    }
     return new Result(
-        asked.rows().a(), asked.rows().b(), unmatched.a(), unmatched.b(), Optional.of(difference));
+        asked.rows().a(),
+        asked.rows().b(),
+        unmatched.a(),
+        unmatched.b(),
+        Optional.of(difference),
+        columns,
+        findings());
   }
 
   private Outcome match(Side ofA, Side ofB, boolean numbered) {
     Sums sumsOfA = sums(hashed(ofA, numbered, false));
+    findings.addAll(divvy.lastReport().findings());
     Sums sumsOfB = sums(hashed(ofB, numbered, false));
+    findings.addAll(divvy.lastReport().findings());
     Counts rows = new Counts(sumsOfA.rows, sumsOfB.rows);
     BitSet suspect = sumsOfA.unlike(sumsOfB);
     return new Outcome(
@@ -365,13 +414,41 @@ public final class Comparer {
   }
 
   private static Unmatched differences(Partitioned<Line> ofA, Partitioned<Line> ofB) {
-    return ofA.mapToPair(line -> Pair.of(line, new Counts(1, 0)))
-        .union(ofB.mapToPair(line -> Pair.of(line, new Counts(0, 1))))
-        .coalesce(TASKS)
-        .reduceByKey(Counts::plus, TASKS)
-        .filter(row -> row.value().a() != row.value().b())
-        .map(row -> Unmatched.of(row.key(), row.value()))
-        .reduce(Unmatched::plus);
+    Partitioned<Unmatched> each =
+        ofA.mapToPair(line -> Pair.of(line, new Counts(1, 0)))
+            .union(ofB.mapToPair(line -> Pair.of(line, new Counts(0, 1))))
+            .coalesce(TASKS)
+            .reduceByKey(Counts::plus, TASKS)
+            .filter(row -> row.value().a() != row.value().b())
+            .map(row -> Unmatched.of(row.key(), row.value()))
+            .cache();
+    try {
+      Unmatched all = each.reduce(Unmatched::plus);
+      Example first = all.ofA();
+      return first == null || all.ofB() == null || first.line().number() > 0
+          ? all
+          : new Unmatched(all.rows(), first, nearest(first.line().text(), each));
+    } finally {
+      each.unpersist();
+    }
+  }
+
+  /**
+   * Of the rows of B that have no match, the one that differs from some row in the fewest columns.
+   */
+  private static Example nearest(String row, Partitioned<Unmatched> each) {
+    return each.filter(one -> one.ofB() != null)
+        .map(
+            one ->
+                Pair.of(RowCells.differing(row, one.example().line().text()).size(), one.example()))
+        .reduce(
+            (x, y) ->
+                x.key() < y.key()
+                        || (x.key().equals(y.key())
+                            && FIRST.compare(x.value().line(), y.value().line()) <= 0)
+                    ? x
+                    : y)
+        .value();
   }
 
   private static String describeCounts(Unmatched found) {

@@ -3,12 +3,14 @@ package dev.divvy.table.internal.verify;
 import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.plan.Action;
 import dev.divvy.internal.plan.Job;
+import dev.divvy.report.Finding;
 import dev.divvy.table.internal.scan.Relation;
 import dev.divvy.table.internal.scan.TableScan;
 import dev.divvy.table.internal.vector.RowBatch;
 import dev.divvy.table.internal.vector.RowRef;
 import java.io.Serializable;
 import java.util.Arrays;
+import java.util.List;
 import java.util.OptionalLong;
 
 /**
@@ -30,12 +32,14 @@ final class SameRecords {
    * The rows of each table, if both have the same records in some order. Otherwise they may still
    * be equal.
    */
-  static OptionalLong count(Relation a, Relation b) {
+  static OptionalLong count(Relation a, Relation b, List<Finding> findings) {
     if (!isPlainText(a) || !isPlainText(b) || !mayBeSame(a.scans().get(0), b.scans().get(0))) {
       return OptionalLong.empty();
     }
     Tally ofA = tally(a);
+    findings.addAll(a.divvy().lastReport().findings());
     Tally ofB = tally(b);
+    findings.addAll(b.divvy().lastReport().findings());
     return ofA.areRecords()
             && ofB.areRecords()
             && ofA.rows() == ofB.rows()

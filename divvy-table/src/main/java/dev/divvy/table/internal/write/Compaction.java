@@ -1,14 +1,15 @@
 package dev.divvy.table.internal.write;
 
 import dev.divvy.Divvy;
+import dev.divvy.error.BadFileException;
 import dev.divvy.error.BadInputException;
 import dev.divvy.internal.advice.CallSite.Role;
+import dev.divvy.internal.bridge.Internals;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.layout.Goal;
-import dev.divvy.internal.plan.Action;
-import dev.divvy.internal.plan.Job;
 import dev.divvy.internal.plan.Origin;
 import dev.divvy.layout.Strategy;
+import dev.divvy.report.Failure;
 import dev.divvy.report.Finding;
 import dev.divvy.report.Lookup;
 import dev.divvy.table.internal.scan.FileSummary;
@@ -21,6 +22,7 @@ import dev.divvy.table.internal.spi.DroppableLinesException;
 import dev.divvy.table.internal.spi.FileFormat;
 import dev.divvy.table.internal.spi.FileFormats;
 import dev.divvy.table.internal.spi.FormatReader;
+import dev.divvy.table.internal.spi.NoMatchException;
 import dev.divvy.table.internal.spi.ReadSpec;
 import dev.divvy.table.internal.spi.RowGroupSpec;
 import dev.divvy.table.internal.spi.Suffix;
@@ -28,17 +30,16 @@ import dev.divvy.table.internal.spi.TableFormat;
 import dev.divvy.table.internal.spi.TableSource;
 import dev.divvy.table.internal.spi.Transaction;
 import dev.divvy.table.internal.spi.WriteSpec;
-import dev.divvy.table.internal.vector.RowRef;
 import dev.divvy.table.option.Compression;
+import java.io.UncheckedIOException;
+import java.nio.file.AccessDeniedException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.BiConsumer;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -61,6 +62,7 @@ public final class Compaction {
   private final List<String> passedOver = new ArrayList<>();
   private final List<Finding> findings = new ArrayList<>();
   private final List<Lookup> lookups = new ArrayList<>();
+  private final List<Failure> failures = new ArrayList<>();
   private long shuffledRows;
 
   public Compaction(
@@ -86,25 +88,17 @@ public final class Compaction {
       try (Transaction transaction = TableFormat.of(name).beginInPlace(name, writing)) {
         format = compact(name, transaction).toString();
         findings.addAll(transaction.findings());
-      } catch (DroppableLinesException e) {
-        throw new BadInputException(
-            e.getMessage()
-                + "\nInPlace.rebalance drops no line, so fix the file, or write a copy with Table.write to use that option",
-            e);
+      } catch (NoMatchException e) { // No folder is due yet.
       }
     }
     InputReport input =
-        new InputReport(
+        InputReport.join(
             format,
-            inputs.stream().flatMap(part -> part.files().stream()).toList(),
-            inputs.isEmpty() ? List.of() : inputs.get(0).header(),
+            inputs,
             passedOver,
-            Finding.firstOfEachKind(
-                Stream.concat(
-                        inputs.stream().flatMap(part -> part.findings().stream()),
-                        findings.stream())
-                    .toList()),
-            Lookup.join(inputs.stream().flatMap(part -> part.lookups().stream()).toList()));
+            Stream.concat(
+                    inputs.stream().flatMap(part -> part.findings().stream()), findings.stream())
+                .toList());
     return new WriteReport(
         choices.isEmpty() ? Rewrite.UNCHANGED : WriteReport.Choice.of(choices),
         input,
@@ -120,7 +114,9 @@ public final class Compaction {
   }
 
   private FileFormat compact(String name, Transaction transaction) {
-    TableSource source = TableFormat.of(name).open(List.of(name), reading);
+    TableSource source =
+        TableFormat.of(name)
+            .openGoodPart(name, reading, stray -> failures.add(Failure.of(stray, name)));
     passedOver.addAll(source.passedOver());
     List<FileGroup> groups =
         FileGroup.choose(
@@ -130,39 +126,92 @@ public final class Compaction {
             minAge,
             order != null || asksForIndexes(),
             untouched::put);
-    // What can be refused cheaply is refused before any file has changed.
-    groups.stream().skip(1).forEach(group -> examine(scan(source, group.files())));
-    List<List<String>> small = new ArrayList<>();
+    boolean wantsMore = order != null || writing.compression() != null || asksForIndexes();
     for (FileGroup group : groups) {
-      forEachAlike(
-          source,
-          group,
-          (alike, rows) -> {
-            WriteReport report = rewrite(source, alike, rows, transaction);
-            inputs.add(report.input());
-            small.add(smallOutputs(report));
-          });
-    }
-    for (int pass = 1;
-        pass < MAX_PASSES
-            && order == null
-            && !writing.dryRun()
-            && small.stream().anyMatch(names -> names.size() > 1);
-        pass++) {
-      TableSource now = TableFormat.of(name).open(List.of(name), reading);
-      Map<String, DataFile> byName =
-          now.files().stream().collect(Collectors.toMap(data -> data.file().name(), data -> data));
-      small.replaceAll(
-          names -> {
-            List<DataFile> files =
-                names.stream().map(byName::get).filter(Objects::nonNull).toList();
-            return files.size() < 2
-                ? List.of()
-                : smallOutputs(
-                    rewrite(now, new FileGroup(files, false), scan(now, files), transaction));
-          });
+      if (!wantsMore && group.isAloneAndSmall(goal)) {
+        untouched.put(group.files().get(0).file().name(), "nothing to join it with");
+      } else {
+        attempt(group, () -> compact(source, group, transaction));
+      }
     }
     return source.suffix().format();
+  }
+
+  /** Why some folders stayed as they were. */
+  public List<Failure> failures() {
+    return failures;
+  }
+
+  /** A fault of one folder's files says nothing against the others. */
+  private void attempt(FileGroup group, Runnable work) {
+    String file = group.files().get(0).file().name();
+    String folder = file.substring(0, Math.max(0, file.lastIndexOf('/')));
+    try {
+      work.run();
+    } catch (DroppableLinesException e) {
+      failures.add(
+          new Failure(
+              e.kind().toString(),
+              e.path(),
+              e.getMessage()
+                  + "\nInPlace.rebalance drops no line, so fix the file, or write a copy with Table.write to use that option"));
+    } catch (BadInputException e) {
+      failures.add(Failure.of(e, folder));
+    } catch (UncheckedIOException e) {
+      if (!(e.getCause() instanceof AccessDeniedException denied)) {
+        throw e;
+      }
+      failures.add(
+          new Failure(
+              "no-permission", folder, e.getMessage() + ": no permission for " + denied.getFile()));
+    }
+  }
+
+  private void compact(TableSource source, FileGroup group, Transaction transaction) {
+    int done = inputs.size();
+    try {
+      forEachAlike(
+          source, group, (alike, rows) -> rewriteUntilDone(source, alike, rows, transaction));
+    } catch (BadFileException e) {
+      List<TableSource> sets =
+          e.kind() != BadFileException.Kind.SCHEMA_MISMATCH || inputs.size() > done
+              ? List.of()
+              : source
+                  .only(group.files())
+                  .bySchema(
+                      reading,
+                      Internals.runner(divvy),
+                      (file, fault) -> {
+                        throw fault;
+                      });
+      if (sets.size() < 2) {
+        throw e;
+      }
+      findings.add(
+          new Finding(
+              Finding.Kind.SCHEMA_DRIFT,
+              String.valueOf(e.getMessage()).split("[;\n]", 2)[0]
+                  + "; the files of each schema were compacted apart"));
+      for (TableSource set : sets) {
+        Set<String> names = Set.copyOf(namesOf(set.files().stream().map(DataFile::file).toList()));
+        FileGroup alike = group.only(names::contains).apart();
+        attempt(alike, () -> compact(source, alike, transaction));
+      }
+    }
+  }
+
+  private void rewriteUntilDone(
+      TableSource source, FileGroup group, Relation rows, Transaction transaction) {
+    WriteReport report = rewrite(source, group, rows, transaction);
+    inputs.add(report.input());
+    DataFile first = group.files().get(0);
+    for (int pass = 1;
+        pass < MAX_PASSES && order == null && !writing.dryRun() && smallOutputs(report).size() > 1;
+        pass++) {
+      List<DataFile> small =
+          smallOutputs(report).stream().map(name -> transaction.added(name, first)).toList();
+      report = rewrite(source, new FileGroup(small, false), scan(source, small), transaction);
+    }
   }
 
   private boolean asksForIndexes() {
@@ -171,16 +220,6 @@ public final class Compaction {
 
   private Relation scan(TableSource source, List<DataFile> files) {
     return Relation.scan(divvy, source.only(files), reading, Long.MAX_VALUE);
-  }
-
-  /** Scans plain files, and only the top of those that would have to be decompressed for it. */
-  private static void examine(Relation rows) {
-    Action<RowRef, Long> look =
-        rows.scans().get(0).plainBytes().isPresent() ? Action.count() : (file, blocks, task) -> 0L;
-    try (Job job = rows.runner().startJob("examine").withoutAdvice()) {
-      job.run("examine", rows.base(), look);
-      Rewrite.refuseSkippedLines(job);
-    }
   }
 
   /** Files in which a column means different things are each joined only with their like. */
@@ -193,7 +232,10 @@ public final class Compaction {
     FormatReader reader = rows.scans().get(0).reader();
     List<String> widened = namesOf(reader.filesThatGainAColumn());
     // Readers expect one schema, so a column may be added only to all files of a table at once.
-    if (!widened.isEmpty() && group.files().size() < source.files().size()) {
+    if (!widened.isEmpty()
+        && (group.files().size() < source.files().size()
+            || reading.where() != null
+            || !failures.isEmpty())) {
       widened.forEach(
           file ->
               untouched.put(

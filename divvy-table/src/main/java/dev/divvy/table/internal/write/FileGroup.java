@@ -22,6 +22,7 @@ import java.util.function.Predicate;
  */
 record FileGroup(List<DataFile> files, boolean hasGoodOnes) {
   private static final String GOOD_SIZE = "a good size already";
+  private static final long LARGEST_EMPTY = 64 << 10;
   private static final double SMALLEST_GOOD = 0.5;
   private static final double LARGEST_GOOD = 1.1;
 
@@ -95,6 +96,20 @@ record FileGroup(List<DataFile> files, boolean hasGoodOnes) {
 
   static boolean isSmall(long bytes, Goal goal) {
     return goal.unit() == Goal.Unit.BYTES && bytes < goal.amount() * SMALLEST_GOOD;
+  }
+
+  /**
+   * Whether its one file would only be read to learn that it stays. Beside good ones it goes if it
+   * has no rows.
+   */
+  boolean isAloneAndSmall(Goal goal) {
+    long bytes = files.get(0).file().size();
+    return files.size() == 1 && isSmall(bytes, goal) && (!hasGoodOnes || bytes > LARGEST_EMPTY);
+  }
+
+  /** The same files, where the good ones beside them may have another schema. */
+  FileGroup apart() {
+    return new FileGroup(files, false);
   }
 
   /** Those whose names pass a test. */

@@ -10,6 +10,7 @@ import dev.divvy.internal.plan.Job;
 import dev.divvy.internal.plan.Plan;
 import dev.divvy.internal.step.Iterators;
 import dev.divvy.internal.text.Amounts;
+import dev.divvy.table.internal.scan.FileSummary;
 import dev.divvy.table.internal.spi.FormatWriter;
 import dev.divvy.table.internal.spi.NewFile;
 import dev.divvy.table.internal.spi.Placement;
@@ -20,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.ObjIntConsumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes partitions as staged files, which have no name yet. */
@@ -130,5 +132,12 @@ final class FileStager {
               + Amounts.number(written)
               + " came out, so nothing was changed");
     }
+  }
+
+  /** Takes the name that each file has got. */
+  static List<FileSummary> summarize(List<NewFile> files, List<String> names) {
+    return IntStream.range(0, files.size())
+        .mapToObj(i -> new FileSummary(names.get(i), files.get(i).rows(), files.get(i).bytes()))
+        .toList();
   }
 }

@@ -129,6 +129,9 @@ final class OutputKeys {
 
   private static List<KeyExpression> parse(List<String> texts, Columns columns, ZoneId zone) {
     List<Column> among = columns.among(texts);
+    if (among.isEmpty()) {
+      return List.of(); // An empty export has no columns, and no row to file.
+    }
     List<KeyExpression> keys =
         texts.stream().map(text -> KeyExpression.parse(text, among, zone)).toList();
     for (KeyExpression key : keys) {
@@ -192,6 +195,9 @@ final class OutputKeys {
 
   /** Where the rows of one value of all keys go. */
   Placement place(String share, PartitionValues values) {
+    if (isFlat() && !pattern.keys().isEmpty()) {
+      return placeOfEmptyFile(values);
+    }
     int folders = namesFiles() ? ofFolders.size() : values.columns().size();
     return new Placement(
         share,
@@ -202,7 +208,9 @@ final class OutputKeys {
   /** Where the one file of a table without rows goes. */
   Placement placeOfEmptyFile(PartitionValues partition) {
     return new Placement(
-        "", partition, (namesFiles() ? withSuffix(NamePattern.DEFAULT) : pattern).text());
+        "",
+        partition,
+        (!pattern.keys().isEmpty() ? withSuffix(NamePattern.DEFAULT) : pattern).text());
   }
 
   /** The columns of the files. */

@@ -2,6 +2,7 @@ package dev.divvy.table.internal.write;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.divvy.error.BadFileException;
 import dev.divvy.error.BadInputException;
 import dev.divvy.internal.advice.Advisor;
 import dev.divvy.internal.io.InputFile;
@@ -28,6 +29,7 @@ import dev.divvy.table.internal.spi.FileFormat;
 import dev.divvy.table.internal.spi.FormatReader;
 import dev.divvy.table.internal.spi.FormatWriter;
 import dev.divvy.table.internal.spi.NewFile;
+import dev.divvy.table.internal.spi.NotReplaceable;
 import dev.divvy.table.internal.spi.PartitionValues;
 import dev.divvy.table.internal.spi.Placement;
 import dev.divvy.table.internal.spi.SortColumn;
@@ -137,6 +139,7 @@ public final class Rewrite {
 
   private static @Nullable Ordering orderingOf(Relation rows, OutputKeys keys, WriteSpec spec) {
     return rows.order() == null
+            || (rows.columns().among(List.of()).isEmpty() && rows.columns().all().isEmpty())
         ? null
         : OrderedWrite.resolve(rows.order(), rows, keys, spec.zone());
   }
@@ -144,8 +147,43 @@ public final class Rewrite {
   private static WriteReport write(Relation rows, Destination destination, WriteSpec spec) {
     try (Transaction transaction =
         TableFormat.of(destination.name()).begin(destination, spec, rows.listings())) {
-      return new Rewrite(rows, spec, destination, transaction).run(Replaced.NOTHING);
+      List<Relation> parts =
+          destination.isOneFile() || !destination.suffix().format().traits().storesTypes()
+              ? List.of(rows)
+              : rows.storedApart();
+      return parts.size() == 1
+          ? new Rewrite(rows, spec, destination, transaction).run(Replaced.NOTHING)
+          : writeApart(parts, destination, spec, new JointTransaction(transaction));
     }
+  }
+
+  private static WriteReport writeApart(
+      List<Relation> parts, Destination destination, WriteSpec spec, JointTransaction joint) {
+    List<WriteReport> reports =
+        parts.stream()
+            .map(part -> new Rewrite(part, spec, destination, joint).run(Replaced.NOTHING))
+            .toList();
+    List<Finding> findings =
+        new ArrayList<>(
+            List.of(
+                new Finding(
+                    Finding.Kind.KEPT_APART,
+                    "the files shred a VARIANT in "
+                        + parts.size()
+                        + " ways, and those of each were written by themselves")));
+    reports.forEach(report -> findings.addAll(report.input().findings()));
+    InputReport first = reports.get(0).input();
+    return new WriteReport(
+        reports.get(0).choice(),
+        InputReport.join(
+            first.format(),
+            reports.stream().map(WriteReport::input).toList(),
+            first.passedOver(),
+            findings),
+        reports.get(0).format(),
+        joint.commitAll(),
+        reports.stream().mapToLong(WriteReport::shuffledRows).sum(),
+        List.of());
   }
 
   static Destination destinationOf(
@@ -202,16 +240,17 @@ public final class Rewrite {
               List.of(
                   new FileStager(job, whole, transaction.outputs(), spec.dryRun()).writeEmpty()));
         } else if (transaction.replacesData()) {
-          stager.readBack(filesOf(change));
+          stager.readBack(change.files());
         }
         writer.findings().forEach(job::note);
-        InputReport input = review(job, keys, filesOf(change));
-        check(input, filesOf(change));
+        InputReport input = review(job, keys, change.files());
+        check(input, change.files());
         Pruning pruning =
             Pruning.measure(
-                ordered, rows, destination.suffix().format(), stager.asInput(filesOf(change)), job);
+                ordered, rows, destination.suffix().format(), stager.asInput(change.files()), job);
         rejects.commit(); // First, so that a failure between the two loses no record.
-        List<FileSummary> written = commit(change);
+        List<FileSummary> written =
+            FileStager.summarize(change.files(), transaction.commit(change));
         List<Finding> findings = new ArrayList<>(input.findings());
         findings.addAll(spec.inPlace() ? List.of() : transaction.findings());
         return new WriteReport(
@@ -220,7 +259,7 @@ public final class Rewrite {
             format(),
             written,
             keys.regroups() || (ordered != null && ordered.movesRows())
-                ? rowsOf(filesOf(change))
+                ? rowsOf(change.files())
                 : job.shuffledRows(),
             pruning.afterIn(written));
       }
@@ -338,7 +377,7 @@ public final class Rewrite {
   private InputReport review(Job job, OutputKeys keys, List<NewFile> written) {
     rows.allScans().forEach(scan -> scan.reader().requireJoinable(job));
     if (spec.inPlace()) {
-      refuseSkippedLines(job);
+      refuseWhatWouldBeLost(job);
     }
     TableScan source = rows.onlyScan();
     if (source != null
@@ -379,7 +418,17 @@ public final class Rewrite {
     return input;
   }
 
-  static void refuseSkippedLines(Job job) {
+  private static void refuseWhatWouldBeLost(Job job) {
+    for (NotReplaceable file : job.notes(NotReplaceable.class)) {
+      throw new BadFileException(
+          BadFileException.Kind.BAD_RECORD,
+          file.file(),
+          file.file()
+              + " "
+              + file.reason()
+              + ", so InPlace.rebalance would change its form; write a copy with Table.write");
+    }
+
     for (Finding finding : job.notes(Finding.class)) {
       if (finding.kind() == Finding.Kind.SKIPPED_LINES) {
         throw new BadInputException(
@@ -398,13 +447,6 @@ public final class Rewrite {
     if (rows.isAsRead()) {
       FileStager.requireEqual(input.rows(), rowsOf(written));
     }
-  }
-
-  private List<FileSummary> commit(Transaction.Change change) {
-    Iterator<String> names = transaction.commit(change).iterator();
-    return filesOf(change).stream()
-        .map(file -> new FileSummary(names.next(), file.rows(), file.bytes()))
-        .toList();
   }
 
   private WriteReport unchanged(Job job, OutputKeys keys) {
@@ -442,10 +484,6 @@ public final class Rewrite {
 
   private String format() {
     return destination.suffix().format().toString();
-  }
-
-  private static List<NewFile> filesOf(Transaction.Change change) {
-    return change.added().values().stream().flatMap(List::stream).toList();
   }
 
   private static long rowsOf(List<NewFile> files) {

@@ -33,15 +33,17 @@ final class CsvColumns {
     this.syntax = syntax;
     this.batch = batch;
     this.text = batch.data();
-    this.fields =
-        new Fields(
-            syntax.delimiter(), syntax.escape(), syntax.quotesAll() ? syntax.width() : wanted);
+    this.fields = new Fields(syntax, syntax.quotesAll() ? syntax.width() : wanted);
   }
 
   static ColumnBatch decode(CsvSyntax syntax, TextBatch batch, Projection projection) {
     int[] sources = projection.sources();
     CsvColumns reader = new CsvColumns(syntax, batch, Arrays.stream(sources).max().orElse(0) + 1);
-    if (sources.length == 1 && sources[0] >= 0 && !syntax.quotesAll() && batch.rows() > 1) {
+    if (sources.length == 1
+        && sources[0] >= 0
+        && !syntax.quotesAll()
+        && syntax.nullText().isEmpty()
+        && batch.rows() > 1) {
       return ColumnBatch.ofText(
           projection, Storage.TEXT, pick -> reader.inUtf8(reader.readLone(sources[0])), batch);
     }
@@ -104,7 +106,7 @@ final class CsvColumns {
   /** Gives the edges of each pick's values, one pick after another. */
   private IntFunction<int[]> findAll(int[] sources) {
     long[] separators = batch.separators();
-    if (separators != null) {
+    if (separators != null && syntax.nullText().isEmpty()) {
       int[] ends = endsOfFields(separators);
       int[] edges = new int[2 * batch.rows()];
       return pick -> findColumn(ends, sources[pick], edges);

@@ -1,7 +1,10 @@
 package dev.divvy.table.internal.format.csv;
 
+import dev.divvy.error.BadFileException;
+import dev.divvy.error.BadInputException;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.table.internal.format.text.FirstLines;
+import dev.divvy.table.internal.format.text.TextFile;
 import dev.divvy.table.internal.format.text.TextFiles;
 import dev.divvy.table.internal.spi.FileFormat;
 import dev.divvy.table.internal.spi.FormatReader;
@@ -9,8 +12,11 @@ import dev.divvy.table.internal.spi.FormatWriter;
 import dev.divvy.table.internal.spi.ReadSpec;
 import dev.divvy.table.internal.spi.WriteSpec;
 import dev.divvy.table.internal.value.ColumnNames;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
 
 /** Comma-separated values, in whatever dialect the files have. */
 public class CsvFormat extends FileFormat {
@@ -36,23 +42,83 @@ public class CsvFormat extends FileFormat {
 
   @Override
   public FormatReader reader(ReadRequest request) {
-    ReadSpec asked = request.options();
+    return new CsvReader(filesOf(request), optionsOf(request.options()), request.runner());
+  }
+
+  @Override
+  public List<List<InputFile>> bySchema(
+      ReadRequest request, BiConsumer<InputFile, BadInputException> damaged) {
+    TextFiles files = filesOf(request);
+    CsvOptions options = optionsOf(request.options());
+    List<List<String>> headers = new ArrayList<>();
+    List<List<InputFile>> sets = new ArrayList<>();
+    for (int index = 0; index < files.files().size(); index++) {
+      try (TextFile text = options.open(files, index)) {
+        CsvHead head = CsvSniffer.read(text, options, null);
+        List<String> names =
+            head == null || head.header().isEmpty() || options.unionByName()
+                ? List.of()
+                : head.names();
+        int set =
+            IntStream.range(0, headers.size())
+                .filter(
+                    i ->
+                        names.isEmpty()
+                            || headers.get(i).isEmpty()
+                            || (names.size() == headers.get(i).size()
+                                && ColumnNames.without(names, headers.get(i)).isEmpty()))
+                .findFirst()
+                .orElse(headers.size());
+        if (set == headers.size()) {
+          if (head != null
+              && !head.isSurelyHeader()
+              && headers.stream().anyMatch(other -> mayBeTwoRows(names, other))) {
+            throw new BadFileException(
+                BadFileException.Kind.SCHEMA_MISMATCH,
+                head.file(),
+                head.file()
+                    + " begins unlike the files beside it, so they may have no header; say which with ReadOptions.header(false) or ReadOptions.header(true)");
+          }
+          headers.add(names);
+          sets.add(new ArrayList<>());
+        } else if (headers.get(set).isEmpty()) {
+          headers.set(set, names);
+        }
+        sets.get(set).add(text.file());
+      } catch (BadInputException e) {
+        damaged.accept(files.files().get(index), e);
+      }
+    }
+    return sets;
+  }
+
+  /** Two versions of a header share most of their names, or differ in their number. */
+  private static boolean mayBeTwoRows(List<String> a, List<String> b) {
+    return a.size() == b.size() && 2 * ColumnNames.without(a, b).size() >= a.size();
+  }
+
+  private static TextFiles filesOf(ReadRequest request) {
+    return new TextFiles(request.files(), request.options().encoding(), false, request.rejects());
+  }
+
+  private CsvOptions optionsOf(ReadSpec asked) {
     List<String> names =
         asked.columns() == null && asked.schema() != null && Objects.equals(asked.header(), false)
             ? ColumnNames.of(asked.schema())
             : asked.columns();
-    return new CsvReader(
-        new TextFiles(request.files(), asked.encoding(), false, request.rejects()),
-        new CsvOptions(
-            usualDelimiter,
-            asked.delimiter(),
-            asked.header(),
-            names,
-            asked.skipLines(),
-            asked.escape(),
-            asked.quoting(),
-            asked.unionByName()),
-        request.runner());
+    return new CsvOptions(
+        usualDelimiter,
+        asked.delimiter(),
+        asked.header(),
+        names,
+        asked.skipLines(),
+        asked.escape(),
+        asked.quoting(),
+        Objects.requireNonNullElse(asked.nullText(), ""),
+        asked.backslashes(),
+        asked.skipFooter(),
+        asked.statedEncoding() != null,
+        asked.unionByName());
   }
 
   @Override
@@ -74,7 +140,7 @@ public class CsvFormat extends FileFormat {
     return CsvWriter.create(
         request.columns().get(),
         input,
-        new CsvWriter.Options(delimiter, header, asked.excel()),
+        new CsvWriter.Options(delimiter, asked.escape(), header, asked.excel()),
         request.compression());
   }
 

@@ -11,6 +11,7 @@ import dev.divvy.table.internal.value.ValueText;
 import dev.divvy.table.option.Compression;
 import java.io.Serializable;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /**
  * What the top of one CSV file says: its dialect, its columns and where its rows begin.
@@ -21,6 +22,7 @@ import java.util.List;
  * @param firstLine the number of the line on which the rows begin
  * @param skippedLines how many lines stand above the header
  * @param looksHeaderless whether the header could as well be a row, and the user has not said
+ * @param isSurelyHeader whether the user has said so, or it has words above numbers or dates
  * @param showsEmptyStrings whether the first rows have empty strings under a fully quoted header
  * @param mayQuoteNulls whether the header and some of the first rows have no value outside quotes
  */
@@ -35,6 +37,7 @@ record CsvHead(
     long firstLine,
     long skippedLines,
     boolean looksHeaderless,
+    boolean isSurelyHeader,
     boolean showsEmptyStrings,
     boolean mayQuoteNulls)
     implements Serializable {
@@ -51,6 +54,18 @@ record CsvHead(
         && top.equals(new String(other, 0, top.length(), ISO_8859_1));
   }
 
+  /**
+   * A spreadsheet saves empty columns without names. Several of those are told apart by their
+   * places.
+   */
+  static List<String> withUnnamedNumbered(List<String> names) {
+    return names.indexOf("") == names.lastIndexOf("")
+        ? names
+        : IntStream.range(0, names.size())
+            .mapToObj(i -> names.get(i).isEmpty() ? "_c" + i : names.get(i))
+            .toList();
+  }
+
   /** The same, for a file in which {@code ""} has turned out to be an empty string. */
   CsvHead withoutQuotedNulls() {
     return new CsvHead(
@@ -64,6 +79,7 @@ record CsvHead(
         firstLine,
         skippedLines,
         looksHeaderless,
+        isSurelyHeader,
         showsEmptyStrings,
         mayQuoteNulls);
   }

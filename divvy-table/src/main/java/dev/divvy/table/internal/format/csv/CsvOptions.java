@@ -1,6 +1,11 @@
 package dev.divvy.table.internal.format.csv;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNull;
+
 import dev.divvy.error.BadInputException;
+import dev.divvy.table.internal.format.text.TextFile;
+import dev.divvy.table.internal.format.text.TextFiles;
 import java.io.Serializable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -12,6 +17,8 @@ import org.jspecify.annotations.Nullable;
  * @param names for the columns, in place of a header's
  * @param escape what makes the next quote inside quotes literal, besides doubling it
  * @param quoting whether quotes enclose fields, or are only text
+ * @param nullText what an unquoted field holds for a null
+ * @param isEncodingStated whether zero bytes are known to be no sign of UTF-16
  */
 record CsvOptions(
     char usualDelimiter,
@@ -21,8 +28,74 @@ record CsvOptions(
     @Nullable Integer skipLines,
     @Nullable Character escape,
     @Nullable Boolean quoting,
+    String nullText,
+    boolean backslashes,
+    int skipFooter,
+    boolean isEncodingStated,
     boolean unionByName)
     implements Serializable {
+
+  private static final int FIRST_LOOK = 32 << 10;
+
+  CsvOptions {
+    if (nullText
+        .chars()
+        .anyMatch(
+            c ->
+                c > 0x7E
+                    || c == '"'
+                    || c == '\n'
+                    || c == '\r'
+                    || c == (delimiter == null ? usualDelimiter : delimiter))) {
+      throw new BadInputException(
+          "ReadOptions.nullText takes ASCII text without a quote, a delimiter or a line break");
+    } else if (backslashes && (escape != null || !nullText.isEmpty())) {
+      throw new BadInputException(
+          "ReadOptions.backslashes has its own escapes and nulls; leave out ReadOptions.escape and ReadOptions.nullText");
+    }
+  }
+
+  /** Opens a file, as standard CSV and without its footer. */
+  TextFile open(TextFiles files, int index) {
+    TextFile text = files.open(index);
+    if (!text.isRewritten()) {
+      if (skipFooter > 0) {
+        text.rewrite(source -> new WithoutFooter(source, skipFooter));
+      }
+      if (backslashes) {
+        if (delimiter == null) {
+          requireTabs(text);
+        }
+        text.rewrite(
+            source ->
+                new BackslashText(
+                    source,
+                    text.file().name(),
+                    asByte(requireNonNull(statedDelimiter()), "delimiter"),
+                    quoting));
+      }
+    }
+    return text;
+  }
+
+  private static void requireTabs(TextFile text) {
+    String top = new String(text.head(FIRST_LOOK), ISO_8859_1);
+    if (top.indexOf('\t') < 0
+        && top.lines()
+            .limit(1)
+            .anyMatch(
+                line -> line.chars().anyMatch(c -> CsvSyntax.USUAL_DELIMITERS.indexOf(c) >= 0))) {
+      text.close();
+      throw new BadInputException(
+          text.file().name()
+              + " has no tabs between its fields; say what it has, as in ReadOptions.delimiter(','), or give ReadOptions.delimiter('\\t') if it is one column");
+    }
+  }
+
+  /** Both databases put tabs between fields, unless they are told otherwise. */
+  @Nullable Character statedDelimiter() {
+    return delimiter == null && backslashes ? Character.valueOf('\t') : delimiter;
+  }
 
   boolean hasHeader() {
     return header != null ? header : names == null;

@@ -1,5 +1,6 @@
 package dev.divvy.table.internal.format.csv;
 
+import dev.divvy.error.BadFileException;
 import dev.divvy.error.BadInputException;
 import dev.divvy.internal.block.Block;
 import dev.divvy.internal.block.Cursor;
@@ -59,7 +60,7 @@ final class CsvReader implements FormatReader {
     this.options = options;
     CsvHead found = null;
     for (int i = 0; i < files.files().size() && (found == null || options.unionByName()); i++) {
-      try (TextFile text = files.open(i)) {
+      try (TextFile text = options.open(files, i)) {
         CsvHead head = CsvSniffer.read(text, options, found);
         if (head != null) {
           if (head.looksHeaderless() && (found == null || !head.names().equals(found.names()))) {
@@ -84,7 +85,7 @@ final class CsvReader implements FormatReader {
               + Amounts.count(names.size(), "column"));
     }
     this.columns =
-        (given != null ? given : names)
+        (given != null ? given : CsvHead.withUnnamedNumbered(names))
             .stream().map(name -> new Column(name, Type.STRING)).toList();
   }
 
@@ -160,10 +161,27 @@ final class CsvReader implements FormatReader {
 
   @Override
   public Cursor<Block<RowRef>> read(int index, Task task) {
-    TextFile text = files.open(index);
+    TextFile text = options.open(files, index);
     try {
       CsvHead head = headOf(index, text, task);
       String name = text.file().name();
+      if (options.skipFooter() > 0) {
+        task.note(
+            index,
+            new Finding(
+                Finding.Kind.SKIPPED_LINES,
+                name
+                    + ": passed over "
+                    + Amounts.count(options.skipFooter(), "line")
+                    + " at the end"));
+      }
+      if (options.backslashes()) {
+        task.note(
+            index,
+            new Finding(
+                Finding.Kind.RE_ENCODED,
+                name + ": backslashes became standard quoting; the values are the same"));
+      }
       if (head == null) {
         if (Objects.requireNonNullElse(options.skipLines(), 0) > 0 && text.head(1).length > 0) {
           task.note(
@@ -242,7 +260,9 @@ final class CsvReader implements FormatReader {
     int[] sources = ColumnNames.align(names, head.names());
     long matched = Arrays.stream(sources).filter(source -> source >= 0).count();
     if (matched < head.names().size() || (matched < names.size() && !options.unionByName())) {
-      throw new BadInputException(
+      throw new BadFileException(
+          BadFileException.Kind.SCHEMA_MISMATCH,
+          name,
           name
               + " has other columns than "
               + model.file()

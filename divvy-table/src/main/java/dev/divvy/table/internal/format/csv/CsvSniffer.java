@@ -2,6 +2,7 @@ package dev.divvy.table.internal.format.csv;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.divvy.error.BadFileException;
 import dev.divvy.error.BadInputException;
 import dev.divvy.internal.text.Amounts;
 import dev.divvy.table.internal.format.text.LineEnd;
@@ -49,7 +50,7 @@ final class CsvSniffer {
     this.options = options;
     this.model = model;
     Character given = options.escape();
-    boolean quotes = !Objects.equals(options.quoting(), false);
+    boolean quotes = options.backslashes() || !Objects.equals(options.quoting(), false);
     if (!quotes && given != null) {
       throw new BadInputException(
           "ReadOptions.escape is for quotes inside quotes, and ReadOptions.quoting(false) allows none; give one");
@@ -84,7 +85,7 @@ final class CsvSniffer {
           lines++) {
         start = LineEnd.nextLine(bytes, start, bytes.length);
       }
-      Character delimiter = options.delimiter();
+      Character delimiter = options.statedDelimiter();
       String line =
           new String(
               bytes,
@@ -112,17 +113,21 @@ final class CsvSniffer {
     String start =
         new String(bytes, 0, LineEnd.next(bytes, 0, Math.min(bytes.length, 256)), ISO_8859_1);
     if (start.startsWith("PK\3\4") || start.startsWith("\320\317\21\340")) {
-      throw new BadInputException(
+      throw new BadFileException(
+          BadFileException.Kind.CORRUPT_FILE,
+          name,
           name + " is a workbook or a zip archive, not text; save or unpack it as CSV");
     } else if (start.startsWith("\3757zXZ") || start.startsWith("Obj\1") || name.endsWith(".orc")) {
       throw new BadInputException(
           name + " is xz, Avro or ORC, which Divvy does not read; unpack or convert it");
     } else if (start.startsWith("PAR1\25")) {
       throw new BadInputException(name + " is Parquet, not text; give ReadOptions.format(parquet)");
-    } else if (start.indexOf(0) >= 0) {
-      throw new BadInputException(
+    } else if (start.indexOf(0) >= 0 && !options.isEncodingStated()) {
+      throw new BadFileException(
+          BadFileException.Kind.CORRUPT_FILE,
+          name,
           name
-              + ", line 1: zero bytes, so this is no text or UTF-16 without its mark; give ReadOptions.encoding(UTF-16LE or UTF-16BE)");
+              + ", line 1: zero bytes, so this is no text or UTF-16 without its mark; give ReadOptions.encoding(UTF-16LE or UTF-16BE), or ReadOptions.encoding(UTF-8) if the zeros are data");
     }
   }
 
@@ -139,7 +144,7 @@ final class CsvSniffer {
       if (options.skipLines() == null) {
         sample.skipTitles(
             options.header() == null
-                && (delimiter == usualDelimiter() || options.delimiter() != null),
+                && (delimiter == usualDelimiter() || options.statedDelimiter() != null),
             this::isModelHeader);
       }
     }
@@ -206,20 +211,18 @@ final class CsvSniffer {
           : null;
     }
     RecordWalker.Walk first = sample.firstRecord();
-    long line =
-        1L
-            + linesAbove
-            + sample.records.subList(0, sample.first).stream()
-                .mapToLong(RecordWalker.Walk::breaks)
-                .sum();
-    check(sample, TextBatch.place(name, line));
+    long line = 1L + linesAbove + sample.linesBefore(sample.first);
+    check(sample, linesAbove, line);
     Fields fields = sample.fields(sample.first);
+    // Quotes around every field say nothing about nulls where those have a mark.
+    boolean quotesAll =
+        fields.areAllQuoted() && options.nullText().isEmpty() && !options.backslashes();
     if (!options.hasHeader()) {
-      return headerless(bytes, start, linesAbove, sample, first, fields.areAllQuoted());
+      return headerless(bytes, start, linesAbove, sample, first, quotesAll);
     }
     return new CsvHead(
         name,
-        syntax(bytes, sample, first, fields.areAllQuoted(), first.fields()),
+        syntax(bytes, sample, first, quotesAll, first.fields()),
         text.encoding(),
         text.compression(),
         names(fields),
@@ -230,20 +233,26 @@ final class CsvSniffer {
         line + first.breaks(),
         line - 1,
         options.header() == null && sample.looksHeaderless(),
-        fields.areAllQuoted() && sample.showsEmptyStrings(),
-        fields.areAllQuoted() && !sample.leavesFieldsUnquoted());
+        options.header() != null || sample.hasTextAboveTypedColumn(),
+        quotesAll && sample.showsEmptyStrings(),
+        quotesAll && !sample.leavesFieldsUnquoted());
   }
 
-  private void check(Sample sample, String place) {
+  private void check(Sample sample, int linesAbove, long line) {
+    String place = TextBatch.place(name, line);
     RecordWalker.Walk first = sample.firstRecord();
     if (first.outcome() == RecordWalker.Outcome.TOO_LONG) {
-      throw new BadInputException(place + ": " + Scan.TOO_LONG);
+      throw new BadFileException(
+          BadFileException.Kind.BAD_RECORD, name, place + ": " + Scan.TOO_LONG);
     } else if (first.outcome() != RecordWalker.Outcome.WHOLE && options.hasHeader()) {
       throw new DroppableLinesException(
+          name,
           place
               + ": "
               + sample.walker.cause(first, 0)
-              + ", or pass over the line with ReadOptions.skipLines");
+              + ", or pass over the line with ReadOptions.skipLines("
+              + line
+              + ")");
     } else if (first.fields() > CsvHead.MAX_COLUMNS) {
       throw new BadInputException(
           place
@@ -255,11 +264,17 @@ final class CsvSniffer {
     } else if (options.header() == null
         && options.hasHeader()
         && options.skipLines() == null
-        && sample.hasHeaderFurtherDown()) {
+        && sample.headerFurtherDown().isPresent()) {
+      long above = linesAbove + sample.linesBefore(sample.headerFurtherDown().get());
       throw new DroppableLinesException(
+          name,
           place
-              + " does not fit the table below it, and a later line looks like the header;"
-              + " pass over it with ReadOptions.skipLines, or confirm it with ReadOptions.header(true)");
+              + " does not fit the table below it, and line "
+              + (above + 1)
+              + " looks like the header;"
+              + " pass over what is above that with ReadOptions.skipLines("
+              + above
+              + "), or confirm it with ReadOptions.header(true)");
     }
   }
 
@@ -294,6 +309,7 @@ final class CsvSniffer {
         linesAbove,
         false,
         false,
+        false,
         quotesAll && width > 1);
   }
 
@@ -306,10 +322,11 @@ final class CsvSniffer {
     return new CsvSyntax(
         sample.delimiter,
         escape,
+        options.nullText(),
         lineEnd,
         text.encoding().inMemory(),
         quotesAll,
-        options.quoting() != null || options.escape() != null,
+        options.quoting() != null || options.escape() != null || options.backslashes(),
         width);
   }
 }

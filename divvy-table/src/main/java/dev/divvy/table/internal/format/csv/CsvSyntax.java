@@ -1,5 +1,7 @@
 package dev.divvy.table.internal.format.csv;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import dev.divvy.table.internal.format.text.LineEnd;
 import dev.divvy.table.internal.format.text.Omission;
 import dev.divvy.table.internal.format.text.Scan;
@@ -16,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * A dialect of CSV with a number of columns.
  *
  * @param escape what escapes a quote inside quotes; the quote itself where they are only doubled
+ * @param nullText what an unquoted field holds for a null
  * @param quotesAll whether the header has every field quoted. In a record that has too, {@code ""}
  *     is null, since its writer had no other way to say so.
  * @param isStated whether the user has named the quoting, which settles all {@link DialectDoubts}
@@ -23,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 record CsvSyntax(
     byte delimiter,
     byte escape,
+    String nullText,
     LineEnd lineEnd,
     Charset charset,
     boolean quotesAll,
@@ -48,16 +52,20 @@ record CsvSyntax(
   }
 
   CsvSyntax withWidth(int columns) {
-    return new CsvSyntax(delimiter, escape, lineEnd, charset, quotesAll, isStated, columns);
+    return new CsvSyntax(
+        delimiter, escape, nullText, lineEnd, charset, quotesAll, isStated, columns);
   }
 
   CsvSyntax withQuotesAll(boolean wanted) {
-    return new CsvSyntax(delimiter, escape, lineEnd, charset, wanted, isStated, width);
+    return new CsvSyntax(delimiter, escape, nullText, lineEnd, charset, wanted, isStated, width);
   }
 
   /** Whether fields of the other syntax can be copied into this one as they are. */
   boolean spellsFieldsLike(CsvSyntax other) {
-    return delimiter == other.delimiter && escape == other.escape && charset.equals(other.charset);
+    return delimiter == other.delimiter
+        && escape == other.escape
+        && nullText.equals(other.nullText)
+        && charset.equals(other.charset);
   }
 
   /** Whether a null that the other syntax writes as {@code ""} is a null in this one too. */
@@ -67,7 +75,11 @@ record CsvSyntax(
 
   /** Whether a value needs quotes. */
   boolean mustQuote(byte[] bytes, int from, int to) {
-    long found = 0;
+    long found =
+        to - from == nullText.length()
+                && nullText.equals(new String(bytes, from, to - from, ISO_8859_1))
+            ? 1
+            : 0;
     for (int at = from; at < to; at += 8) {
       long word = Swar.before(bytes, at, to);
       found |=
@@ -90,7 +102,7 @@ record CsvSyntax(
 
   @Override
   public void rescan(Scan scan) {
-    new CsvSyntax(delimiter, escape, lineEnd, charset, quotesAll, true, width).scan(scan);
+    new CsvSyntax(delimiter, escape, nullText, lineEnd, charset, quotesAll, true, width).scan(scan);
   }
 
   @Override

@@ -28,17 +28,22 @@ import dev.divvy.table.type.Column;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Writes CSV in one dialect: the first input file's, but for what the user asks to change. */
 final class CsvWriter implements TextWriter.Converter {
   /**
-   * What the user said about CSV output. A null delimiter follows the input.
+   * What the user said about CSV output. A null follows the input.
    *
    * @param forExcel whether to write UTF-8 with a mark, standard quoting and no formulas
    */
-  record Options(@Nullable Character delimiter, boolean header, boolean forExcel) {}
+  record Options(
+      @Nullable Character delimiter,
+      @Nullable Character escape,
+      boolean header,
+      boolean forExcel) {}
 
   private final List<Column> columns;
   private final CsvSyntax syntax;
@@ -64,7 +69,7 @@ final class CsvWriter implements TextWriter.Converter {
     CsvSyntax like =
         model != null
             ? model.syntax()
-            : new CsvSyntax((byte) ',', CsvSyntax.QUOTE, LineEnd.LF, UTF_8, false, true, 0);
+            : new CsvSyntax((byte) ',', CsvSyntax.QUOTE, "", LineEnd.LF, UTF_8, false, true, 0);
     Encoding encoding =
         options.forExcel()
             ? new Encoding(UTF_8, true)
@@ -78,8 +83,12 @@ final class CsvWriter implements TextWriter.Converter {
                     || (like.escape() == CsvSyntax.NO_QUOTING
                         && delimiter != null
                         && delimiter != like.delimiter())
+                    || Objects.equals(options.escape(), '"')
                 ? CsvSyntax.QUOTE
-                : like.escape(),
+                : options.escape() == null
+                    ? like.escape()
+                    : CsvOptions.asByte(options.escape(), "escape"),
+            options.forExcel() ? "" : like.nullText(),
             like.lineEnd(),
             encoding.inMemory(),
             like.quotesAll(),
@@ -111,14 +120,16 @@ final class CsvWriter implements TextWriter.Converter {
   private byte[] header(@Nullable CsvHead model) {
     TextBuilder out = new TextBuilder(syntax, 1, 0);
     List<String> names = ColumnNames.of(columns);
-    int[] known =
-        ColumnNames.align(
-            names, model == null || model.header().isEmpty() ? List.of() : model.names());
+    List<String> spelled =
+        model == null || model.header().isEmpty()
+            ? List.of()
+            : CsvHead.withUnnamedNumbered(model.names());
+    int[] known = ColumnNames.align(names, spelled);
     for (int i = 0; i < known.length; i++) {
       if (i > 0) {
         out.write(syntax.delimiter());
       }
-      if (model == null || known[i] < 0 || !model.names().get(known[i]).equals(names.get(i))) {
+      if (model == null || known[i] < 0 || !spelled.get(known[i]).equals(names.get(i))) {
         writer.write(names.get(i), syntax.quotesAll() || looksLikeTwoColumns(names), out);
       } else if (syntax.spellsFieldsLike(model.syntax())
           && !writer.forExcel()
@@ -169,6 +180,10 @@ final class CsvWriter implements TextWriter.Converter {
             null,
             quotes ? (char) syntax.escape() : null,
             quotes,
+            syntax.nullText(),
+            false,
+            0,
+            true,
             false);
     CsvHead head = CsvSniffer.read(text, options, null);
     if (head == null) {
@@ -200,7 +215,7 @@ final class CsvWriter implements TextWriter.Converter {
               parts.isEmpty() ? "" : Character.toString(syntax.delimiter()),
               writer.fieldsOf(texts, field),
               false,
-              ""));
+              syntax.nullText()));
     }
     TextBatch records = TextBatch.join(syntax, parts, "", batch.rows());
     return syntax.quotesAll() ? keepingEmptyStrings(records, values.places()) : records;

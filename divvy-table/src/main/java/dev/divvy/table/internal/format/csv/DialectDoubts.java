@@ -44,7 +44,7 @@ final class DialectDoubts {
             && fields == syntax.width()
             && !endsInEscape(line, scan.bytes())
         ? "the line ends in a backslash and the next would complete its row, which is how MySQL writes a line break;"
-            + " export it with fields in quotes, or give ReadOptions.quoting(true) if backslashes are only text"
+            + " give ReadOptions.backslashes to read it so, or give ReadOptions.quoting(true) if backslashes are only text"
         : null;
   }
 

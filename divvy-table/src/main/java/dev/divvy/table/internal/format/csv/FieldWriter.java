@@ -25,8 +25,10 @@ record FieldWriter(CsvSyntax syntax, boolean forExcel) implements Serializable {
   void write(@Nullable Object value, boolean quoted, TextBuilder out) {
     if (value != null) {
       writeBytes(Transcoding.encode(ValueText.format(value), syntax.charset()), quoted, out);
-    } else if (quoted) {
+    } else if (quoted && syntax.nullText().isEmpty()) {
       writeBytes(new byte[0], true, out);
+    } else {
+      out.write(syntax.nullText().getBytes(ISO_8859_1));
     }
   }
 
@@ -41,6 +43,7 @@ record FieldWriter(CsvSyntax syntax, boolean forExcel) implements Serializable {
             || column.isStoredAs(Storage.Physical.FLOATING)
             || column.isStoredAs(Storage.Physical.BOOLEAN);
     if (!forExcel
+        && syntax.nullText().isEmpty()
         && syntax.width() > 1
         && syntax.charset().equals(UTF_8)
         && ((isNumeric
@@ -103,7 +106,7 @@ record FieldWriter(CsvSyntax syntax, boolean forExcel) implements Serializable {
 
   private void writeUnquoted(byte[] value, TextBuilder out) {
     String text = new String(value, syntax.charset());
-    if (text.isEmpty()
+    if (text.equals(syntax.nullText())
         || text.chars().anyMatch(c -> c == syntax.delimiter() || c == '\n' || c == '\r')) {
       throw new BadInputException(
           "the value '"
@@ -116,6 +119,7 @@ record FieldWriter(CsvSyntax syntax, boolean forExcel) implements Serializable {
   /** Writes a field of another dialect. Returns false if that takes text, and it is none. */
   boolean respell(Fields fields, int field, CsvSyntax from, boolean quoted, TextBuilder out) {
     if (fields.isNull(field, from.quotesAll() && !syntax.quotesAll())) {
+      write(null, false, out);
       return true;
     } else if (from.charset().equals(syntax.charset()) && !forExcel) {
       writeBytes(fields.value(field), quoted || fields.isQuoted(field), out);

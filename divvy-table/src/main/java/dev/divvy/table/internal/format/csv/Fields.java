@@ -21,11 +21,13 @@ final class Fields {
   /** Field {@code i} lies between {@code edges[i]} and {@code edges[i + 1]}, both left out. */
   private final int[] edges;
 
+  private final byte[] nullText;
   private byte[] bytes = NO_RECORD;
   private int count;
 
   /** Prepares to find the first {@code wanted} fields. */
-  Fields(byte delimiter, byte escape, int wanted) {
+  Fields(byte delimiter, byte escape, String nullText, int wanted) {
+    this.nullText = nullText.getBytes(ISO_8859_1);
     this.delimiter = delimiter;
     this.escape = escape;
     this.quote = CsvSyntax.quoteFor(escape);
@@ -34,7 +36,11 @@ final class Fields {
   }
 
   Fields(CsvSyntax syntax) {
-    this(syntax.delimiter(), syntax.escape(), syntax.width());
+    this(syntax, syntax.width());
+  }
+
+  Fields(CsvSyntax syntax, int wanted) {
+    this(syntax.delimiter(), syntax.escape(), syntax.nullText(), wanted);
   }
 
   Fields split(byte[] record, int from, int to) {
@@ -157,9 +163,13 @@ final class Fields {
     return true;
   }
 
-  /** Whether a field is missing, or empty and unquoted, or as empty as its writer could make it. */
+  /**
+   * Whether a field is missing, or is the text for a null, or as empty as its writer could make it.
+   */
   boolean isNull(int field, boolean quotesAll) {
-    if (field >= count || start(field) == end(field)) {
+    if (field >= count
+        || (end(field) - start(field) == nullText.length
+            && Arrays.equals(bytes, start(field), end(field), nullText, 0, nullText.length))) {
       return true;
     }
     return quotesAll && end(field) - start(field) == 2 && isQuoted(field) && areAllQuoted();

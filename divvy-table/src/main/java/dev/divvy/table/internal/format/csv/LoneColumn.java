@@ -36,7 +36,7 @@ final class LoneColumn {
       fromSeparators(separators, syntax.width() - 1, batch, column, edges);
       return edges;
     }
-    Fields fields = new Fields(syntax.delimiter(), syntax.escape(), column + 1);
+    Fields fields = new Fields(syntax, column + 1);
     for (int row = 0; row < batch.rows(); row++) {
       boolean hasIt =
           fields.splitLast(batch.data(), batch.start(row), batch.end(row)).count() > column;

@@ -7,6 +7,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
@@ -106,7 +107,7 @@ final class Sample {
 
   Fields fields(int record) {
     RecordWalker.Walk walk = records.get(record);
-    return new Fields(delimiter, escape, walk.fields())
+    return new Fields(delimiter, escape, "", walk.fields())
         .split(bytes, walk.start(), walk.contentEnd());
   }
 
@@ -197,11 +198,27 @@ final class Sample {
     }
   }
 
+  /** Whether the first record has, in a column of numbers or dates, something else. */
+  boolean hasTextAboveTypedColumn() {
+    List<Cell> top = kinds(first);
+    List<Cell> columns = rowsAfter(first).isEmpty() ? top : columnKinds(first);
+    return IntStream.range(0, top.size())
+        .anyMatch(
+            i ->
+                top.get(i) != Cell.MISSING
+                    && top.get(i) != Cell.EMPTY
+                    && isTyped(columns.get(i))
+                    && top.get(i) != columns.get(i));
+  }
+
   /**
    * Whether the first record could be a row: it has a number or a date where its column mostly
    * does, or a word that its column has again, and no text where its column never does.
    */
   boolean looksHeaderless() {
+    if (hasTextAboveTypedColumn()) {
+      return false;
+    }
     List<Cell> top = kinds(first);
     List<Integer> rows = rowsAfter(first);
     List<Cell> columns = rows.isEmpty() ? top : columnKinds(first);
@@ -212,8 +229,6 @@ final class Sample {
       Cell cell = top.get(i);
       if (cell == Cell.MISSING || cell == Cell.EMPTY) {
         fitsOne |= cell == Cell.MISSING && isTyped(columns.get(i));
-      } else if (isTyped(columns.get(i)) && cell != columns.get(i)) {
-        return false;
       } else if (isTyped(cell)) {
         fitsOne |=
             cell == columns.get(i)
@@ -267,19 +282,23 @@ final class Sample {
   }
 
   /**
-   * Whether the first record is wider than all others, or less filled, and a later one looks like
+   * Where the first record is wider than all others, or less filled: a later one that looks like
    * the header.
    */
-  boolean hasHeaderFurtherDown() {
+  Optional<Integer> headerFurtherDown() {
     boolean tooWide = fit() == 0;
-    return (tooWide || firstRecord().reach() < width())
-        && rowsAfter(first).stream()
-            .limit(MAX_TITLES)
-            .anyMatch(
-                row ->
-                    (tooWide || records.get(row).reach() == width())
-                        && headsTypedColumns(row)
-                        && fit(row) == 1);
+    return rowsAfter(first).stream()
+        .limit(tooWide || firstRecord().reach() < width() ? MAX_TITLES : 0)
+        .filter(
+            row ->
+                (tooWide || records.get(row).reach() == width())
+                    && headsTypedColumns(row)
+                    && fit(row) == 1)
+        .findFirst();
+  }
+
+  long linesBefore(int record) {
+    return records.subList(0, record).stream().mapToLong(RecordWalker.Walk::breaks).sum();
   }
 
   private boolean headsTypedColumns(int header) {

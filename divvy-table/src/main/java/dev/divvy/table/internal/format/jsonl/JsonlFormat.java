@@ -1,12 +1,15 @@
 package dev.divvy.table.internal.format.jsonl;
 
+import dev.divvy.error.BadInputException;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.table.internal.format.text.FirstLines;
 import dev.divvy.table.internal.format.text.TextFiles;
 import dev.divvy.table.internal.spi.FileFormat;
 import dev.divvy.table.internal.spi.FormatReader;
 import dev.divvy.table.internal.spi.FormatWriter;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiConsumer;
 
 /** JSON Lines: one JSON value a line. */
 public final class JsonlFormat extends FileFormat {
@@ -31,5 +34,22 @@ public final class JsonlFormat extends FileFormat {
   @Override
   public boolean resembles(InputFile file, InputFile model) {
     return !FirstLines.keys(file).isEmpty();
+  }
+
+  /** Records name their own columns, so all files that can be opened go together. */
+  @Override
+  public List<List<InputFile>> bySchema(
+      ReadRequest request, BiConsumer<InputFile, BadInputException> damaged) {
+    List<InputFile> readable = new ArrayList<>();
+    for (InputFile file : request.files()) {
+      try {
+        reader(
+            new ReadRequest(List.of(file), request.options(), null, List.of(), request.runner()));
+        readable.add(file);
+      } catch (BadInputException e) {
+        damaged.accept(file, e);
+      }
+    }
+    return readable.isEmpty() ? List.of() : List.of(readable);
   }
 }

@@ -2,18 +2,18 @@ package dev.divvy.table.internal.format.jsonl;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.divvy.error.BadInputException;
 import dev.divvy.internal.block.Block;
 import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.plan.Job;
 import dev.divvy.internal.plan.Task;
+import dev.divvy.report.Finding;
 import dev.divvy.table.internal.format.text.EncodingSeen;
 import dev.divvy.table.internal.format.text.LineEnd;
 import dev.divvy.table.internal.format.text.TextBatch;
 import dev.divvy.table.internal.format.text.TextFile;
 import dev.divvy.table.internal.format.text.TextFiles;
 import dev.divvy.table.internal.spi.FormatReader;
-import dev.divvy.table.internal.spi.Suffix;
+import dev.divvy.table.internal.spi.NotReplaceable;
 import dev.divvy.table.internal.value.JsonValues;
 import dev.divvy.table.internal.vector.Projection;
 import dev.divvy.table.internal.vector.RowBatch;
@@ -43,6 +43,7 @@ final class JsonlReader implements FormatReader {
             .findFirst()
             .orElse(0);
     try (TextFile text = files.open(first)) {
+      putOnLines(text);
       this.compression = text.compression();
       this.lineEnd = lineEndOf(text);
       byte[] head = text.head(0);
@@ -84,7 +85,21 @@ final class JsonlReader implements FormatReader {
   public Cursor<Block<RowRef>> read(int index, Task task) {
     TextFile text = files.open(index);
     try {
-      refuseArray(text);
+      OneValuePerLine.Shape shape = putOnLines(text);
+      if (shape == OneValuePerLine.Shape.ARRAY || shape == OneValuePerLine.Shape.INDENTED) {
+        task.note(
+            index,
+            new NotReplaceable(
+                text.file().name(), "is a JSON document, and not one record a line"));
+      }
+      if (text.isRewritten()) {
+        task.note(
+            index,
+            new Finding(
+                Finding.Kind.RE_ENCODED,
+                text.file().name()
+                    + ": each record was put on a line of its own, and messages count those lines"));
+      }
       return files.records(index, text, 0, 1, new JsonlSyntax(lineEndOf(text)), task);
     } catch (RuntimeException e) {
       text.close();
@@ -92,15 +107,14 @@ final class JsonlReader implements FormatReader {
     }
   }
 
-  /** Joined line by line, such files would be no JSON, and each would count as one row. */
-  private static void refuseArray(TextFile text) {
-    if (Suffix.of(text.file().name()).filter(suffix -> suffix.data().equals(".json")).isEmpty()
-        || !new String(text.head(64), UTF_8).stripLeading().startsWith("[")) {
-      return;
+  /** A pipe stays open, and so may come here twice. */
+  private static OneValuePerLine.Shape putOnLines(TextFile text) {
+    OneValuePerLine.Shape shape =
+        text.isRewritten() ? OneValuePerLine.Shape.LINES : OneValuePerLine.shapeOf(text);
+    if (shape != OneValuePerLine.Shape.LINES) {
+      text.rewrite(source -> new OneValuePerLine(source, text.file(), shape));
     }
-    throw new BadInputException(
-        text.file().name()
-            + " is a JSON array, and not one record a line; convert it with jq -c '.[]', or if each line is a record, end its name in .jsonl");
+    return shape;
   }
 
   @Override

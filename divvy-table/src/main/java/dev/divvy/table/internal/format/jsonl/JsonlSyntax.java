@@ -2,6 +2,7 @@ package dev.divvy.table.internal.format.jsonl;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
 import dev.divvy.table.internal.format.text.LineEnd;
 import dev.divvy.table.internal.format.text.Scan;
 import dev.divvy.table.internal.format.text.Syntax;
@@ -21,6 +22,7 @@ record JsonlSyntax(LineEnd lineEnd) implements Syntax {
     while (last >= scan.position() && bytes[last] != '\n' && bytes[last] != '\r') {
       last--;
     }
+    int contentEnd = -1;
     while (scan.wantsMore()) {
       int start = scan.position();
       int checked = start < last ? JsonChecker.endOfLine(bytes, start) : -1;
@@ -29,7 +31,8 @@ record JsonlSyntax(LineEnd lineEnd) implements Syntax {
         continue;
       }
       int bound = (int) Math.min(scan.limit(), (long) start + MAX_RECORD_BYTES);
-      int contentEnd = LineEnd.next(bytes, start, bound);
+      // Objects that share a line share its end too.
+      contentEnd = LineEnd.next(bytes, Math.max(start, contentEnd), bound);
       if (contentEnd == bound && bound < scan.limit()) {
         scan.rejectTooLong();
         return;
@@ -38,9 +41,17 @@ record JsonlSyntax(LineEnd lineEnd) implements Syntax {
       }
       int end = LineEnd.nextLine(bytes, contentEnd, scan.limit());
       try (JsonParser parser = JsonValues.FACTORY.createParser(bytes, start, contentEnd - start)) {
-        if (parser.nextToken() == null) {
+        JsonToken first = parser.nextToken();
+        int firstEnd =
+            first == null
+                ? start
+                : start + (int) parser.skipChildren().currentLocation().getByteOffset();
+        JsonToken next = first == null ? null : parser.nextToken();
+        if (first == null) {
           scan.skipLine(end);
-        } else if (parser.skipChildren().nextToken() != null) {
+        } else if (first == JsonToken.START_OBJECT && next == first) {
+          scan.take(firstEnd, firstEnd, 0, lineEnd);
+        } else if (next != null) {
           scan.reject(end, 1, "more than one JSON value is on the line; put each on its own");
         } else {
           scan.take(contentEnd, end, 1, lineEnd);
@@ -62,7 +73,7 @@ record JsonlSyntax(LineEnd lineEnd) implements Syntax {
     } else if (detail.contains("UTF-8")) {
       return "a byte is not UTF-8; name the file's encoding, as in ReadOptions.encoding(Charset.forName(\"windows-1252\"))";
     } else if (detail.contains("end-of-input")) {
-      return "the line is not whole JSON; JSON Lines has one value a line, so convert a pretty-printed file (jq -c)";
+      return "the line is not whole JSON; fix it";
     }
     return "the line is not JSON (" + detail.split(": | \\(", 2)[0] + "); fix it";
   }

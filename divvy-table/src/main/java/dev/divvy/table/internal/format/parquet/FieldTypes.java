@@ -89,7 +89,7 @@ final class FieldTypes {
     };
   }
 
-  private static Storage storageOf(Node leaf) {
+  static Storage storageOf(Node leaf) {
     LogicalType logical = Objects.requireNonNullElseGet(leaf.logical(), LogicalType::new);
     int width = widthOf(leaf);
     TimeUnit unit =
@@ -144,7 +144,7 @@ final class FieldTypes {
         && !repeated.name().equals(list.name() + "_tuple");
   }
 
-  private static Type scalarType(Node leaf) {
+  static Type scalarType(Node leaf) {
     LogicalType logical = Objects.requireNonNullElseGet(leaf.logical(), LogicalType::new);
     boolean unsigned = logical.isSetINTEGER() && !logical.getINTEGER().isSigned;
     if (logical.isSetDECIMAL()) {

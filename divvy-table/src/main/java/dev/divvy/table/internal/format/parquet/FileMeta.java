@@ -2,6 +2,7 @@ package dev.divvy.table.internal.format.parquet;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.divvy.error.BadFileException;
 import dev.divvy.error.BadInputException;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.io.RangeInput;
@@ -58,7 +59,9 @@ final class FileMeta {
       throw new BadInputException(
           "Parquet is read from its end, so it cannot come from a pipe; save it to a file first");
     } else if (input.size() == 0) {
-      throw new BadInputException(
+      throw new BadFileException(
+          BadFileException.Kind.CORRUPT_FILE,
+          input.name(),
           input.name()
               + " is empty, and a Parquet file never is; its writer probably failed, so remove it or write it again");
     }
@@ -72,7 +75,9 @@ final class FileMeta {
       }
       int length = magic.equals("PAR1") ? (int) ValueList.INTS.get(tail, size - TAIL) : -1;
       if (length < 0 || length > input.size() - TAIL - ParquetFile.MAGIC.length) {
-        throw new BadInputException(
+        throw new BadFileException(
+            BadFileException.Kind.CORRUPT_FILE,
+            input.name(),
             input.name()
                 + " is truncated, or is not Parquet: it has no footer; fetch or write it again");
       }

@@ -1,5 +1,6 @@
 package dev.divvy.table.internal.format.parquet;
 
+import dev.divvy.table.internal.vector.Field;
 import dev.divvy.table.internal.vector.Leaf;
 import dev.divvy.table.internal.vector.ValueList;
 import dev.divvy.table.internal.vector.Vector;
@@ -27,6 +28,14 @@ sealed interface LeafSource extends Serializable {
    */
   record Absent(int leaf, List<Integer> defs, int maxRep) implements LeafSource {}
 
+  /** The file's leaf, whose values get a wider type. */
+  record Widened(Relevelled levels, Field from, Field to) implements LeafSource {
+    @Override
+    public int leaf() {
+      return levels.leaf();
+    }
+  }
+
   /** One value in every row, or with none, a null. */
   record Constant(ValueList value) implements LeafSource {}
 
@@ -40,7 +49,16 @@ sealed interface LeafSource extends Serializable {
 
   /** Turns entries of the file's leaf into those of {@code wanted}. */
   default Vector adapt(Vector read, Leaf wanted) {
-    if (this instanceof Relevelled source) {
+    if (this instanceof Widened source) {
+      Vector narrow = source.levels().adapt(read, wanted);
+      return new Vector(
+          wanted,
+          narrow.entries,
+          narrow.reps,
+          narrow.defs,
+          Widening.widen(narrow.values, source.from(), source.to()),
+          narrow.ids);
+    } else if (this instanceof Relevelled source) {
       byte[] defs = read.defs == null ? null : new byte[read.entries];
       for (int i = 0; defs != null && i < defs.length; i++) {
         defs[i] = source.defs().get(read.def(i)).byteValue();

@@ -1,6 +1,7 @@
 package dev.divvy.table.internal.format.parquet;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.table.internal.format.parquet.footer.TypeWords;
 import dev.divvy.table.internal.vector.Conversion;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -86,6 +87,27 @@ final class Node implements Serializable {
     return conversion != null && !isLeaf();
   }
 
+  /** The same leaf, with the type of another. */
+  Node withTypeOf(Node leaf) {
+    SchemaElement typed =
+        leaf.element.deepCopy().setName(name()).setRepetition_type(element.getRepetition_type());
+    if (element.isSetField_id()) {
+      typed.setField_id(element.getField_id());
+    } else {
+      typed.unsetField_id();
+    }
+    return of(typed, List.of()).withConversion(conversion);
+  }
+
+  /** Whether it has no type because its writer saw only nulls. */
+  boolean isNullType() {
+    return isLeaf() && kind() == LogicalType._Fields.UNKNOWN;
+  }
+
+  String inWords() {
+    return TypeWords.of(element, Objects.requireNonNullElseGet(logical(), LogicalType::new));
+  }
+
   Node optional() {
     return isRequired()
         ? of(element.deepCopy().setRepetition_type(FieldRepetitionType.OPTIONAL), children)
@@ -140,7 +162,7 @@ final class Node implements Serializable {
     return isLeaf() ? 1 : children.stream().mapToInt(Node::leaves).sum();
   }
 
-  /** Its type, without its name, its repetition or its children. */
+  /** Tells its type from any other, without its name, its repetition or its children. */
   String describe() {
     LogicalType logical = logical();
     String stored =

@@ -2,6 +2,7 @@ package dev.divvy.table.internal.format.parquet;
 
 import static org.apache.parquet.format.Type.INT96;
 
+import dev.divvy.error.BadFileException;
 import dev.divvy.error.BadInputException;
 import dev.divvy.table.internal.format.parquet.footer.FooterMetadata;
 import dev.divvy.table.internal.format.parquet.footer.LogicalField;
@@ -103,7 +104,9 @@ record OutputFormat(
   private static FooterMetadata merge(List<Footers.Group> groups, LogicalField root) {
     Optional<String> conflict = Footers.Group.conflictAmong(groups);
     if (conflict.isPresent()) {
-      throw new BadInputException(
+      throw new BadFileException(
+          BadFileException.Kind.SCHEMA_MISMATCH,
+          groups.get(groups.size() - 1).firstFile(),
           conflict.get()
               + "; one Parquet file cannot say both, so write them apart, or use InPlace.of(...).rebalance, which keeps them apart");
     }

@@ -1,5 +1,6 @@
 package dev.divvy.table.internal.format.parquet;
 
+import dev.divvy.error.BadFileException;
 import dev.divvy.error.BadInputException;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.io.RangeInput;
@@ -163,7 +164,9 @@ final class ParquetFile implements Serializable {
 
   static BadInputException corrupt(InputFile input, String cause) {
     return input.isUnchanged()
-        ? new BadInputException(
+        ? new BadFileException(
+            BadFileException.Kind.CORRUPT_FILE,
+            input.name(),
             input.name() + " is corrupt: " + cause + "; fetch or write it again")
         : input.changed();
   }

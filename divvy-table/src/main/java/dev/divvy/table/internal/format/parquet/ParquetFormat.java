@@ -2,6 +2,7 @@ package dev.divvy.table.internal.format.parquet;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import dev.divvy.error.BadInputException;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.table.internal.spi.FileFormat;
 import dev.divvy.table.internal.spi.FormatReader;
@@ -13,6 +14,7 @@ import java.io.InputStream;
 import java.nio.file.NoSuchFileException;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 
 /** Apache Parquet. */
@@ -63,5 +65,11 @@ public final class ParquetFormat extends FileFormat {
   @Override
   public Function<InputFile, List<Optional<ColumnBatch>>> boundsReader(List<List<String>> paths) {
     return new ColumnBounds(paths)::read;
+  }
+
+  @Override
+  public List<List<InputFile>> bySchema(
+      ReadRequest request, BiConsumer<InputFile, BadInputException> damaged) {
+    return SchemaSets.of(request, damaged);
   }
 }

@@ -50,6 +50,9 @@ final class ParquetReader implements FormatReader {
 
   private final List<Column> columns;
 
+  /** The leaves that have a narrower type in some file. */
+  private final Set<List<String>> widened = new HashSet<>();
+
   /**
    * Refuses files whose schemas differ, unless they can be joined by name and that was asked for.
    *
@@ -122,8 +125,13 @@ final class ParquetReader implements FormatReader {
       return View.whole(schema, keys.fields());
     }
     ParquetSchema wanted = SchemaUnion.decodedLike(schema, own);
-    return new View(
-        wanted.equals(schema) ? schema : wanted, SchemaUnion.sources(wanted, own), keys.fields());
+    List<LeafSource> sources = SchemaUnion.sources(wanted, own);
+    for (int leaf = 0; leaf < sources.size(); leaf++) {
+      if (sources.get(leaf) instanceof LeafSource.Widened) {
+        widened.add(LogicalFields.leafPaths(LogicalFields.of(wanted)).get(leaf));
+      }
+    }
+    return new View(wanted.equals(schema) ? schema : wanted, sources, keys.fields());
   }
 
   /** A number may be a duration in only some files. The column then holds values of any type. */
@@ -163,8 +171,18 @@ final class ParquetReader implements FormatReader {
 
   /** The files' metadata, edited for an output of these columns. */
   List<Footers.Group> groupsFor(List<Column> output) {
+    List<Footers.Group> groups =
+        widened.isEmpty()
+            ? footers.groups()
+            : footers.groups().stream()
+                .map(
+                    group ->
+                        new Footers.Group(
+                            group.firstFile(),
+                            group.metadata().withTypesOf(LogicalFields.of(schema), widened)))
+                .toList();
     if (output.equals(columns)) {
-      return footers.groups();
+      return groups;
     }
     Map<String, Node> declared = declaredFields();
     Set<Column> known = Set.copyOf(columns);
@@ -181,7 +199,7 @@ final class ParquetReader implements FormatReader {
     // pyarrow describes the keys of its folders too, which holds for as long as they stay there.
     Predicate<String> kept =
         name -> own.contains(name) ? unchanged.contains(name) : !written.contains(name);
-    return footers.groups().stream()
+    return groups.stream()
         .map(
             group ->
                 new Footers.Group(
@@ -203,7 +221,17 @@ final class ParquetReader implements FormatReader {
                         key -> new ArrayList<>())
                     .add(footer.file().input);
               }
-              return new Apart(List.copyOf(sets.values()), reason);
+              boolean isOneTable =
+                  sets.keySet().stream()
+                          .map(
+                              meanings ->
+                                  meanings.stream()
+                                      .filter(meaning -> !meaning.isShredding())
+                                      .collect(Collectors.toSet()))
+                          .distinct()
+                          .count()
+                      == 1;
+              return new Apart(List.copyOf(sets.values()), reason, isOneTable);
             });
   }
 

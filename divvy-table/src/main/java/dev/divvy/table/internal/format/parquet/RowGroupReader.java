@@ -2,7 +2,8 @@ package dev.divvy.table.internal.format.parquet;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.divvy.table.internal.vector.Leaf;
+import dev.divvy.error.BadFileException;
+import dev.divvy.table.internal.vector.Vector;
 import java.util.List;
 import org.apache.parquet.format.ColumnOrder;
 import org.apache.parquet.format.KeyValue;
@@ -73,12 +74,12 @@ final class RowGroupReader implements AutoCloseable {
         reader.skip(ref.from());
       }
     }
-    Leaf wanted = ref.view().schema().leaves.get(leaf).shape();
+
     reader.transfer(
         rows,
         source instanceof LeafSource.Same
             ? receiver
-            : (entries, whole) -> receiver.accept(source.adapt(entries, wanted), null));
+            : (entries, whole) -> receiver.accept(adapted(entries, leaf), null));
     if (ref.from() + done + rows == ref.group().rows()) {
       reader.requireEnd();
     }
@@ -86,6 +87,27 @@ final class RowGroupReader implements AutoCloseable {
       bookmarks[leaf] = reader.bookmark();
     } else {
       readers[leaf] = done + rows == ref.rows() ? null : reader;
+    }
+  }
+
+  private Vector adapted(Vector entries, int leaf) {
+    LeafColumn wanted = ref.view().schema().leaves.get(leaf);
+    try {
+      return ref.view().sources().get(leaf).adapt(entries.compact(), wanted.shape());
+    } catch (ArithmeticException e) {
+      String file = ref.file().input.name();
+      throw new BadFileException(
+          BadFileException.Kind.SCHEMA_MISMATCH,
+          file,
+          file
+              + " has "
+              + e.getMessage()
+              + " in '"
+              + String.join(".", wanted.names())
+              + "', which would change as "
+              + wanted.node().inWords()
+              + ", the type that joins it with the other files; write them apart, or use InPlace.rebalance without ReadOptions.unionByName",
+          e);
     }
   }
 

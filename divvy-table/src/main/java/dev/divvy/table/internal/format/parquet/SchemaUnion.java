@@ -1,5 +1,6 @@
 package dev.divvy.table.internal.format.parquet;
 
+import dev.divvy.error.BadFileException;
 import dev.divvy.error.BadInputException;
 import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.internal.vector.ValueList;
@@ -21,7 +22,7 @@ final class SchemaUnion {
   /**
    * Prepares to add a file's schema to that of the files before it.
    *
-   * @param byName whether fields may be missing, stand elsewhere or be required in only one
+   * @param byName whether fields may be missing, or have a narrower type
    */
   SchemaUnion(String firstFile, String file, boolean byName) {
     this.firstFile = firstFile;
@@ -39,9 +40,8 @@ final class SchemaUnion {
     Set<Integer> taken = new HashSet<>();
     for (int i = 0; i < matches.length; i++) {
       Node child = known.children.get(i);
-      if (!byName && matches[i] != i) {
-        throw differs(
-            path + child.name(), matches[i] < 0 ? "is missing" : "stands elsewhere", true);
+      if (!byName && matches[i] < 0) {
+        throw differs(path + child.name(), "is missing", true);
       }
       merged.add(
           matches[i] < 0
@@ -64,22 +64,23 @@ final class SchemaUnion {
     if (known.isConvertedGroup() && added.isConvertedGroup()) {
       // Each file's rows are decoded by its own shredding.
       return added.isRequired() ? known : known.optional();
+    } else if (known.isNullType() != added.isNullType()
+        && !known.isRepeated()
+        && !added.isRepeated()) {
+      return (known.isNullType() ? added.named(known.name()) : known).optional();
     } else if (!known.describe().equals(added.describe())) {
-      throw differs(path, "is " + added.describe() + ", not " + known.describe(), false);
+      Node wider = Widening.common(known, added);
+      if (wider == null || !byName) {
+        throw differs(path, "is " + added.inWords() + ", not " + known.inWords(), wider != null);
+      }
+      return merge(known.withTypeOf(wider), added.withTypeOf(wider), path, isWrapper);
     } else if (known.logical() != null && known.kind() == null && !known.equals(added)) {
       throw differs(
           path, "has a type that this release does not know, and is declared otherwise", false);
     } else if (holdsWrapper(known) != holdsWrapper(added)) {
       throw differs(path, "has its elements in another layout", false);
-    } else if (known.isRepeated() != added.isRepeated()
-        || (!byName && known.isRequired() != added.isRequired())) {
-      throw differs(
-          path,
-          "is "
-              + added.element.getRepetition_type()
-              + ", not "
-              + known.element.getRepetition_type(),
-          known.isRepeated() == added.isRepeated());
+    } else if (known.isRepeated() != added.isRepeated()) {
+      throw differs(path, "is repeated in only one of them", false);
     } else if (!byName && !known.name().equals(added.name())) {
       throw differs(path, "is called '" + added.name() + "'", true);
     } else if (idOf(known).isPresent()
@@ -115,7 +116,9 @@ final class SchemaUnion {
   }
 
   private BadInputException differs(String path, String how, boolean unionWouldDo) {
-    return new BadInputException(
+    return new BadFileException(
+        BadFileException.Kind.SCHEMA_MISMATCH,
+        file,
         file
             + " has another schema than "
             + firstFile
@@ -124,8 +127,8 @@ final class SchemaUnion {
             + "' "
             + how
             + (unionWouldDo
-                ? "; give ReadOptions.unionByName to join them by name, with nulls for what is missing"
-                : "; no file can hold both, so write them apart"));
+                ? "; give ReadOptions.unionByName to join them, with nulls for what is missing and the wider of two types"
+                : "; no type holds both unchanged, so write them apart, or use InPlace.rebalance, which keeps them apart"));
   }
 
   /**
@@ -136,7 +139,9 @@ final class SchemaUnion {
   }
 
   private static Node decodedLike(Node wanted, Node own, boolean isWrapper) {
-    if (wanted.isConvertedGroup() || own.isConvertedGroup()) {
+    if (own.isNullType()) {
+      return wanted;
+    } else if (wanted.isConvertedGroup() || own.isConvertedGroup()) {
       Node named = own.named(wanted.name());
       return wanted.isRequired() ? named : named.optional();
     }
@@ -172,7 +177,14 @@ final class SchemaUnion {
       int maxRep,
       @Nullable Node parent,
       List<LeafSource> sources) {
-    if (wanted.isLeaf()) {
+    if (wanted.isLeaf() && !wanted.describe().equals(own.describe())) {
+      sources.add(
+          new LeafSource.Widened(
+              new LeafSource.Relevelled(firstLeaf, defs),
+              Widening.plain(own),
+              Widening.plain(wanted)));
+      return;
+    } else if (wanted.isLeaf()) {
       sources.add(
           defs.get(defs.size() - 1) == defs.size() - 1
               ? new LeafSource.Same(firstLeaf)
@@ -188,7 +200,7 @@ final class SchemaUnion {
     for (int i = 0; i < matches.length; i++) {
       Node child = wanted.children.get(i);
       List<Integer> below = new ArrayList<>(defs);
-      if (matches[i] < 0) {
+      if (matches[i] < 0 || (own.children.get(matches[i]).isNullType() && !child.isNullType())) {
         below.addAll(Collections.nCopies(Byte.MAX_VALUE, here));
         LeafSource nulls =
             parent == null

@@ -15,7 +15,6 @@ import java.io.UncheckedIOException;
 import java.util.zip.GZIPOutputStream;
 import org.apache.commons.compress.compressors.bzip2.BZip2CompressorInputStream;
 import org.apache.commons.compress.compressors.bzip2.BZip2CompressorOutputStream;
-import org.apache.commons.compress.compressors.gzip.GzipCompressorInputStream;
 
 /** Compressed text. In all three formats, members back to back are one file. */
 final class Compressors {
@@ -35,13 +34,9 @@ final class Compressors {
   }
 
   static InputStream inflate(InputStream in, Compression compression) throws IOException {
-    InputStream buffered = new BufferedInputStream(in, 64 << 10);
+    BufferedInputStream buffered = new BufferedInputStream(in, 64 << 10);
     return switch (compression) {
-      case GZIP ->
-          GzipCompressorInputStream.builder()
-              .setInputStream(buffered)
-              .setDecompressConcatenated(true)
-              .get();
+      case GZIP -> new GzipMembers(buffered);
       case ZSTD -> new ZstdInputStreamNoFinalizer(buffered);
       case BZIP2 -> new BZip2CompressorInputStream(buffered, true);
       default -> in;

@@ -2,7 +2,7 @@ package dev.divvy.table.internal.format.text;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.divvy.error.BadInputException;
+import dev.divvy.error.BadFileException;
 import dev.divvy.internal.block.Block;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.plan.Task;
@@ -77,10 +77,10 @@ final class ScanCollector implements AutoCloseable {
       Scan.Fault fault = scan.faults.get(i);
       String message = place(fault.line()) + ": " + fault.cause();
       if (fault.isFatal()) {
-        throw new BadInputException(message);
+        throw new BadFileException(BadFileException.Kind.BAD_RECORD, file.name(), message);
       } else if (rejects == null) {
         throw new DroppableLinesException(
-            message + ", or set bad records aside with ReadOptions.rejects(FILE)");
+            file.name(), message + ", or set bad records aside with ReadOptions.rejects(FILE)");
       }
       rejects.add(syntax.lineEnd().ending(found.rejected().get(i)), message);
     }

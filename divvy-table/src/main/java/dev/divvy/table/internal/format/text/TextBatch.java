@@ -168,6 +168,11 @@ public final class TextBatch implements RowBatch {
     return Arrays.copyOfRange(data, start(row), end(row));
   }
 
+  @Override
+  public byte[] line(int row) {
+    return Arrays.copyOfRange(data, offsets[row], offsets[row + 1]);
+  }
+
   /** Such as {@code a.csv, line 7}. */
   public static String place(String file, long line) {
     return file + ", line " + line;

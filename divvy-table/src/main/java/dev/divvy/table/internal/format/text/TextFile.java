@@ -3,7 +3,7 @@ package dev.divvy.table.internal.format.text;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.divvy.error.BadInputException;
+import dev.divvy.error.BadFileException;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.io.RangeInput;
 import dev.divvy.table.internal.spi.Suffix;
@@ -20,6 +20,7 @@ import java.nio.channels.ClosedByInterruptException;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.util.Arrays;
+import java.util.function.UnaryOperator;
 import org.apache.commons.io.input.ReaderInputStream;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +40,7 @@ public final class TextFile implements AutoCloseable {
   private Encoding encoding = Encoding.PLAIN_UTF_8;
   private byte[] head = new byte[0];
   private boolean headIsAll;
+  private boolean isRewritten;
 
   /** The bytes of a plain file that come before its head: the mark. */
   private int skipped;
@@ -93,6 +95,20 @@ public final class TextFile implements AutoCloseable {
     stream = decoded;
     head = new byte[0];
     headIsAll = false;
+  }
+
+  /** From now on reads the text through a filter, as a stream. */
+  public void rewrite(UnaryOperator<InputStream> filter) {
+    try {
+      restart(filter.apply(fromHead()));
+      isRewritten = true;
+    } catch (IOException e) {
+      throw failure(e);
+    }
+  }
+
+  public boolean isRewritten() {
+    return isRewritten;
   }
 
   public InputFile file() {
@@ -160,7 +176,9 @@ public final class TextFile implements AutoCloseable {
       return Transcoding.notText(file.name(), encoding.charset());
     } else if (compression != Compression.NONE && !(cause instanceof ClosedByInterruptException)) {
       String detail = cause.getMessage() == null ? "" : " (" + cause.getMessage() + ")";
-      return new BadInputException(
+      return new BadFileException(
+          BadFileException.Kind.CORRUPT_FILE,
+          file.name(),
           file.name()
               + " is truncated, or is not "
               + compression

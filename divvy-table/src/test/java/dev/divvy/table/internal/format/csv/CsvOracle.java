@@ -53,7 +53,8 @@ final class CsvOracle {
     // The first line keeps the text from being taken for a mark or for compression.
     String file = "top\n" + text;
     CsvSyntax syntax =
-        new CsvSyntax((byte) delimiter, CsvSyntax.QUOTE, lineEnd, ISO_8859_1, false, true, width);
+        new CsvSyntax(
+            (byte) delimiter, CsvSyntax.QUOTE, "", lineEnd, ISO_8859_1, false, true, width);
     Optional<List<List<String>>> actual;
     try {
       actual =
@@ -80,7 +81,19 @@ final class CsvOracle {
     List<Row> rows;
     try {
       CsvOptions options =
-          new CsvOptions(',', null, hasHeader ? null : false, null, null, null, null, false);
+          new CsvOptions(
+              ',',
+              null,
+              hasHeader ? null : false,
+              null,
+              null,
+              null,
+              null,
+              "",
+              false,
+              0,
+              false,
+              false);
       head =
           new dev.divvy.table.internal.format.csv.CsvReader(
                   new TextFiles(List.of(file), ISO_8859_1, false, null),

@@ -51,7 +51,8 @@ class RecordScannerTest {
     }
 
     CsvSyntax syntax() {
-      return new CsvSyntax((byte) delimiter, CsvSyntax.QUOTE, lineEnd, UTF_8, false, true, width);
+      return new CsvSyntax(
+          (byte) delimiter, CsvSyntax.QUOTE, "", lineEnd, UTF_8, false, true, width);
     }
   }
 

@@ -24,7 +24,7 @@ public class ScanKernel extends Kernel {
   static final int ROWS = 4000;
   private static final int WIDTH = 16;
   private static final CsvSyntax SYNTAX =
-      new CsvSyntax((byte) ',', CsvSyntax.QUOTE, LineEnd.LF, UTF_8, false, true, WIDTH);
+      new CsvSyntax((byte) ',', CsvSyntax.QUOTE, "", LineEnd.LF, UTF_8, false, true, WIDTH);
 
   @Param({"false", "true"})
   public boolean quoted;

@@ -9,10 +9,12 @@ import dev.divvy.table.internal.value.JsonValues;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Base64;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -180,8 +182,10 @@ record ArrowSchema(ArrowField schema) implements FooterEntry {
   }
 
   private static ArrowField merge(ArrowField a, ArrowField b) {
-    if (a.equals(b)) {
+    if (a.equals(b) || b.type().id() == Type.Null) {
       return a;
+    } else if (a.type().id() == Type.Null) {
+      return b;
     }
     int[] positions =
         a.type().kind() == LogicalField.Kind.STRUCT
@@ -210,6 +214,31 @@ record ArrowSchema(ArrowField schema) implements FooterEntry {
         isWider ? b.dictionary() : a.dictionary(),
         children,
         metadata);
+  }
+
+  @Override
+  public FooterEntry withTypesOf(LogicalField root, Set<List<String>> widened) {
+    IdentityHashMap<ArrowField, ArrowType> types = new IdentityHashMap<>();
+    visit(
+        root,
+        schema,
+        (field, own) -> {
+          if (widened.contains(field.path()) && own.type().id() != Type.Null) {
+            ArrowType wide = ArrowType.of(field);
+            types.put(own, new ArrowType(wide.id(), wide.parameters(), own.type().zone()));
+          }
+        });
+    return new ArrowSchema(retyped(schema, types));
+  }
+
+  private static ArrowField retyped(ArrowField field, Map<ArrowField, ArrowType> types) {
+    return new ArrowField(
+        field.name(),
+        field.isNullable(),
+        types.getOrDefault(field, field.type()),
+        field.dictionary(),
+        field.children().stream().map(child -> retyped(child, types)).toList(),
+        field.metadata());
   }
 
   @Override

@@ -32,6 +32,14 @@ interface FooterEntry extends Serializable {
     return this;
   }
 
+  /**
+   * The entry for a schema in which some leaves have become wider. By default it forgets their
+   * columns.
+   */
+  default FooterEntry withTypesOf(LogicalField root, Set<List<String>> widened) {
+    return retain(column -> widened.stream().noneMatch(path -> path.get(0).equals(column)));
+  }
+
   /** The entry for rows that it knows nothing about, but for their types. */
   default FooterEntry withUnknownRows() {
     return this;

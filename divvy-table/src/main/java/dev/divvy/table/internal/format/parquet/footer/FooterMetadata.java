@@ -2,6 +2,7 @@ package dev.divvy.table.internal.format.parquet.footer;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.divvy.error.BadInputException;
 import dev.divvy.table.internal.value.JsonValues;
 import java.io.Serializable;
 import java.util.Comparator;
@@ -61,7 +62,7 @@ public final class FooterMetadata implements Serializable {
 
   private final Set<String> droppedKeys;
 
-  /** The path of every field that any of the files has. */
+  /** The path of every field that any of the files has, unless it has only nulls and no type. */
   private final Set<List<String>> fields;
 
   private final Set<Meaning> meanings;
@@ -102,7 +103,10 @@ public final class FooterMetadata implements Serializable {
     texts.keySet().removeAll(WriterClock.KEYS);
     root.descendants().forEach(field -> describeLogicalType(field, texts).ifPresent(meanings::add));
     Set<List<String>> fields =
-        root.descendants().map(LogicalField::path).collect(Collectors.toSet());
+        root.descendants()
+            .filter(field -> !field.logical().isSetUNKNOWN())
+            .map(LogicalField::path)
+            .collect(Collectors.toSet());
     Map<List<String>, Categories> unread = new LinkedHashMap<>();
     for (FooterEntry entry : entries.values()) {
       entry
@@ -295,6 +299,19 @@ public final class FooterMetadata implements Serializable {
             .filter(meaning -> isKept.test(meaning.path()))
             .collect(Collectors.toCollection(LinkedHashSet::new)),
         Json.retain(categories, isKept));
+  }
+
+  /** The metadata for a file in which some leaves have got the wider types of this schema. */
+  public FooterMetadata withTypesOf(LogicalField root, Set<List<String>> widened) {
+    for (List<String> path : widened) {
+      if (categories.containsKey(path)) {
+        throw new BadInputException(
+            "'"
+                + String.join(".", path)
+                + "' has categories, and another type in some files; write them apart");
+      }
+    }
+    return edit(entry -> entry.withTypesOf(root, widened));
   }
 
   /** The metadata for rows that a function may have changed. */

@@ -19,6 +19,11 @@ import org.jspecify.annotations.Nullable;
 public record Meaning(
     List<String> path, String text, boolean isVisible, @Nullable Conversion conversion)
     implements Serializable {
+  /** Whether it says how a VARIANT is stored, which each file of a table may do in its own way. */
+  public boolean isShredding() {
+    return conversion instanceof VariantValues;
+  }
+
   static Meaning visible(LogicalField field, String text) {
     return new Meaning(field.path(), text, true, null);
   }

@@ -137,9 +137,11 @@ record PandasMetadata(List<String> index, Map<String, Object> columns, Object re
 
   /** NumPy's integers turn into floats beside a null, so a dtype that has nulls of its own wins. */
   private static int rank(Object column) {
-    return isCategorical(column)
-        ? 2
-        : dtype(column).matches("(U?Int|Float)\\d+|boolean|.*\\[pyarrow]") ? 1 : 0;
+    return "empty".equals(Json.get(column, "pandas_type"))
+        ? -1
+        : isCategorical(column)
+            ? 2
+            : dtype(column).matches("(U?Int|Float)\\d+|boolean|.*\\[pyarrow]") ? 1 : 0;
   }
 
   @Override
@@ -151,9 +153,47 @@ record PandasMetadata(List<String> index, Map<String, Object> columns, Object re
                     && !index.contains(name)
                     && !isCategorical(column)
                     && dtype(column).matches("u?int\\d+")
-                ? Json.with(column, "numpy_type", dtype(column).replace("u", "U").replace("i", "I"))
+                ? Json.with(column, "numpy_type", withOwnNulls(dtype(column)))
                 : column);
     return new PandasMetadata(index, changed, rest);
+  }
+
+  @Override
+  public FooterEntry withTypesOf(LogicalField root, Set<List<String>> widened) {
+    Map<String, Object> changed = new LinkedHashMap<>(columns);
+    for (List<String> path : widened) {
+      root.child(path.get(0))
+          .ifPresent(
+              field ->
+                  changed.computeIfPresent(field.name(), (name, column) -> retyped(column, field)));
+    }
+    return new PandasMetadata(index, changed, rest);
+  }
+
+  /** With the dtype {@code object}, pandas goes by Arrow's type. */
+  private static Object retyped(Object column, LogicalField field) {
+    String stored =
+        TypeWords.of(field.element(), field.logical())
+            .replace("double", "float64")
+            .replaceFirst("^float$", "float32");
+    if (stored.matches("(u?int|float)\\d+")) {
+      return Json.with(
+          Json.with(column, "pandas_type", stored),
+          "numpy_type",
+          rank(column) > 0 ? withOwnNulls(stored) : stored);
+    }
+    String unit =
+        stored.endsWith("milliseconds") ? "ms" : stored.endsWith("microseconds") ? "us" : "ns";
+    return Json.with(
+        column,
+        "numpy_type",
+        dtype(column).startsWith("datetime64")
+            ? dtype(column).replaceFirst("\\[\\w+", "[" + unit)
+            : "object");
+  }
+
+  private static String withOwnNulls(String dtype) {
+    return dtype.replace("u", "U").replace("i", "I").replace("f", "F");
   }
 
   /** An index that moves into folder names stays the index. pandas skips one that is gone. */

@@ -112,7 +112,9 @@ record SparkSchema(Object schema) implements FooterEntry {
   }
 
   private static Object mergeTypes(Object a, @Nullable Object b) {
-    if (a.equals(b)
+    if (a.equals("void") && b != null) {
+      return b;
+    } else if (a.equals(b)
         || !(a instanceof Map<?, ?>)
         || !Objects.equals(Json.get(a, "type"), Json.get(b, "type"))) {
       return a;

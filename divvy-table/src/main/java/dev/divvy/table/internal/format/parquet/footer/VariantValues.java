@@ -65,8 +65,7 @@ record VariantValues(String column, Part shredding, String layout) implements Co
             field ->
                 String.join(".", field.path().subList(group.path().size(), field.path().size()))
                         .replaceAll("\\.?typed_value\\.?", " ")
-                    + field.element().getType()
-                    + (field.logical().isSet() ? " " + field.logical().getFieldValue() : ""))
+                    + TypeWords.of(field.element(), field.logical()))
         .collect(Collectors.joining(","))
         .strip();
   }

@@ -2,8 +2,11 @@ package dev.divvy.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.divvy.error.BadFileException;
 import dev.divvy.error.BadInputException;
 import dev.divvy.error.StepFailedException;
+import dev.divvy.internal.io.LockedException;
+import dev.divvy.report.Failure;
 import dev.divvy.table.internal.value.JsonValues;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -11,53 +14,88 @@ import java.nio.channels.ClosedByInterruptException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.AtomicMoveNotSupportedException;
 import java.nio.file.NoSuchFileException;
+import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.CancellationException;
 import picocli.CommandLine;
 
 /**
  * What went wrong, as the user is told. Every failure becomes an exit code here.
  *
+ * @param kind what programs are told
  * @param message empty where there is nothing to say
  */
-record Failure(int exitCode, String message, Throwable cause) {
+record Exit(int exitCode, String kind, String message, Throwable cause) {
   static final int CHECK_FAILED = 1;
   static final int BAD_INPUT = 2;
   static final int MACHINE = 3;
   static final int INTERRUPTED = 130;
 
-  static Failure of(Throwable e) {
+  static Exit of(Throwable e) {
     if (e instanceof StepFailedException && e.getCause() != null) {
       return of(e.getCause());
     } else if (e instanceof BadInputException) {
-      return new Failure(BAD_INPUT, Flags.in(String.valueOf(e.getMessage())), e);
+      String kind =
+          e instanceof BadFileException file
+              ? file.kind().toString()
+              : e instanceof UsageException ? "usage" : "bad-input";
+      return new Exit(BAD_INPUT, kind, Flags.in(String.valueOf(e.getMessage())), e);
     } else if (e instanceof CommandLine.ParameterException usage) {
-      return new Failure(BAD_INPUT, usage(usage), e);
+      return new Exit(BAD_INPUT, "usage", usage(usage), e);
     } else if (e instanceof CancellationException
         || e.getCause() instanceof ClosedByInterruptException) {
-      return new Failure(INTERRUPTED, "interrupted; what was not finished was discarded", e);
+      return new Exit(
+          INTERRUPTED, "interrupted", "interrupted; what was not finished was discarded", e);
     } else if (e instanceof UncheckedIOException io) {
       String reason = reason(requireNonNull(io.getCause()));
       boolean readerLeft = reason.equals("Broken pipe");
-      return new Failure(
-          readerLeft ? 0 : MACHINE, readerLeft ? "" : Flags.in(e.getMessage() + ": " + reason), e);
+      return new Exit(
+          readerLeft ? 0 : MACHINE,
+          kindOf(io.getCause(), reason),
+          readerLeft ? "" : Flags.in(e.getMessage() + ": " + reason),
+          e);
     } else if (e instanceof LinkageError
-        && (e + " " + e.getCause()).contains("UnsatisfiedLinkError")) {
+        && (e + " " + e.getCause()).matches("(?s).*(UnsatisfiedLinkError|Cannot unpack).*")) {
       // A thread that comes second is told only what the first one met.
-      return new Failure(
+      return new Exit(
           MACHINE,
+          "io",
           "the library for Snappy or zstd cannot be unpacked and run in "
-              + System.getProperty("java.io.tmpdir")
-              + "; make room there, or name another folder with DIVVY_OPTS=-Djava.io.tmpdir=DIR",
+              + System.getProperty(
+                  GeneralOptions.NATIVE_FOLDERS.get(0), System.getProperty("java.io.tmpdir"))
+              + "; make room there, or name another folder with --tmp-dir",
           e);
     } else if (e instanceof OutOfMemoryError) {
-      return new Failure(
+      return new Exit(
           MACHINE,
+          "out-of-memory",
           "out of memory; lower --threads, --memory or any --row-group-size, or raise the heap with DIVVY_OPTS=-Xmx4g",
           e);
     }
-    return new Failure(
-        MACHINE, "a fault in Divvy: " + e + "; please report it with the output of --verbose", e);
+    return new Exit(
+        MACHINE,
+        "internal",
+        "a fault in Divvy: " + e + "; please report it with the output of --verbose",
+        e);
+  }
+
+  private static String kindOf(IOException e, String reason) {
+    return e instanceof LockedException
+        ? "locked"
+        : e instanceof AccessDeniedException
+            ? "no-permission"
+            : reason.startsWith("the disk is full") ? "disk-full" : "io";
+  }
+
+  /** Tells of the failures that a run has gone on after, and returns its exit code. */
+  static int after(List<Failure> failures, int otherwise, Console console) {
+    failures.forEach(failure -> console.error("divvy: " + Flags.in(failure.message())));
+    return failures.isEmpty()
+        ? otherwise
+        : failures.stream().allMatch(failure -> failure.kind().equals("no-permission"))
+            ? MACHINE
+            : BAD_INPUT;
   }
 
   private static String usage(CommandLine.ParameterException e) {
@@ -70,7 +108,9 @@ record Failure(int exitCode, String message, Throwable cause) {
               + "? ";
     }
     String problem =
-        e.getCause() instanceof BadInputException bad ? bad.getMessage() : e.getMessage();
+        e.getCause() instanceof BadInputException bad
+            ? Flags.in(String.valueOf(bad.getMessage()))
+            : e.getMessage();
     return problem
         + "\n"
         + hint
@@ -103,7 +143,11 @@ record Failure(int exitCode, String message, Throwable cause) {
       console.error("divvy: " + message);
       if (asJson) {
         try {
-          console.result(JsonValues.toJson(Map.of("error", message)));
+          Map<String, String> json = new TreeMap<>(Map.of("error", message, "kind", kind));
+          if (cause instanceof BadFileException file) {
+            json.put("path", file.path());
+          }
+          console.result(JsonValues.toJson(json));
         } catch (UncheckedIOException e) {
           // Standard output may be the very thing that failed, and standard error has said so.
         }

@@ -1,0 +1,63 @@
+package dev.divvy.cli;
+
+import dev.divvy.report.Finding;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.function.ToIntFunction;
+import java.util.stream.Stream;
+import picocli.CommandLine.Option;
+
+/** The option that turns findings into an exit code. */
+final class FailOn {
+  private static final Set<Finding.Kind> NEED_A_KEY =
+      Set.of(Finding.Kind.HOT_KEY, Finding.Kind.OVERLAPPING_RANGES);
+
+  @Option(
+      names = "--fail-on",
+      order = 78,
+      split = ",",
+      paramLabel = "KIND,...",
+      completionCandidates = Kinds.class,
+      hideParamSyntax = true,
+      description = "Exit with 1 on a finding of these kinds, such as skew, or of 'any'.")
+  private List<String> names = new ArrayList<>();
+
+  /**
+   * Returns the exit code for some findings. A misspelt kind, or one that is not looked for, would
+   * be a check that never fails, and is refused now.
+   */
+  ToIntFunction<List<Finding>> check(boolean looksAtKeys) {
+    Set<Finding.Kind> fatal = EnumSet.noneOf(Finding.Kind.class);
+    for (String given : names) {
+      String name = given.strip().toLowerCase(Locale.ROOT);
+      List<Finding.Kind> named =
+          Stream.of(Finding.Kind.values())
+              .filter(kind -> name.equals("any") || name.equals(kind.toString()))
+              .toList();
+      if (named.isEmpty()) {
+        throw new UsageException(
+            "--fail-on does not know '"
+                + given
+                + "'; give any, or some of "
+                + String.join(", ", new Kinds()));
+      } else if (NEED_A_KEY.containsAll(named) && !looksAtKeys) {
+        throw new UsageException(
+            "--fail-on " + name + " needs the columns of the key; add --by COL");
+      }
+      fatal.addAll(named);
+    }
+    return findings ->
+        findings.stream().anyMatch(found -> fatal.contains(found.kind())) ? Exit.CHECK_FAILED : 0;
+  }
+
+  static final class Kinds implements Iterable<String> {
+    @Override
+    public Iterator<String> iterator() {
+      return Stream.of(Finding.Kind.values()).map(Finding.Kind::toString).iterator();
+    }
+  }
+}

@@ -1,0 +1,23 @@
+package dev.divvy.table;
+
+import dev.divvy.error.BadInputException;
+
+/**
+ * Some folders could not be rewritten in place. They are as they were, and all others are done. The
+ * message is that of the first failure.
+ */
+public final class PartialFailureException extends BadInputException {
+  private static final long serialVersionUID = 1;
+
+  private final transient WriteResult result;
+
+  PartialFailureException(WriteResult result) {
+    super(result.input().failures().get(0).message());
+    this.result = result;
+  }
+
+  /** What was done. Its input lists the failures. */
+  public WriteResult result() {
+    return result;
+  }
+}
