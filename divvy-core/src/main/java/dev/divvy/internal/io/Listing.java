@@ -126,7 +126,10 @@ public record Listing(List<Location> roots, List<InputFile> files) {
       files.add(InputFile.of(found, name, folders));
       return;
     }
-    Location real = path.real();
+    Location real =
+        above.isEmpty() || entry.kind() == FileStatus.Kind.LINK
+            ? path.real()
+            : above.element().resolve(path.name());
     if (above.contains(real)) {
       throw new BadInputException(name + " links back to a folder that holds it; remove the link");
     }

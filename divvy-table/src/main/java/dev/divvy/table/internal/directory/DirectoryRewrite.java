@@ -96,7 +96,7 @@ final class DirectoryRewrite implements Transaction {
     for (DataFile data : files) {
       InputFile file = data.file();
       Location folder =
-          realFolders.computeIfAbsent(requireNonNull(file.path().parent()), Location::real);
+          real(requireNonNull(file.path().parent()), file.folders().size(), realFolders);
       if (BUCKETED.matcher(file.fileName()).matches()) {
         throw new BadInputException(
             file.name()
@@ -111,6 +111,24 @@ final class DirectoryRewrite implements Transaction {
       }
     }
     return pinned;
+  }
+
+  /**
+   * Asks the disk once for each folder, where {@link Location#real} asks for all that are above it
+   * too.
+   */
+  private Location real(Location folder, int depth, Map<Location, Location> known) {
+    Location real = known.get(folder);
+    if (real == null) {
+      real =
+          depth == 0
+              ? root
+              : folder.isLink()
+                  ? folder.real()
+                  : real(requireNonNull(folder.parent()), depth - 1, known).resolve(folder.name());
+      known.put(folder, real);
+    }
+    return real;
   }
 
   @Override
