@@ -28,7 +28,7 @@ public final class ReadOptions implements Cloneable, Serializable {
   private boolean backslashes;
   private int skipFooter;
   private @Nullable Charset encoding;
-  private @Nullable PartitionFilter where;
+  private @Nullable String where;
   private @Nullable String sourceColumn;
   private @Nullable String rejects;
   private @Nullable Schema schema;
@@ -123,8 +123,8 @@ public final class ReadOptions implements Cloneable, Serializable {
    * and country = DE}. Others are not even listed.
    */
   public ReadOptions where(String condition) {
-    PartitionFilter filter = PartitionFilter.parse(condition);
-    return with(copy -> copy.where = filter);
+    PartitionFilter.parse(condition); // So that a bad one is refused at once.
+    return with(copy -> copy.where = condition);
   }
 
   /** Adds a last column of this name, which holds the path of each row's file below its input. */
@@ -172,7 +172,7 @@ public final class ReadOptions implements Cloneable, Serializable {
         backslashes,
         skipFooter,
         encoding,
-        where,
+        where == null ? null : PartitionFilter.parse(where),
         sourceColumn,
         rejects,
         schema == null ? null : schema.columns(),
