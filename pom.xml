@@ -21,6 +21,9 @@
     <module>divvy-core</module>
     <module>divvy-hadoop</module>
     <module>divvy-table</module>
+    <module>divvy-s3</module>
+    <module>divvy-delta</module>
+    <module>divvy-iceberg</module>
     <module>divvy-cli</module>
     <module>examples</module>
   </modules>
@@ -30,6 +33,9 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <parquet.version>1.18.2</parquet.version>
     <hadoop.version>3.5.0</hadoop.version>
+    <iceberg.version>1.12.0</iceberg.version>
+    <sqlite.version>3.54.1.0</sqlite.version>
+    <aws.version>2.59.7</aws.version>
     <oldest.spark.version>3.5.10</oldest.spark.version>
     <spark.version>4.3.0</spark.version>
     <duckdb.version>2.0.0.1</duckdb.version>

@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>divvy-connectors</artifactId>
-  <description>Fetches Hadoop's client, and with -Ps3 its S3 connector, to where the launcher looks.</description>
+  <description>Fetches Hadoop's client to where the launcher looks.</description>
 
   <properties>
     <maven.test.skip>true</maven.test.skip>
@@ -55,23 +55,7 @@
   </build>
 
   <profiles>
-    <profile>
-      <id>s3</id>
-      <dependencies>
-        <dependency>
-          <groupId>org.apache.hadoop</groupId>
-          <artifactId>hadoop-aws</artifactId>
-          <version>${hadoop.version}</version>
-        </dependency>
-        <!-- Amazon's SDK complains on standard error unless it finds a binding of SLF4J 1. -->
-        <dependency>
-          <groupId>org.slf4j</groupId>
-          <artifactId>slf4j-nop</artifactId>
-          <version>1.7.36</version>
-        </dependency>
-      </dependencies>
-    </profile>
-    <!-- With s3: tests the launcher, the archive and the bundle against real servers. -->
+    <!-- Tests the launcher, the archive and the bundle against real servers. -->
     <profile>
       <id>servers</id>
       <properties>
@@ -97,6 +81,18 @@
           <version>2.0.20</version>
           <scope>test</scope>
         </dependency>
+        <dependency>
+          <groupId>software.amazon.awssdk</groupId>
+          <artifactId>s3</artifactId>
+          <version>${aws.version}</version>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>software.amazon.awssdk</groupId>
+              <artifactId>netty-nio-client</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
         <!-- MiniDFSCluster links against it. -->
         <dependency>
           <groupId>org.mockito</groupId>
@@ -121,7 +117,7 @@
                     <artifactItem>
                       <groupId>org.gaul</groupId>
                       <artifactId>s3proxy</artifactId>
-                      <version>2.6.0</version>
+                      <version>4.1.0</version>
                       <classifier>jar-with-dependencies</classifier>
                       <outputDirectory>${project.build.directory}</outputDirectory>
                       <destFileName>s3proxy.jar</destFileName>

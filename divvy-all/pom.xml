@@ -43,6 +43,9 @@
                   <exclude>com.github.luben:*</exclude>
                   <exclude>org.xerial.snappy:*</exclude>
                   <exclude>org.slf4j:*</exclude>
+                  <!-- On Spark, a JDBC catalog's driver is the user's to add. -->
+                  <exclude>org.postgresql:*</exclude>
+                  <exclude>org.xerial:*</exclude>
                 </excludes>
               </artifactSet>
               <filters>
@@ -103,6 +106,34 @@
                 <relocation>
                   <pattern>picocli</pattern>
                   <shadedPattern>dev.divvy.shaded.picocli</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.roaringbitmap</pattern>
+                  <shadedPattern>dev.divvy.shaded.roaringbitmap</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.apache.iceberg</pattern>
+                  <shadedPattern>dev.divvy.shaded.iceberg</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.apache.avro</pattern>
+                  <shadedPattern>dev.divvy.shaded.avro</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.apache.hc</pattern>
+                  <shadedPattern>dev.divvy.shaded.hc</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>com.github.benmanes.caffeine</pattern>
+                  <shadedPattern>dev.divvy.shaded.caffeine</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>software.amazon</pattern>
+                  <shadedPattern>dev.divvy.shaded.amazon</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.reactivestreams</pattern>
+                  <shadedPattern>dev.divvy.shaded.reactivestreams</shadedPattern>
                 </relocation>
               </relocations>
               <transformers>

@@ -18,6 +18,43 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
+      <groupId>dev.divvy</groupId>
+      <artifactId>divvy-delta</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.divvy</groupId>
+      <artifactId>divvy-iceberg</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.divvy</groupId>
+      <artifactId>divvy-s3</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <!-- The drivers of JDBC catalogs. -->
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+      <version>42.7.15</version>
+      <scope>runtime</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>org.checkerframework</groupId>
+          <artifactId>checker-qual</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.xerial</groupId>
+      <artifactId>sqlite-jdbc</artifactId>
+      <version>${sqlite.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>
@@ -39,7 +76,7 @@
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-databind</artifactId>
       <version>2.22.4</version>
-      <scope>test</scope>
+      <scope>runtime</scope>
     </dependency>
   </dependencies>
 
@@ -56,6 +93,21 @@
             <configuration>
               <includeScope>runtime</includeScope>
               <outputFile>${project.build.directory}/classpath</outputFile>
+              <regenerateFile>true</regenerateFile>
+            </configuration>
+          </execution>
+          <!-- What a local run needs. The launcher adds the rest for a URI or an Iceberg table. -->
+          <execution>
+            <id>local-classpath</id>
+            <phase>package</phase>
+            <goals>
+              <goal>build-classpath</goal>
+            </goals>
+            <configuration>
+              <includeScope>runtime</includeScope>
+              <excludeGroupIds>org.apache.iceberg,org.apache.avro,org.apache.httpcomponents,com.github.ben-manes,com.google.errorprone,software.amazon,org.reactivestreams,org.postgresql</excludeGroupIds>
+              <excludeArtifactIds>divvy-iceberg,divvy-s3,jackson-databind,jackson-annotations,sqlite-jdbc</excludeArtifactIds>
+              <outputFile>${project.build.directory}/classpath.local</outputFile>
               <regenerateFile>true</regenerateFile>
             </configuration>
           </execution>

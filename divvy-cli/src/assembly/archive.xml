@@ -55,6 +55,27 @@
     <dependencySet>
       <outputDirectory>lib</outputDirectory>
       <fileMode>0644</fileMode>
+      <useTransitiveFiltering>true</useTransitiveFiltering>
+      <excludes>
+        <exclude>dev.divvy:divvy-iceberg</exclude>
+        <exclude>dev.divvy:divvy-s3</exclude>
+        <exclude>org.postgresql:postgresql</exclude>
+        <exclude>org.xerial:sqlite-jdbc</exclude>
+        <exclude>com.fasterxml.jackson.core:jackson-databind</exclude>
+      </excludes>
+    </dependencySet>
+    <!-- The launcher adds these for a URI or an Iceberg table. -->
+    <dependencySet>
+      <outputDirectory>lib/extra</outputDirectory>
+      <fileMode>0644</fileMode>
+      <useTransitiveFiltering>true</useTransitiveFiltering>
+      <includes>
+        <include>dev.divvy:divvy-iceberg</include>
+        <include>dev.divvy:divvy-s3</include>
+        <include>org.postgresql:postgresql</include>
+        <include>org.xerial:sqlite-jdbc</include>
+        <include>com.fasterxml.jackson.core:jackson-databind</include>
+      </includes>
     </dependencySet>
   </dependencySets>
 </assembly>

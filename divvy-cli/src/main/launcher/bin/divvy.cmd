@@ -2,7 +2,7 @@
 rem Runs Divvy from the folder above this one, and writes nothing there.
 rem   JAVA_HOME         the Java to use, in place of the one on the PATH
 rem   DIVVY_OPTS        options for the JVM, such as -Xmx256m
-rem   DIVVY_CONNECTORS  where the jars for HDFS and S3 are kept
+rem   DIVVY_CONNECTORS  where the jars for HDFS are kept
 setlocal
 for %%F in ("%~dp0..") do set "DIVVY_HOME=%%~fF"
 for %%F in ("%DIVVY_HOME%\lib\divvy-cli-*.jar") do set "DIVVY_JAR=%%~nF"
@@ -17,7 +17,7 @@ rem The JVM refuses to start with two collectors.
 set DIVVY_GC="@%DIVVY_HOME%\conf\gc.options"
 set | findstr /r /c:"^DIVVY_OPTS=.*+Use.*GC" /c:"^[A-Z_]*JAVA[A-Z_]*_OPTIONS=.*+Use.*GC" >nul && set "DIVVY_GC="
 
-"%DIVVY_JAVA%" "@%DIVVY_HOME%\conf\jvm.options" %DIVVY_GC% "@%DIVVY_HOME%\conf\jit.options" "-Ddivvy.command=%~f0" %DIVVY_OPTS% -cp "%DIVVY_HOME%\lib\*;%DIVVY_CONNECTORS%\*" dev.divvy.cli.Main %*
+"%DIVVY_JAVA%" "@%DIVVY_HOME%\conf\jvm.options" %DIVVY_GC% "@%DIVVY_HOME%\conf\jit.options" "-Ddivvy.command=%~f0" %DIVVY_OPTS% -cp "%DIVVY_HOME%\lib\*;%DIVVY_HOME%\lib\extra\*;%DIVVY_CONNECTORS%\*" dev.divvy.cli.Main %*
 exit /b %ERRORLEVEL%
 
 :no_java
@@ -25,12 +25,10 @@ echo divvy: Java 17 or later is needed; install it, or set JAVA_HOME 1>&2
 exit /b 3
 
 :add_connector
-set "DIVVY_PROFILE="
-if "%~2"=="s3" set "DIVVY_PROFILE=-Ps3"
 if not "%~2"=="s3" if not "%~2"=="hdfs" goto no_connector
-call mvn -B -q -f "%DIVVY_HOME%\share\connectors\pom.xml" %DIVVY_PROFILE% dependency:copy-dependencies "-DincludeScope=runtime" "-DoutputDirectory=%DIVVY_CONNECTORS%" || exit /b 3
+call mvn -B -q -f "%DIVVY_HOME%\share\connectors\pom.xml" dependency:copy-dependencies "-DincludeScope=runtime" "-DoutputDirectory=%DIVVY_CONNECTORS%" || exit /b 3
 exit /b 0
 
 :no_connector
-echo divvy: --add-connector takes hdfs or s3 1>&2
+echo divvy: --add-connector takes hdfs; S3 needs none 1>&2
 exit /b 2

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.divvy.error.BadInputException;
 import dev.divvy.internal.block.Block;
 import dev.divvy.internal.block.Cursor;
+import dev.divvy.internal.io.Location;
 import dev.divvy.internal.io.Names;
 import dev.divvy.internal.io.StagedFile;
 import dev.divvy.internal.io.Staging;
@@ -30,24 +31,30 @@ final class TextParts {
       }
       Plan<String> lines = RowStep.map(plan, origin, String::valueOf);
       StagingArea area = staging.area();
+      Location target = staging.target();
       Map<String, String> files = new LinkedHashMap<>();
       for (String id :
           Actions.run(
-              runner, lines, origin.name(), (partition, blocks, task) -> writePart(blocks, area))) {
+              runner,
+              lines,
+              origin.name(),
+              (partition, blocks, task) ->
+                  writePart(blocks, area, target.resolve(Names.part(partition))))) {
         files.put(Names.part(files.size()), id);
       }
-      files.put(Names.SUCCESS, writePart(Cursor.empty(), area));
+      files.put(Names.SUCCESS, writePart(Cursor.empty(), area, target.resolve(Names.SUCCESS)));
       staging.commitFolder(files);
     }
   }
 
-  private static String writePart(Cursor<Block<String>> blocks, StagingArea area) {
-    try (StagedFile file = area.newFile()) {
+  private static String writePart(Cursor<Block<String>> blocks, StagingArea area, Location place) {
+    StagedFile file = area.newFile(place);
+    try (file) {
       blocks
           .flatMap(Block::load)
           .filter(batch -> batch.rows() > 0)
           .drain(batch -> file.append((String.join("\n", batch.toList()) + "\n").getBytes(UTF_8)));
-      return file.id();
     }
+    return file.id();
   }
 }

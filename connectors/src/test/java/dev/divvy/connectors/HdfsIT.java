@@ -154,4 +154,18 @@ class HdfsIT extends StorageContract {
     }
     return names;
   }
+
+  @Test
+  void anInstalledDivvyNamesTheCommandThatAddsTheConnector() throws Exception {
+    Installed divvy = install();
+    Result missing = new Run(local, divvy.variables(), divvy.read()).finish();
+    assertThat(missing.code()).as(missing.text()).isEqualTo(2);
+    String command = missing.text().replaceFirst(".*; add it with: ", "");
+    Result added = new Run(local, divvy.variables(), List.of("sh", "-c", command)).finish();
+
+    assertThat(added.code()).as(added.text()).isZero();
+    assertThat(new Run(local, divvy.variables(), divvy.read()).finish())
+        .isEqualTo(new Result(0, rows(0, 3)));
+    assertThat(divvy.home().resolve("share/connectors/target")).doesNotExist();
+  }
 }

@@ -11,12 +11,19 @@ import java.net.Socket;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
 import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
@@ -122,18 +129,195 @@ class S3IT extends StorageContract {
     assertThat(result.text()).doesNotContain(SECRET, KEY);
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"PUT \\S+partNumber", "POST \\S+uploadId"})
+  void leavesNoFileAndNoUploadWhenTheServerRefusesHalfway(String request) throws Exception {
+    try (Relay relay = Relay.refusing(endpoint, request, 2)) {
+      assertRefusedHalfway("refused", settings(relay.endpoint(), SECRET), Relay.REASON);
+    }
+    assertThat(client.listMultipartUploads(list -> list.bucket("bucket")).uploads()).isEmpty();
+  }
+
   @Test
-  void leavesNothingWhenAnUploadIsRefused() throws Exception {
-    try (RefusingRelay relay = new RefusingRelay(endpoint, "PUT \\S+\\.staged ", 2)) {
-      assertRefusedHalfway("upload", settings(relay.endpoint(), SECRET), RefusingRelay.REASON);
+  void anInstalledDivvyNeedsOnlyAmazonsVariables() throws Exception {
+    Installed divvy = install();
+    Map<String, String> variables = new HashMap<>(divvy.variables());
+    variables.putAll(
+        Map.of(
+            "DIVVY_OPTS",
+            "",
+            "AWS_ENDPOINT_URL",
+            endpoint,
+            "AWS_REGION",
+            "us-east-1",
+            "AWS_ACCESS_KEY_ID",
+            KEY,
+            "AWS_SECRET_ACCESS_KEY",
+            SECRET));
+    assertThat(new Run(local, variables, divvy.read()).finish())
+        .isEqualTo(new Result(0, rows(0, 3)));
+    assertThat(Files.size(Path.of("../divvy-cli/target", divvy.home().getFileName() + ".tar.gz")))
+        .isLessThan(60_000_000);
+  }
+
+  @Test
+  void takesHadoopsFileAndRefusesASettingThatItWouldNotObey() throws Exception {
+    put("site/1.csv", rows(0, 3));
+    Files.writeString(
+        local.resolve("core-site.xml"),
+        settings().entrySet().stream()
+            .map(
+                each ->
+                    "<property><name>"
+                        + each.getKey().replace("s3a.", "s3a.bucket.bucket.")
+                        + "</name><value>"
+                        + each.getValue()
+                        + "</value></property>")
+            .collect(Collectors.joining("", "<configuration>", "</configuration>")));
+    List<String> read =
+        List.of(
+            Path.of("../divvy").toAbsolutePath().toString(),
+            "coalesce",
+            uri("site"),
+            "-o",
+            "-",
+            "-q");
+    assertThat(new Run(local, Map.of("HADOOP_CONF_DIR", local.toString()), read).finish())
+        .isEqualTo(new Result(0, rows(0, 3)));
+    Result refused =
+        new Run(
+                local,
+                Map.of(
+                    "HADOOP_CONF_DIR",
+                    local.toString(),
+                    "DIVVY_OPTS",
+                    "-Ddivvy.hadoop.fs.s3a.encryption.algorithm=CSE-KMS"),
+                read)
+            .finish();
+    assertThat(refused.code()).isEqualTo(2);
+    assertThat(refused.text()).contains("fs.s3a.encryption.algorithm");
+  }
+
+  /** Stores small Parquet files under a folder, and returns their local copies. */
+  private List<Path> putParquet(String folder, int files) throws Exception {
+    Path in = Files.writeString(local.resolve("in.csv"), rows(0, 1_000 * files));
+    succeeds("rebalance", in.toString(), "-o", "parts", "--to", "parquet", "-n", "" + files);
+    try (Stream<Path> parts = Files.list(local.resolve("parts"))) {
+      List<Path> all = parts.filter(part -> part.toString().endsWith(".parquet")).toList();
+      all.forEach(
+          part ->
+              client.putObject(
+                  request -> request.bucket("bucket").key(folder + "/" + part.getFileName()),
+                  part));
+      return all;
     }
   }
 
   @Test
-  void removesWhatItPublishedWhenACopyIsRefused() throws Exception {
-    try (RefusingRelay relay = new RefusingRelay(endpoint, "PUT \\S+/out/part-", 2)) {
-      assertRefusedHalfway("copy", settings(relay.endpoint(), SECRET), RefusingRelay.REASON);
+  void asksForEachSmallFileOnceAndUploadsToTheFinalName() throws Exception {
+    putParquet("counted/in", 200);
+    try (Relay relay = new Relay(endpoint, line -> Relay.Fate.PASSED)) {
+      Result result =
+          start(
+                  settings(relay.endpoint(), SECRET),
+                  "rebalance",
+                  uri("counted/in"),
+                  "-o",
+                  uri("counted/out"))
+              .finish();
+      assertThat(result.code()).as(result.text()).isZero();
+      assertThat(relay.requests).filteredOn(line -> line.contains("/in/part-")).hasSize(200);
+      assertThat(relay.requests)
+          .hasSizeLessThan(400)
+          .filteredOn(line -> line.startsWith("PUT"))
+          .isNotEmpty()
+          .allMatch(
+              line ->
+                  line.matches(
+                      "PUT /bucket/counted/out/(part-00000.parquet|_SUCCESS)\\?.*partNumber.*"));
     }
+  }
+
+  @Test
+  void losesNothingToThrottlingAndCutConnections() throws Exception {
+    String all = rows(0, 2_000_000);
+    put("flaky/in/0.csv", all);
+    for (int i = 1; i <= 50; i++) {
+      put("flaky/in/" + i + ".csv", rows(0, 500));
+    }
+    Random random = new Random(1);
+    try (Relay relay =
+        new Relay(
+            endpoint,
+            line ->
+                List.of(Relay.Fate.THROTTLED, Relay.Fate.CUT, Relay.Fate.PASSED)
+                    .get(Math.min(2, random.nextInt(8))))) {
+      Result result =
+          start(
+                  settings(relay.endpoint(), SECRET),
+                  "coalesce",
+                  uri("flaky/in"),
+                  "-o",
+                  uri("flaky/out.csv"))
+              .finish();
+      assertThat(result.code()).as(result.text()).isZero();
+    }
+    assertThat(
+            get("flaky/out.csv").equals(all + rows(0, 500).substring("n,k\n".length()).repeat(50)))
+        .isTrue();
+    assertThat(client.listMultipartUploads(list -> list.bucket("bucket")).uploads()).isEmpty();
+  }
+
+  @Test
+  void commitsToADeltaTableOnlyIfAllWritersAreConditional() throws Exception {
+    String field =
+        "{\\'name\\':\\'%s\\',\\'type\\':\\'string\\',\\'nullable\\':true,\\'metadata\\':{}}";
+    StringBuilder log =
+        new StringBuilder(
+            "{'protocol':{'minReaderVersion':1,'minWriterVersion':2}}\n{'metaData':{'id':'t','format':{'provider':'parquet'},'partitionColumns':[],'configuration':{},"
+                + "'schemaString':'{\\'type\\':\\'struct\\',\\'fields\\':["
+                + field.formatted("n")
+                + ","
+                + field.formatted("k")
+                + "]}'}}\n");
+    for (Path part : putParquet("delta", 3)) {
+      log.append(
+          "{'add':{'path':'%s','partitionValues':{},'size':%d,'dataChange':true}}\n"
+              .formatted(part.getFileName(), Files.size(part)));
+    }
+    String commit = "delta/_delta_log/%020d.json";
+    put(commit.formatted(0), log.toString().replace('\'', '"'));
+    Result refused = divvy("rebalance", uri("delta"), "--in-place");
+    assertThat(refused.code()).isEqualTo(2);
+    assertThat(refused.text()).contains("--conditional-commits");
+
+    // Another writer takes the first version, and the answer to the second is lost.
+    String theirs = "{\"commitInfo\":{}}";
+    AtomicInteger attempts = new AtomicInteger();
+    try (Relay relay =
+        new Relay(
+            endpoint,
+            line -> {
+              int attempt = line.matches("PUT \\S+\\.json .*") ? attempts.incrementAndGet() : 0;
+              if (attempt == 1) {
+                put(commit.formatted(1), theirs);
+              }
+              return attempt == 2 ? Relay.Fate.CUT : Relay.Fate.PASSED;
+            })) {
+      Result result =
+          start(
+                  settings(relay.endpoint(), SECRET),
+                  "rebalance",
+                  uri("delta"),
+                  "--in-place",
+                  "--conditional-commits")
+              .finish();
+      assertThat(result.code()).as(result.text()).isZero();
+    }
+    assertThat(get(commit.formatted(1))).isEqualTo(theirs);
+    assertThat(get(commit.formatted(2)).lines()).hasSize(1 + 3 + 1);
+    assertThat(filesUnder("delta")).hasSize(3 + 4);
+    succeeds("verify", uri("delta"), "in.csv");
   }
 
   @Override

@@ -122,8 +122,8 @@ abstract class StorageContract {
         .containsExactlyInAnyOrder("1.csv", "2.csv", "_SUCCESS");
   }
 
-  @Test
-  void anInstalledDivvyNamesTheCommandThatAddsTheConnector() throws Exception {
+  /** Runs an unpacked archive, which has no connector yet, on a file of three rows. */
+  final Installed install() throws IOException, InterruptedException {
     put("installed/1.csv", rows(0, 3));
     String name = "divvy-" + System.getProperty("divvy.version");
     Path archive = Path.of("../divvy-cli/target", name + ".tar.gz").toAbsolutePath();
@@ -137,15 +137,10 @@ abstract class StorageContract {
         List.of(install + "/" + name + "/bin/divvy", "coalesce", uri("installed"), "-o", "-", "-q");
     new Run(install, Map.of(), List.of("tar", "xzf", archive.toString())).finish();
 
-    Result missing = new Run(local, variables, read).finish();
-    assertThat(missing.code()).as(missing.text()).isEqualTo(2);
-    String command = missing.text().replaceFirst(".*; add it with: ", "");
-    Result added = new Run(local, variables, List.of("sh", "-c", command)).finish();
-
-    assertThat(added.code()).as(added.text()).isZero();
-    assertThat(new Run(local, variables, read).finish()).isEqualTo(new Result(0, rows(0, 3)));
-    assertThat(install.resolve(name + "/share/connectors/target")).doesNotExist();
+    return new Installed(install.resolve(name), variables, read);
   }
+
+  record Installed(Path home, Map<String, String> variables, List<String> read) {}
 
   /** Writes four files to {@code folder/out}, which the server is set to refuse on the way. */
   final void assertRefusedHalfway(String folder, Map<String, String> settings, String reason)

@@ -2,6 +2,7 @@ package dev.divvy.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.divvy.internal.bridge.Training;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -10,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.ServiceLoader;
 import org.xerial.snappy.OSInfo;
 
 /**
@@ -67,6 +69,9 @@ public final class CdsTraining {
       if (Main.run(words, new Console(nowhere, System.err, 0, new Chart(80, true))) != 0) {
         throw new IllegalStateException("divvy " + line + " failed");
       }
+    }
+    for (Training module : ServiceLoader.load(Training.class)) {
+      module.run(Files.createTempDirectory(Path.of(args[0]).toRealPath(), "module"));
     }
   }
 

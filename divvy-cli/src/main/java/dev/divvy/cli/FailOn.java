@@ -36,7 +36,10 @@ final class FailOn {
       String name = given.strip().toLowerCase(Locale.ROOT);
       List<Finding.Kind> named =
           Stream.of(Finding.Kind.values())
-              .filter(kind -> name.equals("any") || name.equals(kind.toString()))
+              .filter(
+                  kind ->
+                      (name.equals("any") && kind != Finding.Kind.COMMITTED)
+                          || name.equals(kind.toString()))
               .toList();
       if (named.isEmpty()) {
         throw new UsageException(

@@ -182,6 +182,15 @@ final class InputOptions {
   }
 
   @Option(
+      names = "--catalog",
+      order = 36,
+      paramLabel = "URI",
+      description = "The Iceberg catalog, REST or JDBC, that knows IN as NAMESPACE.TABLE.")
+  void catalog(String uri) {
+    options = options.catalog(uri);
+  }
+
+  @Option(
       names = "--select",
       order = 37,
       split = ",",

@@ -82,6 +82,12 @@ final class RebalanceCommand extends VerbCommand {
       description = "In place, leave younger files alone (default: 10m).")
   private @Nullable String minAge;
 
+  @Option(
+      names = "--conditional-commits",
+      order = 8,
+      description = "For a table on S3: state that none of its writers overwrites a commit.")
+  private boolean conditionalCommits;
+
   @Mixin private final OrderOptions order = new OrderOptions();
 
   @Override
@@ -100,6 +106,9 @@ final class RebalanceCommand extends VerbCommand {
     if (!inPlace && minAge != null) {
       throw new UsageException(
           "--min-age is for --in-place, and a copy takes every file; leave it out");
+    } else if (!inPlace && conditionalCommits) {
+      throw new UsageException(
+          "--conditional-commits is for --in-place, and a copy commits nothing; leave it out");
     } else if (!inPlace) {
       return super.run(console);
     } else if (output != null) {
@@ -116,9 +125,15 @@ final class RebalanceCommand extends VerbCommand {
                   writing.applyTo(
                       order.applyTo(
                           InPlace.of(session.divvy(), inputs.toArray(String[]::new))
+                              .conditionalCommits(conditionalCommits)
                               .options(input.options())));
+              if (minAge != null) {
+                job.minAge(duration(minAge));
+              }
               try {
-                return (minAge == null ? job : job.minAge(duration(minAge))).rebalance(target);
+                return Stream.of(count, size, rows, tolerance).allMatch(Objects::isNull)
+                    ? job.rebalance()
+                    : job.rebalance(target);
               } catch (PartialFailureException e) {
                 return e.result();
               }

@@ -35,7 +35,8 @@ public record Finding(Kind kind, String message, @Nullable Remedy remedy) implem
     RE_ENCODED,
     METADATA_DROPPED,
     KEPT_APART,
-    SUMMARY_REMOVED;
+    SUMMARY_REMOVED,
+    COMMITTED;
 
     @Override
     public String toString() {

@@ -4,12 +4,14 @@ import dev.divvy.Divvy;
 import dev.divvy.Target;
 import dev.divvy.error.BadInputException;
 import dev.divvy.internal.bridge.Internals;
-import dev.divvy.internal.verb.Verbs;
+import dev.divvy.internal.layout.Goal;
 import dev.divvy.table.internal.sort.Order;
 import dev.divvy.table.internal.spi.ReadSpec;
 import dev.divvy.table.internal.spi.RowGroupSpec;
 import dev.divvy.table.internal.spi.WriteSpec;
 import dev.divvy.table.internal.write.Compaction;
+import dev.divvy.table.internal.write.CompactionReport;
+import dev.divvy.table.internal.write.CompactionSpec;
 import dev.divvy.table.option.Compression;
 import java.time.Duration;
 import java.time.ZoneId;
@@ -29,6 +31,8 @@ import org.jspecify.annotations.Nullable;
  * that are a good size already, that are young, or that are being written keep their names, so the
  * order of rows across files is not kept. Other programs may add files meanwhile. A run that was
  * killed is finished by the next, and a second run rewrites nothing.
+ *
+ * <p>A Delta Lake or Iceberg table gets a commit that changes no data, and loses no file.
  */
 public final class InPlace {
   private final Divvy divvy;
@@ -40,6 +44,7 @@ public final class InPlace {
   private ZoneId zone = ZoneOffset.UTC;
   private RowGroupSpec rowGroups = RowGroupSpec.DEFAULT;
   private boolean dryRun;
+  private boolean conditionalCommits;
 
   private InPlace(Divvy divvy, List<String> folders) {
     this.divvy = divvy;
@@ -135,9 +140,22 @@ public final class InPlace {
     return this;
   }
 
-  /** As {@link #rebalance(Target)}, to files of at most 128 MB. */
+  /**
+   * States that every program which writes to a table on S3 during the run commits with {@code
+   * If-None-Match}. Without this, a Delta table there is refused, and so is an Iceberg table that
+   * has no catalog.
+   */
+  public InPlace conditionalCommits(boolean allWriters) {
+    conditionalCommits = allWriters;
+    return this;
+  }
+
+  /**
+   * As {@link #rebalance(Target)}, to the size that a table asks for, or else to 128 MB. A table's
+   * larger files stay.
+   */
   public WriteResult rebalance() {
-    return rebalance(Target.bytes(Verbs.DEFAULT_BYTES));
+    return rebalanceTo(null);
   }
 
   /**
@@ -147,16 +165,15 @@ public final class InPlace {
    * @throws PartialFailureException after all other folders are done, if some had bad files
    */
   public WriteResult rebalance(Target target) {
-    Compaction compaction =
-        new Compaction(
-            divvy,
-            reading.toSpec(),
-            WriteSpec.inPlace(compression, zone, rowGroups, dryRun),
-            Internals.goal(target),
-            order,
-            minAge);
-    WriteResult result =
-        WriteResult.of(compaction.run(folders), compaction.untouched(), compaction.failures());
+    return rebalanceTo(Internals.goal(target));
+  }
+
+  private WriteResult rebalanceTo(@Nullable Goal goal) {
+    WriteSpec writing = WriteSpec.inPlace(compression, zone, rowGroups, dryRun, conditionalCommits);
+    CompactionReport report =
+        Compaction.run(
+            divvy, folders, new CompactionSpec(reading.toSpec(), writing, goal, order, minAge));
+    WriteResult result = WriteResult.of(report.toWrite(), report.untouched(), report.failures());
     if (!result.input().failures().isEmpty()) {
       throw new PartialFailureException(result);
     }

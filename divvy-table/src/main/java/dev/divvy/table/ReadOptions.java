@@ -29,6 +29,7 @@ public final class ReadOptions implements Cloneable, Serializable {
   private int skipFooter;
   private @Nullable Charset encoding;
   private @Nullable String where;
+  private @Nullable String catalog;
   private @Nullable String sourceColumn;
   private @Nullable String rejects;
   private @Nullable Schema schema;
@@ -127,6 +128,14 @@ public final class ReadOptions implements Cloneable, Serializable {
     return with(copy -> copy.where = condition);
   }
 
+  /**
+   * The Iceberg catalog that knows the inputs named {@code NAMESPACE.TABLE}: a REST catalog's URL,
+   * or a JDBC one.
+   */
+  public ReadOptions catalog(String uri) {
+    return with(copy -> copy.catalog = uri);
+  }
+
   /** Adds a last column of this name, which holds the path of each row's file below its input. */
   public ReadOptions sourceColumn(String name) {
     return with(copy -> copy.sourceColumn = name);
@@ -173,6 +182,7 @@ public final class ReadOptions implements Cloneable, Serializable {
         skipFooter,
         encoding,
         where == null ? null : PartitionFilter.parse(where),
+        catalog,
         sourceColumn,
         rejects,
         schema == null ? null : schema.columns(),

@@ -29,6 +29,7 @@ import dev.divvy.table.internal.scan.TableScan;
 import dev.divvy.table.internal.scan.Verb;
 import dev.divvy.table.internal.sort.Order;
 import dev.divvy.table.internal.sort.Shares;
+import dev.divvy.table.internal.spi.ReadSpec;
 import dev.divvy.table.internal.spi.TableFormat;
 import dev.divvy.table.internal.spi.TableSource;
 import dev.divvy.table.internal.value.ColumnNames;
@@ -101,7 +102,8 @@ public final class Table {
   }
 
   private static TableSource open(List<String> inputs, ReadOptions options) {
-    return TableFormat.of(inputs.isEmpty() ? "" : inputs.get(0)).open(inputs, options.toSpec());
+    ReadSpec spec = options.toSpec();
+    return TableFormat.of(inputs.isEmpty() ? "" : inputs.get(0), spec).open(inputs, spec);
   }
 
   private static Table of(

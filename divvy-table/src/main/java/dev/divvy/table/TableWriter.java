@@ -227,6 +227,7 @@ public final class TableWriter {
             flatten,
             emptyAsNull,
             dryRun,
+            false,
             false);
     return WriteResult.of(Rewrite.toOutput(rows, output, format, spec), Map.of(), List.of());
   }

@@ -1,5 +1,6 @@
 package org.example.toys;
 
+import dev.divvy.error.BadFileException;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.io.Listing;
 import dev.divvy.internal.io.Location;
@@ -11,6 +12,7 @@ import dev.divvy.table.internal.spi.PartitionValues;
 import dev.divvy.table.internal.spi.ReadSpec;
 import dev.divvy.table.internal.spi.Suffix;
 import dev.divvy.table.internal.spi.TableFormat;
+import dev.divvy.table.internal.spi.TableRewrite;
 import dev.divvy.table.internal.spi.TableSource;
 import dev.divvy.table.internal.spi.Transaction;
 import dev.divvy.table.internal.spi.WriteSpec;
@@ -21,6 +23,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 
 /**
  * A toy table format. A folder named {@code *.ledger} has a list that says which of its CSV files
@@ -65,11 +68,28 @@ public class LedgerTables implements TableFormat {
 
   @Override
   public Transaction begin(Destination destination, WriteSpec options, List<Listing> inputs) {
-    return beginInPlace(destination.name(), options);
+    return transaction(destination.name(), options);
   }
 
   @Override
-  public Transaction beginInPlace(String table, WriteSpec options) {
+  public TableRewrite beginInPlace(String table, ReadSpec reading, WriteSpec writing) {
+    return new TableRewrite() {
+      @Override
+      public TableSource source(Consumer<BadFileException> leftOut) {
+        return open(List.of(table), reading);
+      }
+
+      @Override
+      public Transaction replace(List<DataFile> files, boolean hasTableOrder) {
+        return transaction(table, writing);
+      }
+
+      @Override
+      public void close() {}
+    };
+  }
+
+  private static Transaction transaction(String table, WriteSpec options) {
     new File(table).mkdirs();
     return new Transaction() {
       @Override

@@ -36,7 +36,7 @@ public class PipesFormat extends FileFormat {
 
   @Override
   public FormatReader reader(ReadRequest request) {
-    return new Reader(request.files());
+    return new Reader(request.inputs());
   }
 
   @Override

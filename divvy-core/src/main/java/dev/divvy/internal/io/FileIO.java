@@ -72,6 +72,15 @@ public interface FileIO {
   /** If it is atomic, this replaces a file or an empty folder. If not, only files are renamed. */
   void rename(Location from, Location to) throws IOException;
 
+  /**
+   * Gives a file a name that is free, in one step. The old name may stay.
+   *
+   * @throws FileAlreadyExistsException if it is taken
+   */
+  default void renameIfAbsent(Location from, Location to) throws IOException {
+    throw new FileSystemException(to.toString(), null, "Divvy cannot commit on this file system");
+  }
+
   /** Returns once a closed file's bytes, or a folder's entries, would survive a power cut. */
   default void sync(Location path) throws IOException {}
 

@@ -30,6 +30,9 @@ public record InputFile(Location path, String name, List<String> folders, long s
   /** The size of something that has none until it has been read. */
   static final long STREAM = -1;
 
+  /** The time of a file that a table's log lists, and that nobody may change. */
+  private static final long IMMUTABLE = Long.MIN_VALUE;
+
   /** How users name standard input and standard output. */
   public static final String STANDARD = "-";
 
@@ -48,6 +51,22 @@ public record InputFile(Location path, String name, List<String> folders, long s
       return of(path.io().status(path), name, List.of());
     } catch (IOException e) {
       throw new UncheckedIOException("cannot read " + name, e);
+    }
+  }
+
+  /** A file that a table's log lists. Nobody asks the storage about it until it is read. */
+  public static InputFile immutable(Location path, String name, List<String> folders, long size) {
+    return new InputFile(path, name, folders, size, IMMUTABLE);
+  }
+
+  public boolean isImmutable() {
+    return modified == IMMUTABLE;
+  }
+
+  /** Says that some files will be read in this order. It costs nothing to say it again. */
+  public static void expect(List<InputFile> files) {
+    if (!files.isEmpty() && files.get(0).path.io() instanceof ObjectStore store) {
+      store.expect(files);
     }
   }
 
@@ -84,15 +103,19 @@ public record InputFile(Location path, String name, List<String> folders, long s
   /** Opens a file that is no stream. */
   public RangeInput open() {
     try {
-      return path.io().open(path);
+      return openRanges();
     } catch (IOException e) {
       throw cannotRead(e);
     }
   }
 
+  private RangeInput openRanges() throws IOException {
+    return path.io() instanceof ObjectStore store ? store.open(this) : path.io().open(path);
+  }
+
   public InputStream openStream() throws IOException {
     if (!isStream()) {
-      return path.io().open(path).stream(0);
+      return openRanges().stream(0);
     }
     // Through a channel, so that a read from a silent pipe can be interrupted; but one that cannot
     // seek.
@@ -135,10 +158,16 @@ public record InputFile(Location path, String name, List<String> folders, long s
     }
   }
 
-  /** Whether the file still has the size and the time that it was listed with. */
+  /**
+   * Whether what is read of the file is what was listed. An object store checks that with each
+   * read.
+   */
   public boolean isUnchanged() {
     try {
-      return isStream() || equals(of(path.io().status(path), name, folders));
+      return isStream()
+          || isImmutable()
+          || path.io() instanceof ObjectStore
+          || equals(of(path.io().status(path), name, folders));
     } catch (NoSuchFileException e) {
       return false;
     } catch (IOException e) {
@@ -148,6 +177,13 @@ public record InputFile(Location path, String name, List<String> folders, long s
 
   /** What to throw when the file is no longer what was listed. */
   public BadInputException changed() {
+    if (isImmutable()) {
+      return new BadFileException(
+          BadFileException.Kind.CORRUPT_FILE,
+          name,
+          name
+              + " is missing or is not as its table lists it; restore it, or an earlier version of the table");
+    }
     return new BadFileException(
         BadFileException.Kind.FILE_CHANGED,
         name,

@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The files that some inputs name, in natural order.
@@ -48,6 +49,7 @@ public record Listing(List<Location> roots, List<InputFile> files) {
               match.path().io().entryStatus(match.path()),
               match.name(),
               match.folders(),
+              null,
               new ArrayDeque<>(),
               enters,
               files);
@@ -107,10 +109,12 @@ public record Listing(List<Location> roots, List<InputFile> files) {
     return requireNonNull(file.path().normalize().parent());
   }
 
+  /** Takes a folder's entries, if they have been listed already. */
   private static void walk(
       FileStatus entry,
       String name,
       List<String> folders,
+      @Nullable NavigableMap<String, FileStatus> listed,
       Deque<Location> above,
       Predicate<String> enters,
       List<InputFile> files)
@@ -133,21 +137,39 @@ public record Listing(List<Location> roots, List<InputFile> files) {
     if (above.contains(real)) {
       throw new BadInputException(name + " links back to a folder that holds it; remove the link");
     }
-    NavigableMap<String, FileStatus> children = path.children();
+    NavigableMap<String, FileStatus> children = listed != null ? listed : path.children();
     ManagedTables.refuse(path, name, children.keySet());
     List<String> inside = new ArrayList<>(folders);
     if (!above.isEmpty()) {
       inside.add(path.name());
     }
     above.push(real);
+    List<FileStatus> wanted = new ArrayList<>();
     for (Map.Entry<String, FileStatus> child : children.entrySet()) {
       if (child.getKey().startsWith(".") && child.getKey().endsWith(".divvy")) {
         new Workspace(child.getValue().location()).refuseIfUnfinished(name);
       } else if (!Names.isHidden(child.getKey())
           && !child.getKey().equals(Names.LOST_AND_FOUND)
           && (child.getValue().kind() == FileStatus.Kind.FILE || enters.test(child.getKey()))) {
-        walk(child.getValue(), join(name, child.getKey()), inside, above, enters, files);
+        wanted.add(child.getValue());
       }
+    }
+    Map<Location, NavigableMap<String, FileStatus>> ahead =
+        path.io() instanceof ObjectStore
+            ? Requests.all(
+                path.io(),
+                wanted.stream().filter(FileStatus::isFolder).map(FileStatus::location).toList(),
+                Location::children)
+            : Map.of();
+    for (FileStatus child : wanted) {
+      walk(
+          child,
+          join(name, child.location().name()),
+          inside,
+          ahead.get(child.location()),
+          above,
+          enters,
+          files);
     }
     above.pop();
   }

@@ -200,6 +200,11 @@ final class LocalFileIO implements FileIO {
   }
 
   @Override
+  public void renameIfAbsent(Location from, Location to) throws IOException {
+    Files.createLink(pathOf(to), pathOf(from));
+  }
+
+  @Override
   public void sync(Location path) throws IOException {
     boolean isFolder = path.isFolder();
     // Windows cannot open a folder, and logs its renames itself.

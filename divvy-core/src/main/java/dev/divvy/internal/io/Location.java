@@ -195,11 +195,16 @@ public record Location(String root, String path) implements Serializable, Compar
     return children;
   }
 
-  /** All of a small file, in UTF-8. */
-  public String readText() throws IOException {
+  /** All of a small file. */
+  public byte[] readBytes() throws IOException {
     try (RangeInput file = io().open(this)) {
-      return new String(file.stream(0).readAllBytes(), UTF_8);
+      return file.stream(0).readAllBytes();
     }
+  }
+
+  /** The same, in UTF-8. */
+  public String readText() throws IOException {
+    return new String(readBytes(), UTF_8);
   }
 
   @Override

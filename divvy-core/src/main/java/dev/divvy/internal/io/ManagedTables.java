@@ -44,9 +44,22 @@ final class ManagedTables {
         && !checked.get(checked.size() - 1).isLink()) {
       return;
     }
-    for (Location folder = path.real(); folder != null; folder = folder.parent()) {
-      Location candidate = folder;
-      refuseMarked(folder, name, child -> candidate.resolve(child).isFolder());
+    List<Location> folders =
+        Stream.iterate(path.real(), Objects::nonNull, Location::parent).toList();
+    Map<Location, Boolean> found =
+        Requests.all(
+            path.io(),
+            folders.stream()
+                .flatMap(
+                    folder ->
+                        Stream.concat(
+                                MARKERS.keySet().stream(),
+                                Stream.of("metadata", "schema", "_versions"))
+                            .map(folder::resolve))
+                .toList(),
+            Location::isFolder);
+    for (Location folder : folders) {
+      refuseMarked(folder, name, child -> found.getOrDefault(folder.resolve(child), false));
       refuseNamed(folder, name);
     }
     Location parent = path.parent();
@@ -146,6 +159,8 @@ final class ManagedTables {
             + " (see "
             + marker
             + "), whose files alone are not its rows;"
-            + " read and compact it with that system's own tools");
+            + (what.contains("Delta Lake") || what.contains("Iceberg")
+                ? " name the table's own folder as the only input, and choose partitions with ReadOptions.where"
+                : " read and compact it with that system's own tools"));
   }
 }

@@ -50,6 +50,14 @@ record Permissions(
   private static final List<PosixFilePermission> OF_OTHERS =
       List.of(OTHERS_READ, OTHERS_WRITE, OTHERS_EXECUTE);
 
+  /** Gives new files what all of some old ones allow. */
+  static void copy(List<InputFile> old, List<Location> made) throws IOException {
+    Permissions permissions = of(old).orElse(null);
+    for (int i = 0; permissions != null && i < made.size(); i++) {
+      permissions.applyTo(made.get(i));
+    }
+  }
+
   /**
    * What all of these files allow. It is empty if none exists, or their file system has no modes.
    */

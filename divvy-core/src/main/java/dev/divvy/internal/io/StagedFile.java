@@ -3,6 +3,7 @@ package dev.divvy.internal.io;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.function.Supplier;
 
 /**
  * An output file that readers cannot see yet. One thread reserves ranges in order, and any thread
@@ -10,23 +11,23 @@ import java.util.List;
  */
 public final class StagedFile implements Sink, AutoCloseable {
 
-  private final String id;
+  private final Supplier<String> id;
   private final StagingArea area;
 
   private final PendingFile file;
   private final BackgroundFlusher flushing;
   private long size;
 
-  StagedFile(Location path, StagingArea area) throws IOException {
-    this.id = path.name();
+  StagedFile(PendingFile file, Supplier<String> id, StagingArea area) {
+    this.id = id;
     this.area = area;
-    this.file = path.io().create(path);
+    this.file = file;
     this.flushing = new BackgroundFlusher(file::flush);
   }
 
-  /** What a commit knows this file by. */
+  /** What a commit knows this file by, once it is closed. */
   public String id() {
-    return id;
+    return id.get();
   }
 
   @Override

@@ -18,8 +18,10 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -147,7 +149,10 @@ public final class Staging implements AutoCloseable {
 
   /** Where files are started, by any thread or executor. */
   public StagingArea area() {
-    return new StagingArea(workspace.staged(), name);
+    return new StagingArea(
+        workspace.staged(),
+        name,
+        target.io() instanceof ObjectStore ? StagingArea.Mode.UPLOADED : StagingArea.Mode.RENAMED);
   }
 
   /**
@@ -184,10 +189,14 @@ public final class Staging implements AutoCloseable {
   /** Makes one staged file the output, in place of any file that is there. */
   public void commitFile(String id) {
     try {
+      if (target.io() instanceof ObjectStore) {
+        publishOneByOne(Map.of("", id));
+        return;
+      }
       Location staged = workspace.staged().resolve(id);
       disk.sync(staged);
       if (target.exists()) {
-        permit(List.of(InputFile.at(target, name)), List.of(staged));
+        Permissions.copy(List.of(InputFile.at(target, name)), List.of(staged));
       }
       publish(staged);
     } catch (IOException e) {
@@ -244,15 +253,19 @@ public final class Staging implements AutoCloseable {
    * The best that an object store or a mount point allows: the last file says that all are there.
    */
   private void publishOneByOne(Map<String, String> idsByPath) throws IOException {
-    List<Location> begun = new ArrayList<>();
+    Queue<Location> begun = new ConcurrentLinkedQueue<>();
+    Requests.Request<String, String> publishing =
+        path -> {
+          checkNotInterrupted();
+          area().publish(requireNonNull(idsByPath.get(path)), target.resolve(path), disk);
+          begun.add(target.resolve(path));
+          return path;
+        };
+    List<String> paths = List.copyOf(idsByPath.keySet());
     try {
-      for (Map.Entry<String, String> file : idsByPath.entrySet()) {
-        checkNotInterrupted();
-        Location path = target.resolve(file.getKey());
-        begun.add(path);
-        disk.createFolders(requireNonNull(path.parent()));
-        disk.rename(workspace.staged().resolve(file.getValue()), path);
-      }
+      checkNotInterrupted();
+      Requests.all(target.io(), paths.subList(0, paths.size() - 1), publishing);
+      publishing.ask(paths.get(paths.size() - 1));
     } catch (IOException | RuntimeException e) {
       boolean interrupted = Thread.interrupted();
       for (Location path : begun) {
@@ -362,14 +375,7 @@ public final class Staging implements AutoCloseable {
               .add(workspace.staged().resolve(id));
         });
     for (Map.Entry<List<InputFile>, List<Location>> heir : heirs.entrySet()) {
-      permit(heir.getKey(), heir.getValue());
-    }
-  }
-
-  private static void permit(List<InputFile> old, List<Location> staged) throws IOException {
-    Permissions permissions = Permissions.of(old).orElse(null);
-    for (int i = 0; permissions != null && i < staged.size(); i++) {
-      permissions.applyTo(staged.get(i));
+      Permissions.copy(heir.getKey(), heir.getValue());
     }
   }
 
@@ -408,6 +414,10 @@ public final class Staging implements AutoCloseable {
         if (!workspace.hasUnfinishedSwap()) {
           clear();
         }
+      }
+      if (target.io() instanceof ObjectStore store) {
+        store.abortAll(target, upload -> upload.startsWith(target));
+        return;
       }
       Location folder = workspace.folder();
       while (!folder.equals(lastExistingFolder) && disk.deleteIfEmpty(folder)) {

@@ -124,7 +124,7 @@ record Workspace(Location folder) {
 
   /** In doubt it has, since what is staged and replaced may then be the only copy of some rows. */
   boolean hasUnfinishedSwap() {
-    return !withdrawn().isAbsent() || !retired().isAbsent();
+    return folder.io().isAtomic() && (!withdrawn().isAbsent() || !retired().isAbsent());
   }
 
   /** Whether a run has locked a folder further up, and so may move this one away at any time. */
@@ -159,7 +159,7 @@ record Workspace(Location folder) {
   }
 
   private boolean hidesFiles() {
-    if (!withdrawn().exists() && !retired().exists()) {
+    if (!folder.io().isAtomic() || (!withdrawn().exists() && !retired().exists())) {
       return false;
     }
     try {

@@ -1,13 +1,12 @@
 package dev.divvy.hadoop.internal;
 
-import dev.divvy.internal.bridge.Cluster;
+import dev.divvy.internal.bridge.HadoopSettings;
 import dev.divvy.internal.io.FileIO;
 import dev.divvy.internal.io.FileStatus;
 import dev.divvy.internal.io.Location;
 import dev.divvy.internal.io.PendingFile;
 import dev.divvy.internal.io.RangeInput;
 import java.io.Closeable;
-import java.io.File;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -24,7 +23,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.conf.Configuration;
@@ -48,7 +46,6 @@ import org.jspecify.annotations.Nullable;
  * One Hadoop file system. Its files are written from front to back, and are durable once closed.
  */
 final class HadoopFileIO implements FileIO {
-  private static final String PROPERTY_PREFIX = "divvy.hadoop.";
 
   private interface Call<R> {
     R call() throws IOException;
@@ -90,20 +87,10 @@ final class HadoopFileIO implements FileIO {
   /** Hadoop's own files, then a cluster's settings, and then system properties. */
   private static Configuration settings() {
     Configuration settings = new Configuration();
-    String folder = System.getenv("HADOOP_CONF_DIR");
-    for (String file :
-        folder == null ? List.<String>of() : List.of("core-site.xml", "hdfs-site.xml")) {
-      settings.addResource(new Path(new File(folder, file).toURI()));
-    }
+    HadoopSettings.files().forEach(file -> settings.addResource(new Path(file.toURI())));
     // Hadoop would close it on Ctrl-C, while the run still has to remove what it staged.
     settings.setBoolean("fs.automatic.close", false);
-    ServiceLoader.load(Cluster.class)
-        .forEach(cluster -> cluster.hadoopSettings().forEach(settings::set));
-    for (String name : System.getProperties().stringPropertyNames()) {
-      if (name.startsWith(PROPERTY_PREFIX)) {
-        settings.set(name.substring(PROPERTY_PREFIX.length()), System.getProperty(name));
-      }
-    }
+    HadoopSettings.overrides().forEach(settings::set);
     return settings;
   }
 
@@ -243,6 +230,13 @@ final class HadoopFileIO implements FileIO {
     } catch (IOException e) {
       throw (IOException)
           new FileSystemException(from.toString(), to.toString(), e.getMessage()).initCause(e);
+    }
+  }
+
+  @Override
+  public void renameIfAbsent(Location from, Location to) throws IOException {
+    if (!call(from, () -> system.rename(pathOf(from), pathOf(to)))) {
+      throw new java.nio.file.FileAlreadyExistsException(to.toString());
     }
   }
 

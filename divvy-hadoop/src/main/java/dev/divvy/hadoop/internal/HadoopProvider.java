@@ -36,16 +36,14 @@ public final class HadoopProvider implements FileIO.Provider {
   }
 
   private static String remedy(String scheme) {
-    boolean isS3 = scheme.equals("s3a");
     String launcher = System.getProperty("divvy.command");
-    if (!isS3 && !scheme.matches("(s?web)?hdfs|viewfs")) {
+    if (scheme.equals("s3a")) {
+      return "put divvy-s3 on the class path";
+    } else if (!scheme.matches("(s?web)?hdfs|viewfs")) {
       return "check its spelling, or put its Hadoop connector on the class path";
-    } else if (launcher != null) {
-      return "add it with: " + quoted(launcher) + " --add-connector " + (isS3 ? "s3" : "hdfs");
     }
-    return isS3
-        ? "put hadoop-aws on the class path: on Spark with --packages, or from what"
-            + " 'mvn -f connectors -Ps3 package' fetches in Divvy's checkout"
+    return launcher != null
+        ? "add it with: " + quoted(launcher) + " --add-connector hdfs"
         : "put hadoop-client-api and hadoop-client-runtime on the class path";
   }
 

@@ -16,6 +16,7 @@ import dev.divvy.table.internal.spi.PartitionValues;
 import dev.divvy.table.internal.spi.ReadSpec;
 import dev.divvy.table.internal.spi.Suffix;
 import dev.divvy.table.internal.spi.TableFormat;
+import dev.divvy.table.internal.spi.TableRewrite;
 import dev.divvy.table.internal.spi.TableSource;
 import dev.divvy.table.internal.spi.Transaction;
 import dev.divvy.table.internal.spi.WriteSpec;
@@ -49,8 +50,7 @@ public final class DirectoryFormat implements TableFormat {
     return sourceOf(list(names, options), names, options);
   }
 
-  @Override
-  public TableSource openGoodPart(
+  private static TableSource openGoodPart(
       String name, ReadSpec options, Consumer<BadFileException> leftOut) {
     Listing listing = list(List.of(name), options);
     while (true) {
@@ -146,7 +146,7 @@ public final class DirectoryFormat implements TableFormat {
   }
 
   @Override
-  public void requireRewritable(String name) {
+  public void requireRewritable(String name, WriteSpec options) {
     OldOutput.requireReplaceable(name);
     if (name.equals(InputFile.STANDARD) || Location.of(name).isFile()) {
       throw new BadInputException(
@@ -157,7 +157,8 @@ public final class DirectoryFormat implements TableFormat {
   }
 
   @Override
-  public Transaction beginInPlace(String name, WriteSpec options) {
-    return new DirectoryRewrite(name, options.dryRun());
+  public TableRewrite beginInPlace(String name, ReadSpec reading, WriteSpec writing) {
+    return new DirectoryRewrite(
+        name, writing.dryRun(), leftOut -> openGoodPart(name, reading, leftOut));
   }
 }

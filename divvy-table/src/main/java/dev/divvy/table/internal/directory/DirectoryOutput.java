@@ -80,6 +80,21 @@ final class DirectoryOutput implements Transaction {
     return staging == null ? null : staging.area();
   }
 
+  @Override
+  public @Nullable Location locationOf(Placement place, int index) {
+    return staging == null ? null : staging.target().resolve(isOneFile ? "" : place.path(index));
+  }
+
+  /**
+   * An upload keeps the number that it began with, even if a partition before it has had no rows.
+   */
+  private String pathOf(Placement place, int index, NewFile file) {
+    return Optional.ofNullable(outputs())
+        .flatMap(area -> area.placeOf(requireNonNull(file.stagedId())))
+        .map(location -> location.below(path()))
+        .orElse(isOneFile ? "" : place.path(index));
+  }
+
   private Location path() {
     return staging != null ? staging.target() : Location.of(name);
   }
@@ -215,7 +230,7 @@ final class DirectoryOutput implements Transaction {
         .forEach(
             (place, parts) -> {
               for (int i = 0; i < parts.size(); i++) {
-                if (files.put(isOneFile ? "" : place.path(i), parts.get(i)) != null) {
+                if (files.put(pathOf(place, i, parts.get(i)), parts.get(i)) != null) {
                   throw place.clash(i);
                 }
               }
@@ -242,9 +257,10 @@ final class DirectoryOutput implements Transaction {
             Listing.join(share, PartitionSchemaFile.NAME),
             NewFile.write(
                 outputs(),
+                path().resolve(Listing.join(share, PartitionSchemaFile.NAME)),
                 sink -> sink.append(PartitionSchemaFile.toBytes(change.partitioning()))));
       }
-      files.put(Names.SUCCESS, NewFile.write(outputs(), sink -> {}));
+      files.put(Names.SUCCESS, NewFile.write(outputs(), path().resolve(Names.SUCCESS), sink -> {}));
       if (exists || (path().exists() && path().io().isAtomic() && !isFixed)) {
         staging.commitSwap(path(), oldFiles, NewFile.stagedIds(files));
       } else {

@@ -2,6 +2,7 @@ package dev.divvy.table.internal.directory;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.divvy.error.BadFileException;
 import dev.divvy.error.BadInputException;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.io.Location;
@@ -12,6 +13,8 @@ import dev.divvy.internal.io.StagingArea;
 import dev.divvy.report.Finding;
 import dev.divvy.table.internal.spi.DataFile;
 import dev.divvy.table.internal.spi.NewFile;
+import dev.divvy.table.internal.spi.TableRewrite;
+import dev.divvy.table.internal.spi.TableSource;
 import dev.divvy.table.internal.spi.Transaction;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
@@ -23,14 +26,17 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Replaces files where they lie. Each commit is a swap inside one folder. */
-final class DirectoryRewrite implements Transaction {
+final class DirectoryRewrite implements TableRewrite, Transaction {
   /** How Spark, Hive, Athena and Trino name a file that must hold the rows of one bucket only. */
   private static final Pattern BUCKETED =
       Pattern.compile(
@@ -39,6 +45,7 @@ final class DirectoryRewrite implements Transaction {
 
   private final String name;
   private final Location root;
+  private final Function<Consumer<BadFileException>, TableSource> listing;
   private final SummaryFiles summaries;
 
   /** Null in a dry run. */
@@ -54,14 +61,33 @@ final class DirectoryRewrite implements Transaction {
 
   private int named;
 
-  DirectoryRewrite(String name, boolean dryRun) {
+  DirectoryRewrite(
+      String name, boolean dryRun, Function<Consumer<BadFileException>, TableSource> listing) {
     this.name = name;
+    this.listing = listing;
     this.root = Location.of(name).real();
     if (dryRun) {
       Staging.rehearse(name);
     }
     this.staging = dryRun ? null : Staging.open(name);
     this.summaries = new SummaryFiles(root, staging);
+  }
+
+  @Override
+  public TableSource source(Consumer<BadFileException> leftOut) {
+    return listing.apply(leftOut);
+  }
+
+  @Override
+  public Transaction replace(List<DataFile> files, boolean hasTableOrder) {
+    return this;
+  }
+
+  @Override
+  public Optional<DataFile> added(String added, DataFile replaced) {
+    Location path =
+        replaced.file().path().resolveSibling(added.substring(added.lastIndexOf('/') + 1));
+    return Optional.of(new DataFile(InputFile.at(path, added), replaced.partition()));
   }
 
   @Override

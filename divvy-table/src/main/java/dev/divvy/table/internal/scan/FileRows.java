@@ -40,6 +40,7 @@ public final class FileRows implements Serializable {
   private final transient Runner runner;
   private final List<InputFile> files;
   private final FormatReader reader;
+  private final DeletedRows deleted;
 
   /**
    * The rows of each pipe and compressed file that a survey has read, so that none is read twice.
@@ -48,7 +49,8 @@ public final class FileRows implements Serializable {
 
   private final List<Finding> surveyFindings = new CopyOnWriteArrayList<>();
 
-  FileRows(Runner runner, List<InputFile> files, FormatReader reader) {
+  FileRows(Runner runner, List<InputFile> files, FormatReader reader, DeletedRows deleted) {
+    this.deleted = deleted;
     this.runner = runner;
     this.files = files;
     this.reader = reader;
@@ -66,7 +68,11 @@ public final class FileRows implements Serializable {
   /** Counts only the rows that pass a screen. */
   Cursor<Block<RowRef>> read(int index, Task task, UnaryOperator<Cursor<Block<RowRef>>> screen) {
     List<Block<RowRef>> kept = spooled.get(index);
-    Cursor<Block<RowRef>> blocks = kept != null ? Cursor.over(kept) : reader.read(index, task);
+    InputFile.expect(files);
+    Cursor<Block<RowRef>> blocks =
+        kept != null
+            ? Cursor.over(kept)
+            : deleted.apply(index, files.get(index), reader.read(index, task));
     long[] rows = {0};
     return screen
         .apply(blocks)

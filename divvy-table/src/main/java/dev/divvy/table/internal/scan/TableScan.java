@@ -103,9 +103,12 @@ public final class TableScan implements Serializable {
             .map(PartitionSpec.Key::stored)
             .filter(Objects::nonNull)
             .toList();
+    InputFile.expect(files);
     this.reader =
-        format().reader(new FileFormat.ReadRequest(files, options, rejects, storedKeys, runner));
-    this.rows = new FileRows(runner, files, reader);
+        format()
+            .reader(
+                new FileFormat.ReadRequest(source.files(), options, rejects, storedKeys, runner));
+    this.rows = new FileRows(runner, files, reader, new DeletedRows(source, reader));
     FileFormat.Traits traits = format().traits();
     if (traits.storesTypes()
         && declared.stream()

@@ -1,6 +1,18 @@
 package dev.divvy.table.internal.spi;
 
 import dev.divvy.internal.io.InputFile;
+import java.util.List;
+import java.util.Map;
 
-/** A file of a table, with the values that all its rows have in the partition columns. */
-public record DataFile(InputFile file, PartitionValues partition) {}
+/**
+ * A file of a table.
+ *
+ * @param partition the values that all its rows have in the partition columns
+ * @param fills by the name of their column
+ */
+public record DataFile(
+    InputFile file, PartitionValues partition, List<Delete> deletes, Map<String, Fill> fills) {
+  public DataFile(InputFile file, PartitionValues partition) {
+    this(file, partition, List.of(), Map.of());
+  }
+}

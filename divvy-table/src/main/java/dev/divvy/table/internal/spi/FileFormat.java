@@ -1,9 +1,12 @@
 package dev.divvy.table.internal.spi;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.internal.block.Block;
+import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.plan.Runner;
 import dev.divvy.table.internal.vector.ColumnBatch;
+import dev.divvy.table.internal.vector.RowRef;
 import dev.divvy.table.option.Compression;
 import dev.divvy.table.type.Column;
 import java.io.Serializable;
@@ -44,11 +47,16 @@ public abstract class FileFormat implements Serializable {
    *     files
    */
   public record ReadRequest(
-      List<InputFile> files,
+      List<DataFile> files,
       ReadSpec options,
       @Nullable Rejects rejects,
       List<Declaration> storedKeys,
-      Runner runner) {}
+      Runner runner) {
+    /** The files without what their table says of them. */
+    public List<InputFile> inputs() {
+      return files.stream().map(DataFile::file).toList();
+    }
+  }
 
   /**
    * What is to be written.
@@ -94,7 +102,17 @@ public abstract class FileFormat implements Serializable {
    */
   public List<List<InputFile>> bySchema(
       ReadRequest request, BiConsumer<InputFile, BadInputException> damaged) {
-    return List.of(request.files());
+    return List.of(request.inputs());
+  }
+
+  /** The same format, where files are read as a table declares its columns. */
+  public FileFormat withSchema(TableSchema schema) {
+    throw new UnsupportedOperationException(name + " has no fields to map");
+  }
+
+  /** The rows of one small file as the {@link #withSchema schema} has them, outside any job. */
+  public Cursor<Block<RowRef>> readAlone(InputFile file) {
+    throw new UnsupportedOperationException(name + " is read only by tasks");
   }
 
   /** Whether a file's first bytes prove that it has this format. */
@@ -130,5 +148,15 @@ public abstract class FileFormat implements Serializable {
   @Override
   public final String toString() {
     return name;
+  }
+
+  @Override
+  public final boolean equals(@Nullable Object other) {
+    return other instanceof FileFormat format && name.equals(format.name);
+  }
+
+  @Override
+  public final int hashCode() {
+    return name.hashCode();
   }
 }

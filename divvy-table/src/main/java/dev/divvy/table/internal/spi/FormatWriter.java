@@ -48,6 +48,11 @@ public interface FormatWriter extends Serializable {
   /** The rows of a file that {@link #write} has written, to be counted. */
   Cursor<Block<RowRef>> readBack(InputFile file, Task task);
 
+  /** Of a file that {@link #write} has written. */
+  default FileStats statisticsOf(InputFile file) {
+    throw new UnsupportedOperationException("this format has no statistics");
+  }
+
   /** How the columns that a file of this format states differ from those written, if they do. */
   default Optional<String> otherColumnsOf(InputFile file) {
     return Optional.empty();

@@ -2,6 +2,7 @@ package dev.divvy.table.internal.spi;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.divvy.internal.io.Location;
 import dev.divvy.internal.io.Sink;
 import dev.divvy.internal.io.StagedFile;
 import dev.divvy.internal.io.StagingArea;
@@ -21,10 +22,19 @@ import org.jspecify.annotations.Nullable;
  * @param unwritten the bytes that the file still lacks, by its own count
  */
 public record NewFile(
-    @Nullable String stagedId, long rows, OptionalLong bytes, List<Gap> gaps, long unwritten)
+    @Nullable String stagedId,
+    long rows,
+    OptionalLong bytes,
+    List<Gap> gaps,
+    long unwritten,
+    @Nullable FileStats stats)
     implements Serializable {
   public NewFile(@Nullable String stagedId, long rows, OptionalLong bytes) {
-    this(stagedId, rows, bytes, List.of(), 0);
+    this(stagedId, rows, bytes, List.of(), 0, null);
+  }
+
+  public NewFile with(FileStats found) {
+    return new NewFile(stagedId, rows, bytes, gaps, unwritten, found);
   }
 
   /** The staged file of each part, under the same paths. */
@@ -34,14 +44,16 @@ public record NewFile(
     return ids;
   }
 
-  /** Stages a small file, unless there is no place for that. */
-  public static NewFile write(@Nullable StagingArea area, Consumer<Sink> content) {
+  /** Stages a small file for some place, unless there is no area for that. */
+  public static NewFile write(
+      @Nullable StagingArea area, @Nullable Location place, Consumer<Sink> content) {
     if (area == null) {
       return new NewFile(null, 0, OptionalLong.empty());
     }
-    try (StagedFile file = area.newFile()) {
+    StagedFile file = area.newFile(place);
+    try (file) {
       content.accept(file);
-      return new NewFile(file.id(), 0, OptionalLong.of(file.size()));
     }
+    return new NewFile(file.id(), 0, OptionalLong.of(file.size()));
   }
 }

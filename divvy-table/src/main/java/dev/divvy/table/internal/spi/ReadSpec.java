@@ -2,6 +2,7 @@ package dev.divvy.table.internal.spi;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.divvy.internal.io.Location;
 import dev.divvy.table.type.Column;
 import java.io.Serializable;
 import java.nio.charset.Charset;
@@ -26,11 +27,17 @@ public record ReadSpec(
     int skipFooter,
     @Nullable Charset statedEncoding,
     @Nullable PartitionFilter where,
+    @Nullable String catalog,
     @Nullable String sourceColumn,
     @Nullable String rejects,
     @Nullable List<Column> schema,
     boolean inferTypes)
     implements Serializable {
+  /** Whether a name is that of a table in the catalog, and no path. */
+  public boolean isInCatalog(String name) {
+    return catalog != null && !name.contains("/") && !Location.of(name).isFile();
+  }
+
   public Charset encoding() {
     return statedEncoding == null ? UTF_8 : statedEncoding;
   }

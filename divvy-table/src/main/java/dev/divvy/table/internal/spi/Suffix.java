@@ -42,6 +42,7 @@ public record Suffix(FileFormat format, String data, Compression compression)
   public static Suffix of(String name, FileFormat format) {
     return of(name)
         .filter(suffix -> suffix.format().equals(format))
+        .map(suffix -> new Suffix(format, suffix.data(), suffix.compression()))
         .orElseGet(
             () ->
                 new Suffix(

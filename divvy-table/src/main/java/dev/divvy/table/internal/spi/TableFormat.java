@@ -1,41 +1,56 @@
 package dev.divvy.table.internal.spi;
 
-import dev.divvy.error.BadFileException;
+import dev.divvy.error.BadInputException;
 import dev.divvy.internal.io.Listing;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.ServiceLoader;
-import java.util.function.Consumer;
+import java.util.function.Predicate;
 
 /**
  * Knows which files make up a table, and how to change that all at once. It is found by {@link
  * ServiceLoader}. Divvy reads and writes the files themselves.
  */
 public interface TableFormat {
-  /** The one that claims a name, as the user wrote it. */
-  static TableFormat of(String name) {
-    return ServiceLoader.load(TableFormat.class, TableFormat.class.getClassLoader()).stream()
-        .map(ServiceLoader.Provider::get)
-        .filter(format -> format.claims(name))
-        .min(Comparator.comparing(TableFormat::isFallback))
-        .orElseThrow(() -> new IllegalStateException("no service provides a table format"));
+  /** The one that takes an input's name, as the user wrote it. */
+  static TableFormat of(String name, ReadSpec options) {
+    return !options.isInCatalog(name)
+        ? at(name)
+        : find(TableFormat::hasCatalogs)
+            .orElseThrow(
+                () ->
+                    new BadInputException(
+                        "ReadOptions.catalog needs divvy-iceberg on the class path"));
   }
 
-  boolean claims(String name);
+  /** The one that claims a path. */
+  static TableFormat at(String path) {
+    return find(format -> format.claims(path)).orElseThrow();
+  }
 
-  /** Whether it gives way to any other that claims the same name. */
+  private static Optional<TableFormat> find(Predicate<TableFormat> wanted) {
+    return ServiceLoader.load(TableFormat.class, TableFormat.class.getClassLoader()).stream()
+        .map(ServiceLoader.Provider::get)
+        .sorted(Comparator.comparing(TableFormat::isFallback))
+        .filter(wanted)
+        .findFirst();
+  }
+
+  boolean claims(String path);
+
+  /** Whether it gives way to any other that claims the same path. */
   default boolean isFallback() {
+    return false;
+  }
+
+  /** Whether it takes the names that {@link ReadSpec#catalog} knows. */
+  default boolean hasCatalogs() {
     return false;
   }
 
   /** Takes several names as one table, in their order. */
   TableSource open(List<String> names, ReadSpec options);
-
-  /** The same for one name, without each partition that has a file which is not the table's. */
-  default TableSource openGoodPart(
-      String name, ReadSpec options, Consumer<BadFileException> leftOut) {
-    return open(List.of(name), options);
-  }
 
   /**
    * Starts a write of all of a table, and refuses at once what could not be committed at the end.
@@ -45,8 +60,8 @@ public interface TableFormat {
   Transaction begin(Destination destination, WriteSpec options, List<Listing> inputs);
 
   /** Refuses a table whose files cannot be replaced. It changes nothing, and takes no lock. */
-  default void requireRewritable(String name) {}
+  default void requireRewritable(String name, WriteSpec options) {}
 
-  /** Starts replacing some of a table's files, in any number of commits. */
-  Transaction beginInPlace(String name, WriteSpec options);
+  /** Starts replacing some of a table's files. */
+  TableRewrite beginInPlace(String name, ReadSpec reading, WriteSpec writing);
 }

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 
 /**
  * The files that hold a table's rows at one moment.
@@ -27,7 +28,15 @@ public record TableSource(
     List<InputFile> bare = some.stream().map(data -> data.file().withoutFolders()).toList();
     return new TableSource(
         Suffix.of(bare.get(0).name(), suffix.format()),
-        bare.stream().map(file -> new DataFile(file, PartitionValues.NONE)).toList(),
+        IntStream.range(0, bare.size())
+            .mapToObj(
+                i ->
+                    new DataFile(
+                        bare.get(i),
+                        PartitionValues.NONE,
+                        some.get(i).deletes(),
+                        some.get(i).fills()))
+            .toList(),
         PartitionSpec.NONE,
         new Listing(List.of(), bare),
         List.of());
@@ -48,10 +57,7 @@ public record TableSource(
       ReadSpec options, Runner runner, BiConsumer<InputFile, BadInputException> damaged) {
     return suffix
         .format()
-        .bySchema(
-            new FileFormat.ReadRequest(
-                files.stream().map(DataFile::file).toList(), options, null, List.of(), runner),
-            damaged)
+        .bySchema(new FileFormat.ReadRequest(files, options, null, List.of(), runner), damaged)
         .stream()
         .map(set -> where(Set.copyOf(set)::contains))
         .toList();

@@ -1,6 +1,5 @@
 package dev.divvy.table.internal.spi;
 
-import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.io.Location;
 import dev.divvy.internal.io.StagingArea;
 import dev.divvy.report.Finding;
@@ -33,13 +32,14 @@ public interface Transaction extends AutoCloseable {
   /** Whether a commit deletes rows, so that the new files have to be read back first. */
   boolean replacesData();
 
-  /**
-   * Those of some files that cannot be replaced for now, each with the reason.
-   *
-   * @throws BadInputException if none of the table's may ever be
-   */
-  default Map<DataFile, String> pinned(List<DataFile> files) {
-    return Map.of();
+  /** Where one of a placement's files will lie, if that is known before all are written. */
+  default @Nullable Location locationOf(Placement place, int index) {
+    return null;
+  }
+
+  /** Whether each new file has to come with its {@link FileStats}. */
+  default boolean needsStatistics() {
+    return false;
   }
 
   /**
@@ -52,17 +52,10 @@ public interface Transaction extends AutoCloseable {
   }
 
   /**
-   * Shows a change to readers all at once, and returns the names of its new files in their order.
-   * In a dry run it only does the latter.
+   * Shows a change to readers all at once, or leaves that to {@link TableRewrite#publish}, and
+   * returns the names of its new files in their order. In a dry run it only does the latter.
    */
   List<String> commit(Change change);
-
-  /** A file that a commit has just put in the place of another, by the name that it returned. */
-  default DataFile added(String name, DataFile replaced) {
-    Location path =
-        replaced.file().path().resolveSibling(name.substring(name.lastIndexOf('/') + 1));
-    return new DataFile(InputFile.at(path, name), replaced.partition());
-  }
 
   /** What the user should know of the commits so far. */
   default List<Finding> findings() {

@@ -3,6 +3,7 @@ package dev.divvy.table.internal.spi;
 import dev.divvy.table.option.Compression;
 import dev.divvy.table.option.Overwrite;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -12,7 +13,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param zone in which the days of derived keys begin
  * @param shares the weight of each subfolder, in their order
- * @param inPlace whether the new files take the place of those that are read
+ * @param inPlace whether the new files take the place of those that are read. Keys then stay in the
+ *     files.
+ * @param conditionalCommits whether no writer of a table in an object store overwrites a commit
  */
 public record WriteSpec(
     Overwrite overwrite,
@@ -29,10 +32,15 @@ public record WriteSpec(
     boolean flatten,
     boolean emptyAsNull,
     boolean dryRun,
-    boolean inPlace) {
+    boolean inPlace,
+    boolean conditionalCommits) {
 
   public static WriteSpec inPlace(
-      @Nullable Compression compression, ZoneId zone, RowGroupSpec rowGroups, boolean dryRun) {
+      @Nullable Compression compression,
+      ZoneId zone,
+      RowGroupSpec rowGroups,
+      boolean dryRun,
+      boolean conditionalCommits) {
     return new WriteSpec(
         Overwrite.NEVER,
         compression,
@@ -48,6 +56,31 @@ public record WriteSpec(
         false,
         false,
         dryRun,
-        true);
+        true,
+        conditionalCommits);
+  }
+
+  /**
+   * In place, with the codec that a table prefers and the keys that it now has, whose days are in
+   * UTC.
+   */
+  public WriteSpec forTable(@Nullable Compression preferred, List<String> keys) {
+    return new WriteSpec(
+        overwrite,
+        compression != null ? compression : preferred,
+        delimiter,
+        escape,
+        header,
+        excel,
+        keys,
+        keys.isEmpty() ? zone : ZoneOffset.UTC,
+        names,
+        shares,
+        rowGroups,
+        flatten,
+        emptyAsNull,
+        dryRun,
+        inPlace,
+        conditionalCommits);
   }
 }

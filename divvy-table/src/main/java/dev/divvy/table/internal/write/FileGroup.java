@@ -1,11 +1,9 @@
 package dev.divvy.table.internal.write;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.layout.Goal;
 import dev.divvy.table.internal.spi.DataFile;
-import dev.divvy.table.internal.spi.Transaction;
+import dev.divvy.table.internal.spi.TableRewrite;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -16,7 +14,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 
 /**
- * Files of one folder that may be rewritten together.
+ * Files of one folder or partition that may be rewritten together.
  *
  * @param hasGoodOnes whether the folder also has files that are a good size already
  */
@@ -29,41 +27,41 @@ record FileGroup(List<DataFile> files, boolean hasGoodOnes) {
   /**
    * Chooses the files to rewrite.
    *
-   * @param takesGoodOnes whether files of a good size are looked at too
    * @param untouched is told the name of each other file, and why it stays
    */
   static List<FileGroup> choose(
       List<DataFile> files,
-      Transaction transaction,
-      Goal goal,
-      Duration minAge,
-      boolean takesGoodOnes,
+      TableRewrite table,
+      CompactionSpec spec,
       BiConsumer<String, String> untouched) {
+    Goal goal = spec.goalFor(table.layout());
+    Duration minAge = spec.minAge();
+    // A table's engines split large files as they read, so only a size from the user cuts them.
+    boolean keepsLarge = spec.goal() == null && table.layout().fileBytes() != null;
     long newest =
         minAge.isZero()
             ? Long.MAX_VALUE
             : TimeUnit.MILLISECONDS.toNanos(System.currentTimeMillis() - minAge.toMillis());
-    Map<DataFile, String> pinned = transaction.pinned(files);
-    Map<List<Object>, List<DataFile>> byFolder = new LinkedHashMap<>();
+    Map<DataFile, String> pinned = table.pinned(files);
+    Map<Object, List<DataFile>> byFolder = new LinkedHashMap<>();
     files.forEach(
         data ->
-            byFolder
-                .computeIfAbsent(
-                    List.of(requireNonNull(data.file().path().parent()), data.partition()),
-                    first -> new ArrayList<>())
-                .add(data));
+            byFolder.computeIfAbsent(table.groupOf(data), first -> new ArrayList<>()).add(data));
     List<FileGroup> groups = new ArrayList<>();
     for (List<DataFile> folder : byFolder.values()) {
       List<DataFile> due = new ArrayList<>();
       boolean hasGoodOnes = false;
       for (DataFile data : folder) {
         InputFile file = data.file();
+        boolean isGood =
+            data.deletes().isEmpty()
+                && (keepsLarge ? !isSmall(file.size(), goal) : isGoodSize(file.size(), goal));
         String reason =
             pinned.containsKey(data)
                 ? pinned.get(data)
                 : file.modified() > newest
                     ? "younger than InPlace.minAge"
-                    : !takesGoodOnes && isGoodSize(file.size(), goal) ? GOOD_SIZE : null;
+                    : !spec.looksInside() && isGood ? GOOD_SIZE : null;
         hasGoodOnes |= GOOD_SIZE.equals(reason);
         if (reason == null) {
           due.add(data);
@@ -82,6 +80,14 @@ record FileGroup(List<DataFile> files, boolean hasGoodOnes) {
     return goal.unit() == Goal.Unit.BYTES
         && !isSmall(bytes, goal)
         && bytes <= goal.amount() * LARGEST_GOOD;
+  }
+
+  List<String> names() {
+    return files.stream().map(data -> data.file().name()).toList();
+  }
+
+  boolean hasDeletes() {
+    return files.stream().anyMatch(data -> !data.deletes().isEmpty());
   }
 
   /** Whether all are a good size, but for at most one that is small. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.io.InputFile;
+import dev.divvy.internal.io.Location;
 import dev.divvy.internal.io.StagingArea;
 import dev.divvy.internal.plan.Action;
 import dev.divvy.internal.plan.Job;
@@ -11,10 +12,14 @@ import dev.divvy.internal.plan.Plan;
 import dev.divvy.internal.step.Iterators;
 import dev.divvy.internal.text.Amounts;
 import dev.divvy.table.internal.scan.FileSummary;
+import dev.divvy.table.internal.spi.FileStats;
 import dev.divvy.table.internal.spi.FormatWriter;
 import dev.divvy.table.internal.spi.NewFile;
 import dev.divvy.table.internal.spi.Placement;
+import dev.divvy.table.internal.spi.Transaction;
 import dev.divvy.table.internal.vector.RowRef;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -27,15 +32,19 @@ import org.jspecify.annotations.Nullable;
 /** Writes partitions as staged files, which have no name yet. */
 final class FileStager {
   private final Job job;
-  private final WriteTask action;
+  private final FormatWriter writer;
+  private final Transaction transaction;
+  private final boolean dryRun;
 
   /** Null where nothing is staged: in a dry run, and on standard output. */
   private final @Nullable StagingArea area;
 
-  FileStager(Job job, FormatWriter writer, @Nullable StagingArea area, boolean dryRun) {
+  FileStager(Job job, FormatWriter writer, Transaction transaction, boolean dryRun) {
     this.job = job;
-    this.action = new WriteTask(writer, area, dryRun);
-    this.area = area;
+    this.writer = writer;
+    this.transaction = transaction;
+    this.dryRun = dryRun;
+    this.area = transaction.outputs();
   }
 
   /**
@@ -50,9 +59,16 @@ final class FileStager {
     for (Map<Placement, FileLayout> pending = new LinkedHashMap<>(layouts); !pending.isEmpty(); ) {
       List<Plan<RowRef>> plans = pending.values().stream().map(FileLayout::files).toList();
       Iterator<Plan<RowRef>> planned = plans.iterator();
-      pending.keySet().forEach(place -> check.accept(place, job.partitions(planned.next())));
+      List<@Nullable Location> places = new ArrayList<>();
+      for (Placement place : pending.keySet()) {
+        int files = job.partitions(planned.next());
+        check.accept(place, files);
+        IntStream.range(0, files)
+            .forEach(index -> places.add(transaction.locationOf(place, index)));
+      }
       Iterator<Optional<NewFile>> results =
-          job.run("write", new Plan.Union<>(plans), action).iterator();
+          job.run("write", new Plan.Union<>(plans), new WriteTask(writer, area, places, dryRun))
+              .iterator();
       Iterator<Plan<RowRef>> ran = plans.iterator();
       for (Placement partition : List.copyOf(pending.keySet())) {
         List<NewFile> files =
@@ -75,8 +91,7 @@ final class FileStager {
   private void fillGaps(List<NewFile> parts) {
     if (area != null) {
       long missing =
-          parts.stream().mapToLong(NewFile::unwritten).sum()
-              - action.writer().fillGaps(parts, area, job);
+          parts.stream().mapToLong(NewFile::unwritten).sum() - writer.fillGaps(parts, area, job);
       if (missing != 0) {
         throw new IllegalStateException(
             "the files lack " + Amounts.count(missing, "byte") + ", so nothing was changed");
@@ -93,18 +108,20 @@ final class FileStager {
   }
 
   /** Writes a file with a header or a schema, and no rows. */
-  NewFile writeEmpty() {
+  NewFile writeEmpty(Placement place) {
     Plan<RowRef> nothing = new Plan.Source<>("no rows", 1, (partition, task) -> Cursor.empty());
-    WriteTask writing = action;
-    return job.probe(nothing, (partition, blocks, task) -> writing.write(blocks, task)).get(0);
+    WriteTask writing =
+        new WriteTask(
+            writer, area, Collections.singletonList(transaction.locationOf(place, 0)), dryRun);
+    return job.probe(nothing, (partition, blocks, task) -> writing.write(0, blocks, task)).get(0);
   }
 
-  /** The files as an input, unless nothing is staged. */
+  /** The files as an input, unless nothing is staged or they cannot be read yet. */
   List<InputFile> asInput(List<NewFile> parts) {
     return area == null
         ? List.of()
         : parts.stream()
-            .map(part -> requireNonNull(area).asInput(requireNonNull(part.stagedId())))
+            .flatMap(part -> requireNonNull(area).asInput(requireNonNull(part.stagedId())).stream())
             .toList();
   }
 
@@ -114,14 +131,35 @@ final class FileStager {
       return;
     }
     List<InputFile> files = asInput(parts);
-    FormatWriter writer = action.writer();
+    FormatWriter reading = writer;
     Plan<RowRef> staged =
         new Plan.Source<>(
-            "staged files", files.size(), (index, task) -> writer.readBack(files.get(index), task));
+            "staged files",
+            files.size(),
+            (index, task) -> reading.readBack(files.get(index), task));
     List<Long> rows = job.run("check", staged, Action.count());
     for (int i = 0; i < parts.size(); i++) {
       requireEqual(parts.get(i).rows(), rows.get(i));
     }
+  }
+
+  /** Puts each file with its statistics in its own place. */
+  void addStatistics(Map<Placement, List<NewFile>> added) {
+    List<InputFile> files = asInput(added.values().stream().flatMap(List::stream).toList());
+    if (files.isEmpty()) {
+      return;
+    }
+    FormatWriter reading = writer;
+    Plan<RowRef> nothing =
+        new Plan.Source<>("staged files", files.size(), (index, task) -> Cursor.empty());
+    Iterator<FileStats> found =
+        job.<RowRef, FileStats>run(
+                "find statistics",
+                nothing,
+                (index, none, task) -> reading.statisticsOf(files.get(index)))
+            .iterator();
+    added.replaceAll(
+        (place, parts) -> parts.stream().map(part -> part.with(found.next())).toList());
   }
 
   static void requireEqual(long read, long written) {

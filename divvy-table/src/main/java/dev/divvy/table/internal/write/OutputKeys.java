@@ -60,7 +60,7 @@ final class OutputKeys {
     this.pattern = withSuffix(Objects.requireNonNullElse(options.names(), NamePattern.DEFAULT));
     FileFormat.Traits traits = suffix.format().traits();
     this.storesTypes = traits.storesTypes();
-    boolean keepsKeys = traits.namesColumnsInRows();
+    boolean keepsKeys = traits.namesColumnsInRows() || options.inPlace();
 
     List<String> asked = askedFor(table, options, destination);
     Columns columns =

@@ -47,7 +47,7 @@ final class RejectsFiles implements AutoCloseable {
               + name
               + "'");
     }
-    return TableFormat.of(name)
+    return TableFormat.at(name)
         .begin(
             new Destination(name, Destination.Kind.FILE, data.suffix()), options, rows.listings());
   }
@@ -62,7 +62,7 @@ final class RejectsFiles implements AutoCloseable {
                     List.of(),
                     Map.of(
                         new Placement("", PartitionValues.NONE, rejects.name()),
-                        List.of(NewFile.write(file.outputs(), rejects::writeTo))),
+                        List.of(NewFile.write(file.outputs(), null, rejects::writeTo))),
                     PartitionSpec.NONE,
                     suffix));
           }

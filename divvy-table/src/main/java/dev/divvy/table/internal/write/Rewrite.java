@@ -38,6 +38,7 @@ import dev.divvy.table.internal.spi.TableFormat;
 import dev.divvy.table.internal.spi.Transaction;
 import dev.divvy.table.internal.spi.WriteSpec;
 import dev.divvy.table.internal.value.ColumnNames;
+import dev.divvy.table.internal.value.JsonValues;
 import dev.divvy.table.internal.vector.RowRef;
 import dev.divvy.table.option.Compression;
 import dev.divvy.table.type.Column;
@@ -146,7 +147,7 @@ public final class Rewrite {
 
   private static WriteReport write(Relation rows, Destination destination, WriteSpec spec) {
     try (Transaction transaction =
-        TableFormat.of(destination.name()).begin(destination, spec, rows.listings())) {
+        TableFormat.at(destination.name()).begin(destination, spec, rows.listings())) {
       List<Relation> parts =
           destination.isOneFile() || !destination.suffix().format().traits().storesTypes()
               ? List.of(rows)
@@ -218,7 +219,7 @@ public final class Rewrite {
                 ? replaced.isGain()
                 : layout -> true;
         Map<Placement, FileLayout> layouts = layOut(write, ordered, replaced.partition());
-        FileStager stager = new FileStager(job, writer, transaction.outputs(), spec.dryRun());
+        FileStager stager = new FileStager(job, writer, transaction, spec.dryRun());
         if (!layouts.values().stream().allMatch(isGain)) {
           return unchanged(job, keys);
         }
@@ -235,12 +236,15 @@ public final class Rewrite {
         if (added.isEmpty() && !othersStay) {
           // A table keeps a file for its header or its schema.
           FormatWriter whole = keys.isFlat() ? writer : writerOf(rows.columns()::all, null);
+          Placement place = keys.placeOfEmptyFile(replaced.partition());
           added.put(
-              keys.placeOfEmptyFile(replaced.partition()),
-              List.of(
-                  new FileStager(job, whole, transaction.outputs(), spec.dryRun()).writeEmpty()));
+              place,
+              List.of(new FileStager(job, whole, transaction, spec.dryRun()).writeEmpty(place)));
         } else if (transaction.replacesData()) {
           stager.readBack(change.files());
+        }
+        if (transaction.needsStatistics()) {
+          stager.addStatistics(added);
         }
         writer.findings().forEach(job::note);
         InputReport input = review(job, keys, change.files());
@@ -313,7 +317,7 @@ public final class Rewrite {
                 byPath.put(
                     write.keys().namesFiles()
                         ? write.keys().place("", key).path(0) + key.values()
-                        : key.path(),
+                        : spec.inPlace() ? JsonValues.toJson(key.values()) : key.path(),
                     key));
 
     LayoutPlanner planner =

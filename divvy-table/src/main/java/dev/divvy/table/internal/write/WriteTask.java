@@ -2,6 +2,7 @@ package dev.divvy.table.internal.write;
 
 import dev.divvy.internal.block.Block;
 import dev.divvy.internal.block.Cursor;
+import dev.divvy.internal.io.Location;
 import dev.divvy.internal.io.Sink;
 import dev.divvy.internal.io.StagedFile;
 import dev.divvy.internal.io.StagingArea;
@@ -22,8 +23,13 @@ import org.jspecify.annotations.Nullable;
  * Writes a partition as one file, unless it has no rows.
  *
  * @param area null where nothing is staged: in a dry run, and on standard output
+ * @param places where each partition's file will lie, if that is known
  */
-record WriteTask(FormatWriter writer, @Nullable StagingArea area, boolean dryRun)
+record WriteTask(
+    FormatWriter writer,
+    @Nullable StagingArea area,
+    List<@Nullable Location> places,
+    boolean dryRun)
     implements Action<RowRef, Optional<NewFile>> {
   @Override
   public Optional<NewFile> run(int partition, Cursor<Block<RowRef>> blocks, Task task) {
@@ -31,10 +37,10 @@ record WriteTask(FormatWriter writer, @Nullable StagingArea area, boolean dryRun
     Block<RowRef> first = filled.next();
     return first == null
         ? Optional.empty()
-        : Optional.of(write(filled.after(List.of(first)), task));
+        : Optional.of(write(partition, filled.after(List.of(first)), task));
   }
 
-  NewFile write(Cursor<Block<RowRef>> blocks, Task task) {
+  NewFile write(int partition, Cursor<Block<RowRef>> blocks, Task task) {
     long[] rows = {0};
     long[] payload = {0};
     Cursor<Block<RowRef>> counted =
@@ -55,9 +61,12 @@ record WriteTask(FormatWriter writer, @Nullable StagingArea area, boolean dryRun
       writer.write(counted, sink, task);
       return new NewFile(null, rows[0], OptionalLong.of(sink.size()));
     }
-    try (StagedFile file = area.newFile()) {
-      List<Gap> gaps = writer.write(counted, file, task);
-      return new NewFile(file.id(), rows[0], OptionalLong.of(file.size()), gaps, file.unwritten());
+    StagedFile file = area.newFile(places.get(partition));
+    List<Gap> gaps;
+    try (file) {
+      gaps = writer.write(counted, file, task);
     }
+    return new NewFile(
+        file.id(), rows[0], OptionalLong.of(file.size()), gaps, file.unwritten(), null);
   }
 }

@@ -98,7 +98,7 @@ public class CsvFormat extends FileFormat {
   }
 
   private static TextFiles filesOf(ReadRequest request) {
-    return new TextFiles(request.files(), request.options().encoding(), false, request.rejects());
+    return new TextFiles(request.inputs(), request.options().encoding(), false, request.rejects());
   }
 
   private CsvOptions optionsOf(ReadSpec asked) {

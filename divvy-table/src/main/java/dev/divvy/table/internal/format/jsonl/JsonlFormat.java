@@ -4,9 +4,11 @@ import dev.divvy.error.BadInputException;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.table.internal.format.text.FirstLines;
 import dev.divvy.table.internal.format.text.TextFiles;
+import dev.divvy.table.internal.spi.DataFile;
 import dev.divvy.table.internal.spi.FileFormat;
 import dev.divvy.table.internal.spi.FormatReader;
 import dev.divvy.table.internal.spi.FormatWriter;
+import dev.divvy.table.internal.spi.PartitionValues;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -20,7 +22,7 @@ public final class JsonlFormat extends FileFormat {
   @Override
   public FormatReader reader(ReadRequest request) {
     return new JsonlReader(
-        new TextFiles(request.files(), request.options().encoding(), true, request.rejects()));
+        new TextFiles(request.inputs(), request.options().encoding(), true, request.rejects()));
   }
 
   /** Records that are only moved need no columns. */
@@ -41,10 +43,15 @@ public final class JsonlFormat extends FileFormat {
   public List<List<InputFile>> bySchema(
       ReadRequest request, BiConsumer<InputFile, BadInputException> damaged) {
     List<InputFile> readable = new ArrayList<>();
-    for (InputFile file : request.files()) {
+    for (InputFile file : request.inputs()) {
       try {
         reader(
-            new ReadRequest(List.of(file), request.options(), null, List.of(), request.runner()));
+            new ReadRequest(
+                List.of(new DataFile(file, PartitionValues.NONE)),
+                request.options(),
+                null,
+                List.of(),
+                request.runner()));
         readable.add(file);
       } catch (BadInputException e) {
         damaged.accept(file, e);

@@ -161,7 +161,6 @@ final class ChunkPages {
     ColumnMetaData meta =
         new ColumnMetaData()
             .setType(leaf.node().physical())
-            .setPath_in_schema(leaf.names())
             .setCodec(codec)
             .setKey_value_metadata(keyValues.isEmpty() ? null : keyValues);
     long first = 0;

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.parquet.format.Statistics;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the least and the greatest value of some columns from a file's footer. */
 final class ColumnBounds {
@@ -22,9 +23,11 @@ final class ColumnBounds {
   private record Bounded(int leaf, Field field, boolean isSigned) {}
 
   private final List<List<String>> paths;
+  private final @Nullable SchemaMapping mapping;
   private final Map<ByteBuffer, List<Optional<Bounded>>> bySchema = new HashMap<>();
 
-  ColumnBounds(List<List<String>> paths) {
+  ColumnBounds(List<List<String>> paths, @Nullable SchemaMapping mapping) {
+    this.mapping = mapping;
     this.paths = paths;
   }
 
@@ -33,10 +36,16 @@ final class ColumnBounds {
     FileMeta footer = new FileMeta(input);
     List<Optional<ColumnBatch>> all = new ArrayList<>();
     for (Optional<Bounded> column :
-        bySchema.computeIfAbsent(footer.schema, first -> find(footer.parseSchema()))) {
+        bySchema.computeIfAbsent(footer.schema, first -> find(schemaOf(footer)))) {
       all.add(column.map(found -> read(footer, found)));
     }
     return all;
+  }
+
+  private ParquetSchema schemaOf(FileMeta footer) {
+    return mapping == null
+        ? footer.parseSchema()
+        : mapping.renamed(footer.parseSchema(), footer.input);
   }
 
   private List<Optional<Bounded>> find(ParquetSchema schema) {

@@ -187,14 +187,10 @@ final class FieldTypes {
           annotated(element, ConvertedType.LIST),
           repeated("list", fieldFor(new Column("element", list.element()))));
     } else if (type instanceof Type.MapOf map) {
-      Node key = fieldFor(new Column("key", map.key()));
-      Node required =
-          Node.of(
-              key.element.deepCopy().setRepetition_type(FieldRepetitionType.REQUIRED),
-              key.children);
+      Node key = fieldFor(new Column("key", map.key())).required();
       return Node.of(
           annotated(element, ConvertedType.MAP),
-          repeated("key_value", required, fieldFor(new Column("value", map.value()))));
+          repeated("key_value", key, fieldFor(new Column("value", map.value()))));
     } else if (type instanceof Type.Decimal decimal) {
       element.setType(
           decimal.precision() <= 9

@@ -60,6 +60,9 @@ final class FileWriter implements Sink {
   void addRowGroup(List<WrittenChunk> written, long rows, List<SortingColumn> sorting) {
     List<ColumnMetaData> metas =
         written.stream().map(chunk -> chunk.chunk().getMeta_data()).toList();
+    for (int leaf = 0; leaf < metas.size(); leaf++) {
+      metas.get(leaf).setPath_in_schema(format.stored().leaves.get(leaf).names());
+    }
     long bytes = metas.stream().mapToLong(ColumnMetaData::getTotal_compressed_size).sum();
     RowGroup group =
         new RowGroup(
@@ -120,7 +123,7 @@ final class FileWriter implements Sink {
                 IntStream.range(0, format.schema().leaves.size())
                     .mapToObj(format::orderOf)
                     .toList());
-    byte[] bytes = Thrift.withSchema(footer, format.schema().elements());
+    byte[] bytes = Thrift.withSchema(footer, format.stored().elements());
     append(bytes);
     append(
         ByteBuffer.allocate(8)

@@ -73,6 +73,7 @@ final class Footers implements Serializable {
       FooterMetadata metadata,
       ParquetSchema schema) {}
 
+  private final @Nullable SchemaMapping mapping;
   final List<Footer> files = new ArrayList<>();
   final RowGroupIndexes indexes = new RowGroupIndexes();
   final ChunkTotals totals = new ChunkTotals();
@@ -87,12 +88,18 @@ final class Footers implements Serializable {
   private final transient Map<Set<Meaning>, Set<Meaning>> sharedMeanings = new HashMap<>();
   private transient @Nullable Parsed last;
 
-  static Footers read(List<InputFile> inputs, Runner runner) {
+  /** With a mapping, each file's fields get the names that its table has for them. */
+  Footers(@Nullable SchemaMapping mapping) {
+    this.mapping = mapping;
+  }
+
+  static Footers read(List<InputFile> inputs, @Nullable SchemaMapping mapping, Runner runner) {
     int tasks = Math.min(inputs.size(), MAX_TASKS);
     Plan<RowRef> nothing = new Plan.Source<>("footers", tasks, (index, task) -> Cursor.empty());
     Action<RowRef, Footers> reading =
         (index, none, task) -> {
-          Footers some = new Footers();
+          InputFile.expect(inputs);
+          Footers some = new Footers(mapping);
           for (long i = (long) index * inputs.size() / tasks;
               i < (index + 1L) * inputs.size() / tasks;
               i++) {
@@ -101,7 +108,7 @@ final class Footers implements Serializable {
           }
           return some;
         };
-    Footers all = new Footers();
+    Footers all = new Footers(mapping);
     try (Job job = runner.startJob("read footers").withoutAdvice()) {
       job.run("read footers", nothing, reading).forEach(all::addAll);
     }
@@ -116,7 +123,13 @@ final class Footers implements Serializable {
     FileMeta footer = new FileMeta(input);
     ParquetFile file =
         new ParquetFile(
-            footer, schemasByBytes.computeIfAbsent(footer.schema, first -> footer.parseSchema()));
+            footer,
+            schemasByBytes.computeIfAbsent(
+                footer.schema,
+                first ->
+                    mapping == null
+                        ? footer.parseSchema()
+                        : mapping.renamed(footer.parseSchema(), input)));
     Parsed parsed = parse(file, footer);
     FooterMetadata metadata = parsed.metadata();
     ParquetSchema schema = parsed.schema();
@@ -142,7 +155,7 @@ final class Footers implements Serializable {
   }
 
   private Parsed parse(ParquetFile file, FileMeta footer) {
-    Map<String, String> entries = footer.entries;
+    Map<String, String> entries = mapping == null ? footer.entries : mapping.heeded(footer.entries);
     boolean isParquetMr = footer.createdBy.startsWith("parquet-mr");
     Parsed before = last != null && last.stored().equals(file.schema) ? last : null;
     if (before != null && before.entries().equals(entries) && before.isParquetMr() == isParquetMr) {

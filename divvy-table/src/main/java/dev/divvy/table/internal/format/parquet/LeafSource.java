@@ -42,15 +42,39 @@ sealed interface LeafSource extends Serializable {
   /** Numbers that go up by a step from each row of the file to the next. */
   record Sequence(long start, long step) implements LeafSource {}
 
+  /** A column of the file, with numbers in the place of its nulls. */
+  record Filled(LeafSource stored, Sequence numbers) implements LeafSource {
+    @Override
+    public int leaf() {
+      return stored.leaf();
+    }
+
+    @Override
+    public Vector adapt(Vector read, Leaf wanted, long firstRow) {
+      Vector own = stored.adapt(read, wanted, firstRow);
+      ValueList all = new ValueList(wanted.width(), own.entries, 0);
+      for (int row = 0, value = 0; row < own.entries; row++) {
+        all.addNumber(
+            own.def(row) == wanted.maxDef()
+                ? own.values.number(own.slot(value++))
+                : numbers.start() + (firstRow + row) * numbers.step());
+      }
+      return new Vector(wanted, own.entries, null, null, all, null);
+    }
+  }
+
   /** The file's leaf that has to be read, or -1. */
   default int leaf() {
     return -1;
   }
 
-  /** Turns entries of the file's leaf into those of {@code wanted}. */
-  default Vector adapt(Vector read, Leaf wanted) {
+  /**
+   * Turns entries of the file's leaf into those of {@code wanted}. Takes the position of their
+   * first row in the file.
+   */
+  default Vector adapt(Vector read, Leaf wanted, long firstRow) {
     if (this instanceof Widened source) {
-      Vector narrow = source.levels().adapt(read, wanted);
+      Vector narrow = source.levels().adapt(read, wanted, firstRow);
       return new Vector(
           wanted,
           narrow.entries,

@@ -9,6 +9,7 @@ import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.UnaryOperator;
 import org.apache.parquet.format.ConvertedType;
 import org.apache.parquet.format.FieldRepetitionType;
 import org.apache.parquet.format.LogicalType;
@@ -113,6 +114,17 @@ final class Node implements Serializable {
         ? of(element.deepCopy().setRepetition_type(FieldRepetitionType.OPTIONAL), children)
             .withConversion(conversion)
         : this;
+  }
+
+  Node required() {
+    return of(element.deepCopy().setRepetition_type(FieldRepetitionType.REQUIRED), children);
+  }
+
+  /** The same, with each leaf changed in turn. */
+  Node withLeaves(UnaryOperator<Node> change) {
+    return isLeaf()
+        ? change.apply(this)
+        : withChildren(children.stream().map(child -> child.withLeaves(change)).toList());
   }
 
   String name() {

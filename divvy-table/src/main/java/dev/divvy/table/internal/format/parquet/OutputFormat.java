@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What all files of one output have in common.
  *
+ * @param stored the same schema, as the footer declares it
  * @param codec for the pages that are made anew
  * @param hasTotalOrder whether the statistics of floating-point columns follow IEEE 754's total
  *     order
@@ -34,6 +35,7 @@ import org.jspecify.annotations.Nullable;
  */
 record OutputFormat(
     ParquetSchema schema,
+    ParquetSchema stored,
     CompressionCodec codec,
     ParquetWriter.Options options,
     boolean hasTotalOrder,
@@ -79,6 +81,7 @@ record OutputFormat(
     return new OutputFormat(
         LogicalFields.converted(
             schema, root, FooterMetadata.parse(entries, isFromParquetMr, root).meanings()),
+        options.deletesInputs() ? inputs.get(0).storedSchema() : schema,
         Codecs.codecOf(options.compression()),
         options,
         !inputs.isEmpty() && inputs.get(0).hasTotalOrder(),

@@ -1,35 +1,63 @@
 package dev.divvy.table.internal.format.parquet;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNull;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.internal.block.Block;
+import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.table.internal.spi.FileFormat;
 import dev.divvy.table.internal.spi.FormatReader;
 import dev.divvy.table.internal.spi.FormatWriter;
+import dev.divvy.table.internal.spi.TableSchema;
 import dev.divvy.table.internal.vector.ColumnBatch;
+import dev.divvy.table.internal.vector.RowRef;
 import dev.divvy.table.option.Compression;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.NoSuchFileException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Apache Parquet. */
 public final class ParquetFormat extends FileFormat {
+  /** Null unless the files are those of a table that declares its columns. */
+  private final @Nullable SchemaMapping mapping;
+
   public ParquetFormat() {
+    this(null);
+  }
+
+  private ParquetFormat(@Nullable SchemaMapping mapping) {
     super(
         "parquet",
         List.of(".parquet", ".parq"),
         new Traits(false, false, true, Compression.SNAPPY));
+    this.mapping = mapping;
+  }
+
+  @Override
+  public FileFormat withSchema(TableSchema schema) {
+    return new ParquetFormat(new SchemaMapping(schema));
   }
 
   @Override
   public FormatReader reader(ReadRequest request) {
-    return new ParquetReader(
-        request.files(), request.options().unionByName(), request.storedKeys(), request.runner());
+    return new ParquetReader(request, mapping);
+  }
+
+  @Override
+  public Cursor<Block<RowRef>> readAlone(InputFile file) {
+    Footers one = new Footers(mapping);
+    one.add(file);
+    return ParquetReader.blocksOf(
+        one.files.get(0).file(),
+        TableView.ofDeclared(one, requireNonNull(mapping), List.of(Map.of())).views().get(0));
   }
 
   @Override
@@ -64,12 +92,12 @@ public final class ParquetFormat extends FileFormat {
 
   @Override
   public Function<InputFile, List<Optional<ColumnBatch>>> boundsReader(List<List<String>> paths) {
-    return new ColumnBounds(paths)::read;
+    return new ColumnBounds(paths, mapping)::read;
   }
 
   @Override
   public List<List<InputFile>> bySchema(
       ReadRequest request, BiConsumer<InputFile, BadInputException> damaged) {
-    return SchemaSets.of(request, damaged);
+    return SchemaSets.of(request, mapping, damaged);
   }
 }

@@ -3,27 +3,23 @@ package dev.divvy.table.internal.format.parquet;
 import dev.divvy.internal.block.Block;
 import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.io.InputFile;
-import dev.divvy.internal.plan.Runner;
 import dev.divvy.internal.plan.Task;
 import dev.divvy.internal.text.Amounts;
 import dev.divvy.report.Finding;
 import dev.divvy.report.Remedy;
 import dev.divvy.table.internal.format.parquet.footer.FooterMetadata;
 import dev.divvy.table.internal.format.parquet.footer.Meaning;
-import dev.divvy.table.internal.format.parquet.footer.RangeIndex;
+import dev.divvy.table.internal.spi.DataFile;
 import dev.divvy.table.internal.spi.Declaration;
+import dev.divvy.table.internal.spi.FileFormat;
 import dev.divvy.table.internal.spi.FormatReader;
 import dev.divvy.table.internal.spi.RowGroupSpec;
 import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.internal.vector.RowRef;
 import dev.divvy.table.option.Compression;
 import dev.divvy.table.type.Column;
-import dev.divvy.table.type.Type;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
-import java.util.HashSet;
-import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -42,104 +38,22 @@ final class ParquetReader implements FormatReader {
   private static final int MANY_SMALL_GROUPS = 3;
 
   private final Footers footers;
-  private final ParquetSchema schema;
   private final KeyColumns keys;
-
-  /** For each file, how the table sees it. */
-  private final List<View> views = new ArrayList<>();
-
+  private final TableView table;
+  private final ParquetSchema schema;
   private final List<Column> columns;
 
-  /** The leaves that have a narrower type in some file. */
-  private final Set<List<String>> widened = new HashSet<>();
-
-  /**
-   * Refuses files whose schemas differ, unless they can be joined by name and that was asked for.
-   *
-   * @param storedKeys what {@link #declarationOf} gave for the columns that are now key folders
-   */
-  ParquetReader(
-      List<InputFile> inputs, boolean unionByName, List<Declaration> storedKeys, Runner runner) {
-    this.footers = Footers.read(inputs, runner);
-    this.keys = new KeyColumns(storedKeys);
-    List<ParquetSchema> schemas = withSharedIndex(footers.files);
-    Set<ParquetSchema> distinct = Collections.newSetFromMap(new IdentityHashMap<>());
-    ParquetSchema union = schemas.get(0);
-    for (int i = 0; i < schemas.size(); i++) {
-      if (distinct.add(schemas.get(i)) && !schemas.get(i).equals(union)) {
-        union =
-            new SchemaUnion(inputs.get(0).name(), inputs.get(i).name(), unionByName)
-                .merge(union, schemas.get(i));
-      }
-    }
-    this.schema = union;
-    IdentityHashMap<ParquetSchema, View> shared = new IdentityHashMap<>();
-    Set<ParquetSchema> decoded = Collections.newSetFromMap(new IdentityHashMap<>());
-    for (int i = 0; i < schemas.size(); i++) {
-      Footers.Footer footer = footers.files.get(i);
-      View view = shared.computeIfAbsent(schemas.get(i), this::viewOf);
-      views.add(
-          footer.range() == null
-                  || schemas.get(i).leaves.size() == footer.file().schema.leaves.size()
-              ? view
-              : view.withSequence(footer.file().schema.leaves.size(), footer.range()));
-      if (footer.file().rows() > 0) {
-        decoded.add(view.schema());
-      }
-    }
-    this.columns =
-        decoded.stream()
-            .map(ParquetSchema::columns)
-            .reduce(ParquetReader::commonTypes)
-            .orElseGet(schema::columns);
-  }
-
-  /**
-   * A default index is data too, where other files of the same frame go on from it or store theirs.
-   */
-  private static List<ParquetSchema> withSharedIndex(List<Footers.Footer> files) {
-    Set<Column> lastColumns = new HashSet<>();
-    Set<ParquetSchema> seen = Collections.newSetFromMap(new IdentityHashMap<>());
-    for (Footers.Footer file : files) {
-      if (seen.add(file.schema())) {
-        file.schema().columns().stream().reduce((first, last) -> last).ifPresent(lastColumns::add);
-      }
-    }
-    IdentityHashMap<ParquetSchema, ParquetSchema> indexed = new IdentityHashMap<>();
-    return files.stream()
-        .map(
-            file -> {
-              RangeIndex range = file.range();
-              return range != null
-                      && range.isDefault()
-                      && lastColumns.contains(new Column(range.column(), Type.LONG))
-                  ? indexed.computeIfAbsent(
-                      file.schema(), own -> Footers.withIndexColumn(own, range))
-                  : file.schema();
-            })
-        .toList();
-  }
-
-  private View viewOf(ParquetSchema own) {
-    if (own.equals(schema)) {
-      return View.whole(schema, keys.fields());
-    }
-    ParquetSchema wanted = SchemaUnion.decodedLike(schema, own);
-    List<LeafSource> sources = SchemaUnion.sources(wanted, own);
-    for (int leaf = 0; leaf < sources.size(); leaf++) {
-      if (sources.get(leaf) instanceof LeafSource.Widened) {
-        widened.add(LogicalFields.leafPaths(LogicalFields.of(wanted)).get(leaf));
-      }
-    }
-    return new View(wanted.equals(schema) ? schema : wanted, sources, keys.fields());
-  }
-
-  /** A number may be a duration in only some files. The column then holds values of any type. */
-  private static List<Column> commonTypes(List<Column> a, List<Column> b) {
-    return IntStream.range(0, a.size())
-        .mapToObj(
-            i -> a.get(i).equals(b.get(i)) ? a.get(i) : new Column(a.get(i).name(), Type.JSON))
-        .toList();
+  /** Takes the schema that the files' table declares, if it has one. */
+  ParquetReader(FileFormat.ReadRequest request, @Nullable SchemaMapping mapping) {
+    this.footers = Footers.read(request.inputs(), mapping, request.runner());
+    this.keys = new KeyColumns(request.storedKeys());
+    this.table =
+        mapping == null
+            ? TableView.ofUnion(footers, request.options().unionByName(), keys.fields())
+            : TableView.ofDeclared(
+                footers, mapping, request.files().stream().map(DataFile::fills).toList());
+    this.schema = table.schema();
+    this.columns = table.columns();
   }
 
   @Override
@@ -154,8 +68,7 @@ final class ParquetReader implements FormatReader {
   /** All that any file says, and all that is known of the keys. */
   private FooterMetadata metadata() {
     return withKeys(
-        footers.groups().stream().reduce(Footers.Group::merge).orElseThrow().metadata(),
-        key -> true);
+        table.groups().stream().reduce(Footers.Group::merge).orElseThrow().metadata(), key -> true);
   }
 
   private FooterMetadata withKeys(FooterMetadata files, Predicate<String> wanted) {
@@ -172,14 +85,16 @@ final class ParquetReader implements FormatReader {
   /** The files' metadata, edited for an output of these columns. */
   List<Footers.Group> groupsFor(List<Column> output) {
     List<Footers.Group> groups =
-        widened.isEmpty()
-            ? footers.groups()
-            : footers.groups().stream()
+        table.widened().isEmpty()
+            ? table.groups()
+            : table.groups().stream()
                 .map(
                     group ->
                         new Footers.Group(
                             group.firstFile(),
-                            group.metadata().withTypesOf(LogicalFields.of(schema), widened)))
+                            group
+                                .metadata()
+                                .withTypesOf(LogicalFields.of(schema), table.widened())))
                 .toList();
     if (output.equals(columns)) {
       return groups;
@@ -210,11 +125,11 @@ final class ParquetReader implements FormatReader {
 
   @Override
   public Optional<Apart> filesToKeepApart() {
-    return Footers.Group.conflictAmong(footers.groups())
+    return Footers.Group.conflictAmong(table.groups())
         .map(
             reason -> {
               Map<Set<Meaning>, List<InputFile>> sets = new LinkedHashMap<>();
-              Set<Meaning> first = footers.groups().get(0).metadata().meanings();
+              Set<Meaning> first = table.groups().get(0).metadata().meanings();
               for (Footers.Footer footer : footers.files) {
                 sets.computeIfAbsent(
                         footer.file().rows() > 0 ? footer.meanings() : first,
@@ -266,6 +181,11 @@ final class ParquetReader implements FormatReader {
     return schema;
   }
 
+  /** As files that replace these declare it. */
+  ParquetSchema storedSchema() {
+    return table.stored();
+  }
+
   @Override
   public Optional<Contents> contents() {
     return Optional.of(footers.totals.toContents());
@@ -291,6 +211,9 @@ final class ParquetReader implements FormatReader {
   }
 
   boolean hasTotalOrder() {
+    if (footers.files.isEmpty()) {
+      return false;
+    }
     ParquetFile first = footers.files.get(0).file();
     return IntStream.range(0, first.schema.leaves.size())
         .anyMatch(leaf -> first.orderOf(leaf) == ColumnOrder._Fields.IEEE_754__TOTAL__ORDER);
@@ -329,7 +252,7 @@ final class ParquetReader implements FormatReader {
                   + " of under 100,000 rows and 16 MB",
               Remedy.REWRITE));
     }
-    return blocksOf(file, views.get(index));
+    return blocksOf(file, table.views().get(index));
   }
 
   static Cursor<Block<RowRef>> blocksOf(ParquetFile file, View view) {

@@ -9,6 +9,7 @@ import dev.divvy.report.Finding;
 import dev.divvy.table.internal.compute.Cast;
 import dev.divvy.table.internal.format.parquet.footer.FooterMetadata;
 import dev.divvy.table.internal.spi.FileFormat;
+import dev.divvy.table.internal.spi.FileStats;
 import dev.divvy.table.internal.spi.FormatReader;
 import dev.divvy.table.internal.spi.FormatWriter;
 import dev.divvy.table.internal.spi.Gap;
@@ -171,8 +172,13 @@ final class ParquetWriter implements FormatWriter {
   }
 
   @Override
+  public FileStats statisticsOf(InputFile file) {
+    return StatisticsReader.read(file, format.schema());
+  }
+
+  @Override
   public Optional<String> otherColumnsOf(InputFile file) {
-    Footers read = new Footers();
+    Footers read = new Footers(null);
     read.add(file);
     List<Column> theirs = read.files.get(0).schema().columns();
     List<Column> ours = format.schema().columns();

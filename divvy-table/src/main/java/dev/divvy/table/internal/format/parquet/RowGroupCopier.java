@@ -179,11 +179,8 @@ final class RowGroupCopier {
     Chunk(int leaf, ColumnChunk source, long start) {
       this.source = source;
       this.start = start;
-      this.meta =
-          source
-              .getMeta_data()
-              .setPath_in_schema(format.schema().leaves.get(leaf).names())
-              .setTotal_uncompressed_size(0);
+      this.meta = source.getMeta_data().setTotal_uncompressed_size(0);
+
       meta.unsetDictionary_page_offset();
       meta.unsetIndex_page_offset();
       meta.unsetData_page_offset();

@@ -75,11 +75,15 @@ final class RowGroupReader implements AutoCloseable {
       }
     }
 
+    long[] row = {ref.group().firstRow() + ref.from() + done};
     reader.transfer(
         rows,
         source instanceof LeafSource.Same
             ? receiver
-            : (entries, whole) -> receiver.accept(adapted(entries, leaf), null));
+            : (entries, whole) -> {
+              receiver.accept(adapted(entries, leaf, row[0]), null);
+              row[0] += entries.rows();
+            });
     if (ref.from() + done + rows == ref.group().rows()) {
       reader.requireEnd();
     }
@@ -90,10 +94,10 @@ final class RowGroupReader implements AutoCloseable {
     }
   }
 
-  private Vector adapted(Vector entries, int leaf) {
+  private Vector adapted(Vector entries, int leaf, long firstRow) {
     LeafColumn wanted = ref.view().schema().leaves.get(leaf);
     try {
-      return ref.view().sources().get(leaf).adapt(entries.compact(), wanted.shape());
+      return ref.view().sources().get(leaf).adapt(entries.compact(), wanted.shape(), firstRow);
     } catch (ArithmeticException e) {
       String file = ref.file().input.name();
       throw new BadFileException(

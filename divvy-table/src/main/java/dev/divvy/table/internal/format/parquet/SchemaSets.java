@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** Sorts Parquet files into the sets that can each be read as one table. */
 final class SchemaSets {
@@ -31,13 +32,17 @@ final class SchemaSets {
 
   /** As {@link FileFormat#bySchema}. */
   static List<List<InputFile>> of(
-      FileFormat.ReadRequest request, BiConsumer<InputFile, BadInputException> damaged) {
+      FileFormat.ReadRequest request,
+      @Nullable SchemaMapping mapping,
+      BiConsumer<InputFile, BadInputException> damaged) {
     SchemaSets all = new SchemaSets(request.options().unionByName());
-    for (InputFile file : request.files()) {
-      Footers one = new Footers();
+    for (InputFile file : request.inputs()) {
+      Footers one = new Footers(mapping);
       try {
         one.add(file);
-        all.known.computeIfAbsent(one.files.get(0).schema(), all::setFor).files.add(file);
+        ParquetSchema schema =
+            mapping == null ? one.files.get(0).schema() : mapping.declare(List.of());
+        all.known.computeIfAbsent(schema, all::setFor).files.add(file);
       } catch (BadInputException e) {
         damaged.accept(file, e);
       }

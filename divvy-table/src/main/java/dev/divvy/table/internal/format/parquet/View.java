@@ -1,6 +1,7 @@
 package dev.divvy.table.internal.format.parquet;
 
 import dev.divvy.table.internal.format.parquet.footer.RangeIndex;
+import dev.divvy.table.internal.spi.Fill;
 import dev.divvy.table.internal.vector.Leaf;
 import dev.divvy.table.internal.vector.Projection;
 import dev.divvy.table.internal.vector.Shredder;
@@ -63,6 +64,29 @@ record View(ParquetSchema schema, List<LeafSource> sources, Map<String, Node> ke
         source ->
             source.leaf() == leaf ? new LeafSource.Sequence(range.start(), range.step()) : source);
     return new View(schema, all, keyFields);
+  }
+
+  /** The same, with the values that a table's metadata gives to some columns. */
+  View filled(Map<String, Fill> fills) {
+    List<LeafSource> all = fills.isEmpty() ? sources : new ArrayList<>(sources);
+    for (int field = 0; field < schema.fields().size() && !fills.isEmpty(); field++) {
+      Fill fill = fills.get(schema.fields().get(field).name());
+      int leaf = schema.firstLeaf(field);
+      if (fill instanceof Fill.Inherited numbers) {
+        LeafSource.Sequence sequence = new LeafSource.Sequence(numbers.first(), numbers.step());
+        all.set(
+            leaf,
+            all.get(leaf).leaf() < 0 ? sequence : new LeafSource.Filled(all.get(leaf), sequence));
+      } else if (fill instanceof Fill.Default given && all.get(leaf).leaf() < 0) {
+        all.set(
+            leaf,
+            new LeafSource.Constant(
+                Shredder.constant(schema.batchFields().get(field), given.value(), 1)
+                    .get(0)
+                    .values));
+      }
+    }
+    return all.equals(sources) ? this : new View(schema, all, keyFields);
   }
 
   /** The entries of a leaf that no file holds, for some rows of one from {@code firstRow} on. */

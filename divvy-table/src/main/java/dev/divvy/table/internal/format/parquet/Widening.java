@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** One type that holds the values of two leaves, and the way into it. No value ever changes. */
 final class Widening {
   private static final int MAX_PRECISION = 38;
+  private static final long NANOS_PER_DAY = 86_400_000_000_000L;
 
   private Widening() {}
 
@@ -48,6 +49,29 @@ final class Widening {
     Type.Decimal first = asDecimal(a, x);
     Type.Decimal second = asDecimal(b, y);
     return first == null || second == null ? null : commonDecimal(first, second);
+  }
+
+  /**
+   * Whether a table's type holds what a file's leaf does, as after the changes of type that tables
+   * allow.
+   */
+  static boolean leadsTo(Node own, Node wanted) {
+    Field from = plain(own);
+    Field to = plain(wanted);
+    Node wider = common(own, wanted);
+    return from.type().equals(to.type())
+        || (wider != null && plain(wider).type().equals(to.type()))
+        || (isBytes(from) && isBytes(to) && (widthOf(to) < 0 || widthOf(to) == widthOf(from)))
+        || (isMoment(to)
+            && (isMoment(from) || (from.type() == Type.DATE && to.type() == Type.TIMESTAMP_NTZ)));
+  }
+
+  private static boolean isBytes(Field leaf) {
+    return leaf.isStoredAs(Storage.Physical.BYTES) && !(leaf.type() instanceof Type.Decimal);
+  }
+
+  private static boolean isMoment(Field leaf) {
+    return leaf.type() == Type.TIMESTAMP || leaf.type() == Type.TIMESTAMP_NTZ;
   }
 
   private static @Nullable Node commonDecimal(Type.Decimal a, Type.Decimal b) {
@@ -103,7 +127,13 @@ final class Widening {
     boolean isSigned = from.isStoredAs(Storage.Physical.INTEGER) && !source.isUnsigned();
     for (int slot = 0; slot < values.count; slot++) {
       try {
-        if (isSigned && to.isStoredAs(Storage.Physical.INTEGER)) {
+        if (isBytes(from)) {
+          wide.add(values.data, values.start(slot), values.end(slot));
+        } else if (source.physical() == Storage.Physical.INT96) {
+          Scalars.encode(to, requireNonNull(Scalars.decode(from, values, slot)), wide);
+        } else if (isSigned
+            && to.isStoredAs(Storage.Physical.INTEGER)
+            && (unitOf(from) == 0 || unitOf(from) >= unitOf(to))) {
           wide.addNumber(Math.multiplyExact(values.number(slot), factor(from, to)));
         } else if (isSigned && isFloating(to) && Math.abs(values.number(slot) / 2) < 1L << 52) {
           wide.addNumber(Double.doubleToRawLongBits((double) values.number(slot)));
@@ -123,7 +153,10 @@ final class Widening {
   }
 
   private static long factor(Field from, Field to) {
-    long factor = unitOf(to) > 0 ? unitOf(from) / unitOf(to) : 1;
+    long factor =
+        unitOf(to) == 0
+            ? 1
+            : (from.type() == Type.DATE ? NANOS_PER_DAY : unitOf(from)) / unitOf(to);
     for (int places = scaleOf(to) - scaleOf(from); places > 0; places--) {
       factor *= 10;
     }
@@ -135,7 +168,9 @@ final class Widening {
   }
 
   private static Object converted(Object value, Type type) {
-    if (value instanceof Float half) {
+    if (!(value instanceof Number)) {
+      return value;
+    } else if (value instanceof Float half) {
       return type == Type.DOUBLE ? (Object) half.doubleValue() : half;
     }
     BigDecimal number =

@@ -1,0 +1,145 @@
+package dev.divvy.connectors;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.net.URI;
+import java.util.Queue;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+
+/**
+ * Stands before S3Proxy, and delays, refuses or cuts requests. It relays bytes, so that signatures
+ * stay valid.
+ */
+final class Relay implements AutoCloseable {
+  static final String REASON = "The policy allows no more";
+
+  /** What happens to one request. */
+  enum Fate {
+    PASSED,
+    /** As by a policy, which S3Proxy does not have. */
+    REFUSED,
+    THROTTLED,
+    /** The server does what is asked, and half of its answer arrives. */
+    CUT
+  }
+
+  /** The first line of each request. */
+  final Queue<String> requests = new ConcurrentLinkedQueue<>();
+
+  private final ServerSocket listener = new ServerSocket(0, 500, InetAddress.getLoopbackAddress());
+  private final ExecutorService threads = Executors.newCachedThreadPool();
+  private final Function<String, Fate> fates;
+
+  /** Takes what decides on a request by its first line. */
+  Relay(String server, Function<String, Fate> fates) throws IOException {
+    this.fates = fates;
+    int port = URI.create(server).getPort();
+    inBackground(
+        () -> {
+          while (true) {
+            Socket client = listener.accept();
+            inBackground(() -> relay(client, port));
+          }
+        });
+  }
+
+  /** Lets some requests through that start like a pattern, and refuses the rest of them. */
+  static Relay refusing(String server, String request, int allowed) throws IOException {
+    AtomicInteger left = new AtomicInteger(allowed);
+    return new Relay(
+        server,
+        line ->
+            line.matches(request + ".*") && left.getAndDecrement() <= 0
+                ? Fate.REFUSED
+                : Fate.PASSED);
+  }
+
+  String endpoint() {
+    return "http://127.0.0.1:" + listener.getLocalPort();
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // Each ends when its socket is closed.
+  private void inBackground(Callable<?> work) {
+    threads.submit(work);
+  }
+
+  private Void relay(Socket client, int port) throws IOException {
+    try (client;
+        Socket server = new Socket(InetAddress.getLoopbackAddress(), port)) {
+      client.setTcpNoDelay(true);
+      server.setTcpNoDelay(true);
+      AtomicBoolean cuts = new AtomicBoolean();
+      inBackground(() -> answer(server, client, cuts));
+      InputStream in = client.getInputStream();
+      byte[] bytes = new byte[1 << 16];
+      // A client waits for each answer, so a request always starts a read.
+      for (int count = in.read(bytes); count > 0; count = in.read(bytes)) {
+        String line =
+            new String(bytes, 0, Math.min(count, 2000), ISO_8859_1).lines().findFirst().orElse("");
+        Fate fate =
+            line.endsWith(" HTTP/1.1") && requests.add(line) ? fates.apply(line) : Fate.PASSED;
+        if (fate == Fate.REFUSED || fate == Fate.THROTTLED) {
+          client
+              .getOutputStream()
+              .write(
+                  fate == Fate.REFUSED
+                      ? error("403 Forbidden", "AccessDenied")
+                      : error("503 Slow Down", "SlowDown"));
+          // Closing with a body unread would reset the connection, and lose the answer.
+          in.transferTo(OutputStream.nullOutputStream());
+        } else {
+          cuts.compareAndSet(false, fate == Fate.CUT);
+          server.getOutputStream().write(bytes, 0, count);
+        }
+      }
+    }
+    return null;
+  }
+
+  private static Void answer(Socket server, Socket client, AtomicBoolean cuts) throws IOException {
+    try (client) {
+      byte[] bytes = new byte[1 << 16];
+      for (int count = server.getInputStream().read(bytes);
+          count > 0;
+          count = server.getInputStream().read(bytes)) {
+        String text = new String(bytes, 0, count, ISO_8859_1);
+        if (cuts.get() && !text.startsWith("HTTP/1.1 100")) {
+          // Of a long answer, the headers arrive whole.
+          client.getOutputStream().write(bytes, 0, count > 2000 ? count / 2 : 0);
+          break;
+        }
+        client.getOutputStream().write(bytes, 0, count);
+      }
+    }
+    return null;
+  }
+
+  private static byte[] error(String status, String code) {
+    String body = "<Error><Code>" + code + "</Code><Message>" + REASON + "</Message></Error>";
+    return ("HTTP/1.1 "
+            + status
+            + "\r\nConnection: close\r\nContent-Length: "
+            + body.length()
+            + "\r\n\r\n"
+            + body)
+        .getBytes(ISO_8859_1);
+  }
+
+  @Override
+  public void close() throws IOException {
+    listener.close();
+    threads.shutdown();
+  }
+}

@@ -1,0 +1,57 @@
+package dev.divvy.internal.io;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.util.List;
+import java.util.function.Predicate;
+
+/**
+ * A storage where each request takes long, many can run at once, and nothing is renamed. An upload
+ * shows only when it is completed, which takes the place of the rename.
+ */
+public interface ObjectStore extends FileIO {
+  /** An upload that closing leaves unfinished. */
+  interface Upload extends PendingFile {
+    /** What any process can complete or abort it by, once it is closed. */
+    String ticket();
+  }
+
+  /**
+   * Every read fails with {@link NoSuchFileException} unless the object is still as it was listed.
+   */
+  RangeInput open(InputFile file);
+
+  /**
+   * Says in which order some files will mostly be read, so that the next ones can be fetched ahead.
+   */
+  void expect(List<InputFile> files);
+
+  Upload upload(Location file);
+
+  /**
+   * @throws FileAlreadyExistsException if another object has the name
+   */
+  void complete(Location file, String ticket) throws IOException;
+
+  void abort(Location file, String ticket) throws IOException;
+
+  /** Aborts those of the unfinished uploads that pass a test, among all whose names start alike. */
+  void abortAll(Location start, Predicate<Location> wanted) throws IOException;
+
+  /** Returns false, and changes nothing, if the name is taken. */
+  boolean putIfAbsent(Location file, byte[] bytes) throws IOException;
+
+  @Override
+  default boolean isAtomic() {
+    return false;
+  }
+
+  @Override
+  default void createFolders(Location folder) {}
+
+  @Override
+  default Closeable tryLock(Location file) {
+    return () -> {};
+  }
+}

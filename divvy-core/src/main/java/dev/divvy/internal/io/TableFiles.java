@@ -1,0 +1,100 @@
+package dev.divvy.internal.io;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.FileAlreadyExistsException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.Stream;
+
+/** How files get into a table whose log says which of them count. */
+public final class TableFiles {
+  private TableFiles() {}
+
+  /** Whether {@link #createIfAbsent} works at a place. */
+  public static boolean canCommitAt(Location table) {
+    return table.io().isAtomic() || table.io() instanceof ObjectStore;
+  }
+
+  /**
+   * Gives new files the owner and the permissions of some old ones, and returns once they are
+   * durable.
+   */
+  public static void settle(List<Location> made, List<InputFile> like) throws IOException {
+    if (made.isEmpty() || !made.get(0).io().isAtomic()) {
+      return;
+    }
+    new Disk()
+        .syncAll(
+            Stream.concat(made.stream(), made.stream().map(Location::parent).distinct()).toList());
+    Permissions.copy(like, made);
+  }
+
+  /**
+   * Shows a whole file under a name that no other writer has taken, and says whether it could.
+   *
+   * @throws IOException if nobody can tell yet whether the file will be there
+   */
+  public static boolean createIfAbsent(Location file, byte[] bytes, List<InputFile> like)
+      throws IOException {
+    try {
+      if (file.io() instanceof ObjectStore store
+          ? store.putIfAbsent(file, bytes)
+          : link(file, bytes, like)) {
+        return true;
+      }
+    } catch (IOException e) {
+      if (!file.exists()) {
+        throw e;
+      }
+    }
+    // A request may have succeeded, and only its answer have been lost.
+    return Arrays.equals(file.readBytes(), bytes);
+  }
+
+  private static boolean link(Location file, byte[] bytes, List<InputFile> like)
+      throws IOException {
+    Location draft = draftOf(file, bytes, like);
+    try {
+      file.io().renameIfAbsent(draft, file);
+    } catch (FileAlreadyExistsException e) {
+      return false;
+    } finally {
+      file.io().delete(draft);
+    }
+    new Disk().sync(requireNonNull(file.parent()));
+    return true;
+  }
+
+  /** Replaces a small file in one step. */
+  public static void replace(Location file, byte[] bytes, List<InputFile> like) throws IOException {
+    if (file.io().isAtomic()) {
+      // Hadoop would hold the new bytes to the old checksum.
+      file.io().delete(file.resolveSibling("." + file.name() + ".crc"));
+      file.io().rename(draftOf(file, bytes, like), file);
+      return;
+    }
+    try (PendingFile out = file.io().create(file)) {
+      out.write(0, ByteBuffer.wrap(bytes));
+    }
+  }
+
+  private static Location draftOf(Location file, byte[] bytes, List<InputFile> like)
+      throws IOException {
+    Location draft =
+        file.resolveSibling(
+            "."
+                + file.name()
+                + "."
+                + Long.toHexString(ThreadLocalRandom.current().nextLong())
+                + ".tmp");
+    Disk disk = new Disk();
+    disk.write(draft, bytes);
+    disk.sync(draft);
+    Permissions.copy(like, List.of(draft));
+    return draft;
+  }
+}

@@ -1,0 +1,41 @@
+package dev.divvy.delta.internal;
+
+import dev.divvy.internal.io.Location;
+import dev.divvy.table.internal.snapshot.SnapshotFormat;
+import dev.divvy.table.internal.spi.ReadSpec;
+import dev.divvy.table.internal.spi.TableRewrite;
+import dev.divvy.table.internal.spi.TableSource;
+import dev.divvy.table.internal.spi.WriteSpec;
+import java.util.ServiceLoader;
+
+/** Takes a folder that has a {@code _delta_log}. */
+public final class DeltaFormat extends SnapshotFormat {
+  /** For {@link ServiceLoader}. */
+  public DeltaFormat() {
+    super("a Delta Lake table");
+  }
+
+  @Override
+  public boolean claims(String path) {
+    return !path.isEmpty() && Location.of(path).resolve(DeltaLog.FOLDER).isFolder();
+  }
+
+  @Override
+  protected TableSource open(String name, ReadSpec options) {
+    DeltaLog log = DeltaLog.read(name);
+    log.protocol().requireReadable(name);
+    return DeltaSource.of(log, options, false);
+  }
+
+  @Override
+  public void requireRewritable(String name, WriteSpec options) {
+    requireSafeCommits(name, options);
+  }
+
+  @Override
+  public TableRewrite beginInPlace(String name, ReadSpec reading, WriteSpec writing) {
+    DeltaLog log = DeltaLog.read(name);
+    log.protocol().requireRewritable(name);
+    return new DeltaRewrite(log, reading, writing);
+  }
+}

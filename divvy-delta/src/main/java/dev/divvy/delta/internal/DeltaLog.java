@@ -1,0 +1,203 @@
+package dev.divvy.delta.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.divvy.error.BadFileException;
+import dev.divvy.error.BadInputException;
+import dev.divvy.internal.io.FileStatus;
+import dev.divvy.internal.io.Location;
+import dev.divvy.internal.io.Names;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.UncheckedIOException;
+import java.nio.file.NoSuchFileException;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The state of a table after the newest commit that has been read. */
+final class DeltaLog {
+  static final String FOLDER = "_delta_log";
+
+  final String name;
+  final Location root;
+  private final Map<AddFile.Key, AddFile> files = new HashMap<>();
+  private final Map<String, String> domains = new HashMap<>();
+  private final Map<Map<?, ?>, Struct> sharedPartitions = new HashMap<>();
+  private @Nullable Protocol protocol;
+  private @Nullable Metadata metadata;
+  private long version = -1;
+
+  private DeltaLog(String name) {
+    this.name = name;
+    this.root = Location.of(name).real();
+  }
+
+  static DeltaLog read(String name) {
+    DeltaLog log = new DeltaLog(name);
+    log.reading(log::readAll);
+    return log;
+  }
+
+  private interface Reading {
+    void run() throws IOException;
+  }
+
+  private void reading(Reading work) {
+    try {
+      work.run();
+    } catch (Struct.MalformedException e) {
+      throw damaged(e);
+    } catch (IOException e) {
+      throw new UncheckedIOException("cannot read the log of " + name, e);
+    }
+  }
+
+  BadInputException damaged(Struct.MalformedException cause) {
+    return new BadFileException(
+        BadFileException.Kind.CORRUPT_FILE,
+        name,
+        "the Delta log of "
+            + name
+            + " is damaged near version "
+            + Math.max(0, version)
+            + ": "
+            + cause.getMessage()
+            + "; repair it with the engine that writes the table",
+        cause);
+  }
+
+  private void readAll() throws IOException {
+    List<FileStatus> listed = root.io().list(root.resolve(FOLDER));
+    Checkpoint checkpoint = Checkpoint.newest(listed).orElse(null);
+    if (checkpoint != null) {
+      version = checkpoint.version();
+      checkpoint.forEachAction(this::apply);
+    }
+    readCommits();
+    String next = commitFile(version + 1).name();
+    if (listed.stream()
+            .map(file -> file.location().name())
+            .anyMatch(file -> file.matches("\\d{20}\\.json") && file.compareTo(next) >= 0)
+        || version < 0) {
+      throw new Struct.MalformedException(next + " is missing");
+    } else if (protocol == null || metadata == null) {
+      throw new Struct.MalformedException("it has no protocol or no metadata");
+    }
+  }
+
+  /** Reads the commits that have been made since. */
+  void update() {
+    reading(this::readCommits);
+  }
+
+  /** Asks for each by its name, since a listing can miss one that is made while it runs. */
+  private void readCommits() throws IOException {
+    try {
+      while (true) {
+        forEachLine(commitFile(version + 1), this::apply);
+        version++;
+      }
+    } catch (NoSuchFileException e) {
+      // That was the last.
+    }
+  }
+
+  static void forEachLine(Location file, Consumer<Struct> consumer) throws IOException {
+    try (BufferedReader lines =
+        new BufferedReader(new InputStreamReader(file.io().open(file).stream(0), UTF_8))) {
+      boolean isEmpty = true;
+      for (String line = lines.readLine(); line != null; line = lines.readLine()) {
+        if (!line.isBlank()) {
+          isEmpty = false;
+          consumer.accept(Struct.parse(line));
+        }
+      }
+      if (isEmpty) {
+        throw new Struct.MalformedException(file.name() + " is empty");
+      }
+    }
+  }
+
+  private void apply(Struct action) {
+    action
+        .child("add")
+        .ifPresent(
+            add -> {
+              AddFile.Key key = AddFile.Key.of(add, root);
+              files.put(
+                  key,
+                  AddFile.of(
+                      add,
+                      key,
+                      sharedPartitions.computeIfAbsent(
+                          add.childOrEmpty("partitionValues").members(), Struct::new)));
+            });
+    action.child("remove").ifPresent(remove -> files.remove(AddFile.Key.of(remove, root)));
+    action.child("protocol").ifPresent(found -> protocol = Protocol.of(found));
+    action.child("metaData").ifPresent(found -> metadata = Metadata.of(found));
+    action
+        .child("domainMetadata")
+        .ifPresent(
+            domain ->
+                domains.compute(
+                    domain.text("domain"),
+                    (key, old) -> domain.is("removed") ? null : domain.text("configuration")));
+  }
+
+  Location commitFile(long number) {
+    return root.resolve(FOLDER)
+        .resolve(
+            Long.toString(number).transform(digits -> "0".repeat(20 - digits.length()) + digits)
+                + ".json");
+  }
+
+  long version() {
+    return version;
+  }
+
+  Protocol protocol() {
+    return requireNonNull(protocol);
+  }
+
+  Metadata metadata() {
+    return requireNonNull(metadata);
+  }
+
+  /** What a feature keeps in the log. It is empty if that is nothing. */
+  Struct domain(String domain) {
+    return Struct.parse(domains.getOrDefault(domain, "{}"));
+  }
+
+  /** In the natural order of their paths. */
+  List<AddFile> files() {
+    return files.values().stream()
+        .sorted(Comparator.comparing(AddFile::path, Names.NATURAL))
+        .toList();
+  }
+
+  /** Whether a file is still listed just as it was. */
+  boolean lists(AddFile file) {
+    return file.equals(files.get(file.key()));
+  }
+
+  /** The time that the newest commit states for itself, or else 0. */
+  long inCommitTimestamp() throws IOException {
+    long[] time = {0};
+    forEachLine(
+        commitFile(version),
+        action ->
+            time[0] =
+                Math.max(
+                    time[0],
+                    Objects.requireNonNullElse(
+                        action.childOrEmpty("commitInfo").numberOrNull("inCommitTimestamp"), 0L)));
+    return time[0];
+  }
+}

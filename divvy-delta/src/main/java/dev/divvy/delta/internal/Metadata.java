@@ -1,0 +1,124 @@
+package dev.divvy.delta.internal;
+
+import dev.divvy.table.internal.snapshot.Snapshots;
+import dev.divvy.table.internal.spi.TableField;
+import dev.divvy.table.internal.spi.TableSchema;
+import dev.divvy.table.internal.vector.Storage;
+import dev.divvy.table.type.Type;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** A table's schema and its properties. */
+record Metadata(
+    String id,
+    String format,
+    String schemaString,
+    List<String> partitionColumns,
+    Struct properties) {
+  private static final Pattern DECIMAL = Pattern.compile("decimal\\((\\d\\d?), ?(\\d\\d?)\\)");
+
+  static Metadata of(Struct action) {
+    return new Metadata(
+        action.text("id"),
+        action.childOrEmpty("format").text("provider"),
+        action.text("schemaString"),
+        action.texts("partitionColumns"),
+        action.childOrEmpty("configuration"));
+  }
+
+  private String columnMapping() {
+    return Objects.requireNonNullElse(properties.textOrNull("delta.columnMapping.mode"), "none")
+        .toLowerCase(Locale.ROOT);
+  }
+
+  /** All columns, those of the partitions too. */
+  TableSchema schema(String table) {
+    if (!format.equals("parquet")) {
+      throw Snapshots.unsupported(table, "the file format " + format);
+    }
+    return new TableSchema(
+        members(Struct.parse(schemaString), table), columnMapping().equals("id"), true);
+  }
+
+  /** The columns that the table is partitioned by, in that order. */
+  List<TableField> keys(TableSchema schema) {
+    return partitionColumns.stream()
+        .map(
+            name ->
+                schema.fields().stream()
+                    .filter(field -> field.name().equalsIgnoreCase(name))
+                    .findFirst()
+                    .orElseThrow(() -> new Struct.MalformedException("it has no column " + name)))
+        .toList();
+  }
+
+  private List<TableField> members(Struct struct, String table) {
+    List<TableField> members = new ArrayList<>();
+    for (Object element : struct.list("fields")) {
+      Struct member = new Struct(element instanceof Map<?, ?> map ? map : Map.of());
+      TableField field = field(member.text("name"), member, "type", table);
+      if (!columnMapping().equals("none")) {
+        String stored = member.childOrEmpty("metadata").text("delta.columnMapping.physicalName");
+        field =
+            field.storedAs(
+                stored,
+                List.of(stored),
+                (int) member.childOrEmpty("metadata").number("delta.columnMapping.id"));
+      }
+      members.add(field);
+    }
+    return members;
+  }
+
+  /** Takes the object that holds the type, and the type's key in it. */
+  private TableField field(String name, Struct holder, String key, String table) {
+    if (holder.members().get(key) instanceof String primitive) {
+      return leaf(name, primitive, table);
+    }
+    Struct type = holder.childOrEmpty(key);
+    return switch (type.text("type")) {
+      case "struct" -> TableField.struct(name, members(type, table));
+      case "array" -> TableField.list(name, field("element", type, "elementType", table));
+      case "map" ->
+          TableField.map(
+              name, field("key", type, "keyType", table), field("value", type, "valueType", table));
+      case "udt" -> field(name, type, "sqlType", table);
+      default -> throw Snapshots.unsupported(table, "the type " + type.text("type"));
+    };
+  }
+
+  private static TableField leaf(String name, String type, String table) {
+    Matcher decimal = DECIMAL.matcher(type);
+    if (decimal.matches()) {
+      return TableField.of(
+          name,
+          new Type.Decimal(Integer.parseInt(decimal.group(1)), Integer.parseInt(decimal.group(2))));
+    } else if (type.equals("byte") || type.equals("short")) {
+      return TableField.leaf(
+          name,
+          Type.INT,
+          new Storage(Storage.Physical.INTEGER, 4, type.equals("byte") ? 8 : 16, false, 0));
+    }
+    return TableField.of(
+        name,
+        switch (type) {
+          case "string" -> Type.STRING;
+          case "integer" -> Type.INT;
+          case "long" -> Type.LONG;
+          case "float" -> Type.FLOAT;
+          case "double" -> Type.DOUBLE;
+          case "boolean" -> Type.BOOLEAN;
+          case "binary" -> Type.BINARY;
+          case "date" -> Type.DATE;
+          case "timestamp" -> Type.TIMESTAMP;
+          case "timestamp_ntz" -> Type.TIMESTAMP_NTZ;
+          case "variant" -> Type.JSON;
+          default -> throw Snapshots.unsupported(table, "the type " + type);
+        });
+  }
+}

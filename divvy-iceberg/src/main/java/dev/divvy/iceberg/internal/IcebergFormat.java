@@ -1,0 +1,48 @@
+package dev.divvy.iceberg.internal;
+
+import dev.divvy.table.internal.snapshot.SnapshotFormat;
+import dev.divvy.table.internal.spi.ReadSpec;
+import dev.divvy.table.internal.spi.TableRewrite;
+import dev.divvy.table.internal.spi.TableSource;
+import dev.divvy.table.internal.spi.WriteSpec;
+import java.util.ServiceLoader;
+
+/** Takes a table's folder, one of its metadata files, or its name in a catalog. */
+public final class IcebergFormat extends SnapshotFormat {
+  /** For {@link ServiceLoader}. */
+  public IcebergFormat() {
+    super("an Iceberg table");
+  }
+
+  @Override
+  public boolean claims(String path) {
+    return MetadataFiles.isTable(path);
+  }
+
+  @Override
+  public boolean hasCatalogs() {
+    return true;
+  }
+
+  @Override
+  protected TableSource open(String name, ReadSpec options) {
+    try (LoadedTable table = LoadedTable.load(name, options)) {
+      return table.reading(() -> new IcebergSnapshot(table).source(options, false));
+    }
+  }
+
+  @Override
+  public TableRewrite beginInPlace(String name, ReadSpec reading, WriteSpec writing) {
+    LoadedTable table = LoadedTable.load(name, reading);
+    try {
+      if (!reading.isInCatalog(name)) {
+        table.requireOwnedByPath();
+        requireSafeCommits(name, writing);
+      }
+      return table.reading(() -> new IcebergRewrite(table, reading, writing));
+    } catch (RuntimeException e) {
+      table.close();
+      throw e;
+    }
+  }
+}

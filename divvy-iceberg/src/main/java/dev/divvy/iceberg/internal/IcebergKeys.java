@@ -1,0 +1,129 @@
+package dev.divvy.iceberg.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.divvy.table.internal.snapshot.Snapshots;
+import dev.divvy.table.internal.spi.PartitionValues;
+import java.time.LocalDate;
+import java.time.YearMonth;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.iceberg.NullOrder;
+import org.apache.iceberg.PartitionData;
+import org.apache.iceberg.PartitionField;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.SortDirection;
+import org.apache.iceberg.SortOrder;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.transforms.Transform;
+import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table's partitions and its sort order as Divvy's key expressions, whose transforms are
+ * Iceberg's.
+ */
+record IcebergKeys(String table, IcebergSchema schema) {
+  private static final Pattern TRANSFORM =
+      Pattern.compile("identity|(year|month|day|hour)|(bucket|truncate)\\[(\\d+)]");
+
+  private String expression(Transform<?, ?> transform, int sourceId) {
+    Matcher call = TRANSFORM.matcher(transform.toString());
+    if (!call.matches()) {
+      throw Snapshots.unsupported(table, "the transform " + transform);
+    }
+    String column = String.join(".", schema.pathOf(sourceId));
+    return call.group(1) != null
+        ? call.group(1) + "(" + column + ")"
+        : call.group(2) != null ? call.group(2) + "(" + call.group(3) + "," + column + ")" : column;
+  }
+
+  List<String> sortBy(SortOrder order) {
+    return order.fields().stream()
+        .map(
+            field ->
+                expression(field.transform(), field.sourceId())
+                    + (field.direction() == SortDirection.DESC ? " desc" : " asc")
+                    + (field.nullOrder() == NullOrder.NULLS_FIRST ? " nulls first" : " nulls last"))
+        .toList();
+  }
+
+  /** One for each field that can have a value. */
+  List<String> keysOf(PartitionSpec spec) {
+    return spec.fields().stream()
+        .filter(field -> !field.transform().isVoid())
+        .map(field -> keyName(field) + "=" + expression(field.transform(), field.sourceId()))
+        .toList();
+  }
+
+  private static String keyName(PartitionField field) {
+    return "partition field " + field.fieldId();
+  }
+
+  /** The partition of rows that have these values of {@link #keysOf}. */
+  StructLike partitionOf(PartitionSpec spec, PartitionValues keys) {
+    PartitionData partition = new PartitionData(spec.partitionType());
+    for (int i = 0; i < spec.fields().size(); i++) {
+      PartitionField field = spec.fields().get(i);
+      String text =
+          field.transform().isVoid()
+              ? null
+              : keys.values().get(keys.columns().indexOf(keyName(field)));
+      partition.set(i, text == null ? null : valueOf(field, text));
+    }
+    return partition;
+  }
+
+  private Object valueOf(PartitionField field, String text) {
+    String transform = field.transform().toString();
+    Types.NestedField source = schema.schema.findField(field.sourceId());
+    return switch (transform.replaceFirst("\\[.*", "")) {
+      case "bucket" -> Integer.parseInt(text);
+      case "year" -> Integer.parseInt(text) - LocalDate.EPOCH.getYear();
+      case "month" ->
+          Math.toIntExact(
+              ChronoUnit.MONTHS.between(YearMonth.from(LocalDate.EPOCH), YearMonth.parse(text)));
+      case "day" -> daysOf(text);
+      case "hour" ->
+          24 * daysOf(text.substring(0, text.length() - 3))
+              + Integer.parseInt(text.substring(text.length() - 2));
+      default ->
+          IcebergValues.toIceberg(
+              source.type(),
+              requireNonNull(
+                  dev.divvy.table.internal.spi.PartitionSpec.NONE.parse(
+                      text, schema.fieldOf(source).type())));
+    };
+  }
+
+  private static int daysOf(String date) {
+    return Math.toIntExact(LocalDate.parse(date).toEpochDay());
+  }
+
+  /** A file's partition as its folders' names spell it, for a user to choose by. */
+  static PartitionValues spelled(PartitionSpec spec, StructLike partition) {
+    List<String> names = new ArrayList<>();
+    List<@Nullable String> values = new ArrayList<>();
+    for (int i = 0; i < spec.fields().size(); i++) {
+      PartitionField field = spec.fields().get(i);
+      Object value = partition.get(i, Object.class);
+      if (!field.transform().isVoid()) {
+        names.add(field.name());
+        values.add(
+            value == null
+                ? null
+                : spell(field.transform(), spec.partitionType().fields().get(i), value));
+      }
+    }
+    return new PartitionValues(names, values);
+  }
+
+  @SuppressWarnings("unchecked") // The value is one of this transform's results.
+  private static <T> String spell(
+      Transform<?, T> transform, Types.NestedField result, Object value) {
+    return transform.toHumanString(result.type(), (T) value);
+  }
+}

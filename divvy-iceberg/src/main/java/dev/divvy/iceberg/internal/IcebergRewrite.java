@@ -1,0 +1,220 @@
+package dev.divvy.iceberg.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.divvy.error.BadFileException;
+import dev.divvy.internal.io.Location;
+import dev.divvy.table.internal.snapshot.SnapshotRewrite;
+import dev.divvy.table.internal.spi.DataFile;
+import dev.divvy.table.internal.spi.PartitionValues;
+import dev.divvy.table.internal.spi.ReadSpec;
+import dev.divvy.table.internal.spi.TableLayout;
+import dev.divvy.table.internal.spi.TableSource;
+import dev.divvy.table.internal.spi.WriteSpec;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.FileContent;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.MetricsConfig;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.RewriteFiles;
+import org.apache.iceberg.SortOrder;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.exceptions.ValidationException;
+import org.apache.iceberg.io.LocationProvider;
+
+/** Compacts a table as {@code rewrite_data_files} does: by a snapshot that only replaces files. */
+final class IcebergRewrite extends SnapshotRewrite {
+  private final LoadedTable loaded;
+  private final IcebergSnapshot start;
+  private final TableSource source;
+  private final TableLayout layout;
+  private final PartitionSpec spec;
+  private final SortOrder order;
+  private final IcebergKeys keys;
+  private final IcebergMetrics metrics;
+  private final LocationProvider locations;
+
+  /** Each folder of new files, as the table spells it. */
+  private final Map<Location, String> folders = new HashMap<>();
+
+  private IcebergSnapshot newest;
+
+  IcebergRewrite(LoadedTable loaded, ReadSpec reading, WriteSpec writing) throws IOException {
+    super(loaded.folderName(), loaded.root(), writing.dryRun());
+    this.loaded = loaded;
+    this.start = new IcebergSnapshot(loaded);
+    this.newest = start;
+    this.source = start.source(reading, true);
+    this.spec = loaded.table.spec();
+    this.order = loaded.table.sortOrder();
+    this.keys = new IcebergKeys(loaded.name, start.schema);
+    this.metrics = new IcebergMetrics(start.schema, MetricsConfig.forTable(loaded.table));
+    this.locations = loaded.table.locationProvider();
+    TableMetadata metadata = loaded.table.operations().current();
+    this.layout =
+        new TableLayout(
+            metadata.propertyAsLong(
+                TableProperties.WRITE_TARGET_FILE_SIZE_BYTES,
+                TableProperties.WRITE_TARGET_FILE_SIZE_BYTES_DEFAULT),
+            writing.compression() != null
+                ? null
+                : TableLayout.codec(
+                    loaded.name, metadata.properties().get(TableProperties.PARQUET_COMPRESSION)),
+            keys.sortBy(order),
+            List.of());
+    keys.keysOf(spec); // It refuses a transform that is unknown.
+  }
+
+  private FileScanTask taskOf(DataFile data) {
+    return requireNonNull(start.tasks.get(data.file().path()));
+  }
+
+  private boolean hasOldSpec(DataFile data) {
+    return taskOf(data).file().specId() != spec.specId();
+  }
+
+  @Override
+  public TableSource source(Consumer<BadFileException> leftOut) {
+    return source;
+  }
+
+  @Override
+  public TableLayout layout() {
+    return layout;
+  }
+
+  /**
+   * The files of all earlier specs are one group, since any of them may have rows of any new
+   * partition.
+   */
+  @Override
+  public Object groupOf(DataFile data) {
+    StructLike partition = taskOf(data).partition();
+    return hasOldSpec(data) || spec.isUnpartitioned()
+        ? "all partitions"
+        : IntStream.range(0, spec.fields().size())
+            .mapToObj(i -> partition.get(i, Object.class))
+            .toList();
+  }
+
+  @Override
+  public List<String> newKeysOf(DataFile data) {
+    return hasOldSpec(data) ? keys.keysOf(spec) : List.of();
+  }
+
+  private StructLike partitionOf(DataFile replaced, PartitionValues values) {
+    return hasOldSpec(replaced) ? keys.partitionOf(spec, values) : taskOf(replaced).partition();
+  }
+
+  @Override
+  protected Location folderFor(DataFile replaced, PartitionValues values, String name) {
+    String path =
+        spec.isUnpartitioned()
+            ? locations.newDataLocation(name)
+            : locations.newDataLocation(spec, partitionOf(replaced, values), name);
+    String folder = path.substring(0, path.lastIndexOf('/'));
+    folders.put(StorageIO.locate(folder), folder);
+    return StorageIO.locate(folder);
+  }
+
+  @Override
+  protected Optional<String> tryCommit(List<Replacement> replacements) throws IOException {
+    // With the old sequence number, equality deletes that have come since apply to the new files
+    // too.
+    long sequenceNumber = requireNonNull(start.snapshot).sequenceNumber();
+    RewriteFiles rewrite =
+        loaded
+            .table
+            .newRewrite()
+            .validateFromSnapshot(requireNonNull(newest.snapshot).snapshotId())
+            .dataSequenceNumber(sequenceNumber)
+            .set("engine-name", "divvy");
+    Set<Location> removed = new HashSet<>();
+    for (Replacement replacement : replacements) {
+      for (DataFile data : replacement.removed()) {
+        removed.add(data.file().path());
+        rewrite.deleteFile(taskOf(data).file());
+      }
+      replacement.added().forEach(file -> rewrite.addFile(entryOf(file, replacement)));
+    }
+    loaded.reading(() -> newest.deletesSpentWith(removed)).stream()
+        .filter(delete -> delete.dataSequenceNumber() <= sequenceNumber)
+        .forEach(rewrite::deleteFile);
+    try {
+      rewrite.commit();
+    } catch (ValidationException | CommitFailedException e) {
+      return Optional.empty();
+    } catch (RuntimeException e) {
+      throw loaded.described(e);
+    }
+    return Optional.of(
+        loaded.name + " has a new snapshot; the old files stay until their snapshots expire");
+  }
+
+  private org.apache.iceberg.DataFile entryOf(Added file, Replacement replacement) {
+    DataFiles.Builder entry =
+        DataFiles.builder(spec)
+            .withPath(folders.get(file.location().parent()) + "/" + file.location().name())
+            .withFormat(FileFormat.PARQUET)
+            .withFileSizeInBytes(file.bytes())
+            .withMetrics(metrics.of(file.rows(), file.stats()))
+            .withSplitOffsets(file.stats().splitOffsets())
+            .withSortOrder(replacement.hasTableOrder() ? order : SortOrder.unsorted());
+    return (spec.isPartitioned()
+            ? entry.withPartition(partitionOf(replacement.removed().get(0), file.keys()))
+            : entry)
+        .build();
+  }
+
+  @Override
+  protected Predicate<DataFile> refresh() {
+    newest =
+        loaded.reading(
+            () -> {
+              loaded.table.refresh();
+              return new IcebergSnapshot(loaded);
+            });
+    return data -> {
+      FileScanTask now = newest.tasks.get(data.file().path());
+      return now != null && deletesOf(now).equals(deletesOf(taskOf(data)));
+    };
+  }
+
+  /**
+   * All but the equality deletes that have come since the start, and that will hold for the new
+   * files too.
+   */
+  private Set<String> deletesOf(FileScanTask task) {
+    long sequenceNumber = requireNonNull(start.snapshot).sequenceNumber();
+    return task.deletes().stream()
+        .filter(
+            delete ->
+                delete.content() != FileContent.EQUALITY_DELETES
+                    || delete.dataSequenceNumber() <= sequenceNumber
+                    || task.file().specId() != spec.specId())
+        .map(IcebergSnapshot::idOf)
+        .collect(Collectors.toSet());
+  }
+
+  @Override
+  public void close() {
+    try (loaded) {
+      super.close();
+    }
+  }
+}

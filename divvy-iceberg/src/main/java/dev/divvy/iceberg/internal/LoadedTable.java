@@ -1,0 +1,172 @@
+package dev.divvy.iceberg.internal;
+
+import dev.divvy.error.BadFileException;
+import dev.divvy.error.BadInputException;
+import dev.divvy.internal.io.Location;
+import dev.divvy.table.internal.snapshot.Snapshots;
+import dev.divvy.table.internal.spi.ReadSpec;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.AccessDeniedException;
+import java.sql.SQLException;
+import java.util.Objects;
+import java.util.concurrent.CancellationException;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.NoSuchNamespaceException;
+import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.apache.iceberg.exceptions.NotFoundException;
+import org.apache.iceberg.exceptions.RESTException;
+import org.apache.iceberg.exceptions.ValidationException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table that is open, by its path or through a catalog. It turns the library's failures into
+ * Divvy's.
+ */
+final class LoadedTable implements AutoCloseable {
+  private static final int NEWEST_FORMAT = 3;
+
+  interface Work<R> {
+    R run() throws IOException, SQLException;
+  }
+
+  /** As the user wrote it. */
+  final String name;
+
+  private final @Nullable String catalog;
+  private final StorageIO io = new StorageIO();
+  private Closeable connection = () -> {};
+  final BaseTable table;
+
+  private LoadedTable(String name, @Nullable String catalog) {
+    this.name = name;
+    this.catalog = catalog;
+    this.table = reading(this::open);
+  }
+
+  static LoadedTable load(String name, ReadSpec options) {
+    return new LoadedTable(name, options.isInCatalog(name) ? options.catalog() : null);
+  }
+
+  private BaseTable open() throws IOException, SQLException {
+    if (catalog == null) {
+      return supported(
+          new BaseTable(new PathOperations(Location.of(name).real(), io), name, report -> {}));
+    } else if (!name.matches("[^.]+(\\.[^.]+)+")) {
+      throw new BadInputException(
+          "a catalog's table is named as NAMESPACE.TABLE, and a folder beside it with a slash, as in "
+              + name
+              + "/");
+    }
+    Catalogs.Connection opened = Catalogs.connect(catalog, TableIdentifier.parse(name), io);
+    connection = opened.closing();
+    try {
+      Table loaded = opened.catalog().loadTable(TableIdentifier.parse(name));
+      if (loaded instanceof BaseTable base) {
+        return supported(base);
+      }
+      throw new NoSuchTableException("%s only describes a table", name);
+    } catch (RuntimeException e) {
+      connection.close();
+      throw e;
+    }
+  }
+
+  private BaseTable supported(BaseTable loaded) {
+    TableMetadata metadata = loaded.operations().current();
+    if (metadata.formatVersion() > NEWEST_FORMAT) {
+      throw Snapshots.unsupported(name, "Iceberg's format version " + metadata.formatVersion());
+    } else if (metadata.properties().containsKey("encryption.key-id")) {
+      throw Snapshots.unsupported(name, "encryption");
+    }
+    io.takeAfter(StorageIO.locate(metadata.metadataFileLocation()));
+    return loaded;
+  }
+
+  Location root() {
+    return StorageIO.locate(table.location());
+  }
+
+  /** What messages call the table's folder. */
+  String folderName() {
+    return catalog == null && Location.of(name).real().equals(root()) ? name : root().toString();
+  }
+
+  /** Refuses a commit by path that the table's own readers would never see. */
+  void requireOwnedByPath() {
+    Location named = Location.of(name).real();
+    if (!MetadataFiles.isByPath(MetadataFiles.newest(named))) {
+      throw new BadInputException(
+          name
+              + " belongs to a catalog, and may be changed only through it; name it as NAMESPACE.TABLE, with ReadOptions.catalog");
+    } else if (!named.path().equals(root().real().path()) || named.isLocal() != root().isLocal()) {
+      throw new BadInputException(
+          name
+              + " describes the table at "
+              + table.location()
+              + ", where its files would be written; name that folder");
+    }
+  }
+
+  <R> R reading(Work<R> work) {
+    try {
+      return work.run();
+    } catch (BadInputException | CancellationException e) {
+      throw e;
+    } catch (NoSuchTableException | NoSuchNamespaceException e) {
+      throw new BadInputException("the catalog has no table " + name + "; check its name", e);
+    } catch (IOException
+        | SQLException
+        | UncheckedIOException
+        | RESTException
+        | org.apache.iceberg.jdbc.UncheckedSQLException e) {
+      throw new UncheckedIOException("cannot read " + name, described(e));
+    } catch (NotFoundException
+        | IllegalArgumentException
+        | IllegalStateException
+        | UnsupportedOperationException
+        | ValidationException
+        | org.apache.avro.AvroRuntimeException e) {
+      throw new BadFileException(
+          BadFileException.Kind.CORRUPT_FILE,
+          name,
+          "the metadata of "
+              + name
+              + " cannot be read: "
+              + described(e).getMessage()
+              + "; check the table with the engine that writes it");
+    }
+  }
+
+  /** A failure without its causes, which may hold a catalog's secrets. */
+  IOException described(Exception failure) {
+    if (failure instanceof UncheckedIOException io
+        && io.getCause() instanceof AccessDeniedException denied) {
+      return denied;
+    }
+    String message =
+        Stream.<Throwable>iterate(failure, Objects::nonNull, Throwable::getCause)
+            .limit(2)
+            .map(Throwable::getMessage)
+            .filter(Objects::nonNull)
+            .map(text -> text.lines().findFirst().orElse(""))
+            .distinct()
+            .collect(Collectors.joining(": "));
+    return new IOException(catalog == null ? message : Catalogs.withoutSecrets(message, catalog));
+  }
+
+  @Override
+  public void close() {
+    try {
+      connection.close();
+    } catch (IOException e) {
+      throw new UncheckedIOException("cannot close the catalog", described(e));
+    }
+  }
+}

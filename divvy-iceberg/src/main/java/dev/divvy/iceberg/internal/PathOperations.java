@@ -1,0 +1,119 @@
+package dev.divvy.iceberg.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.divvy.error.BadInputException;
+import dev.divvy.internal.io.InputFile;
+import dev.divvy.internal.io.Listing;
+import dev.divvy.internal.io.Location;
+import dev.divvy.internal.io.TableFiles;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.Objects;
+import java.util.zip.GZIPOutputStream;
+import org.apache.iceberg.LocationProviders;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableMetadataParser;
+import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.exceptions.CommitStateUnknownException;
+import org.apache.iceberg.io.LocationProvider;
+
+/** Commits to a table that has no catalog, by taking the next number for its metadata file. */
+final class PathOperations implements TableOperations {
+  private final Location table;
+  private final StorageIO io;
+  private Location file;
+  private TableMetadata current;
+  private boolean isStale;
+
+  PathOperations(Location table, StorageIO io) {
+    this.table = table;
+    this.io = io;
+    this.file = MetadataFiles.newest(table);
+    this.current = TableMetadataParser.read(io, file.toString());
+  }
+
+  @Override
+  public TableMetadata current() {
+    return isStale ? refresh() : current;
+  }
+
+  @Override
+  public TableMetadata refresh() {
+    Location newest = MetadataFiles.newest(table);
+    if (!newest.equals(file)) {
+      TableMetadata read = TableMetadataParser.read(io, newest.toString());
+      if (!Objects.equals(read.uuid(), current.uuid())) {
+        throw new BadInputException(
+            table + " was replaced by another table during the run; run again");
+      }
+      current = read;
+      file = newest;
+    }
+    isStale = false;
+    return current;
+  }
+
+  @Override
+  public void commit(TableMetadata base, TableMetadata next) {
+    // A number may be free again because old metadata files are deleted, so only the newest may be
+    // followed.
+    if (base != refresh()) {
+      throw new CommitFailedException("another writer has committed");
+    }
+    int version = MetadataFiles.versionOf(file) + 1;
+    TableMetadataParser.Codec codec =
+        TableMetadataParser.Codec.fromName(
+            next.property(
+                TableProperties.METADATA_COMPRESSION,
+                TableProperties.METADATA_COMPRESSION_DEFAULT));
+    List<InputFile> like = List.of(InputFile.immutable(file, file.toString(), List.of(), 0));
+    try {
+      if (!TableFiles.createIfAbsent(
+          file.resolveSibling("v" + version + TableMetadataParser.getFileExtension(codec)),
+          toBytes(next, codec),
+          like)) {
+        throw new CommitFailedException("another writer has committed");
+      }
+      isStale = true;
+      TableFiles.replace(
+          file.resolveSibling("version-hint.text"),
+          Integer.toString(version).getBytes(UTF_8),
+          like);
+    } catch (IOException e) {
+      // Readers look past an old hint, so only the first step can leave doubt.
+      if (!isStale) {
+        throw new CommitStateUnknownException(e);
+      }
+    }
+  }
+
+  private static byte[] toBytes(TableMetadata metadata, TableMetadataParser.Codec codec)
+      throws IOException {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try (OutputStream out =
+        codec == TableMetadataParser.Codec.GZIP ? new GZIPOutputStream(bytes) : bytes) {
+      out.write(TableMetadataParser.toJson(metadata).getBytes(UTF_8));
+    }
+    return bytes.toByteArray();
+  }
+
+  @Override
+  public StorageIO io() {
+    return io;
+  }
+
+  @Override
+  public String metadataFileLocation(String name) {
+    return Listing.join(current.location(), "metadata/" + name);
+  }
+
+  @Override
+  public LocationProvider locationProvider() {
+    return LocationProviders.locationsFor(current.location(), current.properties());
+  }
+}

@@ -1,0 +1,77 @@
+package dev.divvy.table.internal.scan;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.divvy.internal.block.Batch;
+import dev.divvy.internal.block.Block;
+import dev.divvy.internal.block.Cursor;
+import dev.divvy.table.internal.vector.Projection;
+import dev.divvy.table.internal.vector.RowRef;
+import java.io.Serializable;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * Some rows of a block that still lies in its file. The others are dropped when it is loaded.
+ *
+ * @param live their positions in the block; never none
+ */
+record LiveRows(Block<RowRef> block, RoaringBitmap live)
+    implements Block<RowRef>, Projection.Projectable, Serializable {
+  /** Of a block that starts at some position, as far as any are left. */
+  static Cursor<Block<RowRef>> of(Block<RowRef> block, RoaringBitmap all, int first) {
+    RoaringBitmap own =
+        RoaringBitmap.addOffset(all.selectRange(first, (long) first + block.rows()), -first);
+    int rows = own.getCardinality();
+    return rows == 0
+        ? Cursor.empty()
+        : Cursor.of(
+            rows == block.rows()
+                ? block
+                : block instanceof Batch<RowRef> batch
+                    ? batch.select(own.toArray(), 0, rows)
+                    : new LiveRows(block, own));
+  }
+
+  @Override
+  public int rows() {
+    return live.getCardinality();
+  }
+
+  @Override
+  public long bytes() {
+    return Math.max(1, (long) ((double) block.bytes() * rows() / block.rows()));
+  }
+
+  @Override
+  public Block<RowRef> slice(int from, int to) {
+    if (from == to) {
+      return block.slice(0, 0);
+    }
+    int first = live.select(from);
+    return requireNonNull(of(block.slice(first, live.select(to - 1) + 1), live, first).next());
+  }
+
+  @Override
+  public Block<RowRef> project(Projection projection) {
+    return new LiveRows(((Projection.Projectable) block).project(projection), live);
+  }
+
+  @Override
+  public Cursor<Block<RowRef>> inPieces() {
+    return among(block.inPieces());
+  }
+
+  @Override
+  public Cursor<Batch<RowRef>> load() {
+    return among(block.load()).flatMap(Block::load);
+  }
+
+  private Cursor<Block<RowRef>> among(Cursor<? extends Block<RowRef>> parts) {
+    int[] end = {0};
+    return parts.flatMap(
+        part -> {
+          end[0] += part.rows();
+          return of(part, live, end[0] - part.rows());
+        });
+  }
+}

@@ -1,0 +1,62 @@
+package dev.divvy.table.internal.snapshot;
+
+import dev.divvy.error.BadInputException;
+import dev.divvy.internal.io.Listing;
+import dev.divvy.internal.io.Location;
+import dev.divvy.internal.io.TableFiles;
+import dev.divvy.table.internal.spi.Destination;
+import dev.divvy.table.internal.spi.ReadSpec;
+import dev.divvy.table.internal.spi.TableFormat;
+import dev.divvy.table.internal.spi.TableSource;
+import dev.divvy.table.internal.spi.Transaction;
+import dev.divvy.table.internal.spi.WriteSpec;
+import java.util.List;
+
+/** A format whose tables Divvy reads and compacts, but neither makes nor adds rows to. */
+public abstract class SnapshotFormat implements TableFormat {
+  private final String kind;
+
+  /** Takes what one of its tables is called, such as "an Iceberg table". */
+  protected SnapshotFormat(String kind) {
+    this.kind = kind;
+  }
+
+  /** The current snapshot of one table. */
+  protected abstract TableSource open(String name, ReadSpec options);
+
+  @Override
+  public final TableSource open(List<String> names, ReadSpec options) {
+    if (names.size() > 1) {
+      throw new BadInputException(
+          names.get(0) + " is " + kind + ", which is read by itself; name no other input");
+    }
+    return open(names.get(0), options);
+  }
+
+  @Override
+  public final Transaction begin(Destination destination, WriteSpec options, List<Listing> inputs) {
+    throw new BadInputException(
+        destination.name()
+            + " is "
+            + kind
+            + ", and Divvy changes no table's rows; choose another output, or compact it with InPlace.rebalance");
+  }
+
+  /** Refuses a path where a commit could undo another writer's, or be undone by it. */
+  protected final void requireSafeCommits(String name, WriteSpec options) {
+    Location table = Location.of(name);
+    if (!TableFiles.canCommitAt(table)) {
+      throw new BadInputException(
+          name
+              + " is "
+              + kind
+              + " in a store where Divvy cannot commit safely; compact it with the engine that writes it");
+    } else if (!table.io().isAtomic() && !options.conditionalCommits() && !options.dryRun()) {
+      throw new BadInputException(
+          name
+              + " is "
+              + kind
+              + " on S3, where Spark by default overwrites another writer's commit; give InPlace.conditionalCommits if all that write to it during the run commit conditionally");
+    }
+  }
+}

@@ -1,0 +1,114 @@
+package dev.divvy.table.internal.snapshot;
+
+import dev.divvy.error.BadInputException;
+import dev.divvy.internal.io.InputFile;
+import dev.divvy.internal.io.Listing;
+import dev.divvy.internal.io.Location;
+import dev.divvy.table.internal.spi.DataFile;
+import dev.divvy.table.internal.spi.FileFormat;
+import dev.divvy.table.internal.spi.FileFormats;
+import dev.divvy.table.internal.spi.NoMatchException;
+import dev.divvy.table.internal.spi.PartitionFilter;
+import dev.divvy.table.internal.spi.PartitionSpec;
+import dev.divvy.table.internal.spi.PartitionValues;
+import dev.divvy.table.internal.spi.Suffix;
+import dev.divvy.table.internal.spi.TableSchema;
+import dev.divvy.table.internal.spi.TableSource;
+import dev.divvy.table.internal.value.ColumnNames;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Makes a {@link TableSource} of the files that a table's log lists. */
+public final class Snapshots {
+  private Snapshots() {}
+
+  /** Takes the table as the user named it, and its folder. */
+  public static InputFile fileOf(String table, Location root, Location file, long size) {
+    if (!file.startsWith(root)) {
+      return InputFile.immutable(file, file.toString(), List.of(), size);
+    }
+    List<String> names = List.of(file.below(root).split("/", -1));
+    return InputFile.immutable(
+        file, Listing.join(table, file.below(root)), names.subList(0, names.size() - 1), size);
+  }
+
+  /** Parquet, read as a schema. */
+  public static FileFormat parquet(TableSchema schema) {
+    return FileFormats.named("parquet").withSchema(schema);
+  }
+
+  public static TableSource sourceOf(
+      Location root, TableSchema schema, List<DataFile> files, PartitionSpec partitioning) {
+    return new TableSource(
+        Suffix.of("", parquet(schema)),
+        files,
+        partitioning,
+        new Listing(List.of(root), files.stream().map(DataFile::file).toList()),
+        List.of());
+  }
+
+  /**
+   * The files of the partitions that the user has chosen.
+   *
+   * @param mayPassOver whether a file may be left out for lacking a key, though some of its rows
+   *     may be wanted
+   */
+  public static <F> List<F> choose(
+      String table,
+      List<F> files,
+      Function<F, PartitionValues> partitionOf,
+      @Nullable PartitionFilter filter,
+      boolean mayPassOver) {
+    if (filter == null) {
+      return files;
+    }
+    Set<String> keys = new LinkedHashSet<>();
+    List<F> chosen = new ArrayList<>();
+    List<String> lacked = List.of();
+    for (F file : files) {
+      PartitionValues partition = partitionOf.apply(file);
+      keys.addAll(partition.columns());
+      List<String> missing = filter.missingFrom(partition.columns());
+      if (filter.allows(partition) && missing.isEmpty()) {
+        chosen.add(file);
+      } else if (filter.allows(partition)) {
+        lacked = missing;
+      }
+    }
+    List<String> unknown = files.isEmpty() ? List.of() : filter.missingFrom(List.copyOf(keys));
+    if (!unknown.isEmpty()) {
+      throw new BadInputException(
+          "ReadOptions.where chooses partitions, and "
+              + table
+              + " is not partitioned by '"
+              + unknown.get(0)
+              + "'; "
+              + (keys.isEmpty()
+                  ? "it has no keys"
+                  : "its keys are " + ColumnNames.list(List.copyOf(keys))));
+    } else if (!lacked.isEmpty() && !mayPassOver) {
+      throw new BadInputException(
+          "some files of "
+              + table
+              + " are not partitioned by '"
+              + lacked.get(0)
+              + "', so ReadOptions.where cannot tell which of their rows are wanted; read the whole table");
+    } else if (chosen.isEmpty()) {
+      throw new NoMatchException(table, filter);
+    }
+    return chosen;
+  }
+
+  /** What to throw for a feature that Divvy could not read or keep. */
+  public static BadInputException unsupported(String table, String feature) {
+    return new BadInputException(
+        table
+            + " uses "
+            + feature
+            + ", which Divvy does not support; use the engine that writes the table");
+  }
+}

@@ -1,0 +1,60 @@
+package dev.divvy.table.internal.write;
+
+import dev.divvy.error.BadInputException;
+import dev.divvy.internal.layout.Goal;
+import dev.divvy.internal.verb.Verbs;
+import dev.divvy.table.internal.sort.Order;
+import dev.divvy.table.internal.spi.ReadSpec;
+import dev.divvy.table.internal.spi.RowGroupSpec;
+import dev.divvy.table.internal.spi.TableLayout;
+import dev.divvy.table.internal.spi.WriteSpec;
+import java.time.Duration;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a compaction is asked for.
+ *
+ * @param goal null leaves it to the table
+ * @param order one that all files are to be brought into
+ */
+public record CompactionSpec(
+    ReadSpec reading,
+    WriteSpec writing,
+    @Nullable Goal goal,
+    @Nullable Order order,
+    Duration minAge) {
+  Goal goalFor(TableLayout table) {
+    return goal != null
+        ? goal
+        : new Goal(
+            Goal.Unit.BYTES,
+            Objects.requireNonNullElse(table.fileBytes(), Verbs.DEFAULT_BYTES),
+            Goal.DEFAULT_TOLERANCE);
+  }
+
+  /** The order of new files. It refuses one that would undo a table's clustering. */
+  @Nullable Order orderFor(TableLayout table, String name) {
+    Order own =
+        !table.clusterBy().isEmpty()
+            ? new Order.Clustered(table.clusterBy())
+            : table.sortBy().isEmpty() ? null : new Order.Sorted(table.sortBy());
+    if (order != null && own instanceof Order.Clustered && !own.equals(order)) {
+      throw new BadInputException(
+          name
+              + " is "
+              + own
+              + ", which another order would undo; leave the order out, or change the table's");
+    }
+    return order != null ? order : own;
+  }
+
+  boolean asksForIndexes() {
+    return !writing.rowGroups().equals(RowGroupSpec.DEFAULT);
+  }
+
+  /** Whether a file of a good size may need rewriting all the same. */
+  boolean looksInside() {
+    return order != null || asksForIndexes();
+  }
+}
