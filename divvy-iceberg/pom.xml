@@ -11,6 +11,11 @@
   <artifactId>divvy-iceberg</artifactId>
   <description>Reads and compacts Iceberg tables.</description>
 
+  <properties>
+    <!-- A table of 100,000 files has to be planned in this heap. -->
+    <argLine>-Xmx512m</argLine>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.divvy</groupId>

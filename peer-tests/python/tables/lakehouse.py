@@ -30,7 +30,7 @@ COLUMNS = {
     "size": ("SMALLINT", "n % 300"),
     "ratio": ("FLOAT", "CASE n % 50 WHEN 7 THEN 'NaN' WHEN 8 THEN NULL ELSE n / 8 END"),
     "price": ("DECIMAL(9,2)", "n / 4 - 20"),
-    "born": ("DATE", "date_add(DATE '1500-01-01', n * 200)"),
+    "born": ("DATE", "date_add(DATE '1500-01-01', n % 1000 * 200)"),
     "seen": ("TIMESTAMP", "timestamp_micros(1700000000000001 + n * 600000007L)"),
     "marks": ("MAP<STRING, ARRAY<INT>>", "map('k', array(n, NULL))"),
     "place": ("STRUCT<x: INT, y: STRING>", "IF(n % 9 = 0, NULL, struct(n, repeat('y', n % 70)))"),
@@ -93,16 +93,16 @@ class Table:
         self.sql(f"CREATE TABLE $T ({columns}{more}) USING {self.kind} {layout} {clause}")
         return self
 
-    def append(self, files=4, more=""):
+    def append(self, files=4, more="", rows=200):
         values = ", ".join(f"CAST({value} AS {kind})" for kind, value in COLUMNS.values())
-        numbers = f"SELECT int(id) n FROM range({self.rows}, {self.rows + 200}, 1, {files})"
+        numbers = f"SELECT int(id) n FROM range({self.rows}, {self.rows + rows}, 1, {files})"
         self.sql(f"INSERT INTO $T SELECT {values}{more} FROM ({numbers})")
-        self.rows += 200
+        self.rows += rows
         return self
 
-    def contents(self, columns="*", rest=""):
+    def contents(self, columns="*"):
         """As text, in which a NaN equals itself and no time has a zone."""
-        rows = self.sql(f"SELECT string(struct({columns})) FROM $T {rest}")
+        rows = self.sql(f"SELECT string(struct({columns})) FROM $T")
         return sorted(row[0] for row in rows)
 
     def files(self):
@@ -168,10 +168,13 @@ class LakehouseTest(unittest.TestCase):
 
     def assert_compacts(self, table, files, columns="*", options=()):
         """The rows stay, the statistics hide none, and a second run commits nothing."""
-        probe = "WHERE n = 0 OR ratio > 1e9 OR seen >= timestamp_micros(1700239400002794)"
-        before = table.contents(columns), table.contents(columns, probe)
+        # Only Delta's statistics take a NaN for the greatest number.
+        nan = "ratio > 1e9" if table.kind == "delta" else "isnan(ratio)"
+        probes = ["true", "n <= 0", nan, "seen >= timestamp_micros(1700239400002794)"]
+        queries = [f"SELECT string(struct({columns})) FROM $T WHERE {probe}" for probe in probes]
+        before = sorted(table.sql(" UNION ALL ".join(queries)))
         table.compact(*options)
-        self.assertEqual((table.contents(columns), table.contents(columns, probe)), before)
+        self.assertEqual(sorted(table.sql(" UNION ALL ".join(queries))), before)
         self.assertEqual(table.files(), files)
         versions = table.versions()
         table.compact(*options)
@@ -182,4 +185,6 @@ class LakehouseTest(unittest.TestCase):
         copy = self.folder / f"copy {next(self.numbers)}.parquet"
         divvy("rebalance", *table.words, "-o", copy)
         divvy("verify", *table.words, copy)
-        self.assertEqual(Table(self.spark, "", f"parquet.`{copy}`", copy).contents(), table.contents())
+        self.assertEqual(
+            Table(self.spark, "", f"parquet.`{copy}`", copy).contents(), table.contents()
+        )

@@ -39,9 +39,15 @@ class DeltaTest(LakehouseTest):
         self.assertEqual(len(set(ids)), len(ids))
 
     def test_widened_types_constraints_and_old_calendars(self):
-        properties = {"delta.enableTypeWidening": "true", "delta.appendOnly": "true"}
+        properties = {
+            "delta.enableTypeWidening": "true",
+            "delta.appendOnly": "true",
+            "delta.feature.timestampNtz": "supported",
+        }
         table = self.delta().create("", properties, ", day DATE, doc VARIANT")
-        more = ", DATE '2020-02-29', to_variant_object(named_struct('n', n, 'on', DATE '2020-01-01'))"
+        more = (
+            ", DATE '2020-02-29', to_variant_object(named_struct('n', n, 'on', DATE '2020-01-01'))"
+        )
         self.spark.conf.set("spark.sql.parquet.datetimeRebaseModeInWrite", "LEGACY")
         self.spark.conf.set("spark.sql.parquet.writeLegacyFormat", "true")
         table.append(more=more)
@@ -71,7 +77,7 @@ class DeltaTest(LakehouseTest):
     def test_a_clustered_table_keeps_its_layout(self):
         table = self.delta().create("CLUSTER BY (size)").append()
         table.sql("OPTIMIZE $T")
-        self.assertIn("clustered by size", table.append().compact("--sort-by", "n", code=2))
+        self.assertIn("clustered by 'size'", table.append().compact("--sort-by", "n", code=2))
         self.assert_compacts(table, 2)
         table.append().compact()
         newest = self.spark.read.parquet(str(table.folder / added(table)[0]["path"])).collect()
@@ -83,7 +89,9 @@ class DeltaTest(LakehouseTest):
         table = self.delta().create("", {"delta.enableChangeDataFeed": "true"}).append()
         seen = []
         source = self.spark.readStream.format("delta").load(str(table.folder)).select("n")
-        stream = source.writeStream.foreachBatch(lambda rows, _: seen.extend(rows.collect())).start()
+        stream = source.writeStream.foreachBatch(
+            lambda rows, _: seen.extend(rows.collect())
+        ).start()
         stream.processAllAvailable()
         table.compact()
         table.append()
@@ -108,7 +116,15 @@ class DeltaTest(LakehouseTest):
         bundle = ROOT / "divvy-all/target/divvy-all.jar"
         words = ["rebalance", delta.folder, iceberg.folder, "--in-place", "--sort-by", "price"]
         done = subprocess.run(
-            ["spark-submit", "--master", "local[2]", "-c", "spark.ui.enabled=false", bundle, *words],
+            [
+                "spark-submit",
+                "--master",
+                "local[2]",
+                "-c",
+                "spark.ui.enabled=false",
+                bundle,
+                *words,
+            ],
             capture_output=True,
             text=True,
         )

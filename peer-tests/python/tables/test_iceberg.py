@@ -46,7 +46,9 @@ class IcebergTest(LakehouseTest):
         table = self.iceberg().create().append()
         seen = []
         source = self.spark.readStream.format("iceberg").load(table.name).select("n")
-        stream = source.writeStream.foreachBatch(lambda rows, _: seen.extend(rows.collect())).start()
+        stream = source.writeStream.foreachBatch(
+            lambda rows, _: seen.extend(rows.collect())
+        ).start()
         stream.processAllAvailable()
         table.compact()
         table.append()

@@ -34,8 +34,14 @@ class ArchitectureTest {
   private static final String ENGINE = "dev.divvy.internal.engine..";
   private static final DescribedPredicate<JavaClass> CORE =
       resideInAPackage("dev.divvy..")
-          .and(resideOutsideOfPackages(CLI, TABLE, "dev.divvy.hadoop.."));
-
+          .and(
+              resideOutsideOfPackages(
+                  CLI,
+                  TABLE,
+                  "dev.divvy.hadoop..",
+                  "dev.divvy.s3..",
+                  "dev.divvy.delta..",
+                  "dev.divvy.iceberg.."));
   private static final JavaClasses DIVVY =
       new ClassFileImporter()
           .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
@@ -125,6 +131,7 @@ class ArchitectureTest {
     "format.jsonl, format.text spi compute vector value",
     "format.parquet, spi compute vector value",
     "directory, format.text spi value",
+    "snapshot, spi vector value",
     "sort, spi compute vector value",
     "scan, sort spi compute vector value",
     "write, scan sort spi compute vector value",
@@ -143,6 +150,23 @@ class ArchitectureTest {
         .dependOnClassesThat(
             resideInAnyPackage("dev.divvy.table", "dev.divvy.table.internal..")
                 .and(resideOutsideOfPackages(packages)))
+        .check(DIVVY);
+  }
+
+  @Test
+  void tableFormatsLeaveTheRowsToThePipeline() {
+    noClasses()
+        .that()
+        .resideInAnyPackage("dev.divvy.delta..", "dev.divvy.iceberg..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(
+            "..internal.format..",
+            "..internal.scan..",
+            "..internal.write..",
+            "..internal.sort..",
+            "..internal.plan..",
+            "..hadoop..")
         .check(DIVVY);
   }
 

@@ -9,6 +9,7 @@ import dev.divvy.table.InPlace;
 import dev.divvy.table.Row;
 import dev.divvy.table.Schema;
 import dev.divvy.table.Table;
+import dev.divvy.table.WriteResult;
 import java.io.ByteArrayOutputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
@@ -18,6 +19,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Arrays;
 import java.util.List;
+import java.util.UUID;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -245,5 +247,27 @@ class DeltaLogTest {
                     .write()
                     .parquet(folder.toString()))
         .hasMessageContaining("changes no table's rows");
+  }
+
+  @Test
+  void plansAHundredThousandFilesInASmallHeap() throws IOException {
+    commit(0, PROTOCOL, METADATA, add("a.parquet", 0), add("b.parquet", 10));
+    for (int version = 1; version <= 10; version++) {
+      commit(
+          version,
+          Stream.generate(UUID::randomUUID)
+              .limit(10_000)
+              .map(
+                  id ->
+                      "{'add':{'path':'part-"
+                          + id
+                          + ".parquet','partitionValues':{},'size':100000000,'stats':'"
+                          + "x".repeat(1_000)
+                          + "'}}")
+              .toArray(String[]::new));
+    }
+    WriteResult result = InPlace.of(divvy, folder.toString()).rebalance();
+    assertThat(result.untouched()).hasSize(100_000);
+    assertThat(result.output().rows()).isEqualTo(20);
   }
 }

@@ -12,6 +12,7 @@ import dev.divvy.error.BadInputException;
 import dev.divvy.table.InPlace;
 import dev.divvy.table.PartialFailureException;
 import dev.divvy.table.ReadOptions;
+import dev.divvy.table.WriteResult;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
@@ -30,7 +31,9 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.PartitionSpec;
@@ -364,5 +367,28 @@ class IcebergTablesTest {
     assertThatThrownBy(InPlace.of(divvy, copy.toString())::rebalance)
         .isInstanceOf(BadInputException.class)
         .hasMessageContaining("describes the table at " + folder);
+  }
+
+  @Test
+  void plansAHundredThousandFilesInASmallHeap() throws IOException {
+    Table table = filled(PartitionSpec.builderFor(SCHEMA).identity("kind").build(), 2);
+    DataFile model = Lake.files(table).get(0);
+    for (int commit = 0; commit < 10; commit++) {
+      AppendFiles append = table.newFastAppend();
+      Stream.generate(UUID::randomUUID)
+          .limit(10_000)
+          .forEach(
+              id ->
+                  append.appendFile(
+                      DataFiles.builder(table.spec())
+                          .copy(model)
+                          .withPath(folder + "/data/" + id + ".parquet")
+                          .withFileSizeInBytes(500 << 20)
+                          .build()));
+      append.commit();
+    }
+    WriteResult result = inPlace().rebalance();
+    assertThat(result.untouched()).hasSize(100_000);
+    assertThat(result.output().rows()).isEqualTo(60);
   }
 }

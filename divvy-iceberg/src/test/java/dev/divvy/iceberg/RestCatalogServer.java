@@ -4,6 +4,7 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.util.Map;
@@ -25,7 +26,7 @@ public final class RestCatalogServer {
 
   final String jdbcUri;
   final JdbcCatalog catalog = new JdbcCatalog();
-  final Server server = new Server(new InetSocketAddress("127.0.0.1", 0));
+  final Server server = new Server(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
   volatile Commits commits = (commit, response) -> commit.call();
 
   RestCatalogServer(Path folder) throws Exception {

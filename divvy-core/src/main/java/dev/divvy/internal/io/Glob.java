@@ -38,7 +38,7 @@ final class Glob {
     Matcher wildcard = WILDCARD.matcher(input);
     boolean isGlob = wildcard.find();
     if (literal.exists()) {
-      if (literal.isFolder() || literal.isFile()) {
+      if (literal.io().isAtomic() && (literal.isFolder() || literal.isFile())) {
         Workspace.refuseUnfinishedSwap(literal, input);
       }
       return List.of(new Match(literal, input, List.of()));

@@ -40,7 +40,7 @@ public record Listing(List<Location> roots, List<InputFile> files) {
       }
       try {
         for (Glob.Match match : Glob.expand(input)) {
-          if (match.path().isFile() || match.path().isFolder()) {
+          if (!match.path().isLocal() || match.path().isFile() || match.path().isFolder()) {
             ManagedTables.refuseAround(match.path(), match.name(), roots);
           }
           ManagedTables.refuseNamed(match.path(), match.name());

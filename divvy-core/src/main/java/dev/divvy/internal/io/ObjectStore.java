@@ -30,6 +30,8 @@ public interface ObjectStore extends FileIO {
   Upload upload(Location file);
 
   /**
+   * Shows the object.
+   *
    * @throws FileAlreadyExistsException if another object has the name
    */
   void complete(Location file, String ticket) throws IOException;

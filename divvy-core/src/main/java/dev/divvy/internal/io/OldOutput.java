@@ -22,7 +22,7 @@ public final class OldOutput {
     try {
       Location target = Location.of(name).real();
       for (Location root : inputs.roots()) {
-        if (root.isFolder() && target.startsWith(root.real())) {
+        if (target.startsWith(root.real()) && root.isFolder()) {
           throw overlap(name, target.equals(root.real()) ? "is" : "lies inside", root.toString());
         }
       }

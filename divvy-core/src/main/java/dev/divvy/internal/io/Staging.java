@@ -69,7 +69,9 @@ public final class Staging implements AutoCloseable {
         throw new LockedException();
       }
       Staging staging = new Staging(disk, name, target, workspace, lock, existing);
-      staging.recover();
+      if (!(target.io() instanceof ObjectStore)) {
+        staging.recover();
+      }
       if (Linux.holds(target) && target.exists()) {
         Linux.loadAhead();
       }
@@ -84,6 +86,9 @@ public final class Staging implements AutoCloseable {
       throws IOException {
     ManagedTables.refuseAround(target, name, List.of());
     Location existing = requireNonNull(workspace.folder().parent());
+    if (target.io() instanceof ObjectStore) {
+      return existing;
+    }
     while (!existing.exists()) {
       existing = requireNonNull(existing.parent());
     }

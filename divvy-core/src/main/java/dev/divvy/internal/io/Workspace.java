@@ -47,9 +47,9 @@ record Workspace(Location folder) {
   /** Where there is no room beside a folder, a run stages inside it. */
   static Workspace chooseFor(Location realTarget) throws IOException {
     Workspace beside = of(realTarget);
-    return realTarget.isFolder()
-            && Objects.equals(beside.folder.parent(), realTarget.parent())
+    return Objects.equals(beside.folder.parent(), realTarget.parent())
             && !hasRoomBeside(realTarget)
+            && realTarget.isFolder()
         ? inside(realTarget)
         : beside;
   }

@@ -9,7 +9,7 @@ import dev.divvy.table.internal.spi.TableField;
 import dev.divvy.table.internal.spi.TableSchema;
 import dev.divvy.table.internal.spi.TableSource;
 import java.util.ArrayList;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -30,7 +30,7 @@ final class DeltaSource {
       stored.removeAll(keys);
       Optional<RowTracking> tracking = isForRewrite ? RowTracking.of(log) : Optional.empty();
       tracking.ifPresent(found -> stored.addAll(found.columns()));
-      Map<Struct, PartitionValues> partitions = new IdentityHashMap<>();
+      Map<Struct, PartitionValues> partitions = new HashMap<>();
       List<DataFile> files = new ArrayList<>();
       for (AddFile file : listed) {
         files.add(

@@ -40,7 +40,7 @@ final class Catalogs {
               ? properties.get("name")
               : nameOfJdbcCatalog(uri, properties, table),
           properties);
-      return new Connection(catalog, catalog::close);
+      return new Connection(catalog, catalog);
     } else if (!uri.matches("(?i)https?://[^@]+")) {
       throw new BadInputException(
           "ReadOptions.catalog takes a URL that starts with http://, https:// or jdbc:; give a REST catalog's secret in "

@@ -30,7 +30,8 @@ public final class IcebergTraining implements Training {
   public IcebergTraining() {}
 
   @Override
-  public void run(Path folder) throws IOException {
+  public void run(Path work) throws IOException {
+    Path folder = work.resolve("table");
     Schema schema =
         new Schema(
             Types.NestedField.optional(1, "id", Types.LongType.get()),
@@ -46,13 +47,13 @@ public final class IcebergTraining implements Training {
                 TableProperties.DEFAULT_NAME_MAPPING,
                 NameMappingParser.toJson(MappingUtil.create(schema))));
     Files.writeString(
-        Files.createDirectory(folder.resolve("metadata")).resolve("v1.metadata.json"),
+        Files.createDirectories(folder.resolve("metadata")).resolve("v1.metadata.json"),
         TableMetadataParser.toJson(empty));
     AppendFiles append =
         new BaseTable(new PathOperations(Location.of(folder), new StorageIO()), "training")
             .newAppend();
     try (Divvy divvy = Divvy.local()) {
-      for (Path file : List.of(folder.resolve("1.parquet"), folder.resolve("2.parquet"))) {
+      for (Path file : List.of(work.resolve("1.parquet"), work.resolve("2.parquet"))) {
         Table.of(
                 divvy,
                 dev.divvy.table.Schema.parse("id long, key string, score double"),

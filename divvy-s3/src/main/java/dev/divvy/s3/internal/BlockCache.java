@@ -132,6 +132,7 @@ final class BlockCache {
     return List.of();
   }
 
+  @SuppressWarnings("FutureReturnValueIgnored") // Whoever reads the block meets its failure.
   private int prefetch(InputFile file, Block block) {
     if (block.length() > 0 && !blocks.containsKey(block)) {
       add(file, block);

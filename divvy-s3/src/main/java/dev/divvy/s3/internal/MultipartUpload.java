@@ -144,7 +144,7 @@ final class MultipartUpload implements ObjectStore.Upload {
   /** It can be sent again, and copies nothing. */
   static RequestBody bodyOf(ByteBuffer bytes) {
     return RequestBody.fromContentProvider(
-        () -> new ByteArrayInputStream(bytes.array(), 0, bytes.limit()),
+        () -> new ByteArrayInputStream(bytes.array(), bytes.arrayOffset(), bytes.limit()),
         bytes.limit(),
         "application/octet-stream");
   }

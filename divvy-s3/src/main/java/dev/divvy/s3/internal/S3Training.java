@@ -9,6 +9,7 @@ import dev.divvy.internal.io.Location;
 import dev.divvy.internal.io.PendingFile;
 import dev.divvy.internal.io.RangeInput;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -27,7 +28,8 @@ public final class S3Training implements Training {
 
   @Override
   public void run(Path folder) throws IOException {
-    HttpServer server = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
+    HttpServer server =
+        HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
     server.createContext(
         "/",
         exchange -> {

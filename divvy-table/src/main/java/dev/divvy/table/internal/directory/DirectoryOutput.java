@@ -261,7 +261,7 @@ final class DirectoryOutput implements Transaction {
                 sink -> sink.append(PartitionSchemaFile.toBytes(change.partitioning()))));
       }
       files.put(Names.SUCCESS, NewFile.write(outputs(), path().resolve(Names.SUCCESS), sink -> {}));
-      if (exists || (path().exists() && path().io().isAtomic() && !isFixed)) {
+      if (exists || (path().io().isAtomic() && path().exists() && !isFixed)) {
         staging.commitSwap(path(), oldFiles, NewFile.stagedIds(files));
       } else {
         staging.commitFolder(NewFile.stagedIds(files));

@@ -4,9 +4,8 @@ import dev.divvy.error.BadInputException;
 import dev.divvy.internal.io.Listing;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
 import java.util.ServiceLoader;
-import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * Knows which files make up a table, and how to change that all at once. It is found by {@link
@@ -17,7 +16,9 @@ public interface TableFormat {
   static TableFormat of(String name, ReadSpec options) {
     return !options.isInCatalog(name)
         ? at(name)
-        : find(TableFormat::hasCatalogs)
+        : all()
+            .filter(TableFormat::hasCatalogs)
+            .findFirst()
             .orElseThrow(
                 () ->
                     new BadInputException(
@@ -26,15 +27,13 @@ public interface TableFormat {
 
   /** The one that claims a path. */
   static TableFormat at(String path) {
-    return find(format -> format.claims(path)).orElseThrow();
+    return all().filter(format -> format.claims(path)).findFirst().orElseThrow();
   }
 
-  private static Optional<TableFormat> find(Predicate<TableFormat> wanted) {
+  private static Stream<TableFormat> all() {
     return ServiceLoader.load(TableFormat.class, TableFormat.class.getClassLoader()).stream()
         .map(ServiceLoader.Provider::get)
-        .sorted(Comparator.comparing(TableFormat::isFallback))
-        .filter(wanted)
-        .findFirst();
+        .sorted(Comparator.comparing(TableFormat::isFallback));
   }
 
   boolean claims(String path);

@@ -150,8 +150,7 @@ final class RowGroupCopier {
           chunks.add(generate(leaf).writeTo(out));
           continue;
         }
-        Chunk chunk =
-            new Chunk(leaf, input.meta.chunks.get(source.leaf()).parse(ref.file()), out.size());
+        Chunk chunk = new Chunk(input.meta.chunks.get(source.leaf()).parse(ref.file()), out.size());
         for (; next != null && next.leaf() == leaf; next = pages.next()) {
           chunk.append(next.page(), out);
         }
@@ -176,7 +175,7 @@ final class RowGroupCopier {
     private final long start;
     private final List<PageLocation> locations = new ArrayList<>();
 
-    Chunk(int leaf, ColumnChunk source, long start) {
+    Chunk(ColumnChunk source, long start) {
       this.source = source;
       this.start = start;
       this.meta = source.getMeta_data().setTotal_uncompressed_size(0);

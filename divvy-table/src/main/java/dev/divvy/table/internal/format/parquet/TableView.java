@@ -88,7 +88,7 @@ record TableView(
     LogicalField root = LogicalFields.of(bare);
     FooterMetadata metadata = FooterMetadata.parse(mapping.newEntries(), false, root);
     ParquetSchema schema = LogicalFields.converted(bare, root, metadata.meanings());
-    Map<ParquetSchema, View> shared = new IdentityHashMap<>();
+    IdentityHashMap<ParquetSchema, View> shared = new IdentityHashMap<>();
     List<View> views = new ArrayList<>();
     for (Footers.Footer footer : footers.files) {
       views.add(

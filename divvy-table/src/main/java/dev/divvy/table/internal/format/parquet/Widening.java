@@ -168,15 +168,13 @@ final class Widening {
   }
 
   private static Object converted(Object value, Type type) {
-    if (!(value instanceof Number)) {
+    if (!(value instanceof Number whole)) {
       return value;
     } else if (value instanceof Float half) {
       return type == Type.DOUBLE ? (Object) half.doubleValue() : half;
     }
     BigDecimal number =
-        value instanceof BigDecimal exact
-            ? exact
-            : BigDecimal.valueOf(((Number) value).longValue());
+        value instanceof BigDecimal exact ? exact : BigDecimal.valueOf(whole.longValue());
     if (type == Type.DOUBLE && new BigDecimal(number.doubleValue()).compareTo(number) != 0) {
       throw new ArithmeticException();
     }

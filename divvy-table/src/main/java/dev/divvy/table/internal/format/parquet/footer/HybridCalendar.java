@@ -44,6 +44,10 @@ record HybridCalendar(ZoneId zone) implements Conversion {
   }
 
   private Object rebase(Object value, UnaryOperator<Instant> change) {
+    if (value instanceof LocalDateTime time) { // A table has widened its dates.
+      return LocalDateTime.ofInstant(
+          (Instant) rebase(time.toInstant(ZoneOffset.UTC), change), ZoneOffset.UTC);
+    }
     Instant moment =
         value instanceof LocalDate date ? date.atStartOfDay(zone).toInstant() : (Instant) value;
     if (!moment.isBefore(AGREED_SINCE)) {
