@@ -10,12 +10,15 @@ import dev.divvy.internal.io.Names;
 import dev.divvy.internal.io.StagedFile;
 import dev.divvy.internal.io.Staging;
 import dev.divvy.internal.io.StagingArea;
+import dev.divvy.internal.plan.Job;
 import dev.divvy.internal.plan.Origin;
 import dev.divvy.internal.plan.Plan;
 import dev.divvy.internal.plan.Runner;
 import dev.divvy.internal.step.RowStep;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes rows as lines of UTF-8, in one file a partition. */
@@ -31,18 +34,20 @@ final class TextParts {
       }
       Plan<String> lines = RowStep.map(plan, origin, String::valueOf);
       StagingArea area = staging.area();
-      Location target = staging.target();
       Map<String, String> files = new LinkedHashMap<>();
-      for (String id :
-          Actions.run(
-              runner,
-              lines,
-              origin.name(),
-              (partition, blocks, task) ->
-                  writePart(blocks, area, target.resolve(Names.part(partition))))) {
-        files.put(Names.part(files.size()), id);
+      try (Job job = runner.startJob(origin.name())) {
+        List<Location> places =
+            IntStream.range(0, job.partitions(lines))
+                .mapToObj(Names::part)
+                .map(staging::reserve)
+                .toList();
+        job.<String, String>run(
+                origin.name(),
+                lines,
+                (partition, blocks, task) -> writePart(blocks, area, places.get(partition)))
+            .forEach(id -> files.put(Names.part(files.size()), id));
       }
-      files.put(Names.SUCCESS, writePart(Cursor.empty(), area, target.resolve(Names.SUCCESS)));
+      files.put(Names.SUCCESS, writePart(Cursor.empty(), area, staging.reserve(Names.SUCCESS)));
       staging.commitFolder(files);
     }
   }

@@ -139,6 +139,20 @@ class S3IT extends StorageContract {
   }
 
   @Test
+  void leavesTheUploadsOfOthersAlone() throws Exception {
+    String in = Files.writeString(local.resolve("in.csv"), rows(0, 10)).toString();
+    String id =
+        client
+            .createMultipartUpload(request -> request.bucket("bucket").key("shared/theirs.csv"))
+            .uploadId();
+    succeeds("rebalance", in, "-o", uri("shared"));
+    assertThat(divvy("rebalance", in, "-o", uri("shared")).code()).isEqualTo(2);
+    assertThat(client.listMultipartUploads(list -> list.bucket("bucket")).uploads()).hasSize(1);
+    client.abortMultipartUpload(
+        request -> request.bucket("bucket").key("shared/theirs.csv").uploadId(id));
+  }
+
+  @Test
   void anInstalledDivvyNeedsOnlyAmazonsVariables() throws Exception {
     Installed divvy = install();
     Map<String, String> variables = new HashMap<>(divvy.variables());

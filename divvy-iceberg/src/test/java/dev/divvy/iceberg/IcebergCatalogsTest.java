@@ -140,6 +140,41 @@ class IcebergCatalogsTest {
   }
 
   @Test
+  void takesNoConflictWithItselfForAFailure() throws IOException {
+    rest.commits =
+        (commit, response) -> {
+          commit.call();
+          response.reset();
+          response.setStatus(409);
+        };
+    compact(rest.uri());
+    assertThat(Lake.files(table)).hasSize(4);
+    assertThat(Lake.rows(table)).containsExactlyInAnyOrderElementsOf(rows(0, 40));
+  }
+
+  @Test
+  void removesItsFilesIfTheCommitIsForbidden() throws IOException {
+    rest.commits = (commit, response) -> response.setStatus(403);
+    assertThatThrownBy(() -> compact(rest.uri()))
+        .hasMessageContaining("cannot commit to db.events");
+    assertThat(Lake.written(table)).isEmpty();
+  }
+
+  @Test
+  void aDeleteUnderTheOldSpecStillHoldsForRowsThatMoveToTheNew() throws IOException {
+    org.apache.iceberg.DeleteFile delete = Lake.equalityDeletes(table, List.of("id"), rows(0, 1));
+    table
+        .updateSpec()
+        .removeField("kind")
+        .addField(org.apache.iceberg.expressions.Expressions.bucket("id", 2))
+        .commit();
+    beforeCommits(1, () -> table.newRowDelta().addDeletes(delete).commit());
+    compact(rest.uri());
+    assertThat(Lake.files(table)).hasSize(2);
+    assertThat(Lake.rows(table)).containsExactlyInAnyOrderElementsOf(rows(1, 40));
+  }
+
+  @Test
   void aCommitThatMayYetHappenDeletesNothing() throws IOException {
     rest.commits = (commit, response) -> response.setStatus(504);
     assertThatThrownBy(() -> compact(rest.uri()))

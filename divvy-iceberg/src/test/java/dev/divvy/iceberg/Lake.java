@@ -72,6 +72,11 @@ final class Lake {
 
   /** Deletes the rows of one partition that have the same values as these in some columns. */
   static void deleteEqual(Table table, List<String> columns, List<Record> rows) throws IOException {
+    table.newRowDelta().addDeletes(equalityDeletes(table, columns, rows)).commit();
+  }
+
+  static org.apache.iceberg.DeleteFile equalityDeletes(
+      Table table, List<String> columns, List<Record> rows) throws IOException {
     EqualityDeleteWriter<Record> writer =
         Parquet.writeDeletes(newFile(table))
             .forTable(table)
@@ -83,7 +88,7 @@ final class Lake {
     try (writer) {
       rows.forEach(writer::write);
     }
-    table.newRowDelta().addDeletes(writer.toDeleteFile()).commit();
+    return writer.toDeleteFile();
   }
 
   /** Deletes the first row of each of some files of one partition, by one delete file. */

@@ -39,6 +39,9 @@ public final class Staging implements AutoCloseable {
   private final Lock lock;
   private final Location lastExistingFolder;
 
+  /** Where tasks may have begun an upload. Other programs may have theirs beside these. */
+  private final Set<Location> uploads = new HashSet<>();
+
   private Staging(
       Disk disk,
       String name,
@@ -150,6 +153,14 @@ public final class Staging implements AutoCloseable {
   /** The output, with links resolved. */
   public Location target() {
     return target;
+  }
+
+  /** The place of a file that is about to be written, by its path below the output. */
+  public Location reserve(String path) {
+    if (target.io() instanceof ObjectStore) {
+      uploads.add(target.resolve(path));
+    }
+    return target.resolve(path);
   }
 
   /** Where files are started, by any thread or executor. */
@@ -416,12 +427,14 @@ public final class Staging implements AutoCloseable {
   public void close() {
     try {
       try (lock) {
+        if (target.io() instanceof ObjectStore store && !uploads.isEmpty()) {
+          store.abortAll(target, uploads::contains);
+        }
         if (!workspace.hasUnfinishedSwap()) {
           clear();
         }
       }
-      if (target.io() instanceof ObjectStore store) {
-        store.abortAll(target, upload -> upload.startsWith(target));
+      if (target.io() instanceof ObjectStore) {
         return;
       }
       Location folder = workspace.folder();

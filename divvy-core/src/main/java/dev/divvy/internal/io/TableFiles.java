@@ -3,6 +3,7 @@ package dev.divvy.internal.io;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.file.FileAlreadyExistsException;
 import java.util.Arrays;
@@ -37,6 +38,7 @@ public final class TableFiles {
    * Shows a whole file under a name that no other writer has taken, and says whether it could.
    *
    * @throws IOException if nobody can tell yet whether the file will be there
+   * @throws UncheckedIOException if it never will
    */
   public static boolean createIfAbsent(Location file, byte[] bytes, List<InputFile> like)
       throws IOException {
@@ -47,7 +49,9 @@ public final class TableFiles {
         return true;
       }
     } catch (IOException e) {
-      if (!file.exists()) {
+      if (file.isLocal() && file.isAbsent()) {
+        throw new UncheckedIOException("cannot write " + file, e);
+      } else if (!file.exists()) {
         throw e;
       }
     }

@@ -46,12 +46,8 @@ public final class SpillableBuffer implements AutoCloseable {
   /** Writes a batch to disk, whatever is left of the budget. */
   public <T extends @Nullable Object> Block<T> spill(Batch<T> batch) {
     onSpill.accept(batch.rows());
-    return SerializedBlock.of(batch, bytes -> at(file.append(bytes), bytes.length));
-  }
-
-  private SerializedBlock.Content at(long offset, int length) {
-    SpillFile spilled = file;
-    return () -> spilled.read(offset, length);
+    return SerializedBlock.of(
+        batch, bytes -> new SpilledBytes(file, file.append(bytes), bytes.length));
   }
 
   /**
@@ -104,7 +100,10 @@ public final class SpillableBuffer implements AutoCloseable {
       return offset == 0
           ? null
           : new SerializedBlock<>(
-              kind, at(start + offset, entry.getInt()), entry.getInt(), entry.getLong());
+              kind,
+              new SpilledBytes(file, start + offset, entry.getInt()),
+              entry.getInt(),
+              entry.getLong());
     };
   }
 

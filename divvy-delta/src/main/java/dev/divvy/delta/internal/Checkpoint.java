@@ -103,7 +103,7 @@ record Checkpoint(long version, List<FileStatus> parts) {
 
   void forEachAction(Consumer<Struct> consumer) throws IOException {
     Deque<InputFile> left = new ArrayDeque<>();
-    parts.forEach(part -> left.add(fileAt(part.location(), part.size())));
+    parts.forEach(part -> left.add(DeltaLog.inputOf(part)));
     Location sidecars = parts.get(0).location().resolveSibling("_sidecars");
     Consumer<Struct> following =
         action ->
@@ -118,7 +118,7 @@ record Checkpoint(long version, List<FileStatus> parts) {
                     () -> consumer.accept(action));
     for (InputFile file = left.poll(); file != null; file = left.poll()) {
       if (file.name().endsWith(".json")) {
-        DeltaLog.forEachLine(file.path(), following);
+        DeltaLog.forEachLine(file, following);
       } else {
         forEachRow(file, following);
       }

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.divvy.error.BadFileException;
 import dev.divvy.error.BadInputException;
 import dev.divvy.internal.io.FileStatus;
+import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.io.Location;
 import dev.divvy.internal.io.Names;
 import java.io.BufferedReader;
@@ -19,11 +20,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The state of a table after the newest commit that has been read. */
 final class DeltaLog {
   static final String FOLDER = "_delta_log";
+
+  private static final Pattern COMMIT = Pattern.compile("\\d{20}\\.json");
 
   final String name;
   final Location root;
@@ -33,6 +38,9 @@ final class DeltaLog {
   private @Nullable Protocol protocol;
   private @Nullable Metadata metadata;
   private long version = -1;
+
+  /** The file that the version was read from, as it was then. */
+  private @Nullable FileStatus head;
 
   private DeltaLog(String name) {
     this.name = name;
@@ -78,13 +86,21 @@ final class DeltaLog {
     Checkpoint checkpoint = Checkpoint.newest(listed).orElse(null);
     if (checkpoint != null) {
       version = checkpoint.version();
+      head = checkpoint.parts().get(0);
       checkpoint.forEachAction(this::apply);
     }
-    readCommits();
+    String first = commitFile(version + 1).name();
+    List<FileStatus> commits =
+        listed.stream()
+            .filter(
+                file ->
+                    COMMIT.matcher(file.location().name()).matches()
+                        && file.location().name().compareTo(first) >= 0)
+            .sorted(Comparator.comparing(FileStatus::location))
+            .toList();
+    readCommits(commits);
     String next = commitFile(version + 1).name();
-    if (listed.stream()
-            .map(file -> file.location().name())
-            .anyMatch(file -> file.matches("\\d{20}\\.json") && file.compareTo(next) >= 0)
+    if (commits.stream().anyMatch(file -> file.location().name().compareTo(next) >= 0)
         || version < 0) {
       throw new Struct.MalformedException(next + " is missing");
     } else if (protocol == null || metadata == null) {
@@ -94,24 +110,58 @@ final class DeltaLog {
 
   /** Reads the commits that have been made since. */
   void update() {
-    reading(this::readCommits);
+    reading(() -> readCommits(List.of()));
   }
 
-  /** Asks for each by its name, since a listing can miss one that is made while it runs. */
-  private void readCommits() throws IOException {
-    try {
-      while (true) {
-        forEachLine(commitFile(version + 1), this::apply);
-        version++;
+  /**
+   * Refuses a log that has been made anew, or cleaned up past the version, so that the next number
+   * may be free by chance.
+   */
+  void requireSameHead() {
+    reading(
+        () -> {
+          FileStatus known = requireNonNull(head);
+          FileStatus now = known.location().exists() ? root.io().status(known.location()) : null;
+          // A listing and a look at one object may round the time differently.
+          if (now == null
+              || now.size() != known.size()
+              || (now.modified() - known.modified()) % 1_000_000_000 != 0) {
+            throw new BadInputException(
+                "the Delta log of "
+                    + name
+                    + " was replaced or cleaned up during the run; run again");
+          }
+        });
+  }
+
+  /**
+   * Asks by name for each that is not listed, since a listing can miss one that is made while it
+   * runs.
+   */
+  private void readCommits(List<FileStatus> listed) throws IOException {
+    Map<Location, FileStatus> known =
+        listed.stream().collect(Collectors.toMap(FileStatus::location, file -> file));
+    InputFile.expect(listed.stream().map(DeltaLog::inputOf).toList());
+    while (true) {
+      Location next = commitFile(version + 1);
+      try {
+        head = known.containsKey(next) ? known.get(next) : root.io().status(next);
+      } catch (NoSuchFileException e) {
+        return;
       }
-    } catch (NoSuchFileException e) {
-      // That was the last.
+      forEachLine(inputOf(requireNonNull(head)), this::apply);
+      version++;
     }
   }
 
-  static void forEachLine(Location file, Consumer<Struct> consumer) throws IOException {
+  static InputFile inputOf(FileStatus file) {
+    return new InputFile(
+        file.location(), file.location().toString(), List.of(), file.size(), file.modified());
+  }
+
+  static void forEachLine(InputFile file, Consumer<Struct> consumer) throws IOException {
     try (BufferedReader lines =
-        new BufferedReader(new InputStreamReader(file.io().open(file).stream(0), UTF_8))) {
+        new BufferedReader(new InputStreamReader(file.openStream(), UTF_8))) {
       boolean isEmpty = true;
       for (String line = lines.readLine(); line != null; line = lines.readLine()) {
         if (!line.isBlank()) {
@@ -120,7 +170,7 @@ final class DeltaLog {
         }
       }
       if (isEmpty) {
-        throw new Struct.MalformedException(file.name() + " is empty");
+        throw new Struct.MalformedException(file.fileName() + " is empty");
       }
     }
   }
@@ -191,7 +241,7 @@ final class DeltaLog {
   long inCommitTimestamp() throws IOException {
     long[] time = {0};
     forEachLine(
-        commitFile(version),
+        InputFile.at(commitFile(version), name),
         action ->
             time[0] =
                 Math.max(

@@ -163,6 +163,7 @@ final class DeltaRewrite extends SnapshotRewrite {
                   false)));
     }
     InputFile previous = Snapshots.fileOf(log.name, log.root, log.commitFile(log.version()), 0);
+    log.requireSameHead();
     return TableFiles.createIfAbsent(
             log.commitFile(version), commit.toString().getBytes(UTF_8), List.of(previous))
         ? Optional.of(

@@ -3,6 +3,7 @@ package dev.divvy.iceberg.internal;
 import static java.util.Objects.requireNonNull;
 
 import dev.divvy.error.BadFileException;
+import dev.divvy.error.BadInputException;
 import dev.divvy.internal.io.Location;
 import dev.divvy.table.internal.snapshot.SnapshotRewrite;
 import dev.divvy.table.internal.spi.DataFile;
@@ -12,12 +13,15 @@ import dev.divvy.table.internal.spi.TableLayout;
 import dev.divvy.table.internal.spi.TableSource;
 import dev.divvy.table.internal.spi.WriteSpec;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -33,12 +37,15 @@ import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.exceptions.CleanableFailure;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.io.LocationProvider;
 
 /** Compacts a table as {@code rewrite_data_files} does: by a snapshot that only replaces files. */
 final class IcebergRewrite extends SnapshotRewrite {
+  private static final String COMMIT_ID = "divvy.commit-id";
+
   private final LoadedTable loaded;
   private final IcebergSnapshot start;
   private final TableSource source;
@@ -52,6 +59,13 @@ final class IcebergRewrite extends SnapshotRewrite {
   /** Each folder of new files, as the table spells it. */
   private final Map<Location, String> folders = new HashMap<>();
 
+  /**
+   * With the old sequence number, equality deletes that come during the run apply to the new files
+   * too. But they hold for one partition of one spec, so where rows may move to another, they have
+   * to be conflicts.
+   */
+  private final boolean keepsSequenceNumber;
+
   private IcebergSnapshot newest;
 
   IcebergRewrite(LoadedTable loaded, ReadSpec reading, WriteSpec writing) throws IOException {
@@ -61,6 +75,7 @@ final class IcebergRewrite extends SnapshotRewrite {
     this.newest = start;
     this.source = start.source(reading, true);
     this.spec = loaded.table.spec();
+    this.keepsSequenceNumber = source.files().stream().noneMatch(this::hasOldSpec);
     this.order = loaded.table.sortOrder();
     this.keys = new IcebergKeys(loaded.name, start.schema);
     this.metrics = new IcebergMetrics(start.schema, MetricsConfig.forTable(loaded.table));
@@ -134,16 +149,19 @@ final class IcebergRewrite extends SnapshotRewrite {
 
   @Override
   protected Optional<String> tryCommit(List<Replacement> replacements) throws IOException {
-    // With the old sequence number, equality deletes that have come since apply to the new files
-    // too.
     long sequenceNumber = requireNonNull(start.snapshot).sequenceNumber();
+    String id = UUID.randomUUID().toString();
+    Set<String> unused = ConcurrentHashMap.newKeySet();
     RewriteFiles rewrite =
         loaded
             .table
             .newRewrite()
             .validateFromSnapshot(requireNonNull(newest.snapshot).snapshotId())
-            .dataSequenceNumber(sequenceNumber)
-            .set("engine-name", "divvy");
+            .set(COMMIT_ID, id)
+            .deleteWith(unused::add);
+    if (keepsSequenceNumber) {
+      rewrite.dataSequenceNumber(sequenceNumber);
+    }
     Set<Location> removed = new HashSet<>();
     for (Replacement replacement : replacements) {
       for (DataFile data : replacement.removed()) {
@@ -157,13 +175,46 @@ final class IcebergRewrite extends SnapshotRewrite {
         .forEach(rewrite::deleteFile);
     try {
       rewrite.commit();
-    } catch (ValidationException | CommitFailedException e) {
-      return Optional.empty();
+    } catch (RuntimeException e) {
+      if (hasSnapshot(id)) {
+        unused.clear(); // The library has taken the commit's own manifests for unused.
+      } else if (e instanceof ValidationException || e instanceof CommitFailedException) {
+        deleteQuietly(unused);
+        return Optional.empty();
+      } else if (e instanceof CleanableFailure || e instanceof BadInputException) {
+        deleteQuietly(unused);
+        throw new UncheckedIOException("cannot commit to " + loaded.name, loaded.described(e));
+      } else {
+        throw loaded.described(e);
+      }
+    }
+    deleteQuietly(unused);
+    return Optional.of(
+        loaded.name + " has a new snapshot; the old files stay until their snapshots expire");
+  }
+
+  /** A manifest that stays behind does no harm, and must not hide how the commit has ended. */
+  private void deleteQuietly(Set<String> manifests) {
+    try {
+      manifests.forEach(loaded.table.io()::deleteFile);
+    } catch (UncheckedIOException e) {
+      // They are left to remove_orphan_files.
+    }
+  }
+
+  /**
+   * A client that has lost the answer to its commit tries again, and then sees a conflict with
+   * itself.
+   */
+  private boolean hasSnapshot(String id) throws IOException {
+    try {
+      return loaded.table.operations().refresh().snapshots().stream()
+          .anyMatch(
+              snapshot ->
+                  snapshot.summary() != null && id.equals(snapshot.summary().get(COMMIT_ID)));
     } catch (RuntimeException e) {
       throw loaded.described(e);
     }
-    return Optional.of(
-        loaded.name + " has a new snapshot; the old files stay until their snapshots expire");
   }
 
   private org.apache.iceberg.DataFile entryOf(Added file, Replacement replacement) {
@@ -206,7 +257,7 @@ final class IcebergRewrite extends SnapshotRewrite {
             delete ->
                 delete.content() != FileContent.EQUALITY_DELETES
                     || delete.dataSequenceNumber() <= sequenceNumber
-                    || task.file().specId() != spec.specId())
+                    || !keepsSequenceNumber)
         .map(IcebergSnapshot::idOf)
         .collect(Collectors.toSet());
   }

@@ -152,7 +152,7 @@ final class IcebergSnapshot {
       fills.put(MetadataColumns.ROW_ID.name(), new Fill.Inherited(task.file().firstRowId(), 1));
       fills.put(
           MetadataColumns.LAST_UPDATED_SEQUENCE_NUMBER.name(),
-          new Fill.Inherited(task.file().fileSequenceNumber(), 0));
+          new Fill.Inherited(task.file().dataSequenceNumber(), 0));
     }
     return Map.copyOf(fills);
   }

@@ -1,6 +1,7 @@
 package dev.divvy.iceberg.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.divvy.error.BadInputException;
 import dev.divvy.internal.io.InputFile;
@@ -10,6 +11,7 @@ import dev.divvy.internal.io.TableFiles;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Objects;
 import java.util.zip.GZIPOutputStream;
@@ -18,6 +20,7 @@ import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.exceptions.BadRequestException;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.io.LocationProvider;
@@ -84,8 +87,11 @@ final class PathOperations implements TableOperations {
           file.resolveSibling("version-hint.text"),
           Integer.toString(version).getBytes(UTF_8),
           like);
-    } catch (IOException e) {
-      // Readers look past an old hint, so only the first step can leave doubt.
+    } catch (UncheckedIOException e) {
+      throw new BadRequestException(
+          "%s: %s", e.getMessage(), requireNonNull(e.getCause()).getMessage());
+    } catch (
+        IOException e) { // Readers look past an old hint, so only the first step can leave doubt.
       if (!isStale) {
         throw new CommitStateUnknownException(e);
       }

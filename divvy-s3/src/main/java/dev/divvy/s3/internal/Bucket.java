@@ -113,6 +113,11 @@ final class Bucket {
     return path.normalize().path();
   }
 
+  /** For clearing up after a failure, which is worth a try even if the server seemed to be down. */
+  void forgetOutage() {
+    outage = null;
+  }
+
   <R> R call(Location path, Function<S3Client, R> request) throws IOException {
     Outage known = outage;
     if (known != null && System.nanoTime() - known.since() < DOWN_NANOS) {

@@ -13,8 +13,10 @@ import java.security.MessageDigest;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -33,12 +35,15 @@ final class MultipartUpload implements ObjectStore.Upload {
   private static final Semaphore IN_FLIGHT =
       new Semaphore((int) Math.max(2, Math.min(32, Runtime.getRuntime().maxMemory() / 8 / PART)));
 
-  /** An upload's id, and the tag of each part. */
-  record Ticket(String id, List<String> tags) {
+  /** The name of an object's metadata that tells which upload has made it. */
+  static final String MARK = "divvy-upload";
+
+  /** An upload's id and mark, and the tag of each part. */
+  record Ticket(String id, String mark, List<String> tags) {
     static Ticket parse(String text) {
       List<String> words =
           Stream.of(text.split(" ", -1)).map(word -> URLDecoder.decode(word, UTF_8)).toList();
-      return new Ticket(words.get(0), words.subList(1, words.size()));
+      return new Ticket(words.get(0), words.get(1), words.subList(2, words.size()));
     }
 
     List<CompletedPart> parts() {
@@ -49,7 +54,7 @@ final class MultipartUpload implements ObjectStore.Upload {
 
     @Override
     public String toString() {
-      return Stream.concat(Stream.of(id), tags.stream())
+      return Stream.concat(Stream.of(id, mark), tags.stream())
           .map(word -> java.net.URLEncoder.encode(word, UTF_8))
           .collect(Collectors.joining(" "));
     }
@@ -57,6 +62,7 @@ final class MultipartUpload implements ObjectStore.Upload {
 
   private final Bucket bucket;
   private final Location file;
+  private final String mark = Long.toHexString(ThreadLocalRandom.current().nextLong());
   private final FutureTask<String> id;
   private final List<FutureTask<String>> parts = new ArrayList<>();
   private final List<String> tags = new ArrayList<>();
@@ -78,6 +84,7 @@ final class MultipartUpload implements ObjectStore.Upload {
                                     request
                                         .bucket(bucket.name)
                                         .key(Bucket.keyOf(file))
+                                        .metadata(Map.of(MARK, mark))
                                         .overrideConfiguration(bucket.storing))
                             .uploadId()));
   }
@@ -160,7 +167,7 @@ final class MultipartUpload implements ObjectStore.Upload {
       while (tags.size() < parts.size()) {
         tags.add(Bucket.await(parts.get(tags.size())));
       }
-      ticket = new Ticket(Bucket.await(id), tags);
+      ticket = new Ticket(Bucket.await(id), mark, tags);
     } finally {
       if (ticket == null) {
         abortAfterParts();

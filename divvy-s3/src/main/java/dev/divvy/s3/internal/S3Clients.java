@@ -29,6 +29,7 @@ import software.amazon.awssdk.regions.providers.SystemSettingsRegionProvider;
 import software.amazon.awssdk.retries.api.BackoffStrategy;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.S3ClientBuilder;
+import software.amazon.awssdk.services.s3.model.S3Exception;
 import software.amazon.awssdk.services.sts.StsClient;
 import software.amazon.awssdk.services.sts.StsClientBuilder;
 import software.amazon.awssdk.services.sts.auth.StsAssumeRoleCredentialsProvider;
@@ -88,6 +89,11 @@ final class S3Clients {
                           .maxAttempts(ATTEMPTS)
                           .backoffStrategy(backoff)
                           .throttlingBackoffStrategy(backoff)
+                          .retryOnException(
+                              failure ->
+                                  failure instanceof S3Exception refused
+                                      && "ConditionalRequestConflict"
+                                          .equals(refused.awsErrorDetails().errorCode()))
                           .circuitBreakerEnabled(false)
                           .build());
                   settings

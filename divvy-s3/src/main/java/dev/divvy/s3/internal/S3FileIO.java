@@ -14,9 +14,7 @@ import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Base64;
 import java.util.HashMap;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.FutureTask;
@@ -270,21 +268,20 @@ final class S3FileIO implements ObjectStore {
     }
   }
 
-  /** An object's tag is the MD5 of those of its parts. */
   private boolean isObjectOf(Location file, MultipartUpload.Ticket ticket) {
     try {
-      String tags = String.join("", ticket.tags()).replace("\"", "");
-      String own =
-          HexFormat.of()
-                  .formatHex(
-                      Base64.getDecoder()
-                          .decode(
-                              MultipartUpload.md5Of(
-                                  ByteBuffer.wrap(HexFormat.of().parseHex(tags)))))
-              + "-"
-              + ticket.tags().size();
-      return isSameTag(head(file).modified(), versionOf(Instant.EPOCH, own));
-    } catch (IOException | IllegalArgumentException e) {
+      return ticket
+          .mark()
+          .equals(
+              bucket
+                  .call(
+                      file,
+                      s3 ->
+                          s3.headObject(
+                              request -> request.bucket(bucket.name).key(Bucket.keyOf(file))))
+                  .metadata()
+                  .get(MultipartUpload.MARK));
+    } catch (IOException e) {
       return false;
     }
   }
@@ -296,6 +293,7 @@ final class S3FileIO implements ObjectStore {
 
   @Override
   public void abortAll(Location start, Predicate<Location> wanted) throws IOException {
+    bucket.forgetOutage();
     List<FutureTask<Location>> aborts = new ArrayList<>();
     try {
       for (var upload :

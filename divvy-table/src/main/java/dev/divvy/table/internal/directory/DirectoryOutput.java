@@ -82,7 +82,7 @@ final class DirectoryOutput implements Transaction {
 
   @Override
   public @Nullable Location locationOf(Placement place, int index) {
-    return staging == null ? null : staging.target().resolve(isOneFile ? "" : place.path(index));
+    return staging == null ? null : staging.reserve(isOneFile ? "" : place.path(index));
   }
 
   /**
@@ -257,10 +257,11 @@ final class DirectoryOutput implements Transaction {
             Listing.join(share, PartitionSchemaFile.NAME),
             NewFile.write(
                 outputs(),
-                path().resolve(Listing.join(share, PartitionSchemaFile.NAME)),
+                staging.reserve(Listing.join(share, PartitionSchemaFile.NAME)),
                 sink -> sink.append(PartitionSchemaFile.toBytes(change.partitioning()))));
       }
-      files.put(Names.SUCCESS, NewFile.write(outputs(), path().resolve(Names.SUCCESS), sink -> {}));
+      files.put(
+          Names.SUCCESS, NewFile.write(outputs(), staging.reserve(Names.SUCCESS), sink -> {}));
       if (exists || (path().io().isAtomic() && path().exists() && !isFixed)) {
         staging.commitSwap(path(), oldFiles, NewFile.stagedIds(files));
       } else {

@@ -26,7 +26,10 @@ import org.roaringbitmap.RoaringBitmap;
 import org.roaringbitmap.longlong.LongIterator;
 import org.roaringbitmap.longlong.Roaring64NavigableMap;
 
-/** Takes the deleted rows out of a scan's files. Each process reads a delete file once. */
+/**
+ * Takes the deleted rows out of a scan's files. It reads each delete file once, and keeps what that
+ * says.
+ */
 final class DeletedRows implements Serializable {
   private static final TableSchema POSITIONS =
       new TableSchema(

@@ -17,7 +17,6 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.commons.lang3.ArrayUtils;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
@@ -29,8 +28,10 @@ final class EqualityDeletes {
   private final Projection keyColumns;
   private final Map<InputFile, Integer> numbers = new HashMap<>();
 
-  /** The numbers of the files that hold each key. */
-  private final Map<List<@Nullable Object>, int[]> filesByKey = new HashMap<>();
+  /** The number of a file that holds a key, and those before it that do. */
+  private record Holders(int file, @Nullable Holders earlier) {}
+
+  private final Map<List<@Nullable Object>, Holders> filesByKey = new HashMap<>();
 
   /** Reads the files, which have the table's format. */
   EqualityDeletes(
@@ -44,15 +45,20 @@ final class EqualityDeletes {
         Projection.keeping(
             columns, paths.stream().mapToInt(path -> names.indexOf(path.get(0))).toArray());
     for (InputFile file : files) {
-      int[] alone = {numbers.size()};
-      numbers.put(file, alone[0]);
+      int number = numbers.size();
+      numbers.put(file, number);
       format
           .readAlone(file)
           .flatMap(keyColumns::decode)
           .drain(
               batch -> {
                 for (int row = 0; row < batch.rows(); row++) {
-                  filesByKey.merge(keyOf(batch, row), alone, ArrayUtils::addAll);
+                  filesByKey.compute(
+                      keyOf(batch, row),
+                      (key, known) ->
+                          known != null && known.file() == number
+                              ? known
+                              : new Holders(number, known));
                 }
               });
     }
@@ -80,8 +86,11 @@ final class EqualityDeletes {
         .drain(
             batch -> {
               for (int row = 0; row < batch.rows(); row++, position[0]++) {
-                int[] holders = filesByKey.get(keyOf(batch, row));
-                if (holders != null && Arrays.stream(holders).anyMatch(applies::get)) {
+                Holders holders = filesByKey.get(keyOf(batch, row));
+                while (holders != null && !applies.get(holders.file())) {
+                  holders = holders.earlier();
+                }
+                if (holders != null) {
                   live.remove(position[0]);
                 }
               }

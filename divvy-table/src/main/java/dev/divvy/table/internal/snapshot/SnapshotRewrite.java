@@ -2,6 +2,7 @@ package dev.divvy.table.internal.snapshot;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.divvy.error.BadInputException;
 import dev.divvy.internal.io.FileStatus;
 import dev.divvy.internal.io.Location;
 import dev.divvy.internal.io.Names;
@@ -20,9 +21,11 @@ import dev.divvy.table.internal.spi.Transaction;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SplittableRandom;
@@ -70,6 +73,7 @@ public abstract class SnapshotRewrite implements TableRewrite {
    *
    * @return what the new snapshot is called, and what deletes the old files
    * @throws IOException if the commit may have happened or not
+   * @throws UncheckedIOException or {@link BadInputException} only if it has not
    */
   protected abstract Optional<String> tryCommit(List<Replacement> replacements) throws IOException;
 
@@ -110,6 +114,9 @@ public abstract class SnapshotRewrite implements TableRewrite {
       ready.forEach(group -> group.mayBeListed = committed.isPresent());
       committed.ifPresent(text -> findings.add(new Finding(Finding.Kind.COMMITTED, text)));
       return committed.isPresent();
+    } catch (UncheckedIOException | BadInputException e) {
+      ready.forEach(group -> group.mayBeListed = false);
+      throw e;
     } catch (IOException e) {
       throw new UncheckedIOException(
           "cannot tell whether "
@@ -128,8 +135,14 @@ public abstract class SnapshotRewrite implements TableRewrite {
   public void close() {
     boolean interrupted = Thread.interrupted();
     try {
-      for (Group group : groups) {
-        group.deleteUnlisted();
+      Map<Location, Set<String>> unlisted = new HashMap<>();
+      for (Group group : dryRun ? List.<Group>of() : groups) {
+        for (Location folder : group.mayBeListed ? Set.<Location>of() : group.folders) {
+          unlisted.computeIfAbsent(folder, first -> new HashSet<>()).add(group.prefix);
+        }
+      }
+      for (Map.Entry<Location, Set<String>> folder : unlisted.entrySet()) {
+        delete(folder.getKey(), folder.getValue());
       }
     } catch (IOException e) {
       throw new UncheckedIOException(
@@ -137,6 +150,20 @@ public abstract class SnapshotRewrite implements TableRewrite {
     } finally {
       if (interrupted) {
         Thread.currentThread().interrupt();
+      }
+    }
+  }
+
+  /** Looks in the folder, since a task that has failed names no file. */
+  private void delete(Location folder, Set<String> prefixes) throws IOException {
+    Predicate<Location> isUnlisted =
+        file -> prefixes.contains(file.name().replaceFirst("\\d+-\\p{XDigit}+\\.parquet$", ""));
+    if (folder.io() instanceof ObjectStore store) {
+      store.abortAll(folder.resolve("part-" + run), isUnlisted);
+    }
+    for (FileStatus file : folder.isFolder() ? folder.io().list(folder) : List.<FileStatus>of()) {
+      if (isUnlisted.test(file.location())) {
+        folder.io().delete(file.location());
       }
     }
   }
@@ -224,21 +251,6 @@ public abstract class SnapshotRewrite implements TableRewrite {
       }
       result = new Replacement(removed, added, hasTableOrder);
       return places.stream().map(place -> Snapshots.fileOf(table, root, place, 0).name()).toList();
-    }
-
-    /** Looks in the folders, since a task that has failed names no file. */
-    void deleteUnlisted() throws IOException {
-      for (Location folder : mayBeListed || dryRun ? Set.<Location>of() : folders) {
-        if (folder.io() instanceof ObjectStore store) {
-          store.abortAll(folder.resolve(prefix), any -> true);
-        }
-        for (FileStatus file :
-            folder.isFolder() ? folder.io().list(folder) : List.<FileStatus>of()) {
-          if (file.location().name().startsWith(prefix)) {
-            folder.io().delete(file.location());
-          }
-        }
-      }
     }
 
     @Override

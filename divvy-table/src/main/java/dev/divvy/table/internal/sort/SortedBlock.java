@@ -3,6 +3,7 @@ package dev.divvy.table.internal.sort;
 import dev.divvy.internal.block.Batch;
 import dev.divvy.internal.block.Block;
 import dev.divvy.internal.block.Cursor;
+import dev.divvy.internal.spill.BlockList;
 import dev.divvy.table.internal.vector.RowRef;
 import java.io.Serializable;
 import java.lang.ref.WeakReference;
@@ -24,7 +25,7 @@ final class SortedBlock implements Block<RowRef>, Serializable {
 
   /** Takes blocks of {@link SortBatch}es, in the order of the input. */
   SortedBlock(List<Block<RowRef>> pieces, @Nullable Grouping grouping) {
-    this.pieces = pieces;
+    this.pieces = BlockList.compact(pieces);
     this.grouping = grouping;
     this.rows = pieces.stream().mapToInt(Block::rows).sum();
     this.bytes = pieces.stream().mapToLong(Block::bytes).sum();
