@@ -139,6 +139,18 @@ class S3IT extends StorageContract {
   }
 
   @Test
+  void namesAMissingBucket() throws Exception {
+    Result result =
+        divvy(
+            "rebalance",
+            Files.writeString(local.resolve("in.csv"), rows(0, 10)).toString(),
+            "-o",
+            "s3://absent/out");
+    assertThat(result.code()).isEqualTo(2);
+    assertThat(result.text()).contains("no bucket 'absent'");
+  }
+
+  @Test
   void leavesTheUploadsOfOthersAlone() throws Exception {
     String in = Files.writeString(local.resolve("in.csv"), rows(0, 10)).toString();
     String id =

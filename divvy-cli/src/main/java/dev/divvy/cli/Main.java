@@ -26,7 +26,7 @@ import picocli.CommandLine.Command;
       "  divvy inspect events/",
       "  divvy rebalance events/ -o tidy/",
       "",
-      "For hdfs:// or s3://, first run: divvy --add-connector hdfs|s3",
+      "For hdfs://, first run: divvy --add-connector hdfs",
       "",
       "Exit codes: 0 done, 1 a difference or a finding, 2 bad usage or input,",
       "3 the machine failed. 'divvy COMMAND --help' has options and examples."

@@ -55,7 +55,9 @@ final class Suggestion {
     }
     List<String> words = new ArrayList<>(List.of("divvy", remedy.command().get(0)));
     inputs.forEach(input -> words.add(input.matches("(?s)-.+") ? "./" + input : input));
-    words.addAll(List.of("-o", newOutput()));
+    if (!remedy.command().contains("--in-place")) {
+      words.addAll(List.of("-o", newOutput()));
+    }
     words.addAll(remedy.command().subList(1, remedy.command().size()));
     if (remedy.inCode().equals(Remedy.REWRITE.inCode())) {
       typedValues("-n").forEach(count -> words.addAll(List.of("-n", count)));

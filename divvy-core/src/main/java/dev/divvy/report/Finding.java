@@ -24,6 +24,7 @@ public record Finding(Kind kind, String message, @Nullable Remedy remedy) implem
     NO_STATISTICS,
     TOO_MANY_FOLDERS,
     SCHEMA_DRIFT,
+    DELETED_ROWS,
     HOT_KEY,
     NEEDLESS_SHUFFLE,
     LOST_PARALLELISM,

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.divvy.Divvy;
 import dev.divvy.Target;
 import dev.divvy.error.BadInputException;
+import dev.divvy.report.Finding;
 import dev.divvy.table.InPlace;
 import dev.divvy.table.PartialFailureException;
 import dev.divvy.table.ReadOptions;
@@ -390,5 +391,27 @@ class IcebergTablesTest {
     WriteResult result = inPlace().rebalance();
     assertThat(result.untouched()).hasSize(100_000);
     assertThat(result.output().rows()).isEqualTo(60);
+  }
+
+  @Test
+  void clustersOnce() throws IOException {
+    Table table = filled(PartitionSpec.unpartitioned(), 2);
+    inPlace().clusterBy("id", "kind").rebalance(Target.rows(15));
+    inPlace().clusterBy("id", "kind").rebalance(Target.rows(15));
+    assertThat(Lake.files(table)).hasSize(4);
+    assertThat(table.snapshots()).hasSize(4);
+  }
+
+  @Test
+  void inspectAdvisesToCompactWhereTheTableLies() throws IOException {
+    Table table = filled(PartitionSpec.builderFor(SCHEMA).hour("at").build(), 2);
+    Lake.deleteEqual(table, List.of("id"), rows(1, 2));
+    List<Finding> findings =
+        dev.divvy.table.Table.read(divvy, folder.toString()).inspect().findings();
+    assertThat(findings).map(Finding::kind).contains(Finding.Kind.DELETED_ROWS);
+    assertThat(findings)
+        .filteredOn(found -> found.remedy() != null)
+        .isNotEmpty()
+        .allMatch(found -> found.remedy().command().equals(List.of("rebalance", "--in-place")));
   }
 }

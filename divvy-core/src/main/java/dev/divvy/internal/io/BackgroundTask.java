@@ -1,5 +1,6 @@
 package dev.divvy.internal.io;
 
+import dev.divvy.error.BadInputException;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
@@ -49,6 +50,8 @@ final class BackgroundTask {
       first = first == null ? failure : first;
     }
     if (first instanceof IOException e) {
+      throw e;
+    } else if (first instanceof BadInputException e) {
       throw e;
     } else if (first instanceof Error e) {
       throw e;

@@ -160,7 +160,7 @@ final class ManagedTables {
             + marker
             + "), whose files alone are not its rows;"
             + (what.contains("Delta Lake") || what.contains("Iceberg")
-                ? " name the table's own folder as the only input, and choose partitions with ReadOptions.where"
+                ? " write nothing into its folder, and to read it, name that as the only input"
                 : " read and compact it with that system's own tools"));
   }
 }

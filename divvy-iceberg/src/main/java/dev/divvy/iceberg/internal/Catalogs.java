@@ -3,6 +3,7 @@ package dev.divvy.iceberg.internal;
 import dev.divvy.error.BadInputException;
 import dev.divvy.table.internal.value.ColumnNames;
 import java.io.Closeable;
+import java.io.File;
 import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -33,6 +34,11 @@ final class Catalogs {
   static Connection connect(String uri, TableIdentifier table, StorageIO io) throws SQLException {
     Map<String, String> properties = properties(uri);
     if (uri.startsWith("jdbc:")) {
+      if (uri.matches("jdbc:sqlite:[^:?]+")
+          && !new File(uri.substring("jdbc:sqlite:".length())).isFile()) {
+        throw new BadInputException(
+            uri + " names no file; check the path"); // The driver would make one.
+      }
       properties.putIfAbsent("warehouse", "none"); // It is only for new tables.
       JdbcCatalog catalog = new JdbcCatalog(any -> io, null, false);
       catalog.initialize(

@@ -59,8 +59,9 @@ record IcebergKeys(String table, IcebergSchema schema) {
         .toList();
   }
 
+  /** It must be no column's. */
   private static String keyName(PartitionField field) {
-    return "partition field " + field.fieldId();
+    return "partition " + field.name().replace("=", "%3D").strip();
   }
 
   /** The partition of rows that have these values of {@link #keysOf}. */

@@ -127,7 +127,10 @@ final class Bucket {
       return request.apply(client);
     } catch (S3Exception e) {
       String code = Objects.requireNonNullElse(e.awsErrorDetails().errorCode(), "");
-      if (e.statusCode() == 404 && !code.equals("NoSuchUpload")) {
+      if (code.equals("NoSuchBucket")) {
+        throw new BadInputException(
+            "there is no bucket '" + name + "'; check its name, and the endpoint");
+      } else if (e.statusCode() == 404 && !code.equals("NoSuchUpload")) {
         throw new NoSuchFileException(path.toString());
       }
       throw new RefusedException(
@@ -170,6 +173,8 @@ final class Bucket {
     } catch (ExecutionException e) {
       if (e.getCause() instanceof Error error) {
         throw error;
+      } else if (e.getCause() instanceof BadInputException bad) {
+        throw bad;
       }
       throw e.getCause() instanceof IOException io ? io : new IOException(e.getCause());
     }

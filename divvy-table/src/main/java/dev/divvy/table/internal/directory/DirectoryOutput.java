@@ -112,7 +112,11 @@ final class DirectoryOutput implements Transaction {
     } else if (overwrite == Overwrite.NEVER) {
       throw new BadInputException(
           name
-              + " already exists; replace it with TableWriter.overwrite, or choose another output");
+              + " already exists; "
+              + (path().io().isAtomic()
+                  ? "replace it with TableWriter.overwrite, or "
+                  : "remove it, or ")
+              + "choose another output");
     } else if (isFixed) {
       throw new BadInputException(
           name

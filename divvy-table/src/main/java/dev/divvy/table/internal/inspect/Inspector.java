@@ -131,6 +131,7 @@ public final class Inspector {
     UsefulOrder order =
         contents == null ? UsefulOrder.NONE : usefulOrder(table, contents, findings, lookups, job);
     LayoutAdvisor.ofFolders(input.files(), scan.keys().names(), order).ifPresent(findings::add);
+    LayoutAdvisor.ofDeletes(scan.source().files()).ifPresent(findings::add);
     if (contents != null) {
       LayoutAdvisor.ofStatistics(contents.filesWithoutStatistics(), scan.files().size())
           .ifPresent(findings::add);
@@ -144,6 +145,9 @@ public final class Inspector {
       findings.replaceAll(
           finding ->
               LayoutAdvisor.keepingOrder(finding, order, input.rows(), contents.rowGroups()));
+    }
+    if (scan.source().hasLog()) {
+      findings.replaceAll(LayoutAdvisor::inPlace);
     }
     return input.with(findings, lookups);
   }

@@ -5,6 +5,8 @@ import dev.divvy.report.Finding;
 import dev.divvy.report.Lookup;
 import dev.divvy.report.Remedy;
 import dev.divvy.table.internal.scan.FileSummary;
+import dev.divvy.table.internal.spi.DataFile;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -53,6 +55,51 @@ final class LayoutAdvisor {
         .addTo(
             new Remedy(
                 "write them again with .flatten(true)", List.of("rebalance", "--flatten"), true));
+  }
+
+  static Optional<Finding> ofDeletes(List<DataFile> files) {
+    return Optional.of(files.stream().filter(data -> !data.deletes().isEmpty()).count())
+        .filter(count -> count > 0)
+        .map(
+            count ->
+                new Finding(
+                    Finding.Kind.DELETED_ROWS,
+                    "deletes apply to "
+                        + Amounts.number(count)
+                        + " of "
+                        + Amounts.count(files.size(), "file")
+                        + ", and every query has to apply them again",
+                    Remedy.REWRITE));
+  }
+
+  /**
+   * A copy of a table that has a log is no such table. So a remedy is a compaction, or there is
+   * none.
+   */
+  static Finding inPlace(Finding finding) {
+    List<String> words = finding.remedy() == null ? List.of() : finding.remedy().command();
+    if (!words.contains("rebalance")
+        || words.contains("--flatten")
+        || words.contains("--partition-by")
+        || finding.kind() == Finding.Kind.NO_STATISTICS) {
+      return new Finding(finding.kind(), finding.message());
+    }
+    List<String> command = new ArrayList<>(List.of("rebalance", "--in-place"));
+    for (String option :
+        finding.kind() == Finding.Kind.OVERLAPPING_RANGES
+            ? List.of("--sort-by", "--cluster-by")
+            : List.<String>of()) {
+      int at = words.indexOf(option);
+      command.addAll(at < 0 ? List.of() : words.subList(at, at + 2));
+    }
+    return new Finding(
+        finding.kind(),
+        finding.message(),
+        new Remedy(
+            "compact the table with InPlace.rebalance"
+                + (command.size() > 2 ? ", in that order" : ""),
+            command,
+            true));
   }
 
   static Optional<Finding> ofStatistics(int without, int files) {

@@ -23,6 +23,11 @@ public record TableSource(
     PartitionSpec partitioning,
     Listing listing,
     List<String> passedOver) {
+  /** Whether a log says which files count, so that the table is best fixed where it lies. */
+  public boolean hasLog() {
+    return !files.isEmpty() && files.get(0).file().isImmutable();
+  }
+
   /** Some of the files, as a table with no partitions. */
   public TableSource only(List<DataFile> some) {
     List<InputFile> bare = some.stream().map(data -> data.file().withoutFolders()).toList();

@@ -32,6 +32,7 @@ final class OrderedWrite {
   private final @Nullable ExternalSort sort;
   private final Ordering ordering;
   private final boolean isFlat;
+  private final boolean isInPlace;
   private final FormatWriter writer;
   private final Origin origin;
   private final Job job;
@@ -68,6 +69,7 @@ final class OrderedWrite {
     OutputKeys keys = write.keys();
     this.ordering = ordering;
     this.isFlat = keys.isFlat();
+    this.isInPlace = write.options().inPlace();
     this.writer = write.writer();
     this.origin = Origin.of("sort");
     this.job = write.job();
@@ -95,8 +97,12 @@ final class OrderedWrite {
     return sort == null || sort.isInOrder();
   }
 
+  /**
+   * Rows that lie nearly along a curve are still sorted for a copy, so that it depends on the rows
+   * alone.
+   */
   boolean movesRows() {
-    return sort != null && (ordering.isCurve() || !sort.isInOrder());
+    return sort != null && ((ordering.isCurve() && !isInPlace) || !sort.isInOrder());
   }
 
   List<Probes> probes() {

@@ -26,6 +26,7 @@ import dev.divvy.table.internal.sort.Ordering;
 import dev.divvy.table.internal.spi.DataFile;
 import dev.divvy.table.internal.spi.Destination;
 import dev.divvy.table.internal.spi.FileFormat;
+import dev.divvy.table.internal.spi.FileFormats;
 import dev.divvy.table.internal.spi.FormatReader;
 import dev.divvy.table.internal.spi.FormatWriter;
 import dev.divvy.table.internal.spi.NewFile;
@@ -187,6 +188,7 @@ public final class Rewrite {
         List.of());
   }
 
+  /** Only files that stay in their table are read as that declares its columns. */
   static Destination destinationOf(
       Relation rows, String name, @Nullable FileFormat asked, WriteSpec spec) {
     TableScan input = rows.scans().isEmpty() ? null : rows.scans().get(0);
@@ -196,7 +198,10 @@ public final class Rewrite {
         spec,
         input == null
             ? null
-            : new Suffix(input.format(), input.suffix().data(), input.reader().compression()));
+            : new Suffix(
+                spec.inPlace() ? input.format() : FileFormats.named(input.format().toString()),
+                input.suffix().data(),
+                input.reader().compression()));
   }
 
   WriteReport run(Replaced replaced) {
