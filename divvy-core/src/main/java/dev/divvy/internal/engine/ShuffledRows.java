@@ -46,6 +46,7 @@ final class ShuffledRows<T extends @Nullable Object> implements PartitionReader<
 
   static <T extends @Nullable Object> Action<T, Sent<T>> writer(
       Plan.Shuffle<T> shuffle, SpillableBuffer buffer) {
+    buffer.expect(shuffle.router() == null ? 0 : shuffle.router().expectedBytes());
     return (partition, blocks, task) -> {
       Cursor<Morsel<T>> chunks =
           Router.chunks(blocks, ROWS_PER_BUCKET * shuffle.count(), shuffle.router());

@@ -24,6 +24,11 @@ public interface Router<T extends @Nullable Object> extends Serializable {
     return true;
   }
 
+  /** About how many bytes all rows have, or 0 if that is not known. */
+  default long expectedBytes() {
+    return 0;
+  }
+
   /** What an engine scatters at a time, if it wants so many rows. */
   static <T extends @Nullable Object> Cursor<Morsel<T>> chunks(
       Cursor<Block<T>> blocks, long rows, @Nullable Router<T> router) {

@@ -23,6 +23,10 @@ public final class BlockStore {
     return new SpillableBuffer(this, new SpillFile(spillFolder), onSpill);
   }
 
+  long free() {
+    return free.get();
+  }
+
   boolean reserve(long bytes) {
     return free.getAndUpdate(left -> left >= bytes ? left - bytes : left) >= bytes;
   }

@@ -18,10 +18,13 @@ public final class SpillableBuffer implements AutoCloseable {
   /** Of a spilled run's table: a bucket's offset, length, rows and bytes. */
   private static final int ENTRY = 8 + 4 + 4 + 8;
 
+  private static final int FAR_TOO_MUCH = 4;
+
   private final BlockStore store;
   private final SpillFile file;
   private final LongConsumer onSpill;
   private final AtomicLong reserved = new AtomicLong();
+  private volatile boolean spillsAll;
 
   SpillableBuffer(BlockStore store, SpillFile file, LongConsumer onSpill) {
     this.store = store;
@@ -32,6 +35,14 @@ public final class SpillableBuffer implements AutoCloseable {
   /** A buffer with no memory, which lasts as long as the file. */
   public static SpillableBuffer onDisk(SpillFile file) {
     return new SpillableBuffer(new BlockStore(0, Path.of("")), file, rows -> {});
+  }
+
+  /**
+   * Says how much will come. If only a small part would fit, holding that costs the collector more
+   * than it saves.
+   */
+  public void expect(long bytes) {
+    spillsAll = bytes / FAR_TOO_MUCH > store.free();
   }
 
   /** Returns a block of the same rows that is safe to hold on to until the buffer closes. */
@@ -108,7 +119,7 @@ public final class SpillableBuffer implements AutoCloseable {
   }
 
   private boolean reserve(long bytes) {
-    if (!store.reserve(bytes)) {
+    if (spillsAll || !store.reserve(bytes)) {
       return false;
     }
     reserved.addAndGet(bytes);

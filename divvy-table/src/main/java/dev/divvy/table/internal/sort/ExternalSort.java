@@ -105,10 +105,15 @@ public final class ExternalSort {
     }
   }
 
-  private record ByRange(Splitters splitters) implements Router<RowRef> {
+  private record ByRange(Splitters splitters, long bytes) implements Router<RowRef> {
     @Override
     public int[] route(int partition, Batch<RowRef> batch) {
       return splitters.route(((SortBatch) batch).keys());
+    }
+
+    @Override
+    public long expectedBytes() {
+      return bytes;
     }
 
     @Override
@@ -229,7 +234,8 @@ public final class ExternalSort {
     RangeSorter sorter =
         new RangeSorter(
             Math.max(1, RANGE_BYTES * weight.finished() / weight.sorted()), parts.grouping);
-    return new Plan.Shuffle<>(keyed(), origin, splitters.ranges(), new ByRange(splitters))
+    return new Plan.Shuffle<>(
+            keyed(), origin, splitters.ranges(), new ByRange(splitters, ranges * RANGE_BYTES))
         .then(
             Step.pure(
                 origin.part("sort"),
