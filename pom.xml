@@ -24,6 +24,7 @@
     <module>divvy-s3</module>
     <module>divvy-delta</module>
     <module>divvy-iceberg</module>
+    <module>divvy-eventlog</module>
     <module>divvy-cli</module>
     <module>examples</module>
   </modules>
@@ -288,6 +289,15 @@
       <modules>
         <module>divvy-spark</module>
         <module>divvy-all</module>
+      </modules>
+    </profile>
+    <!-- All that is published, in release/target. It needs the archive, so -Dquick cannot go with it. -->
+    <profile>
+      <id>release</id>
+      <modules>
+        <module>divvy-spark</module>
+        <module>divvy-all</module>
+        <module>release</module>
       </modules>
     </profile>
   </profiles>

@@ -42,6 +42,8 @@
                 <excludes>
                   <exclude>com.github.luben:*</exclude>
                   <exclude>org.xerial.snappy:*</exclude>
+                  <exclude>at.yawk.lz4:*</exclude>
+                  <exclude>com.ning:*</exclude>
                   <exclude>org.slf4j:*</exclude>
                   <!-- On Spark, a JDBC catalog's driver is the user's to add. -->
                   <exclude>org.postgresql:*</exclude>

@@ -19,6 +19,11 @@
     </dependency>
     <dependency>
       <groupId>dev.divvy</groupId>
+      <artifactId>divvy-eventlog</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.divvy</groupId>
       <artifactId>divvy-delta</artifactId>
       <version>${project.version}</version>
       <scope>runtime</scope>
@@ -177,6 +182,26 @@
                     <argument>${project.basedir}/src/assembly/Completion.java</argument>
                     <argument>${project.build.directory}/divvy.bash</argument>
                   </arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>license-maven-plugin</artifactId>
+            <version>2.7.1</version>
+            <executions>
+              <execution>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>add-third-party</goal>
+                </goals>
+                <configuration>
+                  <outputDirectory>${project.build.directory}</outputDirectory>
+                  <excludedGroups>dev\.divvy</excludedGroups>
+                  <excludedScopes>test,provided</excludedScopes>
+                  <failOnMissing>true</failOnMissing>
+                  <addOutputDirectoryAsResourceDir>false</addOutputDirectoryAsResourceDir>
                 </configuration>
               </execution>
             </executions>

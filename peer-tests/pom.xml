@@ -65,6 +65,23 @@
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
+    <!-- Spark has these codecs itself. -->
+    <dependency>
+      <groupId>dev.divvy</groupId>
+      <artifactId>divvy-eventlog</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>at.yawk.lz4</groupId>
+          <artifactId>lz4-java</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>com.ning</groupId>
+          <artifactId>compress-lzf</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
     <dependency>
       <groupId>dev.divvy</groupId>
       <artifactId>divvy-spark</artifactId>

@@ -23,5 +23,8 @@ class PythonRddTest(unittest.TestCase):
                 with self.assertRaisesRegex(IllegalArgumentException, "Python RDD.*toDF"):
                     divvy.rebalance(rdd._jrdd, 4)
 
-            even = DataFrame(divvy.rebalance(plain.toDF()._jdf, 4).get(), spark)
+            held = divvy.rebalance(plain.toDF()._jdf, 4)
+            even = DataFrame(held.get(), spark)
+            self.assertIn("cut 3 partitions into 4", held.decision().toString())
             self.assertEqual(even.rdd.glom().map(len).collect(), [500] * 4)
+            held.close()

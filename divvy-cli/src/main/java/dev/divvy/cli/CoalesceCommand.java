@@ -20,9 +20,8 @@ final class CoalesceCommand extends VerbCommand {
   @Option(
       names = "-n",
       converter = Counts.class,
-      order = 2,
       paramLabel = "N",
-      description = "The most files to write. It never makes more than it read.")
+      description = "Write at most this many files, and never more than were read.")
   private @Nullable Long count;
 
   @Override

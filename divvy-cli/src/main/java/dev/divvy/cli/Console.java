@@ -50,6 +50,6 @@ record Console(OutputStream out, PrintStream err, int terminalWidth, Chart chart
   }
 
   void error(String text) {
-    err.println(TerminalEscaper.text(text));
+    err.println(Lines.wrap(TerminalEscaper.text(text), terminalWidth));
   }
 }

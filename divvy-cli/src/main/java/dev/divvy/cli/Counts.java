@@ -30,6 +30,6 @@ final class Counts implements CommandLine.ITypeConverter<Long> {
         .orElseThrow(
             () ->
                 new CommandLine.TypeConversionException(
-                    "'" + text + "' is no count, such as 500, 10k or 1M"));
+                    "'" + text + "' is not a count; write one such as 500, 10k or 1M"));
   }
 }

@@ -76,7 +76,7 @@ record Exit(int exitCode, String kind, String message, Throwable cause) {
     return new Exit(
         MACHINE,
         "internal",
-        "a fault in Divvy: " + e + "; please report it with the output of --verbose",
+        "a bug in Divvy: " + e + "; please report it with the output of --verbose",
         e);
   }
 

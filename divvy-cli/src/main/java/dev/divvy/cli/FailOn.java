@@ -18,7 +18,6 @@ final class FailOn {
 
   @Option(
       names = "--fail-on",
-      order = 78,
       split = ",",
       paramLabel = "KIND,...",
       completionCandidates = Kinds.class,

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The three verbs side by side, on the user's files.
  *
- * @param folder the largest key folder, which then stands for all; or empty
+ * @param folder the largest partition folder, which then stands for all; or empty
  */
 record Forecasts(String folder, List<Forecast> ofEachVerb) {
   static final Forecasts NONE = new Forecasts("", List.of());

@@ -14,73 +14,42 @@ import java.util.ServiceLoader;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** The options that every command has. */
-final class GeneralOptions {
+/** The options of every command that runs an engine. */
+final class GeneralOptions extends ResultOptions {
   /** The properties that say where Snappy, zstd and JNA unpack their native code. */
   static final List<String> NATIVE_FOLDERS =
       List.of("org.xerial.snappy.tempdir", "ZstdTempFolder", "jna.tmpdir");
 
-  @Mixin final FailOn failOn = new FailOn();
-
-  @Option(names = "--json", order = 80, description = "Print the result as one JSON object.")
-  boolean json;
-
-  @Option(
-      names = "--report",
-      order = 79,
-      paramLabel = "FILE.html",
-      description = "Also write a web page with charts and findings.")
-  private @Nullable String report;
-
-  @Option(
-      names = {"-q", "--quiet"},
-      order = 81,
-      description = "Print no progress and no summary.")
-  boolean quiet;
-
-  @Option(
-      names = "--verbose",
-      order = 82,
-      description = "Print each stage's figures, and a failure's stack trace.")
-  boolean verbose;
-
   @Option(
       names = "--threads",
-      order = 83,
       paramLabel = "N",
-      description = "How many to use (default: one a core).")
+      description = "The number of threads (default: one for each core).")
   private @Nullable Integer threads;
 
   @Option(
       names = "--memory",
-      order = 84,
       paramLabel = "SIZE",
-      description = "Rows to hold before spilling (default: 1GB).")
+      description = "How much data to hold in memory before spilling to disk (default: 1GB).")
   private String memory = "1GB";
 
   @Option(
       names = "--tmp-dir",
-      order = 85,
       paramLabel = "DIR",
-      description = "Where to spill, and to unpack native code (default: $TMPDIR).")
+      description = "The folder for spill files and native libraries (default: $TMPDIR).")
   private @Nullable String tmpDir = System.getenv("TMPDIR");
 
-  @Option(
-      names = {"-h", "--help"},
-      order = 86,
-      usageHelp = true,
-      description = "Show this help.")
-  boolean help;
+  /** For a caller inside Spark's driver, whose data is too small for the cluster. */
+  @Option(names = "--embedded", hidden = true)
+  private boolean embedded;
 
   private @Nullable ReportFile reportFile;
   private Optional<Report> lastReport = Optional.empty();
 
   /** Runs a job on an engine that is set up as these options say. */
   <R> R run(Console console, Function<Session, R> job) {
-    reportFile = report == null ? null : new ReportFile(report);
+    reportFile = reportFile().orElse(null);
     Divvy.Builder builder = Divvy.builder();
     builder.memoryBudget(Math.min(Amounts.parseBytes(memory), Divvy.Builder.SAFE_MEMORY_BUDGET));
     if (threads != null) {
@@ -120,8 +89,8 @@ final class GeneralOptions {
   }
 
   /** Under spark-submit, Spark. Looking opens every jar, so a plain run does not. */
-  private static Optional<Divvy> cluster() {
-    return Boolean.getBoolean("divvy.embedded")
+  private Optional<Divvy> cluster() {
+    return embedded || Boolean.getBoolean("divvy.embedded")
         ? Optional.empty()
         : ServiceLoader.load(Cluster.class).findFirst().flatMap(Cluster::connect);
   }

@@ -22,39 +22,34 @@ final class InputOptions {
 
   @Option(
       names = "--format",
-      order = 40,
       paramLabel = "FORMAT",
-      description = "csv, tsv, jsonl or parquet (default: by suffix).")
+      description = "Read the input as csv, tsv, jsonl or parquet (default: by the files' suffix).")
   void format(Format format) {
     this.format = format;
   }
 
   @Option(
       names = "--union-by-name",
-      order = 41,
-      description = "Keep all files' columns, with nulls for the missing.")
+      description =
+          "Join files with different columns: fill missing ones with nulls, and widen types.")
   void unionByName(boolean union) {
     options = options.unionByName(union);
   }
 
   @Option(
       names = "--delimiter",
-      order = 42,
       paramLabel = "CHAR",
-      description = "Between CSV fields (default: found among , ; tab |).")
+      description = "The character between fields (default: detected among , ; tab |).")
   void delimiter(String text) {
     options = options.delimiter(character("--delimiter", text));
   }
 
-  @Option(
-      names = "--header",
-      order = 43,
-      description = "The first line of each CSV file is its header.")
+  @Option(names = "--header", description = "The first line of each CSV file is its header.")
   void header(boolean given) {
     setHeader(given);
   }
 
-  @Option(names = "--no-header", order = 44, description = "The CSV files have no header.")
+  @Option(names = "--no-header", description = "The CSV files have no header.")
   void noHeader(boolean given) {
     setHeader(!given);
   }
@@ -69,36 +64,32 @@ final class InputOptions {
 
   @Option(
       names = "--columns",
-      order = 45,
       paramLabel = "COL,...",
-      description = "Names for CSV files that have no header.")
+      description = "Name the columns of files that have no header.")
   void columns(String names) {
     options = options.columns(names.split(",", -1));
   }
 
   @Option(
       names = "--skip-lines",
-      order = 46,
       paramLabel = "N",
-      description = "Pass over the first N lines of each CSV file.")
+      description = "Skip the first N lines of each CSV file.")
   void skipLines(int lines) {
     options = options.skipLines(lines);
   }
 
   @Option(
       names = "--escape",
-      order = 47,
       paramLabel = "CHAR",
-      description = "Escapes a quote inside quotes; Spark's is '\\'.")
+      description = "The character that escapes a quote inside quotes; Spark writes '\\'.")
   void escape(String text) {
     options = options.escape(character("--escape", text));
   }
 
   @Option(
       names = "--quote",
-      order = 47,
       paramLabel = "CHAR",
-      description = "Encloses CSV fields: '\"', or '' for none.")
+      description = "The character that encloses fields: '\"', or '' for none.")
   void quote(String text) {
     if (!text.isEmpty() && !text.equals("\"")) {
       throw new UsageException("--quote takes '\"', or '' for no quoting, and not " + text);
@@ -108,9 +99,8 @@ final class InputOptions {
 
   @Option(
       names = "--encoding",
-      order = 48,
       paramLabel = "NAME",
-      description = "Of text with no byte-order mark (default: UTF-8).")
+      description = "The encoding of text that has no byte-order mark (default: UTF-8).")
   void encoding(String name) {
     try {
       options = options.encoding(Charset.forName(name));
@@ -122,51 +112,46 @@ final class InputOptions {
 
   @Option(
       names = "--rejects",
-      order = 49,
       paramLabel = "FILE",
-      description = "Set bad records aside in FILE, and go on.")
+      description = "Write bad records to FILE, and go on with the others.")
   void rejects(String file) {
     options = options.rejects(file);
   }
 
   @Option(
       names = "--schema",
-      order = 50,
       paramLabel = "TYPES",
-      description = "Such as 'id long, price decimal(10,2), day date'.")
+      description = "Give columns these types, as in 'id long, price decimal(10,2), day date'.")
   void schema(String text) {
     options = options.schema(Schema.parse(text));
   }
 
   @Option(
       names = "--infer-types",
-      order = 51,
-      description = "Type each CSV column where no value would lose anything.")
+      description =
+          "Give CSV columns the types that their values have, where no value would change.")
   void inferTypes(boolean infer) {
     options = options.inferTypes(infer);
   }
 
   @Option(
       names = "--skip-footer",
-      order = 46,
       paramLabel = "N",
-      description = "Pass over the last N lines of each CSV file.")
+      description = "Skip the last N lines of each CSV file.")
   void skipFooter(int lines) {
     options = options.skipFooter(lines);
   }
 
   @Option(
       names = "--null",
-      order = 47,
       paramLabel = "TEXT",
-      description = "What CSV holds for a null, such as NULL or NA (default: nothing).")
+      description = "The text that stands for null, such as NULL or NA (default: an empty field).")
   void nullText(String text) {
     options = options.nullText(text);
   }
 
   @Option(
       names = "--backslashes",
-      order = 47,
       description = "Read the text format of MySQL and Postgres, with \\N and \\t.")
   void backslashes(boolean enabled) {
     options = options.backslashes(enabled);
@@ -174,25 +159,23 @@ final class InputOptions {
 
   @Option(
       names = "--where",
-      order = 36,
       paramLabel = "CONDITION",
-      description = "Take only these partition folders, as in 'day < 2024-03-11 and city = Oslo'.")
+      description =
+          "Read only the partition folders that match, as in 'day < 2024-03-11 and city = Oslo'.")
   void where(String condition) {
     options = options.where(condition);
   }
 
   @Option(
       names = "--catalog",
-      order = 36,
       paramLabel = "URI",
-      description = "The Iceberg catalog, REST or JDBC, that knows IN as NAMESPACE.TABLE.")
+      description = "An Iceberg catalog, REST or JDBC. IN is then NAMESPACE.TABLE.")
   void catalog(String uri) {
     options = options.catalog(uri);
   }
 
   @Option(
       names = "--select",
-      order = 37,
       split = ",",
       paramLabel = "COL,...",
       hideParamSyntax = true,
@@ -201,7 +184,6 @@ final class InputOptions {
 
   @Option(
       names = "--drop",
-      order = 38,
       split = ",",
       paramLabel = "COL,...",
       hideParamSyntax = true,
@@ -210,7 +192,6 @@ final class InputOptions {
 
   @Option(
       names = "--source-column",
-      order = 39,
       paramLabel = "NAME",
       description = "Add a column that names each row's file.")
   void sourceColumn(String name) {
@@ -243,7 +224,7 @@ final class InputOptions {
   void requireAllColumns() {
     if (!selected.isEmpty() || !dropped.isEmpty()) {
       throw new UsageException(
-          "--in-place loses nothing, so it takes no --select or --drop; write a copy with -o");
+          "--in-place never drops a column, so it takes no --select or --drop; write a copy with -o");
     }
   }
 

@@ -17,9 +17,8 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "inspect",
-    header = "Show the sizes of files, what is amiss, and the command that fixes it.",
+    header = "Show the sizes of files, what is wrong with them, and how to fix it.",
     customSynopsis = "divvy inspect IN... [--by COL,...] [--fail-on KIND,...] [OPTIONS]",
-    sortOptions = false,
     usageHelpWidth = 90,
     footer = {
       "",
@@ -38,21 +37,18 @@ final class InspectCommand implements Subcommand {
 
   @Option(
       names = "--by",
-      order = 1,
       split = OrderOptions.BETWEEN_KEYS,
       paramLabel = "COL,...",
       hideParamSyntax = true,
       description =
-          "Also show the heaviest keys of these columns, and what a look-up of each reads.")
+          "Show the most common values of these columns, and how many files a query for one value must read.")
   private List<String> by = new ArrayList<>();
 
   @Option(
       names = "-n",
       converter = Counts.class,
-      order = 3,
       paramLabel = "N",
-      description =
-          "Compare the verbs for this many files (default: one for each 128MB, and at least 4).")
+      description = "Show what coalesce, repartition and rebalance would give for this many files.")
   private @Nullable Long count;
 
   @Mixin final InputOptions input = new InputOptions();
@@ -75,9 +71,11 @@ final class InspectCommand implements Subcommand {
                     by.toArray(String[]::new)));
     Suggestion suggestion = new Suggestion(requireNonNull(typed), inputs);
     Forecasts forecasts = Forecasts.of(found.files(), files);
+    // Files of good sizes need no verb, and so no comparison of the verbs.
+    boolean compares = files != null || found.findings().stream().anyMatch(Finding::isAboutInput);
     general.show(
         "inspect " + String.join(" ", inputs),
-        Summary.of(found, forecasts, suggestion),
+        Summary.of(found, compares ? forecasts : Forecasts.NONE, suggestion),
         () -> JsonResult.of(found, forecasts, suggestion),
         console);
     return Exit.after(found.failures(), check.applyAsInt(found.findings()), console);

@@ -1,5 +1,6 @@
 package dev.divvy.cli;
 
+import dev.divvy.eventlog.Advice;
 import dev.divvy.internal.layout.Forecast;
 import dev.divvy.report.Finding;
 import dev.divvy.report.Lookup;
@@ -59,6 +60,28 @@ final class JsonResult {
               .toList());
     }
     return JsonValues.toJson(json);
+  }
+
+  static String of(Advice advice) {
+    Map<String, @Nullable Object> json = new LinkedHashMap<>();
+    json.put("sparkVersion", advice.sparkVersion());
+    json.put("seconds", advice.time().toMillis() / 1000.0);
+    json.put("cores", advice.cores());
+    json.put("stages", advice.stages());
+    json.put("tasks", advice.tasks());
+    json.put("complete", advice.isComplete());
+    json.put("findings", advice.troubles().stream().map(JsonResult::trouble).toList());
+    return JsonValues.toJson(json);
+  }
+
+  private static Map<String, @Nullable Object> trouble(Advice.Trouble trouble) {
+    Map<String, @Nullable Object> json = finding(trouble.finding(), Remedy::inCode);
+    json.put("savingSeconds", trouble.saving().toMillis() / 1000.0);
+    json.put("call", trouble.call());
+    json.put("line", trouble.line().orElse(null));
+    json.put("evidence", trouble.evidence());
+    json.put("stages", trouble.stages());
+    return json;
   }
 
   static String of(Comparison result) {

@@ -22,14 +22,14 @@ import picocli.CommandLine.Command;
     description = "Evens out CSV, JSON Lines and Parquet files, without changing a value.",
     footer = {
       "",
-      "If in doubt, look first, and then rebalance:",
+      "To start, look at your files, and then even them out:",
       "  divvy inspect events/",
       "  divvy rebalance events/ -o tidy/",
       "",
       "For hdfs://, first run: divvy --add-connector hdfs",
       "",
-      "Exit codes: 0 done, 1 a difference or a finding, 2 bad usage or input,",
-      "3 the machine failed. 'divvy COMMAND --help' has options and examples."
+      "Exit codes: 0 success, 1 a check failed, 2 bad usage or input, 3 the machine",
+      "failed. Run 'divvy COMMAND --help' for a command's options and examples."
     })
 public final class Main {
   private Main() {}
@@ -75,6 +75,11 @@ public final class Main {
         console.result(String.join("\n", parsed.commandSpec().version()));
         return 0;
       } else if (parsed.isUsageHelpRequested() || last.isUsageHelpRequested()) {
+        if (parsed.hasSubcommand()) {
+          command
+              .getHelpSectionMap()
+              .put(CommandLine.Model.UsageMessageSpec.SECTION_KEY_OPTION_LIST, OptionGroup::render);
+        }
         console.result(command.getUsageMessage(CommandLine.Help.Ansi.OFF).stripTrailing());
         return 0;
       } else if (!parsed.hasSubcommand()) {
@@ -87,13 +92,15 @@ public final class Main {
     }
   }
 
-  private static CommandLine commandLine(List<String> words) {
+  /** Has every command, unless the words name one. */
+  static CommandLine commandLine(List<String> words) {
     Map<String, Supplier<Subcommand>> commands = new LinkedHashMap<>();
     commands.put("inspect", InspectCommand::new);
     commands.put("coalesce", CoalesceCommand::new);
     commands.put("repartition", RepartitionCommand::new);
     commands.put("rebalance", RebalanceCommand::new);
     commands.put("verify", VerifyCommand::new);
+    commands.put("advise", AdviseCommand::new);
     // Reading a command's annotations is most of the start-up, so only the one in use is read.
     String first = words.isEmpty() ? "" : words.get(0);
     if (commands.containsKey(first)) {

@@ -21,7 +21,6 @@ final class OrderOptions {
 
   @Option(
       names = "--sort-by",
-      order = 8,
       split = BETWEEN_KEYS,
       paramLabel = "KEY,...",
       hideParamSyntax = true,
@@ -30,31 +29,28 @@ final class OrderOptions {
 
   @Option(
       names = "--cluster-by",
-      order = 8,
       split = BETWEEN_KEYS,
       paramLabel = "KEY,...",
       hideParamSyntax = true,
       description = "Keep similar rows together, so that a filter on any of these skips files.")
   private List<String> clusterBy = new ArrayList<>();
 
-  @Option(names = "--shuffle", order = 8, description = "Put the rows in a random order.")
+  @Option(names = "--shuffle", description = "Put the rows in a random order.")
   private boolean shuffle;
 
   @Option(
       names = "--seed",
-      order = 9,
       paramLabel = "N",
-      description = "Decides the random order (default: a new one, which the summary names).")
+      description = "The seed of the random order (default: a new one, which the summary shows).")
   private @Nullable Long seed;
 
   @Option(
       names = "--split",
-      order = 9,
       split = ",",
       paramLabel = "NAME=WEIGHT,...",
       hideParamSyntax = true,
       description =
-          "Write one subfolder a share, as in train=80,test=20. It shuffles, unless rows are sorted.")
+          "Divide the rows among subfolders, as in train=80,test=20. It shuffles them unless you sort.")
   private List<String> split = new ArrayList<>();
 
   private boolean shuffles() {
@@ -66,7 +62,7 @@ final class OrderOptions {
       T unordered, Function<String[], T> sort, Function<String[], T> cluster, LongFunction<T> mix) {
     if (!sortBy.isEmpty() ? shuffle || !clusterBy.isEmpty() : shuffle && !clusterBy.isEmpty()) {
       throw new UsageException(
-          "--sort-by, --cluster-by and --shuffle are three orders; give one of them");
+          "--sort-by, --cluster-by and --shuffle each set the order of the rows; give only one of them");
     } else if (seed != null && !shuffles()) {
       throw new UsageException("--seed is for --shuffle; give that too, or leave it out");
     } else if (shuffles()) {

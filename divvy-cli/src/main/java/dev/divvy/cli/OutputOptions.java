@@ -23,7 +23,6 @@ import picocli.CommandLine.Option;
 final class OutputOptions {
   @Option(
       names = "--partition-by",
-      order = 10,
       split = OrderOptions.BETWEEN_KEYS,
       paramLabel = "KEY,...",
       hideParamSyntax = true,
@@ -33,14 +32,12 @@ final class OutputOptions {
 
   @Option(
       names = "--time-zone",
-      order = 10,
       paramLabel = "ZONE",
-      description = "Where a derived day begins, such as Europe/Paris (default: UTC).")
+      description = "The time zone of day(ts) and its like, such as Europe/Paris (default: UTC).")
   private @Nullable String timeZone;
 
   @Option(
       names = "--name",
-      order = 10,
       paramLabel = "PATTERN",
       description =
           "Name the files, as in '{customer}-{n}.csv'. A key in the name makes no folder.")
@@ -48,73 +45,64 @@ final class OutputOptions {
 
   @Option(
       names = "--flatten",
-      order = 11,
-      description = "Turn the input's key folders back into columns.")
+      description = "Turn the input's partition folders back into columns.")
   private boolean flatten;
 
-  @Option(names = "--empty-as-null", order = 12, description = "File an empty key under null.")
+  @Option(names = "--empty-as-null", description = "Treat an empty string in a key as null.")
   private boolean emptyAsNull;
 
   @Option(
       names = "--overwrite",
-      order = 13,
       arity = "0..1",
       paramLabel = "all|partitions",
       preprocessor = OnlyAttached.class,
       description =
-          "Replace OUT if it holds nothing but data. Key folders that the new data lacks go with 'all', stay with 'partitions', and otherwise stop the run.")
+          "Replace OUT if it holds only data. If OUT has partition folders that the new data lacks, =all deletes them and =partitions keeps them.")
   private @Nullable String overwrite;
 
-  @Option(
-      names = "--dry-run",
-      order = 14,
-      description = "Say what would be written, and write nothing.")
+  @Option(names = "--dry-run", description = "Say what would be written, and write nothing.")
   boolean dryRun;
 
   @Option(
       names = "--to",
-      order = 15,
       paramLabel = "FORMAT",
-      description = "csv, tsv, jsonl or parquet (default: the input's).")
+      description = "Write csv, tsv, jsonl or parquet (default: the input's format).")
   private @Nullable Format format;
 
   @Option(
       names = "--compression",
-      order = 16,
       paramLabel = "CODEC",
-      description = "none, gzip, zstd, bzip2 (text), snappy or lz4 (Parquet).")
+      description =
+          "Compress with none, gzip or zstd; text also with bzip2, and Parquet with snappy or lz4 (default: as the input).")
   private @Nullable Compression compression;
 
   @Option(
       names = "--out-delimiter",
-      order = 17,
       paramLabel = "CHAR",
-      description = "Between CSV fields (default: the input's).")
+      description = "The character to write between CSV fields (default: the input's).")
   private @Nullable String delimiter;
 
   @Option(
       names = "--out-escape",
-      order = 17,
       paramLabel = "CHAR",
-      description = "Escapes a quote inside quotes; '\"' is the standard (default: the input's).")
+      description =
+          "The character that escapes a quote in the output; '\"' is the standard (default: the input's).")
   private @Nullable String escape;
 
   @Option(
       names = "--excel",
-      order = 18,
-      description = "CSV for a spreadsheet: UTF-8 with a mark, and no formulas.")
+      description =
+          "Write CSV for a spreadsheet: UTF-8 with a byte-order mark, and formulas as text.")
   private boolean excel;
 
   @Option(
       names = "--row-group-size",
-      order = 19,
       paramLabel = "SIZE",
-      description = "Of Parquet's row groups, in rows (100000) or in bytes (64MB).")
+      description = "The size of Parquet row groups, in rows (100000) or in bytes (64MB).")
   private @Nullable String rowGroupSize;
 
   @Option(
       names = "--bloom-filter",
-      order = 19,
       split = ",",
       paramLabel = "COL,...",
       hideParamSyntax = true,

@@ -25,7 +25,7 @@ import picocli.CommandLine.Option;
 
 @Command(
     name = "rebalance",
-    header = "Make even files in the cheapest way, with the rows in order.",
+    header = "Make files of even size in the cheapest way. Use this if in doubt.",
     customSynopsis =
         "divvy rebalance IN... (-o OUT | --in-place) [-n N | --size SIZE | --rows N] [OPTIONS]",
     footer = {
@@ -42,50 +42,45 @@ final class RebalanceCommand extends VerbCommand {
   @Option(
       names = "-n",
       converter = Counts.class,
-      order = 2,
       paramLabel = "N",
-      description = "Exactly this many files, even in rows.")
+      description = "Write this many files, with even numbers of rows.")
   private @Nullable Long count;
 
   @Option(
       names = "--size",
-      order = 3,
       paramLabel = "SIZE",
-      description = "The fewest even files under this size (default: 128MB).")
+      description = "Write even files of at most this size (default: 128MB).")
   private @Nullable String size;
 
   @Option(
       names = "--rows",
       converter = Counts.class,
-      order = 4,
       paramLabel = "N",
-      description = "The fewest even files with at most this many rows.")
+      description = "Write even files of at most this many rows.")
   private @Nullable Long rows;
 
   @Option(
       names = "--tolerance",
-      order = 5,
       paramLabel = "PERCENT",
-      description = "How far from the mean is still even (default: 10%%).")
+      description =
+          "How far a file may be from the mean size and still count as even (default: 10%%).")
   private @Nullable String tolerance;
 
   @Option(
       names = "--in-place",
-      order = 6,
-      description = "Rewrite the files of IN that are too small or too large, where they lie.")
+      description = "Replace the files of IN that are too small or too large.")
   private boolean inPlace;
 
   @Option(
       names = "--min-age",
-      order = 7,
       paramLabel = "TIME",
-      description = "In place, leave younger files alone (default: 10m).")
+      description = "With --in-place, leave files alone that are newer than this (default: 10m).")
   private @Nullable String minAge;
 
   @Option(
       names = "--conditional-commits",
-      order = 8,
-      description = "For a table on S3: state that none of its writers overwrites a commit.")
+      description =
+          "For a table on S3, confirm that none of its writers overwrites another's commit.")
   private boolean conditionalCommits;
 
   @Mixin private final OrderOptions order = new OrderOptions();
@@ -167,7 +162,7 @@ final class RebalanceCommand extends VerbCommand {
   private Target amount() {
     if (Stream.of(count, size, rows).filter(Objects::nonNull).count() > 1) {
       throw new UsageException(
-          "-n, --size and --rows are three ways to say one thing; give one of them");
+          "-n, --size and --rows each set the size of the files; give only one of them");
     } else if (count != null) {
       return Target.partitions(count(count));
     } else if (rows != null) {

@@ -2,85 +2,92 @@ package dev.divvy.cli;
 
 import dev.divvy.internal.layout.Forecast;
 import dev.divvy.internal.text.Amounts;
-import dev.divvy.internal.text.TerminalEscaper;
 import dev.divvy.report.Finding;
 import dev.divvy.report.HtmlPage;
 import dev.divvy.table.FileSet;
 import dev.divvy.table.Inspection;
+import dev.divvy.table.type.Structure;
+import dev.divvy.table.type.Type;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
-import java.util.StringJoiner;
+import java.util.stream.Collectors;
 
 /** Lays a summary out, as a few lines in the terminal or as a web page. */
 final class Rendering {
-  private static final int LABEL = 10;
   private static final int MAX_COLUMNS = 20;
 
   private Rendering() {}
 
   /** For a terminal. Only the chart has control codes, and it holds nothing from the data. */
   static String text(Summary summary, Chart chart) {
-    StringJoiner text = new StringJoiner("\n");
+    Lines lines = new Lines(chart.width());
     for (Summary.Line line : summary.lines) {
-      text.add(labelled(line.label(), line.text()));
+      lines.add(line.label(), line.text());
       if (line.files() != null) {
-        chart.draw(rowsOf(line.files()), LABEL).forEach(bars -> text.add(" ".repeat(LABEL) + bars));
+        chart.draw(rowsOf(line.files()), Lines.MARGIN).forEach(bars -> lines.addVerbatim("", bars));
       }
     }
-    summary.columns.stream()
-        .limit(MAX_COLUMNS)
-        .forEach(
-            column ->
-                text.add(
-                    labelled("column", column.column().name() + ": " + summary.describe(column))));
-    if (summary.columns.size() > MAX_COLUMNS) {
-      text.add(
-          labelled(
-              "column",
-              "and "
-                  + Amounts.number(summary.columns.size() - MAX_COLUMNS)
-                  + " more (--json names all)"));
-    }
+    addColumns(summary, lines);
     if (summary.advice != null) {
-      addAdvice(summary.advice, text);
+      addAdvice(summary.advice, lines);
     }
-    return text.toString();
+    return lines.toString();
   }
 
-  private static void addAdvice(Summary.Advice advice, StringJoiner text) {
+  /** A column gets a line of its own only if its share of the bytes is known. */
+  private static void addColumns(Summary summary, Lines lines) {
+    List<Structure.ColumnSize> shown = summary.columns.stream().limit(MAX_COLUMNS).toList();
+    if (shown.stream().anyMatch(column -> column.bytes().isPresent())) {
+      shown.forEach(
+          column -> lines.add("column", column.column().name() + ": " + summary.describe(column)));
+    } else if (!shown.isEmpty()) {
+      boolean isAllText = shown.stream().allMatch(column -> column.column().type() == Type.STRING);
+      lines.add(
+          "columns",
+          shown.stream()
+              .map(column -> isAllText ? column.column().name() : column.column().toString())
+              .collect(Collectors.joining(", ")));
+    }
+    if (summary.columns.size() > MAX_COLUMNS) {
+      lines.add(
+          "",
+          "and "
+              + Amounts.number(summary.columns.size() - MAX_COLUMNS)
+              + " more (--json names all)");
+    }
+  }
+
+  private static void addAdvice(Summary.Advice advice, Lines lines) {
     for (Inspection.Key key : advice.keys()) {
-      text.add(
-          labelled(
-              "key",
-              key.text()
-                  + ": "
-                  + Amounts.count(key.rows(), "row")
-                  + ", "
-                  + Amounts.share(key.rows(), advice.rows())));
+      lines.add(
+          "key",
+          key.text()
+              + ": "
+              + Amounts.count(key.rows(), "row")
+              + ", "
+              + Amounts.share(key.rows(), advice.rows()));
     }
     if (!advice.forecasts().folder().isEmpty()) {
-      text.add(labelled("compare", "in the largest folder, " + advice.forecasts().folder()));
+      lines.add("compare", "in the largest folder, " + advice.forecasts().folder());
     }
     for (Forecast forecast : advice.forecasts().ofEachVerb()) {
-      text.add(
-          labelled(
-              "compare",
-              forecast.verb()
-                  + " ".repeat(12 - forecast.verb().length())
-                  + Amounts.count(forecast.partitions(), "file")
-                  + ", skew "
-                  + Amounts.decimal(forecast.skew(), 2)
-                  + ", "
-                  + Amounts.count(forecast.shuffledRows(), "row")
-                  + " shuffled"));
+      lines.add(
+          "compare",
+          forecast.verb()
+              + " ".repeat(12 - forecast.verb().length())
+              + Amounts.count(forecast.partitions(), "file")
+              + ", skew "
+              + Amounts.decimal(forecast.skew(), 2)
+              + ", "
+              + Amounts.count(forecast.shuffledRows(), "row")
+              + " shuffled");
     }
     advice
         .findings()
         .forEach(
-            finding ->
-                text.add(labelled("found", finding.kind() + ": " + Flags.in(finding.message()))));
+            finding -> lines.add("found", finding.kind() + ": " + Flags.in(finding.message())));
     List<String> remedies =
         advice.findings().stream()
             .map(Finding::remedy)
@@ -89,16 +96,11 @@ final class Rendering {
             .distinct()
             .toList();
     for (int i = 0; i < remedies.size(); i++) {
-      text.add(labelled(i == 0 ? "to fix" : "or", remedies.get(i)));
+      lines.addCommand(i == 0 ? "to fix" : "or", remedies.get(i));
     }
-
     if (advice.saysIfHealthy() && advice.findings().isEmpty()) {
-      text.add(labelled("found", "nothing amiss"));
+      lines.add("found", "no problems");
     }
-  }
-
-  private static String labelled(String label, String text) {
-    return label + " ".repeat(LABEL - label.length()) + TerminalEscaper.line(text);
   }
 
   static HtmlPage page(Summary summary, String title) {

@@ -16,7 +16,7 @@ import picocli.CommandLine.Option;
     footer = {
       "",
       "Examples:",
-      "  divvy repartition orders.csv -o dealt/ -n 8",
+      "  divvy repartition orders.csv -o even/ -n 8",
       "  divvy repartition orders/ -o packed/ -n 8 --by customer",
       "  divvy repartition rows.jsonl -o shards/ -n 8 --shuffle --split train=80,test=20"
     })
@@ -24,16 +24,14 @@ final class RepartitionCommand extends VerbCommand {
   @Option(
       names = "-n",
       converter = Counts.class,
-      order = 2,
       paramLabel = "N",
-      description = "The number of files (default: one for each 128MB).")
+      description = "Write this many files (default: one for each 128MB).")
   private @Nullable Long count;
 
   @Option(
       names = "--by",
-      order = 3,
       split = ",",
-      paramLabel = "COL",
+      paramLabel = "COL,...",
       hideParamSyntax = true,
       description = "Keep rows that are equal in these columns in one file.")
   private List<String> by = new ArrayList<>();

@@ -25,7 +25,7 @@ final class ReportFile {
           "--report writes a web page, and " + name + " is not named like one; end it in .html");
     } else if (Files.exists(path) && !isReport()) {
       throw new UsageException(
-          name + " exists, and is no report of Divvy's; remove it, or give --report another name");
+          name + " exists, and is not a Divvy report; remove it, or give --report another name");
     } else if (!Files.isDirectory(requireNonNull(path.getParent()))) {
       throw new UsageException(
           "the folder of "

@@ -39,6 +39,7 @@ final class Suggestion {
           "--json",
           "--report",
           "--quiet",
+          "--embedded",
           "--verbose");
 
   private final CommandLine.Model.CommandSpec typed;

@@ -84,7 +84,8 @@ final class Summary {
                 : ""));
     summary.addLookups(result.input().lookups(), result.lookups());
     summary.folders = result.output().byKeyFolder();
-    summary.addInput(result.input());
+    summary.addHeader(result.input());
+    summary.addLeftOut(result.input());
     // What was wrong with the input's files is over. What asks for another verb is not.
     Map<Boolean, List<Finding>> isOver =
         result.input().findings().stream()
@@ -116,7 +117,7 @@ final class Summary {
     Summary summary = new Summary();
     summary.addFiles("files", found.files());
     List<FileSet.Entry> files = found.files().files();
-    if (files.size() > 1) {
+    if (files.size() > 1 && !forecasts.equals(Forecasts.NONE)) {
       summary.add(
           "largest", file(Collections.max(files, Comparator.comparingLong(FileSet.Entry::rows))));
       summary.add(
@@ -126,12 +127,12 @@ final class Summary {
       summary.add(
           "folders",
           Amounts.number(found.files().byKeyFolder().size())
-              + "; keys differ by nature, so each is judged by itself");
+              + "; each partition folder is judged by itself");
     }
     found.structure().ifPresent(summary::addStructure);
     summary.addLookups(List.of(), found.lookups());
     summary.folders = found.files().byKeyFolder();
-    summary.addInput(found);
+    summary.addLeftOut(found);
     summary.advice =
         new Advice(
             found.heaviestKeys(),
@@ -195,11 +196,11 @@ final class Summary {
           before.stream().filter(each -> each.column().equals(lookup.column())).findFirst();
       add(
           "look-up",
-          "a value of "
+          "a query for one value of "
               + lookup.column()
-              + " is looked for in "
+              + " reads "
               + lookup
-              + old.map(each -> "; before, in " + each).orElse(""));
+              + old.map(each -> "; before, " + each).orElse(""));
       old.ifPresent(each -> lookups.put(each.column() + ", before", each));
       lookups.put(lookup.column() + (old.isPresent() ? ", after" : ""), lookup);
     }
@@ -214,13 +215,17 @@ final class Summary {
             : "");
   }
 
-  private void addInput(Inspection input) {
+  /** It lets the user see that a first row was taken for the header. */
+  private void addHeader(Inspection input) {
     String header = String.join(", ", input.header());
     if (!header.isEmpty()) {
       add(
           "header",
           header.length() > LONGEST_HEADER ? header.substring(0, LONGEST_HEADER) + "..." : header);
     }
+  }
+
+  private void addLeftOut(Inspection input) {
     if (!input.failures().isEmpty()) {
       add("failed", some(input.failures().stream().map(Failure::path).toList()));
     }
@@ -256,7 +261,7 @@ final class Summary {
         + Amounts.count(set.rows(), "row")
         + bytes(set.bytes())
         + (set.files().size() > 1
-            ? "; " + each + " a file, skew " + Amounts.decimal(set.skew(), 2)
+            ? "; " + each + " rows per file, skew " + Amounts.decimal(set.skew(), 2)
             : "");
   }
 

@@ -20,7 +20,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** What the three verbs share: read, apply the verb, write, and say what happened. */
-@Command(sortOptions = false, abbreviateSynopsis = true, usageHelpWidth = 90)
+@Command(abbreviateSynopsis = true, usageHelpWidth = 90)
 abstract class VerbCommand implements Subcommand {
   @Parameters(
       paramLabel = "IN",
@@ -30,9 +30,9 @@ abstract class VerbCommand implements Subcommand {
 
   @Option(
       names = {"-o", "--output"},
-      order = 1,
       paramLabel = "OUT",
-      description = "A folder; or one file, if it ends like all.csv or is - for standard output.")
+      description =
+          "The folder to write. A name such as all.csv gives one file, and - gives standard output.")
   @Nullable String output;
 
   @Mixin final OutputOptions writing = new OutputOptions();

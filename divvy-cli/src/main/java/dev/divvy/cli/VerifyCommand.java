@@ -14,8 +14,8 @@ import picocli.CommandLine.Parameters;
     name = "verify",
     header = "Say whether two datasets hold the same rows.",
     customSynopsis = "divvy verify A B [--ordered] [OPTIONS]",
-    description = "Duplicates count, columns match by name, and the keys of folders are columns.",
-    sortOptions = false,
+    description =
+        "Duplicate rows count, columns are matched by name, and partition keys count as columns.",
     usageHelpWidth = 90,
     footer = {
       "",
@@ -30,13 +30,13 @@ final class VerifyCommand implements Subcommand {
       description = "A file, a folder, a glob, or - for standard input.")
   String a = "";
 
-  @Parameters(index = "1", paramLabel = "B", description = "Another, in any format.")
+  @Parameters(
+      index = "1",
+      paramLabel = "B",
+      description = "The dataset to compare it with, in any format.")
   String b = "";
 
-  @Option(
-      names = "--ordered",
-      order = 1,
-      description = "The rows must also come in the same order.")
+  @Option(names = "--ordered", description = "Also require the rows to be in the same order.")
   private boolean ordered;
 
   @Mixin final InputOptions input = new InputOptions();

@@ -38,7 +38,7 @@ class AdviceIT extends ShellFixture {
                 .run("divvy inspect balanced --fail-on any && divvy verify in balanced")
                 .succeeded()
                 .out())
-        .contains("nothing amiss");
+        .contains("no problems");
   }
 
   @Test
@@ -106,7 +106,7 @@ class AdviceIT extends ShellFixture {
   void aReportReplacesOnlyAReport() throws Exception {
     shell.write("mine.html", "<p>Mine");
     assertThat(shell.run("divvy rebalance in -o out --report mine.html").err())
-        .contains("is no report of Divvy's");
+        .contains("is not a Divvy report");
     assertThat(shell.run("divvy rebalance in -o out --report in/1.csv").exitCode()).isEqualTo(2);
     assertThat(shell.path("out")).doesNotExist();
     shell

@@ -41,7 +41,8 @@ class ArchitectureTest {
                   "dev.divvy.hadoop..",
                   "dev.divvy.s3..",
                   "dev.divvy.delta..",
-                  "dev.divvy.iceberg.."));
+                  "dev.divvy.iceberg..",
+                  "dev.divvy.eventlog.."));
   private static final JavaClasses DIVVY =
       new ClassFileImporter()
           .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)

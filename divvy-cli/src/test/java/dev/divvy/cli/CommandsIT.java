@@ -65,7 +65,7 @@ class CommandsIT extends ShellFixture {
 
     shell.run(report.substring(report.indexOf("divvy rebalance"))).succeeded();
 
-    assertThat(shell.run("divvy inspect balanced").out()).contains("6 rows", "nothing amiss");
+    assertThat(shell.run("divvy inspect balanced").out()).contains("6 rows", "no problems");
   }
 
   @Test

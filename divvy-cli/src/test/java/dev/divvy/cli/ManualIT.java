@@ -3,6 +3,7 @@ package dev.divvy.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.regex.Matcher;
@@ -31,12 +32,14 @@ class ManualIT extends ShellFixture {
       }
       """;
 
-  static Stream<String> pages() {
+  @SuppressWarnings("StreamResourceLeak") // JUnit closes it.
+  static Stream<String> pages() throws IOException {
     return Stream.concat(
         Stream.of("README.md", "CONTRIBUTING.md", "CHANGELOG.md"),
-        Stream.of(Shell.CHECKOUT.resolve("docs").toFile().list())
-            .sorted()
-            .map(name -> "docs/" + name));
+        Files.walk(Shell.CHECKOUT.resolve("docs"))
+            .map(page -> Shell.CHECKOUT.relativize(page).toString())
+            .filter(page -> page.endsWith(".md"))
+            .sorted());
   }
 
   @ParameterizedTest
@@ -71,8 +74,12 @@ class ManualIT extends ShellFixture {
       case "console" -> {
         for (String session : code.substring(2).split("(?m)^\\$ ", -1)) {
           int end = session.indexOf('\n');
-          String asInTerminal = "export NO_COLOR=1 DIVVY_OPTS=-Ddivvy.output.width=80\n";
-          assertThat(shell.run(asInTerminal + session.substring(0, end)).succeeded().out())
+          String command = session.substring(0, end);
+          String asInTerminal =
+              command.contains(" | ")
+                  ? ""
+                  : "export NO_COLOR=1 DIVVY_OPTS=-Ddivvy.output.width=80\n";
+          assertThat(shell.run(asInTerminal + command).succeeded().out())
               .isEqualTo(session.substring(end + 1));
         }
       }
@@ -86,7 +93,7 @@ class ManualIT extends ShellFixture {
                 .out();
         PRINTS.matcher(code).results().forEach(line -> assertThat(printed).contains(line.group(1)));
       }
-      default -> assertThat(language).isIn("", "text", "json", "xml");
+      default -> assertThat(language).isIn("", "text", "json", "xml", "python");
     }
   }
 }

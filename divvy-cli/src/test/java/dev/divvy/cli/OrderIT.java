@@ -58,7 +58,7 @@ class OrderIT extends ShellFixture {
             .out();
 
     assertThat(summary)
-        .contains("a value of k is looked for in 25% of 4 files; before, in 100% of 4 files");
+        .contains("a query for one value of k reads 25% of 4 files; before, 100% of 4 files");
     assertThat(Files.readString(shell.path("page.html")))
         .containsSubsequence(
             "Findings", "Summary", "<b>k, before</b>", "<b>k, after</b>", "out/part-00003.parquet");

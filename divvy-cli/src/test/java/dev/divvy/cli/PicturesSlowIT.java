@@ -29,11 +29,11 @@ class PicturesSlowIT extends ShellFixture {
         .doesNotContain("\033[36m")
         .contains(
             """
-            before    3 csv files, 6 rows, 36 B; 0 to 5 a file, skew 2.50
+            before    3 csv files, 6 rows, 36 B; 0 to 5 rows per file, skew 2.50
                                   █████  5 rows
                                   █████
                       ▅▅▅▅▅ ····· █████  · is empty
-            after     2 csv files, 6 rows, 32 B; 3 a file, skew 1.00
+            after     2 csv files, 6 rows, 32 B; 3 rows per file, skew 1.00
                       █████ █████  3 rows
             """);
     assertThat(inTerminal("NO_COLOR=", "divvy inspect in")).contains("\033[36m");

@@ -15,7 +15,7 @@ import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Key folders, formats and streams, as typed in a shell. */
+/** Partition folders, formats and streams, as typed in a shell. */
 class TablesIT extends ShellFixture {
   @Test
   void keysMayBeAnyTextUnderTheCLocale() throws Exception {

@@ -32,6 +32,7 @@ public final class HtmlPage {
   private static final int WIDTH = 640;
   private static final int HEIGHT = 120;
   private static final int WIDEST_BAR = 320;
+  private static final int TALLEST_LANE = 20;
   private static final int MAX_STAGES = 40;
   private static final int MAX_RANGES = 60;
   private static final int MAX_FOLDERS = 100;
@@ -52,7 +53,8 @@ public final class HtmlPage {
             "forecasts",
             "keys",
             "findings",
-            "stages")
+            "stages",
+            "timelines")
         .forEach(name -> lists.put(name, new ArrayList<>()));
   }
 
@@ -91,6 +93,31 @@ public final class HtmlPage {
     }
     return add(
         "ranges", Map.of("heading", heading, "bars", bars, "caption", "a look-up reads " + lookup));
+  }
+
+  /** Adds a picture of tasks over time, with one lane for each core. */
+  public HtmlPage timeline(List<Span> spans) {
+    int lanes = spans.stream().mapToInt(Span::lane).max().orElse(0) + 1;
+    double step = Math.min(TALLEST_LANE, 2.0 * HEIGHT / lanes);
+    List<Map<String, Object>> bars =
+        spans.stream()
+            .map(
+                span ->
+                    Map.<String, Object>of(
+                        "x",
+                        Amounts.decimal(span.from() * WIDTH, 1),
+                        "width",
+                        Amounts.decimal(Math.max(0.5, (span.to() - span.from()) * WIDTH - 0.5), 1),
+                        "y",
+                        Amounts.decimal(span.lane() * step, 1),
+                        "height",
+                        Amounts.decimal(step * 0.85, 1),
+                        "label",
+                        span.label(),
+                        "isMarked",
+                        span.isMarked()))
+            .toList();
+    return add("timelines", Map.of("height", Math.round(lanes * step), "bars", bars));
   }
 
   /** Adds a line to the table of columns. */

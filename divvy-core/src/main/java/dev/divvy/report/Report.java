@@ -14,7 +14,7 @@ import java.util.StringJoiner;
  *
  * @param stages in the order in which they ran
  * @param decisions one for each {@code rebalance}
- * @param findings what is amiss, each with its remedy; a healthy job has none
+ * @param findings what is wrong, each with its remedy; a healthy job has none
  * @param failure what ended the action early; the stages are then those before it
  */
 public record Report(

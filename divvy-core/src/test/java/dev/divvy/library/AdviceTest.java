@@ -103,7 +103,7 @@ class AdviceTest extends LibraryTest {
     rows.repartition(4, x -> x % 5 > 0 ? 0 : x % 100).count();
     assertThat(withoutLines(divvy.lastReport().toString()))
         .contains(
-            "hot-key: one key has 81% of 100,000 rows, 3.2 times an even share, and only parting its rows can even them; replace repartition@ with rebalance(4)");
+            "hot-key: one key has 81% of 100,000 rows, 3.2 times an even share, so only splitting that key's rows can make the files even; replace repartition@ with rebalance(4)");
     assertHealthy(rows.rebalance(4));
   }
 
@@ -115,7 +115,7 @@ class AdviceTest extends LibraryTest {
         advised(
             rows.keyBy(x -> x).reduceByKey(Long::sum, 4),
             "small-partitions",
-            "500 partitions share only 100,000 rows, and each sends its own blocks to reduceByKey@",
+            "500 partitions share only 100,000 rows, and each has its own cost in reduceByKey@",
             "add .coalesce(100) before keyBy@");
     assertHealthy(rows.coalesce(count).keyBy(x -> x).reduceByKey(Long::sum, 4));
 

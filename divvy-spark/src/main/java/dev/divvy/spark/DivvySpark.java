@@ -10,7 +10,6 @@ import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.bridge.Internals;
 import dev.divvy.internal.plan.Job;
 import dev.divvy.internal.plan.Plan;
-import dev.divvy.internal.step.Checked;
 import dev.divvy.report.Decision;
 import dev.divvy.report.Finding;
 import dev.divvy.report.Report;
@@ -20,12 +19,13 @@ import java.util.Optional;
 import java.util.function.Function;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
-import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.plans.physical.HashPartitioning;
 import org.apache.spark.sql.types.StructType;
+import org.apache.spark.util.LongAccumulator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -87,23 +87,14 @@ public final class DivvySpark extends Divvy {
   public static Rebalanced<Dataset<Row>> rebalance(Dataset<Row> dataset, Target target) {
     StructType schema = dataset.schema();
     SparkSession spark = dataset.sparkSession();
-    // Spark 4 has moved this method to a subclass.
-    Function<JavaRDD<InternalRow>, Dataset<Row>> toDataset =
-        even ->
-            ((Dataset<?>)
-                    Checked.call(
-                        () ->
-                            spark
-                                .getClass()
-                                .getMethod(
-                                    "internalCreateDataFrame",
-                                    RDD.class,
-                                    StructType.class,
-                                    boolean.class)
-                                .invoke(spark, even.rdd(), schema, false)))
-                .toDF();
+    LongAccumulator bytes = spark.sparkContext().longAccumulator();
     return rebalance(
-        internalRows(dataset), rows -> InternalRows.pack(rows, schema), target, toDataset);
+        internalRows(dataset),
+        rows -> InternalRows.pack(rows, schema).peek(batch -> bytes.add(batch.bytes())),
+        target,
+        even ->
+            spark.baseRelationToDataFrame(
+                new MeasuredRelation(spark, schema, even.rdd(), bytes.sum())));
   }
 
   private static <T extends @Nullable Object, D> Rebalanced<D> rebalance(
@@ -126,10 +117,23 @@ public final class DivvySpark extends Divvy {
   }
 
   /**
-   * Computes an RDD, and reports the rows and the time of each partition, and what is amiss. It
+   * Computes an RDD, and reports the rows and the time of each partition, and what is wrong. It
    * holds nothing.
    */
   public static <T extends @Nullable Object> Report inspect(JavaRDD<T> rdd) {
+    return inspect(rdd, rdd.partitioner().isPresent());
+  }
+
+  /** Rebalancing would part the rows of a key, which later steps may rely on finding together. */
+  private static String remedy(boolean isByKey, long count) {
+    return isByKey
+        ? "the rows are grouped by a key, so keep that and ask for "
+            + count
+            + " partitions, or add a column with more values to the key"
+        : "call DivvySpark.rebalance(rows, " + count + ")";
+  }
+
+  private static <T extends @Nullable Object> Report inspect(JavaRDD<T> rdd, boolean isByKey) {
     try (DivvySpark divvy = new DivvySpark(JavaSparkContext.fromSparkContext(rdd.context()))) {
       divvy.from(PythonRdds.refuse(rdd).map(row -> true)).partitionSizes();
       Report counted = divvy.lastReport();
@@ -140,7 +144,7 @@ public final class DivvySpark extends Divvy {
                       Advisor.ofForeign(
                           stage,
                           Internals.runner(divvy).parallelism(),
-                          count -> "call DivvySpark.rebalance(rows, " + count + ")")
+                          count -> remedy(isByKey, count))
                           .stream())
               .toList();
       return new Report(
@@ -150,7 +154,9 @@ public final class DivvySpark extends Divvy {
 
   /** As {@link #inspect(JavaRDD)}. */
   public static Report inspect(Dataset<Row> dataset) {
-    return inspect(internalRows(dataset));
+    return inspect(
+        internalRows(dataset),
+        dataset.queryExecution().sparkPlan().outputPartitioning() instanceof HashPartitioning);
   }
 
   private static JavaRDD<InternalRow> internalRows(Dataset<Row> dataset) {

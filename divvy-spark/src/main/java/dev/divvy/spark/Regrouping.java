@@ -51,8 +51,8 @@ final class Regrouping implements PartitionCoalescer, Equiv<Object> {
   }
 
   /**
-   * Opening a partition may mean fetching all of it, and a key folder has a great many slices of
-   * each.
+   * Opening a partition may mean fetching all of it, and a partition folder has a great many slices
+   * of each.
    */
   private static List<List<Slice>> inPasses(List<Slice> slices) {
     List<List<Slice>> passes = new ArrayList<>();

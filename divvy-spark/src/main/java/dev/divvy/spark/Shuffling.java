@@ -86,6 +86,9 @@ final class Shuffling {
             .add(new Delivery(slice, output, rank));
       }
     }
+    deliveries
+        .values()
+        .forEach(some -> some.sort(Comparator.comparingLong(each -> each.slice().from())));
     BroadcastValue<Map<Integer, List<Delivery>>> shipped =
         new BroadcastValue<>(parent.openers.context(), deliveries);
     return shuffle(

@@ -51,8 +51,8 @@ public record FileSet(String formatName, List<Entry> files) {
   }
 
   /**
-   * The files of each key folder, by its path with a closing slash. Files under no key count as the
-   * folder "".
+   * The files of each partition folder, by its path with a closing slash. Files under no key count
+   * as the folder "".
    */
   public Map<String, FileSet> byKeyFolder() {
     Map<String, FileSet> byFolder = new LinkedHashMap<>();

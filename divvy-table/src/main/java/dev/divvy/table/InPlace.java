@@ -64,7 +64,7 @@ public final class InPlace {
         || renames
         || Objects.requireNonNullElse(asked.skipLines(), 0) > 0) {
       throw new BadInputException(
-          "InPlace.rebalance loses and renames nothing, so it takes no ReadOptions.rejects, ReadOptions.skipLines or ReadOptions.header(true) with ReadOptions.columns; write a copy with Table.write");
+          "InPlace.rebalance never drops a line or renames a column, so it takes no ReadOptions.rejects, ReadOptions.skipLines or ReadOptions.header(true) with ReadOptions.columns; write a copy with Table.write");
     }
     if (asked.skipFooter() > 0 || asked.sourceColumn() != null || asked.backslashes()) {
       throw new BadInputException(
@@ -80,7 +80,7 @@ public final class InPlace {
    */
   public InPlace minAge(Duration age) {
     if (age.isNegative()) {
-      throw new BadInputException("the least age must be 0 or more, not " + age);
+      throw new BadInputException("the minimum age must be 0 or more, not " + age);
     }
     minAge = age;
     return this;

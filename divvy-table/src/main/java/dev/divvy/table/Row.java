@@ -235,7 +235,7 @@ public final class Row {
               + ValueText.shortened(text)
               + "' in column '"
               + column
-              + "' is no "
+              + "' cannot be read as "
               + wanted.getSimpleName());
     }
     return wanted.cast(converted);

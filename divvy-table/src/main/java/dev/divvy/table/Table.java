@@ -451,7 +451,7 @@ public final class Table {
   }
 
   /**
-   * Reads the files that this table comes from, and says what their sizes are and what is amiss.
+   * Reads the files that this table comes from, and says what their sizes are and what is wrong.
    *
    * @param by keys whose heaviest values are wanted among this table's rows, with what a look-up of
    *     each reads

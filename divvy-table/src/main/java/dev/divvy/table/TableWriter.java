@@ -69,7 +69,7 @@ public final class TableWriter {
   /**
    * Writes one {@code column=value/} folder for each key. The table's last verb then applies inside
    * each folder; without one, each gets the fewest files under 128 MB. A table that was read from
-   * key folders is written to them again, unless it is given other keys or {@link #flatten}.
+   * partition folders is written to them again, unless it is given other keys or {@link #flatten}.
    *
    * <p>A key may also be derived, as in {@code date=day(ts)} or {@code os=device.os}, which leaves
    * its column in the files. The functions are Iceberg's: {@code year}, {@code month}, {@code day},

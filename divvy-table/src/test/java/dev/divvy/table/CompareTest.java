@@ -84,7 +84,7 @@ class CompareTest extends TableFixture {
                 1,
                 1,
                 Optional.of(
-                    "A has 2 and B has 1 of the row \"a\"; the nearest in B is \"b\", which differs in 'k'"),
+                    "this row is in A 2 times but in B 1 time: \"a\"; the nearest in B is \"b\", which differs in 'k'"),
                 "k"));
   }
 

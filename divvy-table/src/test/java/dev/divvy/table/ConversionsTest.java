@@ -161,7 +161,7 @@ class ConversionsTest extends TableFixture {
             "n,k\n" + number + ",a\n",
             ReadOptions.defaults().schema(Schema.parse("n " + type)));
 
-    assertRefused(() -> saved(typed, ".jsonl"), number, "is no " + type);
+    assertRefused(() -> saved(typed, ".jsonl"), number, "is not a", type);
   }
 
   @Test

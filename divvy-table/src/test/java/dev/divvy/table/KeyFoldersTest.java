@@ -309,7 +309,7 @@ class KeyFoldersTest extends TableFixture {
     folder.write("in/j=b/0.csv", "v\nx\n");
     folder.write("in/k=a/0.csv", "v\ny\n");
 
-    assertRefused(() -> open("in"), "different key folders", "ReadOptions.unionByName");
+    assertRefused(() -> open("in"), "different partition folders", "ReadOptions.unionByName");
     assertThat(
             saved(
                 Table.read(divvy, folder.path("in"), ReadOptions.defaults().unionByName(true)),
@@ -352,7 +352,7 @@ class KeyFoldersTest extends TableFixture {
         "TableWriter.overwrite(PARTITIONS)");
     assertRefused(
         () -> table.write().partitionBy("v").overwrite(Overwrite.PARTITIONS).csv(out),
-        "other key folders");
+        "other partition folders");
     assertRefused(
         () -> table.write().partitionBy("k").overwrite(Overwrite.PARTITIONS).jsonl(out),
         "beside jsonl");

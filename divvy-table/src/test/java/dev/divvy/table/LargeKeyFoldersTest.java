@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Key folders of plain text that is large enough to stay in its file until it is written. */
+/** Partition folders of plain text that is large enough to stay in its file until it is written. */
 class LargeKeyFoldersTest extends TableFixture {
   private static final int ROWS = 30_000;
   private static final int WIDTH = 6;

@@ -62,7 +62,10 @@ class PassesTest extends TableFixture {
     // Listing reads no row. The large pieces of JSON are not held, and so are copied at the end.
     List<String> expected =
         List.of(
-            "sort into key folders", "list key folders", "write", "copy what stayed in the input");
+            "sort into partition folders",
+            "list partition folders",
+            "write",
+            "copy what stayed in the input");
     assertThat(stages()).isEqualTo(expected.subList(0, input.equals("jsonl") ? 4 : 3));
     assertThat(divvy.lastReport().shuffledRows()).isZero();
   }

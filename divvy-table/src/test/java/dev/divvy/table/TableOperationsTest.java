@@ -210,7 +210,7 @@ class TableOperationsTest extends TableFixture {
     assertThat(schema).hasToString("id long, unit price decimal(10,2), ok boolean");
     assertThat(schema.indexOf(" Unit Price")).isEqualTo(1);
     assertRefused(() -> Schema.parse("id"), "'id' is not a name and a type");
-    assertRefused(() -> Schema.parse("id number"), "'number' is no type", "long");
+    assertRefused(() -> Schema.parse("id number"), "'number' is not a type", "long");
     assertRefused(() -> Schema.of("ab", "AB").indexOf("Ab"), "more than one column");
   }
 

@@ -11,6 +11,7 @@ import dev.divvy.table.internal.spi.FileFormat;
 import dev.divvy.table.internal.spi.FormatReader;
 import dev.divvy.table.internal.spi.FormatWriter;
 import dev.divvy.table.internal.spi.Gap;
+import dev.divvy.table.internal.spi.Split;
 import dev.divvy.table.internal.vector.ColumnBatch;
 import dev.divvy.table.internal.vector.Field;
 import dev.divvy.table.internal.vector.Projection;
@@ -66,7 +67,8 @@ public class PipesFormat extends FileFormat {
     }
 
     @Override
-    public Cursor<Block<RowRef>> read(int file, Task task) {
+    public Cursor<Block<RowRef>> read(Split split, Task task) {
+      int file = split.file();
       List<String[]> rows = lines(files.get(file)).stream().skip(1).toList();
       List<Field> fields = knownColumns().stream().map(Field::of).toList();
       List<List<Vector>> columns = new ArrayList<>();
@@ -101,7 +103,7 @@ public class PipesFormat extends FileFormat {
 
     @Override
     public Cursor<Block<RowRef>> readBack(InputFile file, Task task) {
-      return new Reader(List.of(file)).read(0, task);
+      return new Reader(List.of(file)).read(Split.whole(0), task);
     }
   }
 }

@@ -31,7 +31,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Divvy, Spark and DuckDB get the same rows from each other's key folders. */
+/** Divvy, Spark and DuckDB get the same rows from each other's partition folders. */
 class KeyFolderExchangeTest {
   private static final List<String> KEYS =
       Arrays.asList(

@@ -1,8 +1,11 @@
 package dev.divvy.peers;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.divvy.Divvy;
 import dev.divvy.Partitioned;
+import dev.divvy.Target;
 import dev.divvy.layout.Strategy;
 import dev.divvy.spark.DivvySpark;
 import dev.divvy.spark.Rebalanced;
@@ -12,10 +15,18 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.TimeoutException;
+import java.util.function.BiConsumer;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.spark.SparkConf;
 import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
@@ -216,5 +227,83 @@ class OnSparkTest extends EngineContract {
           .hasSize(count)
           .allMatch(work -> work.rows() == 1000 / count);
     }
+  }
+
+  private int jobsOf(Runnable work) throws TimeoutException {
+    String group = UUID.randomUUID().toString();
+    context().setJobGroup(group, "");
+    work.run();
+    context().clearJobGroup();
+    context().sc().listenerBus().waitUntilEmpty();
+    return context().statusTracker().getJobIdsForGroup(group).length;
+  }
+
+  /**
+   * Writes on Spark, requires the embedded engine's files, and returns the number of Spark's jobs.
+   */
+  private int jobsOfWrite(String input, BiConsumer<Table, String> write) throws Exception {
+    int jobs = jobsOf(() -> write.accept(Table.read(divvy, path(input)), path("spark")));
+    try (Divvy embedded = Divvy.local()) {
+      write.accept(Table.read(embedded, path(input)), path("embedded"));
+    }
+    assertThat(checksums("spark")).isEqualTo(checksums("embedded"));
+    return jobs;
+  }
+
+  private Map<Path, Integer> checksums(String folder) throws IOException {
+    Map<Path, Integer> sums = new HashMap<>();
+    try (Stream<Path> all = Files.walk(Path.of(path(folder)))) {
+      for (Path file : all.filter(Files::isRegularFile).toList()) {
+        sums.put(Path.of(path(folder)).relativize(file), Arrays.hashCode(Files.readAllBytes(file)));
+      }
+    }
+    return sums;
+  }
+
+  private void writeCsv(int rows, IntFunction<String> record) throws IOException {
+    Files.write(
+        Path.of(path("in.csv")),
+        Stream.concat(Stream.of("key,text"), IntStream.range(0, rows).mapToObj(record)).toList());
+  }
+
+  @Test
+  void twoThousandFoldersTakeAtMostTenJobs() throws Exception {
+    writeCsv(20_000, n -> n * 7 % 2_000 + ",row " + n);
+    assertThat(jobsOfWrite("in.csv", (table, out) -> table.write().partitionBy("key").parquet(out)))
+        .isLessThanOrEqualTo(10);
+    assertThat(checksums("spark")).hasSizeGreaterThanOrEqualTo(2_000);
+  }
+
+  @Test
+  void manyCutsInManyFoldersTakeFewJobs() throws Exception {
+    writeCsv(200_000, n -> n % 20 + "," + "x".repeat(n % 37) + n);
+    assertThat(
+            jobsOfWrite(
+                "in.csv",
+                (table, out) ->
+                    table.rebalance(Target.size("32KB")).write().partitionBy("key").csv(out)))
+        .isLessThanOrEqualTo(10);
+    assertThat(checksums("spark")).hasSizeGreaterThan(140);
+  }
+
+  /** Most line breaks lie inside quotes, before text that looks like a record. */
+  private static String deceptive(int n) {
+    return n + ",\"" + "1,a line inside a field\n".repeat(40) + "\"";
+  }
+
+  @Test
+  void manyTasksScanALargeTextFile() throws Exception {
+    writeCsv(80_000, OnSparkTest::deceptive);
+    jobsOfWrite("in.csv", (table, out) -> table.rebalance(3).write().csv(out));
+    assertThat(divvy.lastReport().stages().get(0).partitions())
+        .hasSize(3)
+        .allMatch(task -> task.rows() > 20_000);
+  }
+
+  @Test
+  void aBadRecordOfALargeTextFileHasItsLine() throws Exception {
+    writeCsv(80_000, n -> n == 70_000 ? "1,2,3" : deceptive(n));
+    assertThatThrownBy(() -> Table.read(divvy, path("in.csv")).count())
+        .hasMessageContaining("line 2,870,002");
   }
 }

@@ -16,7 +16,7 @@ import org.apache.spark.api.java.JavaRDD;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
-/** Both sides of rows of docs/spark-differences.md, so that the page stays true. */
+/** Both sides of the differences in docs/reference/library.md, so that the page stays true. */
 class SparkDifferencesTest {
   private static final List<Integer> ROWS = new ArrayList<>(List.of(1, 2, 3, 4));
 

@@ -16,8 +16,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /**
- * Runs the Java snippets of docs/spark.md as one program, and looks for what their comments say
- * that they print.
+ * Runs the Java snippets of docs/reference/spark.md as one program, and looks for what their
+ * comments say that they print.
  */
 class SparkManualTest {
   private static final String PROGRAM =
@@ -42,7 +42,7 @@ class SparkManualTest {
   void theSnippetsRun(@TempDir Path folder) throws Exception {
     String snippets =
         Pattern.compile("(?ms)^```java\\n(.*?)^```$")
-            .matcher(Files.readString(Path.of("../docs/spark.md")))
+            .matcher(Files.readString(Path.of("../docs/reference/spark.md")))
             .results()
             .map(block -> block.group(1))
             .collect(Collectors.joining());

@@ -28,7 +28,7 @@ public final class Advisor {
   /** A compressed file has one reader, who needs some seconds for this much. */
   private static final long LONG_READ_BYTES = 256L << 20;
 
-  /** Key folders are advised for a few keys, or where the average key fills a file. */
+  /** Partition folders are advised for a few keys, or where the average key fills a file. */
   private static final int FEW_KEYS = 32;
 
   private static final long ROWS_WORTH_A_FOLDER = 100_000;
@@ -155,7 +155,7 @@ public final class Advisor {
         key,
         partitions,
         operation.role() == CallSite.Role.REPARTITION
-            ? ", and only parting its rows can even them"
+            ? ", so only splitting that key's rows can make the files even"
             : "",
         switch (operation.role()) {
           case GROUPS ->

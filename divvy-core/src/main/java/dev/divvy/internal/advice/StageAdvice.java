@@ -200,7 +200,7 @@ final class StageAdvice {
           Amounts.count(tasks, "partition")
               + " share only "
               + Amounts.count(total, "row")
-              + (shuffle == null ? "" : ", and each sends its own blocks to " + shuffle),
+              + (shuffle == null ? "" : ", and each has its own cost in " + shuffle),
           remedy.apply(sensibleCount(total)));
     }
   }

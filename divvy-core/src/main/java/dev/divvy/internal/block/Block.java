@@ -37,13 +37,16 @@ public interface Block<T extends @Nullable Object> extends Sized {
 
   /** Where the rows lie among the bytes. Unless a format knows better, evenly. */
   default Offsets offsets() {
-    long bytes = bytes();
-    int rows = rows();
-    return row -> row == rows ? bytes : (long) ((double) bytes * row / rows);
+    return Offsets.even(rows(), bytes());
   }
 
   /** The bytes before each row of a block, and before its end. */
   interface Offsets extends Serializable {
     long before(int row);
+
+    /** Of rows that are all of one size. */
+    static Offsets even(int rows, long bytes) {
+      return row -> row == rows ? bytes : (long) ((double) bytes * row / rows);
+    }
   }
 }

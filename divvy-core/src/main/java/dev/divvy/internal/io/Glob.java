@@ -63,7 +63,7 @@ final class Glob {
       match(new Match(Location.of(base), base, List.of()), parts, matches);
     } catch (PatternSyntaxException e) {
       throw new BadInputException(
-          input + " does not exist, and is no glob: " + e.getDescription(), e);
+          input + " does not exist, and is not a valid glob: " + e.getDescription(), e);
     }
     if (matches.isEmpty()) {
       throw new BadInputException("no file matches " + input + "; check the pattern");

@@ -95,7 +95,7 @@ public record Listing(List<Location> roots, List<InputFile> files) {
     return placed;
   }
 
-  /** The last {@code known} folders of a path, and the key folders right above them. */
+  /** The last {@code known} folders of a path, and the partition folders right above them. */
   private static List<String> keyFolders(String path, int known) {
     List<String> folders = path.isEmpty() ? List.of() : List.of(path.split("/", -1));
     int first = Math.max(0, folders.size() - known);

@@ -158,7 +158,7 @@ final class ManagedTables {
             + what
             + " (see "
             + marker
-            + "), whose files alone are not its rows;"
+            + "), whose log says which of its files count;"
             + (what.contains("Delta Lake") || what.contains("Iceberg")
                 ? " write nothing into its folder, and to read it, name that as the only input"
                 : " read and compact it with that system's own tools"));

@@ -23,7 +23,7 @@ public final class OldOutput {
       Location target = Location.of(name).real();
       for (Location root : inputs.roots()) {
         if (target.startsWith(root.real()) && root.isFolder()) {
-          throw overlap(name, target.equals(root.real()) ? "is" : "lies inside", root.toString());
+          throw overlap(name, target.equals(root.real()) ? "is" : "is inside", root.toString());
         }
       }
       if (target.exists()) {

@@ -181,7 +181,7 @@ public final class Staging implements AutoCloseable {
       String other = byFoldedName.putIfAbsent(folded, folder);
       if (other != null && !other.equals(folder) && areOneName(other, folder)) {
         throw new BadInputException(
-            "this file system would fold '"
+            "this file system would merge '"
                 + other
                 + "' and '"
                 + folder

@@ -41,7 +41,7 @@ final class Storages {
                       uri.getScheme() + ":// needs divvy-hadoop on the class path"))
           .open(uri);
     } catch (URISyntaxException e) {
-      throw new BadInputException(root + " is no URI: " + e.getReason(), e);
+      throw new BadInputException(root + " is not a valid URI: " + e.getReason(), e);
     } catch (IOException e) {
       throw new UncheckedIOException("cannot open " + root, e);
     }

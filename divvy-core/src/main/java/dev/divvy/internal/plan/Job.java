@@ -25,6 +25,7 @@ public final class Job implements AutoCloseable {
   private final Engine.Session session;
   private final Resolver resolver;
   private final int cores;
+  private final boolean runsHere;
   private final Consumer<Job> onClose;
   private final List<Serializable> notes = new ArrayList<>();
   private final long started = System.nanoTime();
@@ -38,6 +39,7 @@ public final class Job implements AutoCloseable {
     this.action = action;
     this.session = engine.openSession();
     this.cores = engine.parallelism();
+    this.runsHere = engine.runsHere();
     this.resolver = new Resolver(this, session, caches);
     this.onClose = onClose;
   }
@@ -61,6 +63,11 @@ public final class Job implements AutoCloseable {
   /** How many tasks can run at once. */
   public int cores() {
     return cores;
+  }
+
+  /** As {@link Engine#runsHere}. */
+  public boolean runsHere() {
+    return runsHere;
   }
 
   /** The number of partitions, found by measuring if need be. */

@@ -66,6 +66,31 @@ public sealed interface Plan<T extends @Nullable Object> {
     throw new IllegalArgumentException("a job must resolve " + getClass().getSimpleName());
   }
 
+  /**
+   * The partitions of some plans, one plan after another. What they all do to one parent is done
+   * once, since each record costs Spark an RDD and a broadcast. A step that they share must not
+   * look at its partition's number.
+   */
+  static <T extends @Nullable Object> Plan<T> concat(List<Plan<T>> plans) {
+    Plan<T> first = plans.get(0);
+    if (plans.size() == 1) {
+      return first;
+    } else if (first instanceof Regroup<T> model
+        && plans.stream()
+            .allMatch(
+                plan -> plan instanceof Regroup<T> other && other.parent() == model.parent())) {
+      return new Regroup<>(
+          model.parent(),
+          model.origin(),
+          plans.stream().flatMap(plan -> ((Regroup<T>) plan).outputs().stream()).toList());
+    } else if (first instanceof Narrow<?, T> model
+        && plans.stream()
+            .allMatch(plan -> plan instanceof Narrow<?, T> other && other.step() == model.step())) {
+      return model.afterParentsOf(plans);
+    }
+    return new Union<>(plans);
+  }
+
   /** Applies a step to each partition. */
   default <R extends @Nullable Object> Plan<R> then(Step<T, R> step) {
     return new Narrow<>(this, step);
@@ -88,6 +113,11 @@ public sealed interface Plan<T extends @Nullable Object> {
   /** Each partition is made from the same partition of the parent. */
   record Narrow<S extends @Nullable Object, T extends @Nullable Object>(
       Plan<S> parent, Step<S, T> step) implements Plan<T> {
+    @SuppressWarnings("unchecked") // They have this step, and so its type of input.
+    private Plan<T> afterParentsOf(List<Plan<T>> plans) {
+      return concat(plans.stream().map(plan -> ((Narrow<S, T>) plan).parent()).toList()).then(step);
+    }
+
     @Override
     public OptionalInt partitions() {
       return parent.partitions();

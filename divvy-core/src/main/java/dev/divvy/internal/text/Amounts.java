@@ -4,6 +4,7 @@ import dev.divvy.error.BadInputException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
+import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -52,6 +53,17 @@ public final class Amounts {
     }
     String figure = decimal((double) bytes / (1L << (10 * power)), 1);
     return figure.replace(".0", "") + " " + PREFIXES.charAt(power - 1) + "B";
+  }
+
+  /** Such as {@code 250 ms}, {@code 1.5 s} or {@code 9 min}. */
+  public static String time(long millis) {
+    int power = millis < 120_000 ? 0 : millis < 7_200_000 ? 1 : 2;
+    double amount = millis / 1000.0 / Math.pow(60, power);
+    return millis < 1000
+        ? millis + " ms"
+        : decimal(amount, amount < 10 ? 1 : 0).replace(".0", "")
+            + " "
+            + List.of("s", "min", "h").get(power);
   }
 
   /** Reads a size such as {@code 128MB}, {@code 1.5g} or {@code 4096}. */

@@ -1,21 +1,22 @@
 package dev.divvy.internal.verb;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.divvy.internal.advice.CallSite.Role;
 import dev.divvy.internal.block.Block;
 import dev.divvy.internal.layout.Goal;
 import dev.divvy.internal.layout.Layout;
 import dev.divvy.internal.layout.Ruler;
+import dev.divvy.internal.layout.Slice;
 import dev.divvy.internal.plan.Job;
 import dev.divvy.internal.plan.Measurement;
 import dev.divvy.internal.plan.Origin;
 import dev.divvy.internal.plan.Plan;
 import dev.divvy.report.Decision;
+import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,19 +27,48 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <T> the rows
  */
-public final class Sizes<T extends @Nullable Object> implements Ruler {
+public final class Sizes<T extends @Nullable Object> {
   private final Plan<T> held;
   private final Job job;
   private final long[] rows;
   private final long[] rowsBeforePartition;
   private final long[] rowsBeforeBlock;
   private final long[] bytesBeforeBlock;
-  private final Map<Integer, Block.Offsets> recent = new LinkedHashMap<>();
+  private final BlockOffsets<T> offsets;
+
+  /** The first of the held partitions that these sizes are of. */
+  private final int first;
 
   public Sizes(Measurement<T, BlockSizes> measured, Job job) {
-    this.held = measured.held();
+    this(measured.held(), 0, measured.readings(), new BlockOffsets<>(measured.held(), job), job);
+  }
+
+  /** Measures several plans in one stage. */
+  public static <T extends @Nullable Object> List<Sizes<T>> ofEach(List<Plan<T>> plans, Job job) {
+    if (plans.isEmpty()) {
+      return List.of();
+    }
+    Measurement<T, BlockSizes> measured =
+        job.measure("measure", Plan.concat(plans), BlockSizes.gauge());
+    BlockOffsets<T> offsets = new BlockOffsets<>(measured.held(), job);
+    List<Sizes<T>> all = new ArrayList<>();
+    int first = 0;
+    for (Plan<T> plan : plans) {
+      int end = first + job.partitions(plan);
+      all.add(
+          new Sizes<>(
+              measured.held(), first, measured.readings().subList(first, end), offsets, job));
+      first = end;
+    }
+    return all;
+  }
+
+  private Sizes(
+      Plan<T> held, int first, List<BlockSizes> partitions, BlockOffsets<T> offsets, Job job) {
+    this.held = held;
+    this.first = first;
+    this.offsets = offsets;
     this.job = job;
-    List<BlockSizes> partitions = measured.readings();
     int blocks = 0;
     for (BlockSizes partition : partitions) {
       blocks += partition.blocks();
@@ -59,7 +89,9 @@ public final class Sizes<T extends @Nullable Object> implements Ruler {
 
   /** The measured rows, which can be read again without running anything. */
   public Plan<T> held() {
-    return held;
+    return held.partitions().orElseThrow() == rows.length
+        ? held
+        : regroup(Origin.of("measure"), Layout.coalesce(rows.length, rows.length));
   }
 
   /** The rows of each partition. */
@@ -77,7 +109,17 @@ public final class Sizes<T extends @Nullable Object> implements Ruler {
 
   /** A plan whose partition {@code i} holds the rows from {@code cuts[i]} up to the next cut. */
   public Plan<T> cut(Origin origin, long... cuts) {
-    return new Plan.Regroup<>(held, origin, Layout.cutting(rowsBeforePartition, cuts));
+    return regroup(origin, Layout.cutting(rowsBeforePartition, cuts));
+  }
+
+  /**
+   * A plan whose partition {@code i} holds the rows from {@code bounds[2 * i]} up to the next
+   * bound.
+   */
+  public Plan<T> stretches(Origin origin, long... bounds) {
+    List<List<Slice>> all = Layout.cutting(rowsBeforePartition, bounds);
+    return regroup(
+        origin, IntStream.range(0, bounds.length / 2).mapToObj(i -> all.get(2 * i)).toList());
   }
 
   /** The first row of the block that holds a row. */
@@ -97,13 +139,32 @@ public final class Sizes<T extends @Nullable Object> implements Ruler {
 
   /** The rows, laid out anew. */
   public Plan<T> regroup(Origin origin, Layout layout) {
-    return new Plan.Regroup<>(held, origin, layout.outputs());
+    return regroup(origin, layout.outputs());
+  }
+
+  private Plan<T> regroup(Origin origin, List<List<Slice>> outputs) {
+    return new Plan.Regroup<>(
+        held,
+        origin,
+        first == 0
+            ? outputs
+            : outputs.stream()
+                .map(
+                    slices ->
+                        slices.stream()
+                            .map(
+                                slice ->
+                                    new Slice(first + slice.partition(), slice.from(), slice.to()))
+                            .toList())
+                .toList());
   }
 
   /** Chooses the cheapest layout that meets a goal, and reports it. */
   public Layout rebalance(Goal goal) {
     Layout layout =
-        Layout.rebalance(rows, goal.unit() == Goal.Unit.BYTES ? this : Ruler.ROWS, goal);
+        goal.unit() == Goal.Unit.BYTES
+            ? announce(bytes -> Layout.rebalance(rows, bytes, goal)).get()
+            : Layout.rebalance(rows, Ruler.ROWS, goal);
     report(layout);
     return layout;
   }
@@ -119,49 +180,68 @@ public final class Sizes<T extends @Nullable Object> implements Ruler {
     return Arrays.stream(sizes).boxed().toList();
   }
 
-  @Override
-  public long weightBefore(long row) {
-    int block = Ruler.lastAtMost(rowsBeforeBlock, row);
-    int inside = (int) (row - rowsBeforeBlock[block]);
-    return bytesBeforeBlock[block] + (inside == 0 ? 0 : offsets(block).before(inside));
+  /**
+   * Prepares some arithmetic on a ruler of the rows' bytes, which the result carries out.
+   *
+   * <p>On a cluster it is first rehearsed as if the rows of a block were all of one size. That
+   * shows which blocks it will look into, and one job then fetches them for all that has been
+   * announced.
+   */
+  public <R> Supplier<R> announce(Function<Ruler, R> arithmetic) {
+    if (!job.runsHere()) {
+      R unused = arithmetic.apply(new ByteRuler(true));
+    }
+    return () -> arithmetic.apply(new ByteRuler(false));
   }
 
-  @Override
-  public long rowsWithin(long bytes) {
-    int block = Ruler.lastAtMost(bytesBeforeBlock, bytes);
-    if (block == rowsBeforeBlock.length - 1) {
-      return totalRows();
-    }
-    Block.Offsets offsets = offsets(block);
-    int fit = 0;
-    int tooMany = (int) (rowsBeforeBlock[block + 1] - rowsBeforeBlock[block]);
-    while (tooMany - fit > 1) {
-      int middle = (fit + tooMany) >>> 1;
-      if (bytesBeforeBlock[block] + offsets.before(middle) <= bytes) {
-        fit = middle;
-      } else {
-        tooMany = middle;
-      }
-    }
-    return rowsBeforeBlock[block] + fit;
-  }
+  private final class ByteRuler implements Ruler {
+    private final boolean rehearses;
 
-  private Block.Offsets offsets(int block) {
-    Block.Offsets offsets = recent.get(block);
-    if (offsets == null) {
-      Plan<T> one =
-          cut(
-              Origin.of("rebalance", Role.REBALANCE),
-              rowsBeforeBlock[block],
-              rowsBeforeBlock[block + 1]);
-      offsets =
-          job.probe(one, (partition, blocks, task) -> requireNonNull(blocks.next()).offsets())
-              .get(0);
-      if (recent.size() == 32) {
-        recent.remove(recent.keySet().iterator().next());
-      }
-      recent.put(block, offsets);
+    ByteRuler(boolean rehearses) {
+      this.rehearses = rehearses;
     }
-    return offsets;
+
+    @Override
+    public long weightBefore(long row) {
+      int block = Ruler.lastAtMost(rowsBeforeBlock, row);
+      int inside = (int) (row - rowsBeforeBlock[block]);
+      return bytesBeforeBlock[block] + (inside == 0 ? 0 : offsetsOf(block).before(inside));
+    }
+
+    @Override
+    public long rowsWithin(long bytes) {
+      int block = Ruler.lastAtMost(bytesBeforeBlock, bytes);
+      if (block == rowsBeforeBlock.length - 1) {
+        return totalRows();
+      }
+      Block.Offsets inBlock = offsetsOf(block);
+      int fit = 0;
+      int tooMany = rowsOf(block);
+      while (tooMany - fit > 1) {
+        int middle = (fit + tooMany) >>> 1;
+        if (bytesBeforeBlock[block] + inBlock.before(middle) <= bytes) {
+          fit = middle;
+        } else {
+          tooMany = middle;
+        }
+      }
+      return rowsBeforeBlock[block] + fit;
+    }
+
+    private int rowsOf(int block) {
+      return (int) (rowsBeforeBlock[block + 1] - rowsBeforeBlock[block]);
+    }
+
+    private Block.Offsets offsetsOf(int block) {
+      int partition = Ruler.lastAtMost(rowsBeforePartition, rowsBeforeBlock[block]);
+      long from = rowsBeforeBlock[block] - rowsBeforePartition[partition];
+      Slice slice = new Slice(first + partition, from, from + rowsOf(block));
+      return !rehearses
+          ? offsets.get(slice)
+          : Objects.requireNonNullElse(
+              offsets.expect(slice),
+              Block.Offsets.even(
+                  rowsOf(block), bytesBeforeBlock[block + 1] - bytesBeforeBlock[block]));
+    }
   }
 }

@@ -31,7 +31,7 @@ final class Paths {
     try {
       return path.indexOf('%') < 0 ? path : URLDecoder.decode(path.replace("+", "%2B"), UTF_8);
     } catch (IllegalArgumentException e) {
-      throw new Struct.MalformedException("'" + path + "' is no URI");
+      throw new Struct.MalformedException("'" + path + "' is not a valid URI");
     }
   }
 

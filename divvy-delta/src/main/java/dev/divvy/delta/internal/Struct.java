@@ -20,7 +20,7 @@ record Struct(Map<?, ?> members) {
     if (JsonValues.parse(json) instanceof Map<?, ?> members) {
       return new Struct(members);
     }
-    throw new MalformedException("a line is no JSON object");
+    throw new MalformedException("a line is not a JSON object");
   }
 
   /** Takes names and values in turn, and leaves the nulls out. */

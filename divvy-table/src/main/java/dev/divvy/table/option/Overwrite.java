@@ -4,10 +4,10 @@ package dev.divvy.table.option;
 public enum Overwrite {
   /** Refuse. */
   NEVER,
-  /** Replace it, unless it has key folders that the new data lacks. */
+  /** Replace it, unless it has partition folders that the new data lacks. */
   SAME_KEYS,
-  /** Replace it, and drop key folders that the new data lacks. */
+  /** Replace it, and drop partition folders that the new data lacks. */
   ALL,
-  /** Replace the key folders that the new data has, and keep the others. */
+  /** Replace the partition folders that the new data has, and keep the others. */
   PARTITIONS
 }

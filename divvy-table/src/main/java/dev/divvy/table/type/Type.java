@@ -84,7 +84,7 @@ public sealed interface Type extends Serializable {
                 + precision
                 + ","
                 + scale
-                + ") is no type; the scale must be from 0 to the precision");
+                + ") is not a type; the scale must be from 0 to the precision");
       }
     }
 

@@ -96,7 +96,7 @@ public final class KeyExpression implements Serializable {
               throw new BadInputException(
                   "'"
                       + text
-                      + "' is no column, and calls no known function; those are "
+                      + "' is neither a column nor a known function; the functions are "
                       + FUNCTIONS);
         };
     KeyExpression field =

@@ -152,7 +152,7 @@ public final class DirectoryFormat implements TableFormat {
       throw new BadInputException(
           "InPlace.rebalance works on a folder, and "
               + name
-              + " is none; name its folder, or write a copy with Table.write");
+              + " is not one; name its folder, or write a copy with Table.write");
     }
   }
 

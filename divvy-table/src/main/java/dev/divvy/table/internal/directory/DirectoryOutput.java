@@ -120,7 +120,7 @@ final class DirectoryOutput implements Transaction {
     } else if (isFixed) {
       throw new BadInputException(
           name
-              + " is a mount point, or lies in a read-only folder, so its files cannot be replaced in one step; write to a folder inside it, or empty it first");
+              + " is a mount point, or is in a read-only folder, so its files cannot be replaced in one step; write to a folder inside it, or empty it first");
     } else if (isOneFile ? !path().isFile() : !path().isFolder()) {
       throw new BadInputException(
           name
@@ -161,7 +161,7 @@ final class DirectoryOutput implements Transaction {
       if (overwrite == Overwrite.PARTITIONS && isData && !key.columns().equals(keyColumns)) {
         throw new BadInputException(
             old.name()
-                + " lies under other key folders than the new data; replace everything with TableWriter.overwrite(ALL)");
+                + " is under other partition folders than the new data; replace everything with TableWriter.overwrite(ALL)");
       } else if (overwrite == Overwrite.ALL || key.columns().isEmpty() || keys.contains(key)) {
         replaced.add(old);
       } else if (overwrite == Overwrite.PARTITIONS) {

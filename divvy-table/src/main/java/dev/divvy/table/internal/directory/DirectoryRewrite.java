@@ -109,7 +109,7 @@ final class DirectoryRewrite implements TableRewrite, Transaction {
     if (Staging.isFixed(name) && files.stream().anyMatch(data -> data.file().folders().isEmpty())) {
       throw new BadInputException(
           name
-              + " is a mount point, or lies in a read-only folder, so the files at its top cannot be replaced in one step; mount the folder above it, or move the files into a subfolder");
+              + " is a mount point, or is in a read-only folder, so the files at its top cannot be replaced in one step; mount the folder above it, or move the files into a subfolder");
     }
     List<InputFile> all = files.stream().map(DataFile::file).toList();
     Set<InputFile> written = OpenFiles.among(all);

@@ -32,7 +32,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.stream.IntStream;
 
-/** Reads a table's files, and says how they are made and what is amiss. */
+/** Reads a table's files, and says how they are made and what is wrong. */
 public final class Inspector {
   /**
    * A key is hot if it would unbalance as many partitions as there are files, or at least this
@@ -86,7 +86,7 @@ public final class Inspector {
     }
   }
 
-  /** In key folders a heavy key does no harm, since it has as many files as it needs. */
+  /** In partition folders a heavy key does no harm, since it has as many files as it needs. */
   private static boolean isFiledBy(Relation table, List<String> names) {
     return !table.scans().isEmpty()
         && table.scans().stream().allMatch(scan -> scan.keys().names().containsAll(names));

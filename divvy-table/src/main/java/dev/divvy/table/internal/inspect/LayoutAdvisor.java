@@ -113,7 +113,7 @@ final class LayoutAdvisor {
                         + " of "
                         + Amounts.count(files, "file")
                         + (count == 1 ? " has" : " have")
-                        + " no least and greatest values, so no query can skip any of their rows",
+                        + " no min/max statistics, so no query can skip any of their rows",
                     Remedy.REWRITE));
   }
 

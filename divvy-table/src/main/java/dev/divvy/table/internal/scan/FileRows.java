@@ -15,6 +15,7 @@ import dev.divvy.internal.verb.Verbs;
 import dev.divvy.report.Finding;
 import dev.divvy.table.internal.compute.TypeInference;
 import dev.divvy.table.internal.spi.FormatReader;
+import dev.divvy.table.internal.spi.Split;
 import dev.divvy.table.internal.spi.Suffix;
 import dev.divvy.table.internal.vector.RowBatch;
 import dev.divvy.table.internal.vector.RowRef;
@@ -27,15 +28,25 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** The rows of an input's files, each by itself and with only the columns that it holds. */
 public final class FileRows implements Serializable {
-  /** The note that a task leaves when it has read a file to its end. */
-  record FileRead(String name, long rows) implements Serializable {}
+  /**
+   * The note that a task leaves when it has read a file, or the split that starts at {@code from},
+   * to its end.
+   */
+  record FileRead(String name, long from, long rows) implements Serializable {}
 
   private static final int SURVEY_TASKS = 64;
   private static final int MAX_EXPLAINED = 5;
   private static final long SAMPLE_BYTES = 256 << 10;
+
+  /** On a cluster, no task scans much more of one file. Here, idle threads join in on their own. */
+  private static final long LARGEST_SPLIT = 32 << 20;
+
+  private static final int MAX_SPLITS = 1024;
 
   private final transient Runner runner;
   private final List<InputFile> files;
@@ -47,6 +58,7 @@ public final class FileRows implements Serializable {
    */
   private final Map<Integer, List<Block<RowRef>>> spooled = new ConcurrentHashMap<>();
 
+  private final transient Map<Integer, List<Split>> splits = new ConcurrentHashMap<>();
   private final List<Finding> surveyFindings = new CopyOnWriteArrayList<>();
 
   FileRows(Runner runner, List<InputFile> files, FormatReader reader, DeletedRows deleted) {
@@ -61,23 +73,55 @@ public final class FileRows implements Serializable {
     return surveyFindings;
   }
 
-  Cursor<Block<RowRef>> read(int index, Task task) {
-    return read(index, task, blocks -> blocks);
+  /** Whether it pays to have several tasks read a file. */
+  boolean isWorthSplitting(int index) {
+    return !runner.runsHere()
+        && files.get(index).size() > LARGEST_SPLIT
+        && Suffix.compressionOf(files.get(index).name()) == Compression.NONE;
+  }
+
+  /** The splits of some files, in order. */
+  List<Split> splitsOf(int from, int to) {
+    return IntStream.range(from, to)
+        .boxed()
+        .flatMap(
+            index ->
+                !isWorthSplitting(index)
+                    ? Stream.of(Split.whole(index))
+                    : splits
+                        .computeIfAbsent(
+                            index,
+                            first ->
+                                reader.split(
+                                    index,
+                                    (int)
+                                        Math.min(
+                                            MAX_SPLITS,
+                                            files.get(index).size() / LARGEST_SPLIT + 1),
+                                    runner))
+                        .stream())
+        .toList();
+  }
+
+  Cursor<Block<RowRef>> read(Split split, Task task) {
+    return read(split, task, blocks -> blocks);
   }
 
   /** Counts only the rows that pass a screen. */
-  Cursor<Block<RowRef>> read(int index, Task task, UnaryOperator<Cursor<Block<RowRef>>> screen) {
+  Cursor<Block<RowRef>> read(Split split, Task task, UnaryOperator<Cursor<Block<RowRef>>> screen) {
+    int index = split.file();
     List<Block<RowRef>> kept = spooled.get(index);
     InputFile.expect(files);
     Cursor<Block<RowRef>> blocks =
         kept != null
             ? Cursor.over(kept)
-            : deleted.apply(index, files.get(index), reader.read(index, task));
+            : deleted.apply(index, files.get(index), reader.read(split, task));
     long[] rows = {0};
     return screen
         .apply(blocks)
         .peek(block -> rows[0] += block.rows())
-        .onEnd(() -> task.note(index, new FileRead(files.get(index).name(), rows[0])));
+        .onEnd(
+            () -> task.note(index, new FileRead(files.get(index).name(), split.from(), rows[0])));
   }
 
   /** Reads every row for its types. Takes the columns as {@link TypeInference#add} does. */
@@ -106,7 +150,7 @@ public final class FileRows implements Serializable {
           new Finding(
               Finding.Kind.KEPT_AS_TEXT,
               String.join(", ", causes)
-                  + "; name a mark for nulls with ReadOptions.nullText, or a type with ReadOptions.schema"));
+                  + "; if that stands for null, give ReadOptions.nullText; or set a type with ReadOptions.schema"));
     }
     return types;
   }
@@ -117,7 +161,8 @@ public final class FileRows implements Serializable {
         new Plan.Source<>(
             "sample",
             1,
-            (partition, task) -> Cursor.range(files.size()).flatMap(index -> read(index, task)));
+            (partition, task) ->
+                Cursor.range(files.size()).flatMap(index -> read(Split.whole(index), task)));
     try (Job job = runner.startJob("guess the columns").withoutAdvice()) {
       return explained(
           named,
@@ -148,12 +193,13 @@ public final class FileRows implements Serializable {
   private TypeInference survey(Action<RowRef, TypeInference> action) {
     SpillableBuffer buffer =
         runner.runsHere() ? SpillableBuffer.onDisk(runner.openScratchFile()) : null;
+    List<Split> parts = splitsOf(0, files.size());
     Plan<RowRef> all =
         new Plan.Source<>(
             "survey",
-            files.size(),
+            parts.size(),
             (index, task) ->
-                buffer == null ? read(index, task) : readAndSpool(index, buffer, task));
+                buffer == null ? read(parts.get(index), task) : readAndSpool(index, buffer, task));
     try (Job job = runner.startJob("find the columns").withoutAdvice()) {
       TypeInference types =
           merged(
@@ -171,10 +217,10 @@ public final class FileRows implements Serializable {
     InputFile file = files.get(index);
     if (spooled.containsKey(index)
         || !(file.isStream() || Suffix.compressionOf(file.name()) != Compression.NONE)) {
-      return read(index, task);
+      return read(Split.whole(index), task);
     }
     List<Block<RowRef>> kept = new ArrayList<>();
-    return read(index, task)
+    return read(Split.whole(index), task)
         .peek(block -> kept.add(buffer.keep(block)))
         .onEnd(() -> spooled.put(index, kept));
   }

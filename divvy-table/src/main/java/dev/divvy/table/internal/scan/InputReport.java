@@ -29,7 +29,10 @@ public record InputReport(
   public static InputReport conclude(
       List<TableScan> scans, Job job, String otherFormat, boolean writesRejects) {
     Map<String, Long> rows = new HashMap<>();
-    job.notes(FileRows.FileRead.class).forEach(read -> rows.put(read.name(), read.rows()));
+    // A file may have been read by several stages, or named twice.
+    job.notes(FileRows.FileRead.class).stream()
+        .distinct()
+        .forEach(read -> rows.merge(read.name(), read.rows(), Long::sum));
     List<FileSummary> files = new ArrayList<>();
     List<String> passedOver = new ArrayList<>();
     for (TableScan scan : scans) {

@@ -11,6 +11,7 @@ import dev.divvy.table.internal.spi.PartitionSpec;
 import dev.divvy.table.internal.spi.PartitionValues;
 import dev.divvy.table.internal.spi.TableSource;
 import dev.divvy.table.internal.value.ColumnNames;
+import dev.divvy.table.internal.value.TypeNames;
 import dev.divvy.table.internal.vector.Projection;
 import dev.divvy.table.internal.vector.RowRef;
 import dev.divvy.table.type.Column;
@@ -27,7 +28,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The key folders of an input, as columns that its rows lack. */
+/** The partition folders of an input, as columns that its rows lack. */
 public final class PartitionColumns implements Serializable {
   private final List<InputFile> files;
   private final List<PartitionValues> keyOfFile;
@@ -44,13 +45,13 @@ public final class PartitionColumns implements Serializable {
       if (new HashSet<>(columns).size() < columns.size()) {
         throw new BadInputException(
             files.get(i).name()
-                + " lies in two folders of one key; name a folder further down as the input");
+                + " is under two partition folders with the same key; name a folder further down as the input");
       } else if (!unionByName && !columns.equals(keyOfFile.get(0).columns())) {
         throw new BadInputException(
             files.get(i).name()
                 + " and "
                 + files.get(0).name()
-                + " lie under different key folders; read them apart, or give ReadOptions.unionByName");
+                + " are under different partition folders; read them apart, or give ReadOptions.unionByName");
       }
       all.addAll(columns);
     }
@@ -120,8 +121,8 @@ public final class PartitionColumns implements Serializable {
             files.get(file).name()
                 + ": the folder's '"
                 + text
-                + "' is no "
-                + column.type()
+                + "' is not "
+                + TypeNames.inWords(column.type())
                 + "; fix its name, or the type in ReadOptions.schema or _divvy.json");
       }
       picks.add(new Projection.Pick(column, sources[i], column.name(), value));

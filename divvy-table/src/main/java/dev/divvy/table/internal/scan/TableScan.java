@@ -7,6 +7,7 @@ import dev.divvy.internal.io.FileSource;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.io.Listing;
 import dev.divvy.internal.layout.Layout;
+import dev.divvy.internal.layout.Slice;
 import dev.divvy.internal.plan.Origin;
 import dev.divvy.internal.plan.PartitionReader;
 import dev.divvy.internal.plan.Plan;
@@ -22,6 +23,7 @@ import dev.divvy.table.internal.spi.FormatReader;
 import dev.divvy.table.internal.spi.PartitionSpec;
 import dev.divvy.table.internal.spi.ReadSpec;
 import dev.divvy.table.internal.spi.Rejects;
+import dev.divvy.table.internal.spi.Split;
 import dev.divvy.table.internal.spi.Suffix;
 import dev.divvy.table.internal.spi.TableSource;
 import dev.divvy.table.internal.value.ColumnNames;
@@ -40,7 +42,10 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
+import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -61,6 +66,8 @@ public final class TableScan implements Serializable {
       return files.open(partition, task);
     }
   }
+
+  private static final Origin SCAN = Origin.of("read");
 
   private final transient TableSource source;
   private final List<InputFile> files;
@@ -214,7 +221,7 @@ public final class TableScan implements Serializable {
     return ownColumns;
   }
 
-  /** With those of the key folders. */
+  /** With those of the partition folders. */
   public Columns columns() {
     return columns;
   }
@@ -233,36 +240,37 @@ public final class TableScan implements Serializable {
       InputFile file = files().get(i);
       if (file.size() > splitSize && Suffix.compressionOf(file.name()) == Compression.NONE) {
         if (from < i) {
-          parts.add(source(from, i, this::readAll));
+          parts.add(byFile(from, i, this::readAll));
         }
         parts.add(
             split(
-                source(i, i + 1, this::readAll),
+                bySplit(i, i + 1, this::readAll),
                 Layout.checkCount((file.size() - 1) / splitSize + 1),
                 origin));
         from = i + 1;
       }
     }
     if (from < files().size()) {
-      parts.add(source(from, files().size(), this::readAll));
+      parts.add(byFile(from, files().size(), this::readAll));
     }
     return parts.size() == 1 ? parts.get(0) : new Plan.Union<>(parts);
   }
 
   /** The files' own columns, in one partition a file. */
   public Plan<RowRef> ownPlan() {
-    return source(0, files().size(), this::readOwn);
+    return byFile(0, files().size(), this::readOwn);
   }
 
-  /** As {@link #ownPlan}, but without the columns that the key folders repeat. */
+  /** As {@link #ownPlan}, but without the columns that the partition folders repeat. */
   public Plan<RowRef> planWithoutKeys(boolean emptyAsNull) {
     List<Column> own = ownColumns.all();
     return keys.among(own).length == 0
         ? ownPlan()
-        : source(
+        : byFile(
             0,
             files().size(),
-            (index, task) -> keys.dropping(index, own, emptyAsNull, readOwn(index, task), task));
+            (split, task) ->
+                keys.dropping(split.file(), own, emptyAsNull, readOwn(split, task), task));
   }
 
   /** Where a record starts is known only once all before it has been scanned, hence measuring. */
@@ -273,10 +281,19 @@ public final class TableScan implements Serializable {
         OptionalInt.of(count),
         false,
         (sizes, job) -> {
-          long[] cuts = new long[count + 1];
-          Arrays.setAll(
-              cuts,
-              i -> i == 0 ? 0 : sizes.rowsWithin((long) ((double) sizes.totalBytes() * i / count)));
+          long[] cuts =
+              sizes
+                  .announce(
+                      bytes ->
+                          IntStream.rangeClosed(0, count)
+                              .mapToLong(
+                                  i ->
+                                      i == 0
+                                          ? 0
+                                          : bytes.rowsWithin(
+                                              (long) ((double) sizes.totalBytes() * i / count)))
+                              .toArray())
+                  .get();
           if (format().traits().storesTypes()) {
             Arrays.setAll(
                 cuts, i -> sizes.startOfBlock(cuts[i])); // A whole row group can be copied.
@@ -286,22 +303,75 @@ public final class TableScan implements Serializable {
         });
   }
 
-  private Plan<RowRef> source(int from, int to, PartitionReader<RowRef> files) {
-    String name =
-        to - from == 1 ? files().get(from).name() : Amounts.count(to - from, format() + " file");
-    return new Plan.Source<>(
-        "read " + name,
-        to - from,
-        new Reader(this, (partition, task) -> files.open(from + partition, task)));
+  private interface SplitReader extends Serializable {
+    Cursor<Block<RowRef>> open(Split split, Task task);
   }
 
-  private Cursor<Block<RowRef>> readOwn(int index, Task task) {
+  /** One partition a file. Where a file has splits, they are scanned side by side first. */
+  private Plan<RowRef> byFile(int from, int to, SplitReader reader) {
+    Plan<RowRef> splits = bySplit(from, to, reader);
+    if (splits instanceof Plan.Source) {
+      return splits;
+    }
+    return Verbs.measured(
+        splits,
+        SCAN,
+        OptionalInt.of(to - from),
+        false,
+        (sizes, job) -> {
+          List<Split> all = rows.splitsOf(from, to);
+          return new Plan.Regroup<>(
+              sizes.held(),
+              SCAN,
+              List.copyOf(
+                  IntStream.range(0, all.size())
+                      .boxed()
+                      .collect(
+                          Collectors.groupingBy(
+                              i -> all.get(i).file(),
+                              TreeMap::new,
+                              Collectors.mapping(Slice::whole, Collectors.toList())))
+                      .values()));
+        });
+  }
+
+  /** The files are split only when a job needs their rows. */
+  private Plan<RowRef> bySplit(int from, int to, SplitReader reader) {
+    String name =
+        "read "
+            + (to - from == 1
+                ? files().get(from).name()
+                : Amounts.count(to - from, format() + " file"));
+    Plan<RowRef> whole =
+        new Plan.Source<>(
+            name,
+            to - from,
+            new Reader(
+                this, (partition, task) -> reader.open(Split.whole(from + partition), task)));
+    if (format().traits().storesTypes()
+        || IntStream.range(from, to).noneMatch(rows::isWorthSplitting)) {
+      return whole;
+    }
+    return new Plan.Counted<>(
+        List.of(whole),
+        SCAN,
+        false,
+        files -> {
+          List<Split> splits = rows.splitsOf(from, to);
+          return new Plan.Source<>(
+              name,
+              splits.size(),
+              new Reader(this, (partition, task) -> reader.open(splits.get(partition), task)));
+        });
+  }
+
+  private Cursor<Block<RowRef>> readOwn(Split split, Task task) {
     return declared.isEmpty() || format().traits().storesTypes()
-        ? rows.read(index, task)
+        ? rows.read(split, task)
         : rows.read(
-            index,
+            split,
             task,
-            blocks -> new TypeScreen(typedColumns(), rejects).apply(index, blocks, task));
+            blocks -> new TypeScreen(typedColumns(), rejects).apply(split.file(), blocks, task));
   }
 
   private Projection typedColumns() {
@@ -314,8 +384,9 @@ public final class TableScan implements Serializable {
     return Projection.keeping(own, typed);
   }
 
-  private Cursor<Block<RowRef>> readAll(int index, Task task) {
-    Cursor<Block<RowRef>> blocks = readWithKeys(index, task);
+  private Cursor<Block<RowRef>> readAll(Split split, Task task) {
+    int index = split.file();
+    Cursor<Block<RowRef>> blocks = readWithKeys(split, task);
     if (sourceColumn == null) {
       return blocks;
     }
@@ -343,15 +414,16 @@ public final class TableScan implements Serializable {
     return Columns.of(Stream.concat(columns.all().stream(), Stream.of(sourceColumn)).toList());
   }
 
-  private Cursor<Block<RowRef>> readWithKeys(int index, Task task) {
+  private Cursor<Block<RowRef>> readWithKeys(Split split, Task task) {
+    int index = split.file();
     if (keys.names().isEmpty()) {
-      return readOwn(index, task);
+      return readOwn(split, task);
     } else if (format().traits().namesColumnsInRows()) {
       List<Column> keyColumns = declared(keys.insertInto(List.of()));
       List<Projection.Pick> constants = keys.completing(index, List.of(), keyColumns).picks();
       Map<String, Consumer<@Nullable Object>> checks = keys.checks(index, keyColumns);
       return task.mapAhead(
-              readOwn(index, task).flatMap(Block::inPieces),
+              readOwn(split, task).flatMap(Block::inPieces),
               block ->
                   RowBatch.load(block)
                       .map(batch -> reader.withDefaults(batch, constants, checks))
@@ -359,7 +431,7 @@ public final class TableScan implements Serializable {
           .flatMap(Cursor::over);
     }
     Projection completing = keys.completing(index, ownColumns.all(), columns.all());
-    Cursor<Block<RowRef>> own = keys.agreeing(index, ownColumns.all(), readOwn(index, task));
+    Cursor<Block<RowRef>> own = keys.agreeing(index, ownColumns.all(), readOwn(split, task));
     return completing.keepsAll(ownColumns.all().size()) ? own : completing.apply(own, task);
   }
 

@@ -80,7 +80,7 @@ public record Survey(BlockSizes sizes, Map<String, String> words) implements Ser
                         + column
                         + "' is sorted as text, since '"
                         + ValueText.shortened(word)
-                        + "' is no number"));
+                        + "' is not a number"));
           }
         });
     return ordering.with(

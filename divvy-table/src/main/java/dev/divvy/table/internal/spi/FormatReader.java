@@ -4,6 +4,7 @@ import dev.divvy.internal.block.Block;
 import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.plan.Job;
+import dev.divvy.internal.plan.Runner;
 import dev.divvy.internal.plan.Task;
 import dev.divvy.table.internal.vector.Projection;
 import dev.divvy.table.internal.vector.RowBatch;
@@ -98,8 +99,15 @@ public interface FormatReader extends Serializable {
     throw new UnsupportedOperationException("these rows do not name their columns");
   }
 
-  /** The rows of one file. Failures name it. */
-  Cursor<Block<RowRef>> read(int file, Task task);
+  /**
+   * Divides a file so that several tasks can read it, where the format allows. It may run a job.
+   */
+  default List<Split> split(int file, int wanted, Runner runner) {
+    return List.of(Split.whole(file));
+  }
+
+  /** The rows of a file, or of one of its splits. Failures name the file. */
+  Cursor<Block<RowRef>> read(Split split, Task task);
 
   /** How the input is compressed. */
   Compression compression();

@@ -20,7 +20,7 @@ public record NamePattern(String text) {
   public NamePattern {
     String literal = PLACEHOLDER.matcher(text).replaceAll("x");
     if (literal.isEmpty() || literal.startsWith(".") || literal.startsWith("_")) {
-      throw refusal(text, "readers pass over names that are empty or start with . or _");
+      throw refusal(text, "readers skip names that are empty or start with . or _");
     } else if (literal.contains("{") || literal.contains("}")) {
       throw refusal(text, "its braces do not each hold a name");
     } else if (literal.chars().anyMatch(c -> c == '/' || c == '\\' || c < ' ')) {

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record PartitionValues(List<String> columns, List<@Nullable String> values)
     implements Serializable {
-  /** Of a file that lies in no key folder. */
+  /** Of a file that lies in no partition folder. */
   public static final PartitionValues NONE = new PartitionValues(List.of(), List.of());
 
   private static final String NULL = "__HIVE_DEFAULT_PARTITION__";
@@ -76,7 +76,7 @@ public record PartitionValues(List<String> columns, List<@Nullable String> value
       throw new BadInputException(
           "a key in the files' names holds '"
               + value
-              + "', which no file can be named for; give TableWriter.emptyAsNull to file an empty string under null, or choose another key");
+              + "', which no file can be named for; give TableWriter.emptyAsNull to treat an empty string as null, or choose another key");
     }
     String text = value == null ? NULL : value;
     return escape(text, text.startsWith(".") || text.startsWith("_"));
@@ -92,7 +92,7 @@ public record PartitionValues(List<String> columns, List<@Nullable String> value
         throw new BadInputException(
             "column '"
                 + column
-                + "' holds an empty string, which no folder can be named for; give TableWriter.emptyAsNull to file it under null");
+                + "' holds an empty string, which no folder can be named for; give TableWriter.emptyAsNull to treat it as null");
       } else if (NULL.equals(value)) {
         throw new BadInputException(
             "column '"
@@ -125,7 +125,7 @@ public record PartitionValues(List<String> columns, List<@Nullable String> value
       throw new BadInputException(
           "'"
               + column
-              + "' cannot be a key: readers pass over folders that start with . or have no name; rename the column, as with ReadOptions.columns");
+              + "' cannot be a key: readers skip folders that start with . or have no name; rename the column, as with ReadOptions.columns");
     }
   }
 

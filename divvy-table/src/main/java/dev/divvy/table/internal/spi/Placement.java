@@ -32,6 +32,6 @@ public record Placement(String share, PartitionValues partition, String name) {
             + path(index)
             + "'; give TableWriter.name a pattern that has "
             + NUMBER
-            + ", and a sign between its keys that their values lack");
+            + ", and a separator between its keys that is in none of their values");
   }
 }

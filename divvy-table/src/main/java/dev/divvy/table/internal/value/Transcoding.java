@@ -86,7 +86,7 @@ public final class Transcoding {
 
   public static BadInputException halfOfPair() {
     return new BadInputException(
-        "a value holds half of a surrogate pair, which is no text; fix it, or keep it as JSON Lines");
+        "a value holds half of a surrogate pair, which is not valid text; fix it, or keep it as JSON Lines");
   }
 
   /** What to throw where text is needed, and the bytes are none. */

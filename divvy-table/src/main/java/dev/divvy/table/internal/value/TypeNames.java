@@ -55,9 +55,16 @@ public final class TypeNames {
                 new BadInputException(
                     "'"
                         + text
-                        + "' is no type; the types are decimal(p,s), "
+                        + "' is not a type; the types are decimal(p,s), "
                         + Arrays.stream(Type.Simple.values())
                             .map(Type::toString)
                             .collect(Collectors.joining(", "))));
+  }
+
+  /** A value of a type, for messages: {@code a whole number (long)}. */
+  public static String inWords(Type type) {
+    return type == Type.INT || type == Type.LONG
+        ? "a whole number (" + type + ")"
+        : type == Type.FLOAT || type == Type.DOUBLE ? "a number (" + type + ")" : "a valid " + type;
   }
 }

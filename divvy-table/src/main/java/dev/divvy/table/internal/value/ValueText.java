@@ -30,7 +30,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Values as text and back, for CSV fields and the names of key folders. */
+/** Values as text and back, for CSV fields and the names of partition folders. */
 public final class ValueText {
   private static final Pattern FLOATING =
       Pattern.compile("[+-]?((\\d+\\.?\\d*|\\.\\d+)([eE][+-]?\\d+)?)");

@@ -25,7 +25,7 @@ public final class JsonRecords {
     if (json[start] != '{') {
       throw new BadInputException(
           places.of(row)
-              + ": the value is no JSON object, so it has no columns; put one object on each line (jq -c '.[]')");
+              + ": the value is not a JSON object, so it has no columns; put one object on each line (jq -c '.[]')");
     }
     return start;
   }

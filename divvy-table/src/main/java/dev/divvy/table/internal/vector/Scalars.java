@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import dev.divvy.error.BadInputException;
 import dev.divvy.table.internal.value.JsonValues;
 import dev.divvy.table.internal.value.Transcoding;
+import dev.divvy.table.internal.value.TypeNames;
 import dev.divvy.table.internal.value.ValueText;
 import dev.divvy.table.type.Type;
 import java.math.BigDecimal;
@@ -87,7 +88,7 @@ public final class Scalars {
           ? stored
           : leaf.conversion().decode(stored);
     } catch (DateTimeException | ArithmeticException e) {
-      throw Misfit.stored("holds a value that is no " + leaf.storedType());
+      throw Misfit.stored("holds a value that is not a valid " + leaf.storedType());
     }
   }
 
@@ -108,8 +109,8 @@ public final class Scalars {
                   + ValueText.shortened(text)
                   + "' in column '"
                   + column
-                  + "' is no "
-                  + type
+                  + "' is not "
+                  + TypeNames.inWords(type)
                   + "; fix it, or give the column another type with "
                   + "ReadOptions.schema");
     }
@@ -275,7 +276,7 @@ public final class Scalars {
 
   private static void add(byte[] bytes, ValueList into) {
     if (into.width >= 0 && bytes.length != into.width) {
-      throw new ArithmeticException("it has not " + into.width + " bytes");
+      throw new ArithmeticException("it does not have " + into.width + " bytes");
     }
     into.add(bytes, 0, bytes.length);
   }

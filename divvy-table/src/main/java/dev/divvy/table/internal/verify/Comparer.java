@@ -453,12 +453,15 @@ public final class Comparer {
 
   private static String describeCounts(Unmatched found) {
     Example example = found.example();
-    return "A has "
-        + Amounts.number(example.counts().a())
-        + " and B has "
-        + Amounts.number(example.counts().b())
-        + " of the row "
-        + shown(example);
+    long inA = example.counts().a();
+    long inB = example.counts().b();
+    String where =
+        inB == 0
+            ? "in A but not in B"
+            : inA == 0
+                ? "in B but not in A"
+                : "in A " + Amounts.count(inA, "time") + " but in B " + Amounts.count(inB, "time");
+    return "this row is " + where + ": " + shown(example);
   }
 
   /** The first unmatched rows of the two sides have one number, unless a side ends before it. */

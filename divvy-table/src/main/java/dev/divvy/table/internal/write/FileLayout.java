@@ -23,10 +23,11 @@ interface FileLayout {
     return true;
   }
 
-  /** Looks at the written files, and says whether {@link #files} now has a better plan to try. */
-  default boolean reviseAfter(List<NewFile> written) {
-    return false;
-  }
+  /**
+   * Looks at the written files. If {@link #files} has a better plan once the steps have been run,
+   * they ask to write again.
+   */
+  default void reviseAfter(List<NewFile> written, Lockstep steps, Runnable writeAgain) {}
 
   record Fixed(Plan<RowRef> files, Strategy strategy, String reason, boolean isEmpty)
       implements FileLayout {}

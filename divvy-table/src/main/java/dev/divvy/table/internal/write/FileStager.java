@@ -20,11 +20,13 @@ import dev.divvy.table.internal.spi.Transaction;
 import dev.divvy.table.internal.vector.RowRef;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.ObjIntConsumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -67,21 +69,23 @@ final class FileStager {
             .forEach(index -> places.add(transaction.locationOf(place, index)));
       }
       Iterator<Optional<NewFile>> results =
-          job.run("write", new Plan.Union<>(plans), new WriteTask(writer, area, places, dryRun))
+          job.run("write", Plan.concat(plans), new WriteTask(writer, area, places, dryRun))
               .iterator();
       Iterator<Plan<RowRef>> ran = plans.iterator();
-      for (Placement partition : List.copyOf(pending.keySet())) {
-        List<NewFile> files =
-            Iterators.take(results, job.partitions(ran.next())).stream()
-                .flatMap(Optional::stream)
-                .toList();
-        written.put(partition, files);
-        if (requireNonNull(pending.get(partition)).reviseAfter(files) && area != null) {
-          discard(files);
-        } else {
-          pending.remove(partition);
-        }
-      }
+      Lockstep steps = new Lockstep();
+      Set<Placement> again = new HashSet<>();
+      pending.forEach(
+          (place, layout) -> {
+            List<NewFile> files =
+                Iterators.take(results, job.partitions(ran.next())).stream()
+                    .flatMap(Optional::stream)
+                    .toList();
+            written.put(place, files);
+            layout.reviseAfter(files, steps, () -> again.add(place));
+          });
+      steps.run();
+      pending.keySet().retainAll(area == null ? Set.of() : again);
+      pending.keySet().forEach(place -> discard(requireNonNull(written.get(place))));
     }
     written.values().removeIf(List::isEmpty);
     fillGaps(written.values().stream().flatMap(List::stream).toList());

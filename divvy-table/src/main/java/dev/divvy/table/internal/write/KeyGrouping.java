@@ -82,7 +82,7 @@ record KeyGrouping(
             : round <= MAX_SHUFFLES ? MAX_KEYS_IN_LARGE_CHUNK : Integer.MAX_VALUE;
     Step<RowRef, RowRef> sorting =
         Step.pure(origin, (partition, blocks, task) -> sort(blocks, mostKeys, task));
-    KeyedPieces sorted = KeyedPieces.hold("sort into key folders", rows.then(sorting), job);
+    KeyedPieces sorted = KeyedPieces.hold("sort into partition folders", rows.then(sorting), job);
     if (sorted.areAllKeyed()) {
       return sorted.byKey(origin, job);
     }

@@ -61,7 +61,8 @@ record KeyedPieces(Plan<RowRef> held, List<List<Piece>> pieces) {
   Map<PartitionValues, Plan<RowRef>> byKey(Origin origin, Job job) {
     Step<RowRef, RowRef> bare =
         Step.pure(origin, (partition, blocks, task) -> blocks.map(KeyedBatch::withoutKey));
-    Plan<RowRef> rows = job.measure("list key folders", held.then(bare), Action.count()).held();
+    Plan<RowRef> rows =
+        job.measure("list partition folders", held.then(bare), Action.count()).held();
     Map<PartitionValues, List<Slice>> slices = new HashMap<>();
     for (int partition = 0; partition < pieces.size(); partition++) {
       long row = 0;

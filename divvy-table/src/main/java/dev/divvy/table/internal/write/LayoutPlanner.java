@@ -6,7 +6,7 @@ import dev.divvy.internal.layout.Ruler;
 import dev.divvy.internal.plan.Job;
 import dev.divvy.internal.plan.Origin;
 import dev.divvy.internal.plan.Plan;
-import dev.divvy.internal.verb.BlockSizes;
+import dev.divvy.internal.plan.Step;
 import dev.divvy.internal.verb.Sizes;
 import dev.divvy.internal.verb.Verbs;
 import dev.divvy.layout.Strategy;
@@ -23,7 +23,7 @@ import java.util.OptionalInt;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Has a table's last verb divide the rows of one folder among files.
+ * Has a table's last verb divide the rows of each folder among files.
  *
  * @param isCheapToStream whether one file can take its rows as they come, and lose nothing by that
  */
@@ -31,34 +31,56 @@ record LayoutPlanner(
     @Nullable Verb verb, boolean isCheapToStream, FormatWriter writer, Origin origin, Job job) {
   private static final int MAX_UNCOUNTED_FILES = 10_000;
 
-  FileLayout layOut(Plan<RowRef> rows) {
-    if (verb instanceof Verb.Rebalance rebalance
-        && rebalance.count().orElse(0) == 1
-        && isCheapToStream) {
-      return new FileLayout.Fixed(
-          Verbs.coalesce(rows, rebalance.origin(), 1).then(writer.asStep(origin)),
-          job.partitions(rows) == 1 ? Strategy.KEEP : Strategy.MERGE,
-          "one file takes all rows as they come",
-          false);
-    } else if (verb instanceof Verb.Rebalance rebalance) {
-      Sizes<RowRef> sizes = measure(rows);
-      if (rebalance.goal().unit() == Goal.Unit.BYTES) {
-        return new TargetSizePlanner(rebalance, sizes, writer, job);
-      }
-      Layout layout = Layout.rebalanceFilled(sizes.rows(), Ruler.ROWS, rebalance.goal());
-      sizes.report(layout);
-      return new FileLayout.Fixed(
-          sizes.regroup(rebalance.origin(), layout).then(writer.asStep(origin)),
-          layout.strategy(),
-          layout.reason(),
-          sizes.totalRows() == 0);
-    } else if (verb instanceof Verb.Coalesce coalesce) {
+  /** It runs no more jobs for many folders than for one. */
+  List<FileLayout> layOut(List<Plan<RowRef>> folders) {
+    if (!(verb instanceof Verb.Rebalance rebalance)) {
+      return folders.stream().map(this::unmeasured).toList();
+    }
+    Step<RowRef, RowRef> encoding = writer.asStep(origin);
+    if (rebalance.count().orElse(0) == 1 && isCheapToStream) {
+      return folders.stream()
+          .<FileLayout>map(
+              rows ->
+                  new FileLayout.Fixed(
+                      Verbs.coalesce(rows, rebalance.origin(), 1).then(encoding),
+                      job.partitions(rows) == 1 ? Strategy.KEEP : Strategy.MERGE,
+                      "one file takes all rows as they come",
+                      false))
+          .toList();
+    }
+    Trials trials = new Trials(writer, job);
+    Lockstep steps = new Lockstep();
+    List<FileLayout> layouts =
+        Sizes.ofEach(folders, job).stream()
+            .map(
+                sizes ->
+                    rebalance.goal().unit() == Goal.Unit.BYTES
+                        ? new TargetSizePlanner(rebalance, sizes, trials, steps)
+                        : byRows(rebalance, sizes, encoding))
+            .toList();
+    steps.run();
+    return layouts;
+  }
+
+  private static FileLayout byRows(
+      Verb.Rebalance rebalance, Sizes<RowRef> sizes, Step<RowRef, RowRef> encoding) {
+    Layout layout = Layout.rebalanceFilled(sizes.rows(), Ruler.ROWS, rebalance.goal());
+    sizes.report(layout);
+    return new FileLayout.Fixed(
+        sizes.regroup(rebalance.origin(), layout).then(encoding),
+        layout.strategy(),
+        layout.reason(),
+        sizes.totalRows() == 0);
+  }
+
+  private FileLayout unmeasured(Plan<RowRef> rows) {
+    if (verb instanceof Verb.Coalesce coalesce) {
       Layout layout = Layout.coalesce(job.partitions(rows), coalesce.partitions());
       return new FileLayout.Fixed(verb.apply(rows), layout.strategy(), layout.reason(), false);
     } else if (verb instanceof Verb.Repartition repartition) {
       String reason =
           repartition.by().picks().isEmpty()
-              ? "repartition deals every row out in turn"
+              ? "repartition distributes the rows round-robin"
               : "repartition packs whole keys of "
                   + ColumnNames.list(ColumnNames.of(repartition.by().columns()))
                   + " by their sizes";
@@ -67,17 +89,13 @@ record LayoutPlanner(
     return new FileLayout.Fixed(rows, Strategy.KEEP, "each partition is written as it is", false);
   }
 
-  private Sizes<RowRef> measure(Plan<RowRef> rows) {
-    return new Sizes<>(job.measure("measure", rows, BlockSizes.gauge()), job);
-  }
-
   /** A partition costs something even if it gets no row, and so no file. */
   private Plan<RowRef> shuffled(Verb.Repartition repartition, Plan<RowRef> rows) {
     int wanted = repartition.count().orElse(0);
     if (wanted <= MAX_UNCOUNTED_FILES) {
       return repartition.apply(rows);
     }
-    Sizes<RowRef> sizes = measure(rows);
+    Sizes<RowRef> sizes = Sizes.ofEach(List.of(rows), job).get(0);
     return new Verb.Repartition(
             repartition.origin(),
             OptionalInt.of((int) Math.max(1, Math.min(wanted, sizes.totalRows()))),
@@ -96,8 +114,7 @@ record LayoutPlanner(
     Shares weights = new Shares(List.copyOf(shares.values()));
     List<Map<String, Plan<RowRef>>> all = new ArrayList<>();
     long earlier = 0;
-    for (Plan<RowRef> rows : folders) {
-      Sizes<RowRef> sizes = measure(rows);
+    for (Sizes<RowRef> sizes : Sizes.ofEach(folders, job)) {
       Map<String, Plan<RowRef>> split = new LinkedHashMap<>();
       for (String name : shares.keySet()) {
         split.put(name, weights.cut(sizes, split.size(), earlier, origin));

@@ -327,7 +327,7 @@ public final class Rewrite {
 
     LayoutPlanner planner =
         new LayoutPlanner(write.verb(), needsNoMeasuring(), write.writer(), origin, write.job());
-    Map<Placement, FileLayout> layouts = new LinkedHashMap<>();
+    Map<Placement, Plan<RowRef>> places = new LinkedHashMap<>();
     Iterator<Map<String, Plan<RowRef>>> split =
         planner
             .split(
@@ -341,11 +341,14 @@ public final class Rewrite {
               (share, plan) -> {
                 Placement place =
                     write.keys().place(share, write.keys().isFlat() ? otherwise : key);
-                if (layouts.put(place, planner.layOut(plan)) != null) {
+                if (places.put(place, plan) != null) {
                   throw place.clash(0);
                 }
               });
     }
+    Iterator<FileLayout> planned = planner.layOut(List.copyOf(places.values())).iterator();
+    Map<Placement, FileLayout> layouts = new LinkedHashMap<>();
+    places.keySet().forEach(place -> layouts.put(place, planned.next()));
     return layouts;
   }
 

@@ -1,26 +1,24 @@
 package dev.divvy.table.internal.write;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.divvy.error.BadInputException;
-import dev.divvy.internal.io.Sink;
 import dev.divvy.internal.layout.Goal;
 import dev.divvy.internal.layout.Layout;
 import dev.divvy.internal.layout.Ruler;
-import dev.divvy.internal.plan.Action;
-import dev.divvy.internal.plan.Job;
 import dev.divvy.internal.plan.Origin;
 import dev.divvy.internal.plan.Plan;
 import dev.divvy.internal.text.Amounts;
 import dev.divvy.internal.verb.Sizes;
 import dev.divvy.layout.Strategy;
 import dev.divvy.table.internal.scan.Verb;
-import dev.divvy.table.internal.spi.FormatWriter;
 import dev.divvy.table.internal.spi.NewFile;
 import dev.divvy.table.internal.vector.RowRef;
-import java.io.OutputStream;
 import java.util.Arrays;
 import java.util.List;
 import java.util.LongSummaryStatistics;
-import java.util.Optional;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Fits rows into files under a size on disk.
@@ -48,99 +46,97 @@ final class TargetSizePlanner implements FileLayout {
   private final Origin origin;
   private final Goal goal;
   private final Sizes<RowRef> sizes;
-  private final FormatWriter writer;
-  private final Job job;
+  private final Trials trials;
   private final long overhead;
-  private Layout layout;
+  private @Nullable Layout layout;
   private long room;
   private int writes;
   private boolean isProven;
   private boolean isSettled;
 
-  TargetSizePlanner(Verb.Rebalance verb, Sizes<RowRef> sizes, FormatWriter writer, Job job) {
+  /** It has a layout once the steps have been run. */
+  TargetSizePlanner(Verb.Rebalance verb, Sizes<RowRef> sizes, Trials trials, Lockstep steps) {
     this.origin = verb.origin();
     this.goal = verb.goal();
     this.sizes = sizes;
-    this.writer = writer;
-    this.job = job;
-    this.overhead =
-        writer
-            .exactOverhead()
-            .orElseGet(() -> sizes.totalBytes() < goal.amount() / 2 ? 0 : trial(0, 0)[0]);
+    this.trials = trials;
+    this.overhead = isExact() || sizes.totalBytes() >= goal.amount() / 2 ? trials.overhead() : 0;
     this.room = goal.amount() - overhead;
     if (room < (sizes.totalRows() == 0 ? 0 : 1)) {
       throw tooSmall("the header or schema alone", overhead);
     }
-    this.layout =
-        layOut(
-            isExact() || sizes.totalBytes() <= Math.max(room, SAMPLES * MIN_SAMPLE)
-                ? sizes
-                : estimate());
+    if (isExact() || sizes.totalBytes() <= Math.max(room, SAMPLES * MIN_SAMPLE)) {
+      layOut(held -> held, steps);
+    } else {
+      steps.then(
+          sizes.announce(this::samples),
+          bounds ->
+              steps.then(
+                  trials.announce(sizes.stretches(origin, bounds)),
+                  written -> layOut(held -> estimate(held, bounds, written), steps)));
+    }
   }
 
   private boolean isExact() {
-    return writer.exactOverhead().isPresent();
+    return trials.areNeedless();
   }
 
-  private Layout layOut(Ruler ruler) {
-    return Layout.rebalance(
-        sizes.rows(), ruler, new Goal(Goal.Unit.BYTES, Math.max(1, room), goal.tolerance()));
+  /** Takes the way from a ruler of the rows as they are held to one of them on disk. */
+  private void layOut(UnaryOperator<Ruler> onDisk, Lockstep steps) {
+    Goal fitting = new Goal(Goal.Unit.BYTES, Math.max(1, room), goal.tolerance());
+    steps.then(
+        sizes.announce(held -> Layout.rebalance(sizes.rows(), onDisk.apply(held), fitting)),
+        found -> layout = found);
   }
 
-  /** Writes the rows between each two cuts to nowhere, and returns the sizes. */
-  private long[] trial(long... cuts) {
-    return weigh(sizes.cut(origin, cuts), 2);
-  }
-
-  /** Writes every {@code step}-th partition to nowhere, and returns the sizes. */
-  private long[] weigh(Plan<RowRef> files, int step) {
-    FormatWriter writing = writer;
-    Action<RowRef, Long> weighing =
-        (partition, blocks, task) -> {
-          Sink sink = Sink.to(OutputStream.nullOutputStream(), "a trial");
-          if (partition % step == 0) {
-            writing.write(blocks, sink, task);
-          }
-          return sink.size();
-        };
-    return job.probe(files, weighing).stream().mapToLong(Long::longValue).toArray();
-  }
-
-  /** Divides the rows into a few stretches, and tries the middle of each. */
-  private Ruler estimate() {
+  /**
+   * Divides the rows into a few stretches, and returns the first row and the end of a sample in the
+   * middle of each.
+   */
+  private long[] samples(Ruler held) {
     long stretch = sizes.totalBytes() / SAMPLES;
     long sample =
         Math.min(
             Math.min(4 * room, stretch),
             Math.max(MIN_SAMPLE, Math.min(LARGEST_SAMPLE, stretch / 16)));
-    long[] cuts = new long[2 * SAMPLES];
+    long[] bounds = new long[2 * SAMPLES];
     Arrays.setAll(
-        cuts, i -> sizes.rowsWithin(i / 2 * stretch + (stretch - sample) / 2 + i % 2 * sample));
-    long[] written = trial(cuts);
-    long[] held = new long[SAMPLES];
+        bounds, i -> held.rowsWithin(i / 2 * stretch + (stretch - sample) / 2 + i % 2 * sample));
+    return bounds;
+  }
+
+  private Ruler estimate(Ruler held, long[] samples, long[] written) {
+    long stretch = sizes.totalBytes() / SAMPLES;
+    long[] heldSizes = new long[SAMPLES];
     long[] onDisk = new long[SAMPLES];
     for (int i = 0; i < SAMPLES; i++) {
-      long tried = sizes.weightBefore(cuts[2 * i + 1]) - sizes.weightBefore(cuts[2 * i]);
-      held[i] = i < SAMPLES - 1 ? stretch : sizes.totalBytes() - i * stretch;
+      long tried = held.weightBefore(samples[2 * i + 1]) - held.weightBefore(samples[2 * i]);
+      heldSizes[i] = i < SAMPLES - 1 ? stretch : sizes.totalBytes() - i * stretch;
       onDisk[i] =
-          tried == 0 ? held[i] : (long) ((double) held[i] * (written[2 * i] - overhead) / tried);
+          tried == 0
+              ? heldSizes[i]
+              : (long) ((double) heldSizes[i] * (written[i] - overhead) / tried);
     }
-    return new ScaledRuler(sizes, held, onDisk);
+    return new ScaledRuler(held, heldSizes, onDisk);
+  }
+
+  private Layout layout() {
+    return requireNonNull(layout);
   }
 
   @Override
   public Plan<RowRef> files() {
-    return sizes.regroup(origin, layout);
+    return sizes.regroup(origin, layout());
   }
 
   @Override
   public Strategy strategy() {
-    return layout.strategy();
+    return layout().strategy();
   }
 
   @Override
   public String reason() {
-    return layout.reason();
+    return layout().reason();
   }
 
   @Override
@@ -154,34 +150,34 @@ final class TargetSizePlanner implements FileLayout {
   }
 
   @Override
-  public boolean reviseAfter(List<NewFile> written) {
-    if (!written.isEmpty() && written.get(0).bytes().isPresent() && !isProven) {
-      if (!isGood(written)) {
-        if (writes >= PATIENCE) {
-          room -= room / 8;
-        }
-        layout = layOut(rulerOf(written));
-        return true;
+  public void reviseAfter(List<NewFile> written, Lockstep steps, Runnable writeAgain) {
+    if (written.isEmpty() || written.get(0).bytes().isEmpty() || isProven) {
+      settle();
+    } else if (!isGood(written)) {
+      if (writes >= PATIENCE) {
+        room -= room / 8;
       }
-      Optional<Layout> fewer = withOneFewer(written);
-      if (fewer.isPresent()) {
-        layout = fewer.get();
-        isProven = true;
-        return true;
-      }
+      layOut(held -> rulerOf(held, written), steps);
+      writeAgain.run();
+    } else if (isExact() || written.size() == 1 || sizes.totalBytes() > CHEAP_TO_TRY) {
+      settle();
+    } else {
+      tryOneFewer(written, steps, writeAgain);
     }
-    isSettled = true;
-    sizes.report(layout);
-    return false;
   }
 
-  private Ruler rulerOf(List<NewFile> written) {
+  private void settle() {
+    isSettled = true;
+    sizes.report(layout());
+  }
+
+  private Ruler rulerOf(Ruler held, List<NewFile> written) {
     long[] ends = Layout.runningTotals(written.stream().mapToLong(NewFile::rows).toArray());
-    long[] held = new long[written.size()];
-    Arrays.setAll(held, i -> sizes.weightBefore(ends[i + 1]) - sizes.weightBefore(ends[i]));
+    long[] heldSizes = new long[written.size()];
+    Arrays.setAll(heldSizes, i -> held.weightBefore(ends[i + 1]) - held.weightBefore(ends[i]));
     return new ScaledRuler(
-        sizes,
         held,
+        heldSizes,
         written.stream().mapToLong(part -> part.bytes().getAsLong() - overhead).toArray());
   }
 
@@ -189,16 +185,23 @@ final class TargetSizePlanner implements FileLayout {
    * Small files compress better as they grow, with bzip2 above all, so their sizes cannot tell
    * whether fewer would fit. Only writing those can.
    */
-  private Optional<Layout> withOneFewer(List<NewFile> written) {
-    if (isExact() || written.size() == 1 || sizes.totalBytes() > CHEAP_TO_TRY) {
-      return Optional.empty();
-    }
-    Layout fewer =
-        Layout.rebalance(
-            sizes.rows(), rulerOf(written), new Goal(Goal.Unit.PARTITIONS, written.size() - 1, 0));
-    LongSummaryStatistics bytes =
-        Arrays.stream(weigh(sizes.regroup(origin, fewer), 1)).summaryStatistics();
-    return bytes.getMax() <= goal.amount() && isEven(bytes) ? Optional.of(fewer) : Optional.empty();
+  private void tryOneFewer(List<NewFile> written, Lockstep steps, Runnable writeAgain) {
+    Goal oneFewer = new Goal(Goal.Unit.PARTITIONS, written.size() - 1, 0);
+    steps.then(
+        sizes.announce(held -> Layout.rebalance(sizes.rows(), rulerOf(held, written), oneFewer)),
+        fewer ->
+            steps.then(
+                trials.announce(sizes.regroup(origin, fewer)),
+                tried -> {
+                  LongSummaryStatistics bytes = Arrays.stream(tried).summaryStatistics();
+                  if (bytes.getMax() <= goal.amount() && isEven(bytes)) {
+                    layout = fewer;
+                    isProven = true;
+                    writeAgain.run();
+                  } else {
+                    settle();
+                  }
+                }));
   }
 
   private boolean isEven(LongSummaryStatistics bytes) {

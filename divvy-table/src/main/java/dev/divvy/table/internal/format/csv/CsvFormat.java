@@ -77,7 +77,7 @@ public class CsvFormat extends FileFormat {
                 BadFileException.Kind.SCHEMA_MISMATCH,
                 head.file(),
                 head.file()
-                    + " begins unlike the files beside it, so they may have no header; say which with ReadOptions.header(false) or ReadOptions.header(true)");
+                    + " has another first line than the files beside it, so they may have no header; say which with ReadOptions.header(false) or ReadOptions.header(true)");
           }
           headers.add(names);
           sets.add(new ArrayList<>());

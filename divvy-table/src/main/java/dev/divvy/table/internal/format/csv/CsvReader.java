@@ -16,6 +16,7 @@ import dev.divvy.table.internal.format.text.TextBatch;
 import dev.divvy.table.internal.format.text.TextFile;
 import dev.divvy.table.internal.format.text.TextFiles;
 import dev.divvy.table.internal.spi.FormatReader;
+import dev.divvy.table.internal.spi.Split;
 import dev.divvy.table.internal.spi.Suffix;
 import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.internal.value.Transcoding;
@@ -160,7 +161,18 @@ final class CsvReader implements FormatReader {
   }
 
   @Override
-  public Cursor<Block<RowRef>> read(int index, Task task) {
+  public List<Split> split(int index, int wanted, Runner runner) {
+    try (TextFile text = options.open(files, index)) {
+      CsvHead head = CsvSniffer.read(text, options, first);
+      return head == null
+          ? List.of(Split.whole(index))
+          : files.split(index, text, head.top().length(), head.syntax(), wanted, runner);
+    }
+  }
+
+  @Override
+  public Cursor<Block<RowRef>> read(Split split, Task task) {
+    int index = split.file();
     TextFile text = options.open(files, index);
     try {
       CsvHead head = headOf(index, text, task);
@@ -170,10 +182,7 @@ final class CsvReader implements FormatReader {
             index,
             new Finding(
                 Finding.Kind.SKIPPED_LINES,
-                name
-                    + ": passed over "
-                    + Amounts.count(options.skipFooter(), "line")
-                    + " at the end"));
+                name + ": skipped " + Amounts.count(options.skipFooter(), "line") + " at the end"));
       }
       if (options.backslashes()) {
         task.note(
@@ -187,8 +196,7 @@ final class CsvReader implements FormatReader {
           task.note(
               index,
               new Finding(
-                  Finding.Kind.SKIPPED_LINES,
-                  name + ": ReadOptions.skipLines passed over all of it"));
+                  Finding.Kind.SKIPPED_LINES, name + ": ReadOptions.skipLines skipped all of it"));
         }
         text.close();
         return Cursor.empty();
@@ -200,7 +208,7 @@ final class CsvReader implements FormatReader {
             new Finding(
                 Finding.Kind.SKIPPED_LINES,
                 name
-                    + ": passed over "
+                    + ": skipped "
                     + Amounts.count(head.skippedLines(), "line")
                     + " at the top: '"
                     + head.firstSkipped()
@@ -223,7 +231,7 @@ final class CsvReader implements FormatReader {
       CsvSyntax syntax =
           alignment == null ? head.syntax().withWidth(columns.size()) : head.syntax();
       Cursor<Block<RowRef>> blocks =
-          files.records(index, text, head.top().length(), head.firstLine(), syntax, task);
+          files.records(split, text, head.top().length(), head.firstLine(), syntax, task);
       if (alignment == null) {
         return blocks;
       }

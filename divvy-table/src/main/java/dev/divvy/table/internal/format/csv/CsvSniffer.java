@@ -127,7 +127,7 @@ final class CsvSniffer {
           BadFileException.Kind.CORRUPT_FILE,
           name,
           name
-              + ", line 1: zero bytes, so this is no text or UTF-16 without its mark; give ReadOptions.encoding(UTF-16LE or UTF-16BE), or ReadOptions.encoding(UTF-8) if the zeros are data");
+              + ", line 1: zero bytes, so this is either not text, or UTF-16 without a byte-order mark; give ReadOptions.encoding(UTF-16LE or UTF-16BE), or ReadOptions.encoding(UTF-8) if the zeros are data");
     }
   }
 
@@ -250,7 +250,7 @@ final class CsvSniffer {
           place
               + ": "
               + sample.walker.cause(first, 0)
-              + ", or pass over the line with ReadOptions.skipLines("
+              + ", or skip the line with ReadOptions.skipLines("
               + line
               + ")");
     } else if (first.fields() > CsvHead.MAX_COLUMNS) {
@@ -272,7 +272,7 @@ final class CsvSniffer {
               + " does not fit the table below it, and line "
               + (above + 1)
               + " looks like the header;"
-              + " pass over what is above that with ReadOptions.skipLines("
+              + " skip the lines above it with ReadOptions.skipLines("
               + above
               + "), or confirm it with ReadOptions.header(true)");
     }

@@ -9,6 +9,7 @@ import dev.divvy.table.internal.format.text.Syntax;
 import dev.divvy.table.internal.format.text.TextBatch;
 import dev.divvy.table.internal.format.text.TextFile;
 import dev.divvy.table.internal.format.text.TextFiles;
+import dev.divvy.table.internal.spi.Split;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicReference;
@@ -55,7 +56,12 @@ record EmptyFields(boolean bare, boolean quoted) implements Serializable {
       try (Cursor<EmptyFields> seen =
           task.mapAhead(
               files.records(
-                  index, text, head.top().length(), head.firstLine(), head.syntax(), task),
+                  Split.whole(index),
+                  text,
+                  head.top().length(),
+                  head.firstLine(),
+                  head.syntax(),
+                  task),
               block -> {
                 TextBatch batch = (TextBatch) block.load().toList().get(0);
                 EmptyFields more =

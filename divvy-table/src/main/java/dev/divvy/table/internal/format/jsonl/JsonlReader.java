@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.divvy.internal.block.Block;
 import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.plan.Job;
+import dev.divvy.internal.plan.Runner;
 import dev.divvy.internal.plan.Task;
 import dev.divvy.report.Finding;
 import dev.divvy.table.internal.format.text.EncodingSeen;
@@ -14,6 +15,7 @@ import dev.divvy.table.internal.format.text.TextFile;
 import dev.divvy.table.internal.format.text.TextFiles;
 import dev.divvy.table.internal.spi.FormatReader;
 import dev.divvy.table.internal.spi.NotReplaceable;
+import dev.divvy.table.internal.spi.Split;
 import dev.divvy.table.internal.value.JsonValues;
 import dev.divvy.table.internal.vector.Projection;
 import dev.divvy.table.internal.vector.RowBatch;
@@ -82,7 +84,16 @@ final class JsonlReader implements FormatReader {
   }
 
   @Override
-  public Cursor<Block<RowRef>> read(int index, Task task) {
+  public List<Split> split(int index, int wanted, Runner runner) {
+    try (TextFile text = files.open(index)) {
+      putOnLines(text);
+      return files.split(index, text, 0, new JsonlSyntax(lineEndOf(text)), wanted, runner);
+    }
+  }
+
+  @Override
+  public Cursor<Block<RowRef>> read(Split split, Task task) {
+    int index = split.file();
     TextFile text = files.open(index);
     try {
       OneValuePerLine.Shape shape = putOnLines(text);
@@ -100,7 +111,7 @@ final class JsonlReader implements FormatReader {
                 text.file().name()
                     + ": each record was put on a line of its own, and messages count those lines"));
       }
-      return files.records(index, text, 0, 1, new JsonlSyntax(lineEndOf(text)), task);
+      return files.records(split, text, 0, 1, new JsonlSyntax(lineEndOf(text)), task);
     } catch (RuntimeException e) {
       text.close();
       throw e;

@@ -113,7 +113,7 @@ final class Codecs {
                   throw new IOException("it is compressed with LZO, which Divvy does not read");
             };
     if (filled != size) {
-      throw new IOException("a page does not inflate to the size in its header");
+      throw new IOException("a page does not decompress to the size in its header");
     }
   }
 

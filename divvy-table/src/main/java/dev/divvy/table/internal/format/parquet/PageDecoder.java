@@ -179,7 +179,7 @@ final class PageDecoder {
         default -> {
           byte[] value = reader.readBytes().getBytesUnsafe();
           if (leaf.width() >= 0 && value.length != leaf.width()) {
-            throw new IllegalArgumentException("a value has not the column's length");
+            throw new IllegalArgumentException("a value does not have the column's length");
           }
           values.add(value, 0, value.length);
         }

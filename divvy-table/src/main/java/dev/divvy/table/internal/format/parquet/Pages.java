@@ -168,7 +168,7 @@ final class Pages {
             + chunk.codec
             + " page of column '"
             + String.join(".", leaf.names())
-            + "' inflates to "
+            + "' decompresses to "
             + Amounts.bytes(bytes)
             + ", more than the limit of "
             + Amounts.bytes(PageDecoder.LARGEST_PAGE)

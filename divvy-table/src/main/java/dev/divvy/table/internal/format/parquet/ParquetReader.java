@@ -14,6 +14,7 @@ import dev.divvy.table.internal.spi.Declaration;
 import dev.divvy.table.internal.spi.FileFormat;
 import dev.divvy.table.internal.spi.FormatReader;
 import dev.divvy.table.internal.spi.RowGroupSpec;
+import dev.divvy.table.internal.spi.Split;
 import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.internal.vector.RowRef;
 import dev.divvy.table.option.Compression;
@@ -170,7 +171,7 @@ final class ParquetReader implements FormatReader {
         : Optional.empty();
   }
 
-  /** The fields of the files and of their key folders, by name. */
+  /** The fields of the files and of their partition folders, by name. */
   Map<String, Node> declaredFields() {
     Map<String, Node> fields = new HashMap<>(keys.fields());
     schema.fields().forEach(field -> fields.put(field.name(), field));
@@ -235,7 +236,8 @@ final class ParquetReader implements FormatReader {
   }
 
   @Override
-  public Cursor<Block<RowRef>> read(int index, Task task) {
+  public Cursor<Block<RowRef>> read(Split split, Task task) {
+    int index = split.file();
     ParquetFile file = footers.files.get(index).file();
     int small = 0;
     for (ParquetFile.Group group : file.groups) {

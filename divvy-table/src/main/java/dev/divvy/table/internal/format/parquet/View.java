@@ -18,7 +18,7 @@ import java.util.stream.IntStream;
  * A file's columns as a table wants them.
  *
  * @param sources for each leaf of the schema
- * @param keyFields how the columns of key folders were declared before they left the files
+ * @param keyFields how the columns of partition folders were declared before they left the files
  */
 record View(ParquetSchema schema, List<LeafSource> sources, Map<String, Node> keyFields)
     implements Serializable {

@@ -3,6 +3,7 @@ package dev.divvy.table.internal.format.text;
 import dev.divvy.internal.block.Block;
 import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.plan.Task;
+import dev.divvy.table.internal.spi.Split;
 import dev.divvy.table.internal.vector.RowRef;
 import org.jspecify.annotations.Nullable;
 
@@ -45,15 +46,27 @@ final class RangeReader {
     this.proven = first;
   }
 
-  Cursor<Block<RowRef>> blocks(Task task) {
-    long[] next = {first};
-    Cursor<Long> ranges =
-        () -> next[0] >= text.size() ? null : (next[0] += rangeBytes) - rangeBytes;
-    return task.mapAhead(ranges, this::guess).flatMap(this::prove);
+  /** The ranges are the same however the file is split, and so are the blocks. */
+  Cursor<Block<RowRef>> blocks(Split split, Task task) {
+    long end = Math.min(split.to(), text.size());
+    proven = Math.max(first, split.from());
+    long[] next = {proven - (proven - first) % rangeBytes};
+    Cursor<Long> ranges = () -> next[0] >= end ? null : (next[0] += rangeBytes) - rangeBytes;
+    return task.mapAhead(ranges, start -> guess(start, end)).flatMap(this::prove);
   }
 
-  private Attempt guess(long rangeStart) {
-    long stop = Math.min(rangeStart + rangeBytes, text.size());
+  /** Where the record after those that have been read starts. */
+  long position() {
+    return proven;
+  }
+
+  /** Where the first record of a range probably starts. */
+  long guessStart(long rangeStart) {
+    return guess(rangeStart, text.size()).start();
+  }
+
+  private Attempt guess(long rangeStart, long end) {
+    long stop = Math.min(rangeStart + rangeBytes, end);
     long base = rangeStart == first ? first : rangeStart - 1;
     byte[] buffer = BUFFER.get();
     int limit = fill(buffer, base, stop - base + OVERLAP);

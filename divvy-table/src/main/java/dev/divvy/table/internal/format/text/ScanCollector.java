@@ -134,4 +134,9 @@ final class ScanCollector implements AutoCloseable {
       rejects.close();
     }
   }
+
+  /** The number of the next line. */
+  long line() {
+    return line;
+  }
 }

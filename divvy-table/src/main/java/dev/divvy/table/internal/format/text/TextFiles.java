@@ -6,8 +6,10 @@ import dev.divvy.error.BadInputException;
 import dev.divvy.internal.block.Block;
 import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.io.InputFile;
+import dev.divvy.internal.plan.Runner;
 import dev.divvy.internal.plan.Task;
 import dev.divvy.table.internal.spi.Rejects;
+import dev.divvy.table.internal.spi.Split;
 import dev.divvy.table.internal.vector.RowRef;
 import java.io.Serializable;
 import java.nio.charset.Charset;
@@ -63,6 +65,14 @@ public final class TextFiles implements Serializable {
         : TextFile.open(file, declared, asUtf8);
   }
 
+  /** Divides an open file whose first record starts at {@code start}. Only a plain one can be. */
+  public List<Split> split(
+      int index, TextFile text, int start, Syntax syntax, int wanted, Runner runner) {
+    return text.isPlain()
+        ? new Splitter(this, index, start, text.size(), syntax).split(wanted, runner)
+        : List.of(Split.whole(index));
+  }
+
   /**
    * The records of an open file, which is closed with the cursor.
    *
@@ -70,18 +80,21 @@ public final class TextFiles implements Serializable {
    * @param line the number of that line
    */
   public Cursor<Block<RowRef>> records(
-      int index, TextFile text, int start, long line, Syntax syntax, Task task) {
+      Split split, TextFile text, int start, long line, Syntax syntax, Task task) {
+    int index = split.file();
     if (text.file().isStream()) {
       drainedPipes.add(index);
     }
     ScanCollector collector =
-        new ScanCollector(index, text.file(), syntax, line, rejects, areLoaded, task);
+        new ScanCollector(
+            index, text.file(), syntax, line + split.lines(), rejects, areLoaded, task);
     if (declared.equals(UTF_8)) {
       collector.watchEncoding(text.encoding());
     }
     Cursor<Block<RowRef>> blocks =
         text.isPlain()
-            ? new RangeReader(text, start, syntax, collector, RangeReader.RANGE_BYTES).blocks(task)
+            ? new RangeReader(text, start, syntax, collector, RangeReader.RANGE_BYTES)
+                .blocks(split, task)
             : new StreamReader(text, start, syntax, collector);
     return blocks.onClose(collector::close).onClose(text::release);
   }

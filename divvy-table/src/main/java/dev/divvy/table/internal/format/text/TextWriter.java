@@ -17,6 +17,7 @@ import dev.divvy.internal.plan.Task;
 import dev.divvy.table.internal.spi.FormatWriter;
 import dev.divvy.table.internal.spi.Gap;
 import dev.divvy.table.internal.spi.NewFile;
+import dev.divvy.table.internal.spi.Split;
 import dev.divvy.table.internal.value.Transcoding;
 import dev.divvy.table.internal.vector.RowBatch;
 import dev.divvy.table.internal.vector.RowRef;
@@ -127,7 +128,7 @@ public final class TextWriter implements FormatWriter {
   @Override
   public Cursor<Block<RowRef>> readBack(InputFile file, Task task) {
     TextFiles files = new TextFiles(List.of(file), encoding.charset(), false, null);
-    return files.records(0, files.open(0), headerLength, 1, converter.syntax(), task);
+    return files.records(Split.whole(0), files.open(0), headerLength, 1, converter.syntax(), task);
   }
 
   @Override

@@ -6,6 +6,7 @@ import dev.divvy.Divvy;
 import dev.divvy.internal.bridge.Internals;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.plan.Plan;
+import dev.divvy.table.internal.spi.Split;
 import dev.divvy.table.internal.vector.RowRef;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -25,7 +26,7 @@ public final class Ranges {
               ScanCollector harvest =
                   new ScanCollector(0, file, syntax, 1, null, new AtomicBoolean(), task);
               return new RangeReader(text, 0, syntax, harvest, rangeBytes)
-                  .blocks(task)
+                  .blocks(Split.whole(0), task)
                   .onClose(text::release);
             });
     return Internals.from(divvy, records).collect();

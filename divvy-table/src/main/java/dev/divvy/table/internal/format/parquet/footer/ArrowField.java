@@ -57,7 +57,7 @@ record ArrowField(
     bytes.position(bytes.getInt(0) == CONTINUATION ? 8 : 4);
     Message root = Message.getRootAsMessage(bytes);
     if (root.headerType() != MessageHeader.Schema) {
-      throw new IllegalArgumentException("it is no schema");
+      throw new IllegalArgumentException("it is not a schema");
     }
     Schema schema = (Schema) root.header(new Schema());
     return new ArrowField(

@@ -1,0 +1,102 @@
+package dev.divvy.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.divvy.eventlog.Advice;
+import dev.divvy.internal.text.Amounts;
+import dev.divvy.report.Finding;
+import dev.divvy.report.HtmlPage;
+import dev.divvy.report.Remedy;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.ToIntFunction;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "advise",
+    header = "Say why a Spark job was slow, from its event log.",
+    customSynopsis = "divvy advise LOG [--fail-on KIND,...] [OPTIONS]",
+    usageHelpWidth = 90,
+    footer = {
+      "",
+      "Spark writes the log to spark.eventLog.dir if spark.eventLog.enabled is true.",
+      "",
+      "Examples:",
+      "  divvy advise /tmp/spark-events/eventlog_v2_local-1700000000000",
+      "  divvy advise application_1.zstd --report job.html"
+    })
+final class AdviseCommand implements Subcommand {
+  @Parameters(
+      paramLabel = "LOG",
+      description = "A log's file, the folder of a rolling log, or - for standard input.")
+  private String log = "";
+
+  @Mixin private final ResultOptions result = new ResultOptions();
+
+  @Override
+  public int run(Console console) {
+    ToIntFunction<List<Finding>> check = result.failOn.check(true);
+    Optional<ReportFile> report = result.reportFile();
+    Advice advice = Advice.of(log);
+    if (result.json) {
+      console.result(JsonResult.of(advice));
+    } else if (!result.quiet) {
+      console.result(toText(advice, console.chart().width()));
+    }
+    report.ifPresent(file -> file.write(toPage(advice)));
+    return check.applyAsInt(advice.findings());
+  }
+
+  private static String overview(Advice advice) {
+    return Amounts.count(advice.stages(), "stage")
+        + " with "
+        + Amounts.count(advice.tasks(), "task")
+        + " ran for "
+        + Amounts.time(advice.time().toMillis())
+        + " on "
+        + Amounts.count(advice.cores(), "core")
+        + (advice.isComplete()
+            ? ""
+            : ", as far as the log goes; it ends before the application does");
+  }
+
+  private static String whereAndWhy(Advice.Trouble trouble) {
+    return trouble.line().map(line -> "at " + line + "; ").orElse("") + trouble.evidence();
+  }
+
+  private static String fixOf(Advice.Trouble trouble) {
+    return requireNonNull(trouble.finding().remedy()).inCode();
+  }
+
+  private static String toText(Advice advice, int width) {
+    Lines lines = new Lines(width);
+    lines.add("job", overview(advice));
+    for (Advice.Trouble trouble : advice.troubles()) {
+      lines.add("found", trouble.finding().kind() + ": " + trouble.finding().message());
+      lines.add("evidence", whereAndWhy(trouble));
+      lines.add("to fix", fixOf(trouble));
+    }
+    if (advice.troubles().isEmpty()) {
+      lines.add("found", "no problems that other partitions would fix");
+    }
+    return lines.toString();
+  }
+
+  private HtmlPage toPage(Advice advice) {
+    List<Finding> findings =
+        advice.troubles().stream()
+            .map(
+                trouble ->
+                    new Finding(
+                        trouble.finding().kind(),
+                        trouble.finding().message() + " (" + whereAndWhy(trouble) + ")",
+                        trouble.finding().remedy()))
+            .toList();
+    return new HtmlPage("advise " + log)
+        .findings(findings, Remedy::inCode)
+        .fact("Job", overview(advice))
+        .timeline(advice.timeline());
+  }
+}

@@ -1,0 +1,68 @@
+package dev.divvy.eventlog;
+
+import dev.divvy.report.Finding;
+import dev.divvy.report.Span;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/**
+ * What an event log shows.
+ *
+ * @param time during which any of its stages ran
+ * @param cores the most tasks that it could run at once
+ * @param isComplete whether the log goes on to the application's end
+ * @param troubles those whose fix would save most come first; a job with little to gain has none
+ * @param timeline when each core ran which stage
+ */
+public record Advice(
+    String sparkVersion,
+    Duration time,
+    int cores,
+    int stages,
+    long tasks,
+    boolean isComplete,
+    List<Trouble> troubles,
+    List<Span> timeline) {
+  /**
+   * One thing that costs an application time.
+   *
+   * @param finding its remedy is code in the job's language
+   * @param saving an estimate of the most that the remedy would save
+   * @param call with its arguments, such as {@code coalesce(1)}
+   * @param line of that call or else of its action, if the log has one
+   * @param evidence the figures from the log
+   * @param stages by Spark's numbers
+   */
+  public record Trouble(
+      Finding finding,
+      Duration saving,
+      String call,
+      Optional<String> line,
+      String evidence,
+      List<Integer> stages) {}
+
+  /** Reads a log of Spark 3.5 or 4: a file, compressed or not, or the folder of a rolling log. */
+  public static Advice of(String log) {
+    Application application = EventLog.read(log);
+    List<Trouble> troubles = Ranking.of(application);
+    return new Advice(
+        application.sparkVersion,
+        Duration.ofMillis(application.busyMillis()),
+        application.cores(),
+        application.stages().size(),
+        application.stages().stream().mapToLong(stage -> stage.tasks.size()).sum(),
+        application.hasEnded,
+        troubles,
+        Timeline.of(
+            application,
+            troubles.stream()
+                .flatMap(trouble -> trouble.stages().stream())
+                .collect(Collectors.toSet())));
+  }
+
+  public List<Finding> findings() {
+    return troubles.stream().map(Trouble::finding).toList();
+  }
+}

@@ -1,0 +1,19 @@
+package dev.divvy.eventlog;
+
+import dev.divvy.report.Finding;
+
+/**
+ * One stage's trouble.
+ *
+ * @param cause a sentence that starts with the call
+ * @param site Spark's own note of where the call is, or ""
+ * @param millis what the fix would save
+ */
+record Diagnosis(
+    Finding.Kind kind,
+    String call,
+    String site,
+    String cause,
+    String fix,
+    String evidence,
+    double millis) {}

@@ -1,0 +1,87 @@
+package dev.divvy.eventlog;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
+import com.ning.compress.lzf.LZFInputStream;
+import dev.divvy.error.BadInputException;
+import dev.divvy.internal.io.InputFile;
+import dev.divvy.internal.io.Listing;
+import java.io.BufferedInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.ZipInputStream;
+import net.jpountz.lz4.LZ4BlockInputStream;
+import org.apache.commons.io.input.CloseShieldInputStream;
+import org.xerial.snappy.SnappyInputStream;
+
+/** Finds the files of a log, and decompresses each by what its first bytes say. */
+final class LogFiles {
+  private static final Pattern ROLLED = Pattern.compile("events_(\\d+)_.*");
+
+  interface Reader {
+    /** Returns whether the next file is wanted too. */
+    boolean read(InputStream lines) throws IOException;
+  }
+
+  private LogFiles() {}
+
+  /** In the order of their events. */
+  static List<InputFile> of(String name) {
+    List<InputFile> all = Listing.of(List.of(name)).files();
+    List<InputFile> rolled =
+        all.stream().filter(file -> ROLLED.matcher(file.fileName()).matches()).toList();
+    if (rolled.isEmpty()
+        ? all.size() != 1
+        : rolled.stream().map(InputFile::folders).distinct().count() > 1
+            || all.size() > rolled.size() + 1) {
+      throw new BadInputException(
+          name
+              + (all.isEmpty() ? " holds no event log" : " holds more than one application's log")
+              + "; name one file of spark.eventLog.dir, or one folder that starts with eventlog_v2_");
+    }
+    // A compacted file stands for all before it.
+    int first =
+        IntStream.range(0, rolled.size())
+            .filter(i -> rolled.get(i).fileName().endsWith(".compact"))
+            .max()
+            .orElse(0);
+    return rolled.isEmpty() ? all : rolled.subList(first, rolled.size());
+  }
+
+  /** A ZIP file is what the History Server gives as a download. */
+  static boolean read(InputStream raw, Reader reader) throws IOException {
+    InputStream in = new BufferedInputStream(raw, 1 << 16);
+    in.mark(8);
+    String start = new String(in.readNBytes(8), ISO_8859_1);
+    in.reset();
+    if (start.startsWith("PK\3\4")) {
+      ZipInputStream entries = new ZipInputStream(in);
+      boolean wantsMore = true;
+      while (wantsMore && entries.getNextEntry() != null) {
+        wantsMore = read(CloseShieldInputStream.wrap(entries), reader);
+      }
+      return wantsMore;
+    }
+    try (InputStream lines = decompressed(start, in)) {
+      return reader.read(lines);
+    }
+  }
+
+  private static InputStream decompressed(String start, InputStream in) throws IOException {
+    if (start.startsWith("(\265/\375")) {
+      return new ZstdInputStreamNoFinalizer(in);
+    } else if (start.startsWith("LZ4Block")) {
+      return LZ4BlockInputStream.newBuilder().withStopOnEmptyBlock(false).build(in);
+    } else if (start.startsWith("\202SNAPPY")) {
+      return new SnappyInputStream(in);
+    } else if (start.startsWith("ZV")) {
+      return new LZFInputStream(in);
+    }
+    return start.startsWith("\37\213") ? new GZIPInputStream(in, 1 << 16) : in;
+  }
+}

@@ -1,0 +1,92 @@
+package dev.divvy.eventlog;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * One node of a SQL plan.
+ *
+ * @param text as Spark prints it, but without the numbers of its columns
+ * @param location of the files that it scans
+ * @param metrics the ids of those that matter, by their names
+ */
+record Operator(String name, String text, String location, Map<String, Long> metrics) {
+  private static final int LONGEST_TEXT = 400;
+  private static final Pattern COLUMN_NUMBER = Pattern.compile("#\\d+L?");
+  private static final Pattern METRIC =
+      Pattern.compile(
+          "number of .*|size of files read|written output|records read|shuffle records written|metadata time|job commit time");
+  private static final Pattern PARTITIONING =
+      Pattern.compile("Exchange (\\w+)(?:\\((?:(.*), )?(\\d+)\\))?, (\\w+).*");
+  private static final Pattern COMPUTING =
+      Pattern.compile(
+          "(?s)(Project|Filter) .*\\b(?!cast|isnotnull|isnull)\\w+\\(.*|(File)?Scan (csv|json|xml) .*");
+  private static final Pattern HEAVY =
+      Pattern.compile(
+          ".*(Join|Window|Python|Pandas|Arrow|Generate|Expand|MapElements|MapPartitions|MapGroups|CartesianProduct).*");
+
+  /**
+   * How an exchange moves rows.
+   *
+   * @param keys empty for none
+   * @param origin such as {@code REPARTITION_BY_NUM}, or {@code ENSURE_REQUIREMENTS} if the user
+   *     did not ask for it
+   */
+  record Partitioning(String kind, String keys, int count, String origin) {
+    boolean isAsked() {
+      return origin.startsWith("REPARTITION");
+    }
+
+    boolean isByHash() {
+      return kind.equals("hashpartitioning");
+    }
+
+    /** Whether its purpose is to spread rows evenly. */
+    boolean spreads() {
+      return kind.equals("RoundRobinPartitioning") || origin.startsWith("REBALANCE");
+    }
+  }
+
+  static Operator of(Tree node) {
+    Map<String, Long> metrics = new HashMap<>();
+    node.list("metrics", Tree.class).stream()
+        .filter(metric -> METRIC.matcher(metric.text("name")).matches())
+        .forEach(
+            metric -> metrics.put(metric.text("name").intern(), metric.number("accumulatorId")));
+    String text = COLUMN_NUMBER.matcher(node.text("simpleString")).replaceAll("");
+    String name = node.text("nodeName").strip();
+    // A long list of columns would hide a function at its end.
+    String kept =
+        text.length() <= LONGEST_TEXT || name.equals("Exchange")
+            ? text
+            : text.substring(0, LONGEST_TEXT) + (COMPUTING.matcher(text).matches() ? " …(" : " …");
+    return new Operator(
+        name.intern(), kept, node.child("metadata").text("Location"), Map.copyOf(metrics));
+  }
+
+  /** Whether it does work for each row that is worth spreading over cores. */
+  boolean computes() {
+    return text.endsWith("…(")
+        || COMPUTING.matcher(text).matches()
+        || HEAVY.matcher(name).matches();
+  }
+
+  boolean is(String kind) {
+    return name.contains(kind);
+  }
+
+  /** Of an exchange. */
+  Partitioning partitioning() {
+    Matcher parts = PARTITIONING.matcher(text);
+    return !parts.matches()
+        ? new Partitioning("", "", 1, "")
+        : new Partitioning(
+            parts.group(1),
+            Objects.requireNonNullElse(parts.group(2), ""),
+            parts.group(3) == null ? 1 : Integer.parseInt(parts.group(3)),
+            parts.group(4));
+  }
+}

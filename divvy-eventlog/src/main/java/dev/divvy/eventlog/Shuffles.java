@@ -1,0 +1,265 @@
+package dev.divvy.eventlog;
+
+import dev.divvy.internal.text.Amounts;
+import dev.divvy.report.Finding;
+import java.util.Optional;
+
+/**
+ * Finds what is wrong with the shuffle that a stage reads. Skew is judged by bytes, since the first
+ * tasks are always slow.
+ */
+record Shuffles(SparkStage stage, Setting on) {
+  private static final int HOT = 3;
+  private static final long LARGEST_BROADCAST = 100 << 20;
+
+  /** What Spark spends on one core beyond the waits that it measures, in milliseconds. */
+  private static final double SHUFFLING_A_ROW = 4e-4;
+
+  private static final double SHUFFLING_A_BYTE = 8e-6;
+  private static final double SPILLING_A_BYTE = 1.5e-5;
+
+  /** A Python RDD is shuffled as batches of 10 rows, each of which is pickled too. */
+  private static final int COST_OF_A_BATCH = 30;
+
+  private Optional<Operator.Partitioning> byKey() {
+    return stage.sql.inputs.stream()
+        .map(Operator::partitioning)
+        .filter(how -> how.isByHash() && !how.spreads())
+        .findFirst();
+  }
+
+  private Optional<Rdd> keyedRdd() {
+    return stage.rdd(
+        rdd ->
+            rdd.name().matches("ShuffledRDD|CoGroupedRDD")
+                && !rdd.isOfRepartition()
+                && !rdd.method().startsWith("sortBy"));
+  }
+
+  /** The user's call that has brought the rows of a key together. */
+  private String call() {
+    Fragment sql = stage.sql;
+    return byKey()
+        .map(
+            how ->
+                how.isAsked()
+                    ? on.repartition(how)
+                    : (sql.find("Join").isPresent()
+                            ? "join(…, "
+                            : sql.find("Window").isPresent() ? "Window.partitionBy(" : "groupBy(")
+                        + how.keys().replaceAll("\\b(\\w+)\\b(?=, |$)", "\"$1\"")
+                        + ")")
+        .or(() -> keyedRdd().map(rdd -> rdd.method() + "(…)"))
+        .orElse("the shuffle");
+  }
+
+  private String site() {
+    return keyedRdd().map(Rdd::callSite).orElse("");
+  }
+
+  /** One task for each key is just what a write into partition folders wants. */
+  private boolean isKeyedForWork() {
+    return (byKey().isPresent() || keyedRdd().isPresent())
+        && stage.sql.find("Coalesce").isEmpty()
+        && !(stage.sql.find("WriteFiles").isPresent()
+            && byKey().orElseThrow().isAsked()
+            && stage.sql.operators.stream().noneMatch(Operator::computes));
+  }
+
+  Optional<Diagnosis> ofFewKeys() {
+    Spread bytes = stage.spread(task -> task.shuffleReadBytes);
+    int partitions = byKey().map(Operator.Partitioning::count).orElse(bytes.tasks());
+    // Adaptive execution has run no task for the empty ones, but has counted them.
+    long filled =
+        stage
+            .sql
+            .find("AQEShuffleRead")
+            .map(read -> partitions - stage.sql.measured(read, "number of empty partitions"))
+            .orElse((long) bytes.filled());
+    if (!isKeyedForWork()
+        || filled == 0
+        || 4 * filled > partitions
+        || filled >= on.enoughPartitions()) {
+      return Optional.empty();
+    }
+    String fix =
+        byKey()
+            .filter(Operator.Partitioning::isAsked)
+            .map(
+                how ->
+                    "use repartition("
+                        + Math.max(how.count(), on.enoughPartitions())
+                        + "), or add a column with many values")
+            .orElseGet(this::fixOfSkew);
+    return Optional.of(
+        new Diagnosis(
+            Finding.Kind.FEW_KEYS,
+            call(),
+            site(),
+            "has so few keys that only "
+                + filled
+                + " of "
+                + Amounts.count(partitions, "partition")
+                + " got rows",
+            fix,
+            "the largest task read "
+                + Amounts.share(bytes.most(), bytes.total())
+                + " of the shuffle, in "
+                + Amounts.time(bytes.largest().run),
+            on.idleMillis(stage)));
+  }
+
+  Optional<Diagnosis> ofHotKey() {
+    Spread bytes = stage.spread(task -> task.shuffleReadBytes);
+    Spread rows = stage.spread(task -> task.shuffleReadRows);
+    // The rows of one key compress well, so bytes alone can hide it.
+    Spread worse = stage.isSql() && rows.width() < bytes.width() ? rows : bytes;
+    boolean isJoinedBySpark = stage.sql.find("AQEShuffleRead").isPresent();
+    if (!isKeyedForWork()
+        || worse.filled() < 2
+        || worse.most() < HOT * worse.usual()
+        || worse.width() > (isJoinedBySpark ? 0.8 : 1.5) * on.cores()) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        new Diagnosis(
+            Finding.Kind.HOT_KEY,
+            call(),
+            site(),
+            "has a key so common that one task got "
+                + Amounts.share(worse.most(), worse.total())
+                + " of the rows",
+            fixOfSkew(),
+            "that task had "
+                + Amounts.number(worse.most() / worse.usual())
+                + " times the usual amount, and took "
+                + Amounts.time(worse.largest().run),
+            on.gainOfSpreading(stage, (double) worse.largest().run, 1)));
+  }
+
+  private String fixOfSkew() {
+    if (!stage.isSql()) {
+      return "use reduceByKey or aggregateByKey where you can, or add a random part to the key and combine twice";
+    } else if (stage.sql.find("Join").isPresent() && !byKey().orElseThrow().isAsked()) {
+      long smaller =
+          stage.parents.stream()
+              .mapToLong(parent -> parent.sum(task -> task.shuffleWriteBytes))
+              .min()
+              .orElse(Long.MAX_VALUE);
+      return smaller <= LARGEST_BROADCAST
+              && stage.parents.size() > 1
+              && !stage.sql.find("Join").orElseThrow().text().contains("FullOuter")
+          ? "wrap the side that has "
+              + Amounts.bytes(smaller)
+              + " in "
+              + on.function("broadcast(…)")
+          : "leave out null keys first, or add a salt to the key on both sides";
+    }
+    return "add a column with many values to the key, or handle the common key by itself";
+  }
+
+  Optional<Diagnosis> ofNeedlessRepartition() {
+    Fragment sql = stage.sql;
+    Optional<Operator.Partitioning> asked =
+        sql.inputs.stream()
+            .map(Operator::partitioning)
+            .filter(Operator.Partitioning::isAsked)
+            .findFirst();
+    Optional<Rdd> rdd = stage.rdd(Rdd::isOfRepartition);
+    if (stage.parents.size() != 1
+        || sql.inputs.size() > 1
+        || (asked.isEmpty() && rdd.isEmpty())
+        || !stage.parents.get(0).isComplete()) {
+      return Optional.empty();
+    }
+    SparkStage before = stage.parents.get(0);
+    Spread sent = before.spread(task -> task.shuffleWriteBytes);
+    int count = asked.map(Operator.Partitioning::count).orElse(stage.tasks.size());
+    boolean isShuffledAgain = stage.sum(task -> task.shuffleWriteBytes) > 0;
+    boolean keysGoUnused =
+        isShuffledAgain
+            && sql.operators.stream()
+                .allMatch(
+                    each ->
+                        each.name().matches("Project|Filter|AQEShuffleRead")
+                            || each.text().contains("partial_"));
+    boolean wasEven = sent.tasks() >= on.cores() && sent.width() >= 0.75 * sent.tasks();
+    // More partitions may be wanted for memory or for files, and fewer than the cores are no job
+    // for coalesce.
+    boolean hasPurpose =
+        count < on.cores()
+            || count > (isShuffledAgain ? 2 : 1) * sent.tasks()
+            || asked.filter(how -> !how.spreads() && !(how.isByHash() && keysGoUnused)).isPresent();
+    boolean coalesces = !isShuffledAgain && count < sent.tasks();
+    if (!wasEven
+        || hasPurpose
+        || (coalesces && sent.tasks() % count != 0 && sent.tasks() < 4 * count)) {
+      return Optional.empty();
+    }
+    long rows = before.sum(task -> task.shuffleWriteRows);
+    double cost =
+        rows * SHUFFLING_A_ROW * (on.isPython() && rdd.isPresent() ? COST_OF_A_BATCH : 1)
+            + sent.total() * SHUFFLING_A_BYTE
+            + before.sum(task -> task.shuffleWait);
+    return Optional.of(
+        new Diagnosis(
+            Finding.Kind.NEEDLESS_SHUFFLE,
+            asked.map(on::repartition).orElse("repartition(" + count + ")"),
+            rdd.map(Rdd::callSite).orElse(""),
+            "shuffled partitions that were even already"
+                + (isShuffledAgain ? ", just before another shuffle" : ""),
+            coalesces ? "use coalesce(" + count + ")" : "remove it",
+            "it moved "
+                + Amounts.bytes(sent.total())
+                + " from "
+                + Amounts.count(sent.tasks(), "partition"),
+            Math.min(cost / on.cores(), 0.7 * (before.millis() + stage.millis()))));
+  }
+
+  Optional<Diagnosis> ofSpill() {
+    long spilled = stage.sum(task -> task.spilledToDisk);
+    long read = stage.sum(task -> task.shuffleReadBytes);
+    if (read == 0 || 4 * spilled < read) {
+      return Optional.empty();
+    }
+    Task worst = stage.spread(task -> task.spilledFromMemory).largest();
+    long wanted =
+        stage.tasks.size()
+            * Math.max(
+                4, Math.min(64, 2 * (worst.spilledFromMemory / Math.max(1, worst.peakMemory) + 1)));
+    Optional<Operator.Partitioning> asked =
+        stage.sql.inputs.stream()
+            .map(Operator::partitioning)
+            .filter(Operator.Partitioning::isAsked)
+            .findFirst();
+    String fix =
+        asked
+            .map(
+                how ->
+                    "use "
+                        + on.repartition(
+                            new Operator.Partitioning(how.kind(), how.keys(), (int) wanted, "")))
+            .orElse(
+                !stage.isSql()
+                    ? "give it " + wanted + " partitions"
+                    : "set spark.sql.shuffle.partitions to "
+                        + wanted
+                        + (stage.sql.find("AQEShuffleRead").isPresent()
+                            ? ", and lower spark.sql.adaptive.advisoryPartitionSizeInBytes"
+                            : ""));
+    return Optional.of(
+        new Diagnosis(
+            Finding.Kind.SPILL,
+            asked.map(on::repartition).orElseGet(this::call),
+            site(),
+            "made partitions too large for a task's memory",
+            fix,
+            Amounts.count(stage.tasks.size(), "task")
+                + " spilled "
+                + Amounts.bytes(spilled)
+                + " to disk",
+            Math.min(
+                spilled * SPILLING_A_BYTE / Math.min(on.cores(), stage.tasks.size()),
+                0.5 * stage.millis())));
+  }
+}

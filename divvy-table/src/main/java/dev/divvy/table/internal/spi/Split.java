@@ -1,0 +1,15 @@
+package dev.divvy.table.internal.spi;
+
+import java.io.Serializable;
+
+/**
+ * The records of one file that a task reads: all, or those that start in a section of its text.
+ *
+ * @param from the first byte of a record, or 0 for the first record
+ * @param lines how many lie between the file's first record and this section's
+ */
+public record Split(int file, long from, long to, long lines) implements Serializable {
+  public static Split whole(int file) {
+    return new Split(file, 0, Long.MAX_VALUE, 0);
+  }
+}

@@ -1,0 +1,111 @@
+"""`pydivvy.spark`, in a session that was started without it and has an executor of its own."""
+
+import csv
+import os
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+from unittest import mock
+
+import pyarrow.parquet as pq
+import pydivvy as divvy
+import pyspark
+from pyspark.sql import SparkSession
+
+
+class SparkTest(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        home = str(Path(pyspark.__file__).parent)
+        os.environ.update(
+            SPARK_LOCAL_IP="127.0.0.1",
+            SPARK_HOME=home,
+            SPARK_SCALA_VERSION="2.13",
+            PYSPARK_PYTHON=sys.executable,
+        )
+        settings = {
+            "spark.ui.enabled": "false",
+            "spark.ui.showConsoleProgress": "false",
+            "spark.log.level": "OFF",
+        }
+        builder = SparkSession.builder.master("local-cluster[1,2,1024]").config(map=settings)
+        cls.spark = cls.enterClassContext(builder.getOrCreate())
+        cls.spark.range(9).count()
+
+    def setUp(self):
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.out = self.folder / "my out"
+
+    def rows(self, start, end):
+        return self.spark.range(start, end, 1, 20).selectExpr(
+            "id", "md5(string(id)) text", "int(id % 3) day"
+        )
+
+    def ids(self):
+        return sorted(pq.read_table(self.out)["id"].to_pylist())
+
+    def test_files_have_the_size_on_the_driver_and_on_the_cluster(self):
+        for largest in 1 << 30, 0:
+            with mock.patch.object(divvy.spark, "_LARGEST_ON_DRIVER", largest):
+                self.spark.sparkContext.setJobGroup(f"up to {largest}", "")
+                divvy.spark.write(self.rows(0, 200_000), self.out, size="2MB", mode="overwrite")
+            sizes = [file.stat().st_size / 2**21 for file in self.out.glob("*.parquet")]
+            self.assertTrue(all(0.5 <= size <= 1.1 for size in sizes), sizes)
+            self.assertEqual(self.ids(), list(range(200_000)))
+            jobs = self.spark.sparkContext.statusTracker().getJobIdsForGroup(f"up to {largest}")
+            self.assertEqual(len(jobs) > 1, largest == 0)
+        self.assertEqual(list(self.folder.iterdir()), [self.out])
+
+    def test_the_save_modes(self):
+        def write(start, end, mode):
+            return divvy.spark.write(self.rows(start, end), self.out, partitionBy="day", mode=mode)
+
+        write(0, 30, "append")
+        self.assertRaisesRegex(divvy.BadInput, "already exists", write, 0, 1, "error")
+        self.assertIsNone(write(0, 1, "ignore"))
+        write(30, 60, "append")
+        self.assertEqual(self.ids(), list(range(60)))
+        self.assertEqual(
+            self.spark.read.parquet(str(self.out)).exceptAll(self.rows(0, 60)).count(), 0
+        )
+        self.assertEqual(len(list(self.out.rglob("*.parquet"))), 6)
+        self.spark.conf.set("spark.sql.sources.partitionOverwriteMode", "dynamic")
+        write(99, 100, "overwrite")
+        self.assertEqual(self.ids(), [n for n in range(60) if n % 3] + [99])
+        self.spark.conf.unset("spark.sql.sources.partitionOverwriteMode")
+        write(7, 8, "overwrite")
+        self.assertEqual(self.ids(), [7])
+
+    def test_one_standard_csv_file(self):
+        values = [('say "hi",\nthen go', 1), ("", 2)]
+        rows = self.spark.sql(
+            "SELECT * FROM VALUES ('say \"hi\",\\nthen go', 1), ('', 2) AS t(text, n)"
+        )
+        divvy.spark.write(rows, self.folder / "one.csv")
+        with open(self.folder / "one.csv", newline="") as file:
+            self.assertEqual(
+                list(csv.reader(file)), [["text", "n"], *([text, str(n)] for text, n in values)]
+            )
+
+    def test_a_failed_job_leaves_nothing(self):
+        with self.assertRaisesRegex(Exception, "on purpose"):
+            divvy.spark.write(
+                self.rows(0, 99).selectExpr("if(id = 98, raise_error('on purpose'), id) id"),
+                self.out,
+            )
+        self.assertEqual(list(self.folder.iterdir()), [])
+
+    def test_rebalance_and_inspect(self):
+        skewed = self.rows(0, 400_000).filter("id < 40000")
+        found = divvy.spark.inspect(skewed)
+        self.assertEqual(found.rows, [20_000] * 2 + [0] * 18)
+        self.assertIn("divvy.spark.rebalance(df, ", found.findings[0].remedy)
+        with divvy.spark.rebalance(skewed, 10) as even:
+            self.assertEqual(divvy.spark.inspect(even).rows, [4_000] * 10)
+            plan = self.rows(0, 10**8).join(even, "id")._jdf.queryExecution().executedPlan()
+            self.assertIn("BroadcastHashJoin", plan.toString())
+
+    def test_advice_keeps_a_grouping_by_key(self):
+        found = divvy.spark.inspect(self.rows(0, 400_000).repartition(40, "day"))
+        self.assertIn("grouped by a key", found.findings[0].remedy)

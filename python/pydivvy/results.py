@@ -1,0 +1,123 @@
+"""What a call returns. A notebook draws each result as Divvy's report."""
+
+from __future__ import annotations
+
+import html
+from dataclasses import dataclass, field
+from typing import Any
+
+from ._command import Answer
+
+
+@dataclass(frozen=True)
+class File:
+    """One file that was read or written."""
+
+    path: str
+    rows: int
+    bytes: int | None
+
+
+@dataclass(frozen=True)
+class FileSet:
+    """Some files. ``skew`` is the rows of the largest divided by the mean."""
+
+    format: str
+    rows: int
+    bytes: int | None
+    skew: float
+    files: list[File] = field(repr=False)
+
+    @staticmethod
+    def of(json: dict[str, Any]) -> FileSet:
+        files = [File(each["path"], each["rows"], each["bytes"]) for each in json["partitions"]]
+        return FileSet(json["format"], json["rows"], json["bytes"], json["skew"], files)
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Something to know, and what fixes it. Only ``advise`` gives a saving, a line and evidence."""
+
+    kind: str
+    message: str
+    remedy: str | None
+    saving_seconds: float | None = None
+    line: str | None = None
+    evidence: str | None = None
+
+    @staticmethod
+    def all_of(json: dict[str, Any]) -> list[Finding]:
+        keys = "kind", "message", "remedy", "savingSeconds", "line", "evidence"
+        return [Finding(*map(each.get, keys)) for each in json["findings"]]
+
+
+@dataclass(frozen=True)
+class Result:
+    """``details`` is all of the command's JSON, and ``page`` its report."""
+
+    findings: list[Finding]
+    details: dict[str, Any] = field(repr=False)
+    page: str = field(repr=False)
+
+    def _repr_html_(self) -> str:
+        style = "width: 100%; height: 36rem; border: 0"
+        return f'<iframe sandbox style="{style}" srcdoc="{html.escape(self.page)}"></iframe>'
+
+
+@dataclass(frozen=True)
+class Inspection(Result):
+    """What reading some files has shown."""
+
+    input: FileSet
+
+    @staticmethod
+    def of(answer: Answer) -> Inspection:
+        json = answer.json
+        return Inspection(Finding.all_of(json), json, answer.page, FileSet.of(json["input"]))
+
+
+@dataclass(frozen=True)
+class WriteResult(Result):
+    """What a write chose, and what it made."""
+
+    strategy: str
+    reason: str
+    input: FileSet
+    output: FileSet
+
+    @staticmethod
+    def of(answer: Answer) -> WriteResult:
+        json = answer.json
+        sets = FileSet.of(json["input"]), FileSet.of(json["output"])
+        return WriteResult(
+            Finding.all_of(json), json, answer.page, json["strategy"], json["reason"], *sets
+        )
+
+
+@dataclass(frozen=True)
+class Comparison(Result):
+    """Whether two datasets have the same rows, and else the first difference."""
+
+    same: bool
+    difference: str | None
+
+    def __bool__(self) -> bool:
+        return self.same
+
+    @staticmethod
+    def of(answer: Answer) -> Comparison:
+        json = answer.json
+        return Comparison(Finding.all_of(json), json, answer.page, json["same"], json["difference"])
+
+
+@dataclass(frozen=True)
+class Advice(Result):
+    """What an event log shows. The finding that would save most comes first."""
+
+    seconds: float
+    cores: int
+
+    @staticmethod
+    def of(answer: Answer) -> Advice:
+        json = answer.json
+        return Advice(Finding.all_of(json), json, answer.page, json["seconds"], json["cores"])

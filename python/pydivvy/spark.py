@@ -1,0 +1,169 @@
+"""Divvy inside a PySpark job. It needs a classic session, and adds its own jar to that."""
+
+from __future__ import annotations
+
+import re
+import uuid
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ._command import Name, Option, call
+from .errors import BadInput
+from .results import Finding, Result, WriteResult
+
+if TYPE_CHECKING:
+    from pyspark.sql import DataFrame
+
+_BUNDLE = Path(__file__).parent / "divvy-all.jar"
+_MODES = "error", "errorifexists", "ignore", "overwrite", "append"
+_ONE_FILE = re.compile(r"(?i).*\.(csv|tsv|jsonl?|ndjson|parquet)(\.(gz|zst|bz2))?")
+
+# Up to so many bytes, the driver is done before a cluster has begun.
+_LARGEST_ON_DRIVER = 1 << 30
+
+
+def _divvy(df: DataFrame) -> Any:
+    """Java's package, once the driver and the executors have the jar."""
+    if type(df).__module__.startswith("pyspark.sql.connect"):
+        raise BadInput("Spark Connect cannot run Divvy; write with Spark, and then call rebalance")
+    context: Any = df.sparkSession.sparkContext
+    if not context._jsc.sc().listJars().mkString("\n").count(_BUNDLE.name):
+        # Every thread of the driver finds its classes through the topmost of Spark's loaders.
+        loader, top = context._jvm.Thread.currentThread().getContextClassLoader(), None
+        while loader is not None:
+            top = loader if loader.getClass().getName().endswith("URLClassLoader") else top
+            loader = loader.getParent()
+        if top is None:
+            raise BadInput(f"this session takes no more jars; add {_BUNDLE} to spark.jars")
+        top.addURL(context._jvm.java.io.File(str(_BUNDLE)).toURI().toURL())
+        context._jsc.addJar(_BUNDLE.as_uri().replace("%20", " "))
+    return context._jvm.dev.divvy
+
+
+def write(
+    df: DataFrame,
+    path: Name,
+    *,
+    format: str | None = None,
+    mode: str = "error",
+    partitionBy: str | Sequence[str] = (),
+    **options: Option,
+) -> WriteResult | None:
+    """Writes files of a size on disk, or the one file that ``path`` names, with no shuffle.
+
+    Spark writes to a hidden folder beside ``path``, and Divvy joins that. ``mode`` is Spark's,
+    and the result is None if ``"ignore"`` has written nothing. The default format is Parquet.
+    Other keywords are those of ``rebalance``, such as ``size="128MB"``.
+    """
+    divvy, spark = _divvy(df), df.sparkSession
+    context: Any = spark.sparkContext
+    hadoop_path = context._jvm.org.apache.hadoop.fs.Path
+    files = hadoop_path(str(path)).getFileSystem(context._jsc.hadoopConfiguration())
+    target = files.makeQualified(hadoop_path(str(path)))
+    is_one_file, exists = _ONE_FILE.fullmatch(str(path)) is not None, files.exists(target)
+    if mode not in _MODES or (mode == "append" and is_one_file):
+        raise BadInput(f"mode is one of {', '.join(_MODES)}, and only a folder can be appended to")
+    if exists and mode == "ignore":
+        return None
+    if exists and mode.startswith("error"):
+        raise BadInput(f"{path} already exists; give mode='overwrite', or choose another path")
+
+    run_id = uuid.uuid4().hex
+    work = _work_folder(hadoop_path, target, run_id)
+    raw, joined = hadoop_path(work, "raw"), hadoop_path(work, "joined")
+    appends = exists and mode == "append"
+    keys = [partitionBy] if isinstance(partitionBy, str) else list(partitionBy)
+    is_dynamic = (
+        str(spark.conf.get("spark.sql.sources.partitionOverwriteMode")).lower() == "dynamic"
+    )
+    settings: dict[str, Option] = {
+        "output": _name_of(joined if appends else target),
+        "to": {"json": "jsonl"}.get(format or "", format) or (None if is_one_file else "parquet"),
+        "partition_by": keys,
+        "empty_as_null": bool(keys),
+        "overwrite": ("partitions" if is_dynamic and keys else "all")
+        if exists and not appends
+        else None,
+        "name": f"part-{run_id}-{{n}}" if mode == "append" else None,
+        "memory": "256MB",
+    }
+    try:
+        df.write.parquet(raw.toString())
+        is_small = (
+            context.master.startswith("local[")
+            or files.getContentSummary(raw).getLength() <= _LARGEST_ON_DRIVER
+        )
+
+        def run(words: list[str]) -> tuple[int, str, str]:
+            done = divvy.cli.Call.run(words)
+            return done.exitCode(), done.out(), done.err()
+
+        result = WriteResult.of(
+            call(run, "rebalance", [_name_of(raw)], {**settings, "embedded": is_small, **options})
+        )
+        if appends:
+            _move_in(files, hadoop_path, result, joined, target)
+        return result
+    finally:
+        files.delete(work, True)
+
+
+def _work_folder(hadoop_path: Any, target: Any, run_id: str) -> Any:
+    """It lies beside the whole dataset, so that replacing a partition does not move it."""
+    top = target
+    while "=" in top.getName() and top.getParent().getParent() is not None:
+        top = top.getParent()
+    return hadoop_path(top.getParent() or top, f".divvy-spark-{run_id}")
+
+
+def _name_of(path: Any) -> str:
+    return re.sub("^file:", "", path.toString())
+
+
+def _move_in(files: Any, hadoop_path: Any, result: WriteResult, joined: Any, target: Any) -> None:
+    """Adds whole files to a folder, one rename each."""
+    for file in result.output.files:
+        below = file.path[len(_name_of(joined)) :]
+        place = hadoop_path(target.toString() + below)
+        files.mkdirs(place.getParent())
+        if file.rows and not files.rename(hadoop_path(joined.toString() + below), place):
+            raise OSError(f"cannot move a new file to {place.toString()}")
+
+
+@contextmanager
+def rebalance(df: DataFrame, partitions: int) -> Iterator[DataFrame]:
+    """The same rows in even partitions. They stay in Spark's cache until the block ends."""
+    held = _divvy(df).spark.DivvySpark.rebalance(df._jdf, partitions)
+    try:
+        yield type(df)(held.get(), df.sparkSession)
+    finally:
+        held.close()
+
+
+@dataclass(frozen=True)
+class Partitions(Result):
+    """The rows of each partition of a DataFrame."""
+
+    rows: list[int]
+
+
+def inspect(df: DataFrame) -> Partitions:
+    """Computes a DataFrame, and says how its rows are spread and what is wrong."""
+    report = _divvy(df).spark.DivvySpark.inspect(df._jdf)
+
+    def in_python(text: str) -> str:
+        return text.replace("DivvySpark.rebalance(rows, ", "divvy.spark.rebalance(df, ")
+
+    findings = [
+        Finding(
+            each.kind().toString(),
+            each.message(),
+            each.remedy() and in_python(each.remedy().inCode()),
+        )
+        for each in report.findings()
+    ]
+    rows = [task.rows() for stage in report.stages() for task in stage.partitions()]
+    return Partitions(findings, {}, in_python(report.toHtml()), rows)
