@@ -5,7 +5,7 @@ underscores for its hyphens: ``sort_by=["day", "user"]`` is ``--sort-by day,user
 """
 
 from . import spark
-from ._command import Input, Option
+from ._command import Input, Name, Option
 from ._launcher import run as _run
 from .errors import BadInput, DivvyError, JavaNotFound
 from .results import Advice, Comparison, File, FileSet, Finding, Inspection, WriteResult
@@ -51,11 +51,11 @@ def repartition(inputs: Input, output: Option, **options: Option) -> WriteResult
     return WriteResult.of(_run("repartition", [inputs], {"output": output, **options}))
 
 
-def verify(a: Input, b: Input, **options: Option) -> Comparison:
+def verify(a: Name, b: Name, **options: Option) -> Comparison:
     """Says whether two datasets have the same rows. The result is true if they do."""
-    return Comparison.of(_run("verify", [a, b], options))
+    return Comparison.of(_run("verify", [[a], [b]], options))
 
 
-def advise(log: Input, **options: Option) -> Advice:
+def advise(log: Name, **options: Option) -> Advice:
     """Says why a Spark job was slow, from its event log."""
     return Advice.of(_run("advise", [log], options))

@@ -14,7 +14,7 @@ from .errors import BadInput, DivvyError
 
 Name = Union[str, "os.PathLike[str]"]
 Input = Union[Name, Sequence[Name]]
-Option = Union[Name, bool, int, float, Sequence[str], None]
+Option = Union[Name, bool, int, float, Sequence[str], Mapping[str, object], None]
 
 # Takes a command's words, and gives its exit code, its standard output and its standard error.
 Runner = Callable[[list[str]], tuple[int, str, str]]
@@ -38,6 +38,9 @@ def _words_of(name: str, value: Option) -> list[str]:
         return [flag] if value else ["--no-header"] if name == "header" else []
     if isinstance(value, (str, int, float, os.PathLike)):
         return [f"{flag}={os.fspath(value) if isinstance(value, os.PathLike) else value}"]
+    if isinstance(value, Mapping):
+        sign = " " if name == "schema" else "="
+        value = [f"{key}{sign}{each}" for key, each in value.items()]
     return [f"{flag}={','.join(value)}"] if value else []
 
 

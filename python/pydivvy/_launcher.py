@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -41,7 +42,9 @@ def _start(words: list[str]) -> tuple[int, str, str]:
             process.terminate()  # It then removes what it has not finished.
             process.communicate()
             raise
-    if "UnsupportedClassVersionError" in err or "--enable-native-access" in err:
+    if process.returncode and re.search(
+        "UnsupportedClassVersion|Unrecognized option: --enable", err
+    ):
         raise JavaNotFound(_NO_JAVA)
     return process.returncode, out, err
 

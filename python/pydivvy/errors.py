@@ -11,16 +11,22 @@ class DivvyError(Exception):
     ``kind`` and ``path`` are those of the command's JSON, and ``details`` is all of that.
     """
 
+    kind = "internal"
+
     def __init__(self, message: str, details: dict[str, Any] | None = None) -> None:
         super().__init__(message)
         self.details = details or {}
-        self.kind: str = self.details.get("kind", "internal")
+        self.kind = self.details.get("kind", self.kind)
         self.path: str | None = self.details.get("path")
 
 
 class BadInput(DivvyError):
     """The options or the data are at fault, and the message says how to fix them."""
 
+    kind = "usage"
+
 
 class JavaNotFound(DivvyError):
     """There is no Java 17 or later."""
+
+    kind = "no-java"

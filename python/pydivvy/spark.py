@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from urllib.parse import unquote
 
 from ._command import Name, Option, call
 from .errors import BadInput
@@ -19,6 +20,10 @@ if TYPE_CHECKING:
 
 _BUNDLE = Path(__file__).parent / "divvy-all.jar"
 _MODES = "error", "errorifexists", "ignore", "overwrite", "append"
+_OPTIONS = (
+    "size rows n tolerance sort_by cluster_by shuffle seed name compression row_group_size"
+    " bloom_filter out_delimiter out_escape excel report threads memory tmp_dir"
+).split()
 _ONE_FILE = re.compile(r"(?i).*\.(csv|tsv|jsonl?|ndjson|parquet)(\.(gz|zst|bz2))?")
 
 # Up to so many bytes, the driver is done before a cluster has begun.
@@ -64,8 +69,13 @@ def write(
     files = hadoop_path(str(path)).getFileSystem(context._jsc.hadoopConfiguration())
     target = files.makeQualified(hadoop_path(str(path)))
     is_one_file, exists = _ONE_FILE.fullmatch(str(path)) is not None, files.exists(target)
-    if mode not in _MODES or (mode == "append" and is_one_file):
-        raise BadInput(f"mode is one of {', '.join(_MODES)}, and only a folder can be appended to")
+    mode = mode.lower()
+    if mode not in _MODES:
+        raise BadInput(f"mode is one of {', '.join(_MODES)}")
+    if mode == "append" and is_one_file:
+        raise BadInput("cannot append to a single file; name a folder")
+    for name in options.keys() - _OPTIONS:
+        raise BadInput(f"write has no option {name}; it has {', '.join(_OPTIONS)}")
     if exists and mode == "ignore":
         return None
     if exists and mode.startswith("error"):
@@ -73,7 +83,9 @@ def write(
 
     run_id = uuid.uuid4().hex
     work = _work_folder(hadoop_path, target, run_id)
-    raw, joined = hadoop_path(work, "raw"), hadoop_path(work, "joined")
+    # Inside the target, so that Divvy refuses a table whose log would not list the new files.
+    waiting = hadoop_path(target, work.getName())
+    raw, joined = hadoop_path(work, "raw"), hadoop_path(waiting, "joined")
     appends = exists and mode == "append"
     keys = [partitionBy] if isinstance(partitionBy, str) else list(partitionBy)
     is_dynamic = (
@@ -90,8 +102,10 @@ def write(
         "name": f"part-{run_id}-{{n}}" if mode == "append" else None,
         "memory": "256MB",
     }
+    if appends:
+        _require_same_folders(files, target, keys)
     try:
-        df.write.parquet(raw.toString())
+        _with_times_as_text(df, keys).write.parquet(raw.toString())
         is_small = (
             context.master.startswith("local[")
             or files.getContentSummary(raw).getLength() <= _LARGEST_ON_DRIVER
@@ -106,9 +120,39 @@ def write(
         )
         if appends:
             _move_in(files, hadoop_path, result, joined, target)
+        elif keys and not result.output.rows:
+            # A file at the top would not go with the partition folders of a later write.
+            for file in result.output.files:
+                files.delete(hadoop_path(target, file.path.rpartition("/")[2]), False)
         return result
     finally:
         files.delete(work, True)
+        if appends:
+            files.delete(waiting, True)
+
+
+def _with_times_as_text(df: DataFrame, keys: list[str]) -> DataFrame:
+    """Spark reads a folder's timestamp in the session's zone, so it has to spell that itself."""
+    for name, kind in df.dtypes:
+        if kind == "timestamp" and name.lower() in map(str.lower, keys):
+            df = df.withColumn(name, df["`" + name.replace("`", "``") + "`"].cast("string"))
+    return df
+
+
+def _require_same_folders(files: Any, target: Any, keys: list[str]) -> None:
+    """Spark would read only some files of a dataset that is partitioned in two ways."""
+    found, folder = [], target
+    while files.getFileStatus(folder).isDirectory():
+        entries = files.listStatusIterator(folder)
+        while entries.hasNext():
+            folder = entries.next().getPath()
+            if re.match("[^._]|_.*=", folder.getName()):
+                break
+        else:
+            return
+        found += re.findall("^([^=]+)=", unquote(folder.getName()))
+    if [name.lower() for name in found] != [name.lower() for name in keys]:
+        raise BadInput(f"{_name_of(target)} is partitioned by {found}; give that as partitionBy")
 
 
 def _work_folder(hadoop_path: Any, target: Any, run_id: str) -> Any:
@@ -125,11 +169,13 @@ def _name_of(path: Any) -> str:
 
 def _move_in(files: Any, hadoop_path: Any, result: WriteResult, joined: Any, target: Any) -> None:
     """Adds whole files to a folder, one rename each."""
-    for file in result.output.files:
-        below = file.path[len(_name_of(joined)) :]
-        place = hadoop_path(target.toString() + below)
+    names = [file.path[len(_name_of(joined)) :] for file in result.output.files if file.rows]
+    places = [hadoop_path(target.toString() + name) for name in names]
+    for taken in [place for place in places if files.exists(place)]:
+        raise BadInput(f"{_name_of(taken)} already exists; leave name out, or choose another")
+    for name, place in zip(names, places):
         files.mkdirs(place.getParent())
-        if file.rows and not files.rename(hadoop_path(joined.toString() + below), place):
+        if not files.rename(hadoop_path(joined.toString() + name), place):
             raise OSError(f"cannot move a new file to {place.toString()}")
 
 

@@ -73,7 +73,7 @@ def _wrap(owner: type, names: str) -> None:
 
 
 def main() -> None:
-    if len(sys.argv) < 2:
+    if len(sys.argv) < 2 or not os.path.isfile(sys.argv[1]):
         sys.exit(__doc__)
     if importlib.util.find_spec("pyspark.sql.classic"):
         importlib.import_module("pyspark.sql.classic.dataframe")

@@ -40,6 +40,10 @@
       <includes>
         <include>LICENSE</include>
         <include>README.md</include>
+        <include>CONTRIBUTING.md</include>
+        <include>CHANGELOG.md</include>
+        <include>examples/README.md</include>
+        <include>examples/src/main/**</include>
         <include>docs/**</include>
         <include>samples/**</include>
       </includes>

@@ -77,6 +77,37 @@ class SparkTest(unittest.TestCase):
         write(7, 8, "overwrite")
         self.assertEqual(self.ids(), [7])
 
+    def test_an_append_replaces_no_file_and_enters_no_table(self):
+        def append(**options):
+            divvy.spark.write(self.rows(0, 9), self.out, mode="append", **options)
+
+        append(name="day-{n}")
+        self.assertRaisesRegex(divvy.BadInput, "already exists", append, name="day-{n}")
+        self.assertRaisesRegex(divvy.BadInput, "partitioned by", append, partitionBy="day")
+        self.assertRaisesRegex(divvy.BadInput, "no option header", append, header=False)
+        (self.out / "_delta_log").mkdir()
+        self.assertRaisesRegex(divvy.BadInput, "Delta", append)
+        self.assertEqual(self.ids(), list(range(9)))
+
+    def test_replaces_partitions_that_spark_wrote_in_its_time_zone(self):
+        settings = {
+            "session.timeZone": "America/New_York",
+            "sources.partitionOverwriteMode": "dynamic",
+        }
+        for name, value in settings.items():
+            self.spark.conf.set("spark.sql." + name, value)
+            self.addCleanup(self.spark.conf.unset, "spark.sql." + name)
+        rows = self.rows(0, 9).selectExpr("*", "timestamp '2024-01-01 23:30:00' at")
+        rows.write.partitionBy("day", "at").parquet(str(self.out))
+        divvy.spark.write(
+            rows.filter("day = 1"), self.out, partitionBy=["day", "at"], mode="overwrite"
+        )
+        self.assertCountEqual(self.spark.read.parquet(str(self.out)).collect(), rows.collect())
+
+    def test_no_rows_make_no_file_beside_partition_folders(self):
+        divvy.spark.write(self.rows(0, 0), self.out, partitionBy="day")
+        self.assertEqual(list(self.out.rglob("*.parquet")), [])
+
     def test_one_standard_csv_file(self):
         values = [('say "hi",\nthen go', 1), ("", 2)]
         rows = self.spark.sql(

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 final class KeySampler {
   private static final int MAX_SAMPLED = 2048;
   private static final int REPORTED = 3;
-  private static final int LONGEST_TEXT = 60;
+  private static final int MAX_TEXT = 60;
 
   private final List<Long> sample = new ArrayList<>();
 
@@ -97,8 +97,8 @@ final class KeySampler {
     try {
       String listed = Arrays.deepToString(new Object[] {key});
       return Optional.of(
-          listed.length() > LONGEST_TEXT
-              ? listed.substring(1, LONGEST_TEXT) + "..."
+          listed.length() > MAX_TEXT
+              ? listed.substring(1, MAX_TEXT) + "..."
               : listed.substring(1, listed.length() - 1));
     } catch (RuntimeException e) {
       return Optional.empty();

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** Random samples of a partition. The same seed and partition give the same rows. */
 final class Sampling {
   /** The Poisson draw below underflows for a large mean, so a larger one is drawn in parts. */
-  private static final double LARGEST_MEAN = 500;
+  private static final double MAX_MEAN = 500;
 
   private Sampling() {}
 
@@ -46,8 +46,8 @@ final class Sampling {
 
   private static int poisson(double mean, SplittableRandom random) {
     int events = 0;
-    for (double left = mean; left > 0; left -= LARGEST_MEAN) {
-      double threshold = Math.exp(-Math.min(left, LARGEST_MEAN));
+    for (double left = mean; left > 0; left -= MAX_MEAN) {
+      double threshold = Math.exp(-Math.min(left, MAX_MEAN));
       for (double product = random.nextDouble();
           product > threshold;
           product *= random.nextDouble()) {

@@ -37,7 +37,7 @@ final class AdviseCommand implements Subcommand {
 
   @Override
   public int run(Console console) {
-    ToIntFunction<List<Finding>> check = result.failOn.check(true);
+    ToIntFunction<List<Finding>> check = result.failOn.checkOfLog();
     Optional<ReportFile> report = result.reportFile();
     Advice advice = Advice.of(log);
     if (result.json) {
@@ -57,42 +57,43 @@ final class AdviseCommand implements Subcommand {
         + Amounts.time(advice.time().toMillis())
         + " on "
         + Amounts.count(advice.cores(), "core")
-        + (advice.isComplete()
-            ? ""
-            : ", as far as the log goes; it ends before the application does");
+        + (advice.isComplete() ? "" : "; the log is incomplete");
   }
 
-  private static String whereAndWhy(Advice.Trouble trouble) {
-    return trouble.line().map(line -> "at " + line + "; ").orElse("") + trouble.evidence();
+  private static String whereAndWhy(Advice.Problem problem) {
+    return problem.line().map(line -> "at " + line + "; ").orElse("") + problem.evidence();
   }
 
-  private static String fixOf(Advice.Trouble trouble) {
-    return requireNonNull(trouble.finding().remedy()).inCode();
+  private static String fixOf(Advice.Problem problem) {
+    return requireNonNull(problem.finding().remedy()).inCode();
   }
 
   private static String toText(Advice advice, int width) {
     Lines lines = new Lines(width);
     lines.add("job", overview(advice));
-    for (Advice.Trouble trouble : advice.troubles()) {
-      lines.add("found", trouble.finding().kind() + ": " + trouble.finding().message());
-      lines.add("evidence", whereAndWhy(trouble));
-      lines.add("to fix", fixOf(trouble));
+    for (Advice.Problem problem : advice.problems()) {
+      lines.add("found", problem.finding().kind() + ": " + problem.finding().message());
+      lines.add("evidence", whereAndWhy(problem));
+      lines.add("to fix", fixOf(problem));
     }
-    if (advice.troubles().isEmpty()) {
-      lines.add("found", "no problems that other partitions would fix");
+    if (advice.problems().isEmpty()) {
+      lines.add(
+          "found",
+          "no partitioning problem"
+              + (advice.isComplete() ? "" : " in the stages that had finished"));
     }
     return lines.toString();
   }
 
   private HtmlPage toPage(Advice advice) {
     List<Finding> findings =
-        advice.troubles().stream()
+        advice.problems().stream()
             .map(
-                trouble ->
+                problem ->
                     new Finding(
-                        trouble.finding().kind(),
-                        trouble.finding().message() + " (" + whereAndWhy(trouble) + ")",
-                        trouble.finding().remedy()))
+                        problem.finding().kind(),
+                        problem.finding().message() + " (" + whereAndWhy(problem) + ")",
+                        problem.finding().remedy()))
             .toList();
     return new HtmlPage("advise " + log)
         .findings(findings, Remedy::inCode)

@@ -70,17 +70,17 @@ final class JsonResult {
     json.put("stages", advice.stages());
     json.put("tasks", advice.tasks());
     json.put("complete", advice.isComplete());
-    json.put("findings", advice.troubles().stream().map(JsonResult::trouble).toList());
+    json.put("findings", advice.problems().stream().map(JsonResult::problem).toList());
     return JsonValues.toJson(json);
   }
 
-  private static Map<String, @Nullable Object> trouble(Advice.Trouble trouble) {
-    Map<String, @Nullable Object> json = finding(trouble.finding(), Remedy::inCode);
-    json.put("savingSeconds", trouble.saving().toMillis() / 1000.0);
-    json.put("call", trouble.call());
-    json.put("line", trouble.line().orElse(null));
-    json.put("evidence", trouble.evidence());
-    json.put("stages", trouble.stages());
+  private static Map<String, @Nullable Object> problem(Advice.Problem problem) {
+    Map<String, @Nullable Object> json = finding(problem.finding(), Remedy::inCode);
+    json.put("savingSeconds", problem.saving().toMillis() / 1000.0);
+    json.put("call", problem.call());
+    json.put("line", problem.line().orElse(null));
+    json.put("evidence", problem.evidence());
+    json.put("stages", problem.stages());
     return json;
   }
 

@@ -37,7 +37,7 @@ public final class Main {
   public static void main(String[] args) {
     // Finding the services opens every jar, which another core can do while the arguments are
     // parsed.
-    Thread services = new Thread(FileFormats::usual);
+    Thread services = new Thread(FileFormats::defaultFormat);
     services.setDaemon(true);
     services.start();
     Console console = Console.standard();

@@ -62,7 +62,7 @@ final class OrderOptions {
       T unordered, Function<String[], T> sort, Function<String[], T> cluster, LongFunction<T> mix) {
     if (!sortBy.isEmpty() ? shuffle || !clusterBy.isEmpty() : shuffle && !clusterBy.isEmpty()) {
       throw new UsageException(
-          "--sort-by, --cluster-by and --shuffle each set the order of the rows; give only one of them");
+          "--sort-by, --cluster-by and --shuffle each set the order of the rows; give one of them");
     } else if (seed != null && !shuffles()) {
       throw new UsageException("--seed is for --shuffle; give that too, or leave it out");
     } else if (shuffles()) {

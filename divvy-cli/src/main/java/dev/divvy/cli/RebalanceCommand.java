@@ -162,7 +162,7 @@ final class RebalanceCommand extends VerbCommand {
   private Target amount() {
     if (Stream.of(count, size, rows).filter(Objects::nonNull).count() > 1) {
       throw new UsageException(
-          "-n, --size and --rows each set the size of the files; give only one of them");
+          "-n, --size and --rows each set the size of the files; give one of them");
     } else if (count != null) {
       return Target.partitions(count(count));
     } else if (rows != null) {

@@ -59,7 +59,7 @@ final class Rendering {
     }
   }
 
-  private static void addAdvice(Summary.Advice advice, Lines lines) {
+  private static void addAdvice(Summary.Findings advice, Lines lines) {
     for (Inspection.Key key : advice.keys()) {
       lines.add(
           "key",
@@ -132,7 +132,7 @@ final class Rendering {
     return summary.advice == null ? page : addAdvice(summary.advice, page);
   }
 
-  private static HtmlPage addAdvice(Summary.Advice advice, HtmlPage page) {
+  private static HtmlPage addAdvice(Summary.Findings advice, HtmlPage page) {
     if (!advice.forecasts().folder().isEmpty()) {
       page.fact("compared", "in the largest folder, " + advice.forecasts().folder());
     }

@@ -68,12 +68,16 @@ final class Suggestion {
         for (String value : option.originalStringValues()) {
           words.addAll(
               option.arity().max() > 0
-                  ? List.of(option.longestName(), value)
+                  ? List.of(option.longestName(), mayHoldPassword(value) ? "JDBC_URL" : value)
                   : List.of(option.longestName()));
         }
       }
     }
     return words.stream().map(Suggestion::quoted).collect(Collectors.joining(" "));
+  }
+
+  private static boolean mayHoldPassword(String value) {
+    return value.startsWith("jdbc:") && !value.matches("jdbc:sqlite:[^?]*");
   }
 
   private List<String> typedValues(String name) {

@@ -1,6 +1,7 @@
 package dev.divvy.cli;
 
 import dev.divvy.internal.text.Amounts;
+import dev.divvy.internal.text.TerminalEscaper;
 import dev.divvy.report.Failure;
 import dev.divvy.report.Finding;
 import dev.divvy.report.Lookup;
@@ -27,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 /** What people are told of a result. {@link Rendering} lays it out. */
 final class Summary {
   private static final int MAX_NAMED = 5;
-  private static final int LONGEST_HEADER = 70;
+  private static final int MAX_HEADER = 70;
 
   /**
    * A line of the summary.
@@ -43,7 +44,7 @@ final class Summary {
    * @param past what was wrong with an input that has now been rewritten
    * @param phrase puts a remedy into words
    */
-  record Advice(
+  record Findings(
       List<Inspection.Key> keys,
       long rows,
       Forecasts forecasts,
@@ -53,7 +54,7 @@ final class Summary {
       boolean saysIfHealthy) {}
 
   final List<Line> lines = new ArrayList<>();
-  @Nullable Advice advice;
+  @Nullable Findings advice;
 
   /** The pictures of the files' ranges, by their headings. */
   final Map<String, Lookup> lookups = new LinkedHashMap<>();
@@ -91,7 +92,7 @@ final class Summary {
         result.input().findings().stream()
             .collect(Collectors.partitioningBy(Finding::isAboutInput));
     summary.advice =
-        new Advice(
+        new Findings(
             List.of(),
             0,
             forecasts,
@@ -134,7 +135,7 @@ final class Summary {
     summary.folders = found.files().byKeyFolder();
     summary.addLeftOut(found);
     summary.advice =
-        new Advice(
+        new Findings(
             found.heaviestKeys(),
             found.files().rows(),
             forecasts,
@@ -219,9 +220,7 @@ final class Summary {
   private void addHeader(Inspection input) {
     String header = String.join(", ", input.header());
     if (!header.isEmpty()) {
-      add(
-          "header",
-          header.length() > LONGEST_HEADER ? header.substring(0, LONGEST_HEADER) + "..." : header);
+      add("header", TerminalEscaper.abbreviate(header, MAX_HEADER));
     }
   }
 

@@ -135,4 +135,16 @@ class AdviceIT extends ShellFixture {
         .contains("too many values for folders");
     assertThat(finding("divvy rebalance in -o even", "skew").get("remedy").isNull()).isTrue();
   }
+
+  @Test
+  void adviseHasJsonAReportAndOnlyItsOwnKindsToFailOn() throws Exception {
+    String advise = "divvy advise \"$CHECKOUT/samples/spark-job/events.log\" ";
+    Shell.Result result = shell.run(advise + "--json --report job.html --fail-on lost-parallelism");
+    assertThat(result.exitCode()).isEqualTo(1);
+    assertThat(result.out()).contains("\"line\":\"job.py:8\"");
+    assertThat(shell.path("job.html")).content().contains("Tasks over time", "stage 0, task 0");
+    assertThat(shell.run(advise + "--fail-on skew").err()).contains("does not know 'skew'");
+    assertThat(shell.run("divvy inspect in --fail-on spill").err())
+        .contains("does not know 'spill'");
+  }
 }

@@ -86,7 +86,7 @@ class OrderIT extends ShellFixture {
       delimiter = '|',
       textBlock =
           """
-          -o out --sort-by k --shuffle        | three orders
+          -o out --sort-by k --shuffle        | each set the order
           -o out --seed 1                     | --seed is for --shuffle
           -o out --split train                | train=80,test=20
           -o out.csv --split a=1,b=1          | --name and --split are for the files of a folder

@@ -199,7 +199,7 @@ class DeltaLogTest {
       quoteCharacter = '`',
       value = {
         "2|{}|00000000000000000001.json is missing",
-        "1|{'add':{'pa|no JSON object",
+        "1|{'add':{'pa|not a JSON object",
         "1|``|is empty",
         "1|{'add':{'path':'b'}}|'size' is missing"
       })

@@ -13,7 +13,7 @@ import java.util.stream.Collectors;
  * @param time during which any of its stages ran
  * @param cores the most tasks that it could run at once
  * @param isComplete whether the log goes on to the application's end
- * @param troubles those whose fix would save most come first; a job with little to gain has none
+ * @param problems those whose fix would save most come first; a job with little to gain has none
  * @param timeline when each core ran which stage
  */
 public record Advice(
@@ -23,7 +23,7 @@ public record Advice(
     int stages,
     long tasks,
     boolean isComplete,
-    List<Trouble> troubles,
+    List<Problem> problems,
     List<Span> timeline) {
   /**
    * One thing that costs an application time.
@@ -35,7 +35,7 @@ public record Advice(
    * @param evidence the figures from the log
    * @param stages by Spark's numbers
    */
-  public record Trouble(
+  public record Problem(
       Finding finding,
       Duration saving,
       String call,
@@ -46,7 +46,7 @@ public record Advice(
   /** Reads a log of Spark 3.5 or 4: a file, compressed or not, or the folder of a rolling log. */
   public static Advice of(String log) {
     Application application = EventLog.read(log);
-    List<Trouble> troubles = Ranking.of(application);
+    List<Problem> problems = Ranking.of(application);
     return new Advice(
         application.sparkVersion,
         Duration.ofMillis(application.busyMillis()),
@@ -54,15 +54,15 @@ public record Advice(
         application.stages().size(),
         application.stages().stream().mapToLong(stage -> stage.tasks.size()).sum(),
         application.hasEnded,
-        troubles,
+        problems,
         Timeline.of(
             application,
-            troubles.stream()
-                .flatMap(trouble -> trouble.stages().stream())
+            problems.stream()
+                .flatMap(problem -> problem.stages().stream())
                 .collect(Collectors.toSet())));
   }
 
   public List<Finding> findings() {
-    return troubles.stream().map(Trouble::finding).toList();
+    return problems.stream().map(Problem::finding).toList();
   }
 }

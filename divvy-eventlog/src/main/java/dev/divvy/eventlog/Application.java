@@ -1,5 +1,6 @@
 package dev.divvy.eventlog;
 
+import dev.divvy.error.BadInputException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -22,7 +23,7 @@ final class Application {
   private final Map<Long, SparkStage> byLastRdd = new HashMap<>();
   private final Map<Long, Query> running = new HashMap<>();
   private final Map<String, Long> coresOfExecutors = new HashMap<>();
-  private Settings settings = Settings.DEFAULT;
+  private SparkSettings settings = SparkSettings.DEFAULT;
   private long coresNow;
   private long mostCores;
 
@@ -30,8 +31,8 @@ final class Application {
   private static final class Query {
     final List<SparkStage> stages = new ArrayList<>();
     final Map<Long, Long> measured = new HashMap<>();
-    Tree plan = Tree.EMPTY;
-    Tree changedSettings = Tree.EMPTY;
+    JsonObject plan = JsonObject.EMPTY;
+    JsonObject changedSettings = JsonObject.EMPTY;
     String line = "";
 
     /** Gives each stage the fragment that its tasks' metrics belong to. */
@@ -41,7 +42,7 @@ final class Application {
         stage.settings = stage.settings.with(changedSettings);
         stage.sql =
             stage.tasks.stream()
-                .flatMapToLong(Task::metricIds)
+                .flatMapToLong(TaskMetrics::metricIds)
                 .mapToObj(byMetric::get)
                 .filter(Objects::nonNull)
                 .findFirst()
@@ -50,11 +51,15 @@ final class Application {
     }
   }
 
-  void logStarted(Tree event) {
+  void logStarted(JsonObject event) {
+    if (!stages.isEmpty()) {
+      throw new BadInputException(
+          "the log holds more than one run of an application; name the file of one attempt");
+    }
     sparkVersion = event.text("Spark Version");
   }
 
-  void configured(Tree event) {
+  void configured(JsonObject event) {
     settings = settings.with(event.child("Spark Properties"));
     isPython |=
         event
@@ -63,7 +68,7 @@ final class Application {
             .matches("(?s).*(pyspark-shell|\\.py\\b).*");
   }
 
-  void executorAdded(Tree event) {
+  void executorAdded(JsonObject event) {
     executorRemoved(event);
     coresOfExecutors.put(
         event.text("Executor ID"), event.child("Executor Info").number("Total Cores"));
@@ -71,16 +76,16 @@ final class Application {
     mostCores = Math.max(mostCores, coresNow);
   }
 
-  void executorRemoved(Tree event) {
+  void executorRemoved(JsonObject event) {
     coresNow -= Objects.requireNonNullElse(coresOfExecutors.remove(event.text("Executor ID")), 0L);
   }
 
-  void stageSubmitted(Tree event) {
-    Tree info = event.child("Stage Info");
+  void stageSubmitted(JsonObject event) {
+    JsonObject info = event.child("Stage Info");
     if (stages.containsKey((int) info.number("Stage ID"))) {
       return;
     }
-    Tree properties = event.child("Properties");
+    JsonObject properties = event.child("Properties");
     String queryId = properties.text("spark.sql.execution.id");
     Query query = queryId.matches("\\d{1,18}") ? running.get(Long.parseLong(queryId)) : null;
     String line =
@@ -110,14 +115,14 @@ final class Application {
     own.stream().max(Long::compare).ifPresent(last -> byLastRdd.put(last, stage));
   }
 
-  void taskEnded(Task task) {
+  void taskEnded(TaskMetrics task) {
     SparkStage stage = stages.get(task.stage);
     if (stage != null) {
       stage.add(task);
     }
   }
 
-  void queryStarted(Tree event) {
+  void queryStarted(JsonObject event) {
     Query query = new Query();
     query.plan = event.child("sparkPlanInfo");
     query.changedSettings = event.child("modifiedConfigs");
@@ -125,11 +130,11 @@ final class Application {
     running.put(event.number("executionId"), query);
   }
 
-  void queryPlanned(Tree event) {
+  void queryPlanned(JsonObject event) {
     queryOf(event).ifPresent(query -> query.plan = event.child("sparkPlanInfo"));
   }
 
-  void queryMeasured(Tree event) {
+  void queryMeasured(JsonObject event) {
     for (List<?> update : event.list("accumUpdates", List.class)) {
       if (update.size() == 2
           && update.get(0) instanceof Number id
@@ -139,17 +144,17 @@ final class Application {
     }
   }
 
-  void queryEnded(Tree event) {
+  void queryEnded(JsonObject event) {
     queryOf(event).ifPresent(Query::finish);
     running.remove(event.number("executionId"));
   }
 
-  private Optional<Query> queryOf(Tree event) {
+  private Optional<Query> queryOf(JsonObject event) {
     return Optional.ofNullable(running.get(event.number("executionId")));
   }
 
   @SuppressWarnings("unused") // Every handler takes its event.
-  void ended(Tree event) {
+  void ended(JsonObject event) {
     hasEnded = true;
   }
 

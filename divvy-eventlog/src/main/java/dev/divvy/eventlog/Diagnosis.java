@@ -3,7 +3,7 @@ package dev.divvy.eventlog;
 import dev.divvy.report.Finding;
 
 /**
- * One stage's trouble.
+ * One stage's problem.
  *
  * @param cause a sentence that starts with the call
  * @param site Spark's own note of where the call is, or ""
@@ -16,4 +16,9 @@ record Diagnosis(
     String cause,
     String fix,
     String evidence,
-    double millis) {}
+    double millis) {
+  /**
+   * A pattern that small healthy jobs also have counts only from this saving on, in milliseconds.
+   */
+  static final double BEYOND_DOUBT = 1_500;
+}

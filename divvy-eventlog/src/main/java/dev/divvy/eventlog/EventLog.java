@@ -9,6 +9,7 @@ import java.io.InputStream;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
+import java.util.Iterator;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
@@ -22,11 +23,14 @@ final class EventLog {
   private static final int CHUNK = 1 << 20;
   private static final int CHUNKS_AHEAD = 8;
 
+  /** A decompressor that meets a cut loses what it has put into that read. */
+  private static final int MAX_READ = 64 << 10;
+
   /**
    * Longer than any plan that Spark could show, and too long for a file with no line end to fill
    * the heap.
    */
-  private static final long LONGEST_LINE = Math.min(1 << 30, Runtime.getRuntime().maxMemory() / 8);
+  private static final long MAX_LINE = Math.min(1 << 30, Runtime.getRuntime().maxMemory() / 8);
 
   private final Application application = new Application();
   private final Deque<CompletableFuture<Events>> ahead = new ArrayDeque<>();
@@ -51,13 +55,24 @@ final class EventLog {
   }
 
   private Application readAll() {
-    for (InputFile file : LogFiles.of(name)) {
-      try (InputStream raw = file.openStream()) {
-        if (!LogFiles.read(raw, this::read)) {
-          break;
+    for (Iterator<InputFile> files = LogFiles.of(name).iterator(); files.hasNext(); ) {
+      InputFile file = files.next();
+      try (InputStream raw = LogFiles.open(file)) {
+        // Only a log's very end can have been cut off.
+        if (!LogFiles.read(raw, name, this::read) && (files.hasNext() || raw.read() >= 0)) {
+          throw lines == 0
+              ? noLog()
+              : new BadFileException(
+                  BadFileException.Kind.CORRUPT_FILE,
+                  file.name(),
+                  file.name() + " is damaged before the end of the log; fetch it again");
         }
       } catch (IOException e) {
-        throw file.cannotRead(e);
+        throw new BadFileException(
+            BadFileException.Kind.CORRUPT_FILE,
+            file.name(),
+            file.name() + " cannot be decompressed; fetch it again",
+            e);
       }
     }
     if (lines == 0) {
@@ -83,20 +98,21 @@ final class EventLog {
     int filled = 0;
     boolean isWhole = true;
     try {
-      for (int count; (count = in.read(bytes, filled, bytes.length - filled)) >= 0; ) {
+      for (int count;
+          (count = in.read(bytes, filled, Math.min(MAX_READ, bytes.length - filled))) >= 0; ) {
         filled += count;
         if (filled == bytes.length) {
           int end = filled;
           while (end > 0 && bytes[end - 1] != '\n') {
             end--;
           }
-          if (end == 0 && (filled > LONGEST_LINE || (lines == 0 && ahead.isEmpty()))) {
+          if (end == 0 && (filled > MAX_LINE || (lines == 0 && ahead.isEmpty()))) {
             throw lines == 0
                 ? noLog()
                 : new BadInputException(
                     name
                         + " has an event of more than "
-                        + Amounts.bytes(LONGEST_LINE)
+                        + Amounts.bytes(MAX_LINE)
                         + "; give Java a larger heap");
           }
           parse(bytes, end);

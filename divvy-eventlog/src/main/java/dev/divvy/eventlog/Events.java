@@ -27,7 +27,7 @@ record Events(List<Consumer<Application>> changes, int lines, End end) {
                   .build())
           .build();
 
-  private static final Map<String, BiConsumer<Application, Tree>> HANDLERS =
+  private static final Map<String, BiConsumer<Application, JsonObject>> HANDLERS =
       Map.ofEntries(
           Map.entry("SparkListenerLogStart", Application::logStarted),
           Map.entry("SparkListenerEnvironmentUpdate", Application::configured),
@@ -70,13 +70,14 @@ record Events(List<Consumer<Application>> changes, int lines, End end) {
     if (kind == null) {
       throw new JsonParseException(line, "no event");
     } else if (kind.equals("SparkListenerTaskEnd")) {
-      Task task = Task.parse(line);
+      TaskMetrics task = TaskMetrics.parse(line);
       changes.add(application -> application.taskEnded(task));
       return;
     }
-    BiConsumer<Application, Tree> handler = HANDLERS.get(kind.substring(kind.lastIndexOf('.') + 1));
+    BiConsumer<Application, JsonObject> handler =
+        HANDLERS.get(kind.substring(kind.lastIndexOf('.') + 1));
     if (handler != null) {
-      Tree event = Tree.parse(line);
+      JsonObject event = JsonObject.parse(line);
       changes.add(application -> handler.accept(application, event));
     }
   }

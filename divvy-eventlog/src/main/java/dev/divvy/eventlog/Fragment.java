@@ -30,13 +30,13 @@ final class Fragment {
   }
 
   /** Cuts a plan, and returns for each of its metrics the fragment whose tasks add to it. */
-  static Map<Long, Fragment> cut(Tree plan, Map<Long, Long> measured) {
+  static Map<Long, Fragment> cut(JsonObject plan, Map<Long, Long> measured) {
     Map<Long, Fragment> byMetric = new HashMap<>();
     new Fragment(null, measured).add(plan, byMetric);
     return byMetric;
   }
 
-  private void add(Tree node, Map<Long, Fragment> byMetric) {
+  private void add(JsonObject node, Map<Long, Fragment> byMetric) {
     Operator operator = Operator.of(node);
     boolean isShuffle = operator.name().equals("Exchange");
     Fragment below =
@@ -55,7 +55,7 @@ final class Fragment {
         .metrics()
         .forEach(
             (name, id) -> byMetric.put(id, name.equals("shuffle records written") ? below : this));
-    node.list("children", Tree.class).forEach(child -> below.add(child, byMetric));
+    node.list("children", JsonObject.class).forEach(child -> below.add(child, byMetric));
   }
 
   Optional<Operator> find(String kind) {

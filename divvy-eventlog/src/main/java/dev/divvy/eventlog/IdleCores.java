@@ -6,7 +6,7 @@ import java.util.Optional;
 import java.util.function.ToLongFunction;
 
 /** Finds why a stage has left cores idle, other than by its keys. */
-record IdleCores(SparkStage stage, Setting on) {
+record IdleCores(SparkStage stage, JobContext job) {
   /**
    * The log does not tell the work before a coalesce from the write after it, which stays in few
    * tasks.
@@ -16,29 +16,61 @@ record IdleCores(SparkStage stage, Setting on) {
   /** A stage that could keep this share of the cores busy is wide enough. */
   private static final double ENOUGH = 0.7;
 
+  /**
+   * A row that takes so many milliseconds is being worked on, even if the plan does not show by
+   * what.
+   */
+  private static final double COSTLY_ROW = 0.05;
+
   private boolean isNarrow(double width) {
-    return width < ENOUGH * on.cores();
+    return width < ENOUGH * job.cores();
   }
 
   Optional<Diagnosis> ofCoalesce() {
     Fragment sql = stage.sql;
     int tasks = stage.tasks.size();
-    Optional<String> site =
-        sql.find("Coalesce")
-            .filter(coalesce -> sql.before(coalesce).stream().anyMatch(Operator::computes))
-            .map(coalesce -> "")
-            .or(() -> stage.rdd(this::narrowsWork).map(Rdd::callSite));
-    return site.filter(any -> isNarrow(tasks))
-        .map(
-            where ->
-                new Diagnosis(
-                    Finding.Kind.LOST_PARALLELISM,
-                    "coalesce(" + tasks + ")",
-                    where,
-                    "made the work before it run in " + Amounts.count(tasks, "task"),
-                    "use repartition(" + tasks + ")",
-                    fewTasks(),
-                    on.gainOfSpreading(stage, SHARE_BEFORE_COALESCE * stage.millis(), tasks)));
+    String call = "coalesce(" + tasks + ")";
+    String inFew = " run in " + Amounts.count(tasks, "task");
+    String replacing = "replace it with repartition(" + tasks + ")";
+    Operator coalesce = sql.find("Coalesce").orElse(null);
+    if (!isNarrow(tasks)) {
+      return Optional.empty();
+    } else if (coalesce == null) {
+      // The log does not show on which side of an RDD's coalesce the work is.
+      return stage
+          .rdd(this::narrowsWork)
+          .map(
+              rdd ->
+                  lost(
+                      call,
+                      rdd.callSite(),
+                      "made its whole stage" + inFew,
+                      replacing + ", after the heavy steps"));
+    } else if (sql.after(coalesce).stream().anyMatch(Operator::computes)) {
+      return Optional.of(
+          lost(
+              call,
+              "",
+              "made the work after it" + inFew,
+              replacing + ", and move that to just before the write"));
+    }
+    return Optional.of(lost(call, "", "made the work before it" + inFew, replacing))
+        .filter(any -> sql.before(coalesce).stream().anyMatch(Operator::computes));
+  }
+
+  private Diagnosis lost(String call, String site, String cause, String fix) {
+    return new Diagnosis(
+        Finding.Kind.LOST_PARALLELISM,
+        call,
+        site,
+        cause,
+        fix,
+        Amounts.count(stage.tasks.size(), "task")
+            + " ran for "
+            + Amounts.time(stage.millis())
+            + " on "
+            + Amounts.count(job.cores(), "core"),
+        job.gainOfSpreading(stage, SHARE_BEFORE_COALESCE * stage.millis(), stage.tasks.size()));
   }
 
   private boolean narrowsWork(Rdd rdd) {
@@ -51,14 +83,6 @@ record IdleCores(SparkStage stage, Setting on) {
                         && !parent.parents().isEmpty());
   }
 
-  private String fewTasks() {
-    return Amounts.count(stage.tasks.size(), "task")
-        + " ran for "
-        + Amounts.time(stage.millis())
-        + " on "
-        + Amounts.count(on.cores(), "core");
-  }
-
   /** Rows may be gathered to be written, but not to be worked on. */
   Optional<Diagnosis> ofGathering() {
     Fragment sql = stage.sql;
@@ -69,37 +93,69 @@ record IdleCores(SparkStage stage, Setting on) {
       return Optional.empty();
     }
     Operator.Partitioning how = sql.inputs.get(0).partitioning();
-    double gain = on.gainOfSpreading(stage, SHARE_BEFORE_COALESCE * stage.millis(), tasks);
+    String inFew = "made the work after it run in " + Amounts.count(tasks, "task");
+    String spreading = "repartition(" + job.enoughPartitions() + ")";
     if (how.isAsked() && how.count() == tasks) {
       return Optional.of(
-          new Diagnosis(
-              Finding.Kind.LOST_PARALLELISM,
-              on.repartition(how),
+          lost(
+              job.repartition(how),
               "",
-              "made the work after it run in " + Amounts.count(tasks, "task"),
-              "move it to just before the write, or use repartition(" + on.enoughPartitions() + ")",
-              fewTasks(),
-              gain));
+              inFew,
+              "move it to just before the write, or use " + spreading));
+    } else if (how.kind().equals("SinglePartition")) {
+      return sql.find("Window")
+          .map(
+              window ->
+                  lost(
+                      "Window.orderBy(…)",
+                      "",
+                      "has no partitionBy, so one task got all rows",
+                      "add Window.partitionBy(…); or, if unique numbers with gaps will do, use "
+                          + job.function("monotonically_increasing_id()")));
     }
-    return sql.find("Window")
-        .filter(window -> how.kind().equals("SinglePartition"))
-        .map(
-            window ->
-                new Diagnosis(
-                    Finding.Kind.LOST_PARALLELISM,
-                    "Window.orderBy(…)",
+    return Optional.empty();
+  }
+
+  /**
+   * Spark sizes a shuffle by its settings and its bytes, and does not know what its rows will cost.
+   */
+  Optional<Diagnosis> ofFewShufflePartitions() {
+    Fragment sql = stage.sql;
+    int tasks = stage.tasks.size();
+    if (!isNarrow(tasks)
+        || sql.inputs.isEmpty()
+        || sql.find("Coalesce").isPresent()
+        || (sql.operators.stream().noneMatch(Operator::computes)
+            && stage.sum(task -> task.run) < COSTLY_ROW * stage.rows())) {
+      return Optional.empty();
+    }
+    Operator.Partitioning how = sql.inputs.get(0).partitioning();
+    String inFew = " so the work after it ran in " + Amounts.count(tasks, "task");
+    return Optional.of(
+            how.count() == tasks
+                ? lost(
+                    "the shuffle",
                     "",
-                    "has no partitionBy, so one task got all rows",
-                    "add Window.partitionBy(…), or number the rows with "
-                        + on.function("monotonically_increasing_id()"),
-                    fewTasks(),
-                    gain));
+                    "has as few partitions as spark.sql.shuffle.partitions says," + inFew,
+                    "set spark.sql.shuffle.partitions to at least " + job.enoughPartitions())
+                : lost(
+                    "the shuffle",
+                    "",
+                    "had so few bytes that Spark merged its partitions," + inFew,
+                    "add repartition("
+                        + job.enoughPartitions()
+                        + ") before the heavy step, or set spark.sql.adaptive.coalescePartitions.enabled to false"))
+        .filter(
+            found ->
+                !how.kind().equals("SinglePartition")
+                    && !how.isAsked()
+                    && found.millis() >= Diagnosis.BEYOND_DOUBT);
   }
 
   Optional<Diagnosis> ofUnsplittableInput() {
     Fragment sql = stage.sql;
-    Spread bytes = stage.spread(task -> task.inputBytes);
-    Spread rows = stage.spread(task -> task.inputRows);
+    Distribution bytes = stage.spread(task -> task.inputBytes);
+    Distribution rows = stage.spread(task -> task.inputRows);
     Operator scan =
         sql.operators.stream()
             .filter(
@@ -123,8 +179,8 @@ record IdleCores(SparkStage stage, Setting on) {
             + Amounts.share(rows.most(), rows.total())
             + " of the rows, in "
             + Amounts.time(rows.largest().run);
-    String spreading = ", or add repartition(" + on.enoughPartitions() + ") right after the read";
-    double gain = on.gainOfSpreading(stage, (double) rows.largest().run, rows.width());
+    String spreading = ", or add repartition(" + job.enoughPartitions() + ") right after the read";
+    double gain = job.gainOfSpreading(stage, (double) rows.largest().run, rows.width());
     if (scan == null) {
       // Hadoop gives a file that can be split at least two tasks.
       return stage
@@ -136,8 +192,8 @@ record IdleCores(SparkStage stage, Setting on) {
                       Finding.Kind.UNSPLITTABLE_INPUT,
                       rdd.method() + "(…)",
                       rdd.callSite(),
-                      "met a file that cannot be split, as gzip cannot",
-                      "cut it into several with 'divvy rebalance'" + spreading,
+                      "read a file that only one task can read, such as gzip",
+                      "cut the input into more files with 'divvy rebalance'" + spreading,
                       evidence,
                       gain));
     }
@@ -145,8 +201,8 @@ record IdleCores(SparkStage stage, Setting on) {
         Math.min(
             stage.settings.maxPartitionBytes(),
             Math.max(
-                stage.settings.openCost(), sql.measured(scan, "size of files read") / on.cores()));
-    boolean isColumnar = scan.name().matches(".*(parquet|orc).*");
+                stage.settings.openCost(), sql.measured(scan, "size of files read") / job.cores()));
+    boolean isColumnar = scan.name().matches("(?i)Scan (parquet|orc)\\b.*");
     // Of a columnar file that Spark has split, only the part with the row group has rows. A pushed
     // filter can empty parts too.
     boolean isOnePiece =
@@ -158,13 +214,20 @@ record IdleCores(SparkStage stage, Setting on) {
                 Finding.Kind.UNSPLITTABLE_INPUT,
                 SmallFiles.readCall(scan),
                 "",
-                isColumnar
-                    ? "met a file with too few row groups to be split"
-                    : "met a file that cannot be split, as gzip and multi-line records cannot",
-                "cut it into several with 'divvy rebalance'" + spreading,
+                !isOnePiece
+                    ? "read too few files to use all cores, and Spark did not split them"
+                    : isColumnar
+                        ? "read a file with too few row groups to be split"
+                        : "read a gzip or multi-line file, which only one task can read",
+                "cut the input into more files with 'divvy rebalance'" + spreading,
                 evidence,
                 gain))
-        .filter(any -> isOnePiece);
+        .filter(
+            any ->
+                isOnePiece
+                    || (gain >= Diagnosis.BEYOND_DOUBT
+                        && isNarrow(stage.tasks.size())
+                        && sql.after(scan).stream().anyMatch(Operator::computes)));
   }
 
   Optional<Diagnosis> ofFilter() {
@@ -175,13 +238,13 @@ record IdleCores(SparkStage stage, Setting on) {
             .filter(operator -> leavesFew(stage.spread(rowsOf(operator))))
             .reduce((later, earlier) -> earlier)
             .orElse(null);
-    ToLongFunction<Task> left =
+    ToLongFunction<TaskMetrics> left =
         filter != null ? rowsOf(filter) : task -> task.outputRows + task.shuffleWriteBytes;
-    Spread rows = stage.spread(left);
+    Distribution rows = stage.spread(left);
     boolean isFixed =
         stage.isSpreadNext()
             && (filter == null || sql.after(filter).stream().noneMatch(Operator::computes));
-    Spread read = stage.spread(task -> task.inputRows + task.shuffleReadRows);
+    Distribution read = stage.spread(task -> task.inputRows + task.shuffleReadRows);
     if (isFixed
         || (stage.isSql() && filter == null)
         || !leavesFew(rows)
@@ -208,20 +271,20 @@ record IdleCores(SparkStage stage, Setting on) {
                 + rows.filled()
                 + " of "
                 + Amounts.count(rows.tasks(), "partition"),
-            "add repartition(" + on.enoughPartitions() + ") after it",
+            "add repartition(" + job.enoughPartitions() + ") after it",
             "the fullest task took "
                 + Amounts.time(rows.largest().run)
                 + ", and an empty one "
                 + Amounts.time(withoutRows),
-            on.gainOfSpreading(stage, (double) (rows.largest().run - withoutRows), rows.width())));
+            job.gainOfSpreading(stage, (double) (rows.largest().run - withoutRows), rows.width())));
   }
 
-  private static ToLongFunction<Task> rowsOf(Operator operator) {
+  private static ToLongFunction<TaskMetrics> rowsOf(Operator operator) {
     long id = operator.metrics().getOrDefault("number of output rows", -1L);
     return task -> task.metric(id);
   }
 
-  private boolean leavesFew(Spread rows) {
+  private boolean leavesFew(Distribution rows) {
     return rows.filled() > 0 && 2 * rows.filled() <= rows.tasks() && isNarrow(rows.width());
   }
 }

@@ -11,17 +11,20 @@ import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.zip.GZIPInputStream;
+import java.util.zip.ZipEntry;
 import java.util.zip.ZipInputStream;
 import net.jpountz.lz4.LZ4BlockInputStream;
 import org.apache.commons.io.input.CloseShieldInputStream;
+import org.apache.commons.io.input.ProxyInputStream;
 import org.xerial.snappy.SnappyInputStream;
 
 /** Finds the files of a log, and decompresses each by what its first bytes say. */
 final class LogFiles {
-  private static final Pattern ROLLED = Pattern.compile("events_(\\d+)_.*");
+  private static final Pattern ROLLED = Pattern.compile("events_(\\d{1,18})_.*");
 
   interface Reader {
     /** Returns whether the next file is wanted too. */
@@ -53,17 +56,37 @@ final class LogFiles {
     return rolled.isEmpty() ? all : rolled.subList(first, rolled.size());
   }
 
+  /** A failure of the storage is thrown unchecked, so that it is not taken for a cut. */
+  static InputStream open(InputFile file) throws IOException {
+    return new ProxyInputStream(file.openStream()) {
+      @Override
+      protected void handleIOException(IOException e) {
+        throw file.cannotRead(e);
+      }
+    };
+  }
+
   /** A ZIP file is what the History Server gives as a download. */
-  static boolean read(InputStream raw, Reader reader) throws IOException {
-    InputStream in = new BufferedInputStream(raw, 1 << 16);
+  static boolean read(InputStream raw, String name, Reader reader) throws IOException {
+    InputStream in = new BufferedInputStream(CloseShieldInputStream.wrap(raw), 1 << 16);
     in.mark(8);
     String start = new String(in.readNBytes(8), ISO_8859_1);
     in.reset();
     if (start.startsWith("PK\3\4")) {
       ZipInputStream entries = new ZipInputStream(in);
       boolean wantsMore = true;
-      while (wantsMore && entries.getNextEntry() != null) {
-        wantsMore = read(CloseShieldInputStream.wrap(entries), reader);
+      long last = 0;
+      for (ZipEntry entry; wantsMore && (entry = entries.getNextEntry()) != null; ) {
+        Matcher rolled =
+            ROLLED.matcher(entry.getName().substring(entry.getName().lastIndexOf('/') + 1));
+        long number = rolled.matches() ? Long.parseLong(rolled.group(1)) : last;
+        if (number < last) {
+          throw new BadInputException(
+              name
+                  + " holds several logs, or its files are out of order; unpack it, and name one log");
+        }
+        last = number;
+        wantsMore = read(entries, name, reader);
       }
       return wantsMore;
     }

@@ -5,6 +5,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /**
  * One node of a SQL plan.
@@ -14,7 +15,12 @@ import java.util.regex.Pattern;
  * @param metrics the ids of those that matter, by their names
  */
 record Operator(String name, String text, String location, Map<String, Long> metrics) {
-  private static final int LONGEST_TEXT = 400;
+  private static final int MAX_TEXT = 400;
+
+  /** What is kept of the end of a long text. */
+  private static final Pattern TELLING =
+      Pattern.compile("PushedFilters: \\[]|Bucketed: true|(Full|Left|Right)(Outer|Semi|Anti)");
+
   private static final Pattern COLUMN_NUMBER = Pattern.compile("#\\d+L?");
   private static final Pattern METRIC =
       Pattern.compile(
@@ -50,9 +56,9 @@ record Operator(String name, String text, String location, Map<String, Long> met
     }
   }
 
-  static Operator of(Tree node) {
+  static Operator of(JsonObject node) {
     Map<String, Long> metrics = new HashMap<>();
-    node.list("metrics", Tree.class).stream()
+    node.list("metrics", JsonObject.class).stream()
         .filter(metric -> METRIC.matcher(metric.text("name")).matches())
         .forEach(
             metric -> metrics.put(metric.text("name").intern(), metric.number("accumulatorId")));
@@ -60,9 +66,15 @@ record Operator(String name, String text, String location, Map<String, Long> met
     String name = node.text("nodeName").strip();
     // A long list of columns would hide a function at its end.
     String kept =
-        text.length() <= LONGEST_TEXT || name.equals("Exchange")
+        text.length() <= MAX_TEXT || name.equals("Exchange")
             ? text
-            : text.substring(0, LONGEST_TEXT) + (COMPUTING.matcher(text).matches() ? " …(" : " …");
+            : text.substring(0, MAX_TEXT)
+                + TELLING
+                    .matcher(text)
+                    .results()
+                    .map(found -> " " + found.group())
+                    .collect(Collectors.joining())
+                + (COMPUTING.matcher(text).matches() ? " …(" : " …");
     return new Operator(
         name.intern(), kept, node.child("metadata").text("Location"), Map.copyOf(metrics));
   }

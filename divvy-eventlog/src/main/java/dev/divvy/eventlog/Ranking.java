@@ -15,13 +15,16 @@ import java.util.stream.Stream;
 
 /** Diagnoses each stage, joins those of one call, and keeps what is worth the user's time. */
 final class Ranking {
-  private static final double LEAST_SHARE = 0.05;
-  private static final long LEAST_MILLIS = 40;
+  private static final double MIN_SHARE = 0.05;
+  private static final long MIN_MILLIS = 40;
 
   /** In a long application, so much is worth having even as a small share. */
   private static final long PLENTY_MILLIS = 120_000;
 
-  /** With fewer rows, a stage's first seconds are only Spark starting up. */
+  /**
+   * With fewer rows, a stage's first seconds are only Spark starting up. An RDD's rows are often
+   * not counted at all.
+   */
   private static final long FEW_ROWS = 15_000;
 
   private static final long START_UP_MILLIS = 2_000;
@@ -36,13 +39,14 @@ final class Ranking {
 
   private Ranking() {}
 
-  static List<Advice.Trouble> of(Application application) {
-    Setting setting =
-        new Setting(application.cores(), application.isPython, new Load(application.stages()));
+  static List<Advice.Problem> of(Application application) {
+    JobContext job =
+        new JobContext(
+            application.cores(), application.isPython, new CoreUsage(application.stages()));
     Map<List<Object>, List<Case>> byCall = new LinkedHashMap<>();
     application.stages().stream()
         .filter(SparkStage::isComplete)
-        .flatMap(stage -> diagnose(stage, setting).map(found -> new Case(stage, found)))
+        .flatMap(stage -> diagnose(stage, job).map(found -> new Case(stage, found)))
         .forEach(
             found ->
                 byCall
@@ -51,19 +55,19 @@ final class Ranking {
                         first -> new ArrayList<>())
                     .add(found));
     long total = application.busyMillis();
-    double least = Math.max(LEAST_MILLIS, Math.min(LEAST_SHARE * total, PLENTY_MILLIS));
+    double least = Math.max(MIN_MILLIS, Math.min(MIN_SHARE * total, PLENTY_MILLIS));
     return byCall.values().stream()
         .map(cases -> join(cases, total))
-        .filter(trouble -> trouble.saving().toMillis() >= least)
-        .sorted(Comparator.comparing(Advice.Trouble::saving).reversed())
+        .filter(problem -> problem.saving().toMillis() >= least)
+        .sorted(Comparator.comparing(Advice.Problem::saving).reversed())
         .toList();
   }
 
   /** A stage has one reason for its idle cores or its spills: the first that holds. */
-  private static Stream<Diagnosis> diagnose(SparkStage stage, Setting setting) {
-    IdleCores idle = new IdleCores(stage, setting);
-    Shuffles shuffles = new Shuffles(stage, setting);
-    SmallFiles files = new SmallFiles(stage, setting);
+  private static Stream<Diagnosis> diagnose(SparkStage stage, JobContext job) {
+    IdleCores idle = new IdleCores(stage, job);
+    Shuffles shuffles = new Shuffles(stage, job);
+    SmallFiles files = new SmallFiles(stage, job);
     Optional<Diagnosis> balance =
         idle.ofCoalesce()
             .or(idle::ofGathering)
@@ -71,8 +75,16 @@ final class Ranking {
             .or(shuffles::ofHotKey)
             .or(idle::ofUnsplittableInput)
             .or(idle::ofFilter)
+            .or(idle::ofFewShufflePartitions)
             .or(shuffles::ofSpill)
-            .filter(found -> stage.rows() >= FEW_ROWS || found.millis() >= START_UP_MILLIS);
+            .filter(
+                found ->
+                    stage.rows() >= FEW_ROWS
+                        || found.millis()
+                            >= (stage.rows() == 0 && !stage.isSql()
+                                ? START_UP_MILLIS / 4
+                                : START_UP_MILLIS))
+            .or(shuffles::ofTooManyPartitions);
     Optional<Diagnosis> written = files.ofWrite();
     Optional<Diagnosis> needless =
         shuffles
@@ -81,7 +93,7 @@ final class Ranking {
     return Stream.of(balance, needless, files.ofRead(), written).flatMap(Optional::stream);
   }
 
-  private static Advice.Trouble join(List<Case> cases, long total) {
+  private static Advice.Problem join(List<Case> cases, long total) {
     Case worst =
         Collections.max(cases, Comparator.comparingDouble(each -> each.diagnosis().millis()));
     Diagnosis found = worst.diagnosis();
@@ -97,7 +109,7 @@ final class Ranking {
             + Amounts.time(saving)
             + " of "
             + Amounts.time(total);
-    return new Advice.Trouble(
+    return new Advice.Problem(
         new Finding(found.kind(), message, new Remedy(found.fix(), List.of(), false)),
         Duration.ofMillis(saving),
         found.call(),

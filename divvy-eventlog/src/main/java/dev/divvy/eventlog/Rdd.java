@@ -14,7 +14,7 @@ record Rdd(
     long id, String name, String method, String callSite, int partitions, List<Long> parents) {
   private static final Pattern METHOD = Pattern.compile("\"name\":\"(\\w+)");
 
-  static Rdd of(Tree info) {
+  static Rdd of(JsonObject info) {
     Matcher method = METHOD.matcher(info.text("Scope"));
     return new Rdd(
         info.number("RDD ID"),

@@ -2,15 +2,18 @@ package dev.divvy.eventlog;
 
 import dev.divvy.internal.text.Amounts;
 import dev.divvy.report.Finding;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
 
 /**
- * Finds what is wrong with the shuffle that a stage reads. Skew is judged by bytes, since the first
- * tasks are always slow.
+ * Finds what is wrong with the shuffle that a stage reads. Skew is judged by rows and bytes, since
+ * the first tasks are always slow.
  */
-record Shuffles(SparkStage stage, Setting on) {
+record Shuffles(SparkStage stage, JobContext job) {
   private static final int HOT = 3;
-  private static final long LARGEST_BROADCAST = 100 << 20;
+  private static final int DEFAULT_PARTITIONS = 200;
+  private static final long MAX_BROADCAST = 100 << 20;
 
   /** What Spark spends on one core beyond the waits that it measures, in milliseconds. */
   private static final double SHUFFLING_A_ROW = 4e-4;
@@ -25,6 +28,13 @@ record Shuffles(SparkStage stage, Setting on) {
     return stage.sql.inputs.stream()
         .map(Operator::partitioning)
         .filter(how -> how.isByHash() && !how.spreads())
+        .findFirst();
+  }
+
+  private Optional<Operator.Partitioning> asked() {
+    return stage.sql.inputs.stream()
+        .map(Operator::partitioning)
+        .filter(Operator.Partitioning::isAsked)
         .findFirst();
   }
 
@@ -43,7 +53,7 @@ record Shuffles(SparkStage stage, Setting on) {
         .map(
             how ->
                 how.isAsked()
-                    ? on.repartition(how)
+                    ? job.repartition(how)
                     : (sql.find("Join").isPresent()
                             ? "join(…, "
                             : sql.find("Window").isPresent() ? "Window.partitionBy(" : "groupBy(")
@@ -67,7 +77,7 @@ record Shuffles(SparkStage stage, Setting on) {
   }
 
   Optional<Diagnosis> ofFewKeys() {
-    Spread bytes = stage.spread(task -> task.shuffleReadBytes);
+    Distribution bytes = stage.spread(task -> task.shuffleReadBytes);
     int partitions = byKey().map(Operator.Partitioning::count).orElse(bytes.tasks());
     // Adaptive execution has run no task for the empty ones, but has counted them.
     long filled =
@@ -79,7 +89,7 @@ record Shuffles(SparkStage stage, Setting on) {
     if (!isKeyedForWork()
         || filled == 0
         || 4 * filled > partitions
-        || filled >= on.enoughPartitions()) {
+        || filled >= job.enoughPartitions()) {
       return Optional.empty();
     }
     String fix =
@@ -87,9 +97,9 @@ record Shuffles(SparkStage stage, Setting on) {
             .filter(Operator.Partitioning::isAsked)
             .map(
                 how ->
-                    "use repartition("
-                        + Math.max(how.count(), on.enoughPartitions())
-                        + "), or add a column with many values")
+                    "drop the key, as in repartition("
+                        + Math.max(how.count(), job.enoughPartitions())
+                        + "), or add a column with many values to it")
             .orElseGet(this::fixOfSkew);
     return Optional.of(
         new Diagnosis(
@@ -106,19 +116,19 @@ record Shuffles(SparkStage stage, Setting on) {
                 + Amounts.share(bytes.most(), bytes.total())
                 + " of the shuffle, in "
                 + Amounts.time(bytes.largest().run),
-            on.idleMillis(stage)));
+            job.idleMillis(stage)));
   }
 
   Optional<Diagnosis> ofHotKey() {
-    Spread bytes = stage.spread(task -> task.shuffleReadBytes);
-    Spread rows = stage.spread(task -> task.shuffleReadRows);
+    Distribution bytes = stage.spread(task -> task.shuffleReadBytes);
+    Distribution rows = stage.spread(task -> task.shuffleReadRows);
     // The rows of one key compress well, so bytes alone can hide it.
-    Spread worse = stage.isSql() && rows.width() < bytes.width() ? rows : bytes;
+    Distribution worse = stage.isSql() && rows.width() < bytes.width() ? rows : bytes;
     boolean isJoinedBySpark = stage.sql.find("AQEShuffleRead").isPresent();
     if (!isKeyedForWork()
         || worse.filled() < 2
         || worse.most() < HOT * worse.usual()
-        || worse.width() > (isJoinedBySpark ? 0.8 : 1.5) * on.cores()) {
+        || worse.width() > (isJoinedBySpark ? 0.8 : 1.5) * job.cores()) {
       return Optional.empty();
     }
     return Optional.of(
@@ -132,39 +142,83 @@ record Shuffles(SparkStage stage, Setting on) {
             fixOfSkew(),
             "that task had "
                 + Amounts.number(worse.most() / worse.usual())
-                + " times the usual amount, and took "
+                + " times as much as a typical one, and took "
                 + Amounts.time(worse.largest().run),
-            on.gainOfSpreading(stage, (double) worse.largest().run, 1)));
+            job.gainOfSpreading(stage, (double) worse.largest().run, 1)));
   }
 
   private String fixOfSkew() {
     if (!stage.isSql()) {
       return "use reduceByKey or aggregateByKey where you can, or add a random part to the key and combine twice";
     } else if (stage.sql.find("Join").isPresent() && !byKey().orElseThrow().isAsked()) {
-      long smaller =
-          stage.parents.stream()
-              .mapToLong(parent -> parent.sum(task -> task.shuffleWriteBytes))
-              .min()
-              .orElse(Long.MAX_VALUE);
-      return smaller <= LARGEST_BROADCAST
-              && stage.parents.size() > 1
-              && !stage.sql.find("Join").orElseThrow().text().contains("FullOuter")
-          ? "wrap the side that has "
-              + Amounts.bytes(smaller)
-              + " in "
-              + on.function("broadcast(…)")
-          : "leave out null keys first, or add a salt to the key on both sides";
+      return broadcastSide()
+          .orElse("filter out null keys first, or add a salt to the key on both sides");
     }
     return "add a column with many values to the key, or handle the common key by itself";
   }
 
+  /** Spark cannot broadcast a side whose unmatched rows the join keeps. */
+  private Optional<String> broadcastSide() {
+    List<Operator> sides = stage.sql.inputs;
+    String join = stage.sql.find("Join").orElseThrow().text();
+    return stage.parents.stream()
+        .filter(parent -> sides.size() == 2 && sides.contains(parent.sql.output))
+        .min(Comparator.comparingLong(parent -> parent.sum(task -> task.shuffleWriteBytes)))
+        .flatMap(
+            smaller -> {
+              long bytes = smaller.sum(task -> task.shuffleWriteBytes);
+              boolean isLeft = sides.indexOf(smaller.sql.output) == 0;
+              return bytes > MAX_BROADCAST
+                      || join.matches(
+                          isLeft
+                              ? "(?s).*(FullOuter|Left(Outer|Semi|Anti)).*"
+                              : "(?s).*(Full|Right)Outer.*")
+                  ? Optional.empty()
+                  : Optional.of(
+                      "wrap the "
+                          + (isLeft ? "left" : "right")
+                          + " side of the join, which has "
+                          + Amounts.bytes(bytes)
+                          + ", in "
+                          + job.function("broadcast(…)"));
+            });
+  }
+
+  /** Starting a task costs some milliseconds, even if it gets no row. */
+  Optional<Diagnosis> ofTooManyPartitions() {
+    Distribution bytes = stage.spread(task -> task.shuffleReadBytes);
+    double wasted =
+        (double) stage.sum(task -> task.shuffleReadBytes == 0 ? task.end - task.start : 0)
+            / job.cores();
+    if (!isKeyedForWork()
+        || bytes.tasks() <= DEFAULT_PARTITIONS
+        || 4 * bytes.filled() > bytes.tasks()
+        || wasted < Diagnosis.BEYOND_DOUBT) {
+      return Optional.empty();
+    }
+    int wanted = Math.max(2 * bytes.filled(), job.enoughPartitions());
+    return Optional.of(
+        new Diagnosis(
+            Finding.Kind.EMPTY_PARTITIONS,
+            call(),
+            site(),
+            "started "
+                + Amounts.count(bytes.tasks(), "task")
+                + ", and only "
+                + bytes.filled()
+                + " got rows",
+            stage.isSql() && asked().isEmpty()
+                ? "set spark.sql.shuffle.partitions to "
+                    + wanted
+                    + ", or turn adaptive execution on"
+                : "give it " + wanted + " partitions",
+            "the empty tasks took " + Amounts.time((long) wasted),
+            Math.min(wasted, stage.millis())));
+  }
+
   Optional<Diagnosis> ofNeedlessRepartition() {
     Fragment sql = stage.sql;
-    Optional<Operator.Partitioning> asked =
-        sql.inputs.stream()
-            .map(Operator::partitioning)
-            .filter(Operator.Partitioning::isAsked)
-            .findFirst();
+    Optional<Operator.Partitioning> asked = asked();
     Optional<Rdd> rdd = stage.rdd(Rdd::isOfRepartition);
     if (stage.parents.size() != 1
         || sql.inputs.size() > 1
@@ -173,7 +227,7 @@ record Shuffles(SparkStage stage, Setting on) {
       return Optional.empty();
     }
     SparkStage before = stage.parents.get(0);
-    Spread sent = before.spread(task -> task.shuffleWriteBytes);
+    Distribution sent = before.spread(task -> task.shuffleWriteBytes);
     int count = asked.map(Operator.Partitioning::count).orElse(stage.tasks.size());
     boolean isShuffledAgain = stage.sum(task -> task.shuffleWriteBytes) > 0;
     boolean keysGoUnused =
@@ -183,11 +237,11 @@ record Shuffles(SparkStage stage, Setting on) {
                     each ->
                         each.name().matches("Project|Filter|AQEShuffleRead")
                             || each.text().contains("partial_"));
-    boolean wasEven = sent.tasks() >= on.cores() && sent.width() >= 0.75 * sent.tasks();
+    boolean wasEven = sent.tasks() >= job.cores() && sent.width() >= 0.75 * sent.tasks();
     // More partitions may be wanted for memory or for files, and fewer than the cores are no job
     // for coalesce.
     boolean hasPurpose =
-        count < on.cores()
+        count < job.cores()
             || count > (isShuffledAgain ? 2 : 1) * sent.tasks()
             || asked.filter(how -> !how.spreads() && !(how.isByHash() && keysGoUnused)).isPresent();
     boolean coalesces = !isShuffledAgain && count < sent.tasks();
@@ -198,13 +252,13 @@ record Shuffles(SparkStage stage, Setting on) {
     }
     long rows = before.sum(task -> task.shuffleWriteRows);
     double cost =
-        rows * SHUFFLING_A_ROW * (on.isPython() && rdd.isPresent() ? COST_OF_A_BATCH : 1)
+        rows * SHUFFLING_A_ROW * (job.isPython() && rdd.isPresent() ? COST_OF_A_BATCH : 1)
             + sent.total() * SHUFFLING_A_BYTE
             + before.sum(task -> task.shuffleWait);
     return Optional.of(
         new Diagnosis(
             Finding.Kind.NEEDLESS_SHUFFLE,
-            asked.map(on::repartition).orElse("repartition(" + count + ")"),
+            asked.map(job::repartition).orElse("repartition(" + count + ")"),
             rdd.map(Rdd::callSite).orElse(""),
             "shuffled partitions that were even already"
                 + (isShuffledAgain ? ", just before another shuffle" : ""),
@@ -213,7 +267,7 @@ record Shuffles(SparkStage stage, Setting on) {
                 + Amounts.bytes(sent.total())
                 + " from "
                 + Amounts.count(sent.tasks(), "partition"),
-            Math.min(cost / on.cores(), 0.7 * (before.millis() + stage.millis()))));
+            Math.min(cost / job.cores(), 0.7 * (before.millis() + stage.millis()))));
   }
 
   Optional<Diagnosis> ofSpill() {
@@ -222,22 +276,18 @@ record Shuffles(SparkStage stage, Setting on) {
     if (read == 0 || 4 * spilled < read) {
       return Optional.empty();
     }
-    Task worst = stage.spread(task -> task.spilledFromMemory).largest();
+    TaskMetrics worst = stage.spread(task -> task.spilledFromMemory).largest();
     long wanted =
         stage.tasks.size()
             * Math.max(
                 4, Math.min(64, 2 * (worst.spilledFromMemory / Math.max(1, worst.peakMemory) + 1)));
-    Optional<Operator.Partitioning> asked =
-        stage.sql.inputs.stream()
-            .map(Operator::partitioning)
-            .filter(Operator.Partitioning::isAsked)
-            .findFirst();
+    Optional<Operator.Partitioning> asked = asked();
     String fix =
         asked
             .map(
                 how ->
                     "use "
-                        + on.repartition(
+                        + job.repartition(
                             new Operator.Partitioning(how.kind(), how.keys(), (int) wanted, "")))
             .orElse(
                 !stage.isSql()
@@ -250,7 +300,7 @@ record Shuffles(SparkStage stage, Setting on) {
     return Optional.of(
         new Diagnosis(
             Finding.Kind.SPILL,
-            asked.map(on::repartition).orElseGet(this::call),
+            asked.map(job::repartition).orElseGet(this::call),
             site(),
             "made partitions too large for a task's memory",
             fix,
@@ -259,7 +309,7 @@ record Shuffles(SparkStage stage, Setting on) {
                 + Amounts.bytes(spilled)
                 + " to disk",
             Math.min(
-                spilled * SPILLING_A_BYTE / Math.min(on.cores(), stage.tasks.size()),
+                spilled * SPILLING_A_BYTE / Math.min(job.cores(), stage.tasks.size()),
                 0.5 * stage.millis())));
   }
 }

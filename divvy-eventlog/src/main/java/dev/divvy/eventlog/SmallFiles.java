@@ -11,7 +11,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Finds a stage whose time goes into opening files, and not into their rows. */
-record SmallFiles(SparkStage stage, Setting on) {
+record SmallFiles(SparkStage stage, JobContext job) {
   private static final int MANY = 100;
   private static final long SMALL = 4 << 20;
   private static final long GOOD = 128 << 20;
@@ -35,7 +35,7 @@ record SmallFiles(SparkStage stage, Setting on) {
             files
                 * each
                 * (place.matches("(?s).*\\b(s3[an]?|gs|abfss?|wasbs?|oss)://.*") ? REMOTE : 1));
-    return all / Math.min(on.cores(), stage.tasks.size());
+    return all / Math.min(job.cores(), stage.tasks.size());
   }
 
   private static String evidence(long files, long bytes) {
@@ -91,7 +91,7 @@ record SmallFiles(SparkStage stage, Setting on) {
     long bytes =
         write != null ? sql.measured(write, "written output") : stage.sum(task -> task.outputBytes);
     long folders = write == null ? 0 : sql.measured(write, "number of dynamic part");
-    long needed = Math.max(Math.max(on.cores(), folders), bytes / GOOD);
+    long needed = Math.max(Math.max(job.cores(), folders), bytes / GOOD);
     if (files < MANY
         || bytes / files >= SMALL
         || files < 2 * needed
@@ -110,11 +110,7 @@ record SmallFiles(SparkStage stage, Setting on) {
     String fix =
         keys.isEmpty()
             ? "add coalesce(" + needed + ") before it"
-            : "add "
-                + (on.isPython()
-                    ? "hint(\"rebalance\", " + quoted + ")"
-                    : "repartition(" + on.columns(keys) + ")")
-                + " before it";
+            : "add " + "repartition(" + job.columns(keys) + ") before it";
     double cost =
         write == null
             ? cost(files - needed, CREATING, "")

@@ -15,7 +15,7 @@ final class SparkStage {
   /** From the first to the last. */
   final List<Rdd> rdds;
 
-  final List<Task> tasks = new ArrayList<>();
+  final List<TaskMetrics> tasks = new ArrayList<>();
 
   /** The stages whose shuffles it reads, as far as they have run. */
   final List<SparkStage> parents = new ArrayList<>();
@@ -24,7 +24,7 @@ final class SparkStage {
   final CallSites sites;
 
   /** Its query's, with those that the session has changed. */
-  Settings settings;
+  SparkSettings settings;
 
   Fragment sql = Fragment.NONE;
   long start = Long.MAX_VALUE;
@@ -32,11 +32,11 @@ final class SparkStage {
   private final BitSet done = new BitSet();
   private final int partitions;
 
-  SparkStage(Tree info, CallSites sites, Settings settings) {
+  SparkStage(JsonObject info, CallSites sites, SparkSettings settings) {
     this.id = (int) info.number("Stage ID");
     this.partitions = (int) info.number("Number of Tasks");
     this.rdds =
-        info.list("RDD Info", Tree.class).stream()
+        info.list("RDD Info", JsonObject.class).stream()
             .map(Rdd::of)
             .sorted(Comparator.comparingLong(Rdd::id))
             .toList();
@@ -44,7 +44,7 @@ final class SparkStage {
     this.settings = settings;
   }
 
-  void add(Task task) {
+  void add(TaskMetrics task) {
     if (task.hasSucceeded && task.partition >= 0 && !done.get(task.partition)) {
       done.set(task.partition);
       tasks.add(task);
@@ -66,12 +66,12 @@ final class SparkStage {
     return Math.max(0, end - start);
   }
 
-  long sum(ToLongFunction<Task> measure) {
+  long sum(ToLongFunction<TaskMetrics> measure) {
     return tasks.stream().mapToLong(measure).sum();
   }
 
-  Spread spread(ToLongFunction<Task> measure) {
-    return Spread.of(tasks, measure);
+  Distribution spread(ToLongFunction<TaskMetrics> measure) {
+    return Distribution.of(tasks, measure);
   }
 
   /**

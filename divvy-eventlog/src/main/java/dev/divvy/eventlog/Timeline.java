@@ -23,7 +23,7 @@ final class Timeline {
 
   /** Takes the numbers of the stages to mark. */
   static List<Span> of(Application application, Set<Integer> marked) {
-    List<Task> tasks =
+    List<TaskMetrics> tasks =
         application.stages().stream()
             .flatMap(stage -> stage.tasks.stream())
             .sorted(Comparator.comparingLong(task -> task.start))
@@ -39,7 +39,7 @@ final class Timeline {
             Comparator.<long[]>comparingLong(core -> core[0]).thenComparingLong(core -> core[1]));
     IntStream.range(0, application.cores()).forEach(number -> cores.add(new long[] {0, number}));
     Map<Integer, List<Span>> lanes = new TreeMap<>();
-    for (Task task : tasks) {
+    for (TaskMetrics task : tasks) {
       long[] core = cores.remove();
       cores.add(new long[] {task.end, core[1]});
       if (core[1] % step == 0) {

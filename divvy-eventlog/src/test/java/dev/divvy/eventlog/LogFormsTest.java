@@ -86,14 +86,14 @@ class LogFormsTest {
     byte[] log = compressed(codec, whole());
     Advice advice = adviceOn(log);
     assertThat(advice.isComplete()).isTrue();
-    assertThat(advice.troubles())
+    assertThat(advice.problems())
         .singleElement()
         .satisfies(
-            trouble -> {
-              assertThat(trouble.finding().message())
+            problem -> {
+              assertThat(problem.finding().message())
                   .isEqualTo(
-                      "coalesce(1) made the work before it run in 1 task, 3,000 times; a fix saves up to 30 min of 50 min");
-              assertThat(trouble.line()).contains("Job.java:7");
+                      "coalesce(1) made its whole stage run in 1 task, 3,000 times; a fix saves up to 30 min of 50 min");
+              assertThat(problem.line()).contains("Job.java:7");
             });
     assertThat(advice.toString()).doesNotContain("dummy-secret");
 
@@ -135,6 +135,18 @@ class LogFormsTest {
   void namesADamagedLine() {
     assertThatThrownBy(() -> adviceOn((start() + "oops\n" + stages(0, 1)).getBytes(UTF_8)))
         .hasMessageContaining("line 5");
+  }
+
+  @Test
+  void refusesDamageBeforeTheEndAndASecondAttempt() throws IOException {
+    byte[] first = compressed("lz4", start() + stages(0, STAGES));
+    Path rolling = Files.createDirectory(folder.resolve("eventlog_v2_app"));
+    Files.write(rolling.resolve("events_1_app.lz4"), Arrays.copyOf(first, first.length / 2));
+    Files.write(rolling.resolve("events_2_app.lz4"), compressed("lz4", stages(STAGES, STAGES + 1)));
+    assertThatThrownBy(() -> Advice.of(rolling.toString()))
+        .hasMessageContaining("events_1_app.lz4 is damaged");
+    assertThatThrownBy(() -> adviceOn((whole() + whole()).getBytes(UTF_8)))
+        .hasMessageContaining("more than one run");
   }
 
   @Test

@@ -12,7 +12,7 @@ import dev.divvy.table.internal.spi.NamePattern;
 import dev.divvy.table.internal.spi.RowGroupSpec;
 import dev.divvy.table.internal.spi.Suffix;
 import dev.divvy.table.internal.spi.WriteSpec;
-import dev.divvy.table.internal.write.Rewrite;
+import dev.divvy.table.internal.write.OutputWrite;
 import dev.divvy.table.option.Compression;
 import dev.divvy.table.option.Format;
 import dev.divvy.table.option.Overwrite;
@@ -229,6 +229,6 @@ public final class TableWriter {
             dryRun,
             false,
             false);
-    return WriteResult.of(Rewrite.toOutput(rows, output, format, spec), Map.of(), List.of());
+    return WriteResult.of(OutputWrite.run(rows, output, format, spec), Map.of(), List.of());
   }
 }

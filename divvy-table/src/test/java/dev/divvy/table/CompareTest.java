@@ -59,7 +59,7 @@ class CompareTest extends TableFixture {
     Table declared = table("c.csv", "k\ncaf\351\n", ReadOptions.defaults().encoding(ISO_8859_1));
 
     assertThat(table("a.csv", "k\ncaf\351\n").compare(utf8, false).difference())
-        .hasValueSatisfying(text -> assertThat(text).contains("the row bytes \"caf\\xE9\""));
+        .hasValueSatisfying(text -> assertThat(text).contains("not in B: bytes \"caf\\xE9\""));
     assertThat(declared.compare(utf8, false).isSame()).isTrue();
   }
 

@@ -40,7 +40,7 @@ class CompressionTest extends TableFixture {
     return bytes.toString(ISO_8859_1);
   }
 
-  private static String inflate(String path) throws IOException {
+  private static String decompress(String path) throws IOException {
     try (InputStream file = Files.newInputStream(Path.of(path));
         InputStream in =
             path.endsWith(".gz")
@@ -60,8 +60,9 @@ class CompressionTest extends TableFixture {
 
     table.rebalance(2).write().csv(folder.path("out"));
 
-    assertThat(inflate(folder.path("out/part-00000.csv" + suffix))).isEqualTo("k,v\na,\"1\n\"\n");
-    assertThat(inflate(folder.path("out/part-00001.csv" + suffix))).isEqualTo("k,v\nb,2\n");
+    assertThat(decompress(folder.path("out/part-00000.csv" + suffix)))
+        .isEqualTo("k,v\na,\"1\n\"\n");
+    assertThat(decompress(folder.path("out/part-00001.csv" + suffix))).isEqualTo("k,v\nb,2\n");
     assertThat(saved(table, ".csv")).isEqualTo("k,v\na,\"1\n\"\nb,2\n");
   }
 
@@ -83,8 +84,8 @@ class CompressionTest extends TableFixture {
     saved(table("in.csv", "k,v\n"), ".csv" + suffix);
     saved(table("in.jsonl", ""), ".jsonl" + suffix);
 
-    assertThat(inflate(folder.path("saved.csv" + suffix))).isEqualTo("k,v\n");
-    assertThat(inflate(folder.path("saved.jsonl" + suffix))).isEmpty();
+    assertThat(decompress(folder.path("saved.csv" + suffix))).isEqualTo("k,v\n");
+    assertThat(decompress(folder.path("saved.jsonl" + suffix))).isEmpty();
     assertThat(open("saved.jsonl" + suffix).count()).isZero();
   }
 
@@ -115,7 +116,7 @@ class CompressionTest extends TableFixture {
     StringBuilder written = new StringBuilder();
     for (FileSet.Entry file : output.files()) {
       assertThat(Files.size(Path.of(file.path()))).isBetween(size * 7 / 10, size * 11 / 10);
-      written.append(inflate(file.path()).substring("id,v\n".length()));
+      written.append(decompress(file.path()).substring("id,v\n".length()));
     }
     assertThat(rows.contentEquals(written)).isTrue();
   }

@@ -85,7 +85,7 @@ class DerivedKeysTest extends TableFixture {
       delimiter = '|',
       textBlock =
           """
-          week(ts)     | no known function
+          week(ts)     | nor a known function
           day(when)    | no column 'when'
           bucket(ts)   | needs a number
           bucket(0,ts) | needs a number

@@ -56,8 +56,8 @@ class JsonLinesTest extends TableFixture {
       value = {
         "{a:1} | not JSON",
         "{\"a\":NaN} | not JSON",
-        "{\"a\": | not whole JSON",
-        "{} { | not whole JSON",
+        "{\"a\": | incomplete JSON",
+        "{} { | incomplete JSON",
         "{\"a\":\"caf\351\"} | ReadOptions.encoding"
       })
   void aBadLineIsRefusedWithItsNumber(String line, String cause) {
@@ -69,7 +69,7 @@ class JsonLinesTest extends TableFixture {
   @CsvSource(
       delimiter = '|',
       value = {
-        "[1] | no JSON object",
+        "[1] | not a JSON object",
         "{\"a\":1,\"a\":2} | twice",
         "{\"a\":1e99999999999} | fix the line"
       })

@@ -11,7 +11,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Input at each stated limit is read, and input past it is refused. */
 class LimitsTest extends TableFixture {
-  private static final int LONGEST_RECORD = 16 << 20;
+  private static final int MAX_RECORD = 16 << 20;
 
   @ParameterizedTest
   @CsvSource({"in.csv, k", "in.jsonl, {}"})
@@ -20,7 +20,7 @@ class LimitsTest extends TableFixture {
 
     assertThat(table(name, firstLine + "\n" + longest + "\n").count()).isPositive();
     assertRefused(
-        () -> table(name, firstLine + "\n" + "1".repeat(LONGEST_RECORD + 1) + "\n").count(),
+        () -> table(name, firstLine + "\n" + "1".repeat(MAX_RECORD + 1) + "\n").count(),
         name + ", line 2",
         "16 MB");
   }

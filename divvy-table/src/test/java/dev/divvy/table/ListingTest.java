@@ -101,6 +101,6 @@ class ListingTest extends TableFixture {
 
   @Test
   void aMissingConnectorIsNamedWithItsCommand() {
-    assertRefused(() -> Table.read(divvy, "s3://bucket/in"), "mvn -f connectors -Ps3 package");
+    assertRefused(() -> Table.read(divvy, "s3://bucket/in"), "put divvy-s3 on the class path");
   }
 }

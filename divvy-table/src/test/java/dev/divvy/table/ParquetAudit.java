@@ -34,7 +34,7 @@ import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 /** Holds one chunk's statistics and page indexes to the values that parquet-java reads from it. */
 final class ParquetAudit {
   /** Writers may shorten the bounds of longer values. */
-  private static final int LONGEST_EXACT_BOUND = 64;
+  private static final int MAX_EXACT_BOUND = 64;
 
   private record Entry(boolean startsRow, Object value) {}
 
@@ -168,7 +168,7 @@ final class ParquetAudit {
   }
 
   private void checkBound(Object bound, Object extreme, int side) {
-    boolean mayBeWider = extreme instanceof Binary bytes && bytes.length() > LONGEST_EXACT_BOUND;
+    boolean mayBeWider = extreme instanceof Binary bytes && bytes.length() > MAX_EXACT_BOUND;
     boolean areZeros = floating(bound) == 0 && floating(extreme) == 0;
     assertThat(Integer.signum(order.compare(bound, extreme)))
         .as("bound %s of %s in %s", bound, extreme, type)

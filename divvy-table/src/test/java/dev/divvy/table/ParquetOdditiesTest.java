@@ -62,7 +62,7 @@ class ParquetOdditiesTest extends ParquetFixture {
                 .getMeta_data()
                 .setDictionary_page_offset(0),
         footer -> {
-          // The dictionary is not announced, and its header is not counted.
+          // The dictionary is not requested, and its header is not counted.
           ColumnMetaData chunk = firstChunk(footer.setCreated_by("parquet-mr"));
           chunk.setData_page_offset(4).unsetDictionary_page_offset();
           chunk.setTotal_compressed_size(chunk.getTotal_compressed_size() - 15);
@@ -290,17 +290,18 @@ class ParquetOdditiesTest extends ParquetFixture {
         in(1), bytes.toByteArray(), footer.setNum_rows(rows).setRow_groups(List.of(group)));
   }
 
-  private static RawPage firstVersion(int entries, int inflated, byte[] body) {
+  private static RawPage firstVersion(int entries, int decompressed, byte[] body) {
     return new RawPage(
-        new PageHeader(PageType.DATA_PAGE, inflated, body.length)
+        new PageHeader(PageType.DATA_PAGE, decompressed, body.length)
             .setData_page_header(
                 new DataPageHeader(entries, Encoding.PLAIN, Encoding.RLE, Encoding.RLE)),
         Binary.fromConstantByteArray(body));
   }
 
-  private static RawPage secondVersion(DataPageHeaderV2 header, int inflated, byte[] body) {
+  private static RawPage secondVersion(DataPageHeaderV2 header, int decompressed, byte[] body) {
     return new RawPage(
-        new PageHeader(PageType.DATA_PAGE_V2, inflated, body.length).setData_page_header_v2(header),
+        new PageHeader(PageType.DATA_PAGE_V2, decompressed, body.length)
+            .setData_page_header_v2(header),
         Binary.fromConstantByteArray(body));
   }
 

@@ -34,7 +34,7 @@ class PluginsTest extends TableFixture {
     assertThat(saved(Table.read(divvy, "mem://two/b.jsonl"), ".csv")).isEqualTo("id\n2\n4\n");
     assertRefused(() -> Table.read(divvy, "mem://two/out"), "does not exist");
     assertRefused(() -> open("in.csv").write().overwrite().save("mem://one/out"), "object store");
-    assertRefused(() -> Table.read(divvy, "s3://bucket/out"), "hadoop-aws");
+    assertRefused(() -> Table.read(divvy, "s3://bucket/out"), "divvy-s3");
   }
 
   @Test

@@ -183,7 +183,7 @@ class SecondRunTest extends TableFixture {
         Table.of(
             divvy, Schema.of("line"), divvy.textFile(folder.path("in")).map(line -> Row.of(line)));
 
-    assertRefused(() -> table.write().overwrite().csv(lines), "lies inside the input");
+    assertRefused(() -> table.write().overwrite().csv(lines), "is inside the input");
     assertThat(folder.text("in/lines.csv")).isEqualTo("a\nb\n");
   }
 }

@@ -25,6 +25,7 @@ import org.apache.spark.sql.expressions.Window;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Advice on the logs of real Java jobs. Each fault ranks first, and its fix gets no advice. */
@@ -152,6 +153,14 @@ class AdviseTest {
               discard(hashed(spark.read().schema("text string").csv(out)));
             }),
         job(
+            "empty-partitions",
+            "groupBy(\"k\")",
+            (spark, isFixed, out) -> {
+              spark.conf().set("spark.sql.adaptive.enabled", false);
+              spark.conf().set("spark.sql.shuffle.partitions", isFixed ? 16 : 5_000);
+              rows(spark, 10_000, 2).selectExpr("id % 50 k").groupBy("k").count().collectAsList();
+            }),
+        job(
             "spill",
             "repartition(2, col(\"id\"))",
             (spark, isFixed, out) ->
@@ -185,20 +194,33 @@ class AdviseTest {
     return Advice.of(logs.toString());
   }
 
+  @ParameterizedTest
+  @CsvSource({"inner, wrap the left side", "left, add a salt"})
+  void advisesOnlyABroadcastThatSparkCanDo(String how, String fix) throws IOException {
+    Job join =
+        (spark, isFixed, out) -> {
+          spark.conf().set("spark.sql.adaptive.enabled", false);
+          Dataset<Row> facts =
+              rows(spark, 150_000, 8).withColumn("k", expr("if(id % 10 < 9, 0, id % 999)"));
+          discard(hashed(spark.range(999).toDF("k").hint("merge").join(facts, "k", how)));
+        };
+    assertThat(adviceOn(join, false, false).findings().get(0).remedy().inCode()).contains(fix);
+  }
+
   @ParameterizedTest(name = "{0}, {1}")
   @MethodSource("jobs")
   void findsTheFaultAndNothingOnceItIsFixed(String kind, String call, Job job) throws IOException {
-    assertThat(adviceOn(job, true, kind.equals("spill")).troubles()).isEmpty();
+    assertThat(adviceOn(job, true, kind.equals("spill")).problems()).isEmpty();
     Advice advice = adviceOn(job, false, kind.equals("spill"));
-    assertThat(advice.troubles())
+    assertThat(advice.problems())
         .as(advice.toString())
         .isNotEmpty()
         .first()
         .satisfies(
-            trouble -> {
-              assertThat(trouble.finding().kind()).hasToString(kind);
-              assertThat(trouble.call()).isEqualTo(call);
-              assertThat(trouble.line().orElse("")).startsWith("AdviseTest.java:");
+            problem -> {
+              assertThat(problem.finding().kind()).hasToString(kind);
+              assertThat(problem.call()).isEqualTo(call);
+              assertThat(problem.line().orElse("")).startsWith("AdviseTest.java:");
             });
   }
 }

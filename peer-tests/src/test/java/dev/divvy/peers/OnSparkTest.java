@@ -304,6 +304,6 @@ class OnSparkTest extends EngineContract {
   void aBadRecordOfALargeTextFileHasItsLine() throws Exception {
     writeCsv(80_000, n -> n == 70_000 ? "1,2,3" : deceptive(n));
     assertThatThrownBy(() -> Table.read(divvy, path("in.csv")).count())
-        .hasMessageContaining("line 2,870,002");
+        .hasMessageContaining("line 2870002");
   }
 }

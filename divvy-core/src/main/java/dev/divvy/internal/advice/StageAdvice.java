@@ -57,8 +57,8 @@ final class StageAdvice {
     } else if (!outline.functions().isEmpty()) {
       judgeIdleCores(first, count -> recount(outline, "rebalance", count, first));
     }
-    if (exit == StageSummary.Exit.DEALT) {
-      judgeDealing(outline.next(), outline.nextPartitions());
+    if (exit == StageSummary.Exit.ROUND_ROBIN) {
+      judgeRoundRobin(outline.next(), outline.nextPartitions());
     } else if (exit == StageSummary.Exit.RESULT
         || (exit != StageSummary.Exit.INTERNAL && !outline.functions().isEmpty())) {
       judgeSizes(
@@ -136,7 +136,7 @@ final class StageAdvice {
         + Amounts.count(cores, "core");
   }
 
-  private void judgeDealing(CallSite repartition, int count) {
+  private void judgeRoundRobin(CallSite repartition, int count) {
     if (count > tasks || stage.rows() < count) {
       return;
     }

@@ -29,7 +29,7 @@ public record StageSummary(
     /** To the action. */
     RESULT,
     /** Into a shuffle that deals them in turn. */
-    DEALT,
+    ROUND_ROBIN,
     /** Into a shuffle by key. */
     BY_KEY,
     /** The same, after the values of each key have been combined. */

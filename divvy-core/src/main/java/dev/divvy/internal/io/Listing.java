@@ -99,7 +99,7 @@ public record Listing(List<Location> roots, List<InputFile> files) {
   private static List<String> keyFolders(String path, int known) {
     List<String> folders = path.isEmpty() ? List.of() : List.of(path.split("/", -1));
     int first = Math.max(0, folders.size() - known);
-    while (first > 0 && folders.get(first - 1).indexOf('=') > 0) {
+    while (first > 0 && Names.isPartitionFolder(folders.get(first - 1))) {
       first--;
     }
     return folders.subList(first, folders.size());

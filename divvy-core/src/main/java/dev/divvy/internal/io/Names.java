@@ -110,4 +110,9 @@ public final class Names {
     }
     return at;
   }
+
+  /** Whether a folder is named like {@code key=value}. */
+  public static boolean isPartitionFolder(String name) {
+    return name.indexOf('=') > 0;
+  }
 }

@@ -111,7 +111,7 @@ public final class OldOutput {
       FileStatus found = child.getValue();
       InputFile file = InputFile.of(found, childName, folders);
       if (found.isFolder()
-          && (child.getKey().indexOf('=') > 0 || subfolders.contains(child.getKey()))
+          && (Names.isPartitionFolder(child.getKey()) || subfolders.contains(child.getKey()))
           && !Names.isHidden(child.getKey())) {
         List<String> inside = new ArrayList<>(folders);
         inside.add(child.getKey());

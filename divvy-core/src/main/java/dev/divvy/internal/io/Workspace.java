@@ -17,14 +17,14 @@ import java.util.UUID;
  */
 record Workspace(Location folder) {
   /** A name may have 255 bytes, and a character up to four. */
-  private static final int LONGEST_NAME = 60;
+  private static final int MAX_NAME = 60;
 
   static final String INSIDE = ".divvy";
 
   static Workspace of(Location realTarget) throws IOException {
     Location dataset = realTarget;
     for (Location part = realTarget; part.parent() != null; part = part.parent()) {
-      if (part.name().indexOf('=') > 0) {
+      if (Names.isPartitionFolder(part.name())) {
         dataset = part.parent();
       } else if (!part.equals(realTarget)) {
         break;
@@ -38,7 +38,7 @@ record Workspace(Location folder) {
       return inside(dataset);
     }
     String name = dataset.name();
-    if (name.length() > LONGEST_NAME) {
+    if (name.length() > MAX_NAME) {
       name = UUID.nameUUIDFromBytes(name.getBytes(UTF_8)).toString();
     }
     return new Workspace(parent.resolve("." + name + ".divvy"));

@@ -34,7 +34,7 @@ public final class Combiner<K extends @Nullable Object, C extends @Nullable Obje
   /** Results are weighed after 1, 2, 4 values and so on up to this gap; then after a tenth more. */
   private static final int SHORT_GAP = 16;
 
-  private static final int LONGEST_GAP = 16_384;
+  private static final int MAX_GAP = 16_384;
 
   private static final int GROUP = 128;
 
@@ -179,8 +179,7 @@ public final class Combiner<K extends @Nullable Object, C extends @Nullable Obje
             ? 0
             : footprint.mean(table.size() - 1, i -> table.value(i < latest ? i : i + 1));
     resultBytes = others * (table.size() - 1) + footprint.of(table.value(latest));
-    nextWeighing =
-        values + Math.max(Math.min(values, SHORT_GAP), Math.min(values / 10, LONGEST_GAP));
+    nextWeighing = values + Math.max(Math.min(values, SHORT_GAP), Math.min(values / 10, MAX_GAP));
   }
 
   private KeyTable<K, C> takeTable() {

@@ -77,7 +77,7 @@ final class Rebalancer {
     }
     String reason =
         count == 1
-            ? "all " + Amounts.count(rows.length, "partition") + " go whole into one"
+            ? "joining " + Amounts.count(rows.length, "partition") + " makes one"
             : "joining whole neighbours makes " + Amounts.count(count, "even partition");
     return new Layout(Strategy.MERGE, reason, Layout.merging(bounds));
   }

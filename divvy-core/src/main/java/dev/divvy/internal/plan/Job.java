@@ -32,7 +32,7 @@ public final class Job implements AutoCloseable {
   private final AtomicBoolean closed = new AtomicBoolean();
 
   private boolean isAdvised = true;
-  private boolean mendsInput;
+  private boolean fixesInput;
   private @Nullable RuntimeException failure;
 
   Job(CallSite action, Engine engine, Caches caches, Consumer<Job> onClose) {
@@ -57,7 +57,7 @@ public final class Job implements AutoCloseable {
    * remedy.
    */
   public void markInputFixed() {
-    mendsInput = true;
+    fixesInput = true;
   }
 
   /** How many tasks can run at once. */
@@ -143,7 +143,7 @@ public final class Job implements AutoCloseable {
     if (isAdvised) {
       StageSummarizer.addAdvice(findings, stages, action, cores);
     }
-    if (mendsInput) {
+    if (fixesInput) {
       findings.removeIf(Finding::isAboutInput);
     }
 

@@ -1,5 +1,6 @@
 package dev.divvy.internal.plan;
 
+import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.layout.Slice;
 import java.util.ArrayList;
 import java.util.List;
@@ -66,10 +67,15 @@ public sealed interface Plan<T extends @Nullable Object> {
     throw new IllegalArgumentException("a job must resolve " + getClass().getSimpleName());
   }
 
+  /** Partitions without rows, for running some tasks that read nothing. */
+  static <T extends @Nullable Object> Plan<T> empty(String name, int count) {
+    return new Source<>(name, count, (partition, task) -> Cursor.empty());
+  }
+
   /**
-   * The partitions of some plans, one plan after another. What they all do to one parent is done
-   * once, since each record costs Spark an RDD and a broadcast. A step that they share must not
-   * look at its partition's number.
+   * The partitions of one or more plans, one plan after another. What they all do to one parent is
+   * done once, since each record costs Spark an RDD and a broadcast. A step that they share must
+   * not look at its partition's number.
    */
   static <T extends @Nullable Object> Plan<T> concat(List<Plan<T>> plans) {
     Plan<T> first = plans.get(0);

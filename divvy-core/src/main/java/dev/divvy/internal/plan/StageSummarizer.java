@@ -58,7 +58,7 @@ final class StageSummarizer {
     if (into != null) {
       exit =
           into.router() == null
-              ? StageSummary.Exit.DEALT
+              ? StageSummary.Exit.ROUND_ROBIN
               : combines(ran.plan(), into) ? StageSummary.Exit.COMBINED : StageSummary.Exit.BY_KEY;
     } else {
       // Files that are only copied are judged as files, and the members of a union differ by

@@ -34,4 +34,9 @@ public final class TerminalEscaper {
   public static String line(String text) {
     return text(text).replace("\n", "\\n");
   }
+
+  /** Cuts a text off after some characters, and shows that it has. */
+  public static String abbreviate(String text, int length) {
+    return text.length() > length ? text.substring(0, length) + "..." : text;
+  }
 }

@@ -132,7 +132,7 @@ public final class Sizes<T extends @Nullable Object> {
     return rowsBeforeBlock[Ruler.lastAtMost(bytesBeforeBlock, bytes)];
   }
 
-  /** The rows of the first block. There is one. */
+  /** The rows of the first block, which must exist. */
   public long rowsOfFirstBlock() {
     return rowsBeforeBlock[1];
   }
@@ -163,7 +163,7 @@ public final class Sizes<T extends @Nullable Object> {
   public Layout rebalance(Goal goal) {
     Layout layout =
         goal.unit() == Goal.Unit.BYTES
-            ? announce(bytes -> Layout.rebalance(rows, bytes, goal)).get()
+            ? request(bytes -> Layout.rebalance(rows, bytes, goal)).get()
             : Layout.rebalance(rows, Ruler.ROWS, goal);
     report(layout);
     return layout;
@@ -185,9 +185,9 @@ public final class Sizes<T extends @Nullable Object> {
    *
    * <p>On a cluster it is first rehearsed as if the rows of a block were all of one size. That
    * shows which blocks it will look into, and one job then fetches them for all that has been
-   * announced.
+   * requested.
    */
-  public <R> Supplier<R> announce(Function<Ruler, R> arithmetic) {
+  public <R> Supplier<R> request(Function<Ruler, R> arithmetic) {
     if (!job.runsHere()) {
       R unused = arithmetic.apply(new ByteRuler(true));
     }

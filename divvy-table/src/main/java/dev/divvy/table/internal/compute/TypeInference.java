@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  * text. JSON says what is a number, and its values may nest.
  */
 public final class TypeInference implements Serializable {
-  public static final int MAX_FIELDS = 100_000;
+  private static final int MAX_FIELDS = 100_000;
 
   /**
    * So many values of a batch are still looked at once a column is text, to tell whether it nearly

@@ -22,6 +22,7 @@ import dev.divvy.table.internal.spi.Suffix;
 import dev.divvy.table.internal.spi.Transaction;
 import dev.divvy.table.internal.spi.WriteSpec;
 import dev.divvy.table.option.Overwrite;
+import dev.divvy.table.type.Type;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -172,9 +173,8 @@ final class DirectoryOutput implements Transaction {
                   + format
                   + " files; write its format, or give TableWriter.overwrite(ALL)");
         }
-        if (staying.isEmpty()
-            && !partitioning.keys().stream()
-                .allMatch(own -> own.type().equals(before.typeOf(own.name())))) {
+        if (!partitioning.keys().stream()
+            .allMatch(own -> hasType(named, own, before, partitioning))) {
           throw new BadInputException(
               folder
                   + " would stay, but its key has another type than the new data's; match it with ReadOptions.schema, or give TableWriter.overwrite(ALL)");
@@ -213,6 +213,25 @@ final class DirectoryOutput implements Transaction {
       staging.refuseFolded(staying);
     }
     return overwrite == Overwrite.PARTITIONS && replacesData() && !keyColumns.isEmpty();
+  }
+
+  /**
+   * Where another writer has recorded no type, it is enough that the folder is named as a new one
+   * of its value would be.
+   */
+  private static boolean hasType(
+      PartitionValues folder, PartitionSpec.Key key, PartitionSpec before, PartitionSpec now) {
+    if (before.find(key.name()).isPresent() || key.type() == Type.STRING) {
+      return key.type().equals(before.typeOf(key.name()));
+    }
+    int index = folder.columns().indexOf(key.name());
+    String text = index < 0 ? null : folder.values().get(index);
+    Object value = text == null ? null : now.parse(text, key.type());
+    return text == null
+        || (value != null
+            && PartitionValues.of(List.of(key.name()), List.of(value))
+                .values()
+                .equals(List.of(text)));
   }
 
   private static void requireSameColumns(InputFile kept, FormatWriter writer) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.divvy.error.BadInputException;
 import dev.divvy.internal.io.Location;
+import dev.divvy.internal.io.Names;
 import dev.divvy.table.internal.spi.Declaration;
 import dev.divvy.table.internal.spi.PartitionSpec;
 import dev.divvy.table.internal.value.JsonValues;
@@ -34,10 +35,12 @@ final class PartitionSchemaFile {
   /** What the dataset that a file in partition folders belongs to says of them, if anything. */
   static PartitionSpec above(Location file) {
     Location folder = file.normalize().parent();
-    while (folder != null && folder.name().indexOf('=') <= 0) {
+    while (folder != null && !Names.isPartitionFolder(folder.name())) {
       folder = folder.parent();
     }
-    while (folder != null && folder.name().indexOf('=') > 0 && !folder.resolve(NAME).exists()) {
+    while (folder != null
+        && Names.isPartitionFolder(folder.name())
+        && !folder.resolve(NAME).exists()) {
       folder = folder.parent();
     }
     return folder != null && folder.resolve(NAME).exists()

@@ -2,6 +2,7 @@ package dev.divvy.table.internal.directory;
 
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.io.Location;
+import dev.divvy.internal.io.Names;
 import dev.divvy.internal.io.Staging;
 import dev.divvy.report.Finding;
 import dev.divvy.table.internal.spi.FileFormats;
@@ -38,7 +39,7 @@ final class SummaryFiles {
   void removeAbove(Location folder) {
     Location real = folder.real();
     Location parent = real.parent();
-    if (parent != null && (parent.startsWith(root) || real.name().indexOf('=') > 0)) {
+    if (parent != null && (parent.startsWith(root) || Names.isPartitionFolder(real.name()))) {
       removeFor(parent);
     }
   }

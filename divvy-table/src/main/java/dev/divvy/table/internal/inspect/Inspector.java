@@ -45,7 +45,7 @@ public final class Inspector {
   /** What was found, and the heaviest keys, heaviest first. */
   public record Result(
       InputReport input,
-      List<Census.Key> heaviestKeys,
+      List<KeyStats.Key> heaviestKeys,
       Optional<Structure> structure,
       List<SchemaFiles> schemas,
       List<Failure> failures) {}
@@ -65,9 +65,9 @@ public final class Inspector {
       if (by.isEmpty() || !table.isAsRead()) {
         table.scans().forEach(each -> job.run("inspect", each.ownPlan(), Action.count()));
       }
-      Census census = by.isEmpty() ? Census.NO_KEYS : KeyCensus.take(table.base(), key, job);
-      if (census.keys() > 0 && !isFiledBy(table, names)) {
-        Census.Key top = census.heaviest().get(0);
+      KeyStats census = by.isEmpty() ? KeyStats.NO_KEYS : KeyStatsJob.take(table.base(), key, job);
+      if (census.keys() > 0 && !isPartitionedBy(table, names)) {
+        KeyStats.Key top = census.heaviest().get(0);
         int files = table.scans().stream().mapToInt(each -> each.files().size()).sum();
         Advisor.ofColumns(
                 key.keys().stream().allMatch(KeyExpression::isColumn) ? names : by,
@@ -76,7 +76,7 @@ public final class Inspector {
             .ifPresent(job::note);
       }
       InputReport input =
-          InputReport.conclude(table.scans(), job, FileFormats.usual().toString(), false);
+          InputReport.conclude(table.scans(), job, FileFormats.defaultFormat().toString(), false);
       return new Result(
           scan == null ? input : withLayout(input, table, key.keys(), census, job),
           census.heaviest(),
@@ -87,7 +87,7 @@ public final class Inspector {
   }
 
   /** In partition folders a heavy key does no harm, since it has as many files as it needs. */
-  private static boolean isFiledBy(Relation table, List<String> names) {
+  private static boolean isPartitionedBy(Relation table, List<String> names) {
     return !table.scans().isEmpty()
         && table.scans().stream().allMatch(scan -> scan.keys().names().containsAll(names));
   }
@@ -122,7 +122,7 @@ public final class Inspector {
 
   /** Adds what look-ups read, and the findings that bear on queries. */
   private static InputReport withLayout(
-      InputReport input, Relation table, List<KeyExpression> by, Census census, Job job) {
+      InputReport input, Relation table, List<KeyExpression> by, KeyStats census, Job job) {
     TableScan scan = requireNonNull(table.onlyScan());
     FormatReader.Contents contents = scan.reader().contents().orElse(null);
     List<Lookup> lookups =

@@ -110,8 +110,8 @@ final class KeyCounter {
     return groups.keys(codes).with(fields.size(), COUNT, List.of(column));
   }
 
-  Census census() {
-    long[] largest = new long[Census.SHOWN_KEYS];
+  KeyStats census() {
+    long[] largest = new long[KeyStats.SHOWN_KEYS];
     long keys = 0;
     long rows = 0;
     for (long count : counts) {
@@ -122,11 +122,11 @@ final class KeyCounter {
         Arrays.sort(largest);
       }
     }
-    return new Census(keys, rows, heaviest(codesWithAtLeast(Math.max(1, largest[0]))));
+    return new KeyStats(keys, rows, heaviest(codesWithAtLeast(Math.max(1, largest[0]))));
   }
 
   /** All keys may have one count, so only those that win the tie become objects. */
-  private List<Census.Key> heaviest(int[] codes) {
+  private List<KeyStats.Key> heaviest(int[] codes) {
     ColumnBatch keys = groups.keys(codes);
     List<Concat.Part> parts = new ArrayList<>();
     for (Field field : fields) {
@@ -145,7 +145,7 @@ final class KeyCounter {
                     : Arrays.compareUnsigned(
                         texts.data, at[b], at[b + 1], texts.data, at[a], at[a + 1]));
     for (int key = 0; key < codes.length; key++) {
-      if (lightestFirst.size() < Census.SHOWN_KEYS) {
+      if (lightestFirst.size() < KeyStats.SHOWN_KEYS) {
         lightestFirst.add(key);
       } else if (lightestFirst.comparator().compare(key, lightestFirst.element()) > 0) {
         lightestFirst.remove();
@@ -155,7 +155,7 @@ final class KeyCounter {
     return lightestFirst.stream()
         .map(
             key ->
-                new Census.Key(
+                new KeyStats.Key(
                     new String(texts.data, at[key], at[key + 1] - at[key], UTF_8),
                     counts[codes[key]]))
         .toList();

@@ -3,19 +3,22 @@ package dev.divvy.table.internal.inspect;
 import dev.divvy.Divvy;
 import dev.divvy.error.BadFileException;
 import dev.divvy.error.BadInputException;
+import dev.divvy.internal.block.Block;
+import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.bridge.Internals;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.io.Names;
 import dev.divvy.internal.plan.Action;
 import dev.divvy.internal.plan.Job;
 import dev.divvy.internal.plan.Plan;
-import dev.divvy.internal.plan.Step;
 import dev.divvy.internal.text.Amounts;
 import dev.divvy.report.Failure;
 import dev.divvy.report.Finding;
 import dev.divvy.table.internal.scan.InputReport;
 import dev.divvy.table.internal.scan.Relation;
+import dev.divvy.table.internal.scan.TableScan;
 import dev.divvy.table.internal.spi.ReadSpec;
+import dev.divvy.table.internal.spi.Split;
 import dev.divvy.table.internal.spi.TableSource;
 import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.internal.vector.RowRef;
@@ -99,11 +102,10 @@ public final class Triage {
 
   private static List<Failure> damagedIn(Relation set) {
     List<InputFile> files = filesOf(set);
-    Plan<RowRef> lazy =
-        set.scans().get(0).ownPlan().then(Step.unseen((file, blocks, task) -> blocks));
+    TableScan scan = set.scans().get(0);
     Action<RowRef, Optional<Failure>> reading =
-        (file, blocks, task) -> {
-          try {
+        (file, none, task) -> {
+          try (Cursor<Block<RowRef>> blocks = scan.readOwn(Split.whole(file), task)) {
             blocks.drain(block -> {});
             return Optional.empty();
           } catch (BadInputException e) {
@@ -111,7 +113,9 @@ public final class Triage {
           }
         };
     try (Job job = set.runner().startJob("look for damage").withoutAdvice()) {
-      return job.run("look for damage", lazy, reading).stream().flatMap(Optional::stream).toList();
+      return job.run("look for damage", Plan.empty("files", files.size()), reading).stream()
+          .flatMap(Optional::stream)
+          .toList();
     }
   }
 

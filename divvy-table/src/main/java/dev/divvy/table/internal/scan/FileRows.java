@@ -2,7 +2,6 @@ package dev.divvy.table.internal.scan;
 
 import dev.divvy.internal.block.Block;
 import dev.divvy.internal.block.Cursor;
-import dev.divvy.internal.block.Morsel;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.plan.Action;
 import dev.divvy.internal.plan.Job;
@@ -17,10 +16,7 @@ import dev.divvy.table.internal.compute.TypeInference;
 import dev.divvy.table.internal.spi.FormatReader;
 import dev.divvy.table.internal.spi.Split;
 import dev.divvy.table.internal.spi.Suffix;
-import dev.divvy.table.internal.vector.RowBatch;
 import dev.divvy.table.internal.vector.RowRef;
-import dev.divvy.table.option.Compression;
-import dev.divvy.table.type.Column;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,7 +25,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The rows of an input's files, each by itself and with only the columns that it holds. */
 public final class FileRows implements Serializable {
@@ -40,13 +36,9 @@ public final class FileRows implements Serializable {
   record FileRead(String name, long from, long rows) implements Serializable {}
 
   private static final int SURVEY_TASKS = 64;
-  private static final int MAX_EXPLAINED = 5;
-  private static final long SAMPLE_BYTES = 256 << 10;
 
-  /** On a cluster, no task scans much more of one file. Here, idle threads join in on their own. */
-  private static final long LARGEST_SPLIT = 32 << 20;
-
-  private static final int MAX_SPLITS = 1024;
+  /** The least that is worth a task of its own. */
+  private static final long MIN_SPLIT = 32 << 20;
 
   private final transient Runner runner;
   private final List<InputFile> files;
@@ -58,7 +50,8 @@ public final class FileRows implements Serializable {
    */
   private final Map<Integer, List<Block<RowRef>>> spooled = new ConcurrentHashMap<>();
 
-  private final transient Map<Integer, List<Split>> splits = new ConcurrentHashMap<>();
+  private final transient List<Integer> large;
+  private transient @Nullable Map<Integer, List<Split>> splits;
   private final List<Finding> surveyFindings = new CopyOnWriteArrayList<>();
 
   FileRows(Runner runner, List<InputFile> files, FormatReader reader, DeletedRows deleted) {
@@ -66,6 +59,14 @@ public final class FileRows implements Serializable {
     this.runner = runner;
     this.files = files;
     this.reader = reader;
+    // Here, idle threads join in on a large file by themselves.
+    long share = runner.runsHere() ? Long.MAX_VALUE : shareOfOneCore();
+    this.large =
+        IntStream.range(0, files.size())
+            .filter(
+                index -> files.get(index).size() > share && !Suffix.isCompressed(files.get(index)))
+            .boxed()
+            .toList();
   }
 
   /** What surveys found in files that later jobs do not read again. */
@@ -73,33 +74,25 @@ public final class FileRows implements Serializable {
     return surveyFindings;
   }
 
-  /** Whether it pays to have several tasks read a file. */
-  boolean isWorthSplitting(int index) {
-    return !runner.runsHere()
-        && files.get(index).size() > LARGEST_SPLIT
-        && Suffix.compressionOf(files.get(index).name()) == Compression.NONE;
+  private long shareOfOneCore() {
+    return Math.max(
+        MIN_SPLIT, files.stream().mapToLong(InputFile::size).sum() / (2L * runner.parallelism()));
+  }
+
+  /** Whether one task for each of some files would keep a cluster waiting. */
+  boolean hasLargeFile(int from, int to) {
+    return large.stream().anyMatch(index -> from <= index && index < to);
   }
 
   /** The splits of some files, in order. */
-  List<Split> splitsOf(int from, int to) {
+  synchronized List<Split> splitsOf(int from, int to) {
+    if (splits == null) {
+      splits = large.isEmpty() ? Map.of() : reader.split(large, shareOfOneCore(), runner);
+    }
+    Map<Integer, List<Split>> found = splits;
     return IntStream.range(from, to)
         .boxed()
-        .flatMap(
-            index ->
-                !isWorthSplitting(index)
-                    ? Stream.of(Split.whole(index))
-                    : splits
-                        .computeIfAbsent(
-                            index,
-                            first ->
-                                reader.split(
-                                    index,
-                                    (int)
-                                        Math.min(
-                                            MAX_SPLITS,
-                                            files.get(index).size() / LARGEST_SPLIT + 1),
-                                    runner))
-                        .stream())
+        .flatMap(index -> found.getOrDefault(index, List.of(Split.whole(index))).stream())
         .toList();
   }
 
@@ -124,73 +117,12 @@ public final class FileRows implements Serializable {
             () -> task.note(index, new FileRead(files.get(index).name(), split.from(), rows[0])));
   }
 
-  /** Reads every row for its types. Takes the columns as {@link TypeInference#add} does. */
-  TypeInference infer(List<Column> named) {
-    return explained(
-        named,
-        survey(
-            (partition, blocks, task) ->
-                merged(
-                    task.mapAhead(
-                        Morsel.gather(blocks, 1, Morsel.MAX_BYTES),
-                        chunk -> infer(chunk, named)))));
+  Runner runner() {
+    return runner;
   }
 
-  private TypeInference explained(List<Column> named, TypeInference types) {
-    List<String> causes =
-        types.keptAsText(named).entrySet().stream()
-            .limit(MAX_EXPLAINED)
-            .map(
-                column ->
-                    "'" + column.getKey() + "' stays text because of '" + column.getValue() + "'")
-            .toList();
-    surveyFindings.removeIf(found -> found.kind() == Finding.Kind.KEPT_AS_TEXT);
-    if (!causes.isEmpty()) {
-      surveyFindings.add(
-          new Finding(
-              Finding.Kind.KEPT_AS_TEXT,
-              String.join(", ", causes)
-                  + "; if that stands for null, give ReadOptions.nullText; or set a type with ReadOptions.schema"));
-    }
-    return types;
-  }
-
-  /** The same for only the first rows. */
-  TypeInference sample(List<Column> named) {
-    Plan<RowRef> all =
-        new Plan.Source<>(
-            "sample",
-            1,
-            (partition, task) ->
-                Cursor.range(files.size()).flatMap(index -> read(Split.whole(index), task)));
-    try (Job job = runner.startJob("guess the columns").withoutAdvice()) {
-      return explained(
-          named,
-          job.run(
-                  "guess the columns",
-                  all,
-                  (partition, blocks, task) -> {
-                    Morsel<RowRef> first =
-                        Morsel.gather(blocks, Long.MAX_VALUE, SAMPLE_BYTES).next();
-                    return first == null ? new TypeInference() : infer(first, named);
-                  })
-              .get(0));
-    }
-  }
-
-  private static TypeInference infer(Morsel<RowRef> rows, List<Column> named) {
-    TypeInference types = new TypeInference();
-    rows.blocks().forEach(block -> RowBatch.load(block).drain(batch -> types.add(batch, named)));
-    return types;
-  }
-
-  private static TypeInference merged(Cursor<TypeInference> parts) {
-    TypeInference all = new TypeInference();
-    parts.drain(all::merge);
-    return all;
-  }
-
-  private TypeInference survey(Action<RowRef, TypeInference> action) {
+  /** Reads every row. It keeps those of pipes and compressed files, so that none is read twice. */
+  TypeInference survey(Action<RowRef, TypeInference> action) {
     SpillableBuffer buffer =
         runner.runsHere() ? SpillableBuffer.onDisk(runner.openScratchFile()) : null;
     List<Split> parts = splitsOf(0, files.size());
@@ -202,7 +134,7 @@ public final class FileRows implements Serializable {
                 buffer == null ? read(parts.get(index), task) : readAndSpool(index, buffer, task));
     try (Job job = runner.startJob("find the columns").withoutAdvice()) {
       TypeInference types =
-          merged(
+          SchemaInference.merged(
               Cursor.over(
                   job.run(
                       "find the columns",
@@ -215,8 +147,7 @@ public final class FileRows implements Serializable {
 
   private Cursor<Block<RowRef>> readAndSpool(int index, SpillableBuffer buffer, Task task) {
     InputFile file = files.get(index);
-    if (spooled.containsKey(index)
-        || !(file.isStream() || Suffix.compressionOf(file.name()) != Compression.NONE)) {
+    if (spooled.containsKey(index) || !(file.isStream() || Suffix.isCompressed(file))) {
       return read(Split.whole(index), task);
     }
     List<Block<RowRef>> kept = new ArrayList<>();

@@ -6,15 +6,11 @@ import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.io.FileSource;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.io.Listing;
-import dev.divvy.internal.layout.Layout;
-import dev.divvy.internal.layout.Slice;
 import dev.divvy.internal.plan.Origin;
 import dev.divvy.internal.plan.PartitionReader;
 import dev.divvy.internal.plan.Plan;
 import dev.divvy.internal.plan.Runner;
 import dev.divvy.internal.plan.Task;
-import dev.divvy.internal.text.Amounts;
-import dev.divvy.internal.verb.Verbs;
 import dev.divvy.table.internal.compute.TypeInference;
 import dev.divvy.table.internal.spi.DataFile;
 import dev.divvy.table.internal.spi.Declaration;
@@ -30,22 +26,16 @@ import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.internal.vector.Projection;
 import dev.divvy.table.internal.vector.RowBatch;
 import dev.divvy.table.internal.vector.RowRef;
-import dev.divvy.table.option.Compression;
 import dev.divvy.table.type.Column;
 import dev.divvy.table.type.Type;
 import java.io.Serializable;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.OptionalInt;
 import java.util.OptionalLong;
-import java.util.TreeMap;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -66,8 +56,6 @@ public final class TableScan implements Serializable {
       return files.open(partition, task);
     }
   }
-
-  private static final Origin SCAN = Origin.of("read");
 
   private final transient TableSource source;
   private final List<InputFile> files;
@@ -137,7 +125,10 @@ public final class TableScan implements Serializable {
     this.ownColumns =
         named == null
             ? Columns.of(declared(known))
-            : new Columns(declared(known), () -> declared(rows.infer(named).columns(named)));
+            : new Columns(
+                declared(known),
+                () ->
+                    declared(new SchemaInference(rows, files.size()).infer(named).columns(named)));
     this.columns =
         named == null
             ? Columns.of(withKeys)
@@ -160,7 +151,8 @@ public final class TableScan implements Serializable {
             || !keys.names().isEmpty()
             || files.stream().anyMatch(InputFile::isStream)
         ? Optional.empty()
-        : Optional.of(new TypeGuess(rows.sample(untyped), untyped));
+        : Optional.of(
+            new TypeGuess(new SchemaInference(rows, files.size()).sample(untyped), untyped));
   }
 
   /** Gives columns the types that the user's schema has for them. */
@@ -201,9 +193,7 @@ public final class TableScan implements Serializable {
 
   /** The size of the files, where that is also the size of their rows. */
   public OptionalLong plainBytes() {
-    return files.stream()
-            .anyMatch(
-                file -> file.isStream() || Suffix.compressionOf(file.name()) != Compression.NONE)
+    return files.stream().anyMatch(file -> file.isStream() || Suffix.isCompressed(file))
         ? OptionalLong.empty()
         : OptionalLong.of(files.stream().mapToLong(InputFile::size).sum());
   }
@@ -234,31 +224,12 @@ public final class TableScan implements Serializable {
    * All columns, in one partition a file, but several for one that is larger than the split size.
    */
   Plan<RowRef> plan(Origin origin, long splitSize) {
-    List<Plan<RowRef>> parts = new ArrayList<>();
-    int from = 0;
-    for (int i = 0; i < files().size(); i++) {
-      InputFile file = files().get(i);
-      if (file.size() > splitSize && Suffix.compressionOf(file.name()) == Compression.NONE) {
-        if (from < i) {
-          parts.add(byFile(from, i, this::readAll));
-        }
-        parts.add(
-            split(
-                bySplit(i, i + 1, this::readAll),
-                Layout.checkCount((file.size() - 1) / splitSize + 1),
-                origin));
-        from = i + 1;
-      }
-    }
-    if (from < files().size()) {
-      parts.add(byFile(from, files().size(), this::readAll));
-    }
-    return parts.size() == 1 ? parts.get(0) : new Plan.Union<>(parts);
+    return new ScanPlanner(this, this::readAll).bySize(origin, splitSize);
   }
 
   /** The files' own columns, in one partition a file. */
   public Plan<RowRef> ownPlan() {
-    return byFile(0, files().size(), this::readOwn);
+    return new ScanPlanner(this, this::readOwn).byFile(0, files.size());
   }
 
   /** As {@link #ownPlan}, but without the columns that the partition folders repeat. */
@@ -266,112 +237,21 @@ public final class TableScan implements Serializable {
     List<Column> own = ownColumns.all();
     return keys.among(own).length == 0
         ? ownPlan()
-        : byFile(
-            0,
-            files().size(),
-            (split, task) ->
-                keys.dropping(split.file(), own, emptyAsNull, readOwn(split, task), task));
+        : new ScanPlanner(
+                this,
+                (split, task) ->
+                    keys.dropping(split.file(), own, emptyAsNull, readOwn(split, task), task))
+            .byFile(0, files.size());
   }
 
-  /** Where a record starts is known only once all before it has been scanned, hence measuring. */
-  private Plan<RowRef> split(Plan<RowRef> file, int count, Origin origin) {
-    return Verbs.measured(
-        file,
-        origin,
-        OptionalInt.of(count),
-        false,
-        (sizes, job) -> {
-          long[] cuts =
-              sizes
-                  .announce(
-                      bytes ->
-                          IntStream.rangeClosed(0, count)
-                              .mapToLong(
-                                  i ->
-                                      i == 0
-                                          ? 0
-                                          : bytes.rowsWithin(
-                                              (long) ((double) sizes.totalBytes() * i / count)))
-                              .toArray())
-                  .get();
-          if (format().traits().storesTypes()) {
-            Arrays.setAll(
-                cuts, i -> sizes.startOfBlock(cuts[i])); // A whole row group can be copied.
-          }
-          cuts[count] = sizes.totalRows();
-          return sizes.cut(origin, cuts);
-        });
-  }
-
-  private interface SplitReader extends Serializable {
-    Cursor<Block<RowRef>> open(Split split, Task task);
-  }
-
-  /** One partition a file. Where a file has splits, they are scanned side by side first. */
-  private Plan<RowRef> byFile(int from, int to, SplitReader reader) {
-    Plan<RowRef> splits = bySplit(from, to, reader);
-    if (splits instanceof Plan.Source) {
-      return splits;
-    }
-    return Verbs.measured(
-        splits,
-        SCAN,
-        OptionalInt.of(to - from),
-        false,
-        (sizes, job) -> {
-          List<Split> all = rows.splitsOf(from, to);
-          return new Plan.Regroup<>(
-              sizes.held(),
-              SCAN,
-              List.copyOf(
-                  IntStream.range(0, all.size())
-                      .boxed()
-                      .collect(
-                          Collectors.groupingBy(
-                              i -> all.get(i).file(),
-                              TreeMap::new,
-                              Collectors.mapping(Slice::whole, Collectors.toList())))
-                      .values()));
-        });
-  }
-
-  /** The files are split only when a job needs their rows. */
-  private Plan<RowRef> bySplit(int from, int to, SplitReader reader) {
-    String name =
-        "read "
-            + (to - from == 1
-                ? files().get(from).name()
-                : Amounts.count(to - from, format() + " file"));
-    Plan<RowRef> whole =
-        new Plan.Source<>(
-            name,
-            to - from,
-            new Reader(
-                this, (partition, task) -> reader.open(Split.whole(from + partition), task)));
-    if (format().traits().storesTypes()
-        || IntStream.range(from, to).noneMatch(rows::isWorthSplitting)) {
-      return whole;
-    }
-    return new Plan.Counted<>(
-        List.of(whole),
-        SCAN,
-        false,
-        files -> {
-          List<Split> splits = rows.splitsOf(from, to);
-          return new Plan.Source<>(
-              name,
-              splits.size(),
-              new Reader(this, (partition, task) -> reader.open(splits.get(partition), task)));
-        });
-  }
-
-  private Cursor<Block<RowRef>> readOwn(Split split, Task task) {
+  /** The own columns of a file, or of one of its splits. */
+  public Cursor<Block<RowRef>> readOwn(Split split, Task task) {
     return declared.isEmpty() || format().traits().storesTypes()
         ? rows.read(split, task)
         : rows.read(
             split,
             task,
-            blocks -> new TypeScreen(typedColumns(), rejects).apply(split.file(), blocks, task));
+            blocks -> new TypeValidator(typedColumns(), rejects).apply(split.file(), blocks, task));
   }
 
   private Projection typedColumns() {

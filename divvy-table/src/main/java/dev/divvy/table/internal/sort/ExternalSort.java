@@ -54,7 +54,7 @@ public final class ExternalSort {
   /** Rows are shuffled in chunks that give each range about so much, up to a limit. */
   private static final long PIECE_BYTES = 32 << 10;
 
-  private static final long LARGEST_CHUNK = 12 << 20;
+  private static final long MAX_CHUNK = 12 << 20;
   private static final int ROWS_TO_WEIGH = 256;
 
   /** Rows of a curve are in order if on average they lie this share of all from their places. */
@@ -105,7 +105,7 @@ public final class ExternalSort {
     }
   }
 
-  private record ByRange(Splitters splitters, long bytes) implements Router<RowRef> {
+  private record ByRange(RangeBounds splitters, long bytes) implements Router<RowRef> {
     @Override
     public int[] route(int partition, Batch<RowRef> batch) {
       return splitters.route(((SortBatch) batch).keys());
@@ -124,13 +124,13 @@ public final class ExternalSort {
 
   /** Rows in an order, in partitions of a few megabytes. */
   public static Plan<RowRef> sort(Plan<RowRef> rows, Ordering ordering, Origin origin) {
-    return new Plan.Measured<RowRef, Survey, RowRef>(
+    return new Plan.Measured<RowRef, PartitionStats, RowRef>(
         rows,
         List.of(),
         origin,
         OptionalInt.empty(),
         true,
-        Survey.gauge(ordering),
+        PartitionStats.gauge(ordering),
         (measured, job) ->
             of(measured, ordering, null, (batch, task) -> batch, origin, job)
                 .map(ExternalSort::sorted)
@@ -139,14 +139,15 @@ public final class ExternalSort {
 
   /** Takes the sample. It returns nothing if there are no rows. */
   public static Optional<ExternalSort> of(
-      Measurement<RowRef, Survey> measured,
+      Measurement<RowRef, PartitionStats> measured,
       Ordering ordering,
       @Nullable Grouping grouping,
       Finish finish,
       Origin origin,
       Job job) {
-    Sizes<RowRef> sizes = Survey.sizesOf(measured, job);
-    KeyParts parts = new KeyParts(Survey.settle(ordering, measured.readings(), job), grouping);
+    Sizes<RowRef> sizes = PartitionStats.sizesOf(measured, job);
+    KeyParts parts =
+        new KeyParts(PartitionStats.settle(ordering, measured.readings(), job), grouping);
     return sizes.totalRows() == 0
         ? Optional.empty()
         : Optional.of(new ExternalSort(sizes, parts, finish, origin, job));
@@ -229,7 +230,7 @@ public final class ExternalSort {
    * The rows in order, in some partitions. With a grouping, each block is one that it has labelled.
    */
   public Plan<RowRef> sorted() {
-    Splitters splitters = Splitters.of(keys.join(sample), ranges);
+    RangeBounds splitters = RangeBounds.of(keys.join(sample), ranges);
 
     RangeSorter sorter =
         new RangeSorter(
@@ -243,7 +244,7 @@ public final class ExternalSort {
   }
 
   private Plan<RowRef> keyed() {
-    long chunk = Math.max(Morsel.MAX_BYTES, Math.min(LARGEST_CHUNK, PIECE_BYTES * ranges));
+    long chunk = Math.max(Morsel.MAX_BYTES, Math.min(MAX_CHUNK, PIECE_BYTES * ranges));
     long toRead =
         Math.max(
             1, chunk * weight.read() / Math.max(weight.read(), weight.finished() + weight.keys()));

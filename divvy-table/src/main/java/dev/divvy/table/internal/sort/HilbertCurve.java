@@ -23,10 +23,10 @@ final class HilbertCurve implements Serializable {
 
   /** The rank of the keys in each range. */
   private static final class Ranks implements Serializable {
-    private final Splitters bounds;
+    private final RangeBounds bounds;
     private final int[] ofRange;
 
-    Ranks(Splitters bounds, int[] ofRange) {
+    Ranks(RangeBounds bounds, int[] ofRange) {
       this.bounds = bounds;
       this.ofRange = ofRange;
     }
@@ -79,7 +79,7 @@ final class HilbertCurve implements Serializable {
         }
       }
     }
-    return new Ranks(new Splitters(bounds), ofRange.build().toArray());
+    return new Ranks(new RangeBounds(bounds), ofRange.build().toArray());
   }
 
   /** Takes the {@link KeyParts} of some rows, and returns their whole keys. */

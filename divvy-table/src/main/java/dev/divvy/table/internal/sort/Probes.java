@@ -1,6 +1,5 @@
 package dev.divvy.table.internal.sort;
 
-import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.plan.Job;
 import dev.divvy.internal.plan.Origin;
@@ -85,7 +84,7 @@ public final class Probes implements Serializable {
     }
     int tasks = Math.min(files.size(), MAX_TASKS);
     List<InputFile> shipped = List.copyOf(files);
-    Plan<RowRef> nothing = new Plan.Source<>("statistics", tasks, (index, task) -> Cursor.empty());
+    Plan<RowRef> nothing = Plan.empty("statistics", tasks);
     List<List<Reads>> ofFiles =
         job
             .probe(

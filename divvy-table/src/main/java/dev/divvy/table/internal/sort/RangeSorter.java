@@ -79,8 +79,8 @@ record RangeSorter(long rangeBytes, @Nullable Grouping grouping) implements Seri
     long bytes = held.stream().mapToLong(Block::bytes).sum();
     int ranges = (int) Math.min(MAX_RANGES, bytes / rangeBytes + 1);
     double share = (double) SAMPLES_PER_RANGE * ranges / held.stream().mapToLong(Block::rows).sum();
-    Splitters splitters =
-        Splitters.of(
+    RangeBounds splitters =
+        RangeBounds.of(
             SortBatch.concatKeys(chunksOf(held, task, chunk -> sampleOf(chunk, share))), ranges);
     List<SpillableBuffer.Run<RowRef>> runs =
         chunksOf(

@@ -21,7 +21,7 @@ import java.util.stream.IntStream;
  */
 record Sampler(KeyParts parts, List<Long> rowsBefore, long spots, long wanted)
     implements Action<RowRef, List<List<ValueList>>> {
-  private static final int LONGEST_KEY = 256;
+  private static final int MAX_KEY = 256;
 
   /** Returns the parts of the keys, in the order of the input. */
   static List<ValueList> draw(KeyParts parts, Stretches input, long spots, long wanted, Job job) {
@@ -87,13 +87,12 @@ record Sampler(KeyParts parts, List<Long> rowsBefore, long spots, long wanted)
 
   /** The start of a key serves as a bound too, and no such start is the start of another. */
   private static ValueList shortened(ValueList keys) {
-    if (keys.bytes() <= LONGEST_KEY || keys.width >= 0) {
+    if (keys.bytes() <= MAX_KEY || keys.width >= 0) {
       return keys;
     }
     ValueList starts = new ValueList(-1, keys.count, 0);
     for (int row = 0; row < keys.count; row++) {
-      starts.add(
-          keys.data, keys.start(row), Math.min(keys.end(row), keys.start(row) + LONGEST_KEY));
+      starts.add(keys.data, keys.start(row), Math.min(keys.end(row), keys.start(row) + MAX_KEY));
     }
     return starts;
   }

@@ -66,7 +66,7 @@ public record Destination(String name, Kind kind, Suffix suffix) {
     FileFormat format =
         named != null
             ? named.format()
-            : asked != null ? asked : input != null ? input.format() : FileFormats.usual();
+            : asked != null ? asked : input != null ? input.format() : FileFormats.defaultFormat();
     if (!format.traits().isDelimited()
         && (options.excel() || options.delimiter() != null || options.escape() != null)) {
       throw new BadInputException(

@@ -15,7 +15,7 @@ public final class FileFormats {
   private FileFormats() {}
 
   /** The format of rows that come from no file. */
-  public static FileFormat usual() {
+  public static FileFormat defaultFormat() {
     return named("csv");
   }
 

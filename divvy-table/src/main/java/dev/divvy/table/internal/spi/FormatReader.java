@@ -100,10 +100,11 @@ public interface FormatReader extends Serializable {
   }
 
   /**
-   * Divides a file so that several tasks can read it, where the format allows. It may run a job.
+   * Divides some files into splits of about a size, so that several tasks can read each. It may run
+   * a job, and leaves out the files that it cannot divide.
    */
-  default List<Split> split(int file, int wanted, Runner runner) {
-    return List.of(Split.whole(file));
+  default Map<Integer, List<Split>> split(List<Integer> files, long bytes, Runner runner) {
+    return Map.of();
   }
 
   /** The rows of a file, or of one of its splits. Failures name the file. */

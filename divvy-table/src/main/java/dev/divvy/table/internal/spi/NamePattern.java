@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** The names of new files, such as <code>{customer}-{n}.csv</code>. */
 public record NamePattern(String text) {
   private static final Pattern PLACEHOLDER = Pattern.compile("\\{([^{}]+)}");
-  private static final int LONGEST_NAME = 255;
+  private static final int MAX_NAME = 255;
 
   public static final NamePattern DEFAULT = new NamePattern("part-" + Placement.NUMBER);
 
@@ -71,12 +71,12 @@ public record NamePattern(String text) {
                             ? Placement.NUMBER
                             : PartitionValues.inFileName(
                                 values.get(keys.indexOf(found.group(1))))));
-    if (name.replace(Placement.NUMBER, Names.number(0)).getBytes(UTF_8).length > LONGEST_NAME) {
+    if (name.replace(Placement.NUMBER, Names.number(0)).getBytes(UTF_8).length > MAX_NAME) {
       throw new BadInputException(
           "the file '"
               + ValueText.shortened(name)
               + "' would have a name of more than "
-              + LONGEST_NAME
+              + MAX_NAME
               + " bytes; choose a column with shorter values");
     }
     return name;

@@ -30,7 +30,7 @@ public record PartitionValues(List<String> columns, List<@Nullable String> value
   private static final String ESCAPED = "\"#%'*/:=?\\[]{}<>|^";
 
   /** In bytes, of any folder. */
-  public static final int LONGEST_NAME = 255;
+  public static final int MAX_NAME = 255;
 
   /** The key of a row that has these values. */
   public static PartitionValues of(List<String> columns, List<@Nullable Object> values) {
@@ -106,12 +106,12 @@ public record PartitionValues(List<String> columns, List<@Nullable String> value
           escape(column, false)
               + "="
               + (value == null ? NULL : escape(value, value.equalsIgnoreCase("NULL")));
-      if (name.getBytes(UTF_8).length > LONGEST_NAME) {
+      if (name.getBytes(UTF_8).length > MAX_NAME) {
         throw new BadInputException(
             "the folder '"
                 + ValueText.shortened(name)
                 + "' would have a name of more than "
-                + LONGEST_NAME
+                + MAX_NAME
                 + " bytes; choose a column with shorter values");
       }
       path.add(name);

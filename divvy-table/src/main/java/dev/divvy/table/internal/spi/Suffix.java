@@ -1,5 +1,6 @@
 package dev.divvy.table.internal.spi;
 
+import dev.divvy.internal.io.InputFile;
 import dev.divvy.table.option.Compression;
 import java.io.Serializable;
 import java.util.Locale;
@@ -69,5 +70,10 @@ public record Suffix(FileFormat format, String data, Compression compression)
           case BZIP2 -> data + ".bz2";
           default -> data;
         };
+  }
+
+  /** Whether a file's name says that all of it is compressed. */
+  public static boolean isCompressed(InputFile file) {
+    return compressionOf(file.name()) != Compression.NONE;
   }
 }

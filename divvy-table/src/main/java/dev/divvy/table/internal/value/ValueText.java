@@ -3,6 +3,7 @@ package dev.divvy.table.internal.value;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.io.NumberOutput;
+import dev.divvy.internal.text.TerminalEscaper;
 import dev.divvy.table.type.Type;
 import java.math.BigDecimal;
 import java.math.MathContext;
@@ -17,7 +18,6 @@ import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoUnit;
 import java.time.temporal.Temporal;
-import java.util.ArrayList;
 import java.util.Base64;
 import java.util.HashMap;
 import java.util.HexFormat;
@@ -47,7 +47,7 @@ public final class ValueText {
   private static final Pattern WHOLE = Pattern.compile("[+-]?\\d+");
 
   /** Parsing takes time that grows with the square of the digits. */
-  private static final int LONGEST_NUMBER = 1100;
+  private static final int MAX_NUMBER = 1100;
 
   /** DuckDB and Postgres store infinity as the last date or microsecond, and likewise the first. */
   private static final Map<Object, String> INFINITIES = new HashMap<>();
@@ -109,7 +109,7 @@ public final class ValueText {
   /** Returns null if the text is no number. */
   public static @Nullable BigDecimal parseDecimal(String text) {
     try {
-      return text.length() > LONGEST_NUMBER ? null : new BigDecimal(text.strip());
+      return text.length() > MAX_NUMBER ? null : new BigDecimal(text.strip());
     } catch (NumberFormatException e) {
       return null;
     }
@@ -137,7 +137,7 @@ public final class ValueText {
 
   /** A value cut down to a length that suits a message. */
   public static String shortened(String text) {
-    return (text.length() > 60 ? text.substring(0, 60) + "..." : text).replace("\n", "\\n");
+    return TerminalEscaper.abbreviate(text, 60).replace("\n", "\\n");
   }
 
   /** Returns null if the type has no room for all the digits. */
@@ -210,12 +210,5 @@ public final class ValueText {
     }
 
     return Double.isInfinite(number.doubleValue()) ? null : number;
-  }
-
-  /** The text of each value. A null stays a null. */
-  public static List<@Nullable String> formatAll(List<@Nullable Object> values) {
-    List<@Nullable String> texts = new ArrayList<>(values.size());
-    values.forEach(value -> texts.add(value == null ? null : format(value)));
-    return texts;
   }
 }

@@ -14,6 +14,7 @@ import dev.divvy.internal.plan.Origin;
 import dev.divvy.internal.plan.Plan;
 import dev.divvy.internal.plan.Step;
 import dev.divvy.internal.text.Amounts;
+import dev.divvy.internal.text.TerminalEscaper;
 import dev.divvy.report.Finding;
 import dev.divvy.table.internal.compute.Hash;
 import dev.divvy.table.internal.scan.Relation;
@@ -48,7 +49,7 @@ import org.jspecify.annotations.Nullable;
 public final class Comparer {
   private static final int BUCKETS = 4096;
   private static final int TASKS = 32;
-  private static final int LONGEST_EXAMPLE = 200;
+  private static final int MAX_EXAMPLE = 200;
 
   /** As {@code Comparison} describes it. */
   public record Result(
@@ -478,6 +479,6 @@ public final class Comparer {
 
   private static String shown(@Nullable Example example) {
     String text = example == null ? "missing" : example.line().text();
-    return text.length() > LONGEST_EXAMPLE ? text.substring(0, LONGEST_EXAMPLE) + "..." : text;
+    return TerminalEscaper.abbreviate(text, MAX_EXAMPLE);
   }
 }

@@ -23,7 +23,7 @@ public final class CompactionReport {
   final Set<String> passedOver = new LinkedHashSet<>();
   final List<Finding> findings = new ArrayList<>();
   final List<Failure> failures = new ArrayList<>();
-  String format = FileFormats.usual().toString();
+  String format = FileFormats.defaultFormat().toString();
 
   CompactionReport() {}
 

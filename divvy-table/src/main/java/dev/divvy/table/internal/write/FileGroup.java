@@ -20,9 +20,9 @@ import java.util.function.Predicate;
  */
 record FileGroup(List<DataFile> files, boolean hasGoodOnes) {
   private static final String GOOD_SIZE = "a good size already";
-  private static final long LARGEST_EMPTY = 64 << 10;
-  private static final double SMALLEST_GOOD = 0.5;
-  private static final double LARGEST_GOOD = 1.1;
+  private static final long MAX_EMPTY = 64 << 10;
+  private static final double MIN_GOOD = 0.5;
+  private static final double MAX_GOOD = 1.1;
 
   /**
    * Chooses the files to rewrite.
@@ -79,7 +79,7 @@ record FileGroup(List<DataFile> files, boolean hasGoodOnes) {
   private static boolean isGoodSize(long bytes, Goal goal) {
     return goal.unit() == Goal.Unit.BYTES
         && !isSmall(bytes, goal)
-        && bytes <= goal.amount() * LARGEST_GOOD;
+        && bytes <= goal.amount() * MAX_GOOD;
   }
 
   List<String> names() {
@@ -101,7 +101,7 @@ record FileGroup(List<DataFile> files, boolean hasGoodOnes) {
   }
 
   static boolean isSmall(long bytes, Goal goal) {
-    return goal.unit() == Goal.Unit.BYTES && bytes < goal.amount() * SMALLEST_GOOD;
+    return goal.unit() == Goal.Unit.BYTES && bytes < goal.amount() * MIN_GOOD;
   }
 
   /**
@@ -110,7 +110,7 @@ record FileGroup(List<DataFile> files, boolean hasGoodOnes) {
    */
   boolean isAloneAndSmall(Goal goal) {
     long bytes = files.get(0).file().size();
-    return files.size() == 1 && isSmall(bytes, goal) && (!hasGoodOnes || bytes > LARGEST_EMPTY);
+    return files.size() == 1 && isSmall(bytes, goal) && (!hasGoodOnes || bytes > MAX_EMPTY);
   }
 
   /** The same files, where the good ones beside them may have another schema. */

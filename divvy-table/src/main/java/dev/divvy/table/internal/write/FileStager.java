@@ -2,7 +2,6 @@ package dev.divvy.table.internal.write;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.io.Location;
 import dev.divvy.internal.io.StagingArea;
@@ -113,7 +112,7 @@ final class FileStager {
 
   /** Writes a file with a header or a schema, and no rows. */
   NewFile writeEmpty(Placement place) {
-    Plan<RowRef> nothing = new Plan.Source<>("no rows", 1, (partition, task) -> Cursor.empty());
+    Plan<RowRef> nothing = Plan.empty("no rows", 1);
     WriteTask writing =
         new WriteTask(
             writer, area, Collections.singletonList(transaction.locationOf(place, 0)), dryRun);
@@ -154,8 +153,7 @@ final class FileStager {
       return;
     }
     FormatWriter reading = writer;
-    Plan<RowRef> nothing =
-        new Plan.Source<>("staged files", files.size(), (index, task) -> Cursor.empty());
+    Plan<RowRef> nothing = Plan.empty("staged files", files.size());
     Iterator<FileStats> found =
         job.<RowRef, FileStats>run(
                 "find statistics",

@@ -88,7 +88,7 @@ sealed interface FolderGrouping extends Grouping {
         out.writeUTF(
             value == null
                 ? ""
-                : value.substring(0, Math.min(value.length(), PartitionValues.LONGEST_NAME)));
+                : value.substring(0, Math.min(value.length(), PartitionValues.MAX_NAME)));
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);

@@ -48,7 +48,7 @@ record LayoutPlanner(
                       false))
           .toList();
     }
-    Trials trials = new Trials(writer, job);
+    TrialWriter trials = new TrialWriter(writer, job);
     Lockstep steps = new Lockstep();
     List<FileLayout> layouts =
         Sizes.ofEach(folders, job).stream()

@@ -6,15 +6,15 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /**
- * Has the planners of many folders take their steps together. Each announces what it needs, and
- * none gets that before all have announced theirs, so that one job does the work for all.
+ * Has the planners of many folders take their steps together. Each requests what it needs, and none
+ * gets that before all have requested theirs, so that one job does the work for all.
  */
 final class Lockstep {
   private final Queue<Runnable> steps = new ArrayDeque<>();
 
-  /** Goes on with what was announced, once every earlier step has been taken. */
-  <R> void then(Supplier<R> announced, Consumer<R> next) {
-    steps.add(() -> next.accept(announced.get()));
+  /** Goes on with what was requested, once every earlier step has been taken. */
+  <R> void then(Supplier<R> requested, Consumer<R> next) {
+    steps.add(() -> next.accept(requested.get()));
   }
 
   /** Takes all steps, with those that they add. */

@@ -12,8 +12,8 @@ import dev.divvy.table.internal.sort.ExternalSort;
 import dev.divvy.table.internal.sort.Grouping;
 import dev.divvy.table.internal.sort.Order;
 import dev.divvy.table.internal.sort.Ordering;
+import dev.divvy.table.internal.sort.PartitionStats;
 import dev.divvy.table.internal.sort.Probes;
-import dev.divvy.table.internal.sort.Survey;
 import dev.divvy.table.internal.spi.FormatWriter;
 import dev.divvy.table.internal.spi.PartitionValues;
 import dev.divvy.table.internal.value.ColumnNames;
@@ -39,7 +39,7 @@ final class OrderedWrite {
 
   /** Finds the keys of an order among the columns that a write will sort. */
   static Ordering resolve(Order order, Relation table, OutputKeys keys, ZoneId zone) {
-    TableScan filed = keys.alreadyFiled;
+    TableScan filed = keys.alreadyPartitioned;
     if (filed == null) {
       return table.resolve(order, zone);
     }
@@ -73,19 +73,22 @@ final class OrderedWrite {
     this.writer = write.writer();
     this.origin = Origin.of("sort");
     this.job = write.job();
-    Measurement<RowRef, Survey> measured =
+    Measurement<RowRef, PartitionStats> measured =
         job.measure(
             "measure",
-            keys.alreadyFiled == null ? write.table().base() : write.filedRows(keys.alreadyFiled),
-            Survey.gauge(ordering));
+            keys.alreadyPartitioned == null
+                ? write.table().base()
+                : write.partitionedRows(keys.alreadyPartitioned),
+            PartitionStats.gauge(ordering));
     Grouping grouping =
         isFlat
             ? null
-            : keys.alreadyFiled == null
+            : keys.alreadyPartitioned == null
                 ? new FolderGrouping.ByKey(keys.key, keys.names(), write.options().emptyAsNull())
                 : FolderGrouping.ByFile.of(
-                    Survey.sizesOf(measured, job).rows(), write.foldersOfFiles(keys.alreadyFiled));
-    Projection rest = keys.alreadyFiled == null ? keys.rest : null;
+                    PartitionStats.sizesOf(measured, job).rows(),
+                    write.foldersOfFiles(keys.alreadyPartitioned));
+    Projection rest = keys.alreadyPartitioned == null ? keys.rest : null;
     FormatWriter encoding = writer;
     ExternalSort.Finish finish =
         (rows, task) -> encoding.encode(rest == null ? rows : rows.project(rest), task);

@@ -46,7 +46,7 @@ final class OutputKeys {
   private final List<KeyExpression> ofFolders;
 
   /** The input, if its files already lie in the folders that are wanted. */
-  final @Nullable TableScan alreadyFiled;
+  final @Nullable TableScan alreadyPartitioned;
 
   /**
    * The columns that go into the files, or null for all. Rows that name their columns keep their
@@ -80,7 +80,7 @@ final class OutputKeys {
 
     TableScan input = table.onlyScan();
     List<String> ofInput = input == null ? List.of() : input.keys().names();
-    this.alreadyFiled =
+    this.alreadyPartitioned =
         table.isAsRead()
                 && !ofInput.isEmpty()
                 && inNames.isEmpty()
@@ -110,7 +110,7 @@ final class OutputKeys {
   private static List<String> askedFor(Relation table, WriteSpec options, Destination destination) {
     if (!options.partitionBy().isEmpty() && (destination.isOneFile() || options.flatten())) {
       throw new BadInputException(
-          "TableWriter.partitionBy writes a folder for each key; name a folder as the output, and leave out TableWriter.flatten");
+          "TableWriter.partitionBy writes a folder for each key; it cannot go with an output that is one file, or with TableWriter.flatten");
     }
     TableScan input = table.onlyScan();
     if (input == null
@@ -169,7 +169,7 @@ final class OutputKeys {
       }
     }
     boolean hasNoColumns =
-        alreadyFiled != null && !keepsKeys && alreadyFiled.ownColumns().all().isEmpty();
+        alreadyPartitioned != null && !keepsKeys && alreadyPartitioned.ownColumns().all().isEmpty();
     if (rest != null && rest.picks().isEmpty() && !hasNoColumns) {
       throw new BadInputException(
           "the keys are dropped from the files, and no other column would remain; choose fewer for TableWriter.partitionBy, or flatten the output");
@@ -177,7 +177,7 @@ final class OutputKeys {
   }
 
   List<String> names() {
-    return alreadyFiled != null ? alreadyFiled.keys().names() : namesOf(key.keys());
+    return alreadyPartitioned != null ? alreadyPartitioned.keys().names() : namesOf(key.keys());
   }
 
   boolean isFlat() {
@@ -186,7 +186,7 @@ final class OutputKeys {
 
   /** Whether rows have to be sorted into their folders. */
   boolean regroups() {
-    return !isFlat() && alreadyFiled == null;
+    return !isFlat() && alreadyPartitioned == null;
   }
 
   boolean namesFiles() {
@@ -218,14 +218,14 @@ final class OutputKeys {
     if (rest != null) {
       return rest.columns();
     }
-    return (alreadyFiled != null ? alreadyFiled.ownColumns() : table.columns()).all();
+    return (alreadyPartitioned != null ? alreadyPartitioned.ownColumns() : table.columns()).all();
   }
 
   /** A verb as it applies inside each folder. */
   @Nullable Verb inside(@Nullable Verb verb) {
     // In files with types, 1 and 1.0 may be one key.
     return verb instanceof Verb.Repartition repartition
-            && (rest != null || (storesTypes && alreadyFiled == null))
+            && (rest != null || (storesTypes && alreadyPartitioned == null))
         ? repartition.among(fileColumns())
         : verb;
   }

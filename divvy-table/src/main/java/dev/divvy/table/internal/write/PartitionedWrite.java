@@ -44,13 +44,13 @@ record PartitionedWrite(
           PartitionValues.NONE,
           isCounted ? table.base() : table.base().then(writer.asStep(origin)));
     }
-    return keys.alreadyFiled != null
-        ? ofFiles(keys.alreadyFiled)
+    return keys.alreadyPartitioned != null
+        ? ofFiles(keys.alreadyPartitioned)
         : regrouped(canFillGaps && !(verb instanceof Verb.Repartition));
   }
 
   /** The rows of an input that is in its folders already, in one partition a file. */
-  Plan<RowRef> filedRows(TableScan input) {
+  Plan<RowRef> partitionedRows(TableScan input) {
     return keys.rest == null ? input.ownPlan() : input.planWithoutKeys(options.emptyAsNull());
   }
 
@@ -62,7 +62,7 @@ record PartitionedWrite(
   }
 
   private Map<PartitionValues, Plan<RowRef>> ofFiles(TableScan input) {
-    Plan<RowRef> encoded = filedRows(input).then(writer.asStep(origin));
+    Plan<RowRef> encoded = partitionedRows(input).then(writer.asStep(origin));
     // Measuring all files in one stage keeps every thread busy, however small the folders are.
     Plan<RowRef> files =
         verb instanceof Verb.Rebalance

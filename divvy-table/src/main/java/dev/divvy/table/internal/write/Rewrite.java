@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.divvy.error.BadFileException;
 import dev.divvy.error.BadInputException;
 import dev.divvy.internal.advice.Advisor;
-import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.io.Names;
 import dev.divvy.internal.io.StagingArea;
 import dev.divvy.internal.plan.Action;
@@ -15,13 +14,11 @@ import dev.divvy.internal.plan.Plan;
 import dev.divvy.internal.text.Amounts;
 import dev.divvy.layout.Strategy;
 import dev.divvy.report.Finding;
-import dev.divvy.table.internal.compute.KeyExpression;
 import dev.divvy.table.internal.scan.FileSummary;
 import dev.divvy.table.internal.scan.InputReport;
 import dev.divvy.table.internal.scan.Relation;
 import dev.divvy.table.internal.scan.TableScan;
 import dev.divvy.table.internal.scan.Verb;
-import dev.divvy.table.internal.scan.WrongGuessException;
 import dev.divvy.table.internal.sort.Ordering;
 import dev.divvy.table.internal.spi.DataFile;
 import dev.divvy.table.internal.spi.Destination;
@@ -35,13 +32,11 @@ import dev.divvy.table.internal.spi.PartitionValues;
 import dev.divvy.table.internal.spi.Placement;
 import dev.divvy.table.internal.spi.SortColumn;
 import dev.divvy.table.internal.spi.Suffix;
-import dev.divvy.table.internal.spi.TableFormat;
 import dev.divvy.table.internal.spi.Transaction;
 import dev.divvy.table.internal.spi.WriteSpec;
 import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.internal.value.JsonValues;
 import dev.divvy.table.internal.vector.RowRef;
-import dev.divvy.table.option.Compression;
 import dev.divvy.table.type.Column;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -49,7 +44,6 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -60,13 +54,13 @@ import org.jspecify.annotations.Nullable;
  * new output and a compaction differ only in the rows that they give it, and in their {@link
  * Transaction}.
  */
-public final class Rewrite {
+final class Rewrite {
   /** What a write reports if it leaves the files as they are. */
   static final WriteReport.Choice UNCHANGED =
       new WriteReport.Choice(Strategy.KEEP, "no file needs rewriting");
 
-  /** A compressed file of this size is mostly inflated by the time that its turn comes. */
-  private static final long LARGEST_READ_AHEAD = 512 << 10;
+  /** A compressed file of this size is mostly decompressed by the time that its turn comes. */
+  private static final long MAX_READ_AHEAD = 512 << 10;
 
   /**
    * The files whose place the new ones take.
@@ -99,93 +93,11 @@ public final class Rewrite {
     this.transaction = transaction;
   }
 
-  /**
-   * Writes rows to the output of some name, in the format that was asked for or else that it
-   * suggests.
-   */
-  public static WriteReport toOutput(
-      Relation rows, String name, @Nullable FileFormat asked, WriteSpec spec) {
-    Destination destination = destinationOf(rows, name, asked, spec);
-    if (name.equals(InputFile.STANDARD) && !rows.runner().runsHere()) {
-      throw new BadInputException("executors cannot write to standard output; name a file");
-    }
-    requireRoom(destination, rows.verb() == null ? 1 : rows.verb().count().orElse(1));
-    if (destination.suffix().format().traits().storesTypes()
-        && destination.kind() != Destination.Kind.STANDARD_OUTPUT) {
-      Optional<Relation> guessed =
-          rows.withGuessedTypes().filter(typed -> hasAllKeys(typed, spec, destination));
-      try {
-        if (guessed.isPresent()) {
-          return write(guessed.get(), destination, spec);
-        }
-      } catch (WrongGuessException e) {
-        // What was staged is gone, and the columns are now found from all rows.
-      }
-    }
-    return write(rows, destination, spec);
-  }
-
-  /** A column that the first rows lack may yet come. */
-  private static boolean hasAllKeys(Relation guessed, WriteSpec spec, Destination destination) {
-    try {
-      List<Column> columns = guessed.columns().all();
-      spec.rowGroups()
-          .bloomFilters()
-          .forEach(name -> KeyExpression.parse(name, columns, spec.zone()));
-      orderingOf(guessed, new OutputKeys(guessed, spec, destination), spec);
-      return !columns.isEmpty();
-    } catch (BadInputException e) {
-      return false;
-    }
-  }
-
-  private static @Nullable Ordering orderingOf(Relation rows, OutputKeys keys, WriteSpec spec) {
+  static @Nullable Ordering orderingOf(Relation rows, OutputKeys keys, WriteSpec spec) {
     return rows.order() == null
             || (rows.columns().among(List.of()).isEmpty() && rows.columns().all().isEmpty())
         ? null
         : OrderedWrite.resolve(rows.order(), rows, keys, spec.zone());
-  }
-
-  private static WriteReport write(Relation rows, Destination destination, WriteSpec spec) {
-    try (Transaction transaction =
-        TableFormat.at(destination.name()).begin(destination, spec, rows.listings())) {
-      List<Relation> parts =
-          destination.isOneFile() || !destination.suffix().format().traits().storesTypes()
-              ? List.of(rows)
-              : rows.storedApart();
-      return parts.size() == 1
-          ? new Rewrite(rows, spec, destination, transaction).run(Replaced.NOTHING)
-          : writeApart(parts, destination, spec, new JointTransaction(transaction));
-    }
-  }
-
-  private static WriteReport writeApart(
-      List<Relation> parts, Destination destination, WriteSpec spec, JointTransaction joint) {
-    List<WriteReport> reports =
-        parts.stream()
-            .map(part -> new Rewrite(part, spec, destination, joint).run(Replaced.NOTHING))
-            .toList();
-    List<Finding> findings =
-        new ArrayList<>(
-            List.of(
-                new Finding(
-                    Finding.Kind.KEPT_APART,
-                    "the files shred a VARIANT in "
-                        + parts.size()
-                        + " ways, and those of each were written by themselves")));
-    reports.forEach(report -> findings.addAll(report.input().findings()));
-    InputReport first = reports.get(0).input();
-    return new WriteReport(
-        reports.get(0).choice(),
-        InputReport.join(
-            first.format(),
-            reports.stream().map(WriteReport::input).toList(),
-            first.passedOver(),
-            findings),
-        reports.get(0).format(),
-        joint.commitAll(),
-        reports.stream().mapToLong(WriteReport::shuffledRows).sum(),
-        List.of());
   }
 
   /** Only files that stay in their table are read as that declares its columns. */
@@ -353,8 +265,8 @@ public final class Rewrite {
   }
 
   /**
-   * One file needs no sizes. But only measuring runs the user's functions, or inflates large files,
-   * on every core.
+   * One file needs no sizes. But only measuring runs the user's functions, or decompresses large
+   * files, on every core.
    */
   private boolean needsNoMeasuring() {
     return !spec.inPlace()
@@ -362,10 +274,7 @@ public final class Rewrite {
         && rows.runner().runsHere()
         && destination.kind() != Destination.Kind.STANDARD_OUTPUT
         && rows.scans().get(0).files().stream()
-            .allMatch(
-                file ->
-                    file.size() <= LARGEST_READ_AHEAD
-                        || Suffix.compressionOf(file.name()) == Compression.NONE);
+            .allMatch(file -> file.size() <= MAX_READ_AHEAD || !Suffix.isCompressed(file));
   }
 
   private void requireRoom(Placement place, int files) {
@@ -375,7 +284,7 @@ public final class Rewrite {
     }
   }
 
-  private static void requireRoom(Destination destination, int files) {
+  static void requireRoom(Destination destination, int files) {
     if (files > 1 && destination.isOneFile()) {
       throw new BadInputException(
           destination.name()

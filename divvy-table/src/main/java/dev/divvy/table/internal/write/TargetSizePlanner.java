@@ -30,10 +30,10 @@ import org.jspecify.annotations.Nullable;
 final class TargetSizePlanner implements FileLayout {
   private static final int SAMPLES = 4;
   private static final long MIN_SAMPLE = 256 << 10;
-  private static final long LARGEST_SAMPLE = 8 << 20;
+  private static final long MAX_SAMPLE = 8 << 20;
 
   /** After this many writes, any files under the ceiling will do. */
-  private static final int PATIENCE = 3;
+  private static final int MAX_WRITES_TO_EVEN = 3;
 
   private static final int MAX_WRITES = 12;
 
@@ -46,7 +46,7 @@ final class TargetSizePlanner implements FileLayout {
   private final Origin origin;
   private final Goal goal;
   private final Sizes<RowRef> sizes;
-  private final Trials trials;
+  private final TrialWriter trials;
   private final long overhead;
   private @Nullable Layout layout;
   private long room;
@@ -54,8 +54,8 @@ final class TargetSizePlanner implements FileLayout {
   private boolean isProven;
   private boolean isSettled;
 
-  /** It has a layout once the steps have been run. */
-  TargetSizePlanner(Verb.Rebalance verb, Sizes<RowRef> sizes, Trials trials, Lockstep steps) {
+  /** The caller runs the steps before it asks for {@link #files}. */
+  TargetSizePlanner(Verb.Rebalance verb, Sizes<RowRef> sizes, TrialWriter trials, Lockstep steps) {
     this.origin = verb.origin();
     this.goal = verb.goal();
     this.sizes = sizes;
@@ -69,23 +69,23 @@ final class TargetSizePlanner implements FileLayout {
       layOut(held -> held, steps);
     } else {
       steps.then(
-          sizes.announce(this::samples),
+          sizes.request(this::samples),
           bounds ->
               steps.then(
-                  trials.announce(sizes.stretches(origin, bounds)),
+                  trials.request(sizes.stretches(origin, bounds)),
                   written -> layOut(held -> estimate(held, bounds, written), steps)));
     }
   }
 
   private boolean isExact() {
-    return trials.areNeedless();
+    return trials.isSizeExact();
   }
 
   /** Takes the way from a ruler of the rows as they are held to one of them on disk. */
   private void layOut(UnaryOperator<Ruler> onDisk, Lockstep steps) {
     Goal fitting = new Goal(Goal.Unit.BYTES, Math.max(1, room), goal.tolerance());
     steps.then(
-        sizes.announce(held -> Layout.rebalance(sizes.rows(), onDisk.apply(held), fitting)),
+        sizes.request(held -> Layout.rebalance(sizes.rows(), onDisk.apply(held), fitting)),
         found -> layout = found);
   }
 
@@ -97,8 +97,7 @@ final class TargetSizePlanner implements FileLayout {
     long stretch = sizes.totalBytes() / SAMPLES;
     long sample =
         Math.min(
-            Math.min(4 * room, stretch),
-            Math.max(MIN_SAMPLE, Math.min(LARGEST_SAMPLE, stretch / 16)));
+            Math.min(4 * room, stretch), Math.max(MIN_SAMPLE, Math.min(MAX_SAMPLE, stretch / 16)));
     long[] bounds = new long[2 * SAMPLES];
     Arrays.setAll(
         bounds, i -> held.rowsWithin(i / 2 * stretch + (stretch - sample) / 2 + i % 2 * sample));
@@ -154,7 +153,7 @@ final class TargetSizePlanner implements FileLayout {
     if (written.isEmpty() || written.get(0).bytes().isEmpty() || isProven) {
       settle();
     } else if (!isGood(written)) {
-      if (writes >= PATIENCE) {
+      if (writes >= MAX_WRITES_TO_EVEN) {
         room -= room / 8;
       }
       layOut(held -> rulerOf(held, written), steps);
@@ -188,10 +187,10 @@ final class TargetSizePlanner implements FileLayout {
   private void tryOneFewer(List<NewFile> written, Lockstep steps, Runnable writeAgain) {
     Goal oneFewer = new Goal(Goal.Unit.PARTITIONS, written.size() - 1, 0);
     steps.then(
-        sizes.announce(held -> Layout.rebalance(sizes.rows(), rulerOf(held, written), oneFewer)),
+        sizes.request(held -> Layout.rebalance(sizes.rows(), rulerOf(held, written), oneFewer)),
         fewer ->
             steps.then(
-                trials.announce(sizes.regroup(origin, fewer)),
+                trials.request(sizes.regroup(origin, fewer)),
                 tried -> {
                   LongSummaryStatistics bytes = Arrays.stream(tried).summaryStatistics();
                   if (bytes.getMax() <= goal.amount() && isEven(bytes)) {
@@ -224,7 +223,7 @@ final class TargetSizePlanner implements FileLayout {
     double payload = (double) bytes.getSum() - files * overhead;
     boolean fewest = payload > (files - 1) * room * (files == 2 ? 1 : NEARLY_FULL);
     return bytes.getMax() <= ceiling
-        && (isExact() || (fewest && isEven(bytes)) || writes >= PATIENCE);
+        && (isExact() || (fewest && isEven(bytes)) || writes >= MAX_WRITES_TO_EVEN);
   }
 
   private BadInputException tooSmall(String what, long bytes) {

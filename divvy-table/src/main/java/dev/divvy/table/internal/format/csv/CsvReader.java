@@ -12,6 +12,7 @@ import dev.divvy.internal.plan.Task;
 import dev.divvy.internal.text.Amounts;
 import dev.divvy.report.Finding;
 import dev.divvy.table.internal.format.text.EncodingSeen;
+import dev.divvy.table.internal.format.text.SplitFinder;
 import dev.divvy.table.internal.format.text.TextBatch;
 import dev.divvy.table.internal.format.text.TextFile;
 import dev.divvy.table.internal.format.text.TextFiles;
@@ -28,7 +29,9 @@ import dev.divvy.table.type.Type;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -111,12 +114,7 @@ final class CsvReader implements FormatReader {
           return found;
         };
     try (Job job = runner.startJob("look for nulls").withoutAdvice()) {
-      return job
-          .run(
-              "look for nulls",
-              new Plan.Source<>("files", tasks, (part, task) -> Cursor.empty()),
-              looking)
-          .stream()
+      return job.run("look for nulls", Plan.empty("files", tasks), looking).stream()
           .reduce(EmptyFields.NONE, EmptyFields::plus);
     }
   }
@@ -161,13 +159,25 @@ final class CsvReader implements FormatReader {
   }
 
   @Override
-  public List<Split> split(int index, int wanted, Runner runner) {
+  public Map<Integer, List<Split>> split(List<Integer> large, long bytes, Runner runner) {
+    return SplitFinder.splitAll(large, this::splitFinderOf, bytes, runner);
+  }
+
+  private Optional<SplitFinder> splitFinderOf(int index) {
     try (TextFile text = options.open(files, index)) {
       CsvHead head = CsvSniffer.read(text, options, first);
-      return head == null
-          ? List.of(Split.whole(index))
-          : files.split(index, text, head.top().length(), head.syntax(), wanted, runner);
+      return head == null || isJudgedAlone(head)
+          ? Optional.empty()
+          : SplitFinder.of(files, index, text, head.top().length(), head.syntax());
     }
+  }
+
+  /**
+   * Whether a file quotes every field among others that do not. Reading it then begins with a
+   * search of all of it.
+   */
+  private boolean isJudgedAlone(CsvHead head) {
+    return head.mayQuoteNulls() && first != null && !first.mayQuoteNulls() && !tellsNullsApart;
   }
 
   @Override
@@ -247,15 +257,15 @@ final class CsvReader implements FormatReader {
     }
   }
 
-  /** A file that quotes every field, among others that do not, is judged by itself. */
   private @Nullable CsvHead headOf(int index, TextFile text, Task task) {
     CsvHead head = CsvSniffer.read(text, options, first);
     if (head == null || first == null || !head.syntax().quotesAll()) {
       return head;
     }
-    boolean isOnItsOwn = head.mayQuoteNulls() && !first.mayQuoteNulls() && !tellsNullsApart;
+
     return tellsNullsApart
-            || (isOnItsOwn && EmptyFields.NONE.in(files, index, same -> head, task).hasBoth())
+            || (isJudgedAlone(head)
+                && EmptyFields.NONE.in(files, index, same -> head, task).hasBoth())
         ? head.withoutQuotedNulls()
         : head;
   }

@@ -11,8 +11,8 @@ import java.util.HexFormat;
  */
 final class JsonChecker {
   private static final int DOUBT = -1;
-  private static final int LONGEST_NUMBER = 500;
-  private static final int LONGEST_NAME = 10_000;
+  private static final int MAX_NUMBER = 500;
+  private static final int MAX_NAME = 10_000;
 
   private static final long NULL = Swar.wordOf("null");
 
@@ -27,7 +27,7 @@ final class JsonChecker {
       at = skipSpaces(json, at);
       if (open > 1 && (open & 1) == 1) {
         int end = json[at] == '"' ? endOfString(json, at) : DOUBT;
-        int colon = end < 0 || end - at > LONGEST_NAME ? DOUBT : skipSpaces(json, end);
+        int colon = end < 0 || end - at > MAX_NAME ? DOUBT : skipSpaces(json, end);
         if (colon < 0 || json[colon] != ':') {
           return DOUBT;
         }
@@ -122,7 +122,7 @@ final class JsonChecker {
     if (at >= 0 && (json[at] | 0x20) == 'e') {
       at = endOfDigits(json, json[at + 1] == '-' || json[at + 1] == '+' ? at + 2 : at + 1);
     }
-    return at - from > LONGEST_NUMBER ? DOUBT : at;
+    return at - from > MAX_NUMBER ? DOUBT : at;
   }
 
   /** There must be one. */

@@ -10,6 +10,7 @@ import dev.divvy.internal.plan.Task;
 import dev.divvy.report.Finding;
 import dev.divvy.table.internal.format.text.EncodingSeen;
 import dev.divvy.table.internal.format.text.LineEnd;
+import dev.divvy.table.internal.format.text.SplitFinder;
 import dev.divvy.table.internal.format.text.TextBatch;
 import dev.divvy.table.internal.format.text.TextFile;
 import dev.divvy.table.internal.format.text.TextFiles;
@@ -25,6 +26,7 @@ import dev.divvy.table.type.Column;
 import dev.divvy.table.type.Type;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -84,10 +86,14 @@ final class JsonlReader implements FormatReader {
   }
 
   @Override
-  public List<Split> split(int index, int wanted, Runner runner) {
+  public Map<Integer, List<Split>> split(List<Integer> large, long bytes, Runner runner) {
+    return SplitFinder.splitAll(large, this::splitFinderOf, bytes, runner);
+  }
+
+  private Optional<SplitFinder> splitFinderOf(int index) {
     try (TextFile text = files.open(index)) {
       putOnLines(text);
-      return files.split(index, text, 0, new JsonlSyntax(lineEndOf(text)), wanted, runner);
+      return SplitFinder.of(files, index, text, 0, new JsonlSyntax(lineEndOf(text)));
     }
   }
 

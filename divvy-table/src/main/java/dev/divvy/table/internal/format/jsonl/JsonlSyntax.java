@@ -73,7 +73,7 @@ record JsonlSyntax(LineEnd lineEnd) implements Syntax {
     } else if (detail.contains("UTF-8")) {
       return "a byte is not UTF-8; name the file's encoding, as in ReadOptions.encoding(Charset.forName(\"windows-1252\"))";
     } else if (detail.contains("end-of-input")) {
-      return "the line is not whole JSON; fix it";
+      return "the line is incomplete JSON; fix it";
     }
     return "the line is not JSON (" + detail.split(": | \\(", 2)[0] + "); fix it";
   }

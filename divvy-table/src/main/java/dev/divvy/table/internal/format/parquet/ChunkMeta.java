@@ -18,7 +18,7 @@ final class ChunkMeta {
   CompressionCodec codec = CompressionCodec.UNCOMPRESSED;
   long entries;
   long bytes;
-  long inflatedBytes;
+  long decompressedBytes;
 
   /** Of its first page. */
   long start;
@@ -49,7 +49,7 @@ final class ChunkMeta {
         case 1 -> type = (int) in.number();
         case 4 -> codec = codecOf((int) in.number());
         case 5 -> entries = in.number();
-        case 6 -> inflatedBytes = in.number();
+        case 6 -> decompressedBytes = in.number();
         case 7 -> bytes = in.number();
         case 8 -> keyValues = in.structures(KeyValue::new);
         case 9 -> start = in.number();

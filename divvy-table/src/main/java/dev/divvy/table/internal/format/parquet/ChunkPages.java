@@ -27,8 +27,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The finished pages of an output chunk, with their statistics and their page index. */
 final class ChunkPages {
-  private static final int LONGEST_PAGE_BOUND = 64;
-  private static final int LONGEST_CHUNK_BOUND = 1024;
+  private static final int MAX_PAGE_BOUND = 64;
+  private static final int MAX_CHUNK_BOUND = 1024;
 
   private final LeafColumn leaf;
   private final CompressionCodec codec;
@@ -129,9 +129,9 @@ final class ChunkPages {
     boolean hasBounds = values > 0 && pageBounds.isReliable();
     index.addToNull_pages(values == 0);
     index.addToMin_values(
-        ByteBuffer.wrap(hasBounds ? pageBounds.lower(LONGEST_PAGE_BOUND) : new byte[0]));
+        ByteBuffer.wrap(hasBounds ? pageBounds.lower(MAX_PAGE_BOUND) : new byte[0]));
     index.addToMax_values(
-        ByteBuffer.wrap(hasBounds ? pageBounds.upper(LONGEST_PAGE_BOUND) : new byte[0]));
+        ByteBuffer.wrap(hasBounds ? pageBounds.upper(MAX_PAGE_BOUND) : new byte[0]));
     index.addToNull_counts(pageEntries - values);
     if (bounds.isFloating()) {
       index.addToNan_counts(0);
@@ -185,7 +185,7 @@ final class ChunkPages {
         .setData_page_offset(first)
         .setTotal_compressed_size(first + bytes)
         .setTotal_uncompressed_size(uncompressedBytes)
-        .setStatistics(bounds.toStatistics(nulls, LONGEST_CHUNK_BOUND));
+        .setStatistics(bounds.toStatistics(nulls, MAX_CHUNK_BOUND));
     return new FinishedChunk(
         parts,
         new WrittenChunk(

@@ -58,7 +58,7 @@ final class ChunkReader {
 
   void skip(int rows) {
     int left = rows;
-    // Where an entry is a row, whole pages can be passed over without being inflated.
+    // Where an entry is a row, whole pages can be passed over without being decompressed.
     while (leaf.maxRep() == 0
         && isTrusted
         && left > 0
@@ -73,7 +73,7 @@ final class ChunkReader {
   }
 
   /**
-   * Hands over a whole chunk without inflating it, if it is one page and the receiver wants it.
+   * Hands over a whole chunk without decompressing it, if it is one page and the receiver wants it.
    * Most of the bytes of small files are in such pages.
    */
   boolean transferUnopened(int rows, Receiver receiver) {

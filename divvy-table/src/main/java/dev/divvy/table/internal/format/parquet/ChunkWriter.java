@@ -36,7 +36,7 @@ final class ChunkWriter implements ChunkReader.Receiver {
 
   private static final int PAGE_BYTES = 1 << 20;
   private static final int DICTIONARY_BYTES = 1 << 20;
-  private static final int SMALLEST_KEPT_PAGE = 8 << 10;
+  private static final int MIN_KEPT_PAGE = 8 << 10;
 
   /** The limits above are checked after about this many entries, or this many bytes. */
   private static final int STEP_ENTRIES = 4096;
@@ -238,7 +238,7 @@ final class ChunkWriter implements ChunkReader.Receiver {
         && !isUndecided
         && categoryBytes < 0
         && page.codec == format.codec()
-        && page.end - page.body >= SMALLEST_KEPT_PAGE
+        && page.end - page.body >= MIN_KEPT_PAGE
         && !hasOldLevels;
   }
 

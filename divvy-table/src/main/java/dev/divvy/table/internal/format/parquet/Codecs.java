@@ -73,7 +73,7 @@ final class Codecs {
   }
 
   /** Fills exactly so many bytes of {@code into}, or throws. */
-  static void inflate(
+  static void decompress(
       CompressionCodec codec, byte[] bytes, int from, int length, byte[] into, int size)
       throws IOException {
     long filled =
@@ -106,7 +106,7 @@ final class Codecs {
                       size);
               case LZ4_RAW -> new Lz4Decompressor().decompress(bytes, from, length, into, 0, size);
               case LZ4 ->
-                  inflateHadoopLz4(bytes, from, length, into, size)
+                  decompressHadoopLz4(bytes, from, length, into, size)
                       ? size
                       : new Lz4Decompressor().decompress(bytes, from, length, into, 0, size);
               case LZO ->
@@ -117,15 +117,15 @@ final class Codecs {
     }
   }
 
-  private static int fill(InputStream inflating, byte[] into, int size) throws IOException {
-    try (inflating) {
-      int filled = inflating.readNBytes(into, 0, size);
-      return inflating.read() < 0 ? filled : -1;
+  private static int fill(InputStream decompressing, byte[] into, int size) throws IOException {
+    try (decompressing) {
+      int filled = decompressing.readNBytes(into, 0, size);
+      return decompressing.read() < 0 ? filled : -1;
     }
   }
 
   /** Hadoop frames its blocks with their sizes. Some writers used the same name for bare ones. */
-  private static boolean inflateHadoopLz4(
+  private static boolean decompressHadoopLz4(
       byte[] bytes, int from, int length, byte[] into, int size) {
     ByteBuffer frames = ByteBuffer.wrap(bytes, from, length);
     int done = 0;

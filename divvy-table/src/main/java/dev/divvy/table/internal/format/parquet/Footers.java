@@ -3,7 +3,6 @@ package dev.divvy.table.internal.format.parquet;
 import static java.util.Objects.requireNonNull;
 
 import dev.divvy.error.BadInputException;
-import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.plan.Action;
 import dev.divvy.internal.plan.Job;
@@ -95,7 +94,7 @@ final class Footers implements Serializable {
 
   static Footers read(List<InputFile> inputs, @Nullable SchemaMapping mapping, Runner runner) {
     int tasks = Math.min(inputs.size(), MAX_TASKS);
-    Plan<RowRef> nothing = new Plan.Source<>("footers", tasks, (index, task) -> Cursor.empty());
+    Plan<RowRef> nothing = Plan.empty("footers", tasks);
     Action<RowRef, Footers> reading =
         (index, none, task) -> {
           InputFile.expect(inputs);

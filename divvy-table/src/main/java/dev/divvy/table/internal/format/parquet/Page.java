@@ -81,7 +81,7 @@ final class Page {
             : second.getRepetition_levels_byte_length() + second.getDefinition_levels_byte_length();
     int size = header.getUncompressed_page_size() - levels;
     byte[] plain = PLAIN.get(size);
-    Codecs.inflate(
+    Codecs.decompress(
         codec,
         bytes,
         body + levels,

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns the pages of one chunk into vectors. Rare encodings are left to parquet-java. */
 final class PageDecoder {
-  static final long LARGEST_PAGE = Math.min(512 << 20, Runtime.getRuntime().maxMemory() / 8);
+  static final long MAX_PAGE = Math.min(512 << 20, Runtime.getRuntime().maxMemory() / 8);
 
   private final LeafColumn leaf;
   private @Nullable ValueList dictionary;
@@ -39,7 +39,7 @@ final class PageDecoder {
   }
 
   ValueList readDictionary(Page page) throws IOException {
-    inflate(page, 0, page.codec);
+    decompress(page, 0, page.codec);
     dictionary = plain(page.header.getDictionary_page_header().getNum_values());
     return dictionary;
   }
@@ -49,7 +49,7 @@ final class PageDecoder {
     byte[] reps;
     byte[] defs;
     if (page.header.getType() == PageType.DATA_PAGE) {
-      inflate(page, 0, page.codec);
+      decompress(page, 0, page.codec);
       reps =
           levels(
               page.header.getData_page_header().getRepetition_level_encoding(),
@@ -69,7 +69,7 @@ final class PageDecoder {
           Objects.checkIndex(defsFrom + header.getDefinition_levels_byte_length(), page.end + 1);
       reps = levels(page.bytes, page.body, defsFrom, entries, leaf.maxRep(), false);
       defs = levels(page.bytes, defsFrom, valuesFrom, entries, leaf.maxDef(), true);
-      inflate(
+      decompress(
           page,
           valuesFrom - page.body,
           header.isIs_compressed() ? page.codec : CompressionCodec.UNCOMPRESSED);
@@ -94,7 +94,7 @@ final class PageDecoder {
         null);
   }
 
-  private void inflate(Page page, int skipped, CompressionCodec codec) throws IOException {
+  private void decompress(Page page, int skipped, CompressionCodec codec) throws IOException {
     int length = page.end - page.body - skipped;
     bytes =
         new byte
@@ -102,7 +102,7 @@ final class PageDecoder {
                 ? length
                 : page.header.getUncompressed_page_size() - skipped];
     at = 0;
-    Codecs.inflate(codec, page.bytes, page.body + skipped, length, bytes, bytes.length);
+    Codecs.decompress(codec, page.bytes, page.body + skipped, length, bytes, bytes.length);
   }
 
   private byte @Nullable [] levels(

@@ -12,7 +12,7 @@ import java.util.List;
  */
 final class PageStore {
   private static final int FIRST_SLAB = 64 << 10;
-  private static final int LARGEST_SLAB = 2 << 20;
+  private static final int MAX_SLAB = 2 << 20;
 
   /** Small pages may still go into so many slabs before the last. */
   private static final int OPEN_SLABS = 4;
@@ -23,7 +23,7 @@ final class PageStore {
   /** A copy that lasts until {@link #clear}. */
   ByteBuffer keep(ByteBuffer page) {
     int length = page.remaining();
-    ByteBuffer room = length > LARGEST_SLAB / 2 ? ByteBuffer.allocate(length) : reserve(length);
+    ByteBuffer room = length > MAX_SLAB / 2 ? ByteBuffer.allocate(length) : reserve(length);
     return room.put(page).flip();
   }
 
@@ -35,7 +35,7 @@ final class PageStore {
     if (index == slabs.size()) {
       slabs.add(
           ByteBuffer.allocate(
-              Math.max(length, Math.min(LARGEST_SLAB, FIRST_SLAB << Math.min(index, 16)))));
+              Math.max(length, Math.min(MAX_SLAB, FIRST_SLAB << Math.min(index, 16)))));
     }
     current = Math.max(current, index - OPEN_SLABS);
     ByteBuffer slab = slabs.get(index);

@@ -12,8 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The pages of one column chunk, each checked against its checksum. */
 final class Pages {
-  private static final int LARGEST_READ = 256 << 10;
-  private static final int LARGEST_HEADER = 32 << 20;
+  private static final int MAX_READ = 256 << 10;
+  private static final int MAX_HEADER = 32 << 20;
 
   final LeafColumn leaf;
   final ParquetFile file;
@@ -81,7 +81,7 @@ final class Pages {
       Thrift in = new Thrift(buffer, at, buffer.length);
       header = in.read(new PageHeader());
       body = in.getBufferPosition() - at;
-      if (header == null && (!hasAll || wanted > LARGEST_HEADER)) {
+      if (header == null && (!hasAll || wanted > MAX_HEADER)) {
         throw corrupt("a page's header cannot be read");
       }
     }
@@ -100,7 +100,7 @@ final class Pages {
     if (page.isData() && (!described || page.entries() < 0 || page.entries() > entriesLeft)) {
       throw corrupt("its pages do not have the number of values that its footer states");
     }
-    mendCompressionFlag(page);
+    fixCompressionFlag(page);
     at = page.end;
     entriesLeft -= page.entries();
     return page;
@@ -110,7 +110,7 @@ final class Pages {
    * Arrow before 2.0 marked its compressed second-version pages as not compressed. Readers allow
    * for that by the writer's name, which a copy does not keep, so the header's own bytes are fixed.
    */
-  private void mendCompressionFlag(Page page) {
+  private void fixCompressionFlag(Page page) {
     PageHeader header = page.header;
     if (header.isSetData_page_header_v2()
         && !header.getData_page_header_v2().isIs_compressed()
@@ -132,7 +132,7 @@ final class Pages {
       return true;
     }
     long restOfChunk = chunk.start + chunk.bytes - position();
-    long wanted = Math.max(count, Math.min(LARGEST_READ, restOfChunk));
+    long wanted = Math.max(count, Math.min(MAX_READ, restOfChunk));
     int size =
         position() < 0 ? 0 : (int) Math.max(have, Math.min(wanted, file.input.size() - position()));
     byte[] more = new byte[size];
@@ -148,10 +148,10 @@ final class Pages {
     return file.corrupt("in column '" + String.join(".", leaf.names()) + "', " + cause);
   }
 
-  /** Refuses a page that is too large to inflate, or on which the work fails. */
+  /** Refuses a page that is too large to decompress, or on which the work fails. */
   <R> R decoding(Page source, Callable<R> work) {
     long size = Math.max(source.header.getUncompressed_page_size(), source.entries());
-    if (size > PageDecoder.LARGEST_PAGE) {
+    if (size > PageDecoder.MAX_PAGE) {
       throw tooLarge((int) size);
     }
     try {
@@ -171,7 +171,7 @@ final class Pages {
             + "' decompresses to "
             + Amounts.bytes(bytes)
             + ", more than the limit of "
-            + Amounts.bytes(PageDecoder.LARGEST_PAGE)
+            + Amounts.bytes(PageDecoder.MAX_PAGE)
             + " (an eighth of the heap, up to 512 MB); raise the heap, or write smaller pages");
   }
 }

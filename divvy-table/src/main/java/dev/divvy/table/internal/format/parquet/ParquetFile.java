@@ -33,7 +33,7 @@ final class ParquetFile implements Serializable {
       long firstRow,
       int rows,
       long bytes,
-      long inflatedBytes,
+      long decompressedBytes,
       long entries,
       long metaOffset,
       int metaLength)
@@ -42,7 +42,7 @@ final class ParquetFile implements Serializable {
     boolean isLarge(int some) {
       return some >= 100_000
           || share(bytes, some) >= 16 << 20
-          || share(inflatedBytes, some) >= 128 << 20;
+          || share(decompressedBytes, some) >= 128 << 20;
     }
 
     long share(long amount, int some) {
@@ -91,7 +91,7 @@ final class ParquetFile implements Serializable {
               + ", the limit");
     }
     long bytes = 0;
-    long inflated = 0;
+    long decompressed = 0;
     long entries = 0;
     for (int leaf = 0; leaf < group.chunks.size(); leaf++) {
       ChunkMeta chunk = group.chunks.get(leaf);
@@ -102,11 +102,17 @@ final class ParquetFile implements Serializable {
         throw corrupt("a column does not match the schema");
       }
       bytes += chunk.bytes;
-      inflated += chunk.inflatedBytes;
+      decompressed += chunk.decompressedBytes;
       entries += chunk.entries;
     }
     return new Group(
-        firstRow, (int) group.rows, bytes, inflated, entries, metaOffset, group.to - group.from);
+        firstRow,
+        (int) group.rows,
+        bytes,
+        decompressed,
+        entries,
+        metaOffset,
+        group.to - group.from);
   }
 
   /** Reads what the footer says of a row group, which must be what it said before. */

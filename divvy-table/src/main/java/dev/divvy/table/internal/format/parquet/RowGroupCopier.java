@@ -53,7 +53,7 @@ final class RowGroupCopier {
     this.task = task;
     try (input) {
       this.prepared =
-          Math.max(ref.bytes(), ref.group().inflatedBytes()) <= PREPARED_BYTES
+          Math.max(ref.bytes(), ref.group().decompressedBytes()) <= PREPARED_BYTES
               ? pages().toList()
               : null;
     }
@@ -94,7 +94,7 @@ final class RowGroupCopier {
    */
   private static boolean shouldGainStatistics(RowGroupReader reader) {
     return !reader.input.meta.hasStatistics()
-        && reader.ref.group().inflatedBytes() <= SAFE_TO_DECODE
+        && reader.ref.group().decompressedBytes() <= SAFE_TO_DECODE
         && reader.input.meta.chunks.stream()
             .noneMatch(
                 chunk ->

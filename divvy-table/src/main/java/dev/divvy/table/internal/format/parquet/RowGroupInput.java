@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class RowGroupInput implements AutoCloseable {
   private static final int ALWAYS_FETCHED = 64 << 10;
-  private static final int LARGEST_FETCHED = 2 << 20;
+  private static final int MAX_FETCHED = 2 << 20;
 
   final ParquetFile file;
   final RowGroupMeta meta;
@@ -22,7 +22,7 @@ final class RowGroupInput implements AutoCloseable {
   /** Takes the share of the leaves that will be read. It leaves the file closed. */
   RowGroupInput(ParquetFile file, ParquetFile.Group group, double share) {
     this.file = file;
-    long worthFetching = share >= 0.5 ? LARGEST_FETCHED : ALWAYS_FETCHED;
+    long worthFetching = share >= 0.5 ? MAX_FETCHED : ALWAYS_FETCHED;
     try {
       if (file.groups.size() == 1 && file.input.size() <= worthFetching) {
         fetched = read(0, (int) file.input.size());

@@ -39,7 +39,7 @@ final class RowGroupReader implements AutoCloseable {
       open +=
           source.leaf() < 0
               ? 0
-              : Math.min(USUAL_PAGE, input.meta.chunks.get(source.leaf()).inflatedBytes);
+              : Math.min(USUAL_PAGE, input.meta.chunks.get(source.leaf()).decompressedBytes);
     }
     this.bookmarks =
         open > MAX_OPEN_BYTES && ref.file().isTrusted

@@ -21,7 +21,7 @@ record RowGroupRef(ParquetFile file, ParquetFile.Group group, int from, int rows
   private static final int MAX_BATCH_ROWS = 4096;
 
   /** Up to this many decoded bytes, one thread takes all of it while others take the next. */
-  private static final long LARGEST_PIECE = 16 << 20;
+  private static final long MAX_PIECE = 16 << 20;
 
   /** How much is decoded at a time, where pages have to be read again for each. */
   private static final long STRETCH_BYTES = 32 << 20;
@@ -67,7 +67,7 @@ record RowGroupRef(ParquetFile file, ParquetFile.Group group, int from, int rows
 
   /** An estimate, which counts the columns that the view leaves out. */
   long decodedBytes() {
-    return Math.max(1, group.share(group.inflatedBytes() + 4 * group.entries(), rows));
+    return Math.max(1, group.share(group.decompressedBytes() + 4 * group.entries(), rows));
   }
 
   boolean isWhole() {
@@ -95,7 +95,7 @@ record RowGroupRef(ParquetFile file, ParquetFile.Group group, int from, int rows
 
   @Override
   public Cursor<? extends Block<RowRef>> inPieces() {
-    return decodedBytes() <= LARGEST_PIECE ? Cursor.of(new Piece(this)) : load();
+    return decodedBytes() <= MAX_PIECE ? Cursor.of(new Piece(this)) : load();
   }
 
   @Override

@@ -2,7 +2,7 @@ package dev.divvy.table.internal.format.parquet;
 
 /** A buffer for each thread, which saves clearing fresh memory for every page. */
 final class Scratch {
-  private static final int LARGEST_KEPT = 8 << 20;
+  private static final int MAX_KEPT = 8 << 20;
 
   @SuppressWarnings("ThreadLocalUsage") // Every instance is a constant.
   private final ThreadLocal<byte[]> kept = ThreadLocal.withInitial(() -> new byte[0]);
@@ -10,7 +10,7 @@ final class Scratch {
   /** At least so many bytes, with whatever the last use left in them. */
   byte[] get(int size) {
     byte[] bytes = kept.get();
-    if (size > LARGEST_KEPT) {
+    if (size > MAX_KEPT) {
       return new byte[size];
     } else if (size > bytes.length) {
       bytes = new byte[size + size / 4];

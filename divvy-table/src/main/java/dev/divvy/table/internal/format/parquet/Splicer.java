@@ -26,7 +26,7 @@ final class Splicer {
   private static final long BYTES_PER_CHUNK = 256;
 
   /** A row group that cannot be copied is cut, so that no chunk of it takes more than this. */
-  private static final long LARGEST_CHUNK = 32 << 20;
+  private static final long MAX_CHUNK = 32 << 20;
 
   /**
    * A block that is ready to go in.
@@ -177,8 +177,11 @@ final class Splicer {
       return;
     }
     long largest =
-        reader.input.meta.chunks.stream().mapToLong(chunk -> chunk.inflatedBytes).max().orElse(0);
-    long parts = Math.min(ref.rows(), ref.group().share(largest, ref.rows()) / LARGEST_CHUNK + 1);
+        reader.input.meta.chunks.stream()
+            .mapToLong(chunk -> chunk.decompressedBytes)
+            .max()
+            .orElse(0);
+    long parts = Math.min(ref.rows(), ref.group().share(largest, ref.rows()) / MAX_CHUNK + 1);
     for (int part = 1, done = 0; done < ref.rows(); part++) {
       int rows = (int) ((long) ref.rows() * part / Math.max(1, parts)) - done;
       builder.add(new Stretch(reader, done, rows), rows, 0, 0);

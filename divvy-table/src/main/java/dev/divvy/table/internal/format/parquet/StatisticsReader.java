@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * and reads the values elsewhere, as it must to count NaNs.
  */
 final class StatisticsReader {
-  private static final int LONGEST_BOUND = 256;
+  private static final int MAX_BOUND = 256;
   private static final int BATCH_ROWS = 1 << 16;
 
   private final LeafColumn column;
@@ -97,11 +97,7 @@ final class StatisticsReader {
     return bounds.isEmpty()
         ? new FileStats.Column(bytes, nulls, nans, null, null)
         : new FileStats.Column(
-            bytes,
-            nulls,
-            nans,
-            decode(bounds.lower(LONGEST_BOUND)),
-            decode(bounds.upper(LONGEST_BOUND)));
+            bytes, nulls, nans, decode(bounds.lower(MAX_BOUND)), decode(bounds.upper(MAX_BOUND)));
   }
 
   private @Nullable Object decode(byte[] bound) {

@@ -33,7 +33,7 @@ final class Compressors {
         : Compression.NONE;
   }
 
-  static InputStream inflate(InputStream in, Compression compression) throws IOException {
+  static InputStream decompress(InputStream in, Compression compression) throws IOException {
     BufferedInputStream buffered = new BufferedInputStream(in, 64 << 10);
     return switch (compression) {
       case GZIP -> new GzipMembers(buffered);

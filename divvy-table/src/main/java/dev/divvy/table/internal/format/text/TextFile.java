@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * An open text file. A format looks at its head, and then asks for the records.
  *
  * <p>A plain file is read by position, so that threads can share it. A pipe, or text that has to be
- * inflated or transcoded first, is a stream and is read once from front to back.
+ * decompressed or transcoded first, is a stream and is read once from front to back.
  */
 public final class TextFile implements AutoCloseable {
   private static final int FIRST_READ = 1024;
@@ -74,7 +74,7 @@ public final class TextFile implements AutoCloseable {
       compression = Suffix.compressionOf(file.name());
     }
     if (compression != Compression.NONE && head.length > 0) {
-      restart(Compressors.inflate(fromHead(), compression));
+      restart(Compressors.decompress(fromHead(), compression));
     }
     encoding = Encoding.of(head(FIRST_READ), declared);
     skipped = encoding.mark().length;

@@ -6,7 +6,6 @@ import dev.divvy.error.BadInputException;
 import dev.divvy.internal.block.Block;
 import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.io.InputFile;
-import dev.divvy.internal.plan.Runner;
 import dev.divvy.internal.plan.Task;
 import dev.divvy.table.internal.spi.Rejects;
 import dev.divvy.table.internal.spi.Split;
@@ -63,14 +62,6 @@ public final class TextFiles implements Serializable {
     return file.isStream()
         ? openPipes.computeIfAbsent(index, unopened -> TextFile.open(file, declared, asUtf8))
         : TextFile.open(file, declared, asUtf8);
-  }
-
-  /** Divides an open file whose first record starts at {@code start}. Only a plain one can be. */
-  public List<Split> split(
-      int index, TextFile text, int start, Syntax syntax, int wanted, Runner runner) {
-    return text.isPlain()
-        ? new Splitter(this, index, start, text.size(), syntax).split(wanted, runner)
-        : List.of(Split.whole(index));
   }
 
   /**

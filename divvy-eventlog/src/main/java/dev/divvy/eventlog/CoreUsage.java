@@ -6,7 +6,7 @@ import java.util.Collection;
 import java.util.List;
 
 /** How much work all of an application's tasks had done by each moment. */
-final class Load {
+final class CoreUsage {
   private final long[] starts;
   private final long[] ends;
   private final long[] sumsOfStarts;
@@ -14,8 +14,8 @@ final class Load {
   private final long origin;
 
   /** Counts a task for as long as it ran the user's work. */
-  Load(Collection<SparkStage> stages) {
-    List<Task> tasks = stages.stream().flatMap(stage -> stage.tasks.stream()).toList();
+  CoreUsage(Collection<SparkStage> stages) {
+    List<TaskMetrics> tasks = stages.stream().flatMap(stage -> stage.tasks.stream()).toList();
     origin = tasks.stream().mapToLong(task -> task.start).min().orElse(0);
     starts =
         tasks.stream()

@@ -21,13 +21,13 @@ import java.util.Arrays;
 import java.util.List;
 
 /** Counts keys exactly, however many there are. */
-final class KeyCensus {
+final class KeyStatsJob {
   /** One task adds up this many bytes of counts. Its table takes several times as much. */
   private static final long COUNTS_PER_TASK = 8 << 20;
 
-  private KeyCensus() {}
+  private KeyStatsJob() {}
 
-  static Census take(Plan<RowRef> rows, KeyProjection key, Job job) {
+  static KeyStats take(Plan<RowRef> rows, KeyProjection key, Job job) {
     Origin origin = Origin.of("inspect");
     Plan<RowRef> counted =
         Verbs.coalesce(rows, origin, job.cores())
@@ -55,7 +55,7 @@ final class KeyCensus {
               return totals.census();
             })
         .stream()
-        .reduce(Census.NO_KEYS, Census::plus);
+        .reduce(KeyStats.NO_KEYS, KeyStats::plus);
   }
 
   /** Counts until the keys take too much memory, hands those counts on, and starts again. */

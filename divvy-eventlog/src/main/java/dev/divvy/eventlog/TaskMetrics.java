@@ -9,10 +9,10 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /** What one attempt at a task did. Times are in milliseconds. */
-final class Task {
+final class TaskMetrics {
   private static final long[] NONE = {};
 
-  /** The metrics of SQL operators that are kept, beside their rows. */
+  /** The metrics of SQL operators that are kept. */
   private static final Set<String> KEPT =
       Set.of("number of output rows", "records read", "shuffle records written");
 
@@ -42,8 +42,8 @@ final class Task {
   private long[] metrics = NONE;
 
   /** Reads the rest of the event. Every name that matters is there once, however deep. */
-  static Task parse(JsonParser event) throws IOException {
-    Task task = new Task();
+  static TaskMetrics parse(JsonParser event) throws IOException {
+    TaskMetrics task = new TaskMetrics();
     for (int depth = 1; depth > 0; ) {
       JsonToken token = event.nextToken();
       if (token == JsonToken.FIELD_NAME) {

@@ -12,12 +12,12 @@ import java.util.function.ToLongFunction;
  * @param filled the tasks that have any of it
  * @param usual the median of those, without the largest
  */
-record Spread(int tasks, int filled, long total, long usual, long most, Task largest) {
-  static Spread of(List<Task> tasks, ToLongFunction<Task> measure) {
+record Distribution(int tasks, int filled, long total, long usual, long most, TaskMetrics largest) {
+  static Distribution of(List<TaskMetrics> tasks, ToLongFunction<TaskMetrics> measure) {
     long[] filled =
         tasks.stream().mapToLong(measure).filter(amount -> amount > 0).sorted().toArray();
-    Task largest = Collections.max(tasks, Comparator.comparingLong(measure));
-    return new Spread(
+    TaskMetrics largest = Collections.max(tasks, Comparator.comparingLong(measure));
+    return new Distribution(
         tasks.size(),
         filled.length,
         Arrays.stream(filled).sum(),

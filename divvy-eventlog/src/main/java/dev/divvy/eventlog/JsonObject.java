@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
  * A JSON object of an event. Spark's releases add and drop members, so a missing one is empty or
  * zero.
  */
-record Tree(Map<?, ?> members) {
-  static final Tree EMPTY = new Tree(Map.of());
+record JsonObject(Map<?, ?> members) {
+  static final JsonObject EMPTY = new JsonObject(Map.of());
 
   /** These are long, and tell nothing that is needed. */
   private static final Set<String> SKIPPED =
@@ -28,7 +28,7 @@ record Tree(Map<?, ?> members) {
           "JVM Information");
 
   /** Reads the rest of the object that the parser is in. */
-  static Tree parse(JsonParser parser) throws IOException {
+  static JsonObject parse(JsonParser parser) throws IOException {
     Map<String, @Nullable Object> members = new HashMap<>();
     for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
       parser.nextToken();
@@ -38,7 +38,7 @@ record Tree(Map<?, ?> members) {
         members.put(name, valueOf(parser));
       }
     }
-    return new Tree(members);
+    return new JsonObject(members);
   }
 
   private static @Nullable Object valueOf(JsonParser parser) throws IOException {
@@ -65,8 +65,8 @@ record Tree(Map<?, ?> members) {
     return members.get(name) instanceof Number number ? number.longValue() : 0;
   }
 
-  Tree child(String name) {
-    return members.get(name) instanceof Tree child ? child : EMPTY;
+  JsonObject child(String name) {
+    return members.get(name) instanceof JsonObject child ? child : EMPTY;
   }
 
   <T> List<T> list(String name, Class<T> type) {

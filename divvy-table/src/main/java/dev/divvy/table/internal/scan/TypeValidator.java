@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param typed the columns to check
  */
-record TypeScreen(Projection typed, @Nullable Rejects rejects) {
+record TypeValidator(Projection typed, @Nullable Rejects rejects) {
   /** Some rows that fit, and the records that did not, each with the reason. */
   private record Screened(List<Block<RowRef>> kept, List<Map.Entry<byte[], String>> rejected) {}
 

@@ -1,6 +1,5 @@
 package dev.divvy.table.internal.write;
 
-import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.io.Sink;
 import dev.divvy.internal.plan.Action;
 import dev.divvy.internal.plan.Job;
@@ -13,46 +12,40 @@ import java.util.List;
 import java.util.function.Supplier;
 
 /**
- * Writes files to nowhere, to learn their sizes. All that have been announced are written in one
+ * Writes files to nowhere, to learn their sizes. All that have been requested are written in one
  * job.
  */
-final class Trials {
+final class TrialWriter {
   private final FormatWriter writer;
   private final Job job;
   private final List<Plan<RowRef>> waiting = new ArrayList<>();
   private final List<Long> sizes = new ArrayList<>();
-  private int announced;
+  private int requested;
   private long overhead = -1;
 
-  Trials(FormatWriter writer, Job job) {
+  TrialWriter(FormatWriter writer, Job job) {
     this.writer = writer;
     this.job = job;
   }
 
   /** Whether a file is just its rows as they are held, and its {@link #overhead}. */
-  boolean areNeedless() {
+  boolean isSizeExact() {
     return writer.exactOverhead().isPresent();
   }
 
   /** The size of a file with no rows. */
   long overhead() {
     if (overhead < 0) {
-      overhead =
-          writer
-              .exactOverhead()
-              .orElseGet(
-                  () ->
-                      announce(new Plan.Source<>("no rows", 1, (partition, task) -> Cursor.empty()))
-                          .get()[0]);
+      overhead = writer.exactOverhead().orElseGet(() -> request(Plan.empty("no rows", 1)).get()[0]);
     }
     return overhead;
   }
 
   /** The result gives the size of each partition as a file. */
-  Supplier<long[]> announce(Plan<RowRef> files) {
-    int from = announced;
+  Supplier<long[]> request(Plan<RowRef> files) {
+    int from = requested;
     int to = from + job.partitions(files);
-    announced = to;
+    requested = to;
     waiting.add(files);
     return () -> {
       if (sizes.size() < to) {

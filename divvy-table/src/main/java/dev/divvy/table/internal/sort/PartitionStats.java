@@ -26,9 +26,9 @@ import java.util.concurrent.ConcurrentHashMap;
  *
  * @param words for each untyped term that holds something other than numbers, the first such value
  */
-public record Survey(BlockSizes sizes, Map<String, String> words) implements Serializable {
+public record PartitionStats(BlockSizes sizes, Map<String, String> words) implements Serializable {
   /** Reads no row, unless a term is untyped. */
-  public static Action<RowRef, Survey> gauge(Ordering ordering) {
+  public static Action<RowRef, PartitionStats> gauge(Ordering ordering) {
     List<KeyExpression> untyped =
         ordering.terms().stream().filter(Term::isUntyped).map(Term::key).toList();
     return (partition, blocks, task) -> {
@@ -44,7 +44,7 @@ public record Survey(BlockSizes sizes, Map<String, String> words) implements Ser
                         return looked.getKey();
                       });
       BlockSizes sizes = BlockSizes.<RowRef>gauge().run(partition, seen, task);
-      return new Survey(sizes, new HashMap<>(words));
+      return new PartitionStats(sizes, new HashMap<>(words));
     };
   }
 
@@ -67,7 +67,7 @@ public record Survey(BlockSizes sizes, Map<String, String> words) implements Ser
   }
 
   /** The same order, in which each untyped term that holds only numbers goes by those. */
-  static Ordering settle(Ordering ordering, List<Survey> surveys, Job job) {
+  static Ordering settle(Ordering ordering, List<PartitionStats> surveys, Job job) {
     Map<String, String> words = new TreeMap<>();
     surveys.forEach(survey -> survey.words.forEach(words::putIfAbsent));
     words.forEach(
@@ -93,10 +93,10 @@ public record Survey(BlockSizes sizes, Map<String, String> words) implements Ser
             .toList());
   }
 
-  public static Sizes<RowRef> sizesOf(Measurement<RowRef, Survey> measured, Job job) {
+  public static Sizes<RowRef> sizesOf(Measurement<RowRef, PartitionStats> measured, Job job) {
     return new Sizes<>(
         new Measurement<>(
-            measured.held(), measured.readings().stream().map(Survey::sizes).toList()),
+            measured.held(), measured.readings().stream().map(PartitionStats::sizes).toList()),
         job);
   }
 }

@@ -7,7 +7,7 @@ import java.util.Arrays;
 import java.util.List;
 
 /** Ascending bounds that divide all keys into ranges. Each range starts at its bound. */
-final class Splitters implements Serializable {
+final class RangeBounds implements Serializable {
   private static final int BLOCK = 512;
 
   private final byte[][] bounds;
@@ -18,7 +18,7 @@ final class Splitters implements Serializable {
   /** The next eight bytes of each bound. Their number is filled up to a power of two. */
   private final long[] words;
 
-  Splitters(List<byte[]> bounds) {
+  RangeBounds(List<byte[]> bounds) {
     this.bounds = bounds.toArray(new byte[0][]);
     int mismatch =
         bounds.size() < 2 ? 0 : Arrays.mismatch(bounds.get(0), bounds.get(bounds.size() - 1));
@@ -36,7 +36,7 @@ final class Splitters implements Serializable {
    * Divides a sample into about so many even ranges. A key that could fill half of one gets a range
    * to itself, which needs no sorting however many rows it has.
    */
-  static Splitters of(ValueList sample, int ranges) {
+  static RangeBounds of(ValueList sample, int ranges) {
     int[] order = RadixSort.order(sample);
     double share = (double) order.length / ranges;
     List<byte[]> bounds = new ArrayList<>();
@@ -53,7 +53,7 @@ final class Splitters implements Serializable {
         bounds.add(successor(sample.copyOf(order[from])));
       }
     }
-    return new Splitters(bounds);
+    return new RangeBounds(bounds);
   }
 
   private static byte[] successor(byte[] key) {

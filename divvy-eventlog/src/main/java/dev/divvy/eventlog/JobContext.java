@@ -4,7 +4,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** What a stage is judged against. */
-record Setting(int cores, boolean isPython, Load load) {
+record JobContext(int cores, boolean isPython, CoreUsage load) {
   /** The most that a stage could gain by using the cores that nothing else has used meanwhile. */
   double idleMillis(SparkStage stage) {
     return Math.max(0, stage.millis() - (double) load.between(stage.start, stage.end) / cores);
