@@ -22,6 +22,9 @@ record IdleCores(SparkStage stage, JobContext job) {
    */
   private static final double COSTLY_ROW = 0.05;
 
+  /** What the task that has a row still spends on it after a repartition, in milliseconds. */
+  private static final double SENDING_A_ROW = 1e-3;
+
   private boolean isNarrow(double width) {
     return width < ENOUGH * job.cores();
   }
@@ -276,7 +279,14 @@ record IdleCores(SparkStage stage, JobContext job) {
                 + Amounts.time(rows.largest().run)
                 + ", and an empty one "
                 + Amounts.time(withoutRows),
-            job.gainOfSpreading(stage, (double) (rows.largest().run - withoutRows), rows.width())));
+            job.gainOfSpreading(
+                stage,
+                Math.max(
+                    0,
+                    rows.largest().run
+                        - withoutRows
+                        - (filter == null ? 0 : SENDING_A_ROW * rows.most())),
+                rows.width())));
   }
 
   private static ToLongFunction<TaskMetrics> rowsOf(Operator operator) {
