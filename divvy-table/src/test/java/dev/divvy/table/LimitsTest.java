@@ -16,7 +16,7 @@ class LimitsTest extends TableFixture {
   @ParameterizedTest
   @CsvSource({"in.csv, k", "in.jsonl, {}"})
   void recordSize(String name, String firstLine) throws IOException {
-    String longest = '"' + "x".repeat(LONGEST_RECORD - 3) + '"';
+    String longest = '"' + "x".repeat(MAX_RECORD - 3) + '"';
 
     assertThat(table(name, firstLine + "\n" + longest + "\n").count()).isPositive();
     assertRefused(
