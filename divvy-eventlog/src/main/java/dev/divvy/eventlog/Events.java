@@ -50,7 +50,8 @@ record Events(List<Consumer<Application>> changes, int lines, End end) {
     List<Consumer<Application>> changes = new ArrayList<>();
     int lines = 0;
     for (int from = 0, to; from < length; from = to + 1) {
-      to = Swar.indexOf(bytes, from, length, '\n', '\n');
+      to = Swar.indexOf(bytes, from, length, '\n', '\r');
+
       try (JsonParser line = JSON.createParser(bytes, from, to - from)) {
         if (line.nextToken() != null) {
           read(line, changes);

@@ -213,7 +213,7 @@ record Shuffles(SparkStage stage, JobContext job) {
                     + ", or turn adaptive execution on"
                 : "give it " + wanted + " partitions",
             "the empty tasks took " + Amounts.time((long) wasted),
-            Math.min(wasted, stage.millis())));
+            Math.min(wasted, (double) stage.millis())));
   }
 
   Optional<Diagnosis> ofNeedlessRepartition() {
