@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.io.NumberInput;
 import dev.divvy.error.BadInputException;
+import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.text.Amounts;
 import dev.divvy.table.internal.value.ValueText;
 import dev.divvy.table.internal.vector.Field;
@@ -310,5 +311,12 @@ public final class TypeInference implements Serializable {
     return allDoubles
         ? Type.DOUBLE
         : precision > 38 ? any : new Type.Decimal((int) precision, (int) scale);
+  }
+
+  /** What several parts of an input show together. */
+  public static TypeInference merged(Cursor<TypeInference> parts) {
+    TypeInference all = new TypeInference();
+    parts.drain(all::merge);
+    return all;
   }
 }

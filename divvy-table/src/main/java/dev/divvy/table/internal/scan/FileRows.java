@@ -134,7 +134,7 @@ public final class FileRows implements Serializable {
                 buffer == null ? read(parts.get(index), task) : readAndSpool(index, buffer, task));
     try (Job job = runner.startJob("find the columns").withoutAdvice()) {
       TypeInference types =
-          SchemaInference.merged(
+          TypeInference.merged(
               Cursor.over(
                   job.run(
                       "find the columns",

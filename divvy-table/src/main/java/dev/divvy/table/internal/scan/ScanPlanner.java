@@ -6,10 +6,12 @@ import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.layout.Layout;
 import dev.divvy.internal.layout.Slice;
 import dev.divvy.internal.plan.Origin;
+import dev.divvy.internal.plan.PartitionReader;
 import dev.divvy.internal.plan.Plan;
 import dev.divvy.internal.plan.Task;
 import dev.divvy.internal.text.Amounts;
 import dev.divvy.internal.verb.Verbs;
+import dev.divvy.table.internal.spi.FileFormat;
 import dev.divvy.table.internal.spi.Split;
 import dev.divvy.table.internal.spi.Suffix;
 import dev.divvy.table.internal.vector.RowRef;
@@ -19,19 +21,29 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Divides the files of a scan among partitions, each of which some reader opens. */
-record ScanPlanner(TableScan scan, SplitReader reader) implements Serializable {
+/**
+ * Divides the files of a scan among partitions, each of which some reader opens.
+ *
+ * @param labelled marks a reader as this scan's
+ */
+record ScanPlanner(
+    List<InputFile> files,
+    FileFormat format,
+    FileRows rows,
+    SplitReader reader,
+    UnaryOperator<PartitionReader<RowRef>> labelled) {
   private static final Origin SCAN = Origin.of("read");
 
   /** One partition a file, but several for one that is larger than the split size. */
   Plan<RowRef> bySize(Origin origin, long splitSize) {
     List<Plan<RowRef>> parts = new ArrayList<>();
     int from = 0;
-    for (int i = 0; i < scan.files().size(); i++) {
-      InputFile file = scan.files().get(i);
+    for (int i = 0; i < files.size(); i++) {
+      InputFile file = files.get(i);
       if (file.size() > splitSize && !Suffix.isCompressed(file)) {
         if (from < i) {
           parts.add(byFile(from, i));
@@ -41,8 +53,8 @@ record ScanPlanner(TableScan scan, SplitReader reader) implements Serializable {
         from = i + 1;
       }
     }
-    if (from < scan.files().size()) {
-      parts.add(byFile(from, scan.files().size()));
+    if (from < files.size()) {
+      parts.add(byFile(from, files.size()));
     }
     return parts.size() == 1 ? parts.get(0) : new Plan.Union<>(parts);
   }
@@ -68,7 +80,7 @@ record ScanPlanner(TableScan scan, SplitReader reader) implements Serializable {
                                               (long) ((double) sizes.totalBytes() * i / count)))
                               .toArray())
                   .get();
-          if (scan.format().traits().storesTypes()) {
+          if (format.traits().storesTypes()) {
             Arrays.setAll(
                 cuts, i -> sizes.startOfBlock(cuts[i])); // A whole row group can be copied.
           }
@@ -93,7 +105,7 @@ record ScanPlanner(TableScan scan, SplitReader reader) implements Serializable {
         OptionalInt.of(to - from),
         false,
         (sizes, job) -> {
-          List<Split> all = scan.rows().splitsOf(from, to);
+          List<Split> all = rows.splitsOf(from, to);
           return new Plan.Regroup<>(
               sizes.held(),
               SCAN,
@@ -114,15 +126,15 @@ record ScanPlanner(TableScan scan, SplitReader reader) implements Serializable {
     String name =
         "read "
             + (to - from == 1
-                ? scan.files().get(from).name()
-                : Amounts.count(to - from, scan.format() + " file"));
+                ? files.get(from).name()
+                : Amounts.count(to - from, format + " file"));
+    SplitReader opening = reader; // Tasks take only this along.
     Plan<RowRef> whole =
         new Plan.Source<>(
             name,
             to - from,
-            new TableScan.Reader(
-                scan, (partition, task) -> reader.open(Split.whole(from + partition), task)));
-    if (scan.format().traits().storesTypes() || !scan.rows().hasLargeFile(from, to)) {
+            labelled.apply((partition, task) -> opening.open(Split.whole(from + partition), task)));
+    if (format.traits().storesTypes() || !rows.hasLargeFile(from, to)) {
       return whole;
     }
     return new Plan.Counted<>(
@@ -130,12 +142,11 @@ record ScanPlanner(TableScan scan, SplitReader reader) implements Serializable {
         SCAN,
         false,
         files -> {
-          List<Split> splits = scan.rows().splitsOf(from, to);
+          List<Split> splits = rows.splitsOf(from, to);
           return new Plan.Source<>(
               name,
               splits.size(),
-              new TableScan.Reader(
-                  scan, (partition, task) -> reader.open(splits.get(partition), task)));
+              labelled.apply((partition, task) -> opening.open(splits.get(partition), task)));
         });
   }
 }

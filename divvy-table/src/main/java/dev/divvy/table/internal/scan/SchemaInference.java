@@ -24,7 +24,7 @@ record SchemaInference(FileRows rows, int files) implements Serializable {
         named,
         rows.survey(
             (partition, blocks, task) ->
-                merged(
+                TypeInference.merged(
                     task.mapAhead(
                         Morsel.gather(blocks, 1, Morsel.MAX_BYTES),
                         chunk -> infer(chunk, named)))));
@@ -77,11 +77,5 @@ record SchemaInference(FileRows rows, int files) implements Serializable {
     TypeInference types = new TypeInference();
     some.blocks().forEach(block -> RowBatch.load(block).drain(batch -> types.add(batch, named)));
     return types;
-  }
-
-  static TypeInference merged(Cursor<TypeInference> parts) {
-    TypeInference all = new TypeInference();
-    parts.drain(all::merge);
-    return all;
   }
 }

@@ -224,12 +224,12 @@ public final class TableScan implements Serializable {
    * All columns, in one partition a file, but several for one that is larger than the split size.
    */
   Plan<RowRef> plan(Origin origin, long splitSize) {
-    return new ScanPlanner(this, this::readAll).bySize(origin, splitSize);
+    return planner(this::readAll).bySize(origin, splitSize);
   }
 
   /** The files' own columns, in one partition a file. */
   public Plan<RowRef> ownPlan() {
-    return new ScanPlanner(this, this::readOwn).byFile(0, files.size());
+    return planner(this::readOwn).byFile(0, files.size());
   }
 
   /** As {@link #ownPlan}, but without the columns that the partition folders repeat. */
@@ -237,11 +237,14 @@ public final class TableScan implements Serializable {
     List<Column> own = ownColumns.all();
     return keys.among(own).length == 0
         ? ownPlan()
-        : new ScanPlanner(
-                this,
+        : planner(
                 (split, task) ->
                     keys.dropping(split.file(), own, emptyAsNull, readOwn(split, task), task))
             .byFile(0, files.size());
+  }
+
+  private ScanPlanner planner(ScanPlanner.SplitReader opening) {
+    return new ScanPlanner(files, format(), rows, opening, each -> new Reader(this, each));
   }
 
   /** The own columns of a file, or of one of its splits. */
