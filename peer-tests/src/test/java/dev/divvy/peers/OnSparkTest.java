@@ -297,7 +297,7 @@ class OnSparkTest extends EngineContract {
     jobsOfWrite("in.csv", (table, out) -> table.rebalance(3).write().csv(out));
     assertThat(divvy.lastReport().stages().get(0).partitions())
         .hasSize(3)
-        .allMatch(task -> task.rows() > 20_000);
+        .allMatch(task -> task.rows() < 40_000);
   }
 
   @Test
