@@ -14,7 +14,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Random;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -271,13 +271,14 @@ class S3IT extends StorageContract {
     for (int i = 1; i <= 50; i++) {
       put("flaky/in/" + i + ".csv", rows(0, 500));
     }
-    Random random = new Random(1);
+    // Every request is first cut, and then throttled.
+    Map<String, Integer> attempts = new ConcurrentHashMap<>();
     try (Relay relay =
         new Relay(
             endpoint,
             line ->
-                List.of(Relay.Fate.THROTTLED, Relay.Fate.CUT, Relay.Fate.PASSED)
-                    .get(Math.min(2, random.nextInt(8))))) {
+                List.of(Relay.Fate.CUT, Relay.Fate.THROTTLED, Relay.Fate.PASSED)
+                    .get(Math.min(3, attempts.merge(line, 1, Integer::sum)) - 1))) {
       Result result =
           start(
                   settings(relay.endpoint(), SECRET),

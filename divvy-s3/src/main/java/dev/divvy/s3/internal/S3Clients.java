@@ -7,6 +7,7 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import javax.xml.stream.XMLStreamException;
 import software.amazon.awssdk.auth.credentials.AnonymousCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.AwsCredentials;
@@ -94,6 +95,10 @@ final class S3Clients {
                                   failure instanceof S3Exception refused
                                       && "ConditionalRequestConflict"
                                           .equals(refused.awsErrorDetails().errorCode()))
+                          // An answer that was cut off in its middle reaches the parser as if it
+                          // were whole.
+                          .retryOnException(
+                              failure -> failure.getCause() instanceof XMLStreamException)
                           .circuitBreakerEnabled(false)
                           .build());
                   settings
