@@ -23,7 +23,7 @@ with SparkSession.builder.master("local[2]").config(map=settings).getOrCreate() 
     one.write.csv(sys.argv[1] + ".csv")
     numbers = spark.sparkContext.parallelize(range(200_000), 10)
     few = numbers.filter(lambda n: n < 20_000)
-    few.map(lambda n: sum(range(4_000))).saveAsTextFile(sys.argv[1] + ".txt")
+    few.map(lambda n: sum(range(14_000))).saveAsTextFile(sys.argv[1] + ".txt")
 """
 
 
