@@ -29,7 +29,7 @@ enum Job {
           "rebalance csv-quoted -o out/parts --size 95MB",
           "COPY lineitem TO 'out/parts' (FORMAT csv, FORCE_QUOTE *, FILE_SIZE_BYTES '95MiB')")),
   REPARTITION(
-      "one CSV file dealt into 8",
+      "one CSV file round-robin into 8",
       Recipe.of(
           Dataset.CSV_WHOLE,
           "repartition csv-whole -o out/dealt -n 8",

@@ -39,11 +39,13 @@ final class Race {
       workspace.input(recipe.other(), commands);
     }
     Format format = recipe.input().format;
+    // A key comes back from its folder's name as text.
+    String own = recipe.output() == format && format != Format.JSONL ? input.columns(format) : "";
     this.compared =
-        recipe.output() == format && format != Format.JSONL
-            ? input.columns(format)
-            : Splitter.on(", ")
-                .splitToStream(recipe.input().comparable)
+        !own.isEmpty() && !recipe.divvy().contains("--partition-by")
+            ? own
+            : Splitter.onPattern(", ?")
+                .splitToStream(own.isEmpty() ? recipe.input().comparable : own)
                 .map(value -> "(" + value + ")::varchar")
                 .collect(Collectors.joining(", "));
     this.inputRows = input.fingerprint(format, compared);

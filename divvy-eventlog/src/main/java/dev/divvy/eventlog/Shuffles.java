@@ -19,7 +19,7 @@ record Shuffles(SparkStage stage, JobContext job) {
   private static final double SHUFFLING_A_ROW = 4e-4;
 
   private static final double SHUFFLING_A_BYTE = 8e-6;
-  private static final double SPILLING_A_BYTE = 1.5e-5;
+  private static final double SPILLING_A_BYTE = 1.1e-5;
 
   /** A Python RDD is shuffled as batches of 10 rows, each of which is pickled too. */
   private static final int COST_OF_A_BATCH = 30;
