@@ -31,7 +31,7 @@ record LayoutPlanner(
     @Nullable Verb verb, boolean isCheapToStream, FormatWriter writer, Origin origin, Job job) {
   private static final int MAX_UNCOUNTED_FILES = 10_000;
 
-  /** It runs no more jobs for many folders than for one. */
+  /** Under rebalance, it runs no more jobs for many folders than for one. */
   List<FileLayout> layOut(List<Plan<RowRef>> folders) {
     if (!(verb instanceof Verb.Rebalance rebalance)) {
       return folders.stream().map(this::unmeasured).toList();
