@@ -7,6 +7,8 @@ import dev.divvy.table.internal.spi.Suffix;
 import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.option.Format;
 import java.nio.charset.Charset;
+import java.time.DateTimeException;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -172,6 +174,20 @@ final class InputOptions {
       description = "An Iceberg catalog, REST or JDBC. IN is then NAMESPACE.TABLE.")
   void catalog(String uri) {
     options = options.catalog(uri);
+  }
+
+  @Option(
+      names = "--time-zone",
+      paramLabel = "ZONE",
+      description =
+          "The time zone of day(ts) and its like, and of a Delta table's timestamp partitions, such as Europe/Paris (default: UTC).")
+  void timeZone(String name) {
+    try {
+      options = options.timeZone(ZoneId.of(name));
+    } catch (DateTimeException e) {
+      throw new UsageException(
+          "--time-zone is '" + name + "'; give a zone such as UTC, Europe/Paris or +05:30", e);
+    }
   }
 
   @Option(

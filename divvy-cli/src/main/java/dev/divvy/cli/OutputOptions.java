@@ -7,9 +7,6 @@ import dev.divvy.table.WriteResult;
 import dev.divvy.table.option.Compression;
 import dev.divvy.table.option.Format;
 import dev.divvy.table.option.Overwrite;
-import java.time.DateTimeException;
-import java.time.ZoneId;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -29,12 +26,6 @@ final class OutputOptions {
       description =
           "Write one key=value/ folder for each value of these columns, or of derived keys such as 'date=day(ts)'.")
   private List<String> partitionBy = new ArrayList<>();
-
-  @Option(
-      names = "--time-zone",
-      paramLabel = "ZONE",
-      description = "The time zone of day(ts) and its like, such as Europe/Paris (default: UTC).")
-  private @Nullable String timeZone;
 
   @Option(
       names = "--name",
@@ -145,7 +136,6 @@ final class OutputOptions {
   WriteResult write(TableWriter writer, String output) {
     writer
         .partitionBy(partitionBy.toArray(String[]::new))
-        .timeZone(zone())
         .bloomFilter(bloomFilter.toArray(String[]::new))
         .flatten(flatten)
         .emptyAsNull(emptyAsNull)
@@ -187,18 +177,8 @@ final class OutputOptions {
       job.rowGroupSize(rowsOrBytes(rowGroupSize));
     }
     return (compression == null ? job : job.compression(compression))
-        .timeZone(zone())
         .bloomFilter(bloomFilter.toArray(String[]::new))
         .dryRun(dryRun);
-  }
-
-  private ZoneId zone() {
-    try {
-      return timeZone == null ? ZoneOffset.UTC : ZoneId.of(timeZone);
-    } catch (DateTimeException e) {
-      throw new UsageException(
-          "--time-zone is '" + timeZone + "'; give a zone such as UTC, Europe/Paris or +05:30", e);
-    }
   }
 
   /** Only a size that ends in B is one in bytes. */

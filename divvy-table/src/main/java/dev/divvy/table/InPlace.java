@@ -15,7 +15,6 @@ import dev.divvy.table.internal.write.CompactionSpec;
 import dev.divvy.table.option.Compression;
 import java.time.Duration;
 import java.time.ZoneId;
-import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -41,7 +40,7 @@ public final class InPlace {
   private Duration minAge = Duration.ofMinutes(10);
   private @Nullable Compression compression;
   private @Nullable Order order;
-  private ZoneId zone = ZoneOffset.UTC;
+  private @Nullable ZoneId zone;
   private RowGroupSpec rowGroups = RowGroupSpec.DEFAULT;
   private boolean dryRun;
   private boolean conditionalCommits;
@@ -169,10 +168,12 @@ public final class InPlace {
   }
 
   private WriteResult rebalanceTo(@Nullable Goal goal) {
-    WriteSpec writing = WriteSpec.inPlace(compression, zone, rowGroups, dryRun, conditionalCommits);
+    ReadSpec asked = reading.toSpec();
+    WriteSpec writing =
+        WriteSpec.inPlace(
+            compression, zone == null ? asked.zone() : zone, rowGroups, dryRun, conditionalCommits);
     CompactionReport report =
-        Compaction.run(
-            divvy, folders, new CompactionSpec(reading.toSpec(), writing, goal, order, minAge));
+        Compaction.run(divvy, folders, new CompactionSpec(asked, writing, goal, order, minAge));
     WriteResult result = WriteResult.of(report.toWrite(), report.untouched(), report.failures());
     if (!result.input().failures().isEmpty()) {
       throw new PartialFailureException(result);

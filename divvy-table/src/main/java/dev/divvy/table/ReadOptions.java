@@ -6,6 +6,7 @@ import dev.divvy.table.internal.spi.ReadSpec;
 import dev.divvy.table.option.Format;
 import java.io.Serializable;
 import java.nio.charset.Charset;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +31,7 @@ public final class ReadOptions implements Cloneable, Serializable {
   private @Nullable Charset encoding;
   private @Nullable String where;
   private @Nullable String catalog;
+  private @Nullable ZoneId timeZone;
   private @Nullable String sourceColumn;
   private @Nullable String rejects;
   private @Nullable Schema schema;
@@ -136,6 +138,15 @@ public final class ReadOptions implements Cloneable, Serializable {
     return with(copy -> copy.catalog = uri);
   }
 
+  /**
+   * The time zone of a Delta table's writer, for timestamp partitions that name none. Days and
+   * hours of derived keys begin in it too, unless {@link TableWriter#timeZone} gives another. The
+   * default is UTC.
+   */
+  public ReadOptions timeZone(ZoneId zone) {
+    return with(copy -> copy.timeZone = zone);
+  }
+
   /** Adds a last column of this name, which holds the path of each row's file below its input. */
   public ReadOptions sourceColumn(String name) {
     return with(copy -> copy.sourceColumn = name);
@@ -183,6 +194,7 @@ public final class ReadOptions implements Cloneable, Serializable {
         encoding,
         where == null ? null : PartitionFilter.parse(where),
         catalog,
+        timeZone,
         sourceColumn,
         rejects,
         schema == null ? null : schema.columns(),

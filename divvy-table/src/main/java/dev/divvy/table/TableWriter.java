@@ -17,7 +17,6 @@ import dev.divvy.table.option.Compression;
 import dev.divvy.table.option.Format;
 import dev.divvy.table.option.Overwrite;
 import java.time.ZoneId;
-import java.time.ZoneOffset;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -40,7 +39,7 @@ public final class TableWriter {
   private boolean excel;
   private boolean dryRun;
   private List<String> partitionBy = List.of();
-  private ZoneId zone = ZoneOffset.UTC;
+  private ZoneId zone;
   private @Nullable NamePattern names;
   private final Map<String, Double> shares = new LinkedHashMap<>();
   private RowGroupSpec rowGroups = RowGroupSpec.DEFAULT;
@@ -49,6 +48,7 @@ public final class TableWriter {
 
   TableWriter(Relation rows) {
     this.rows = rows;
+    this.zone = rows.zone();
   }
 
   /** Whether an output of this name is one file, and not a folder. */
@@ -80,7 +80,9 @@ public final class TableWriter {
     return this;
   }
 
-  /** Where the days and hours of derived keys are told. The default is UTC. */
+  /**
+   * Where the days and hours of derived keys begin. The default is {@link ReadOptions#timeZone}.
+   */
   public TableWriter timeZone(ZoneId wanted) {
     zone = wanted;
     return this;

@@ -44,6 +44,17 @@ class DerivedKeysTest extends TableFixture {
     assertThat(folder.data("out").values()).containsExactly(rows);
   }
 
+  @Test
+  void theZoneOfTheReadingIsTheDefault() throws IOException {
+    table("in.csv", "ts,n\n2024-03-01T23:30:00Z,1\n");
+    Table table =
+        Table.read(
+            divvy, folder.path("in.csv"), ReadOptions.defaults().timeZone(ZoneId.of("Asia/Tokyo")));
+
+    assertThat(table.inspect("day(ts)").toString()).contains("2024-03-02");
+    assertThat(folders(table.write().partitionBy("d=day(ts)"))).containsExactly("d=2024-03-02");
+  }
+
   @ParameterizedTest
   @EnumSource(names = {"JSONL", "PARQUET"})
   void fieldsMayBeMissingAtAnyDepth(Format format) throws IOException {

@@ -24,7 +24,6 @@ import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.type.Column;
 import dev.divvy.table.type.SchemaFiles;
 import dev.divvy.table.type.Structure;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -56,7 +55,7 @@ public final class Inspector {
     List<Column> among = table.columns().among(by);
     KeyProjection key =
         new KeyProjection(
-            by.stream().map(text -> KeyExpression.parse(text, among, ZoneOffset.UTC)).toList());
+            by.stream().map(text -> KeyExpression.parse(text, among, table.zone())).toList());
     List<String> names = ColumnNames.of(key.columns());
     ColumnNames.requireEachOnce(names);
     TableScan scan = table.onlyScan();

@@ -89,13 +89,18 @@ public record Relation(
       return verb == null ? base : verb.apply(base);
     }
     Origin origin = Origin.of("sort");
-    Plan<RowRef> sorted = ExternalSort.sort(base, resolve(order, ZoneOffset.UTC), origin);
+    Plan<RowRef> sorted = ExternalSort.sort(base, resolve(order, zone()), origin);
     return verb != null
         ? verb.keepingOrder().apply(sorted)
         : base.withCount(
             origin,
             true,
             count -> new Verb.Coalesce(origin, Math.max(1, count)).keepingOrder().apply(sorted));
+  }
+
+  /** The time zone that the rows were read with, in which derived keys are told by default. */
+  public ZoneId zone() {
+    return scans.isEmpty() ? ZoneOffset.UTC : scans.get(0).options().zone();
   }
 
   /** Finds the keys of an order among the columns. */

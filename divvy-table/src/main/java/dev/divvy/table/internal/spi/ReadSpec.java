@@ -6,6 +6,8 @@ import dev.divvy.internal.io.Location;
 import dev.divvy.table.type.Column;
 import java.io.Serializable;
 import java.nio.charset.Charset;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +30,7 @@ public record ReadSpec(
     @Nullable Charset statedEncoding,
     @Nullable PartitionFilter where,
     @Nullable String catalog,
+    @Nullable ZoneId statedZone,
     @Nullable String sourceColumn,
     @Nullable String rejects,
     @Nullable List<Column> schema,
@@ -36,6 +39,10 @@ public record ReadSpec(
   /** Whether a name is that of a table in the catalog, and no path. */
   public boolean isInCatalog(String name) {
     return catalog != null && !name.contains("/") && !Location.of(name).isFile();
+  }
+
+  public ZoneId zone() {
+    return statedZone == null ? ZoneOffset.UTC : statedZone;
   }
 
   public Charset encoding() {
