@@ -32,7 +32,15 @@ final class Relay implements AutoCloseable {
     REFUSED,
     THROTTLED,
     /** The server does what is asked, and half of its answer arrives. */
-    CUT
+    CUT,
+    /** The server fails in a way that no client tries again. */
+    FAILED,
+    /** The answer is a page of a listing that has no keys, and is not the last. */
+    EMPTY_PAGE,
+    /** The same, but it does not say where the listing goes on. */
+    DEAD_END,
+    /** The answer is a success, as from a store that ignores the request's condition. */
+    ACCEPTED
   }
 
   /** The first line of each request. */
@@ -90,13 +98,9 @@ final class Relay implements AutoCloseable {
             new String(bytes, 0, Math.min(count, 2000), ISO_8859_1).lines().findFirst().orElse("");
         Fate fate =
             line.endsWith(" HTTP/1.1") && requests.add(line) ? fates.apply(line) : Fate.PASSED;
-        if (fate == Fate.REFUSED || fate == Fate.THROTTLED) {
-          client
-              .getOutputStream()
-              .write(
-                  fate == Fate.REFUSED
-                      ? error("403 Forbidden", "AccessDenied")
-                      : error("503 Slow Down", "SlowDown"));
+        byte[] own = ownAnswer(fate);
+        if (own.length > 0) {
+          client.getOutputStream().write(own);
           // Closing with a body unread would reset the connection, and lose the answer.
           in.transferTo(OutputStream.nullOutputStream());
         } else {
@@ -126,8 +130,32 @@ final class Relay implements AutoCloseable {
     return null;
   }
 
+  /** It is empty where the server answers. */
+  private static byte[] ownAnswer(Fate fate) {
+    return switch (fate) {
+      case PASSED, CUT -> new byte[0];
+      case REFUSED -> error("403 Forbidden", "AccessDenied");
+      case THROTTLED -> error("503 Slow Down", "SlowDown");
+      case FAILED -> error("400 Bad Request", "ExpiredToken");
+      // S3Proxy's token is the last key that was listed, and this one comes before all.
+      case EMPTY_PAGE -> emptyPage("<NextContinuationToken>!</NextContinuationToken>");
+      case DEAD_END -> emptyPage("");
+      case ACCEPTED -> response("200 OK", "");
+    };
+  }
+
+  private static byte[] emptyPage(String token) {
+    return response(
+        "200 OK",
+        "<ListBucketResult><IsTruncated>true</IsTruncated>" + token + "</ListBucketResult>");
+  }
+
   private static byte[] error(String status, String code) {
-    String body = "<Error><Code>" + code + "</Code><Message>" + REASON + "</Message></Error>";
+    return response(
+        status, "<Error><Code>" + code + "</Code><Message>" + REASON + "</Message></Error>");
+  }
+
+  private static byte[] response(String status, String body) {
     return ("HTTP/1.1 "
             + status
             + "\r\nConnection: close\r\nContent-Length: "

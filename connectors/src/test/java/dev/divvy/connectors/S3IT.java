@@ -14,8 +14,10 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -23,6 +25,8 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
@@ -295,8 +299,124 @@ class S3IT extends StorageContract {
     assertThat(client.listMultipartUploads(list -> list.bucket("bucket")).uploads()).isEmpty();
   }
 
+  private Result through(Function<String, Relay.Fate> fates, String... arguments) throws Exception {
+    try (Relay relay = new Relay(endpoint, fates)) {
+      return start(settings(relay.endpoint(), SECRET), arguments).finish();
+    }
+  }
+
+  private static Function<String, Relay.Fate> firstPages(Relay.Fate fate) {
+    return line ->
+        line.contains("list-type=2") && !line.contains("continuation-token")
+            ? fate
+            : Relay.Fate.PASSED;
+  }
+
   @Test
-  void commitsToADeltaTableOnlyIfAllWritersAreConditional() throws Exception {
+  void looksPastAnEmptyFirstPage() throws Exception {
+    Files.writeString(local.resolve("in.csv"), rows(0, 10));
+    put("paged/old/theirs.csv", rows(0, 3));
+    put("paged/table/_delta_log/00000000000000000000.json", "{}");
+    Function<String, Relay.Fate> paged = firstPages(Relay.Fate.EMPTY_PAGE);
+
+    assertThat(through(paged, "coalesce", uri("paged/old"), "-o", "-", "-q"))
+        .isEqualTo(new Result(0, rows(0, 3)));
+    assertThat(through(paged, "rebalance", "in.csv", "-o", uri("paged/old")).text())
+        .contains("already exists");
+    assertThat(through(paged, "rebalance", "in.csv", "-o", uri("paged/table/new")).text())
+        .contains("Delta Lake");
+    assertThat(filesUnder("paged")).hasSize(2);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"DEAD_END", "FAILED", "REFUSED"})
+  void takesNoFailedListingForAnEmptyOne(Relay.Fate fate) throws Exception {
+    Files.writeString(local.resolve("in.csv"), rows(0, 10));
+    put("unlisted/theirs.csv", rows(0, 3));
+
+    Result result = through(firstPages(fate), "rebalance", "in.csv", "-o", uri("unlisted"));
+
+    assertThat(result.code()).as(result.text()).isEqualTo(3);
+    assertThat(filesUnder("unlisted")).containsExactly("theirs.csv");
+  }
+
+  @Test
+  void passesNoGuardBecauseTheServerFails() throws Exception {
+    Files.writeString(local.resolve("in.csv"), rows(0, 10));
+    put("guarded/_delta_log/00000000000000000000.json", "{}");
+
+    Result result =
+        through(
+            line -> line.contains("_delta_log") ? Relay.Fate.FAILED : Relay.Fate.PASSED,
+            "rebalance",
+            "in.csv",
+            "-o",
+            uri("guarded/new"));
+
+    assertThat(result.code()).as(result.text()).isEqualTo(3);
+    assertThat(filesUnder("guarded")).hasSize(1);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"own/folder, own/folder/, part-00000.csv", "own/files/all.csv, own/files/, all.csv"})
+  void needsNoRightsOutsideTheOutput(String output, String allowed, String file) throws Exception {
+    Files.writeString(local.resolve("in.csv"), rows(0, 10));
+
+    Result result =
+        through(
+            line ->
+                line.replace("%2F", "/").contains(allowed) ? Relay.Fate.PASSED : Relay.Fate.REFUSED,
+            "rebalance",
+            "in.csv",
+            "-o",
+            uri(output));
+
+    assertThat(result.code()).as(result.text()).isZero();
+    assertThat(get(allowed + file)).isEqualTo(rows(0, 10));
+  }
+
+  @Test
+  void stagesRejectsNowhereElse() throws Exception {
+    Files.writeString(local.resolve("in.csv"), rows(0, 10) + "one,too,many\n");
+
+    Result result =
+        through(
+            line -> line.contains(".divvy") ? Relay.Fate.REFUSED : Relay.Fate.PASSED,
+            "rebalance",
+            "in.csv",
+            "-o",
+            uri("sifted/out"),
+            "--rejects",
+            uri("sifted/bad.csv"));
+
+    assertThat(result.code()).as(result.text()).isZero();
+    assertThat(get("sifted/bad.csv")).contains("one,too,many");
+  }
+
+  @Test
+  void commitsToNoTableInAStoreThatIgnoresConditions() throws Exception {
+    putDeltaTable("careless");
+    List<String> before = filesUnder("careless");
+    Set<String> written = ConcurrentHashMap.newKeySet();
+
+    Result result =
+        through(
+            line ->
+                line.startsWith("PUT") && !written.add(line)
+                    ? Relay.Fate.ACCEPTED
+                    : Relay.Fate.PASSED,
+            "rebalance",
+            uri("careless"),
+            "--in-place",
+            "--conditional-commits");
+
+    assertThat(result.code()).as(result.text()).isEqualTo(2);
+    assertThat(result.text()).contains("does not obey If-None-Match");
+    assertThat(filesUnder("careless")).isEqualTo(before);
+  }
+
+  /** Stores a table of three files, and returns the pattern of its commits' names. */
+  private String putDeltaTable(String folder) throws Exception {
     String field =
         "{\\'name\\':\\'%s\\',\\'type\\':\\'string\\',\\'nullable\\':true,\\'metadata\\':{}}";
     StringBuilder log =
@@ -307,13 +427,19 @@ class S3IT extends StorageContract {
                 + ","
                 + field.formatted("k")
                 + "]}'}}\n");
-    for (Path part : putParquet("delta", 3)) {
+    for (Path part : putParquet(folder, 3)) {
       log.append(
           "{'add':{'path':'%s','partitionValues':{},'size':%d,'dataChange':true}}\n"
               .formatted(part.getFileName(), Files.size(part)));
     }
-    String commit = "delta/_delta_log/%020d.json";
+    String commit = folder + "/_delta_log/%020d.json";
     put(commit.formatted(0), log.toString().replace('\'', '"'));
+    return commit;
+  }
+
+  @Test
+  void commitsToADeltaTableOnlyIfAllWritersAreConditional() throws Exception {
+    String commit = putDeltaTable("delta");
     Result refused = divvy("rebalance", uri("delta"), "--in-place");
     assertThat(refused.code()).isEqualTo(2);
     assertThat(refused.text()).contains("--conditional-commits");

@@ -134,7 +134,10 @@ public record Location(String root, String path) implements Serializable, Compar
     }
   }
 
-  /** Like the tests below, it is false in doubt. */
+  /**
+   * Like the tests below, it is false where this user may not look. An object store that fails to
+   * answer makes it throw, since the next request may well succeed and write into what is there.
+   */
   public boolean exists() {
     return kind(true) != null;
   }
@@ -174,7 +177,13 @@ public record Location(String root, String path) implements Serializable, Compar
   private FileStatus.@Nullable Kind kind(boolean followsLinks) {
     try {
       return (followsLinks ? io().status(this) : io().entryStatus(this)).kind();
+    } catch (NoSuchFileException e) {
+      return null;
     } catch (IOException e) {
+      if (io() instanceof ObjectStore
+          && !(e instanceof ObjectStore.RefusedException refused && refused.isDenied())) {
+        throw new UncheckedIOException("cannot tell whether " + this + " exists", e);
+      }
       return null;
     }
   }

@@ -18,6 +18,28 @@ public interface ObjectStore extends FileIO {
   }
 
   /**
+   * The server has refused a request. It has no cause, since that may hold the request's signature.
+   */
+  final class RefusedException extends IOException {
+    private final int status;
+
+    public RefusedException(int status, String message) {
+      super(message);
+      this.status = status;
+    }
+
+    /** The status of the HTTP answer. */
+    public int status() {
+      return status;
+    }
+
+    /** Whether the user lacks a right, so that asking again would not help. */
+    public boolean isDenied() {
+      return status == 403;
+    }
+  }
+
+  /**
    * Every read fails with {@link NoSuchFileException} unless the object is still as it was listed.
    */
   RangeInput open(InputFile file);
@@ -41,7 +63,17 @@ public interface ObjectStore extends FileIO {
   /** Aborts those of the unfinished uploads that pass a test, among all whose names start alike. */
   void abortAll(Location start, Predicate<Location> wanted) throws IOException;
 
-  /** Returns false, and changes nothing, if the name is taken. */
+  /**
+   * Finds out whether the store refuses to put an object under a name that is taken. Some accept
+   * the condition and ignore it. The first call writes a hidden object in the folder, and removes
+   * it.
+   */
+  boolean obeysConditions(Location folder) throws IOException;
+
+  /**
+   * Returns false, and changes nothing, if the name is taken. That holds only if the store {@link
+   * #obeysConditions}.
+   */
   boolean putIfAbsent(Location file, byte[] bytes) throws IOException;
 
   @Override

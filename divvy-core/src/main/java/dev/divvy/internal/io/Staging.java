@@ -227,7 +227,12 @@ public final class Staging implements AutoCloseable {
    */
   public void commitFolder(Map<String, String> idsByPath) {
     try {
-      if (!target.io().isAtomic()) {
+      // Only a listing that succeeds shows that no other data would be mixed with the new.
+      if (target.io() instanceof ObjectStore
+          && !target.children().isEmpty()
+          && !OldOutput.isEmpty(target, name)) {
+        throw new BadInputException(name + " already exists; remove it, or choose another output");
+      } else if (!target.io().isAtomic()) {
         publishOneByOne(idsByPath);
         return;
       }
@@ -427,15 +432,15 @@ public final class Staging implements AutoCloseable {
   public void close() {
     try {
       try (lock) {
-        if (target.io() instanceof ObjectStore store && !uploads.isEmpty()) {
-          store.abortAll(target, uploads::contains);
-        }
-        if (!workspace.hasUnfinishedSwap()) {
+        // An object store has no workspace, and the user may have no rights beside the output.
+        if (target.io() instanceof ObjectStore store) {
+          if (!uploads.isEmpty()) {
+            store.abortAll(target, uploads::contains);
+          }
+          return;
+        } else if (!workspace.hasUnfinishedSwap()) {
           clear();
         }
-      }
-      if (target.io() instanceof ObjectStore) {
-        return;
       }
       Location folder = workspace.folder();
       while (!folder.equals(lastExistingFolder) && disk.deleteIfEmpty(folder)) {

@@ -2,6 +2,7 @@ package dev.divvy.internal.io;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.divvy.error.BadInputException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -20,6 +21,20 @@ public final class TableFiles {
     return table.io().isAtomic() || table.io() instanceof ObjectStore;
   }
 
+  /** Refuses a table in an object store that would let one commit overwrite another. */
+  public static void requireConditionalWrites(Location table) {
+    try {
+      if (table.io() instanceof ObjectStore store && !store.obeysConditions(table)) {
+        throw new BadInputException(
+            "the store of "
+                + table
+                + " does not obey If-None-Match, so a commit could overwrite another writer's; compact the table with the engine that writes it");
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException("cannot write to " + table, e);
+    }
+  }
+
   /**
    * Gives new files the owner and the permissions of some old ones, and returns once they are
    * durable.
@@ -35,7 +50,8 @@ public final class TableFiles {
   }
 
   /**
-   * Shows a whole file under a name that no other writer has taken, and says whether it could.
+   * Shows a whole file under a name that no other writer has taken, and says whether it could. Call
+   * {@link #requireConditionalWrites} first.
    *
    * @throws IOException if nobody can tell yet whether the file will be there
    * @throws UncheckedIOException if it never will
@@ -51,7 +67,10 @@ public final class TableFiles {
     } catch (IOException e) {
       if (file.isLocal() && file.isAbsent()) {
         throw new UncheckedIOException("cannot write " + file, e);
-      } else if (!file.exists()) {
+      }
+      try {
+        file.io().status(file);
+      } catch (IOException notFound) {
         throw e;
       }
     }

@@ -3,6 +3,7 @@ package dev.divvy.s3.internal;
 import dev.divvy.error.BadInputException;
 import dev.divvy.internal.io.FileIO;
 import dev.divvy.internal.io.Location;
+import dev.divvy.internal.io.ObjectStore.RefusedException;
 import java.io.IOException;
 import java.nio.channels.ClosedByInterruptException;
 import java.nio.file.NoSuchFileException;
@@ -48,18 +49,6 @@ final class Bucket {
 
   static {
     BACKGROUND.allowCoreThreadTimeOut(true);
-  }
-
-  /**
-   * The server has refused a request. It has no cause, since that may hold the request's signature.
-   */
-  static final class RefusedException extends IOException {
-    final int status;
-
-    RefusedException(int status, String message) {
-      super(message);
-      this.status = status;
-    }
   }
 
   private record Outage(long since, String message) {}

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.divvy.internal.io.Location;
 import dev.divvy.internal.io.ObjectStore;
+import dev.divvy.internal.io.ObjectStore.RefusedException;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.net.URLDecoder;
@@ -203,8 +204,8 @@ final class MultipartUpload implements ObjectStore.Upload {
           s3 ->
               s3.abortMultipartUpload(
                   request -> request.bucket(bucket.name).key(Bucket.keyOf(file)).uploadId(id)));
-    } catch (Bucket.RefusedException e) {
-      if (e.status != 404) {
+    } catch (RefusedException e) {
+      if (e.status() != 404) {
         throw e;
       }
     }

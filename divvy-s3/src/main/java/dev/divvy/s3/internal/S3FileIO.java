@@ -17,6 +17,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.UUID;
 import java.util.concurrent.FutureTask;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -24,15 +26,18 @@ import software.amazon.awssdk.core.exception.RetryableException;
 import software.amazon.awssdk.services.s3.model.CommonPrefix;
 import software.amazon.awssdk.services.s3.model.GetObjectRequest;
 import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
+import software.amazon.awssdk.services.s3.model.ListObjectsV2Request;
 import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
 import software.amazon.awssdk.services.s3.model.S3Object;
 
 /** One bucket. A folder is there while some key starts with its name and a slash. */
 final class S3FileIO implements ObjectStore {
   private static final long NANOS_PER_SECOND = 1_000_000_000;
+  private static final int NOT_IMPLEMENTED = 501;
 
   private final Bucket bucket;
   private final BlockCache cache = new BlockCache(this::fetch);
+  private boolean isKnownToObey;
 
   S3FileIO(Bucket bucket) {
     this.bucket = bucket;
@@ -58,31 +63,53 @@ final class S3FileIO implements ObjectStore {
   /** It asks for the object and for the folder at once. */
   @Override
   public FileStatus status(Location path) throws IOException {
-    FutureTask<Boolean> isFolder =
-        Bucket.inBackground(
-            () ->
-                bucket.call(
-                    path,
-                    s3 -> {
-                      ListObjectsV2Response first =
-                          s3.listObjectsV2(
-                              request ->
-                                  request.bucket(bucket.name).prefix(prefixOf(path)).maxKeys(1));
-                      return prefixOf(path).isEmpty() || !first.contents().isEmpty();
-                    }));
+    FutureTask<Boolean> isFolder = Bucket.inBackground(() -> hasKeysBelow(path));
     try {
       InputFile object = prefixOf(path).isEmpty() ? null : head(path);
       // Some tools mark a folder with an empty object of its very name.
       if (object != null && (object.size() > 0 || !Bucket.await(isFolder))) {
         return new FileStatus(path, FileStatus.Kind.FILE, object.size(), object.modified());
       }
-    } catch (NoSuchFileException | Bucket.RefusedException e) {
+    } catch (NoSuchFileException | RefusedException e) {
       if (!Bucket.await(isFolder)) {
         throw e;
       }
     }
     Bucket.await(isFolder);
     return folderAt(path);
+  }
+
+  /** A page may be empty and not the last, as where many keys have been deleted. */
+  private boolean hasKeysBelow(Location folder) throws IOException {
+    ListObjectsV2Request.Builder request = listing(folder).maxKeys(1);
+    ListObjectsV2Response page = pageOf(folder, request);
+    while (page.contents().isEmpty() && turnPage(folder, page, request)) {
+      page = pageOf(folder, request.maxKeys(null));
+    }
+    return prefixOf(folder).isEmpty() || !page.contents().isEmpty();
+  }
+
+  private ListObjectsV2Request.Builder listing(Location folder) {
+    return ListObjectsV2Request.builder().bucket(bucket.name).prefix(prefixOf(folder));
+  }
+
+  private ListObjectsV2Response pageOf(Location folder, ListObjectsV2Request.Builder request)
+      throws IOException {
+    return bucket.call(folder, s3 -> s3.listObjectsV2(request.build()));
+  }
+
+  /** Points a request at the page after this one, or returns false if there is none. */
+  private static boolean turnPage(
+      Location folder, ListObjectsV2Response page, ListObjectsV2Request.Builder request)
+      throws IOException {
+    String token = Objects.requireNonNullElse(page.nextContinuationToken(), "");
+    if (token.isEmpty() && !Objects.requireNonNullElse(page.isTruncated(), false)) {
+      return false;
+    } else if (token.isEmpty() || token.equals(request.build().continuationToken())) {
+      throw new IOException("S3 listed only a part of " + folder + ", and gave no way to the rest");
+    }
+    request.continuationToken(token);
+    return true;
   }
 
   private InputFile head(Location path) throws IOException {
@@ -103,35 +130,32 @@ final class S3FileIO implements ObjectStore {
   public List<FileStatus> list(Location folder) throws IOException {
     String prefix = prefixOf(folder);
     Map<String, FileStatus> entries = new HashMap<>();
-    return bucket.call(
-        folder,
-        s3 -> {
-          for (ListObjectsV2Response page :
-              s3.listObjectsV2Paginator(
-                  request -> request.bucket(bucket.name).prefix(prefix).delimiter("/"))) {
-            for (S3Object object : page.contents()) {
-              String name = object.key().substring(prefix.length());
-              if (!name.isEmpty() && !name.endsWith("_$folder$")) {
-                entries.putIfAbsent(
-                    name,
-                    new FileStatus(
-                        childOf(folder, name),
-                        FileStatus.Kind.FILE,
-                        object.size(),
-                        versionOf(object.lastModified(), object.eTag())));
-              }
-            }
-            for (CommonPrefix below : page.commonPrefixes()) {
-              String name = below.prefix().substring(prefix.length(), below.prefix().length() - 1);
-              FileStatus namesake = entries.put(name, folderAt(childOf(folder, name)));
-              if (namesake != null && namesake.size() > 0) {
-                throw new BadInputException(
-                    namesake.location() + " is both an object and a folder; rename one");
-              }
-            }
-          }
-          return List.copyOf(entries.values());
-        });
+    ListObjectsV2Request.Builder request = listing(folder).delimiter("/");
+    ListObjectsV2Response page;
+    do {
+      page = pageOf(folder, request);
+      for (S3Object object : page.contents()) {
+        String name = object.key().substring(prefix.length());
+        if (!name.isEmpty() && !name.endsWith("_$folder$")) {
+          entries.putIfAbsent(
+              name,
+              new FileStatus(
+                  childOf(folder, name),
+                  FileStatus.Kind.FILE,
+                  object.size(),
+                  versionOf(object.lastModified(), object.eTag())));
+        }
+      }
+      for (CommonPrefix below : page.commonPrefixes()) {
+        String name = below.prefix().substring(prefix.length(), below.prefix().length() - 1);
+        FileStatus namesake = entries.put(name, folderAt(childOf(folder, name)));
+        if (namesake != null && namesake.size() > 0) {
+          throw new BadInputException(
+              namesake.location() + " is both an object and a folder; rename one");
+        }
+      }
+    } while (turnPage(folder, page, request));
+    return List.copyOf(entries.values());
   }
 
   private static Location childOf(Location folder, String name) {
@@ -258,10 +282,10 @@ final class S3FileIO implements ObjectStore {
                           .uploadId(ticket.id())
                           .multipartUpload(upload -> upload.parts(ticket.parts()))
                           .ifNoneMatch(ifNoneMatch)));
-    } catch (Bucket.RefusedException e) {
+    } catch (RefusedException e) {
       // An earlier attempt may have succeeded, and only its answer have been lost.
       if (!isObjectOf(file, ticket)) {
-        throw e.status == Bucket.PRECONDITION_FAILED
+        throw e.status() == Bucket.PRECONDITION_FAILED
             ? new FileAlreadyExistsException(file.toString(), null, "another writer has made it")
             : e;
       }
@@ -303,8 +327,8 @@ final class S3FileIO implements ObjectStore {
                   s3
                       .listMultipartUploadsPaginator(
                           request -> request.bucket(bucket.name).prefix(Bucket.keyOf(start)))
-                      .uploads()
                       .stream()
+                      .flatMap(page -> page.uploads().stream())
                       .toList())) {
         Location file = new Location(start.root(), upload.key());
         if (file.path().startsWith(Bucket.keyOf(start)) && wanted.test(file)) {
@@ -316,11 +340,39 @@ final class S3FileIO implements ObjectStore {
                   }));
         }
       }
-    } catch (Bucket.RefusedException e) {
-      return; // Without the right to list them, they are left to the bucket's lifecycle rule.
+      for (FutureTask<Location> abort : aborts) {
+        Bucket.await(abort);
+      }
+    } catch (RefusedException e) {
+      // Without the rights to list and abort them, they are left to the bucket's lifecycle rule.
     }
-    for (FutureTask<Location> abort : aborts) {
-      Bucket.await(abort);
+  }
+
+  @Override
+  public synchronized boolean obeysConditions(Location folder) throws IOException {
+    if (!isKnownToObey) {
+      Location probe = folder.resolve(".divvy-probe-" + UUID.randomUUID());
+      try {
+        // The first answer says nothing, since a retry may meet the object of a lost attempt.
+        putIfAbsent(probe, new byte[] {1});
+        isKnownToObey = !putIfAbsent(probe, new byte[] {2});
+      } catch (RefusedException e) {
+        if (e.status() != NOT_IMPLEMENTED) {
+          throw e;
+        }
+      } finally {
+        deleteIfAllowed(probe);
+      }
+    }
+    return isKnownToObey;
+  }
+
+  /** A commit needs no right to delete, and no reader looks at a hidden object. */
+  private void deleteIfAllowed(Location hidden) throws IOException {
+    try {
+      delete(hidden);
+    } catch (NoSuchFileException | RefusedException e) {
+      // It stays, if it was ever there.
     }
   }
 
@@ -341,8 +393,8 @@ final class S3FileIO implements ObjectStore {
                           .overrideConfiguration(bucket.storing),
                   MultipartUpload.bodyOf(content)));
       return true;
-    } catch (Bucket.RefusedException e) {
-      if (e.status != Bucket.PRECONDITION_FAILED) {
+    } catch (RefusedException e) {
+      if (e.status() != Bucket.PRECONDITION_FAILED) {
         throw e;
       }
       return false;

@@ -57,6 +57,8 @@ public abstract class SnapshotFormat implements TableFormat {
               + " is "
               + kind
               + " on S3, where Spark by default overwrites another writer's commit; give InPlace.conditionalCommits if all that write to it during the run commit conditionally");
+    } else if (!options.dryRun()) {
+      TableFiles.requireConditionalWrites(table);
     }
   }
 }

@@ -57,12 +57,15 @@ final class RejectsFiles implements AutoCloseable {
     files.forEach(
         (rejects, file) -> {
           if (!rejects.isEmpty() || file.replacesData()) {
+            Placement place = new Placement("", PartitionValues.NONE, rejects.name());
             file.commit(
                 new Transaction.Change(
                     List.of(),
                     Map.of(
-                        new Placement("", PartitionValues.NONE, rejects.name()),
-                        List.of(NewFile.write(file.outputs(), null, rejects::writeTo))),
+                        place,
+                        List.of(
+                            NewFile.write(
+                                file.outputs(), file.locationOf(place, 0), rejects::writeTo))),
                     PartitionSpec.NONE,
                     suffix));
           }
