@@ -14,6 +14,9 @@ import picocli.CommandLine.Option;
 
 /** The option that turns findings into an exit code. */
 final class FailOn {
+  private static final Set<Finding.Kind> NO_FAULTS =
+      EnumSet.of(Finding.Kind.COMMITTED, Finding.Kind.ASSUMED_SNAPSHOT, Finding.Kind.ASSUMED_ZONE);
+
   private static final Set<Finding.Kind> NEED_A_KEY =
       Set.of(Finding.Kind.HOT_KEY, Finding.Kind.OVERLAPPING_RANGES);
 
@@ -62,7 +65,7 @@ final class FailOn {
           possible.stream()
               .filter(
                   kind ->
-                      (name.equals("any") && kind != Finding.Kind.COMMITTED)
+                      (name.equals("any") && !NO_FAULTS.contains(kind))
                           || name.equals(kind.toString()))
               .toList();
       if (named.isEmpty()) {

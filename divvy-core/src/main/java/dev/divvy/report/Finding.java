@@ -42,6 +42,8 @@ public record Finding(Kind kind, String message, @Nullable Remedy remedy) implem
     METADATA_DROPPED,
     KEPT_APART,
     SUMMARY_REMOVED,
+    ASSUMED_SNAPSHOT,
+    ASSUMED_ZONE,
     COMMITTED;
 
     @Override

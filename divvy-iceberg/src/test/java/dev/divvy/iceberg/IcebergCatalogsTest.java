@@ -7,16 +7,20 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.divvy.Divvy;
 import dev.divvy.error.BadInputException;
+import dev.divvy.report.Finding;
 import dev.divvy.table.InPlace;
 import dev.divvy.table.PartialFailureException;
 import dev.divvy.table.ReadOptions;
 import dev.divvy.table.WriteResult;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Table;
@@ -25,6 +29,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Tables in catalogs. The REST server lets another writer in just before a commit. */
 class IcebergCatalogsTest {
@@ -191,6 +197,74 @@ class IcebergCatalogsTest {
     assertThatThrownBy(InPlace.of(divvy, path)::rebalance)
         .isInstanceOf(BadInputException.class)
         .hasMessageContaining("belongs to a catalog");
+  }
+
+  private dev.divvy.table.Table readByFolder() {
+    return dev.divvy.table.Table.read(divvy, table.location().replace("file:", ""));
+  }
+
+  private String metadataFile() {
+    return ((BaseTable) table).operations().refresh().metadataFileLocation().replace("file:", "");
+  }
+
+  @Test
+  void namesTheMetadataFileThatItTookForTheCurrentOne() throws IOException {
+    table.updateProperties().set("write.metadata.previous-versions-max", "2").commit();
+    for (int id = 40; id < 46; id++) {
+      Lake.append(table, rows(id, id + 1));
+    }
+    Path current = Path.of(metadataFile());
+    Files.writeString(current.resolveSibling("00001-unfinished.metadata.json"), "{\"format-");
+    assertThat(readByFolder().count()).isEqualTo(46);
+    assertThat(readByFolder().inspect().findings())
+        .anyMatch(
+            found ->
+                found.kind() == Finding.Kind.ASSUMED_SNAPSHOT
+                    && found.message().contains(current.getFileName().toString()));
+    assertThat(dev.divvy.table.Table.read(divvy, current.toString()).inspect().findings())
+        .noneMatch(found -> found.kind() == Finding.Kind.ASSUMED_SNAPSHOT);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"none", "gzip"})
+  void neverTakesADroppedTableForTheOneThatWasMadeInItsPlace(String codec) throws IOException {
+    TableIdentifier name = TableIdentifier.of("db", "events");
+    rest.catalog.dropTable(name, false);
+    table =
+        rest.catalog.createTable(
+            name,
+            SCHEMA,
+            PartitionSpec.unpartitioned(),
+            table.location(),
+            Map.of("write.metadata.compression-codec", codec));
+    Lake.append(table, rows(100, 103));
+    assertThatThrownBy(this::readByFolder)
+        .isInstanceOf(BadInputException.class)
+        .hasMessageContaining("differ in their table-uuid");
+    assertThat(dev.divvy.table.Table.read(divvy, metadataFile()).count()).isEqualTo(3);
+  }
+
+  @Test
+  void neverTakesTheFutureOfATableThatWasSetBackForItsPresent() throws IOException {
+    TableIdentifier name = TableIdentifier.of("db", "events");
+    String earlier = ((BaseTable) table).operations().current().metadataFileLocation();
+    Lake.append(table, rows(40, 50));
+    Lake.append(table, rows(50, 60));
+    rest.catalog.dropTable(name, false);
+    table = rest.catalog.registerTable(name, earlier);
+    Lake.append(table, rows(100, 103));
+    assertThatThrownBy(this::readByFolder)
+        .isInstanceOf(BadInputException.class)
+        .hasMessageContaining(Path.of(metadataFile()).getFileName() + " is newer");
+  }
+
+  @Test
+  void doesNotCompactATableThatIsHudisToo() throws IOException {
+    Files.createDirectory(Path.of(table.location().replace("file:", ""), ".hoodie"));
+    assertThatThrownBy(() -> compact(rest.uri()))
+        .isInstanceOf(BadInputException.class)
+        .hasMessageContaining("db.events is also a Hudi table");
+    assertThat(Lake.written(table)).isEmpty();
   }
 
   @Test

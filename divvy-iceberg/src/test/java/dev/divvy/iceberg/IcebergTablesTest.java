@@ -17,6 +17,7 @@ import dev.divvy.table.WriteResult;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -52,6 +53,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Tables by path. */
@@ -353,12 +355,34 @@ class IcebergTablesTest {
     assertThatThrownBy(inPlace()::rebalance)
         .isInstanceOf(BadInputException.class)
         .hasMessageContaining("files in the format ORC");
-    table.newDelete().deleteFile(orc).commit();
+    assertThat(Lake.written(table)).isEmpty();
+  }
+
+  @Test
+  void aColumnOfUnknownTypeIsNullAndIsNotStored() throws IOException {
+    Table table = filled(PartitionSpec.unpartitioned(), 3);
     table.updateSchema().addColumn("nothing", Types.UnknownType.get()).commit();
+    assertCompacts(table, 1);
+    assertThat(
+            dev.divvy.table.Table.read(divvy, folder.toString())
+                .filter(row -> row.get("nothing") == null)
+                .count())
+        .isEqualTo(60);
+    assertThat(Lake.files(table).get(0).columnSizes()).containsOnlyKeys(1, 2, 3);
+  }
+
+  @ParameterizedTest
+  @CsvSource({".hoodie/hoodie.properties, Hudi", "schema/schema-0, Paimon"})
+  void readsButDoesNotCompactATableThatAnotherSystemHasToo(String file, String system)
+      throws IOException {
+    Table table = filled(PartitionSpec.unpartitioned(), 2);
+    Files.createDirectories(folder.resolve(file).getParent());
+    Files.createFile(folder.resolve(file));
     assertThatThrownBy(inPlace()::rebalance)
         .isInstanceOf(BadInputException.class)
-        .hasMessageContaining("the type unknown");
+        .hasMessageContaining("is also a " + system + " table");
     assertThat(Lake.written(table)).isEmpty();
+    assertThat(dev.divvy.table.Table.read(divvy, folder.toString()).count()).isEqualTo(60);
   }
 
   @Test

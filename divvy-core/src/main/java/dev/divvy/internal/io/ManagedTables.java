@@ -14,9 +14,10 @@ import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Recognises folders whose rows are defined by a log, and not by the files that lie in them. */
-final class ManagedTables {
+public final class ManagedTables {
   private static final Map<String, String> MARKERS =
       Map.of(
           "_delta_log", "a Delta Lake table",
@@ -33,6 +34,9 @@ final class ManagedTables {
   private static final Pattern TRANSACTION = Pattern.compile("-tid-(\\d+)-");
 
   private static final Pattern REMOVED = Pattern.compile("\"removed\"\\s*:\\s*\\[([^]]*)");
+
+  /** A subfolder that shows what its parent is. */
+  private record Marker(String what, Location folder) {}
 
   private ManagedTables() {}
 
@@ -91,20 +95,50 @@ final class ManagedTables {
     }
   }
 
+  /**
+   * Refuses to change a table whose files another system lists too, as after a conversion or a
+   * translation of the metadata. Either one's clean-up would then delete files that the other
+   * needs.
+   *
+   * @param own the subfolder that holds the table's own log
+   */
+  public static void refuseShared(Location folder, String name, String own) throws IOException {
+    Marker other =
+        markerIn(folder, child -> !child.equals(own) && folder.resolve(child).isFolder());
+    if (other != null) {
+      throw new BadInputException(
+          name
+              + " is also "
+              + other.what()
+              + " (see "
+              + other.folder()
+              + "), which would not learn of new files and may need the old ones; compact it with the system that writes it, or remove that folder if nothing uses it");
+    }
+  }
+
   private static void refuseMarked(Location folder, String name, Predicate<String> holds)
+      throws IOException {
+    Marker marker = markerIn(folder, holds);
+    if (marker != null) {
+      throw refusal(name, marker.what(), marker.folder());
+    }
+  }
+
+  private static @Nullable Marker markerIn(Location folder, Predicate<String> holds)
       throws IOException {
     for (Map.Entry<String, String> marker : MARKERS.entrySet()) {
       if (holds.test(marker.getKey())) {
-        throw refusal(name, marker.getValue(), folder.resolve(marker.getKey()));
+        return new Marker(marker.getValue(), folder.resolve(marker.getKey()));
       }
     }
     if (holds.test("metadata") && hasAny(folder.resolve("metadata"), ".*\\.metadata\\.json.*")) {
-      throw refusal(name, "an Iceberg table", folder.resolve("metadata"));
+      return new Marker("an Iceberg table", folder.resolve("metadata"));
     } else if (holds.test("schema") && hasAny(folder.resolve("schema"), "schema-.{1,3}")) {
-      throw refusal(name, "a Paimon table", folder.resolve("schema"));
+      return new Marker("a Paimon table", folder.resolve("schema"));
     } else if (holds.test("_versions") && hasAny(folder.resolve("_versions"), ".*\\.manifest")) {
-      throw refusal(name, "a Lance table", folder.resolve("_versions"));
+      return new Marker("a Lance table", folder.resolve("_versions"));
     }
+    return null;
   }
 
   private static boolean hasAny(Location folder, String pattern) throws IOException {

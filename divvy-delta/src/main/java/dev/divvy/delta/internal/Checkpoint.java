@@ -10,16 +10,18 @@ import dev.divvy.table.internal.vector.Projection;
 import dev.divvy.table.type.Column;
 import dev.divvy.table.type.Type;
 import java.io.IOException;
+import java.nio.file.NoSuchFileException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** The whole state of a table at one version, in one file or in several. */
 record Checkpoint(long version, List<FileStatus> parts) {
@@ -80,10 +82,20 @@ record Checkpoint(long version, List<FileStatus> parts) {
     return new Column(name, Type.LONG);
   }
 
-  /** The newest that has all its parts, among the files of a log. */
-  static Optional<Checkpoint> newest(List<FileStatus> files) {
+  /** The highest version that any file of a checkpoint has, whole or not; or else -1. */
+  static long newestVersion(List<FileStatus> files) {
+    return files.stream()
+        .map(file -> NAME.matcher(file.location().name()))
+        .filter(Matcher::matches)
+        .mapToLong(name -> Long.parseLong(name.group(1)))
+        .max()
+        .orElse(-1);
+  }
+
+  /** Those from some version on that have all their parts, with the newest first. */
+  static List<Checkpoint> since(long oldest, List<FileStatus> files) {
     Map<String, List<FileStatus>> parts = new HashMap<>();
-    Checkpoint newest = null;
+    List<Checkpoint> complete = new ArrayList<>();
     for (FileStatus file : files) {
       Matcher name = NAME.matcher(file.location().name());
       if (name.matches() && file.size() > 0) {
@@ -93,15 +105,44 @@ record Checkpoint(long version, List<FileStatus> parts) {
         found.add(file);
         long version = Long.parseLong(name.group(1));
         if (found.size() == (name.group(2) == null ? 1 : Long.parseLong(name.group(2)))
-            && (newest == null || version > newest.version)) {
-          newest = new Checkpoint(version, List.copyOf(found));
+            && version >= oldest) {
+          complete.add(new Checkpoint(version, List.copyOf(found)));
         }
       }
     }
-    return Optional.ofNullable(newest);
+    complete.sort(Comparator.comparingLong(Checkpoint::version).reversed());
+    return complete;
+  }
+
+  /**
+   * Whether reading it would fail if it were cut short. Parquet ends in a footer, but JSON that is
+   * cut after a line looks whole, unless {@code _last_checkpoint} states its size.
+   */
+  boolean showsDamage() throws IOException {
+    return !isJson() || statedSize() != null;
+  }
+
+  private boolean isJson() {
+    return parts.get(0).location().name().endsWith(".json");
+  }
+
+  private @Nullable Long statedSize() throws IOException {
+    Location file = parts.get(0).location();
+    try {
+      Struct stated =
+          Struct.parse(file.resolveSibling("_last_checkpoint").readText())
+              .childOrEmpty("v2Checkpoint");
+      return stated.text("path").endsWith(file.name()) ? stated.numberOrNull("sizeInBytes") : null;
+    } catch (NoSuchFileException | Struct.MalformedException e) {
+      return null; // That file is only a hint, and is not replaced atomically.
+    }
   }
 
   void forEachAction(Consumer<Struct> consumer) throws IOException {
+    Long stated = isJson() ? statedSize() : null;
+    if (stated != null && stated != parts.get(0).size()) {
+      throw new Struct.MalformedException(parts.get(0).location().name() + " is cut short");
+    }
     Deque<InputFile> left = new ArrayDeque<>();
     parts.forEach(part -> left.add(DeltaLog.inputOf(part)));
     Location sidecars = parts.get(0).location().resolveSibling("_sidecars");

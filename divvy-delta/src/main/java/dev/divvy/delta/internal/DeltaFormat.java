@@ -12,7 +12,7 @@ import java.util.ServiceLoader;
 public final class DeltaFormat extends SnapshotFormat {
   /** For {@link ServiceLoader}. */
   public DeltaFormat() {
-    super("a Delta Lake table");
+    super("a Delta Lake table", DeltaLog.FOLDER);
   }
 
   @Override
@@ -36,6 +36,7 @@ public final class DeltaFormat extends SnapshotFormat {
   public TableRewrite beginInPlace(String name, ReadSpec reading, WriteSpec writing) {
     DeltaLog log = DeltaLog.read(name);
     log.protocol().requireRewritable(name);
+    requireUnshared(name, log.root);
     return new DeltaRewrite(log, reading, writing);
   }
 }

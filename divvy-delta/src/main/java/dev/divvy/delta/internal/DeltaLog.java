@@ -14,11 +14,14 @@ import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.UncheckedIOException;
 import java.nio.file.NoSuchFileException;
+import java.util.ArrayDeque;
 import java.util.Comparator;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -35,6 +38,8 @@ final class DeltaLog {
   private final Map<AddFile.Key, AddFile> files = new HashMap<>();
   private final Map<String, String> domains = new HashMap<>();
   private final Map<Map<?, ?>, Struct> sharedPartitions = new HashMap<>();
+  private @Nullable Struct protocolAction;
+  private @Nullable Struct metadataAction;
   private @Nullable Protocol protocol;
   private @Nullable Metadata metadata;
   private long version = -1;
@@ -83,12 +88,7 @@ final class DeltaLog {
 
   private void readAll() throws IOException {
     List<FileStatus> listed = root.io().list(root.resolve(FOLDER));
-    Checkpoint checkpoint = Checkpoint.newest(listed).orElse(null);
-    if (checkpoint != null) {
-      version = checkpoint.version();
-      head = checkpoint.parts().get(0);
-      checkpoint.forEachAction(this::apply);
-    }
+    readCheckpoint(listed);
     String first = commitFile(version + 1).name();
     List<FileStatus> commits =
         listed.stream()
@@ -103,14 +103,71 @@ final class DeltaLog {
     if (commits.stream().anyMatch(file -> file.location().name().compareTo(next) >= 0)
         || version < 0) {
       throw new Struct.MalformedException(next + " is missing");
-    } else if (protocol == null || metadata == null) {
+    }
+    define();
+  }
+
+  /**
+   * Starts from the newest checkpoint that is whole. A checkpoint only sums up the commits before
+   * it, so a damaged one does no harm for as long as those are there.
+   */
+  private void readCheckpoint(List<FileStatus> listed) throws IOException {
+    Set<Location> names = listed.stream().map(FileStatus::location).collect(Collectors.toSet());
+    long newest = Checkpoint.newestVersion(listed);
+    long oldest = newest;
+    while (oldest >= 0 && names.contains(commitFile(oldest))) {
+      oldest--;
+    }
+    String fault = "it is empty or lacks a part";
+    Deque<Checkpoint> left = new ArrayDeque<>(Checkpoint.since(oldest, listed));
+    for (Checkpoint checkpoint = left.poll(); checkpoint != null; checkpoint = left.poll()) {
+      try {
+        if (checkpoint.showsDamage() || (oldest >= 0 && left.isEmpty())) {
+          checkpoint.forEachAction(this::apply);
+          requireDefined();
+          version = checkpoint.version();
+          head = checkpoint.parts().get(0);
+          return;
+        }
+      } catch (BadInputException | Struct.MalformedException e) {
+        fault = String.valueOf(e.getMessage()).split(";", 2)[0];
+        forget();
+      }
+    }
+    if (oldest >= 0) {
+      version = newest;
+      throw new Struct.MalformedException(
+          "a checkpoint cannot be read (" + fault + "), and the commits before it are gone");
+    }
+  }
+
+  private void forget() {
+    files.clear();
+    domains.clear();
+    protocolAction = null;
+    metadataAction = null;
+  }
+
+  private void requireDefined() {
+    if (protocolAction == null || metadataAction == null) {
       throw new Struct.MalformedException("it has no protocol or no metadata");
     }
   }
 
+  /** Only the newest actions count, and an earlier one need not even have a schema. */
+  private void define() {
+    requireDefined();
+    protocol = Protocol.of(requireNonNull(protocolAction));
+    metadata = Metadata.of(requireNonNull(metadataAction));
+  }
+
   /** Reads the commits that have been made since. */
   void update() {
-    reading(() -> readCommits(List.of()));
+    reading(
+        () -> {
+          readCommits(List.of());
+          define();
+        });
   }
 
   /**
@@ -190,8 +247,8 @@ final class DeltaLog {
                           add.childOrEmpty("partitionValues").members(), Struct::new)));
             });
     action.child("remove").ifPresent(remove -> files.remove(AddFile.Key.of(remove, root)));
-    action.child("protocol").ifPresent(found -> protocol = Protocol.of(found));
-    action.child("metaData").ifPresent(found -> metadata = Metadata.of(found));
+    action.child("protocol").ifPresent(found -> protocolAction = found);
+    action.child("metaData").ifPresent(found -> metadataAction = found);
     action
         .child("domainMetadata")
         .ifPresent(

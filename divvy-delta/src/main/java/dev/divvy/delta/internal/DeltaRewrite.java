@@ -37,6 +37,7 @@ final class DeltaRewrite extends SnapshotRewrite {
 
   private final DeltaLog log;
   private final TableSource source;
+  private final List<TableField> keys;
   private final TableLayout layout;
   private final DeltaStatistics statistics;
   private final Map<Location, AddFile> files = new HashMap<>();
@@ -51,7 +52,7 @@ final class DeltaRewrite extends SnapshotRewrite {
     this.definition = definition();
     log.files().forEach(file -> files.put(file.location(), file));
     TableSchema schema = log.metadata().schema(log.name);
-    List<TableField> keys = log.metadata().keys(schema);
+    this.keys = log.metadata().keys(schema);
     List<DeltaStatistics.Leaf> leaves =
         DeltaStatistics.Leaf.allOf(
             schema.fields().stream().filter(field -> !keys.contains(field)).toList());
@@ -100,14 +101,18 @@ final class DeltaRewrite extends SnapshotRewrite {
         .collect(Collectors.toMap(data -> data, data -> "clustered by the table's own engine"));
   }
 
+  /**
+   * A new file takes over the text of its partition's values. Two texts may be one moment in the
+   * zone that was assumed, and two in that of another reader, so their files stay apart.
+   */
   @Override
   public Object groupOf(DataFile data) {
-    return data.partition();
+    return Partitions.textsOf(entryOf(data), keys);
   }
 
   /** A clone lists the files of another table, whose folders are not ours to write in. */
   @Override
-  protected Location folderFor(DataFile replaced, PartitionValues keys, String name) {
+  protected Location folderFor(DataFile replaced, PartitionValues values, String name) {
     Location folder = requireNonNull(replaced.file().path().parent()).normalize();
     return folder.startsWith(log.root) ? folder : log.root;
   }

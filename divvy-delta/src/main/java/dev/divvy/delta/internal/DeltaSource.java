@@ -3,17 +3,14 @@ package dev.divvy.delta.internal;
 import dev.divvy.table.internal.snapshot.Snapshots;
 import dev.divvy.table.internal.spi.DataFile;
 import dev.divvy.table.internal.spi.PartitionSpec;
-import dev.divvy.table.internal.spi.PartitionValues;
 import dev.divvy.table.internal.spi.ReadSpec;
 import dev.divvy.table.internal.spi.TableField;
 import dev.divvy.table.internal.spi.TableSchema;
 import dev.divvy.table.internal.spi.TableSource;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /** The files and the columns of a log, as Divvy reads any table. */
 final class DeltaSource {
@@ -30,14 +27,13 @@ final class DeltaSource {
       stored.removeAll(keys);
       Optional<RowTracking> tracking = isForRewrite ? RowTracking.of(log) : Optional.empty();
       tracking.ifPresent(found -> stored.addAll(found.columns()));
-      Map<Struct, PartitionValues> partitions = new HashMap<>();
+      Partitions partitions = new Partitions(keys, options);
       List<DataFile> files = new ArrayList<>();
       for (AddFile file : listed) {
         files.add(
             new DataFile(
                 Snapshots.fileOf(log.name, log.root, file.location(), file.size()),
-                partitions.computeIfAbsent(
-                    file.partitionValues(), values -> partitionOf(values, keys)),
+                partitions.of(file),
                 file.vector() == null ? List.of() : List.of(file.vector().toDelete(log.root)),
                 tracking.map(found -> found.fillsOf(file)).orElse(Map.of())));
       }
@@ -50,21 +46,16 @@ final class DeltaSource {
                               key.name(), all.fields().indexOf(key), key.type(), null, null))
                   .toList(),
               false);
+      // A rewrite keeps the values as they are spelled, so the zone bears only on its choice.
+      boolean usesValues = !isForRewrite || options.where() != null;
       return Snapshots.sourceOf(
           log.root,
-          all.with(stored),
+          all.with(isForRewrite ? Snapshots.withoutVoids(log.name, stored) : stored).withKeys(keys),
           Snapshots.choose(log.name, files, DataFile::partition, options.where(), isForRewrite),
-          partitioning);
+          partitioning,
+          usesValues ? partitions.assumed(log.name) : List.of());
     } catch (Struct.MalformedException e) {
       throw log.damaged(e);
     }
-  }
-
-  /** An empty value is a null. */
-  private static PartitionValues partitionOf(Struct values, List<TableField> keys) {
-    List<@Nullable String> texts = new ArrayList<>();
-    keys.forEach(key -> texts.add(values.textOrNull(key.storedName())));
-    return new PartitionValues(keys.stream().map(TableField::name).toList(), texts)
-        .withEmptyAsNull();
   }
 }

@@ -98,6 +98,8 @@ record Metadata(
       return TableField.of(
           name,
           new Type.Decimal(Integer.parseInt(decimal.group(1)), Integer.parseInt(decimal.group(2))));
+    } else if (type.equals("void")) {
+      return TableField.ofVoid(name);
     } else if (type.equals("byte") || type.equals("short")) {
       return TableField.leaf(
           name,

@@ -21,6 +21,8 @@ record Protocol(
           "typeWidening-preview",
           "v2Checkpoint",
           "vacuumProtocolCheck",
+          "variantShredding",
+          "variantShredding-preview",
           "variantType",
           "variantType-preview");
 

@@ -11,7 +11,7 @@ import java.util.ServiceLoader;
 public final class IcebergFormat extends SnapshotFormat {
   /** For {@link ServiceLoader}. */
   public IcebergFormat() {
-    super("an Iceberg table");
+    super("an Iceberg table", "metadata");
   }
 
   @Override
@@ -35,6 +35,7 @@ public final class IcebergFormat extends SnapshotFormat {
   public TableRewrite beginInPlace(String name, ReadSpec reading, WriteSpec writing) {
     LoadedTable table = LoadedTable.load(name, reading);
     try {
+      requireUnshared(name, table.root());
       if (!reading.isInCatalog(name)) {
         table.requireOwnedByPath();
         requireSafeCommits(name, writing);

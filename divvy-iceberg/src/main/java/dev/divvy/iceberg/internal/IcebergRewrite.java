@@ -27,6 +27,7 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileScanTask;
@@ -242,7 +243,8 @@ final class IcebergRewrite extends SnapshotRewrite {
             });
     return data -> {
       FileScanTask now = newest.tasks.get(data.file().path());
-      return now != null && deletesOf(now).equals(deletesOf(taskOf(data)));
+      return now != null
+          && idsOf(newest.deletesOf(now)).equals(idsOf(start.deletesOf(taskOf(data))));
     };
   }
 
@@ -250,9 +252,9 @@ final class IcebergRewrite extends SnapshotRewrite {
    * All but the equality deletes that have come since the start, and that will hold for the new
    * files too.
    */
-  private Set<String> deletesOf(FileScanTask task) {
+  private Set<String> idsOf(List<DeleteFile> deletes) {
     long sequenceNumber = requireNonNull(start.snapshot).sequenceNumber();
-    return task.deletes().stream()
+    return deletes.stream()
         .filter(
             delete ->
                 delete.content() != FileContent.EQUALITY_DELETES

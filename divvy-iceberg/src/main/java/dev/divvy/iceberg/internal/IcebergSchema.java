@@ -92,6 +92,7 @@ final class IcebergSchema {
       case UUID -> TableField.of(name, Type.UUID);
       case BINARY -> TableField.of(name, Type.BINARY);
       case VARIANT -> TableField.of(name, Type.JSON);
+      case UNKNOWN -> TableField.ofVoid(name);
       case FIXED ->
           TableField.leaf(
               name,

@@ -12,6 +12,7 @@ import dev.divvy.table.internal.spi.Fill;
 import dev.divvy.table.internal.spi.PartitionSpec;
 import dev.divvy.table.internal.spi.PartitionValues;
 import dev.divvy.table.internal.spi.ReadSpec;
+import dev.divvy.table.internal.spi.TableSchema;
 import dev.divvy.table.internal.spi.TableSource;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -45,6 +46,7 @@ final class IcebergSnapshot {
   private final Location root;
   private final String folderName;
   private final boolean hasLineage;
+  private final UuidDeletes uuidDeletes;
   final IcebergSchema schema;
 
   /** Null if nothing has been written yet. */
@@ -60,6 +62,10 @@ final class IcebergSnapshot {
     this.hasLineage = loaded.table.operations().current().formatVersion() >= FIRST_WITH_LINEAGE;
     this.schema = new IcebergSchema(loaded);
     this.snapshot = loaded.table.currentSnapshot();
+    this.uuidDeletes = new UuidDeletes(loaded.table);
+    if (snapshot != null && uuidDeletes.arePossible()) {
+      allDeletes().forEach(uuidDeletes::add);
+    }
     List<FileScanTask> all = new ArrayList<>();
     try (CloseableIterable<FileScanTask> planned =
         snapshot == null
@@ -93,14 +99,27 @@ final class IcebergSnapshot {
           new DataFile(
               inputOf(task.file()),
               PartitionValues.NONE,
-              task.deletes().stream().map(delete -> deleteOf(delete, task, equalities)).toList(),
+              deletesOf(task).stream().map(delete -> deleteOf(delete, task, equalities)).toList(),
               fillsOf(task, withLineage)));
     }
     List<Types.NestedField> hidden =
         withLineage
             ? List.of(MetadataColumns.ROW_ID, MetadataColumns.LAST_UPDATED_SEQUENCE_NUMBER)
             : List.of();
-    return Snapshots.sourceOf(root, schema.toDivvy(hidden), files, PartitionSpec.NONE);
+    TableSchema columns = schema.toDivvy(hidden);
+    return Snapshots.sourceOf(
+        root,
+        isForRewrite
+            ? columns.with(Snapshots.withoutVoids(loaded.name, columns.fields()))
+            : columns,
+        files,
+        PartitionSpec.NONE,
+        loaded.assumed());
+  }
+
+  /** Takes one of {@link #tasks}. */
+  List<DeleteFile> deletesOf(FileScanTask task) {
+    return uuidDeletes.completing(task);
   }
 
   private InputFile inputOf(ContentFile<?> file) {
@@ -168,20 +187,20 @@ final class IcebergSnapshot {
     tasks.forEach(
         (file, task) -> {
           if (!removed.contains(file)) {
-            task.deletes().forEach(delete -> needed.add(idOf(delete)));
+            deletesOf(task).forEach(delete -> needed.add(idOf(delete)));
           }
         });
-    List<DeleteFile> spent = new ArrayList<>();
+    return allDeletes().stream().filter(delete -> !needed.contains(idOf(delete))).toList();
+  }
+
+  private List<DeleteFile> allDeletes() throws IOException {
+    List<DeleteFile> all = new ArrayList<>();
     for (ManifestFile manifest : requireNonNull(snapshot).deleteManifests(loaded.table.io())) {
       try (ManifestReader<DeleteFile> deletes =
           ManifestFiles.readDeleteManifest(manifest, loaded.table.io(), loaded.table.specs())) {
-        for (DeleteFile delete : deletes) {
-          if (!needed.contains(idOf(delete))) {
-            spent.add(delete.copyWithoutStats());
-          }
-        }
+        deletes.forEach(delete -> all.add(delete.copyWithoutStats()));
       }
     }
-    return spent;
+    return all;
   }
 }

@@ -3,6 +3,7 @@ package dev.divvy.iceberg.internal;
 import dev.divvy.error.BadFileException;
 import dev.divvy.error.BadInputException;
 import dev.divvy.internal.io.Location;
+import dev.divvy.report.Finding;
 import dev.divvy.table.internal.snapshot.Snapshots;
 import dev.divvy.table.internal.spi.ReadSpec;
 import java.io.Closeable;
@@ -10,6 +11,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import java.util.stream.Collectors;
@@ -96,6 +98,25 @@ final class LoadedTable implements AutoCloseable {
   /** What messages call the table's folder. */
   String folderName() {
     return catalog == null && Location.of(name).real().equals(root()) ? name : root().toString();
+  }
+
+  /**
+   * Names the metadata file that was taken for the current one, where only a catalog could know.
+   */
+  List<Finding> assumed() {
+    if (catalog != null || MetadataFiles.isOne(Location.of(name))) {
+      return List.of();
+    }
+    Location file = StorageIO.locate(table.operations().current().metadataFileLocation());
+    return MetadataFiles.isByPath(file)
+        ? List.of()
+        : List.of(
+            new Finding(
+                Finding.Kind.ASSUMED_SNAPSHOT,
+                name
+                    + " was read as of metadata/"
+                    + file.name()
+                    + ", the newest in its folder; only its catalog knows whether that is current, so give ReadOptions.catalog to be sure"));
   }
 
   /** Refuses a commit by path that the table's own readers would never see. */

@@ -25,17 +25,26 @@ final class MetadataFiles {
       return false;
     }
     Location place = Location.of(path);
-    return NAME.matcher(place.name()).matches()
+    return isOne(place)
         || (place.resolve("metadata").isFolder()
             && !place.resolve("_delta_log").isFolder()
             && !in(place).isEmpty());
+  }
+
+  static boolean isOne(Location place) {
+    return NAME.matcher(place.name()).matches();
+  }
+
+  /** Takes a table's folder, or the one file that is wanted. */
+  static List<Location> of(Location table) {
+    return isOne(table) ? List.of(table) : in(table);
   }
 
   private static List<Location> in(Location table) {
     try {
       return table.io().list(table.resolve("metadata")).stream()
           .map(FileStatus::location)
-          .filter(file -> NAME.matcher(file.name()).matches())
+          .filter(MetadataFiles::isOne)
           .toList();
     } catch (IOException e) {
       throw new UncheckedIOException("cannot list " + table.resolve("metadata"), e);
@@ -44,17 +53,28 @@ final class MetadataFiles {
 
   /** Takes a table's folder, or the very file. */
   static Location newest(Location table) {
-    List<Location> all = NAME.matcher(table.name()).matches() ? List.of(table) : in(table);
+    return newest(table, of(table));
+  }
+
+  /** Takes what {@link #of} has found. */
+  static Location newest(Location table, List<Location> all) {
     int version = all.stream().mapToInt(MetadataFiles::versionOf).max().orElse(0);
     List<Location> newest = all.stream().filter(file -> versionOf(file) == version).toList();
-    if (newest.size() != 1
-        || all.stream().anyMatch(file -> isByPath(file) != isByPath(newest.get(0)))) {
-      throw new BadInputException(
-          "only a catalog knows which metadata file of "
-              + table
-              + " is the current one; name the table with ReadOptions.catalog, or name that file");
+    if (newest.size() != 1) {
+      throw undecided(table, newest.size() + " have the number " + version);
+    } else if (all.stream().anyMatch(file -> isByPath(file) != isByPath(newest.get(0)))) {
+      throw undecided(table, "some were written through a catalog, and some without one");
     }
     return newest.get(0);
+  }
+
+  static BadInputException undecided(Location table, String reason) {
+    return new BadInputException(
+        "only a catalog knows which metadata file of "
+            + table
+            + " is the current one, since "
+            + reason
+            + "; name the table with ReadOptions.catalog, or name that file");
   }
 
   static int versionOf(Location file) {

@@ -33,11 +33,13 @@ final class PathOperations implements TableOperations {
   private TableMetadata current;
   private boolean isStale;
 
-  PathOperations(Location table, StorageIO io) {
+  PathOperations(Location table, StorageIO io) throws IOException {
     this.table = table;
     this.io = io;
-    this.file = MetadataFiles.newest(table);
+    List<Location> all = MetadataFiles.of(table);
+    this.file = MetadataFiles.newest(table, all);
     this.current = TableMetadataParser.read(io, file.toString());
+    MetadataHistory.requireEndsIn(file, current, all, table);
   }
 
   @Override

@@ -44,6 +44,7 @@ public record InputReport(
                 file.isStream() ? OptionalLong.empty() : OptionalLong.of(file.size())));
       }
       passedOver.addAll(scan.source().passedOver());
+      scan.source().assumed().forEach(job::note);
       scan.rows().surveyFindings().forEach(job::note);
       scan.rejects().flatMap(rejects -> rejects.finding(writesRejects)).ifPresent(job::note);
     }

@@ -3,6 +3,7 @@ package dev.divvy.table.internal.snapshot;
 import dev.divvy.error.BadInputException;
 import dev.divvy.internal.io.Listing;
 import dev.divvy.internal.io.Location;
+import dev.divvy.internal.io.ManagedTables;
 import dev.divvy.internal.io.TableFiles;
 import dev.divvy.table.internal.spi.Destination;
 import dev.divvy.table.internal.spi.ReadSpec;
@@ -10,15 +11,21 @@ import dev.divvy.table.internal.spi.TableFormat;
 import dev.divvy.table.internal.spi.TableSource;
 import dev.divvy.table.internal.spi.Transaction;
 import dev.divvy.table.internal.spi.WriteSpec;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.List;
 
 /** A format whose tables Divvy reads and compacts, but neither makes nor adds rows to. */
 public abstract class SnapshotFormat implements TableFormat {
   private final String kind;
+  private final String logFolder;
 
-  /** Takes what one of its tables is called, such as "an Iceberg table". */
-  protected SnapshotFormat(String kind) {
+  /**
+   * Takes what one of its tables is called, such as "an Iceberg table", and its log's subfolder.
+   */
+  protected SnapshotFormat(String kind, String logFolder) {
     this.kind = kind;
+    this.logFolder = logFolder;
   }
 
   /** The current snapshot of one table. */
@@ -40,6 +47,15 @@ public abstract class SnapshotFormat implements TableFormat {
             + " is "
             + kind
             + ", and Divvy changes no table's rows; choose another output, or compact it with InPlace.rebalance");
+  }
+
+  /** Refuses a table whose folder belongs to another system too, such as Hudi. */
+  protected final void requireUnshared(String name, Location root) {
+    try {
+      ManagedTables.refuseShared(root, name, logFolder);
+    } catch (IOException e) {
+      throw new UncheckedIOException("cannot list " + name, e);
+    }
   }
 
   /** Refuses a path where a commit could undo another writer's, or be undone by it. */

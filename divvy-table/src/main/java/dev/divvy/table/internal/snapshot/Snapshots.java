@@ -4,6 +4,7 @@ import dev.divvy.error.BadInputException;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.io.Listing;
 import dev.divvy.internal.io.Location;
+import dev.divvy.report.Finding;
 import dev.divvy.table.internal.spi.DataFile;
 import dev.divvy.table.internal.spi.FileFormat;
 import dev.divvy.table.internal.spi.FileFormats;
@@ -12,6 +13,7 @@ import dev.divvy.table.internal.spi.PartitionFilter;
 import dev.divvy.table.internal.spi.PartitionSpec;
 import dev.divvy.table.internal.spi.PartitionValues;
 import dev.divvy.table.internal.spi.Suffix;
+import dev.divvy.table.internal.spi.TableField;
 import dev.divvy.table.internal.spi.TableSchema;
 import dev.divvy.table.internal.spi.TableSource;
 import dev.divvy.table.internal.value.ColumnNames;
@@ -42,13 +44,18 @@ public final class Snapshots {
   }
 
   public static TableSource sourceOf(
-      Location root, TableSchema schema, List<DataFile> files, PartitionSpec partitioning) {
+      Location root,
+      TableSchema schema,
+      List<DataFile> files,
+      PartitionSpec partitioning,
+      List<Finding> assumed) {
     return new TableSource(
         Suffix.of("", parquet(schema)),
         files,
         partitioning,
         new Listing(List.of(root), files.stream().map(DataFile::file).toList()),
-        List.of());
+        List.of(),
+        assumed);
   }
 
   /**
@@ -101,6 +108,26 @@ public final class Snapshots {
       throw new NoMatchException(table, filter);
     }
     return chosen;
+  }
+
+  /** The fields that new files store. Both formats leave out those that can only be null. */
+  public static List<TableField> withoutVoids(String table, List<TableField> fields) {
+    List<TableField> stored = new ArrayList<>();
+    for (TableField field : fields) {
+      if (field.repeats() && field.children().stream().anyMatch(TableField::isVoid)) {
+        throw unsupported(table, "a list or a map of nothing but nulls, '" + field.name() + "'");
+      } else if (!field.isVoid()) {
+        stored.add(
+            field.children().isEmpty()
+                ? field
+                : field.withChildren(withoutVoids(table, field.children())));
+      }
+    }
+    if (stored.isEmpty() && !fields.isEmpty()) {
+      throw unsupported(
+          table, "a struct or a row of nothing but nulls, such as '" + fields.get(0).name() + "'");
+    }
+    return stored;
   }
 
   /** What to throw for a feature that Divvy could not read or keep. */

@@ -28,6 +28,9 @@ public record TableField(
     List<String> aliases,
     int id)
     implements Serializable {
+  /** An integer without bits has no value. */
+  private static final Storage NOTHING = new Storage(Storage.Physical.INTEGER, 4, 0, false, 0);
+
   /** An optional field that is stored under its name, as are all below it. */
   public static TableField of(String name, Type type) {
     return of(
@@ -46,6 +49,11 @@ public record TableField(
 
   public static TableField leaf(String name, Type type, Storage storage) {
     return of(name, type, storage, List.of());
+  }
+
+  /** A field that has no type yet, and is null in every row. */
+  public static TableField ofVoid(String name) {
+    return leaf(name, Type.INT, NOTHING);
   }
 
   public static TableField struct(String name, List<TableField> members) {
@@ -67,6 +75,21 @@ public record TableField(
 
   public TableField storedAs(String newName, List<String> oldNames, int fieldId) {
     return new TableField(name, type, storage, children, isRequired, newName, oldNames, fieldId);
+  }
+
+  /** The same struct, list or map, with other fields below it. */
+  public TableField withChildren(List<TableField> others) {
+    TableField nested =
+        type instanceof Type.ListOf
+            ? list(name, others.get(0))
+            : type instanceof Type.MapOf
+                ? map(name, others.get(0), others.get(1))
+                : struct(name, others);
+    return nested.required(isRequired).storedAs(storedName, aliases, id);
+  }
+
+  public boolean isVoid() {
+    return NOTHING.equals(storage);
   }
 
   public Column column() {

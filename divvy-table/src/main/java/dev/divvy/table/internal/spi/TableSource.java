@@ -4,6 +4,7 @@ import dev.divvy.error.BadInputException;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.io.Listing;
 import dev.divvy.internal.plan.Runner;
+import dev.divvy.report.Finding;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BiConsumer;
@@ -16,13 +17,25 @@ import java.util.stream.IntStream;
  * @param suffix the first file's, or else the usual one of the format that they all have
  * @param listing all that was named or found, which no output may overlap
  * @param passedOver the names of files that lie among the data, and are none
+ * @param assumed what was taken for granted, where the table itself does not say
  */
 public record TableSource(
     Suffix suffix,
     List<DataFile> files,
     PartitionSpec partitioning,
     Listing listing,
-    List<String> passedOver) {
+    List<String> passedOver,
+    List<Finding> assumed) {
+  /** One that leaves nothing to assume. */
+  public TableSource(
+      Suffix suffix,
+      List<DataFile> files,
+      PartitionSpec partitioning,
+      Listing listing,
+      List<String> passedOver) {
+    this(suffix, files, partitioning, listing, passedOver, List.of());
+  }
+
   /** Whether a log says which files count, so that the table is best fixed where it lies. */
   public boolean hasLog() {
     return !files.isEmpty() && files.get(0).file().isImmutable();
@@ -54,7 +67,8 @@ public record TableSource(
         files.stream().filter(data -> wanted.test(data.file())).toList(),
         partitioning,
         listing,
-        passedOver);
+        passedOver,
+        assumed);
   }
 
   /** As {@link FileFormat#bySchema}. */

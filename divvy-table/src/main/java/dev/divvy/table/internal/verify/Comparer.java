@@ -218,6 +218,9 @@ public final class Comparer {
   private List<Finding> findings() {
     Stream.of(a, b)
         .flatMap(table -> table.scans().stream())
+        .forEach(scan -> findings.addAll(scan.source().assumed()));
+    Stream.of(a, b)
+        .flatMap(table -> table.scans().stream())
         .flatMap(scan -> scan.rejects().stream())
         .forEach(rejects -> rejects.finding(false).ifPresent(findings::add));
     return Finding.firstOfEachKind(

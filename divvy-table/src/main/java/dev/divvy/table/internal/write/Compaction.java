@@ -80,6 +80,7 @@ public final class Compaction {
     TableSource source = table.source(stray -> report.failures.add(Failure.of(stray, name)));
     report.format = source.suffix().format().toString();
     report.passedOver.addAll(source.passedOver());
+    report.findings.addAll(source.assumed());
     GroupCompactor compactor = new GroupCompactor(divvy, spec, name, table, source, report);
     for (FileGroup group : FileGroup.choose(source.files(), table, spec, report.untouched::put)) {
       if (before == null

@@ -28,7 +28,9 @@ final class KeyColumns implements Serializable {
   private final Map<String, Node> fields = new HashMap<>();
   private final Map<String, FooterMetadata> metadata = new LinkedHashMap<>();
 
-  KeyColumns(List<Declaration> declarations) {
+  /** Also takes the fields that a table declares for its keys. */
+  KeyColumns(List<Declaration> declarations, Map<String, Node> ofTable) {
+    fields.putAll(ofTable);
     try {
       declarations.forEach(this::restore);
     } catch (IllegalArgumentException e) {

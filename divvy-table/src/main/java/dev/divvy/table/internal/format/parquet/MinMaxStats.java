@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  * The least and the greatest of some values, in the order of their logical type.
  *
  * <p>Engines skip data by these, so where they could mislead there are none: for a type without an
- * order, and where a NaN is among the values, which some engines count as the greatest.
+ * order, where a NaN is among the values, which some engines count as the greatest, and where the
+ * {@link SignedUuidBounds} are others.
  */
 final class MinMaxStats {
   private enum Order {
@@ -32,12 +33,14 @@ final class MinMaxStats {
   private final Order order;
   private byte @Nullable [] least;
   private byte @Nullable [] greatest;
-  private boolean sawNaN;
+  private final @Nullable SignedUuidBounds signed;
+  private boolean mayMislead;
   private boolean mayBeLoose;
 
   MinMaxStats(LeafColumn leaf) {
     this.leaf = leaf;
     this.order = orderOf(leaf.node());
+    this.signed = SignedUuidBounds.matterFor(leaf.node()) ? new SignedUuidBounds() : null;
   }
 
   private static Order orderOf(Node node) {
@@ -78,7 +81,9 @@ final class MinMaxStats {
 
   /** Whether it has bounds, or has seen no value at all. */
   boolean isReliable() {
-    return order != Order.NONE && !sawNaN;
+    return order != Order.NONE
+        && !mayMislead
+        && (signed == null || least == null || signed.are(least, requireNonNull(greatest)));
   }
 
   /** Takes in the first {@code count} values, or those that the first {@code count} slots name. */
@@ -110,6 +115,9 @@ final class MinMaxStats {
       }
     }
     add(values.copyOf(low), values.copyOf(high));
+    for (int i = 0; signed != null && i < count; i++) {
+      signed.add(values, slots == null ? i : slots[i]);
+    }
   }
 
   /**
@@ -159,6 +167,7 @@ final class MinMaxStats {
     byte[] high = statistics.getMax_value();
     if (order == Order.NONE
         || order == Order.FLOATING
+        || signed != null
         || low == null
         || high == null
         || (leaf.width() >= 0 && (low.length != leaf.width() || high.length != leaf.width()))) {
@@ -173,9 +182,12 @@ final class MinMaxStats {
 
   void add(MinMaxStats other) {
     mayBeLoose |= other.mayBeLoose;
-    sawNaN |= other.sawNaN;
+    mayMislead |= !other.isReliable();
     if (other.least != null && other.greatest != null) {
       add(other.least, other.greatest);
+      if (signed != null) {
+        signed.add(requireNonNull(other.signed));
+      }
     }
   }
 
@@ -184,7 +196,7 @@ final class MinMaxStats {
       // As keys, NaNs lie beyond the infinities.
       long infinity =
           leaf.width() == 2 ? 0x7C00 : leaf.width() == 4 ? 0x7F800000 : 0x7FF0000000000000L;
-      sawNaN |= key(high, 0) > infinity || key(low, 0) < ~infinity;
+      mayMislead |= key(high, 0) > infinity || key(low, 0) < ~infinity;
     }
 
     least = least == null || compare(low, 0, low.length, least, 0, least.length) < 0 ? low : least;

@@ -47,7 +47,8 @@ final class ParquetReader implements FormatReader {
   /** Takes the schema that the files' table declares, if it has one. */
   ParquetReader(FileFormat.ReadRequest request, @Nullable SchemaMapping mapping) {
     this.footers = Footers.read(request.inputs(), mapping, request.runner());
-    this.keys = new KeyColumns(request.storedKeys());
+    this.keys =
+        new KeyColumns(request.storedKeys(), mapping == null ? Map.of() : mapping.keyFields());
     this.table =
         mapping == null
             ? TableView.ofUnion(footers, request.options().unionByName(), keys.fields())

@@ -74,6 +74,9 @@ final class RowGroupCopier {
       LeafSource source = reader.ref.view().sources().get(leaf);
       if (!(source instanceof LeafSource.Same)) {
         canCopy = source.leaf() < 0;
+      } else if (format.options().deletesInputs()
+          && SignedUuidBounds.matterFor(format.schema().leaves.get(leaf).node())) {
+        canCopy = false; // Only the values tell whether its bounds hold for all readers.
       } else if (file.statesOrderOf(source.leaf())) {
         canCopy = file.orderOf(source.leaf()) == format.orderOf(leaf).getSetField();
       } else {

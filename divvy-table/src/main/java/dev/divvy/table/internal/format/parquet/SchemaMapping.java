@@ -19,6 +19,7 @@ import org.apache.parquet.format.ConvertedType;
 import org.apache.parquet.format.FieldRepetitionType;
 import org.apache.parquet.format.LogicalType;
 import org.apache.parquet.format.NanoSeconds;
+import org.apache.parquet.format.NullType;
 import org.apache.parquet.format.SchemaElement;
 import org.apache.parquet.format.TimeUnit;
 import org.apache.parquet.format.TimestampType;
@@ -72,7 +73,9 @@ record SchemaMapping(TableSchema table) implements Serializable {
         throw mismatch(file, "has '" + field.name() + "' twice");
       }
       renamed.add(
-          field == null ? node.named("(dropped) " + node.name()) : renamed(node, field, file));
+          field == null || field.isVoid()
+              ? node.named("(dropped) " + node.name())
+              : renamed(node, field, file));
     }
     return renamed;
   }
@@ -206,10 +209,18 @@ record SchemaMapping(TableSchema table) implements Serializable {
         : leafFor(field);
   }
 
+  /** The fields for the table's partition columns, by name. */
+  Map<String, Node> keyFields() {
+    return table.keys().stream()
+        .collect(Collectors.toMap(TableField::name, SchemaMapping::leafFor));
+  }
+
   private static Node leafFor(TableField field) {
     SchemaElement element = FieldTypes.fieldFor(field.column()).element.deepCopy();
     Storage storage = field.storage();
-    if (storage != null && storage.unitNanos() == 1) {
+    if (field.isVoid()) {
+      element.setLogicalType(LogicalType.UNKNOWN(new NullType()));
+    } else if (storage != null && storage.unitNanos() == 1) {
       element.unsetConverted_type();
       element.setLogicalType(
           LogicalType.TIMESTAMP(

@@ -94,7 +94,7 @@ final class StatisticsReader {
   }
 
   private FileStats.Column result() {
-    return bounds.isEmpty()
+    return bounds.isEmpty() || !bounds.isReliable()
         ? new FileStats.Column(bytes, nulls, nans, null, null)
         : new FileStats.Column(
             bytes, nulls, nans, decode(bounds.lower(MAX_BOUND)), decode(bounds.upper(MAX_BOUND)));

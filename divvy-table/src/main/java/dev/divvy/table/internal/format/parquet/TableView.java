@@ -88,12 +88,13 @@ record TableView(
     LogicalField root = LogicalFields.of(bare);
     FooterMetadata metadata = FooterMetadata.parse(mapping.newEntries(), false, root);
     ParquetSchema schema = LogicalFields.converted(bare, root, metadata.meanings());
+    Map<String, Node> keyFields = mapping.keyFields();
     IdentityHashMap<ParquetSchema, View> shared = new IdentityHashMap<>();
     List<View> views = new ArrayList<>();
     for (Footers.Footer footer : footers.files) {
       views.add(
           shared
-              .computeIfAbsent(footer.schema(), own -> viewOf(schema, own))
+              .computeIfAbsent(footer.schema(), own -> viewOf(schema, own, keyFields))
               .filled(fills.get(views.size())));
     }
     return new TableView(
@@ -105,7 +106,8 @@ record TableView(
         Set.of());
   }
 
-  private static View viewOf(ParquetSchema declared, ParquetSchema own) {
+  private static View viewOf(
+      ParquetSchema declared, ParquetSchema own, Map<String, Node> keyFields) {
     List<LeafSource> sources = SchemaUnion.sources(declared, own);
     Iterator<LeafSource> each = sources.iterator();
     ParquetSchema wanted =
@@ -117,7 +119,7 @@ record TableView(
                       ? leaf
                       : leaf.withConversion(own.leaves.get(source).node().conversion);
                 }));
-    return new View(wanted.equals(declared) ? declared : wanted, sources, Map.of());
+    return new View(wanted.equals(declared) ? declared : wanted, sources, keyFields);
   }
 
   /**
