@@ -3,7 +3,7 @@
 import json
 import subprocess
 
-from lakehouse import ROOT, LakehouseTest, divvy
+from lakehouse import ROOT, LakehouseTest, Table, divvy
 
 ROW_IDS = "*, _metadata.row_id, _metadata.row_commit_version"
 
@@ -58,6 +58,75 @@ class DeltaTest(LakehouseTest):
             table.sql(f"ALTER TABLE $T ALTER COLUMN {column} TYPE {kind}")
         table.append(more=more).sql("ALTER TABLE $T ADD CONSTRAINT counted CHECK (n >= 0)")
         self.assert_compacts(table, 1, "*, schema_of_variant(doc)")
+
+    def test_keys_keep_their_types_and_their_writers_zone(self):
+        table = self.delta()
+        table.sql(
+            "CREATE TABLE $T (n INT, b BYTE, s SHORT, day DATE, at TIMESTAMP) USING delta"
+            " PARTITIONED BY (b, s, day, at) TBLPROPERTIES ('delta.enableTypeWidening'='true',"
+            " 'delta.feature.timestampNtz'='supported')"
+        )
+        insert = "INSERT INTO $T VALUES (1, -7, 300, '2024-03-01', TIMESTAMP '2024-07-01 10:00:00')"
+        in_local_time = "spark.databricks.delta.write.utcTimestampPartitionValues"
+        self.spark.conf.set("spark.sql.session.timeZone", "Europe/Paris")
+        self.addCleanup(self.spark.conf.set, "spark.sql.session.timeZone", "UTC")
+        self.spark.conf.set(in_local_time, "false")
+        table.sql(insert.replace("'2024-03-01'", "DATE '2024-03-01'"))
+        self.spark.conf.unset(in_local_time)
+        table.sql("ALTER TABLE $T ALTER COLUMN day TYPE TIMESTAMP_NTZ")
+        table.sql(insert.replace("'2024-03-01'", "TIMESTAMP_NTZ '2024-03-02 10:30:00'"))
+
+        self.assertIn("assumed-zone", divvy("inspect", table.folder))
+        folders, copy = self.folder / "by key", self.folder / "keys.parquet"
+        zone = ["--time-zone", "Europe/Paris"]
+        divvy("rebalance", table.folder, "-o", folders, *zone)
+        for source in table.folder, folders:
+            divvy("rebalance", source, "-o", copy, "--overwrite", *zone)
+            exported = Table(self.spark, "", f"parquet.`{copy}`", copy)
+            self.assertEqual(exported.contents(), table.contents())
+            self.assertEqual(
+                self.spark.table(exported.name).dtypes, self.spark.table(table.name).dtypes
+            )
+        divvy("verify", table.folder, copy, *zone)
+        divvy("verify", table.folder, copy, code=1)
+
+    def test_void_columns(self):
+        table = self.delta()
+        columns = "id n", "NULL nothing", "named_struct('a', NULL, 'b', id) pair"
+        self.spark.range(0, 8, 1, 4).selectExpr(*columns).write.format("delta").save(
+            str(table.folder)
+        )
+        before = table.contents()
+        table.compact()
+        self.assertEqual((table.contents(), table.files()), (before, 1))
+        divvy("rebalance", table.folder, "-o", self.folder / "void.jsonl")
+        first = json.loads((self.folder / "void.jsonl").read_text().splitlines()[0])
+        self.assertEqual(first, {"n": 0, "nothing": None, "pair": {"a": None, "b": 0}})
+
+    def test_only_the_files_that_shred_a_variant_are_refused(self):
+        table = self.delta()
+        table.sql(
+            "CREATE TABLE $T (doc VARIANT, k INT) USING delta PARTITIONED BY (k)"
+            " TBLPROPERTIES ('delta.enableVariantShredding'='true')"
+        )
+        shreds = "spark.sql.variant.writeShredding.enabled"
+        self.addCleanup(self.spark.conf.unset, shreds)
+        for k in 0, 1:
+            self.spark.conf.set(shreds, k == 1)
+            doc = "to_variant_object(named_struct('n', id))"
+            table.sql(f"INSERT INTO $T SELECT {doc}, {k} FROM range(0, 8, 1, 2)")
+        before = table.contents()
+        self.assertIn("8 rows", divvy("inspect", table.folder, "--where", "k = 0"))
+        self.assertRegex(table.compact(code=2), r"k=1/\S+ has 'doc' as a shredded VARIANT")
+        self.assertEqual((table.contents(), table.files()), (before, 3))
+
+    def test_checkpoints_that_are_cut_short(self):
+        for policy in "classic", "v2":
+            properties = {"delta.checkpointPolicy": policy, "delta.checkpointInterval": "1"}
+            table = self.delta().create("PARTITIONED BY (shop)", properties).append(1).append(1)
+            (newest,) = table.folder.glob("_delta_log/0*02.checkpoint*")
+            newest.write_bytes(newest.read_bytes()[:-200])
+            self.assertIn("400 rows", divvy("inspect", table.folder))
 
     def test_the_statistics_are_sparks_own(self):
         table = self.delta().create().append().append()

@@ -42,6 +42,20 @@ class IcebergTest(LakehouseTest):
         self.assert_exports(table)
         self.assert_compacts(table, 1)
 
+    def test_a_filter_finds_uuids_of_both_signs(self):
+        table = self.iceberg()
+        table.sql("CREATE TABLE $T (n INT) USING iceberg")
+        iceberg = self.spark._jvm.org.apache.iceberg
+        loaded = iceberg.spark.Spark3Util.loadIcebergTable(self.spark._jsparkSession, table.name)
+        loaded.updateSchema().addColumn("id", iceberg.types.Types.UUIDType.get()).commit()
+        ids = [f"{digit}0000000-0000-4000-8000-000000000001" for digit in "178f"]
+        for each in ids:
+            table.sql(f"INSERT INTO $T VALUES (1, '{each}')")
+        table.compact()
+        self.assertEqual(table.files(), 1)
+        for each in ids:
+            self.assertEqual(len(table.sql(f"SELECT n FROM $T WHERE id = '{each}'")), 1, each)
+
     def test_a_stream_sees_no_change(self):
         table = self.iceberg().create().append()
         seen = []

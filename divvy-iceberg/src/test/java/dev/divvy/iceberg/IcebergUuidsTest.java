@@ -97,6 +97,15 @@ class IcebergUuidsTest {
   }
 
   @Test
+  void aBloomFilterHidesNoValue() throws IOException {
+    Table table = create(PartitionSpec.unpartitioned());
+    Lake.append(table, rows(BOTH_SIGNS));
+    inPlace().bloomFilter("id").rebalance();
+    assertThat(Lake.written(table)).hasSize(1);
+    assertFinds(table, BOTH_SIGNS, 1);
+  }
+
+  @Test
   void aFilterFindsEachPartition() throws IOException {
     Table table = create(PartitionSpec.builderFor(SCHEMA).identity("id").build());
     Lake.append(table, rows(BOTH_SIGNS));
