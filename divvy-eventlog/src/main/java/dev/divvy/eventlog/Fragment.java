@@ -32,12 +32,12 @@ final class Fragment {
   /** Cuts a plan, and returns for each of its metrics the fragment whose tasks add to it. */
   static Map<Long, Fragment> cut(JsonObject plan, Map<Long, Long> measured) {
     Map<Long, Fragment> byMetric = new HashMap<>();
-    new Fragment(null, measured).add(plan, byMetric);
+    new Fragment(null, measured).add(plan, new PlanColumns(plan), byMetric);
     return byMetric;
   }
 
-  private void add(JsonObject node, Map<Long, Fragment> byMetric) {
-    Operator operator = Operator.of(node);
+  private void add(JsonObject node, PlanColumns columns, Map<Long, Fragment> byMetric) {
+    Operator operator = Operator.of(node, columns);
     boolean isShuffle = operator.name().equals("Exchange");
     Fragment below =
         isShuffle || operator.is("BroadcastExchange") || operator.is("Subquery")
@@ -55,7 +55,7 @@ final class Fragment {
         .metrics()
         .forEach(
             (name, id) -> byMetric.put(id, name.equals("shuffle records written") ? below : this));
-    node.list("children", JsonObject.class).forEach(child -> below.add(child, byMetric));
+    node.list("children", JsonObject.class).forEach(child -> below.add(child, columns, byMetric));
   }
 
   Optional<Operator> find(String kind) {

@@ -264,11 +264,9 @@ record IdleCores(SparkStage stage, JobContext job) {
     return Optional.of(
         new Diagnosis(
             Finding.Kind.EMPTY_PARTITIONS,
-            "filter("
-                + (filter == null
-                    ? "…"
-                    : filter.text().replaceFirst("^Filter \\(?(.*?)\\)?$", "$1"))
-                + ")",
+            filter == null || filter.columns().isEmpty()
+                ? "filter(…)"
+                : "filter(… " + String.join(", ", filter.columns()) + " …)",
             stage.rdd(rdd -> rdd.method().equals("filter")).map(Rdd::callSite).orElse(""),
             "left rows in only "
                 + rows.filled()

@@ -1,8 +1,8 @@
 package dev.divvy.eventlog;
 
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -10,11 +10,15 @@ import java.util.stream.Collectors;
 /**
  * One node of a SQL plan.
  *
- * @param text as Spark prints it, but without the numbers of its columns
+ * @param text as Spark prints it, but without the numbers of its columns. It holds the user's
+ *     literals, so it is searched and never shown.
+ * @param columns the names of those that a filter tests, or the keys of an exchange, which may be
+ *     shown
  * @param location of the files that it scans
  * @param metrics the ids of those that matter, by their names
  */
-record Operator(String name, String text, String location, Map<String, Long> metrics) {
+record Operator(
+    String name, String text, List<String> columns, String location, Map<String, Long> metrics) {
   private static final int MAX_TEXT = 400;
 
   /** What is kept of the end of a long text. */
@@ -26,7 +30,7 @@ record Operator(String name, String text, String location, Map<String, Long> met
       Pattern.compile(
           "number of .*|size of files read|written output|records read|shuffle records written|metadata time|job commit time");
   private static final Pattern PARTITIONING =
-      Pattern.compile("Exchange (\\w+)(?:\\((?:(.*), )?(\\d+)\\))?, (\\w+).*");
+      Pattern.compile("(?s)Exchange (\\w+)(?:\\((?:(.*), )?(\\d+)\\))?, (\\w+).*");
   private static final Pattern COMPUTING =
       Pattern.compile(
           "(?s)(Project|Filter) .*\\b(?!cast|isnotnull|isnull)\\w+\\(.*|(File)?Scan (csv|json|xml) .*");
@@ -56,7 +60,7 @@ record Operator(String name, String text, String location, Map<String, Long> met
     }
   }
 
-  static Operator of(JsonObject node) {
+  static Operator of(JsonObject node, PlanColumns known) {
     Map<String, Long> metrics = new HashMap<>();
     node.list("metrics", JsonObject.class).stream()
         .filter(metric -> METRIC.matcher(metric.text("name")).matches())
@@ -76,7 +80,19 @@ record Operator(String name, String text, String location, Map<String, Long> met
                     .collect(Collectors.joining())
                 + (COMPUTING.matcher(text).matches() ? " …(" : " …");
     return new Operator(
-        name.intern(), kept, node.child("metadata").text("Location"), Map.copyOf(metrics));
+        name.intern(),
+        kept,
+        columnsOf(name, node.text("simpleString"), known),
+        node.child("metadata").text("Location"),
+        Map.copyOf(metrics));
+  }
+
+  private static List<String> columnsOf(String name, String text, PlanColumns known) {
+    if (name.equals("Filter")) {
+      return known.usedBy(text);
+    }
+    Matcher parts = PARTITIONING.matcher(text);
+    return parts.matches() && parts.group(2) != null ? known.namesIn(parts.group(2)) : List.of();
   }
 
   /** Whether it does work for each row that is worth spreading over cores. */
@@ -97,7 +113,7 @@ record Operator(String name, String text, String location, Map<String, Long> met
         ? new Partitioning("", "", 1, "")
         : new Partitioning(
             parts.group(1),
-            Objects.requireNonNullElse(parts.group(2), ""),
+            String.join(", ", columns),
             parts.group(3) == null ? 1 : Integer.parseInt(parts.group(3)),
             parts.group(4));
   }

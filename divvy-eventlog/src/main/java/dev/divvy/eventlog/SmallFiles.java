@@ -22,9 +22,11 @@ record SmallFiles(SparkStage stage, JobContext job) {
   private static final double CREATING = 15;
   private static final int REMOTE = 12;
 
+  /** A scan's name may go on with a table's name or a path. */
   static String readCall(Operator scan) {
+    Matcher format = Pattern.compile("Scan (\\w+)(?: |$)").matcher(scan.name());
     return "read."
-        + scan.name().replaceFirst("^Scan (\\w+).*", "$1").toLowerCase(Locale.ROOT)
+        + (format.lookingAt() ? format.group(1).toLowerCase(Locale.ROOT) : "load")
         + "(…)";
   }
 

@@ -2,8 +2,10 @@ package dev.divvy.peers;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.apache.spark.sql.functions.col;
+import static org.apache.spark.sql.functions.concat;
 import static org.apache.spark.sql.functions.expr;
 import static org.apache.spark.sql.functions.length;
+import static org.apache.spark.sql.functions.lit;
 import static org.apache.spark.sql.functions.max;
 import static org.apache.spark.sql.functions.row_number;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -18,6 +20,7 @@ import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
+import org.apache.spark.sql.Column;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -82,7 +85,7 @@ class AdviseTest {
                     .saveAsTextFile(out)),
         job(
             "empty-partitions",
-            "filter(id < 100000)",
+            "filter(… id …)",
             (spark, isFixed, out) -> {
               Dataset<Row> few = spark.range(0, 2_000_000, 1, 20).filter("id < 100000").toDF();
               discard(
@@ -111,7 +114,7 @@ class AdviseTest {
             "few-keys",
             "repartition(40, col(\"k\"))",
             (spark, isFixed, out) -> {
-              Dataset<Row> all = rows(spark, 100_000, 1).withColumn("k", expr("int(id / 1e9)"));
+              Dataset<Row> all = oneKey(spark);
               discard(hashed(isFixed ? all.repartition(40) : all.repartition(40, col("k"))));
             }),
         job(
@@ -205,6 +208,61 @@ class AdviseTest {
           discard(hashed(spark.range(999).toDF("k").hint("merge").join(facts, "k", how)));
         };
     assertThat(adviceOn(join, false, false).findings().get(0).remedy().inCode()).contains(fix);
+  }
+
+  static Stream<Arguments> jobsWithLiterals() {
+    Column secret = lit("ann@secret.example, secret#12 (secret\n987654");
+    Column key = concat(col("k").cast("string"), secret);
+    return Stream.of(
+        job(
+            "empty-partitions",
+            "filter(… id …)",
+            (spark, isFixed, out) ->
+                discard(
+                    hashed(
+                        rows(spark, 2_000_000, 20)
+                            .filter(
+                                col("id")
+                                    .lt(98_765)
+                                    .and(col("id").cast("string").notEqual(secret)))))),
+        job(
+            "few-keys",
+            "repartition(40, col(\"k\"), …, …)",
+            (spark, isFixed, out) ->
+                discard(hashed(oneKey(spark).repartition(40, col("k"), lit("secret#7"), key)))),
+        job(
+            "few-keys",
+            "repartition(40, …)",
+            (spark, isFixed, out) ->
+                discard(
+                    hashed(
+                        oneKey(spark)
+                            .select(col("text"), lit("secret"))
+                            .localCheckpoint()
+                            .repartition(40, expr("concat(secret, 'secret')"))))),
+        job(
+            "few-keys",
+            "join(…, …)",
+            (spark, isFixed, out) -> {
+              spark.conf().set("spark.sql.adaptive.enabled", false);
+              Dataset<Row> other = spark.range(1).select(concat(col("id"), secret).as("name"));
+              discard(hashed(oneKey(spark).join(other.hint("merge"), key.equalTo(col("name")))));
+            }));
+  }
+
+  private static Dataset<Row> oneKey(SparkSession spark) {
+    return rows(spark, 100_000, 1).withColumn("k", expr("int(id / 1e9)"));
+  }
+
+  /** The text, the JSON and the web page are all made from the advice alone. */
+  @ParameterizedTest(name = "{0}, {1}")
+  @MethodSource("jobsWithLiterals")
+  void repeatsNoLiteral(String kind, String call, Job job) throws IOException {
+    Advice advice = adviceOn(job, false, false);
+    assertThat(advice.problems())
+        .extracting(problem -> problem.finding().kind() + " " + problem.call())
+        .contains(kind + " " + call);
+    assertThat(advice.problems().toString()).doesNotContain("secret", "98765");
   }
 
   @ParameterizedTest(name = "{0}, {1}")
