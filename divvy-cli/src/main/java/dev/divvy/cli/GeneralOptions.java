@@ -68,10 +68,23 @@ final class GeneralOptions extends ResultOptions {
       lastReport = divvy.findLastReport();
       if (verbose) {
         progress.clear();
-        lastReport.ifPresent(stages -> console.error(stages.toString()));
+        lastReport.ifPresent(stages -> console.error(withoutFindings(stages).toString()));
       }
       return result;
     }
+  }
+
+  /**
+   * A report words its findings for a program. The summary has them in the command line's words.
+   */
+  private static Report withoutFindings(Report report) {
+    return new Report(
+        report.action(),
+        report.time(),
+        report.stages(),
+        report.decisions(),
+        List.of(),
+        report.failure());
   }
 
   /** Gives the result of {@link #run} in the forms that were asked for. */

@@ -34,6 +34,7 @@ final class JsonResult {
     addAdvice(
         json,
         result.input(),
+        Suggestion.forCommands(result),
         forecasts,
         remedy -> remedy.rewritesInput() ? null : suggestion.of(remedy));
     if (!result.untouched().isEmpty()) {
@@ -51,7 +52,7 @@ final class JsonResult {
   static String of(Inspection found, Forecasts forecasts, Suggestion suggestion) {
     Map<String, @Nullable Object> json = new LinkedHashMap<>();
     json.put("input", input(found));
-    addAdvice(json, found, forecasts, suggestion::of);
+    addAdvice(json, found, found.findings(), forecasts, suggestion::of);
     if (!found.heaviestKeys().isEmpty()) {
       json.put(
           "keys",
@@ -165,10 +166,10 @@ final class JsonResult {
   private static void addAdvice(
       Map<String, @Nullable Object> json,
       Inspection input,
+      List<Finding> findings,
       Forecasts forecasts,
       Function<Remedy, @Nullable String> phrase) {
-    json.put(
-        "findings", input.findings().stream().map(finding -> finding(finding, phrase)).toList());
+    json.put("findings", findings.stream().map(finding -> finding(finding, phrase)).toList());
     if (!input.failures().isEmpty()) {
       json.put("error", Flags.in(input.failures().get(0).message()));
       json.put("kind", input.failures().get(0).kind());

@@ -149,7 +149,13 @@ final class Rendering {
         .forEach(
             each ->
                 page.forecast(each.verb(), each.partitions(), each.skew(), each.shuffledRows()));
-    return page.findings(advice.findings(), advice.phrase()).findings(past, advice.phrase());
+    List<Finding> present =
+        advice.findings().stream()
+            .map(
+                finding ->
+                    new Finding(finding.kind(), Flags.in(finding.message()), finding.remedy()))
+            .toList();
+    return page.findings(present, advice.phrase()).findings(past, advice.phrase());
   }
 
   private static List<Long> rowsOf(FileSet files) {

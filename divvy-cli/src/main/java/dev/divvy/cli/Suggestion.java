@@ -2,8 +2,11 @@ package dev.divvy.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.divvy.internal.io.Location;
 import dev.divvy.internal.text.TerminalEscaper;
+import dev.divvy.report.Finding;
 import dev.divvy.report.Remedy;
+import dev.divvy.table.WriteResult;
 import dev.divvy.table.internal.spi.Suffix;
 import java.io.File;
 import java.nio.file.Files;
@@ -50,6 +53,13 @@ final class Suggestion {
     this.inputs = inputs;
   }
 
+  /** The findings of a write, without those that only a change to a program could mend. */
+  static List<Finding> forCommands(WriteResult result) {
+    return result.input().findings().stream()
+        .filter(found -> found.remedy() == null || !found.remedy().command().isEmpty())
+        .toList();
+  }
+
   String of(Remedy remedy) {
     if (remedy.command().isEmpty()) {
       return remedy.inCode();
@@ -65,7 +75,8 @@ final class Suggestion {
     }
     for (CommandLine.Model.OptionSpec option : typed.options()) {
       if (!NOT_REPEATED.contains(option.longestName())) {
-        for (String value : option.originalStringValues()) {
+        for (String given : option.originalStringValues()) {
+          String value = option.longestName().equals("--rejects") ? newRejects(given) : given;
           words.addAll(
               option.arity().max() > 0
                   ? List.of(option.longestName(), mayHoldPassword(value) ? "JDBC_URL" : value)
@@ -74,6 +85,15 @@ final class Suggestion {
       }
     }
     return words.stream().map(Suggestion::quoted).collect(Collectors.joining(" "));
+  }
+
+  /** The command that was typed may have written the file, and no run replaces one unasked. */
+  private static String newRejects(String typed) {
+    String name = typed;
+    for (int number = 2; Location.of(name).exists(); number++) {
+      name = typed.replaceFirst("(?<=[^/])(\\.[^/]*)?$", "-" + number + "$1");
+    }
+    return name;
   }
 
   private static boolean mayHoldPassword(String value) {

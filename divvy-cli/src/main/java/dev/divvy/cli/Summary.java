@@ -10,6 +10,7 @@ import dev.divvy.table.Comparison;
 import dev.divvy.table.FileSet;
 import dev.divvy.table.Inspection;
 import dev.divvy.table.WriteResult;
+import dev.divvy.table.internal.scan.FileSummary;
 import dev.divvy.table.type.Structure;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -89,7 +90,7 @@ final class Summary {
     summary.addLeftOut(result.input());
     // What was wrong with the input's files is over. What asks for another verb is not.
     Map<Boolean, List<Finding>> isOver =
-        result.input().findings().stream()
+        Suggestion.forCommands(result).stream()
             .collect(Collectors.partitioningBy(Finding::isAboutInput));
     summary.advice =
         new Findings(
@@ -259,9 +260,16 @@ final class Summary {
         + ", "
         + Amounts.count(set.rows(), "row")
         + bytes(set.bytes())
-        + (set.files().size() > 1
-            ? "; " + each + " rows per file, skew " + Amounts.decimal(set.skew(), 2)
-            : "");
+        + (set.files().size() > 1 ? "; " + each + " rows per file" + skew(set) : "");
+  }
+
+  /** Files that are each alone in their folder have none. */
+  private static String skew(FileSet set) {
+    long folders =
+        set.files().stream().map(file -> FileSummary.folder(file.path())).distinct().count();
+    return folders == set.files().size()
+        ? ""
+        : ", skew " + Amounts.decimal(set.skew(), 2) + (folders > 1 ? " within a folder" : "");
   }
 
   private static String file(FileSet.Entry file) {

@@ -105,6 +105,6 @@ abstract class VerbCommand implements Subcommand {
         () -> JsonResult.of(result, forecasts, suggestion),
         console);
     return Exit.after(
-        result.input().failures(), check.applyAsInt(result.input().findings()), console);
+        result.input().failures(), check.applyAsInt(Suggestion.forCommands(result)), console);
   }
 }

@@ -4,8 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What {@code inspect} and the verbs find, and that the command which they suggest fixes it. */
@@ -130,10 +134,148 @@ class AdviceIT extends ShellFixture {
                 .json()
                 .get("findings")
                 .findValuesAsText("kind"))
-        .containsExactly("re-encoded");
+        .isEmpty();
     assertThat(finding("divvy inspect keys.csv --by id", "hot-key").get("remedy").asText())
         .contains("too many values for folders");
     assertThat(finding("divvy rebalance in -o even", "skew").get("remedy").isNull()).isTrue();
+  }
+
+  /**
+   * Writes rows whose id is in order, whose x and y are not, and whose k and hot have few values.
+   */
+  private void writePoints(int rows) throws Exception {
+    shell.write(
+        "points.csv",
+        IntStream.range(0, rows)
+            .mapToObj(
+                i ->
+                    "%d,%d,%d,%d,%d\n"
+                        .formatted(
+                            i,
+                            i * 7919L % rows,
+                            i * 104_729L % 997,
+                            i % 100,
+                            i % 10 < 8 ? 0 : i % 10))
+            .collect(Collectors.joining("", "id,x,y,k,hot\n", "")));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          -n 8                                      | --by x   | overlapping-ranges
+          -n 8                                      | --by x,y | overlapping-ranges
+          -n 8 --sort-by id                         | --by x   | overlapping-ranges
+          -n 8 --partition-by t=truncate(10000,id)  | --by x   | overlapping-ranges
+          -n 8                                      | --by hot | hot-key
+          -n 8                                      | --by 'bucket(4,hot)' | hot-key
+          -n 32 --sort-by x                         | --by x   | small-partitions
+          -n 32 --cluster-by x,y                    | --by x,y | small-partitions
+          -n 1 --row-group-size 50 --sort-by x      | --by x   | small-row-groups
+          --partition-by k                          | --by k   | too-many-folders
+          """)
+  void aRemedyLeavesNothingToMendAndLetsLookUpsSkip(String layout, String by, String kind)
+      throws Exception {
+    writePoints(20_000);
+    shell
+        .run(
+            "divvy rebalance points.csv -o made --to parquet --infer-types "
+                + layout.replaceAll("\\S*\\(\\S*", "'$0'"))
+        .succeeded();
+
+    follow("divvy inspect made " + by, kind);
+
+    JsonNode after = shell.run("divvy inspect balanced --json " + by).succeeded().json();
+    assertThat(after.get("findings")).isEmpty();
+    if (!kind.equals("hot-key")) {
+      assertThat(after.get("input").get("lookups"))
+          .isNotEmpty()
+          .allSatisfy(
+              lookup -> assertThat(lookup.get("shareOfRowGroups").asDouble()).isLessThan(0.3));
+    }
+  }
+
+  @Test
+  void noSortIsSuggestedForValuesThatFillMostRowGroupsInAnyOrder() throws Exception {
+    writePoints(2_000);
+    shell.run("divvy rebalance points.csv -o made -n 8 --to parquet --infer-types").succeeded();
+    shell.run("divvy inspect made --by hot --fail-on overlapping-ranges").succeeded();
+    assertThat(
+            finding("divvy inspect made --select hot --by hot", "hot-key").get("remedy").asText())
+        .doesNotContain("--partition-by");
+  }
+
+  @Test
+  void aTablesRemedyLetsLookUpsSkip() throws Exception {
+    shell.run("cp -r \"$CHECKOUT/samples/sales\" sales").succeeded();
+    assertThat(follow("divvy inspect sales --by price", "overlapping-ranges"))
+        .contains("--in-place");
+    shell.run("divvy inspect sales --by price --fail-on any").succeeded();
+  }
+
+  @Test
+  void aRemedyGetsItsOwnFileOfRejects() throws Exception {
+    shell.write("in/99.csv", "k,v\none,too,many\n");
+    assertThat(follow("divvy coalesce in -o merged -n 2 --rejects bad.csv", "skew"))
+        .endsWith("--rejects bad-2.csv");
+    assertThat(shell.path("bad-2.csv")).hasSameTextualContentAs(shell.path("bad.csv"));
+  }
+
+  @Test
+  void foldersAndSharesAreNotComparedWithEachOther() throws Exception {
+    writePoints(20_000);
+    for (String layout :
+        List.of(
+            "--split train=80,test=20",
+            "--partition-by hot",
+            "--split a=9,b=1 --partition-by hot")) {
+      JsonNode written =
+          shell
+              .run("rm -rf out; divvy rebalance points.csv -o out -n 2 --json " + layout)
+              .succeeded()
+              .json();
+      assertThat(written.get("findings")).isEmpty();
+      assertThat(written.get("output").get("skew").asDouble()).isEqualTo(1);
+      shell.run("divvy inspect out --fail-on skew").succeeded();
+    }
+    assertThat(
+            finding("mkdir -p two/b; mv in two/a; cp two/a/1.csv two/b; divvy inspect two", "skew")
+                .get("message")
+                .asText())
+        .startsWith("in two/a/, ");
+  }
+
+  @Test
+  void noOutputSpeaksJava() throws Exception {
+    writePoints(200);
+    shell.write("titled.csv", "A title\n\nk,v\n");
+    for (String command :
+        List.of(
+            "rebalance points.csv -o many --split train=80,test=20 --partition-by k",
+            "repartition many -o few -n 2 --flatten --select id",
+            "repartition many -o keyed -n 4 --flatten --by hot --json",
+            "inspect titled.csv --skip-lines 9")) {
+      assertThat(
+              shell
+                  .run("divvy " + command + " --verbose --report r.html 2>&1 && cat r.html")
+                  .succeeded()
+                  .out())
+          .doesNotContain(".java", ".coalesce(", "rebalance(", "ReadOptions");
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "-o out --to parquet",
+        "-o out.jsonl",
+        "-o out.tsv",
+        "-o out --excel",
+        "-o out --drop v"
+      })
+  void aConversionThatWasAskedForIsNoFinding(String output) throws Exception {
+    shell.run("divvy rebalance in --fail-on re-encoded " + output).succeeded();
   }
 
   @Test

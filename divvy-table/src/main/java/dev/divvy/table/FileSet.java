@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.function.UnaryOperator;
 
 /** The files that were read or written, one a partition. In a dry run, a size may be unknown. */
 public record FileSet(String formatName, List<Entry> files) {
@@ -41,9 +42,15 @@ public record FileSet(String formatName, List<Entry> files) {
         : OptionalLong.empty();
   }
 
-  /** The rows of the largest file divided by the mean. */
+  /**
+   * The rows of the largest file divided by the mean, in the folder where that is highest. Folders
+   * are not compared with each other, since partitions and shares differ by nature.
+   */
   public double skew() {
-    return Layout.skew(rowsOfEach());
+    return groupedBy(FileSummary::folder).values().stream()
+        .mapToDouble(folder -> Layout.skew(folder.rowsOfEach()))
+        .max()
+        .orElse(Layout.skew(rowsOfEach()));
   }
 
   public long[] rowsOfEach() {
@@ -55,9 +62,13 @@ public record FileSet(String formatName, List<Entry> files) {
    * as the folder "".
    */
   public Map<String, FileSet> byKeyFolder() {
+    return groupedBy(FileSummary::partitionFolder);
+  }
+
+  private Map<String, FileSet> groupedBy(UnaryOperator<String> folderOf) {
     Map<String, FileSet> byFolder = new LinkedHashMap<>();
     for (Entry file : files) {
-      String folder = FileSummary.partitionFolder(file.path());
+      String folder = folderOf.apply(file.path());
       byFolder
           .computeIfAbsent(folder, first -> new FileSet(formatName, new ArrayList<>()))
           .files

@@ -139,7 +139,7 @@ class ParquetRowsTest extends ParquetFixture {
         .containsExactly("id,note,price,day\n1,\"a,b\",-1.50,1970-01-02\n2,\"\",,\n3,,,\n");
     assertThat(csv.input().findings())
         .extracting(found -> found.kind().toString())
-        .contains("re-encoded");
+        .doesNotContain("re-encoded");
     assertThat(ParquetJava.rows(merged(back))).isEqualTo(ParquetJava.rows(in(1)));
   }
 

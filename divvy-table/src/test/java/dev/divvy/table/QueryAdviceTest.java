@@ -53,9 +53,10 @@ class QueryAdviceTest extends TableFixture {
 
     assertThat(remedies(open("plain").inspect("id"))).isEmpty();
     assertThat(remedies(open("plain").inspect("x")))
-        .isEqualTo(Map.of("overlapping-ranges", "rebalance --sort-by x"));
+        .isEqualTo(Map.of("overlapping-ranges", "rebalance --sort-by x --row-group-size 500"));
     assertThat(remedies(open("sorted").inspect("x")))
-        .isEqualTo(Map.of("overlapping-ranges", "rebalance --cluster-by id,x"));
+        .isEqualTo(
+            Map.of("overlapping-ranges", "rebalance --cluster-by id,x --row-group-size 125"));
   }
 
   @Test
@@ -81,8 +82,7 @@ class QueryAdviceTest extends TableFixture {
     rows(64_000).clusterBy("id", "x").rebalance(32).write().parquet(folder.path("in"));
 
     assertThat(remedies(open("in").inspect()))
-        .isEqualTo(
-            Map.of("small-partitions", "rebalance --cluster-by id,x --row-group-size 10000"));
+        .isEqualTo(Map.of("small-partitions", "rebalance --cluster-by id,x --row-group-size 1000"));
   }
 
   @Test
@@ -91,6 +91,15 @@ class QueryAdviceTest extends TableFixture {
 
     assertThat(remedies(open("in").inspect()))
         .isEqualTo(Map.of("too-many-folders", "rebalance --flatten --sort-by k"));
+  }
+
+  @Test
+  void sharesAndFoldersGetNoAdviceOnTheirSizes() throws IOException {
+    TableWriter shares = rows(20_000).shuffle(1).write().split("a", 8).split("b", 2);
+    assertThat(shares.csv(folder.path("shares")).input().findings()).isEmpty();
+
+    TableWriter folders = rows(400).shuffle(1).write().partitionBy("k");
+    assertThat(folders.csv(folder.path("folders")).input().findings()).isEmpty();
   }
 
   @Test

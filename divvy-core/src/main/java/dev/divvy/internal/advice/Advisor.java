@@ -51,11 +51,6 @@ public final class Advisor {
               Amounts.number(empty) + ofAll + (empty == 1 ? " has" : " have") + " no rows",
               Remedy.REWRITE));
     }
-    if (isSkewed(rows)) {
-      findings.add(
-          new Finding(
-              Finding.Kind.SKEW, "the largest file has " + largest(rows), evenRows(rows, bytes)));
-    }
     long small = count(bytes, size -> size < SMALL_BYTES);
     if (small >= MANY_FILES) {
       findings.add(
@@ -96,6 +91,15 @@ public final class Advisor {
     return findings;
   }
 
+  /** Judges whether the files of one folder are even. */
+  public static Optional<Finding> ofSiblings(long[] rows, long[] bytes) {
+    return isSkewed(rows)
+        ? Optional.of(
+            new Finding(
+                Finding.Kind.SKEW, "the largest file has " + largest(rows), evenRows(rows, bytes)))
+        : Optional.empty();
+  }
+
   /**
    * Files that are even in bytes would be kept as they are under a size, so they get a ceiling of
    * rows.
@@ -123,15 +127,21 @@ public final class Advisor {
                     Remedies.rebalanceInPlaceOf(coalesce, count)));
   }
 
-  /** Judges the heaviest key of some columns, for files that are not yet in its folders. */
-  public static Optional<Finding> ofColumns(List<String> columns, HeavyKey key, int partitions) {
-    if (key.keys() > Math.max(FEW_KEYS, key.totalRows() / ROWS_WORTH_A_FOLDER)) {
+  /**
+   * Judges the heaviest key of some columns, for files that are not yet in its folders.
+   *
+   * @param canNameFolders whether a write could be partitioned by them
+   */
+  public static Optional<Finding> ofColumns(
+      List<String> columns, boolean canNameFolders, HeavyKey key, int partitions) {
+    if (!canNameFolders || key.keys() > Math.max(FEW_KEYS, key.totalRows() / ROWS_WORTH_A_FOLDER)) {
       return hotKey(
           key,
           partitions,
           "",
           Remedies.inCode(
-              "divide these rows with rebalance and not by this key, which has too many values for folders"));
+              "divide these rows with rebalance and not by this key"
+                  + (canNameFolders ? ", which has too many values for folders" : "")));
     }
     return hotKey(
         key,

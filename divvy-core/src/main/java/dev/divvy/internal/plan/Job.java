@@ -33,6 +33,7 @@ public final class Job implements AutoCloseable {
 
   private boolean isAdvised = true;
   private boolean fixesInput;
+  private boolean judgesResults = true;
   private @Nullable RuntimeException failure;
 
   Job(CallSite action, Engine engine, Caches caches, Consumer<Job> onClose) {
@@ -58,6 +59,14 @@ public final class Job implements AutoCloseable {
    */
   public void markInputFixed() {
     fixesInput = true;
+  }
+
+  /**
+   * Says that this job's last partitions differ by nature, as the files of several folders do, so
+   * that their sizes need no remedy.
+   */
+  public void markResultsUneven() {
+    judgesResults = false;
   }
 
   /** How many tasks can run at once. */
@@ -141,7 +150,7 @@ public final class Job implements AutoCloseable {
     List<StageRecord> stages = session.stages();
     List<Finding> findings = new ArrayList<>(notes(stages, Finding.class));
     if (isAdvised) {
-      StageSummarizer.addAdvice(findings, stages, action, cores);
+      StageSummarizer.addAdvice(findings, stages, action, cores, judgesResults);
     }
     if (fixesInput) {
       findings.removeIf(Finding::isAboutInput);

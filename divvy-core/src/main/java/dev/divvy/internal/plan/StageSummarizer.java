@@ -24,11 +24,16 @@ final class StageSummarizer {
 
   /** Adds to a job's findings. Skew that follows a hot key is the same fault, and is left out. */
   static void addAdvice(
-      List<Finding> findings, List<StageRecord> stages, CallSite action, int cores) {
+      List<Finding> findings,
+      List<StageRecord> stages,
+      CallSite action,
+      int cores,
+      boolean judgesResults) {
     boolean hasHotKey =
         findings.stream().anyMatch(finding -> finding.kind() == Finding.Kind.HOT_KEY);
     for (StageRecord ran : stages) {
-      for (Finding found : advise(ran, action, cores)) {
+      for (Finding found :
+          advise(ran, new StageSummarizer().outline(ran, action, judgesResults), cores)) {
         hasHotKey |= found.kind() == Finding.Kind.HOT_KEY;
         if (!(hasHotKey && found.kind() == Finding.Kind.SKEW)) {
           findings.add(found);
@@ -37,10 +42,8 @@ final class StageSummarizer {
     }
   }
 
-  private static List<Finding> advise(StageRecord ran, CallSite action, int cores) {
-    List<Finding> findings =
-        new ArrayList<>(
-            Advisor.ofStage(ran.stage(), new StageSummarizer().outline(ran, action), cores));
+  private static List<Finding> advise(StageRecord ran, StageSummary outline, int cores) {
+    List<Finding> findings = new ArrayList<>(Advisor.ofStage(ran.stage(), outline, cores));
     Plan.Shuffle<?> into = ran.into();
     if (into != null) {
       KeySample.heaviest(ran.notes())
@@ -50,7 +53,7 @@ final class StageSummarizer {
     return findings;
   }
 
-  private StageSummary outline(StageRecord ran, CallSite action) {
+  private StageSummary outline(StageRecord ran, CallSite action, boolean judgesResults) {
     follow(ran.plan());
     Plan.Shuffle<?> into = ran.into();
     CallSite next = into == null ? action : into.origin();
@@ -65,7 +68,9 @@ final class StageSummarizer {
       // nature.
       boolean isPlain = ran.plan().isBare() && !(ran.plan() instanceof Plan.Union);
       boolean isJudged =
-          ran.stage().name().equals(action.name()) && (isPlain || !functions.isEmpty());
+          judgesResults
+              && ran.stage().name().equals(action.name())
+              && (isPlain || !functions.isEmpty());
       exit = isJudged ? StageSummary.Exit.RESULT : StageSummary.Exit.INTERNAL;
     }
     if (exit == StageSummary.Exit.RESULT && action.role() == Role.VISITS) {

@@ -70,6 +70,7 @@ public final class Inspector {
         int files = table.scans().stream().mapToInt(each -> each.files().size()).sum();
         Advisor.ofColumns(
                 key.keys().stream().allMatch(KeyExpression::isColumn) ? names : by,
+                canNameFolders(key.keys(), table),
                 new HeavyKey(top.text(), top.rows(), census.rows(), census.keys()),
                 Math.max(files, MIN_PARTITIONS))
             .ifPresent(job::note);
@@ -77,12 +78,20 @@ public final class Inspector {
       InputReport input =
           InputReport.conclude(table.scans(), job, FileFormats.defaultFormat().toString(), false);
       return new Result(
-          scan == null ? input : withLayout(input, table, key.keys(), census, job),
+          scan == null ? input : withLayout(input, table, key.keys(), job),
           census.heaviest(),
           structure,
           List.of(),
           List.of());
     }
+  }
+
+  /** A folder's name takes only a plain value, and the files must keep some column. */
+  private static boolean canNameFolders(List<KeyExpression> keys, Relation table) {
+    long leaving = keys.stream().filter(KeyExpression::isColumn).count();
+    return keys.stream().noneMatch(KeyExpression::isNested)
+        && (table.scans().stream().anyMatch(scan -> scan.format().traits().namesColumnsInRows())
+            || leaving < table.columns().all().size());
   }
 
   /** In partition folders a heavy key does no harm, since it has as many files as it needs. */
@@ -121,29 +130,28 @@ public final class Inspector {
 
   /** Adds what look-ups read, and the findings that bear on queries. */
   private static InputReport withLayout(
-      InputReport input, Relation table, List<KeyExpression> by, KeyStats census, Job job) {
+      InputReport input, Relation table, List<KeyExpression> by, Job job) {
     TableScan scan = requireNonNull(table.onlyScan());
     FormatReader.Contents contents = scan.reader().contents().orElse(null);
-    List<Lookup> lookups =
-        contents == null || !table.isAsRead() ? List.of() : lookUp(table, by, job);
+    List<Probes> probes = contents == null || !table.isAsRead() ? List.of() : draw(table, by, job);
+    List<Lookup> lookups = Probes.lookUp(probes, scan.format(), scan.files(), job);
+    Extent extent = Extent.of(input.files(), contents == null ? 0 : contents.rowGroups());
     List<Finding> findings = new ArrayList<>(input.findings());
     UsefulOrder order =
         contents == null ? UsefulOrder.NONE : usefulOrder(table, contents, findings, lookups, job);
-    LayoutAdvisor.ofFolders(input.files(), scan.keys().names(), order).ifPresent(findings::add);
+    LayoutAdvisor.ofFolders(extent, scan.keys().names(), order).ifPresent(findings::add);
     LayoutAdvisor.ofDeletes(scan.source().files()).ifPresent(findings::add);
     if (contents != null) {
       LayoutAdvisor.ofStatistics(contents.filesWithoutStatistics(), scan.files().size())
           .ifPresent(findings::add);
-      // However they are sorted, one or two values lie in half of all files.
-      if (contents.filesWithoutStatistics() == 0 && census.keys() > 2) {
-        LayoutAdvisor.ofLookups(lookups, order).ifPresent(found -> findings.add(0, found));
+      if (contents.filesWithoutStatistics() == 0) {
+        LayoutAdvisor.ofLookups(probes, lookups, order, extent)
+            .ifPresent(found -> findings.add(0, found));
       }
-      if (LayoutAdvisor.areSmallOnPurpose(order, input.rows(), contents.rowGroups())) {
+      if (LayoutAdvisor.areSmallOnPurpose(order, extent)) {
         findings.removeIf(finding -> finding.kind() == Finding.Kind.SMALL_ROW_GROUPS);
       }
-      findings.replaceAll(
-          finding ->
-              LayoutAdvisor.keepingOrder(finding, order, input.rows(), contents.rowGroups()));
+      findings.replaceAll(finding -> LayoutAdvisor.keepingOrder(finding, order, extent));
     }
     if (scan.source().hasLog()) {
       findings.replaceAll(LayoutAdvisor::inPlace);
@@ -151,7 +159,7 @@ public final class Inspector {
     return input.with(findings, lookups);
   }
 
-  private static List<Lookup> lookUp(Relation table, List<KeyExpression> keys, Job job) {
+  private static List<Probes> draw(Relation table, List<KeyExpression> keys, Job job) {
     TableScan scan = requireNonNull(table.onlyScan());
     List<KeyExpression> stored =
         keys.stream()
@@ -160,11 +168,7 @@ public final class Inspector {
             .toList();
     return stored.isEmpty()
         ? List.of()
-        : Probes.lookUp(
-            Probes.draw(table.base(), stored, Origin.of("inspect"), job),
-            scan.format(),
-            scan.files(),
-            job);
+        : Probes.draw(table.base(), stored, Origin.of("inspect"), job);
   }
 
   /**
@@ -177,19 +181,27 @@ public final class Inspector {
       List<Lookup> asked,
       Job job) {
     if (!contents.order().isEmpty()) {
-      return new UsefulOrder(contents.order().stream().map(SortColumn::toString).toList(), false);
-    } else if (!asked.isEmpty()
+      return new UsefulOrder(
+          contents.order().stream().map(SortColumn::toString).toList(), false, true);
+    }
+    UsefulOrder ofAsked = UsefulOrder.shownBy(asked, true);
+    if ((!asked.isEmpty() && ofAsked.keys().isEmpty())
         || !table.isAsRead()
         || findings.stream().noneMatch(Finding::isAboutInput)) {
-      return UsefulOrder.shownBy(asked);
+      return ofAsked;
     }
     List<Column> all = table.columns().all();
-    return UsefulOrder.shownBy(
-        lookUp(
-            table,
-            IntStream.range(0, Math.min(MAX_COLUMNS_TRIED, all.size()))
-                .mapToObj(i -> KeyExpression.of(all, i))
-                .toList(),
-            job));
+    List<KeyExpression> tried =
+        IntStream.range(0, Math.min(MAX_COLUMNS_TRIED, all.size()))
+            .mapToObj(i -> KeyExpression.of(all, i))
+            .toList();
+    TableScan scan = requireNonNull(table.onlyScan());
+    UsefulOrder ofAll =
+        UsefulOrder.shownBy(
+            Probes.lookUp(draw(table, tried, job), scan.format(), scan.files(), job), false);
+    // The columns that were asked about may be only some keys of a clustering.
+    return asked.isEmpty() || (ofAll.isCurve() && ofAll.keys().containsAll(ofAsked.keys()))
+        ? ofAll
+        : ofAsked;
   }
 }

@@ -4,9 +4,8 @@ import dev.divvy.internal.text.Amounts;
 import dev.divvy.report.Finding;
 import dev.divvy.report.Lookup;
 import dev.divvy.report.Remedy;
-import dev.divvy.table.internal.scan.FileSummary;
+import dev.divvy.table.internal.sort.Probes;
 import dev.divvy.table.internal.spi.DataFile;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -16,6 +15,12 @@ final class LayoutAdvisor {
   /** Ranges overlap if a look-up reads more than this share of the row groups. */
   private static final double OVERLAPPING = 0.5;
 
+  /**
+   * Where a look-up finds more than this share of the rows, no order brings it safely below that.
+   */
+  private static final double MOST_FOUND = 0.375;
+
+  private static final int MAX_CLUSTERED = 8;
   private static final int MIN_PARTS = 4;
   private static final int MANY_FOLDERS = 100;
   private static final long SMALL_FOLDER = 1 << 20;
@@ -25,36 +30,38 @@ final class LayoutAdvisor {
 
   private static final long FEWEST_ROWS = 10_000;
 
+  /** Left to itself, the writer makes row groups of ordered rows of about these sizes at most. */
+  private static final long USUAL_ROWS = 100_000;
+
+  private static final long USUAL_BYTES = 32 << 20;
+
   private LayoutAdvisor() {}
 
-  static Optional<Finding> ofFolders(
-      List<FileSummary> files, List<String> keys, UsefulOrder order) {
-    long folders =
-        files.stream().map(file -> FileSummary.partitionFolder(file.path())).distinct().count();
-    long bytes = files.stream().mapToLong(file -> file.bytes().orElse(0)).sum();
+  static Optional<Finding> ofFolders(Extent extent, List<String> keys, UsefulOrder order) {
+    long folders = extent.folders();
+    long bytes = extent.bytes();
     if (folders < MANY_FOLDERS || bytes >= SMALL_FOLDER * folders) {
       return Optional.empty();
     }
-    long rows = files.stream().mapToLong(FileSummary::rows).sum();
     return Optional.of(
         new Finding(
             Finding.Kind.TOO_MANY_FOLDERS,
             Amounts.count(folders, "partition folder")
                 + " hold "
-                + Amounts.count(rows / folders, "row")
+                + Amounts.count(extent.rows() / folders, "row")
                 + " and "
                 + Amounts.bytes(bytes / folders)
                 + " each on average, so listing and opening them costs more than reading",
-            flatten(keys, order)));
+            flatten(keys, order, extent)));
   }
 
   /** The keys become columns again, and lead the order, so that look-ups of them still skip. */
-  private static Remedy flatten(List<String> keys, UsefulOrder order) {
-    return new UsefulOrder(
-            Stream.concat(keys.stream(), order.keys().stream()).toList(), order.isCurve())
-        .addTo(
-            new Remedy(
-                "write them again with .flatten(true)", List.of("rebalance", "--flatten"), true));
+  private static Remedy flatten(List<String> keys, UsefulOrder order, Extent extent) {
+    return inOrder(
+        new Remedy("write them again with .flatten(true)", List.of("rebalance", "--flatten"), true),
+        new UsefulOrder(
+            Stream.concat(keys.stream(), order.keys().stream()).toList(), order.isCurve(), true),
+        extent.flattened());
   }
 
   static Optional<Finding> ofDeletes(List<DataFile> files) {
@@ -84,22 +91,33 @@ final class LayoutAdvisor {
         || finding.kind() == Finding.Kind.NO_STATISTICS) {
       return new Finding(finding.kind(), finding.message());
     }
-    List<String> command = new ArrayList<>(List.of("rebalance", "--in-place"));
-    for (String option :
-        finding.kind() == Finding.Kind.OVERLAPPING_RANGES
-            ? List.of("--sort-by", "--cluster-by")
-            : List.<String>of()) {
-      int at = words.indexOf(option);
-      command.addAll(at < 0 ? List.of() : words.subList(at, at + 2));
-    }
-    return new Finding(
-        finding.kind(),
-        finding.message(),
+    Remedy remedy =
         new Remedy(
-            "compact the table with InPlace.rebalance"
-                + (command.size() > 2 ? ", in that order" : ""),
-            command,
-            true));
+            "compact the table with InPlace.rebalance", List.of("rebalance", "--in-place"), true);
+    boolean reorders = finding.kind() == Finding.Kind.OVERLAPPING_RANGES;
+    for (int at = 1; at + 1 < words.size(); at += 2) {
+      String option = words.get(at);
+      String value = words.get(at + 1);
+      if (option.equals("--rows")) {
+        remedy = remedy.and("Target.rows(" + value + ")", option, value);
+      } else if (option.equals("--row-group-size")) {
+        remedy = withRowGroups(remedy, Long.parseLong(value));
+      } else if (reorders) {
+        remedy =
+            new UsefulOrder(List.of(value.split(",", -1)), option.equals("--cluster-by"), true)
+                .addTo(remedy);
+      }
+    }
+    // A compaction looks inside files of good sizes only if it is told what to look for.
+    if (finding.kind() == Finding.Kind.SMALL_ROW_GROUPS && !words.contains("--row-group-size")) {
+      remedy = remedy.and(".rowGroupSize(Target.size(\"32MB\"))", "--row-group-size", "32MB");
+    }
+    return new Finding(finding.kind(), finding.message(), remedy);
+  }
+
+  private static Remedy withRowGroups(Remedy remedy, long rows) {
+    return remedy.and(
+        ".rowGroupSize(Target.rows(" + rows + "))", "--row-group-size", Long.toString(rows));
   }
 
   static Optional<Finding> ofStatistics(int without, int files) {
@@ -117,13 +135,32 @@ final class LayoutAdvisor {
                     Remedy.REWRITE));
   }
 
-  /** Takes the look-ups of the columns that the user has asked about, and the order to be kept. */
-  static Optional<Finding> ofLookups(List<Lookup> lookups, UsefulOrder order) {
-    List<String> columns = lookups.stream().map(Lookup::column).toList();
+  /**
+   * Takes values of the columns that the user has asked about, their look-ups, and the order to be
+   * kept.
+   */
+  static Optional<Finding> ofLookups(
+      List<Probes> probes, List<Lookup> lookups, UsefulOrder order, Extent extent) {
+    List<String> columns =
+        probes.stream()
+            .filter(values -> values.areStored() && values.shareFound() <= MOST_FOUND)
+            .map(Probes::column)
+            .limit(MAX_CLUSTERED)
+            .toList();
+    List<String> kept =
+        order.keys().stream()
+            .limit(order.isCurve() ? order.keys().size() : 1)
+            .map(LayoutAdvisor::withoutDirection)
+            .limit(MAX_CLUSTERED - columns.size())
+            .toList();
+    List<String> keys = Stream.concat(kept.stream(), columns.stream()).distinct().toList();
+    // Several columns can only all be served by clustering.
+    UsefulOrder wanted = new UsefulOrder(keys, keys.size() > 1, true);
     return lookups.stream()
         .filter(
             lookup ->
-                lookup.hasStatistics()
+                columns.contains(lookup.column())
+                    && lookup.hasStatistics()
                     && lookup.rowGroups() >= MIN_PARTS
                     && lookup.shareOfRowGroups() > OVERLAPPING)
         .findFirst()
@@ -136,29 +173,33 @@ final class LayoutAdvisor {
                         + " reads "
                         + lookup
                         + ", since their ranges overlap",
-                    reorder(
-                        Stream.concat(
-                                order.keys().stream()
-                                    .limit(order.isCurve() ? order.keys().size() : 1)
-                                    .map(LayoutAdvisor::withoutDirection),
-                                columns.stream())
-                            .distinct()
-                            .toList())));
+                    inOrder(Remedy.REWRITE, wanted, extent)));
   }
 
   private static String withoutDirection(String term) {
     return term.replaceFirst("( desc)?( nulls first)?$", "");
   }
 
-  /** Several columns can only all be served by clustering. */
-  private static Remedy reorder(List<String> columns) {
-    return new UsefulOrder(columns, columns.size() > 1).addTo(Remedy.REWRITE);
+  /** An order helps only if the rows lie in enough row groups, so the remedy may size those too. */
+  private static Remedy inOrder(Remedy remedy, UsefulOrder order, Extent extent) {
+    long size =
+        Math.max(
+            Math.max(FEWEST_ROWS, extent.rowsOfARowGroup()), extent.rows() / ROW_GROUPS_TO_KEEP);
+    if (order.isMeant()) {
+      size = Math.min(size, extent.rowsToMake(order.rowGroupsNeeded()));
+    }
+    Remedy ordered = order.addTo(remedy);
+    return extent.rowGroups() == 0
+            || size >= USUAL_ROWS
+            || size * (double) extent.bytes() >= USUAL_BYTES * (double) extent.rows()
+        ? ordered
+        : withRowGroups(ordered, size);
   }
 
   /**
    * The same finding, whose remedy leaves files that are in an order as easy to skip as they are.
    */
-  static Finding keepingOrder(Finding finding, UsefulOrder order, long rows, long rowGroups) {
+  static Finding keepingOrder(Finding finding, UsefulOrder order, Extent extent) {
     Remedy remedy = finding.remedy();
     if (remedy == null
         || remedy.command().isEmpty()
@@ -166,22 +207,17 @@ final class LayoutAdvisor {
         || remedy.command().stream().anyMatch(word -> word.matches("--(sort|cluster)-by"))) {
       return finding;
     }
-    Remedy kept = order.addTo(remedy);
-    long size =
-        Math.max(Math.max(FEWEST_ROWS, rows / Math.max(1, rowGroups)), rows / ROW_GROUPS_TO_KEEP);
-    return new Finding(
-        finding.kind(),
-        finding.message(),
-        size >= 100_000
-            ? kept
-            : kept.and(
-                ".rowGroupSize(Target.rows(" + size + "))",
-                "--row-group-size",
-                Long.toString(size)));
+    return new Finding(finding.kind(), finding.message(), inOrder(remedy, order, extent));
   }
 
-  /** Whether small row groups are what lets queries skip, and are large enough to be worth that. */
-  static boolean areSmallOnPurpose(UsefulOrder order, long rows, long rowGroups) {
-    return !order.keys().isEmpty() && rows / Math.max(1, rowGroups) >= FEWEST_ROWS / 2;
+  /**
+   * Whether small row groups are what lets queries skip. They are if they are large enough to be
+   * worth that, or if there are no more of them than a remedy would make.
+   */
+  static boolean areSmallOnPurpose(UsefulOrder order, Extent extent) {
+    long rows = extent.rowsOfARowGroup();
+    return !order.keys().isEmpty()
+        && (rows >= FEWEST_ROWS / 2
+            || (order.isMeant() && 2 * rows >= extent.rowsToMake(order.rowGroupsNeeded())));
   }
 }

@@ -10,9 +10,11 @@ import java.util.List;
  *
  * @param keys none if they have no such order
  * @param isCurve whether they are clustered, and not sorted
+ * @param isMeant whether queries are known to rely on it, and the rows do not just happen to have
+ *     it
  */
-record UsefulOrder(List<String> keys, boolean isCurve) {
-  static final UsefulOrder NONE = new UsefulOrder(List.of(), false);
+record UsefulOrder(List<String> keys, boolean isCurve, boolean isMeant) {
+  static final UsefulOrder NONE = new UsefulOrder(List.of(), false, false);
 
   /** A look-up that reads no more than this share of the row groups profits from their order. */
   private static final double WELL_PRUNED = 0.35;
@@ -22,7 +24,8 @@ record UsefulOrder(List<String> keys, boolean isCurve) {
 
   private static final int MAX_KEYS = 4;
 
-  static UsefulOrder shownBy(List<Lookup> lookups) {
+  /** Takes whether the user has asked about these look-ups. No rows are clustered by chance. */
+  static UsefulOrder shownBy(List<Lookup> lookups, boolean areAsked) {
     List<Lookup> pruned =
         lookups.stream().filter(lookup -> lookup.shareOfRowGroups() <= WELL_PRUNED).toList();
     List<String> sorted =
@@ -33,8 +36,19 @@ record UsefulOrder(List<String> keys, boolean isCurve) {
             .toList();
     return sorted.isEmpty()
         ? new UsefulOrder(
-            pruned.stream().map(Lookup::column).limit(MAX_KEYS).toList(), pruned.size() > 1)
-        : new UsefulOrder(sorted, false);
+            pruned.stream().map(Lookup::column).limit(MAX_KEYS).toList(),
+            pruned.size() > 1,
+            pruned.size() > 1 || (areAsked && !pruned.isEmpty()))
+        : new UsefulOrder(sorted, false, areAsked);
+  }
+
+  /**
+   * So many row groups in a folder let a look-up of any of the keys skip about three quarters of
+   * them or more. Along a curve through k keys, it reads about one in the k-th root of their
+   * number.
+   */
+  long rowGroupsNeeded() {
+    return 1L << (2 * (1 + (isCurve ? keys.size() : 1)));
   }
 
   Remedy addTo(Remedy remedy) {

@@ -8,6 +8,11 @@ import java.util.OptionalLong;
  * @param bytes on disk, if that is known
  */
 public record FileSummary(String path, long rows, OptionalLong bytes) {
+  /** The folder that a path lies in, with a closing slash, or else "". */
+  public static String folder(String path) {
+    return path.substring(0, path.lastIndexOf('/') + 1);
+  }
+
   /** The partition folder that a path lies in, with a closing slash, or else "". */
   public static String partitionFolder(String path) {
     int key = path.lastIndexOf('=', path.lastIndexOf('/'));

@@ -8,6 +8,7 @@ import dev.divvy.report.Finding;
 import dev.divvy.report.Lookup;
 import dev.divvy.table.option.Compression;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -15,6 +16,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 
 /** What reading some files showed, as {@code Inspection} describes it. */
@@ -62,28 +65,44 @@ public record InputReport(
         List.of());
   }
 
-  /** Partitions differ by nature, so each is judged alone. */
+  /**
+   * Partitions differ by nature, so each is judged alone. So do the shares of a split, which look
+   * like any other folder, so no skew is looked for across folders of any kind.
+   */
   private static void noteSizes(List<FileSummary> all, boolean divisible, Job job) {
-    Map<String, List<FileSummary>> byFolder =
-        all.stream()
-            .collect(
-                Collectors.groupingBy(
-                    file -> FileSummary.partitionFolder(file.path()),
-                    LinkedHashMap::new,
-                    Collectors.toList()));
-    boolean isFlat = byFolder.size() == 1;
-    byFolder.forEach(
+    Map<String, List<FileSummary>> partitions = groupedBy(all, FileSummary::partitionFolder);
+    int cores = partitions.size() == 1 ? job.cores() : 1;
+    List<Finding> findings =
+        judgeEach(partitions, (rows, bytes) -> Advisor.ofFiles(rows, bytes, divisible, cores));
+    findings.addAll(
+        judgeEach(
+            groupedBy(all, FileSummary::folder),
+            (rows, bytes) -> Advisor.ofSiblings(rows, bytes).stream().toList()));
+    findings.stream().sorted(Comparator.comparing(Finding::kind)).forEach(job::note);
+  }
+
+  private static Map<String, List<FileSummary>> groupedBy(
+      List<FileSummary> files, UnaryOperator<String> folderOf) {
+    return files.stream()
+        .collect(
+            Collectors.groupingBy(
+                file -> folderOf.apply(file.path()), LinkedHashMap::new, Collectors.toList()));
+  }
+
+  /** Takes what judges the rows and the bytes of one folder's files. */
+  private static List<Finding> judgeEach(
+      Map<String, List<FileSummary>> folders, BiFunction<long[], long[], List<Finding>> judge) {
+    List<Finding> findings = new ArrayList<>();
+    folders.forEach(
         (folder, files) -> {
           long[] rows = files.stream().mapToLong(FileSummary::rows).toArray();
           long[] bytes = files.stream().mapToLong(file -> file.bytes().orElse(0)).toArray();
-          for (Finding found : Advisor.ofFiles(rows, bytes, divisible, isFlat ? job.cores() : 1)) {
-            job.note(
-                isFlat
-                    ? found
-                    : new Finding(
-                        found.kind(), "in " + folder + ", " + found.message(), found.remedy()));
+          String place = folders.size() == 1 || folder.isEmpty() ? "" : "in " + folder + ", ";
+          for (Finding found : judge.apply(rows, bytes)) {
+            findings.add(new Finding(found.kind(), place + found.message(), found.remedy()));
           }
         });
+    return findings;
   }
 
   /** Naming a file twice may be meant, as with cat, but is more often a slip. */

@@ -75,6 +75,20 @@ public final class Probes implements Serializable {
     return keys.count > 0 && !term.key().storedPath().isEmpty() && !term.encoding().readsNumbers();
   }
 
+  /** The name that its look-up has. */
+  public String column() {
+    return String.join(".", term.key().storedPath());
+  }
+
+  /** The share of the rows that a look-up finds, and so has to read in any order. */
+  public double shareFound() {
+    long found = 0;
+    for (int row = 0; row < keys.count; row++) {
+      found += countBefore(keys, row, true) - countBefore(keys, row, false);
+    }
+    return found / Math.max(1.0, (double) keys.count * keys.count);
+  }
+
   /** Reads only the files' statistics. One that has none is read by every look-up. */
   public static List<Lookup> lookUp(
       List<Probes> all, FileFormat format, List<InputFile> files, Job job) {
@@ -174,7 +188,7 @@ public final class Probes implements Serializable {
 
   private Lookup summarize(List<Reads> files) {
     return new Lookup(
-        String.join(".", term.key().storedPath()),
+        column(),
         files.stream().map(Reads::range).toList(),
         files.stream().mapToLong(Reads::rowGroups).sum(),
         files.stream().mapToDouble(Reads::rowGroupsRead).sum(),

@@ -56,6 +56,9 @@ final class FileStager {
    */
   Map<Placement, List<NewFile>> write(
       Map<Placement, FileLayout> layouts, ObjIntConsumer<Placement> check) {
+    if (layouts.size() > 1) {
+      job.markResultsUneven();
+    }
     Map<Placement, List<NewFile>> written = new LinkedHashMap<>();
     for (Map<Placement, FileLayout> pending = new LinkedHashMap<>(layouts); !pending.isEmpty(); ) {
       List<Plan<RowRef>> plans = pending.values().stream().map(FileLayout::files).toList();

@@ -300,32 +300,14 @@ final class Rewrite {
     if (spec.inPlace()) {
       refuseWhatWouldBeLost(job);
     }
-    TableScan source = rows.onlyScan();
-    if (source != null
-        && source.format().traits().isDelimited()
-        && source.format().equals(destination.suffix().format())
-        && !keys.fileColumns().equals(source.ownColumns().all())) {
-      job.note(
-          new Finding(
-              Finding.Kind.RE_ENCODED,
-              keys.regroups() && rows.isAsRead()
-                  ? "the keys moved from the rows into the folders' names; the values are the same"
-                  : "the files have other columns than the input's; the values are the same"));
-    }
-    if (source != null
-        && !source.format().traits().storesTypes()
-        && destination.suffix().format().traits().storesTypes()
-        && rowsOf(written) > 0) {
-      job.note(
-          new Finding(
-              Finding.Kind.RE_ENCODED,
-              "rows were rewritten as " + format() + "; the values are the same"));
-    }
     rows.allScans().stream()
         .filter(scan -> !rows.scans().contains(scan))
         .flatMap(scan -> scan.rejects().stream())
         .forEach(rejects -> rejects.finding(!spec.dryRun()).ifPresent(job::note));
-    if (rows.verb() instanceof Verb.Coalesce coalesce && keys.isFlat() && rows.order() == null) {
+    if (rows.verb() instanceof Verb.Coalesce coalesce
+        && keys.isFlat()
+        && rows.order() == null
+        && spec.shares().isEmpty()) {
       Advisor.ofCoalesced(
               coalesce.origin(),
               written.stream().mapToLong(NewFile::rows).toArray(),

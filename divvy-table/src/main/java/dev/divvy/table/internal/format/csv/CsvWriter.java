@@ -50,7 +50,12 @@ final class CsvWriter implements TextWriter.Converter {
   private final FieldWriter writer;
   private final Projection allColumns;
 
-  private CsvWriter(List<Column> columns, CsvSyntax syntax, boolean forExcel) {
+  /** Whether the user has asked for another dialect, and so needs no word of the change. */
+  private final boolean isConversion;
+
+  private CsvWriter(
+      List<Column> columns, CsvSyntax syntax, boolean forExcel, boolean isConversion) {
+    this.isConversion = isConversion;
     this.columns = columns;
     this.syntax = syntax;
     this.writer = new FieldWriter(syntax, forExcel);
@@ -94,7 +99,11 @@ final class CsvWriter implements TextWriter.Converter {
             like.quotesAll(),
             true,
             columns.size());
-    CsvWriter converter = new CsvWriter(columns, syntax, options.forExcel());
+    boolean isConversion =
+        options.forExcel()
+            || syntax.delimiter() != like.delimiter()
+            || syntax.escape() != like.escape();
+    CsvWriter converter = new CsvWriter(columns, syntax, options.forExcel(), isConversion);
     if (!hasHeader || columns.isEmpty()) {
       return new TextWriter(converter, new byte[0], encoding, compression);
     }
@@ -110,7 +119,8 @@ final class CsvWriter implements TextWriter.Converter {
     header.endRecord();
     TextBatch line = header.build();
     return new TextWriter(
-        new CsvWriter(columns, syntax.withQuotesAll(bare == null), options.forExcel()),
+        new CsvWriter(
+            columns, syntax.withQuotesAll(bare == null), options.forExcel(), isConversion),
         Arrays.copyOf(line.data(), (int) line.bytes()),
         encoding,
         compression);
@@ -205,7 +215,6 @@ final class CsvWriter implements TextWriter.Converter {
     if (batch instanceof TextBatch text && text.syntax() instanceof CsvSyntax from) {
       return convertRecords(text, from, task);
     }
-    noteRewritten(task);
     ColumnBatch values = batch.decode(allColumns);
     List<Concat.Part> parts = new ArrayList<>();
     for (Field field : values.fields()) {
@@ -266,19 +275,14 @@ final class CsvWriter implements TextWriter.Converter {
         keptAll &= bare.length == record.length;
       }
     }
-    if (!keptAll) {
-      noteRewritten(task);
+    if (!keptAll && !isConversion) {
+      task.note(
+          0,
+          new Finding(
+              Finding.Kind.RE_ENCODED,
+              "rows were rewritten in the first file's CSV dialect; the values are the same"));
     }
     return out.build();
-  }
-
-  private void noteRewritten(Task task) {
-    task.note(
-        0,
-        new Finding(
-            Finding.Kind.RE_ENCODED,
-            "rows were rewritten in the output's CSV dialect"
-                + (writer.forExcel() ? ", with formulas made text" : "; the values are the same")));
   }
 
   private byte[] keepingEmptyStrings(byte[] record, String place) {

@@ -66,14 +66,13 @@ final class JsonlWriter implements TextWriter.Converter {
 
   @Override
   public TextBatch convert(RowBatch batch, Task task) {
-    task.note(
-        0,
-        new Finding(
-            Finding.Kind.RE_ENCODED,
-            "rows were rewritten as the output's JSON Lines; the values are the same"));
-    return batch instanceof TextBatch text && text.syntax() instanceof JsonlSyntax
-        ? withLineEnds(text)
-        : write(batch.decode(columns));
+    if (batch instanceof TextBatch text && text.syntax() instanceof JsonlSyntax) {
+      task.note(
+          0,
+          new Finding(Finding.Kind.RE_ENCODED, "line ends were changed to match the first file's"));
+      return withLineEnds(text);
+    }
+    return write(batch.decode(columns));
   }
 
   private TextBatch withLineEnds(TextBatch batch) {

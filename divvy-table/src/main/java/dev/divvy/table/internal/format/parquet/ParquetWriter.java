@@ -118,15 +118,7 @@ final class ParquetWriter implements FormatWriter {
 
   @Override
   public RowBatch encode(RowBatch batch, Task task) {
-    if (isEncoded(batch)) {
-      return batch;
-    }
-
-    task.note(
-        0,
-        new Finding(
-            Finding.Kind.RE_ENCODED, "rows were rewritten as Parquet; the values are the same"));
-    return Cast.to(format.schema().batchFields(), batch);
+    return isEncoded(batch) ? batch : Cast.to(format.schema().batchFields(), batch);
   }
 
   @Override
