@@ -26,6 +26,38 @@ class DriftTest(unittest.TestCase):
             self.assertEqual(done.returncode, status, done.stderr)
             return done.stderr if status else pq.read_table(out)
 
+    def test_a_column_of_nulls_joins_any_type(self):
+        kinds = [pa.float64(), pa.list_(pa.string()), pa.timestamp("us", "Asia/Tokyo")]
+        values = [
+            pa.array(["late"]),
+            pa.array([2**60 + 1]),
+            pa.array([5], pa.timestamp("us", "CET")),
+            pa.array([{"a": 1, "b": "x"}]),
+        ]
+
+        def table(column):
+            inside = pa.StructArray.from_arrays([column, pa.array([7])], ["v", "n"])
+            return pa.table({"v": column, "s": inside, "l": pa.array([[1]])})
+
+        for number, value in enumerate(values):
+            for kind in kinds:
+                with self.subTest(f"{kind} and {value.type}"):
+                    tables = [table(pa.nulls(1, kind)), table(value)][:: 1 if number % 2 else -1]
+                    joined = self.join(*tables)
+                    self.assertEqual(joined.schema, table(value).schema)
+                    self.assertEqual(joined.to_pylist(), [t.to_pylist()[0] for t in tables])
+
+    def test_pandas_takes_the_dtype_of_the_file_with_values(self):
+        parts = [pd.DataFrame({"n": n}) for n in ([float("nan")], [2**53 + 1])]
+        joined = self.join(*map(pa.Table.from_pandas, parts)).to_pandas()
+        self.assertEqual((str(joined["n"].dtype), joined["n"][1]), ("Int64", 2**53 + 1))
+
+    def test_one_value_keeps_a_column_from_giving_way(self):
+        late = pa.table({"v": pa.array([None] * 9999 + [1.5])})
+        self.assertIn("'v'", self.join(late, pa.table({"v": ["a"]}), status=2))
+        empty = [pa.table({"v": pa.nulls(1, kind)}) for kind in (pa.date32(), pa.string())]
+        self.assertEqual(self.join(*empty)["v"].type, pa.date32())
+
     def test_each_widening_at_the_top_and_inside_a_list(self):
         cases = [
             (pa.int8(), -128, pa.int64(), 2**62, pa.int64()),

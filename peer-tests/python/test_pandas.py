@@ -39,6 +39,11 @@ def frame(first, rows):
     )
 
 
+def only_used(whole):
+    """The frame as files for each key keep it."""
+    return whole.assign(colour=whole["colour"].cat.remove_unused_categories())
+
+
 def arrow_table(first, rows):
     ids = list(range(first, first + rows))
     waits = pa.list_(pa.struct([("wait", pa.duration("ms")), ("at", pa.timestamp("us", "+05:30"))]))
@@ -107,7 +112,10 @@ class PandasTest(unittest.TestCase):
         before = pd.read_parquet("in")
         for output in self.each_output(keys=("k", "at", "took", "month", "size", "big")):
             after = pd.read_parquet(output).sort_values("id", ignore_index=True)
-            pd.testing.assert_frame_equal(after, before, obj=output)
+            was_keyed = output.endswith(".parquet")
+            pd.testing.assert_frame_equal(
+                after, only_used(before) if was_keyed else before, obj=output
+            )
 
     def test_every_arrow_type(self):
         self.write(arrow_table(0, 3), arrow_table(3, 5))
@@ -122,7 +130,56 @@ class PandasTest(unittest.TestCase):
         self.write(frame(0, 4), frame(4, 7))
         self.divvy("rebalance in -o out --partition-by k")
         after = pd.read_parquet("out").drop(columns="k").sort_values("id", ignore_index=True)
-        pd.testing.assert_frame_equal(after, pd.read_parquet("in").drop(columns="k"))
+        pd.testing.assert_frame_equal(after, only_used(pd.read_parquet("in")).drop(columns="k"))
+
+    def assert_no_values_of_others(self, folder):
+        files = [file for file in Path(folder).rglob("*") if file.is_file()]
+        self.assertEqual(sum("acme" in str(file) for file in files), 1)
+        for file in files:
+            for client in ("acme", "zenith", "gone"):
+                self.assertEqual(f"@{client}".encode() in file.read_bytes(), client in str(file))
+
+    def test_a_keys_file_holds_no_values_of_other_keys(self):
+        contacts = ["x@gone", "bob@acme", "ann@acme", "zed@zenith"]
+        for rows in (1, 50_000):
+            values = pd.Categorical(["ann@acme", "bob@acme", "zed@zenith"] * rows, contacts)
+            self.write(pd.DataFrame({"k": ["acme", "acme", "zenith"] * rows, "contact": values}))
+            ways = ["--name {k}.parquet", "--partition-by k", "--partition-by k --sort-by contact"]
+            for number, way in enumerate(ways):
+                out = f"out{rows}-{number}"
+                self.divvy(f"rebalance in -o {out} {way} --compression none")
+                self.divvy(f"verify in {out}")
+                self.assert_no_values_of_others(out)
+            after = pd.read_parquet(f"out{rows}-0/acme.parquet")["contact"]
+            self.assertEqual(list(after.cat.categories), ["bob@acme", "ann@acme"])
+
+    def test_dictionary_pages_are_not_copied_into_a_keys_folder(self):
+        contacts = pa.array(["ann@acme", "zed@zenith", "x@gone"]).dictionary_encode()
+        for number, stores_schema in enumerate((True, False)):
+            for row, client in enumerate(("acme", "zenith")):
+                Path(f"in/k={client}").mkdir(exist_ok=True)
+                own = contacts.slice(row, 1)
+                table = pa.table({"c": own, "s": pa.StructArray.from_arrays([own], ["c"])})
+                path = f"in/k={client}/a.parquet"
+                pq.write_table(table, path, compression="none", store_schema=stores_schema)
+            self.divvy(f"rebalance in -o out{number}")
+            self.divvy(f"verify in out{number}")
+            self.assert_no_values_of_others(f"out{number}")
+
+    def test_only_ordered_categories_of_a_key_are_recorded(self):
+        keys = {"k": pd.Categorical(["b", "a"], ["a", "b", "gone"]), "id": [1, 2]}
+        self.write(pd.DataFrame(keys))
+        self.divvy("rebalance in -o out --partition-by k")
+        self.assertNotIn("categories", json.loads(Path("out/_divvy.json").read_text())["keys"][0])
+        self.divvy("coalesce out -o flat.parquet")
+        self.assertEqual(list(pd.read_parquet("flat.parquet")["k"].cat.categories), ["a", "b"])
+
+    def test_a_null_alone_on_its_line_is_a_row(self):
+        self.write(pd.DataFrame({"k": list("aab"), "score": [1.5, None, None]}))
+        self.divvy("rebalance in -o out --to csv --partition-by k")
+        self.divvy("verify in out")
+        after = pd.concat(map(pd.read_csv, sorted(Path("out").glob("*/*.csv"))))
+        self.assertEqual(list(after["score"].isna()), [False, True, True])
 
     def test_a_key_of_pyarrows_folders_joins_the_types(self):
         frame(0, 6).to_parquet("in", partition_cols=["k"])
@@ -214,9 +271,9 @@ class PandasTest(unittest.TestCase):
             file = output if output.endswith(".parquet") else next(Path(output).glob("*.parquet"))
             for entries in (pq.read_metadata(file).metadata, pq.read_schema(file).metadata):
                 column = json.loads(entries[b"geo"])["columns"]["shape"]
-                self.assertEqual(
-                    (column["crs"]["id"]["code"], column["bbox"]), (27700, [1, 0, 6, 0])
-                )
+                # A key's file must not tell where the other keys' rows lie.
+                box = None if output == "k.parquet" else [1, 0, 6, 0]
+                self.assertEqual((column["crs"]["id"]["code"], column.get("bbox")), (27700, box))
         pq.write_table(places([1], 4326), "in/other.parquet")
         self.assertIn("EPSG:4326", self.divvy("coalesce in -o all.parquet", status=2))
 

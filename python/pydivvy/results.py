@@ -78,19 +78,24 @@ class Inspection(Result):
 
 @dataclass(frozen=True)
 class WriteResult(Result):
-    """What a write chose, and what it made."""
+    """What a write chose, and what it made.
+
+    ``replaced_rows`` counts what ``overwrite`` deleted, and is None if an old file was damaged.
+    """
 
     strategy: str
     reason: str
     input: FileSet
     output: FileSet
+    replaced_rows: int | None
 
     @staticmethod
     def of(answer: Answer) -> WriteResult:
         json = answer.json
         sets = FileSet.of(json["input"]), FileSet.of(json["output"])
+        choice = json["strategy"], json["reason"]
         return WriteResult(
-            Finding.all_of(json), json, answer.page, json["strategy"], json["reason"], *sets
+            Finding.all_of(json), json, answer.page, *choice, *sets, json["replacedRows"]
         )
 
 

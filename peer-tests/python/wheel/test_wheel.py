@@ -44,6 +44,8 @@ class WheelTest(unittest.TestCase):
         self.assertEqual([file.rows for file in result.output.files], [12, 12])
         self.assertEqual(pq.read_table(out).num_rows, 24)
         self.assertTrue(divvy.verify(self.small, out))
+        again = divvy.rebalance(self.small, out, to="parquet", partition_by=["k"], overwrite=True)
+        self.assertEqual((result.replaced_rows, again.replaced_rows), (0, 24))
         self.assertFalse(divvy.verify(self.small, self.small / "0.csv"))
         self.assertEqual(
             len(divvy.repartition([out], self.folder / "dealt", n=3, flatten=True).output.files), 3

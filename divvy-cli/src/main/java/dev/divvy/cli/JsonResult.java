@@ -31,6 +31,9 @@ final class JsonResult {
     json.put("input", input(result.input()));
     json.put("output", withLookups(files(result.output()), result.lookups()));
     json.put("shuffledRows", result.shuffledRows());
+    json.put(
+        "replacedRows",
+        result.replacedRows().isPresent() ? result.replacedRows().getAsLong() : null);
     addAdvice(
         json,
         result.input(),

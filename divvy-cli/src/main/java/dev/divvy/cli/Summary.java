@@ -111,6 +111,13 @@ final class Summary {
                     .computeIfAbsent(Flags.in(file.reason()), first -> new ArrayList<>())
                     .add(file.path()));
     untouched.forEach((reason, files) -> summary.add("left", reason + ": " + some(files)));
+    if (result.replacedRows().isEmpty()) {
+      summary.add(dryRun ? "replaces" : "replaced", "old files whose rows could not be counted");
+    } else if (result.replacedRows().getAsLong() > 0) {
+      summary.add(
+          dryRun ? "replaces" : "replaced",
+          Amounts.count(result.replacedRows().getAsLong(), "row"));
+    }
     summary.add(dryRun ? "dry run" : "wrote", dryRun ? "nothing was written" : output);
     return summary;
   }
@@ -230,7 +237,7 @@ final class Summary {
       add("failed", some(input.failures().stream().map(Failure::path).toList()));
     }
     if (!input.passedOver().isEmpty()) {
-      add("not data", some(input.passedOver()));
+      add("not read", some(input.passedOver()));
     }
   }
 

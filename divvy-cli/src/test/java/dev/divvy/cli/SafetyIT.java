@@ -173,4 +173,14 @@ class SafetyIT extends ShellFixture {
     assertThat(result).isEqualTo(new Shell.Result(0, "k,v\n", ""));
     assertThat(shell.path("code")).hasContent("0");
   }
+
+  @Test
+  void anOverwriteSaysHowManyRowsItReplaced() throws Exception {
+    shell.run("divvy coalesce in -o out").succeeded();
+
+    Shell.Result result = shell.run("divvy coalesce in/1.csv -o out --overwrite").succeeded();
+    assertThat(result.out() + result.err()).containsPattern("replaced +6 rows");
+    assertThat(shell.run("divvy coalesce in -o out --overwrite --json").succeeded().out())
+        .contains("\"replacedRows\":1,");
+  }
 }

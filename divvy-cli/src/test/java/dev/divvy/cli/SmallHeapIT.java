@@ -86,4 +86,24 @@ class SmallHeapIT extends ShellFixture {
     assertThat(bytes).isEqualTo((long) ROWS * ROW.length()).isGreaterThan(128 << 20);
     assertThat(shell.path("spill")).isEmptyDirectory();
   }
+
+  @ParameterizedTest
+  @CsvSource({"csv, k", "jsonl, {}"})
+  void theLimitOfARecordIsTheSameInReadingAndWriting(String format, String firstLine)
+      throws Exception {
+    String small = "DIVVY_OPTS=-Xmx256m divvy coalesce ";
+    String start = format.equals("csv") ? "\"" : "{\"k\":\"";
+    String end = format.equals("csv") ? "\"" : "\"}";
+    int longest = (16 << 20) - 1 - start.length() - end.length();
+    shell.write("longest." + format, firstLine + "\n" + start + "x".repeat(longest) + end + "\n");
+    shell.write("longer." + format, firstLine + "\n" + start + "x".repeat(17 << 20) + end + "\n");
+
+    shell.run(small + "longest." + format + " -o a." + format).succeeded();
+    assertThat(shell.run(small + "longer." + format + " -o b." + format).err())
+        .contains("line 2", "16 MB");
+    shell.run("DIVVY_OPTS=-Xmx1g divvy coalesce longer." + format + " -o c.parquet").succeeded();
+    assertThat(shell.run(small + "c.parquet -o d." + format).err())
+        .contains("16 MB", "could not be read again");
+    assertThat(shell.path("d." + format)).doesNotExist();
+  }
 }

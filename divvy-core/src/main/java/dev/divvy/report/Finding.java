@@ -38,6 +38,7 @@ public record Finding(Kind kind, String message, @Nullable Remedy remedy) implem
     KEPT_AS_TEXT,
     REJECTED_ROWS,
     REPEATED_INPUT,
+    FILES_NOT_READ,
     RE_ENCODED,
     METADATA_DROPPED,
     KEPT_APART,

@@ -15,7 +15,7 @@ import java.util.Optional;
  * What reading some files showed.
  *
  * @param header the names that were taken from a CSV header, so that a wrong guess can be seen
- * @param passedOver files that lie among the data, and are none
+ * @param passedOver the files and folders that lie among the data, and were not read
  * @param heaviestKeys of the columns that were asked about, heaviest first
  * @param lookups for Parquet, of the columns that were asked about or that a write has ordered by
  * @param structure if one input was inspected; of its largest schema if it has several

@@ -8,12 +8,15 @@ import dev.divvy.table.internal.write.WriteReport;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 
 /**
  * What a write chose, and what it made.
  *
  * @param strategy of several folders, the costliest that any needed
  * @param input the files that the rows came from, and all that was found on the way
+ * @param replacedRows the rows of the old files that an overwrite deleted. It is 0 in place, where
+ *     the rows stay, and empty if an old file was too damaged to count.
  * @param untouched in place, the files that were left as they are
  * @param lookups for Parquet, of each column that the new files are sorted or clustered by
  */
@@ -23,6 +26,7 @@ public record WriteResult(
     Inspection input,
     FileSet output,
     long shuffledRows,
+    OptionalLong replacedRows,
     List<Untouched> untouched,
     List<Lookup> lookups) {
   /** A file that was left as it is, and why. */
@@ -36,6 +40,7 @@ public record WriteResult(
             new Inspector.Result(report.input(), List.of(), Optional.empty(), List.of(), failures)),
         FileSet.of(report.format(), report.output()),
         report.shuffledRows(),
+        report.replacedRows(),
         untouched.entrySet().stream()
             .map(file -> new Untouched(file.getKey(), file.getValue()))
             .toList(),

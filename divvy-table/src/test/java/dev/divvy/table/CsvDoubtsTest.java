@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** CSV that could be read in two ways is read rightly, or asked about. */
@@ -132,5 +133,58 @@ class CsvDoubtsTest extends TableFixture {
         table("in.csv", "id,path\n1,C:\\\n", ReadOptions.defaults().schema(Schema.parse("id int")));
 
     assertThat(saved(table, ".jsonl")).isEqualTo("{\"id\":1,\"path\":\"C:\\\\\"}\n");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "name\nSmith, John\nDoe, Jane\nRoe, Rick\n",
+        "Full name\nSmith,John\nDoe,Jane\nRoe,Rick\n",
+        "Full name\nSmith;John\nDoe;Jane\nRoe;Rick\n",
+        "tags\nred,green\nblue,red\ngreen,blue\n"
+      })
+  void aTitleOrTheHeaderOfOneColumn(String csv) throws IOException {
+    assertRefused(
+        () -> table("in.csv", csv),
+        "line 2",
+        "ReadOptions.skipLines(1)",
+        "ReadOptions.delimiter('\\t')");
+    assertThat(table("in.csv", csv, DEFAULTS.delimiter('\t')).count()).isEqualTo(3);
+    assertThat(table("in.csv", csv, DEFAULTS.skipLines(1).header(true)).count()).isEqualTo(2);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "Our trees\ntree,height\noak,3\nelm,4\n",
+        "Our staff\n\nName,Office\nAnn,Oslo\nBob,Rome\n",
+        "Our staff\nwho,office\nAnn,Oslo\nBob,Rome\n",
+        "Our staff,,\nWho,Office,Team\nAnn,Oslo,Red\nBob,Rome,Blue\n"
+      })
+  void aTitleAboveWhatLooksLikeAHeader(String csv) throws IOException {
+    assertThat(table("in.csv", csv).count()).isEqualTo(2);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"csv, 0", "csv, 100000", "jsonl, 0", "jsonl, 100000"})
+  void aNamedEncodingLeavesUtf8FilesAlone(String suffix, int rowsBefore) throws IOException {
+    String top = suffix.equals("csv") ? "id,v\n" : "";
+    String row = suffix.equals("csv") ? "x,%s\n" : "{\"id\":\"x\",\"v\":\"%s\"}\n";
+    top += row.replace("%s", "tea").repeat(rowsBefore);
+    folder.write("in/1." + suffix, top + row.replace("%s", "Z\303\274rich"));
+    folder.write("in/2." + suffix, top + row.replace("%s", "Gen\350ve"));
+    // This one begins like UTF-8, and is not.
+    folder.write("in/3." + suffix, top + row.replace("%s", "\303\251\351"));
+    Table table = Table.read(divvy, folder.path("in"), DEFAULTS.encoding(ISO_8859_1));
+    table.write().save(folder.path("out." + suffix));
+
+    for (Table each : List.of(table, open("out." + suffix))) {
+      assertThat(
+              each.rows()
+                  .map(found -> found.getString("v"))
+                  .filter(v -> !"tea".equals(v))
+                  .collect())
+          .containsExactly("Z\u00fcrich", "Gen\u00e8ve", "\u00c3\u00a9\u00e9");
+    }
   }
 }

@@ -132,4 +132,55 @@ class DataFilesTest extends ParquetFixture {
     Files.delete(Path.of(folder.path("in/part-0-tid-1-a.parquet")));
     assertThat(input().count()).isOne();
   }
+
+  @ParameterizedTest
+  @CsvSource({
+    "in, _more.csv, _more.csv",
+    "in, .more.csv, .more.csv",
+    "in, _old/a.csv, _old",
+    "in/*.csv, _more.csv, _more.csv"
+  })
+  void aHiddenFileThatMayHoldRowsIsNamed(String input, String name, String named)
+      throws IOException {
+    folder.write("in/a.csv", "n\n1\n");
+    folder.write("in/" + name, "n\n2\n");
+    folder.write("in/_SUCCESS", "");
+    folder.write("in/.a.csv.crc", "crc");
+    folder.write("in/_temporary/0/part-0.csv", "n\n3\n");
+
+    assertThat(open(input).write().save(folder.path("out.csv")).input().passedOver())
+        .containsExactly(folder.path("in/" + named));
+    assertThat(open(input).compare(open("out.csv"), false).findings())
+        .singleElement()
+        .asString()
+        .contains("files-not-read", named);
+  }
+
+  @Test
+  void aFolderOfOnlyHiddenFilesSaysSo() throws IOException {
+    folder.write("in/_all.csv", "n\n1\n");
+
+    assertRefused(this::input, "_all.csv is hidden");
+    assertThat(open("in/_all.csv").count()).isOne();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"data.arrow", "data.feather", "data.orc", "data.AVRO"})
+  void rowsInAnotherFormatAreRefusedOrNamed(String name) throws IOException {
+    folder.write("in/a.csv", "n\n1\n");
+    folder.write("in/" + name, "rows");
+
+    assertRefused(this::input, name, "does not read");
+    assertThat(compact(ReadOptions.defaults().format(Format.CSV)).input().passedOver())
+        .containsExactly(folder.path("in/" + name));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"data-00000-of-00001.arrow", "data.pkl", "data.xlsx"})
+  void aDatasetIsNotMistakenForItsDescription(String name) throws IOException {
+    folder.write("in/state.json", "{\n  \"files\": 1\n}\n");
+    folder.write("in/" + name, "rows");
+
+    assertRefused(this::input, name, "does not read");
+  }
 }

@@ -130,7 +130,7 @@ class DerivedKeysTest extends TableFixture {
                 "day=1/%2E.%2Fup-00000.csv", "who\n../up\n",
                 "day=1/%5Fx-00000.csv", "who\n_x\n",
                 "day=2/%7Bn%7D-00000.csv", "who\n{n}\n",
-                "day=2/%5F_HIVE_DEFAULT_PARTITION__-00000.csv", "who\n\n"));
+                "day=2/%5F_HIVE_DEFAULT_PARTITION__-00000.csv", "\"who\"\n\"\"\n"));
   }
 
   @Test

@@ -247,7 +247,7 @@ class KeyFoldersTest extends TableFixture {
     partition(table("in.csv", "k;net price\na;1,5\na;\na;2,5\n"), "k");
 
     assertThat(folder.data("out"))
-        .containsExactly(entry("k=a" + PART, "net price\n\"1,5\"\n\n\"2,5\"\n"));
+        .containsExactly(entry("k=a" + PART, "\"net price\"\n\"1,5\"\n\"\"\n\"2,5\"\n"));
     assertThat(open("out").compare(open("in.csv"), true).difference()).isEmpty();
   }
 
@@ -371,7 +371,7 @@ class KeyFoldersTest extends TableFixture {
                 .partitionBy("k")
                 .overwrite(Overwrite.PARTITIONS)
                 .csv(folder.path("out")),
-        "TableWriter.overwrite(ALL)");
+        "has another type");
     assertThat(saved(open("out"), ".csv")).isEqualTo("k,v\n007,x\n");
   }
 

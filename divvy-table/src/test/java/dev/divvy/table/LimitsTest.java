@@ -4,25 +4,48 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Input at each stated limit is read, and input past it is refused. */
 class LimitsTest extends TableFixture {
-  private static final int MAX_RECORD = 16 << 20;
-
   @ParameterizedTest
-  @CsvSource({"in.csv, k", "in.jsonl, {}"})
-  void recordSize(String name, String firstLine) throws IOException {
-    String longest = '"' + "x".repeat(MAX_RECORD - 3) + '"';
+  @ValueSource(strings = {"out.csv", "out.jsonl", "out.jsonl.gz"})
+  void aLongRecordIsWrittenAndRead(String name) {
+    Table table =
+        Table.of(
+            divvy,
+            Schema.parse("text string, n string"),
+            List.of(Row.of("x".repeat(21_000_000), "a"), Row.of("y", "b")));
+    table.write().save(folder.path(name));
 
-    assertThat(table(name, firstLine + "\n" + longest + "\n").count()).isPositive();
-    assertRefused(
-        () -> table(name, firstLine + "\n" + "1".repeat(MAX_RECORD + 1) + "\n").count(),
-        name + ", line 2",
-        "16 MB");
+    assertThat(
+            open(name).rows().map(row -> String.valueOf(row.getString("text")).length()).collect())
+        .containsExactly(21_000_000, 1);
+  }
+
+  @Test
+  void moreColumnsThanCanBeReadAreNotWritten() throws IOException {
+    String header = IntStream.range(0, 100_000).mapToObj(i -> "c" + i).collect(joining(","));
+    Table wider = table("in.csv", header + "\nx\n", ReadOptions.defaults().sourceColumn("file"));
+
+    assertRefused(() -> saved(wider, ".csv"), "100,001 columns", "could not be read again");
+  }
+
+  @Test
+  void nestingThatCannotBeReadFromParquetIsNotWritten() throws IOException {
+    Table deepest = table("in.jsonl", "{\"a\":".repeat(100) + "1" + "}".repeat(100));
+    deepest.write().save(folder.path("out.parquet"));
+    assertThat(deepest.compare(open("out.parquet"), true).isSame()).isTrue();
+
+    String lists = "{\"a\":" + "[".repeat(50) + "1" + "]".repeat(50) + "}";
+    assertRefused(() -> saved(table("in.jsonl", lists), ".parquet"), "'a'", "100 deep", "json");
+    Table asJson = table("in.jsonl", lists, ReadOptions.defaults().schema(Schema.parse("a json")));
+    asJson.write().save(folder.path("json.parquet"));
+    assertThat(saved(open("json.parquet"), ".jsonl")).isEqualTo(lists + "\n");
   }
 
   @Test

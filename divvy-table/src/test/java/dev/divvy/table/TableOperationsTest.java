@@ -67,7 +67,7 @@ class TableOperationsTest extends TableFixture {
     assertThat(saved(orders.select(" UNIT_PRICE", "id"), ".csv"))
         .isEqualTo("unit_price,id\r\n1.50,007\r\n,8\r\n\"2\",9\r\n");
     assertThat(saved(orders.drop("id", "country"), ".csv"))
-        .isEqualTo("unit_price\r\n1.50\r\n\r\n\"2\"\r\n");
+        .isEqualTo("\"unit_price\"\r\n1.50\r\n\"\"\r\n\"2\"\r\n");
   }
 
   @Test

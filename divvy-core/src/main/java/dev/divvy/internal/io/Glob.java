@@ -13,6 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
@@ -30,7 +31,8 @@ final class Glob {
 
   private Glob() {}
 
-  static List<Match> expand(String input) throws IOException {
+  /** Tells {@code hidden} the name of each hidden file or folder that the pattern would match. */
+  static List<Match> expand(String input, Consumer<String> hidden) throws IOException {
     if (input.isEmpty()) {
       throw new BadInputException("an input's name is empty; give a file, a folder or a glob");
     }
@@ -60,7 +62,7 @@ final class Glob {
             .toList();
     Map<Location, Match> matches = new LinkedHashMap<>();
     try {
-      match(new Match(Location.of(base), base, List.of()), parts, matches);
+      match(new Match(Location.of(base), base, List.of()), parts, matches, hidden);
     } catch (PatternSyntaxException e) {
       throw new BadInputException(
           input + " does not exist, and is not a valid glob: " + e.getDescription(), e);
@@ -80,7 +82,8 @@ final class Glob {
     return parent != null && (folders.contains(parent) || liesInAny(parent, folders));
   }
 
-  private static void match(Match at, List<String> parts, Map<Location, Match> matches)
+  private static void match(
+      Match at, List<String> parts, Map<Location, Match> matches, Consumer<String> hidden)
       throws IOException {
     if (parts.isEmpty()) {
       matches.putIfAbsent(at.path(), at);
@@ -93,7 +96,7 @@ final class Glob {
     List<String> rest = parts.subList(1, parts.size());
     boolean anyDepth = part.equals("**") && !rest.isEmpty();
     if (anyDepth) {
-      match(at, rest, matches);
+      match(at, rest, matches, hidden);
     }
     PathMatcher matcher = FileSystems.getDefault().getPathMatcher("glob:" + part);
     for (FileStatus child : at.path().children().values()) {
@@ -101,10 +104,12 @@ final class Glob {
       String name = path.name();
       boolean wanted =
           name.equals(part)
-              || (!Names.isHidden(name)
-                  && matcher.matches(
-                      LocalFileIO.pathOf(new Location("", "/" + name)).getFileName()));
-      if (wanted && !(anyDepth && child.kind() == FileStatus.Kind.LINK)) {
+              || matcher.matches(LocalFileIO.pathOf(new Location("", "/" + name)).getFileName());
+      if (wanted && !name.equals(part) && Names.isHidden(name)) {
+        if (!Names.isBookkeeping(name) && (rest.isEmpty() || child.isFolder())) {
+          hidden.accept(Listing.join(at.name(), name));
+        }
+      } else if (wanted && !(anyDepth && child.kind() == FileStatus.Kind.LINK)) {
         List<String> folders = new ArrayList<>(at.folders());
         if (path.isFolder()) {
           folders.add(name);
@@ -112,7 +117,8 @@ final class Glob {
         match(
             new Match(path, Listing.join(at.name(), name), folders),
             anyDepth ? parts : rest,
-            matches);
+            matches,
+            hidden);
       }
     }
   }

@@ -10,6 +10,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -22,8 +23,19 @@ import org.jspecify.annotations.Nullable;
  *
  * @param roots the files and folders that were named, or that a glob matched
  * @param files every file at or below the roots, except those that are hidden below them
+ * @param hidden the names of the hidden files and folders that may hold rows all the same
  */
-public record Listing(List<Location> roots, List<InputFile> files) {
+public record Listing(List<Location> roots, List<InputFile> files, List<String> hidden) {
+  /** For files among which nothing is hidden. */
+  public Listing(List<Location> roots, List<InputFile> files) {
+    this(roots, files, List.of());
+  }
+
+  /** The same listing, with only some of its files. */
+  public Listing withFiles(List<InputFile> some) {
+    return new Listing(roots, some, hidden);
+  }
+
   /** Lists inputs, each a file, a folder, a glob or {@code -}. */
   public static Listing of(List<String> inputs) {
     return of(inputs, name -> true);
@@ -33,13 +45,14 @@ public record Listing(List<Location> roots, List<InputFile> files) {
   public static Listing of(List<String> inputs, Predicate<String> enters) {
     List<Location> roots = new ArrayList<>();
     List<InputFile> files = new ArrayList<>();
+    Set<String> hidden = new LinkedHashSet<>();
     for (String input : inputs) {
       if (input.equals(InputFile.STANDARD)) {
         files.add(new InputFile(Location.of(input), input, List.of(), InputFile.STREAM, 0));
         continue;
       }
       try {
-        for (Glob.Match match : Glob.expand(input)) {
+        for (Glob.Match match : Glob.expand(input, hidden::add)) {
           if (!match.path().isLocal() || match.path().isFile() || match.path().isFolder()) {
             ManagedTables.refuseAround(match.path(), match.name(), roots);
           }
@@ -52,7 +65,8 @@ public record Listing(List<Location> roots, List<InputFile> files) {
               null,
               new ArrayDeque<>(),
               enters,
-              files);
+              files,
+              hidden);
         }
       } catch (IOException e) {
         throw new UncheckedIOException("cannot list " + input, e);
@@ -60,9 +74,9 @@ public record Listing(List<Location> roots, List<InputFile> files) {
     }
     if (inputs.size() > 1) {
       refuseRepeats(files);
-      return new Listing(roots, belowCommonFolder(files));
+      return new Listing(roots, belowCommonFolder(files), List.copyOf(hidden));
     }
-    return new Listing(roots, files);
+    return new Listing(roots, files, List.copyOf(hidden));
   }
 
   /** Of inputs such as {@code day=1} and {@code day=2}, those very folders tell the files apart. */
@@ -117,7 +131,8 @@ public record Listing(List<Location> roots, List<InputFile> files) {
       @Nullable NavigableMap<String, FileStatus> listed,
       Deque<Location> above,
       Predicate<String> enters,
-      List<InputFile> files)
+      List<InputFile> files,
+      Set<String> hidden)
       throws IOException {
     Location path = entry.location();
     FileStatus found;
@@ -148,8 +163,13 @@ public record Listing(List<Location> roots, List<InputFile> files) {
     for (Map.Entry<String, FileStatus> child : children.entrySet()) {
       if (child.getKey().startsWith(".") && child.getKey().endsWith(".divvy")) {
         new Workspace(child.getValue().location()).refuseIfUnfinished(name);
-      } else if (!Names.isHidden(child.getKey())
-          && !child.getKey().equals(Names.LOST_AND_FOUND)
+      } else if (Names.isHidden(child.getKey())) {
+        boolean isEmpty =
+            child.getValue().kind() == FileStatus.Kind.FILE && child.getValue().size() == 0;
+        if (!isEmpty && !Names.isBookkeeping(child.getKey())) {
+          hidden.add(join(name, child.getKey()));
+        }
+      } else if (!child.getKey().equals(Names.LOST_AND_FOUND)
           && (child.getValue().kind() == FileStatus.Kind.FILE || enters.test(child.getKey()))) {
         wanted.add(child.getValue());
       }
@@ -169,7 +189,8 @@ public record Listing(List<Location> roots, List<InputFile> files) {
           ahead.get(child.location()),
           above,
           enters,
-          files);
+          files,
+          hidden);
     }
     above.pop();
   }

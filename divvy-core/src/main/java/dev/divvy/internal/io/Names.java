@@ -8,7 +8,19 @@ import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
+import java.text.Normalizer;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiPredicate;
+import java.util.regex.Pattern;
 
 /** File names, as text. A byte that is not UTF-8 stands as a lone surrogate, as in Python. */
 public final class Names {
@@ -20,6 +32,18 @@ public final class Names {
 
   /** A folder that only root may enter, at the top of every ext4 volume. */
   static final String LOST_AND_FOUND = "lost+found";
+
+  private static final Pattern MARKER =
+      Pattern.compile(
+          "_SUCCESS|_divvy\\.json|_(common_)?metadata|_(started|committed)_\\w+|\\..+\\.crc|\\.DS_Store");
+
+  /** The unfinished work of engines, and what version control, Jupyter and macOS leave behind. */
+  private static final Pattern OF_TOOLS =
+      Pattern.compile(
+          "_temporary|\\.(spark|hive)-staging.*|(\\..*)?\\.divvy|\\.git\\w*|\\.ipynb_checkpoints|\\._.*");
+
+  /** What some file systems pass over in a name. */
+  private static final Pattern IGNORED = Pattern.compile("[. ]+$|\\p{Cf}");
 
   private Names() {}
 
@@ -37,6 +61,16 @@ public final class Names {
   /** Whether Spark passes over this name, as it does {@code _SUCCESS} but not {@code _source=a}. */
   public static boolean isHidden(String name) {
     return (name.startsWith("_") && name.indexOf('=') < 0) || name.startsWith(".");
+  }
+
+  /** Whether a hidden file is a marker or a checksum that goes with a dataset's files. */
+  static boolean isMarker(String name) {
+    return MARKER.matcher(name).matches();
+  }
+
+  /** Whether a hidden file or folder is known to hold no rows of the dataset around it. */
+  static boolean isBookkeeping(String name) {
+    return isMarker(name) || OF_TOOLS.matcher(name).matches();
   }
 
   static byte[] toBytes(String name) {
@@ -114,5 +148,38 @@ public final class Names {
   /** Whether a folder is named like {@code key=value}. */
   public static boolean isPartitionFolder(String name) {
     return name.indexOf('=') > 0;
+  }
+
+  /**
+   * The first two of some paths, or of the folders above them, that a file system takes for one. It
+   * is asked only about those that differ in letter case, in Unicode form, or in the dots and
+   * spaces at their end, which Windows drops.
+   */
+  static Optional<List<String>> firstFolded(
+      Collection<String> paths, BiPredicate<String, String> areOne) {
+    Set<String> seen = new HashSet<>();
+    Map<String, List<String>> alike = new HashMap<>();
+    for (String whole : paths) {
+      for (String path = whole;
+          !path.isEmpty() && seen.add(path);
+          path = path.substring(0, Math.max(0, path.lastIndexOf('/')))) {
+        List<String> others = alike.computeIfAbsent(folded(path), first -> new ArrayList<>(1));
+        for (String other : others) {
+          if (areOne.test(other, path)) {
+            return Optional.of(List.of(other, path));
+          }
+        }
+        others.add(path);
+      }
+    }
+    return Optional.empty();
+  }
+
+  private static String folded(String path) {
+    String cased =
+        Normalizer.normalize(path, Normalizer.Form.NFKD)
+            .toLowerCase(Locale.ROOT)
+            .toUpperCase(Locale.ROOT);
+    return IGNORED.matcher(cased).replaceAll("");
   }
 }

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -80,6 +81,29 @@ public final class OldOutput {
   }
 
   /**
+   * The subfolders of a dataset that was written in shares. Its one marker of success lies at the
+   * top, beside nothing but those folders. Any other folder has none.
+   */
+  public static Set<String> shares(Location folder, String name) {
+    try {
+      NavigableMap<String, FileStatus> children = folder.children();
+      Set<String> shares = new HashSet<>(children.keySet());
+      shares.removeIf(Names::isHidden);
+      return children.containsKey(Names.SUCCESS)
+              && shares.stream()
+                  .allMatch(
+                      share ->
+                          !Names.isPartitionFolder(share)
+                              && requireNonNull(children.get(share)).isFolder()
+                              && !folder.resolve(share).resolve(Names.SUCCESS).exists())
+          ? shares
+          : Set.of();
+    } catch (IOException e) {
+      throw new UncheckedIOException("cannot list " + name, e);
+    }
+  }
+
+  /**
    * Lists the files of a folder that holds nothing but a dataset.
    *
    * @param subfolders those at its top that hold data, and are not named for a key
@@ -128,9 +152,6 @@ public final class OldOutput {
 
   private static boolean belongs(InputFile file, Predicate<InputFile> isData) {
     String name = file.fileName();
-    return Names.isHidden(name)
-        ? name.matches(
-            "_SUCCESS|_divvy\\.json|_(common_)?metadata|_(started|committed)_\\w+|\\..+\\.crc|\\.DS_Store")
-        : isData.test(file);
+    return Names.isHidden(name) ? Names.isMarker(name) : isData.test(file);
   }
 }

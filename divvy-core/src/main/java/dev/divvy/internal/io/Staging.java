@@ -8,14 +8,11 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
-import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
@@ -172,22 +169,20 @@ public final class Staging implements AutoCloseable {
   }
 
   /**
-   * Refuses folders that this file system would take for one, as some do {@code US} and {@code us}.
+   * Refuses paths below the output that this file system would take for one, as some do {@code US}
+   * and {@code us}. The folders above them count too.
    */
-  public void refuseFolded(Collection<String> folders) {
-    Map<String, String> byFoldedName = new HashMap<>();
-    for (String folder : folders) {
-      String folded = Normalizer.normalize(folder, Normalizer.Form.NFKC).toUpperCase(Locale.ROOT);
-      String other = byFoldedName.putIfAbsent(folded, folder);
-      if (other != null && !other.equals(folder) && areOneName(other, folder)) {
-        throw new BadInputException(
-            "this file system would merge '"
-                + other
-                + "' and '"
-                + folder
-                + "' into one name; spell the keys alike, or write to another");
-      }
-    }
+  public void refuseFolded(Collection<String> paths) {
+    Names.firstFolded(paths, this::areOneName)
+        .ifPresent(
+            pair -> {
+              throw new BadInputException(
+                  "this file system would merge '"
+                      + pair.get(0)
+                      + "' and '"
+                      + pair.get(1)
+                      + "' into one name; spell the keys alike, or write to another");
+            });
   }
 
   private boolean areOneName(String a, String b) {

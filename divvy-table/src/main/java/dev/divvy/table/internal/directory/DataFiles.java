@@ -13,6 +13,7 @@ import dev.divvy.table.internal.spi.FileFormats;
 import dev.divvy.table.internal.spi.Suffix;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -52,13 +53,20 @@ record DataFiles(List<InputFile> files, Suffix suffix, List<String> passedOver) 
       }
       if (format != null) {
         known.put(file, format);
-      } else {
+      } else if (!FileKinds.isForeignTable(file) || (declared != null && isNamed.test(file))) {
         unknown.add(file);
+      } else if (declared == null) {
+        throw stray(
+            file,
+            " holds rows in a format that Divvy does not read; convert it to Parquet, CSV or JSON Lines, or choose the other files with ReadOptions.format or a glob");
       }
     }
     if (!isAlone) {
       dropArrays(known);
       dropDocuments(known, unknown.stream().anyMatch(FileKinds::isNamedLikePart) ? declared : null);
+      if (declared == null) {
+        refuseDocumentsAlone(known.keySet(), unknown);
+      }
     }
 
     Set<InputFile> data =
@@ -66,17 +74,25 @@ record DataFiles(List<InputFile> files, Suffix suffix, List<String> passedOver) 
             ? found(known, unknown, isAlone)
             : declared(known, unknown, declared, isNamed);
     List<InputFile> files = listing.files().stream().filter(data::contains).toList();
-    List<String> passedOver =
-        listing.files().stream().filter(file -> !data.contains(file)).map(InputFile::name).toList();
+    List<String> passedOver = new ArrayList<>(listing.hidden());
+    // The summary names only the first few, so those that may hold rows come first.
+    listing.files().stream()
+        .filter(file -> !data.contains(file))
+        .sorted(Comparator.comparing(file -> FileKinds.isNote(file) || FileKinds.isCompanion(file)))
+        .forEach(file -> passedOver.add(file.name()));
     if (files.isEmpty()) {
       throw new BadInputException(
           inputs
               + " holds no data files"
-              + (unknown.isEmpty()
-                  ? "; check the path"
-                  : "; if "
+              + (!unknown.isEmpty()
+                  ? "; if "
                       + unknown.get(0).name()
-                      + " is one, name its format with ReadOptions.format"));
+                      + " is one, name its format with ReadOptions.format"
+                  : !listing.hidden().isEmpty()
+                      ? "; "
+                          + listing.hidden().get(0)
+                          + " is hidden by its name, and is read only if it is an input itself"
+                      : "; check the path"));
     }
     return new DataFiles(
         files,
@@ -151,6 +167,26 @@ record DataFiles(List<InputFile> files, Suffix suffix, List<String> passedOver) 
       throw stray(
           doubtful,
           " is a JSON array, unlike the files beside it; if it holds rows, put a digit in its name, and if not, start its name with _");
+    }
+  }
+
+  /** Where all that Divvy can read is a few lone objects, they probably describe another file. */
+  private static void refuseDocumentsAlone(Set<InputFile> known, List<InputFile> unknown) {
+    InputFile container = unknown.stream().filter(FileKinds::isContainer).findFirst().orElse(null);
+    if (container != null
+        && !known.isEmpty()
+        && known.stream()
+            .allMatch(
+                file ->
+                    !file.isStream()
+                        && isPlainJson(file)
+                        && FileKinds.mayBeDocument(file)
+                        && FileKinds.isOneObject(file))) {
+      throw stray(
+          container,
+          " may hold the rows, in a format that Divvy does not read, and "
+              + known.iterator().next().name()
+              + " may only describe them; convert it, or give ReadOptions.format(jsonl) if the JSON is the data");
     }
   }
 

@@ -65,9 +65,7 @@ public final class DirectoryFormat implements TableFormat {
                 .orElseThrow(() -> e)
                 .folders();
         listing =
-            new Listing(
-                listing.roots(),
-                all.stream().filter(file -> !file.folders().equals(folder)).toList());
+            listing.withFiles(all.stream().filter(file -> !file.folders().equals(folder)).toList());
         if (listing.files().stream().allMatch(file -> Suffix.of(file.name()).isEmpty())) {
           throw e;
         }
@@ -137,7 +135,7 @@ public final class DirectoryFormat implements TableFormat {
     } else if (chosen.isEmpty()) {
       throw new NoMatchException(String.join(", ", names), filter);
     }
-    return new Listing(entered.roots(), chosen);
+    return entered.withFiles(chosen);
   }
 
   @Override

@@ -10,6 +10,7 @@ import dev.divvy.internal.io.Names;
 import dev.divvy.internal.io.OldOutput;
 import dev.divvy.internal.io.Staging;
 import dev.divvy.internal.io.StagingArea;
+import dev.divvy.internal.plan.Job;
 import dev.divvy.report.Finding;
 import dev.divvy.table.internal.spi.Destination;
 import dev.divvy.table.internal.spi.FileFormat;
@@ -29,8 +30,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes a file or a folder as a whole: knows what was there, and commits what replaces it. */
@@ -40,6 +43,9 @@ final class DirectoryOutput implements Transaction {
   private final Overwrite overwrite;
   private final Set<String> shares;
 
+  /** Whether the user has chosen the names of the files. */
+  private final boolean namesFiles;
+
   /** Whether the output is a folder that cannot be swapped. */
   private boolean isFixed;
 
@@ -47,6 +53,10 @@ final class DirectoryOutput implements Transaction {
   private final @Nullable Staging staging;
 
   private List<InputFile> oldFiles = List.of();
+
+  /** Old CSV files are taken to have a header unless the new ones have none. */
+  private boolean hasHeaders = true;
+
   private List<Finding> findings = List.of();
 
   /** Takes the lock. */
@@ -55,6 +65,7 @@ final class DirectoryOutput implements Transaction {
     this.isOneFile = destination.isOneFile();
     this.overwrite = options.overwrite();
     this.shares = options.shares().keySet();
+    this.namesFiles = options.names() != null;
     if (name.equals(InputFile.STANDARD)) {
       this.staging = null;
       return;
@@ -129,12 +140,28 @@ final class DirectoryOutput implements Transaction {
               + (isOneFile ? "plain file" : "folder")
               + ", and this run writes one; remove it yourself, or choose another output");
     } else if (!isOneFile) {
-      oldFiles = OldOutput.dataset(path(), name, shares, OverwriteGuard::isFound);
+      Set<String> subfolders = new HashSet<>(OldOutput.shares(path(), name));
+      subfolders.addAll(shares);
+      oldFiles =
+          OldOutput.dataset(
+              path(),
+              name,
+              subfolders,
+              file ->
+                  OverwriteGuard.isFound(file)
+                      && (!isInOtherShare(file) || namesFiles || OverwriteGuard.isPart(file)));
     } else if (!OverwriteGuard.isNamed(InputFile.at(path(), name))) {
       throw new BadInputException(
           name
               + " is not a data file, and TableWriter.overwrite deletes nothing else; remove it yourself, or choose a new name that ends like .csv or .jsonl");
     }
+  }
+
+  /** Whether a file lies in a subfolder of an earlier split, which this run does not write. */
+  private boolean isInOtherShare(InputFile old) {
+    return !old.folders().isEmpty()
+        && !Names.isPartitionFolder(old.folders().get(0))
+        && !shares.contains(old.folders().get(0));
   }
 
   /** Decides which old files give way to new folders of these keys, or refuses. */
@@ -159,10 +186,14 @@ final class DirectoryOutput implements Transaction {
       PartitionValues key = before.respelled(named);
       boolean isData = !Names.isHidden(old.fileName());
       String folder = Listing.join(name, String.join("/", old.folders()));
-      if (overwrite == Overwrite.PARTITIONS && isData && !key.columns().equals(keyColumns)) {
+      if (overwrite != Overwrite.ALL && isInOtherShare(old)) {
+        throw new BadInputException(
+            Listing.join(name, old.folders().get(0))
+                + " is a share of an earlier split, and the new data has none of that name; give TableWriter.overwrite(ALL) to drop it, or choose another output");
+      } else if (overwrite == Overwrite.PARTITIONS && isData && !key.columns().equals(keyColumns)) {
         throw new BadInputException(
             old.name()
-                + " is under other partition folders than the new data; replace everything with TableWriter.overwrite(ALL)");
+                + " is under other partition folders than the new data; give TableWriter.partitionBy the same keys, or choose another output");
       } else if (overwrite == Overwrite.ALL || key.columns().isEmpty() || keys.contains(key)) {
         replaced.add(old);
       } else if (overwrite == Overwrite.PARTITIONS) {
@@ -171,19 +202,19 @@ final class DirectoryOutput implements Transaction {
               old.name()
                   + " would stay beside "
                   + format
-                  + " files; write its format, or give TableWriter.overwrite(ALL)");
+                  + " files; write its format, or choose another output");
         }
         if (!partitioning.keys().stream()
             .allMatch(own -> hasType(named, own, before, partitioning))) {
           throw new BadInputException(
               folder
-                  + " would stay, but its key has another type than the new data's; match it with ReadOptions.schema, or give TableWriter.overwrite(ALL)");
+                  + " would stay, but its key has another type than the new data's; match it with ReadOptions.schema, or choose another output");
         }
         if (!keyColumns.stream()
             .allMatch(own -> partitioning.derivationOf(own).equals(before.derivationOf(own)))) {
           throw new BadInputException(
               folder
-                  + " would stay, but its key was computed in another way than the new data's; use the same expression and time zone, or give TableWriter.overwrite(ALL)");
+                  + " would stay, but its key was computed in another way than the new data's; use the same expression and time zone, or choose another output");
         }
         if (!key.equals(named)) {
           throw new BadInputException(
@@ -205,10 +236,12 @@ final class DirectoryOutput implements Transaction {
       }
     }
     oldFiles = replaced;
+    hasHeaders = !writer.omitsHeader();
     change
         .added()
-        .keySet()
-        .forEach(place -> staying.addAll(List.of(place.folder(), place.path(0))));
+        .forEach(
+            (place, files) ->
+                IntStream.range(0, files.size()).forEach(i -> staying.add(place.path(i))));
     if (staging != null) {
       staging.refuseFolded(staying);
     }
@@ -241,8 +274,17 @@ final class DirectoryOutput implements Transaction {
           kept.name()
               + " would stay, but has other columns than the new data: "
               + difference.get()
-              + "; make them match, or give TableWriter.overwrite(ALL)");
+              + "; make them match, or choose another output");
     }
+  }
+
+  @Override
+  public OptionalLong countReplaced(Job job) {
+    List<InputFile> old =
+        isOneFile && replacesData()
+            ? List.of(InputFile.at(path(), name))
+            : oldFiles.stream().filter(file -> !Names.isHidden(file.fileName())).toList();
+    return OldRows.count(old, hasHeaders, job);
   }
 
   @Override

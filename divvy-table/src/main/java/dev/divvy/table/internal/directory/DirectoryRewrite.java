@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.divvy.error.BadFileException;
 import dev.divvy.error.BadInputException;
 import dev.divvy.internal.io.InputFile;
+import dev.divvy.internal.io.Links;
 import dev.divvy.internal.io.Location;
 import dev.divvy.internal.io.Names;
 import dev.divvy.internal.io.OpenFiles;
@@ -32,7 +33,6 @@ import java.util.SplittableRandom;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Replaces files where they lie. Each commit is a swap inside one folder. */
@@ -113,10 +113,7 @@ final class DirectoryRewrite implements TableRewrite, Transaction {
     }
     List<InputFile> all = files.stream().map(DataFile::file).toList();
     Set<InputFile> written = OpenFiles.among(all);
-    // Rewriting a file would leave a link to it pointing at nothing.
-    Set<Location> links =
-        all.stream().map(InputFile::path).filter(Location::isLink).collect(Collectors.toSet());
-    Set<Location> linkedTo = links.stream().map(Location::real).collect(Collectors.toSet());
+    Links links = new Links(root);
     Map<Location, Location> realFolders = new HashMap<>();
     Map<DataFile, String> pinned = new HashMap<>();
     for (DataFile data : files) {
@@ -127,10 +124,10 @@ final class DirectoryRewrite implements TableRewrite, Transaction {
         throw new BadInputException(
             file.name()
                 + " is named like a bucket, and its table relies on which rows each file has; compact it with the engine that wrote it");
-      } else if (links.contains(file.path())
+      } else if (links.isLink(folder.resolve(file.path().name()))
           || !folder.equals(root.resolve(String.join("/", file.folders())))) {
         pinned.put(data, "a link");
-      } else if (linkedTo.contains(folder.resolve(file.path().name()))) {
+      } else if (links.isTarget(folder.resolve(file.path().name()))) {
         pinned.put(data, "the target of a link");
       } else if (written.contains(file)) {
         pinned.put(data, "open for writing");

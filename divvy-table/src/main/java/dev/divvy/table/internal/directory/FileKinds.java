@@ -24,7 +24,18 @@ final class FileKinds {
   private static final Pattern PART =
       Pattern.compile(
           "(?i)part-\\d.*|\\d{6}_\\d+.*|[^.]*\\d[^.]*(\\.(gz|gzip|zstd?|bz2|deflate|snappy|lz4|xz))?"
-              + "|.*\\.(orc|avro)|.*\\.(csv|tsv|jsonl|ndjson|json|parquet)\\.(\\d+|gz|gzip|zst|deflate|snappy|lz4|xz)");
+              + "|.*\\.(csv|tsv|jsonl|ndjson|json|parquet)\\.(\\d+|gz|gzip|zst|deflate|snappy|lz4|xz)");
+
+  /** Formats in which engines keep the rows of a table, and which Divvy does not read. */
+  private static final Pattern FOREIGN_TABLE =
+      Pattern.compile(
+          "(?i).*\\.(orc|avro|arrows?|feather|ipc|vortex|tfrecords?)(\\.(gz|zst|snappy|lz4))?");
+
+  /** Workbooks, archives and the like, which may hold the rows or only describe them. */
+  private static final Pattern CONTAINER =
+      Pattern.compile(
+          "(?i).*\\.(xls[xmb]?|ods|zip|tar|tgz|7z|xz|pkl|pickle|np[yz]|h5|hdf5?|nc|rds|rdata"
+              + "|dta|sav|sas7bdat|dbf|db|sqlite3?|duckdb|safetensors|pt|bin|xml)(\\.gz)?");
 
   private static final Pattern DOCUMENT =
       Pattern.compile(
@@ -40,6 +51,14 @@ final class FileKinds {
 
   static boolean isCompanion(InputFile file) {
     return COMPANION.matcher(file.fileName()).matches();
+  }
+
+  static boolean isForeignTable(InputFile file) {
+    return file.size() != 0 && FOREIGN_TABLE.matcher(file.fileName()).matches();
+  }
+
+  static boolean isContainer(InputFile file) {
+    return file.size() != 0 && CONTAINER.matcher(file.fileName()).matches();
   }
 
   static boolean isNamedLikePart(InputFile file) {

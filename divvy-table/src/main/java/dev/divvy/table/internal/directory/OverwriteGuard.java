@@ -20,8 +20,12 @@ final class OverwriteGuard {
 
   /** For a file in the output's folder, where a lone object is a record only under a key. */
   static boolean isFound(InputFile file) {
-    return (PART.matcher(file.fileName()).matches() && Suffix.of(file.name()).isPresent())
-        || isData(file, !file.folders().isEmpty());
+    return isPart(file) || isData(file, !file.folders().isEmpty());
+  }
+
+  /** Whether a file has the name that Divvy and Spark give by default. */
+  static boolean isPart(InputFile file) {
+    return PART.matcher(file.fileName()).matches() && Suffix.of(file.name()).isPresent();
   }
 
   /** For a file that the user named, which may be the one record of an earlier run. */

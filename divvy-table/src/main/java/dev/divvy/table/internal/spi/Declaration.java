@@ -9,7 +9,7 @@ import java.util.Map;
  *
  * @param element its schema element, as Thrift in Base64
  * @param entries the footer's entries, for a file of only this column
- * @param categories in Base64 and in their order, if it is categorical
+ * @param categories in Base64 and in their order, if it has ordered ones
  */
 public record Declaration(String element, Map<String, String> entries, List<String> categories)
     implements Serializable {}

@@ -41,7 +41,7 @@ public record Destination(String name, Kind kind, Suffix suffix) {
   }
 
   private static @Nullable Suffix suffixOf(String name) {
-    if (name.matches("(?i).*\\.(xlsx?|zip|xz|lz4|snappy|orc|avro|gz|zstd?|bz2)")
+    if (name.matches("(?i).*\\.(xlsx?|zip|xz|lz4|snappy|orc|avro|arrows?|feather|gz|zstd?|bz2)")
         && Suffix.of(name).isEmpty()) {
       throw new BadInputException(
           name

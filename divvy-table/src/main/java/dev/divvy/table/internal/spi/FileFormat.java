@@ -5,6 +5,7 @@ import dev.divvy.internal.block.Block;
 import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.plan.Runner;
+import dev.divvy.internal.plan.Task;
 import dev.divvy.table.internal.vector.ColumnBatch;
 import dev.divvy.table.internal.vector.RowRef;
 import dev.divvy.table.option.Compression;
@@ -13,6 +14,7 @@ import java.io.Serializable;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.ServiceLoader;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
@@ -64,6 +66,7 @@ public abstract class FileFormat implements Serializable {
    * @param columns may take a pass over the input
    * @param inputs what the rows were read by. The first one's dialect or schema is kept.
    * @param isAsRead whether the rows are just those of the one input
+   * @param separatesKeys whether each file is for one key, and so must show nothing of the others
    * @param order what the rows have been sorted by; empty if they were clustered, and null if
    *     neither
    */
@@ -72,6 +75,7 @@ public abstract class FileFormat implements Serializable {
       Compression compression,
       List<FormatReader> inputs,
       boolean isAsRead,
+      boolean separatesKeys,
       @Nullable List<SortColumn> order,
       WriteSpec options) {
     public @Nullable FormatReader firstInput() {
@@ -113,6 +117,16 @@ public abstract class FileFormat implements Serializable {
   /** The rows of one small file as the {@link #withSchema schema} has them, outside any job. */
   public Cursor<Block<RowRef>> readAlone(InputFile file) {
     throw new UnsupportedOperationException(name + " is read only by tasks");
+  }
+
+  /**
+   * The rows of a file about which the user has said nothing, as cheaply as they can be counted. It
+   * is empty if this format cannot tell.
+   *
+   * @param hasHeader whether the file has one, if this format allows that
+   */
+  public OptionalLong countRows(InputFile file, boolean hasHeader, Task task) {
+    return OptionalLong.empty();
   }
 
   /** Whether a file's first bytes prove that it has this format. */

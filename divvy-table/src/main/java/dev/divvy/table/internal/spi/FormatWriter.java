@@ -58,6 +58,11 @@ public interface FormatWriter extends Serializable {
     return Optional.empty();
   }
 
+  /** Whether its files lack the header that files of this format usually have. */
+  default boolean omitsHeader() {
+    return false;
+  }
+
   /** What the user should know of this output, whatever its rows are. */
   default List<Finding> findings() {
     return List.of();

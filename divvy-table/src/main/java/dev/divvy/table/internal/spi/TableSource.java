@@ -6,6 +6,7 @@ import dev.divvy.internal.io.Listing;
 import dev.divvy.internal.plan.Runner;
 import dev.divvy.report.Finding;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
@@ -16,7 +17,7 @@ import java.util.stream.IntStream;
  *
  * @param suffix the first file's, or else the usual one of the format that they all have
  * @param listing all that was named or found, which no output may overlap
- * @param passedOver the names of files that lie among the data, and are none
+ * @param passedOver the names of the files and folders that lie among the data, and are not read
  * @param assumed what was taken for granted, where the table itself does not say
  */
 public record TableSource(
@@ -39,6 +40,21 @@ public record TableSource(
   /** Whether a log says which files count, so that the table is best fixed where it lies. */
   public boolean hasLog() {
     return !files.isEmpty() && files.get(0).file().isImmutable();
+  }
+
+  /** Names what was passed over, for a result that has no list of it. */
+  public Optional<Finding> notRead() {
+    return passedOver.stream()
+        .findFirst()
+        .map(
+            first ->
+                new Finding(
+                    Finding.Kind.FILES_NOT_READ,
+                    first
+                        + (passedOver.size() > 1
+                            ? ", like " + (passedOver.size() - 1) + " more,"
+                            : "")
+                        + " lies among the data, and was not read"));
   }
 
   /** Some of the files, as a table with no partitions. */

@@ -2,9 +2,11 @@ package dev.divvy.table.internal.spi;
 
 import dev.divvy.internal.io.Location;
 import dev.divvy.internal.io.StagingArea;
+import dev.divvy.internal.plan.Job;
 import dev.divvy.report.Finding;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /** One run's hold on a table. Closing it discards whatever was not committed. */
@@ -49,6 +51,14 @@ public interface Transaction extends AutoCloseable {
    */
   default boolean prepare(Change change, FormatWriter writer) {
     return false;
+  }
+
+  /**
+   * How many rows the change that was {@link #prepare prepared} deletes for good. It is empty if
+   * some old file cannot be read.
+   */
+  default OptionalLong countReplaced(Job job) {
+    return OptionalLong.of(0);
   }
 
   /**

@@ -141,7 +141,8 @@ public final class ColumnNames {
         : listed;
   }
 
-  private static String fold(String name) {
+  /** The form in which two spellings of one name are equal. */
+  public static String fold(String name) {
     return name.replace('\u00A0', ' ').strip().toLowerCase(Locale.ROOT);
   }
 }

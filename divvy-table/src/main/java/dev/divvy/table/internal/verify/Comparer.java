@@ -218,7 +218,11 @@ public final class Comparer {
   private List<Finding> findings() {
     Stream.of(a, b)
         .flatMap(table -> table.scans().stream())
-        .forEach(scan -> findings.addAll(scan.source().assumed()));
+        .forEach(
+            scan -> {
+              findings.addAll(scan.source().assumed());
+              scan.source().notRead().ifPresent(findings::add);
+            });
     Stream.of(a, b)
         .flatMap(table -> table.scans().stream())
         .flatMap(scan -> scan.rejects().stream())

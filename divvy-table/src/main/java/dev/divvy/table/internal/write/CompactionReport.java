@@ -11,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -94,6 +95,7 @@ public final class CompactionReport {
         format,
         List.copyOf(outputs.values()),
         reports.stream().mapToLong(WriteReport::shuffledRows).sum(),
+        OptionalLong.of(0),
         Lookup.join(reports.stream().flatMap(report -> report.lookups().stream()).toList()));
   }
 }

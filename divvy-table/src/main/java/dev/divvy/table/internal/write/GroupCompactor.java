@@ -240,6 +240,7 @@ final class GroupCompactor {
             written.format(),
             written.output(),
             written.shuffledRows(),
+            written.replacedRows(),
             written.lookups()));
     return written;
   }

@@ -3,6 +3,8 @@ package dev.divvy.table.internal.write;
 import static java.util.Objects.requireNonNull;
 
 import dev.divvy.internal.io.StagingArea;
+import dev.divvy.internal.plan.Job;
+import dev.divvy.internal.plan.Runner;
 import dev.divvy.table.internal.scan.FileSummary;
 import dev.divvy.table.internal.spi.FormatWriter;
 import dev.divvy.table.internal.spi.NewFile;
@@ -13,6 +15,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers the files of several writes, and commits them as one. */
@@ -54,9 +57,23 @@ final class JointTransaction implements Transaction {
     return Collections.nCopies(change.files().size(), "");
   }
 
+  private Change all() {
+    return new Change(List.of(), added, requireNonNull(last).partitioning(), last.suffix());
+  }
+
+  /** Checks the files of all writes together, and returns the rows that they will replace. */
+  OptionalLong prepareAll(Runner runner) {
+    whole.prepare(all(), requireNonNull(writer));
+    if (!whole.replacesData()) {
+      return OptionalLong.of(0);
+    }
+    try (Job job = runner.startJob("count old rows").withoutAdvice()) {
+      return whole.countReplaced(job);
+    }
+  }
+
   List<FileSummary> commitAll() {
-    Change all = new Change(List.of(), added, requireNonNull(last).partitioning(), last.suffix());
-    whole.prepare(all, requireNonNull(writer));
+    Change all = all();
     return FileStager.summarize(all.files(), whole.commit(all));
   }
 

@@ -16,6 +16,7 @@ import dev.divvy.table.type.Column;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /** Sends rows through a {@link Rewrite} to a new output, as {@link Compaction} does in place. */
@@ -91,6 +92,7 @@ public final class OutputWrite {
                         + " ways, and those of each were written by themselves")));
     reports.forEach(report -> findings.addAll(report.input().findings()));
     InputReport first = reports.get(0).input();
+    OptionalLong replacedRows = joint.prepareAll(parts.get(0).runner());
     return new WriteReport(
         reports.get(0).choice(),
         InputReport.join(
@@ -101,6 +103,7 @@ public final class OutputWrite {
         reports.get(0).format(),
         joint.commitAll(),
         reports.stream().mapToLong(WriteReport::shuffledRows).sum(),
+        replacedRows,
         List.of());
   }
 }

@@ -44,7 +44,7 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
+import java.util.OptionalLong;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -120,7 +120,7 @@ final class Rewrite {
     try (RejectsFiles rejects = new RejectsFiles(rows, spec, destination)) {
       OutputKeys keys = new OutputKeys(rows, spec, destination);
       Ordering ordering = orderingOf(rows, keys, spec);
-      FormatWriter writer = writerOf(keys::fileColumns, ordering);
+      FormatWriter writer = writerOf(keys::fileColumns, !keys.isFlat(), ordering);
       try (Job job = rows.runner().startJob(spec.inPlace() ? "rebalance in place" : "write")) {
         PartitionedWrite write =
             new PartitionedWrite(rows, spec, keys, verbFor(keys), writer, origin, job);
@@ -152,7 +152,7 @@ final class Rewrite {
         boolean othersStay = transaction.prepare(change, writer) || replaced.othersStay();
         if (added.isEmpty() && !othersStay) {
           // A table keeps a file for its header or its schema.
-          FormatWriter whole = keys.isFlat() ? writer : writerOf(rows.columns()::all, null);
+          FormatWriter whole = keys.isFlat() ? writer : writerOf(rows.columns()::all, false, null);
           Placement place = keys.placeOfEmptyFile(replaced.partition());
           added.put(
               place,
@@ -169,6 +169,7 @@ final class Rewrite {
         Pruning pruning =
             Pruning.measure(
                 ordered, rows, destination.suffix().format(), stager.asInput(change.files()), job);
+        OptionalLong replacedRows = transaction.countReplaced(job);
         rejects.commit(); // First, so that a failure between the two loses no record.
         List<FileSummary> written =
             FileStager.summarize(change.files(), transaction.commit(change));
@@ -182,12 +183,14 @@ final class Rewrite {
             keys.regroups() || (ordered != null && ordered.movesRows())
                 ? rowsOf(change.files())
                 : job.shuffledRows(),
+            replacedRows,
             pruning.afterIn(written));
       }
     }
   }
 
-  private FormatWriter writerOf(Supplier<List<Column>> columns, @Nullable Ordering ordering) {
+  private FormatWriter writerOf(
+      Supplier<List<Column>> columns, boolean separatesKeys, @Nullable Ordering ordering) {
     List<FormatReader> inputs = rows.scans().stream().map(TableScan::reader).toList();
     Suffix suffix = destination.suffix();
     if (!suffix.format().traits().isDelimited() && !inputs.isEmpty()) {
@@ -199,7 +202,13 @@ final class Rewrite {
         .format()
         .writer(
             new FileFormat.WriteRequest(
-                columns, suffix.compression(), inputs, rows.isAsRead(), order, spec));
+                columns,
+                suffix.compression(),
+                inputs,
+                rows.isAsRead(),
+                separatesKeys,
+                order,
+                spec));
   }
 
   /** The table's last verb as it applies inside each folder, or one that suits the output. */
@@ -226,16 +235,19 @@ final class Rewrite {
         rows.runner().runsHere() && (outputs == null || outputs.folder().isLocal());
     Map<PartitionValues, Plan<RowRef>> partitions =
         ordered != null ? ordered.partitions() : write.partitions(canFillGaps);
-    Map<String, PartitionValues> byPath = new TreeMap<>(Names.NATURAL);
-    partitions
-        .keySet()
-        .forEach(
-            key ->
-                byPath.put(
-                    write.keys().namesFiles()
-                        ? write.keys().place("", key).path(0) + key.values()
-                        : spec.inPlace() ? JsonValues.toJson(key.values()) : key.path(),
-                    key));
+    // Two keys may spell one path, so this is a list. Their clash is refused below.
+    List<PartitionValues> inOrder =
+        partitions.keySet().stream()
+            .map(
+                key ->
+                    Map.entry(
+                        write.keys().namesFiles()
+                            ? write.keys().place("", key).path(0)
+                            : spec.inPlace() ? JsonValues.toJson(key.values()) : key.path(),
+                        key))
+            .sorted(Map.Entry.comparingByKey(Names.NATURAL))
+            .map(Map.Entry::getValue)
+            .toList();
 
     LayoutPlanner planner =
         new LayoutPlanner(write.verb(), needsNoMeasuring(), write.writer(), origin, write.job());
@@ -243,10 +255,10 @@ final class Rewrite {
     Iterator<Map<String, Plan<RowRef>>> split =
         planner
             .split(
-                byPath.values().stream().map(key -> requireNonNull(partitions.get(key))).toList(),
+                inOrder.stream().map(key -> requireNonNull(partitions.get(key))).toList(),
                 spec.shares())
             .iterator();
-    for (PartitionValues key : byPath.values()) {
+    for (PartitionValues key : inOrder) {
       split
           .next()
           .forEach(
@@ -354,7 +366,8 @@ final class Rewrite {
 
   private WriteReport unchanged(Job job, OutputKeys keys) {
     InputReport input = review(job, keys, List.of());
-    return new WriteReport(UNCHANGED, input, format(), input.files(), 0, List.of());
+    return new WriteReport(
+        UNCHANGED, input, format(), input.files(), 0, OptionalLong.of(0), List.of());
   }
 
   private WriteReport.Choice choiceOf(

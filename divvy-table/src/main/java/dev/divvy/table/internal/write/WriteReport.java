@@ -8,6 +8,7 @@ import dev.divvy.table.internal.scan.InputReport;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.OptionalLong;
 
 /** What a write chose and what it made, as {@code WriteResult} describes it. */
 public record WriteReport(
@@ -16,6 +17,7 @@ public record WriteReport(
     String format,
     List<FileSummary> output,
     long shuffledRows,
+    OptionalLong replacedRows,
     List<Lookup> lookups) {
   /** How rows were divided among files, and why. */
   public record Choice(Strategy strategy, String reason) {

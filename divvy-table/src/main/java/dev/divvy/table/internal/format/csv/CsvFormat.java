@@ -1,8 +1,11 @@
 package dev.divvy.table.internal.format.csv;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.divvy.error.BadFileException;
 import dev.divvy.error.BadInputException;
 import dev.divvy.internal.io.InputFile;
+import dev.divvy.internal.plan.Task;
 import dev.divvy.table.internal.format.text.FirstLines;
 import dev.divvy.table.internal.format.text.TextFile;
 import dev.divvy.table.internal.format.text.TextFiles;
@@ -10,11 +13,13 @@ import dev.divvy.table.internal.spi.FileFormat;
 import dev.divvy.table.internal.spi.FormatReader;
 import dev.divvy.table.internal.spi.FormatWriter;
 import dev.divvy.table.internal.spi.ReadSpec;
+import dev.divvy.table.internal.spi.Split;
 import dev.divvy.table.internal.spi.WriteSpec;
 import dev.divvy.table.internal.value.ColumnNames;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 
@@ -140,8 +145,36 @@ public class CsvFormat extends FileFormat {
     return CsvWriter.create(
         request.columns().get(),
         input,
+        request.isAsRead(),
         new CsvWriter.Options(delimiter, asked.escape(), header, asked.excel()),
         request.compression());
+  }
+
+  /** Tries standard quoting, then Spark's, and then none. */
+  @Override
+  public OptionalLong countRows(InputFile file, boolean hasHeader, Task task) {
+    TextFiles files = new TextFiles(List.of(file), UTF_8, false, null);
+    for (byte escape : new byte[] {CsvSyntax.QUOTE, '\\', CsvSyntax.NO_QUOTING}) {
+      try (TextFile text = files.open(0)) {
+        CsvHead head =
+            CsvSniffer.read(
+                text, CsvOptions.stating(usualDelimiter, null, hasHeader, escape, ""), null);
+        return OptionalLong.of(
+            head == null
+                ? 0
+                : TextFiles.count(
+                    files.records(
+                        Split.whole(0),
+                        text,
+                        head.top().length(),
+                        head.firstLine(),
+                        head.syntax(),
+                        task)));
+      } catch (BadInputException e) {
+        // The next dialect may fit.
+      }
+    }
+    return OptionalLong.empty();
   }
 
   /** It does if it has the same first line, or as many fields. */

@@ -3,6 +3,7 @@ package dev.divvy.table.internal.format.csv;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.internal.text.Amounts;
 import dev.divvy.table.internal.format.text.Encoding;
 import dev.divvy.table.internal.format.text.TextBatch;
 import dev.divvy.table.internal.format.text.TextFile;
@@ -43,6 +44,19 @@ record CsvHead(
     implements Serializable {
 
   static final int MAX_COLUMNS = 100_000;
+
+  static String tooManyColumns(int count) {
+    return Amounts.number(count)
+        + " columns are more than the limit of "
+        + Amounts.number(MAX_COLUMNS);
+  }
+
+  /**
+   * Whether its writer seems to quote every field. In a lone column, quotes may be only for nulls.
+   */
+  boolean quotesEveryField() {
+    return syntax.quotesAll() && (names.size() > 1 || mayQuoteNulls);
+  }
 
   /** Whether another file begins with the very same bytes, and so need not be examined. */
   boolean alsoBegins(TextFile text) {

@@ -55,6 +55,29 @@ record CsvOptions(
     }
   }
 
+  /** For a file that is no input, and whose dialect is known or is being tried. */
+  static CsvOptions stating(
+      char usualDelimiter,
+      @Nullable Character delimiter,
+      boolean hasHeader,
+      byte escape,
+      String nullText) {
+    boolean quotes = escape != CsvSyntax.NO_QUOTING;
+    return new CsvOptions(
+        usualDelimiter,
+        delimiter,
+        hasHeader,
+        null,
+        null,
+        quotes ? (char) escape : null,
+        quotes,
+        nullText,
+        false,
+        0,
+        true,
+        false);
+  }
+
   /** Opens a file, as standard CSV and without its footer. */
   TextFile open(TextFiles files, int index) {
     TextFile text = files.open(index);

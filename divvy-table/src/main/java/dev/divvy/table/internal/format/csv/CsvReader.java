@@ -52,8 +52,8 @@ final class CsvReader implements FormatReader {
 
   private final List<Column> columns;
 
-  /** Whether the files have both kinds of {@link EmptyFields}. */
-  private final boolean tellsNullsApart;
+  /** What a search of the files has found, if one was needed. */
+  private final EmptyFields emptyFields;
 
   /**
    * Reads the top of the first file, or of every file for a union by name. Where every field seems
@@ -75,9 +75,9 @@ final class CsvReader implements FormatReader {
         }
       }
     }
-    this.tellsNullsApart =
-        found != null && found.mayQuoteNulls() && emptyFields(found, runner).hasBoth();
-    this.first = found != null && tellsNullsApart ? found.withoutQuotedNulls() : found;
+    this.emptyFields =
+        found != null && found.mayQuoteNulls() ? emptyFields(found, runner) : EmptyFields.NONE;
+    this.first = found != null && emptyFields.hasBoth() ? found.withoutQuotedNulls() : found;
     List<String> given = options.names();
     if (given != null && found != null && given.size() != names.size()) {
       throw new BadInputException(
@@ -144,6 +144,27 @@ final class CsvReader implements FormatReader {
     return first;
   }
 
+  /**
+   * Whether the files have one column, and their lines mean the same in an output that begins like
+   * the first file. They can then be copied as they are.
+   */
+  boolean hasLinesOfOneColumn(boolean underHeader) {
+    if (first == null || columns.size() != 1 || underHeader != options.hasHeader()) {
+      return false;
+    } else if (!underHeader) {
+      return first.syntax().quotesAll() || first.syntax().escape() == CsvSyntax.NO_QUOTING;
+    }
+    for (int index = 1; index < files.files().size(); index++) {
+      try (TextFile text = options.open(files, index)) {
+        CsvHead head = CsvSniffer.read(text, options, first);
+        if (head != null && head.syntax().quotesAll() != first.syntax().quotesAll()) {
+          return false;
+        }
+      }
+    }
+    return first.syntax().nullText().isEmpty();
+  }
+
   CsvOptions options() {
     return options;
   }
@@ -177,7 +198,10 @@ final class CsvReader implements FormatReader {
    * search of all of it.
    */
   private boolean isJudgedAlone(CsvHead head) {
-    return head.mayQuoteNulls() && first != null && !first.mayQuoteNulls() && !tellsNullsApart;
+    return head.mayQuoteNulls()
+        && first != null
+        && !first.mayQuoteNulls()
+        && !emptyFields.hasBoth();
   }
 
   @Override
@@ -240,8 +264,15 @@ final class CsvReader implements FormatReader {
       Projection alignment = alignment(head, first, name);
       CsvSyntax syntax =
           alignment == null ? head.syntax().withWidth(columns.size()) : head.syntax();
+      boolean isSearchOpen =
+          text.file().isStream()
+              && syntax.quotesAll()
+              && (first.mayQuoteNulls() || isJudgedAlone(head));
       Cursor<Block<RowRef>> blocks =
           files.records(split, text, head.top().length(), head.firstLine(), syntax, task);
+      if (isSearchOpen) {
+        blocks = emptyFields.watching(blocks, head.syntax(), name);
+      }
       if (alignment == null) {
         return blocks;
       }
@@ -263,11 +294,13 @@ final class CsvReader implements FormatReader {
       return head;
     }
 
-    return tellsNullsApart
-            || (isJudgedAlone(head)
-                && EmptyFields.NONE.in(files, index, same -> head, task).hasBoth())
-        ? head.withoutQuotedNulls()
-        : head;
+    return searchFor(head, index, task).hasBoth() ? head.withoutQuotedNulls() : head;
+  }
+
+  private EmptyFields searchFor(CsvHead head, int index, Task task) {
+    return isJudgedAlone(head)
+        ? EmptyFields.NONE.in(files, index, same -> head, task)
+        : emptyFields;
   }
 
   /** Returns null where a file's columns are already the table's. */

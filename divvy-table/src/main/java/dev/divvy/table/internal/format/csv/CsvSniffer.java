@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.divvy.error.BadFileException;
 import dev.divvy.error.BadInputException;
-import dev.divvy.internal.text.Amounts;
 import dev.divvy.table.internal.format.text.LineEnd;
 import dev.divvy.table.internal.format.text.Scan;
 import dev.divvy.table.internal.format.text.Syntax;
@@ -75,7 +74,7 @@ final class CsvSniffer {
   }
 
   private @Nullable CsvHead read() {
-    for (int size = FIRST_LOOK; ; size = Math.min(8 * size, Syntax.MAX_RECORD_BYTES + FIRST_LOOK)) {
+    for (int size = FIRST_LOOK; ; size = (int) Math.min(8L * size, limitAfter(size) + FIRST_LOOK)) {
       byte[] bytes = text.head(size);
       refuseBinary(bytes);
       int start = 0;
@@ -100,13 +99,18 @@ final class CsvSniffer {
       }
       Sample sample =
           delimiter != null ? sample(bytes, start, delimiter) : bestSample(bytes, start);
-      if (!sample.wantsMoreBytes() || (size > Syntax.MAX_RECORD_BYTES && !sample.isEmpty())) {
+      if (!sample.wantsMoreBytes() || (size > Syntax.MAX_LOOK_BYTES && !sample.isEmpty())) {
         return head(bytes, start, lines, sample);
       } else if (size > Syntax.MAX_RECORD_BYTES) {
         throw new BadInputException(
             name + " has no header or row near its top; check the file and ReadOptions.skipLines");
       }
     }
+  }
+
+  /** Only a first record that has not ended yet is followed beyond the usual look. */
+  private static int limitAfter(int size) {
+    return size > Syntax.MAX_LOOK_BYTES ? Syntax.MAX_RECORD_BYTES : Syntax.MAX_LOOK_BYTES;
   }
 
   private void refuseBinary(byte[] bytes) {
@@ -214,9 +218,8 @@ final class CsvSniffer {
     long line = 1L + linesAbove + sample.linesBefore(sample.first);
     check(sample, linesAbove, line);
     Fields fields = sample.fields(sample.first);
-    // Quotes around every field say nothing about nulls where those have a mark.
-    boolean quotesAll =
-        fields.areAllQuoted() && options.nullText().isEmpty() && !options.backslashes();
+
+    boolean quotesAll = fields.areAllQuoted() && mayQuoteNulls();
     if (!options.hasHeader()) {
       return headerless(bytes, start, linesAbove, sample, first, quotesAll);
     }
@@ -238,6 +241,11 @@ final class CsvSniffer {
         quotesAll && !sample.leavesFieldsUnquoted());
   }
 
+  /** Quotes say nothing about nulls where those have a mark. */
+  private boolean mayQuoteNulls() {
+    return options.nullText().isEmpty() && !options.backslashes() && escape != CsvSyntax.NO_QUOTING;
+  }
+
   private void check(Sample sample, int linesAbove, long line) {
     String place = TextBatch.place(name, line);
     RecordWalker.Walk first = sample.firstRecord();
@@ -257,10 +265,18 @@ final class CsvSniffer {
       throw new BadInputException(
           place
               + ": "
-              + Amounts.number(first.fields())
-              + " columns are more than the limit of "
-              + Amounts.number(CsvHead.MAX_COLUMNS)
+              + CsvHead.tooManyColumns(first.fields())
               + "; check the line ends and ReadOptions.delimiter");
+    } else if (sample.mayHaveOneColumn) {
+      throw new DroppableLinesException(
+          name,
+          place
+              + " does not look like a header, so what stands above it may be a title, or the header of one column;"
+              + " skip a title with ReadOptions.skipLines("
+              + (line - 1)
+              + "), or read each line as one value with ReadOptions.delimiter("
+              + (sample.delimiter == '\t' ? "','" : "'\\t'")
+              + ")");
     } else if (options.header() == null
         && options.hasHeader()
         && options.skipLines() == null
@@ -299,7 +315,8 @@ final class CsvSniffer {
                 .orElse(1));
     return new CsvHead(
         name,
-        syntax(bytes, sample, first, quotesAll && width > 1, width),
+        // Writers put "" for a null that is alone on its line, and no header says otherwise.
+        syntax(bytes, sample, first, width > 1 ? quotesAll : mayQuoteNulls(), width),
         text.encoding(),
         text.compression(),
         IntStream.range(0, width).mapToObj(i -> "_c" + i).toList(),

@@ -92,7 +92,18 @@ record CsvSyntax(
         found |= Swar.matches(word, Swar.pattern((byte) USUAL_DELIMITERS.charAt(i)));
       }
     }
-    return found != 0;
+    return found != 0 || (width == 1 && misleadsAlone(bytes, from, to));
+  }
+
+  /**
+   * Readers pass over a line of spaces, and a backslash at its end seems to join it to the next.
+   */
+  private static boolean misleadsAlone(byte[] bytes, int from, int to) {
+    int at = from;
+    while (at < to && bytes[at] == ' ') {
+      at++;
+    }
+    return from < to && (at == to || bytes[to - 1] == '\\');
   }
 
   @Override

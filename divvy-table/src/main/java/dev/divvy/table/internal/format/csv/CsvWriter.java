@@ -66,10 +66,21 @@ final class CsvWriter implements TextWriter.Converter {
    * Makes an encoder for rows of these columns.
    *
    * @param csv what the rows were read by, if anything
+   * @param isAsRead whether the rows are just those that it has read
    */
   static FormatWriter create(
-      List<Column> columns, @Nullable CsvReader csv, Options options, Compression compression) {
+      List<Column> columns,
+      @Nullable CsvReader csv,
+      boolean isAsRead,
+      Options options,
+      Compression compression) {
 
+    if (columns.size() > CsvHead.MAX_COLUMNS) {
+      throw new BadInputException(
+          "in the output "
+              + CsvHead.tooManyColumns(columns.size())
+              + ", so it could not be read again; choose some of them, or write Parquet");
+    }
     CsvHead model = csv == null ? null : csv.first();
     CsvSyntax like =
         model != null
@@ -80,6 +91,7 @@ final class CsvWriter implements TextWriter.Converter {
             ? new Encoding(UTF_8, true)
             : model != null ? model.encoding() : Encoding.PLAIN_UTF_8;
     boolean hasHeader = options.header();
+    boolean quotesAll = model != null && model.quotesEveryField();
     Character delimiter = options.delimiter();
     CsvSyntax syntax =
         new CsvSyntax(
@@ -96,7 +108,7 @@ final class CsvWriter implements TextWriter.Converter {
             options.forExcel() ? "" : like.nullText(),
             like.lineEnd(),
             encoding.inMemory(),
-            like.quotesAll(),
+            quotesAll,
             true,
             columns.size());
     boolean isConversion =
@@ -104,8 +116,13 @@ final class CsvWriter implements TextWriter.Converter {
             || syntax.delimiter() != like.delimiter()
             || syntax.escape() != like.escape();
     CsvWriter converter = new CsvWriter(columns, syntax, options.forExcel(), isConversion);
-    if (!hasHeader || columns.isEmpty()) {
-      return new TextWriter(converter, new byte[0], encoding, compression);
+    if (columns.size() == 1 && syntax.nullText().isEmpty()) {
+      byte[] name = hasHeader ? converter.header(model) : null;
+      return isAsRead && csv != null && csv.hasLinesOfOneColumn(hasHeader)
+          ? converter.copyingOneColumn(name, like.quotesAll(), encoding, compression)
+          : converter.forOneColumn(name, encoding, compression);
+    } else if (!hasHeader || columns.isEmpty()) {
+      return converter.under(null, quotesAll, encoding, compression);
     }
     // The header tells readers what "" means, so it is fully quoted only where that is to be null.
     boolean strandsEmptyStrings =
@@ -113,17 +130,59 @@ final class CsvWriter implements TextWriter.Converter {
             && model.showsEmptyStrings()
             && !ColumnNames.without(model.names(), ColumnNames.of(columns)).isEmpty();
     byte[] names = converter.header(model);
-    byte[] bare = like.quotesAll() && !strandsEmptyStrings ? null : Unquoting.of(names, syntax);
-    TextBuilder header = new TextBuilder(syntax, 1, names.length);
-    header.write(bare != null ? bare : names);
-    header.endRecord();
+    byte[] bare = quotesAll && !strandsEmptyStrings ? null : Unquoting.of(names, syntax);
+    return converter.under(bare != null ? bare : names, bare == null, encoding, compression);
+  }
+
+  /** A writer of files that begin with a header, if one is given. */
+  private TextWriter under(
+      byte @Nullable [] names, boolean quotesAll, Encoding encoding, Compression compression) {
+    TextBuilder header = new TextBuilder(syntax, 1, 0);
+    if (names != null) {
+      header.write(names);
+      header.endRecord();
+    }
     TextBatch line = header.build();
     return new TextWriter(
-        new CsvWriter(
-            columns, syntax.withQuotesAll(bare == null), options.forExcel(), isConversion),
+        new CsvWriter(columns, syntax.withQuotesAll(quotesAll), writer.forExcel(), isConversion),
         Arrays.copyOf(line.data(), (int) line.bytes()),
         encoding,
         compression);
+  }
+
+  /**
+   * Keeps the lines of one column, under a header that gives {@code ""} the meaning that it had.
+   */
+  private TextWriter copyingOneColumn(
+      byte @Nullable [] name, boolean quotesNulls, Encoding encoding, Compression compression) {
+    if (name == null || quotesNulls) {
+      return under(name == null ? null : quoted(name), quotesNulls, encoding, compression);
+    }
+    byte[] bare = Unquoting.of(name, syntax);
+    return under(bare != null ? bare : name, bare == null, encoding, compression);
+  }
+
+  private byte[] quoted(byte[] field) {
+    TextBuilder out = new TextBuilder(syntax, 1, 0);
+    writer.writeBytes(new Fields(syntax).split(field, 0, field.length).value(0), true, out);
+    out.endRecord();
+    return out.build().record(0);
+  }
+
+  private FormatWriter forOneColumn(
+      byte @Nullable [] name, Encoding encoding, Compression compression) {
+    TextWriter usual = under(name, false, encoding, compression);
+    if (syntax.escape() == CsvSyntax.NO_QUOTING) {
+      return new OneColumnWriter(usual, null, null);
+    } else if (name == null) {
+      return new OneColumnWriter(usual, usual, null);
+    }
+
+    byte[] bare = Unquoting.of(name, syntax);
+    return new OneColumnWriter(
+        bare == null || syntax.quotesAll() ? usual : under(bare, false, encoding, compression),
+        under(quoted(name), false, encoding, compression),
+        bare == null ? null : under(bare, false, encoding, compression));
   }
 
   /** Names that the first file has are spelled as it spells them. */
@@ -144,7 +203,13 @@ final class CsvWriter implements TextWriter.Converter {
       } else if (syntax.spellsFieldsLike(model.syntax())
           && !writer.forExcel()
           && (names.size() == model.names().size() || !looksLikeTwoColumns(names))) {
-        out.write(model.headerField(known[i]));
+        byte[] raw = model.headerField(known[i]);
+        // A lone name may have quotes only for the sake of its file's nulls.
+        byte[] bare =
+            model.names().size() == 1 && !syntax.quotesAll()
+                ? Unquoting.of(raw, model.syntax())
+                : null;
+        out.write(bare != null ? bare : raw);
       } else {
         byte[] raw = model.headerField(known[i]);
         Fields field = new Fields(model.syntax()).split(raw, 0, raw.length);
@@ -180,21 +245,8 @@ final class CsvWriter implements TextWriter.Converter {
   @Override
   public Optional<String> otherColumnsOf(TextFile text, boolean hasHeader) {
     char delimiter = (char) syntax.delimiter();
-    boolean quotes = syntax.escape() != CsvSyntax.NO_QUOTING;
     CsvOptions options =
-        new CsvOptions(
-            delimiter,
-            delimiter,
-            hasHeader,
-            null,
-            null,
-            quotes ? (char) syntax.escape() : null,
-            quotes,
-            syntax.nullText(),
-            false,
-            0,
-            true,
-            false);
+        CsvOptions.stating(delimiter, delimiter, hasHeader, syntax.escape(), syntax.nullText());
     CsvHead head = CsvSniffer.read(text, options, null);
     if (head == null) {
       return Optional.empty();

@@ -3,13 +3,16 @@ package dev.divvy.table.internal.format.csv;
 import static java.util.Objects.requireNonNull;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.internal.block.Block;
 import dev.divvy.internal.block.Cursor;
+import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.plan.Task;
 import dev.divvy.table.internal.format.text.Syntax;
 import dev.divvy.table.internal.format.text.TextBatch;
 import dev.divvy.table.internal.format.text.TextFile;
 import dev.divvy.table.internal.format.text.TextFiles;
 import dev.divvy.table.internal.spi.Split;
+import dev.divvy.table.internal.vector.RowRef;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicReference;
@@ -37,7 +40,10 @@ record EmptyFields(boolean bare, boolean quoted) implements Serializable {
     return new EmptyFields(bare || other.bare, quoted || other.quoted);
   }
 
-  /** Adds what one file shows. Of a pipe, only as much can be seen as a record may take. */
+  /**
+   * Adds what one file shows. Of a pipe only the start can be seen, and the rest is left to {@link
+   * #watching}. If that start has a bare field, any {@code ""} that follows is an empty string.
+   */
   EmptyFields in(
       TextFiles files, int index, Function<TextFile, @Nullable CsvHead> headOf, Task task) {
     try (TextFile text = files.open(index)) {
@@ -45,12 +51,13 @@ record EmptyFields(boolean bare, boolean quoted) implements Serializable {
       if (head == null || !head.syntax().quotesAll()) {
         return this;
       } else if (text.file().isStream()) {
-        byte[] bytes = text.head(Syntax.MAX_RECORD_BYTES);
+        byte[] bytes = text.head(Syntax.MAX_LOOK_BYTES);
         int end = bytes.length;
         while (!text.headIsAll() && end > 0 && bytes[end - 1] != '\n') {
           end--;
         }
-        return plus(head.syntax(), bytes, head.top().length(), end);
+        EmptyFields seen = plus(head.syntax(), bytes, head.top().length(), end);
+        return new EmptyFields(seen.bare, seen.quoted || (seen.bare && !text.headIsAll()));
       }
       AtomicReference<EmptyFields> found = new AtomicReference<>(this);
       try (Cursor<EmptyFields> seen =
@@ -78,6 +85,26 @@ record EmptyFields(boolean bare, boolean quoted) implements Serializable {
     } catch (BadInputException e) {
       return this; // The job that reads the rows reports it.
     }
+  }
+
+  /**
+   * Goes on with the search while a pipe is read with {@code ""} as null, and refuses the pipe if
+   * that turns out to be wrong.
+   */
+  Cursor<Block<RowRef>> watching(Cursor<Block<RowRef>> blocks, CsvSyntax syntax, String name) {
+    AtomicReference<EmptyFields> found = new AtomicReference<>(this);
+    return blocks.peek(
+        block -> {
+          TextBatch batch = (TextBatch) block;
+          if (found
+              .updateAndGet(seen -> seen.plus(syntax, batch.data(), 0, (int) batch.bytes()))
+              .hasBoth()) {
+            throw new BadInputException(
+                (name.equals(InputFile.STANDARD) ? "standard input" : name)
+                    + " quotes every field at its start, so \"\" was read as null, but later it leaves a field empty;"
+                    + " save it to a file first, which is searched as a whole");
+          }
+        });
   }
 
   /** Adds what the whole records between two positions show. */

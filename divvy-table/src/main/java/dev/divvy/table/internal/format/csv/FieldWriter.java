@@ -72,7 +72,7 @@ record FieldWriter(CsvSyntax syntax, boolean forExcel) implements Serializable {
     return new Vector(used.leaf, used.entries, null, used.defs, fields, used.ids);
   }
 
-  private void writeBytes(byte[] value, boolean quoted, TextBuilder out) {
+  void writeBytes(byte[] value, boolean quoted, TextBuilder out) {
     writeBytes(value, 0, value.length, quoted, out);
   }
 

@@ -30,6 +30,11 @@ final class Sample {
   private static final Pattern ID =
       Pattern.compile(
           "\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}|[\\w.+-]+@[\\w-]+\\.[\\w.-]+|https?://\\S+");
+  private static final Pattern USUAL_NAME =
+      Pattern.compile(
+          "(?i)(^|[ _])(id|name|code|type|status|date|description|category|e-?mail|address|country)$|^city$");
+  private static final Pattern LOWER_CASE_NAME = Pattern.compile("[a-z][a-z\\d_]*");
+  private static final Pattern CAPITAL = Pattern.compile("^[A-Z]");
   private static final Set<String> MISSING =
       Set.of(
           "null", "\\n", "na", "n/a", "#n/a", "<na>", "nan", "nat", "none", "nil", "-", "?", ".");
@@ -56,6 +61,9 @@ final class Sample {
   int first;
 
   int titles;
+
+  /** Whether the first title could as well be the header of a single column. */
+  boolean mayHaveOneColumn;
 
   private final byte[] bytes;
   private final byte escape;
@@ -193,9 +201,39 @@ final class Sample {
                 && (!padded || (allText && records.get(header).fields() > 2)));
     boolean enough = rowsAfter(header).size() >= count || (setOff && allText);
     if (isExpected.test(fields(header)) || (plausible && enough && fit(header) >= 0.5)) {
+      mayHaveOneColumn =
+          !isExpected.test(fields(header))
+              && !(padded && records.get(header).fields() > 2)
+              && !looksLikeHeader(header);
       first = header;
       titles = count;
     }
+  }
+
+  /**
+   * Whether a record has words above numbers or dates, or else reads like names of columns: some
+   * are common ones, or all are in lower case above values that are not.
+   */
+  private boolean looksLikeHeader(int record) {
+    if (headsTypedColumns(record)) {
+      return true;
+    }
+    List<String> cells = texts(record);
+    List<Integer> rows = rowsAfter(record);
+    return kinds(record).stream().allMatch(Cell.TEXT::equals)
+        && (2 * cells.stream().filter(USUAL_NAME.asPredicate()).count() >= cells.size()
+                && cells.stream().noneMatch(cell -> cell.startsWith(" "))
+            || (cells.stream().allMatch(LOWER_CASE_NAME.asMatchPredicate())
+                && rows.size() > 1
+                && rows.stream()
+                    .allMatch(row -> texts(row).stream().anyMatch(CAPITAL.asPredicate()))));
+  }
+
+  private List<String> texts(int record) {
+    Fields fields = fields(record);
+    return IntStream.range(0, Math.min(fields.count(), CsvHead.MAX_COLUMNS))
+        .mapToObj(i -> new String(fields.value(i), ISO_8859_1))
+        .toList();
   }
 
   /** Whether the first record has, in a column of numbers or dates, something else. */
@@ -263,15 +301,21 @@ final class Sample {
             records.get(row).contentEnd());
   }
 
-  /** Whether every row has a value that is not in quotes. */
+  /**
+   * Whether every row has a value that is not in quotes. Of a single column, one such row is
+   * enough.
+   */
   boolean leavesFieldsUnquoted() {
-    return !rowsAfter(first).isEmpty()
-        && rowsAfter(first).stream()
+    List<Integer> rows = rowsAfter(first);
+    long unquoted =
+        rows.stream()
             .map(this::fields)
-            .allMatch(
+            .filter(
                 row ->
                     IntStream.range(0, row.count())
-                        .anyMatch(i -> !row.isQuoted(i) && !row.isNull(i, false)));
+                        .anyMatch(i -> !row.isQuoted(i) && !row.isNull(i, false)))
+            .count();
+    return unquoted > 0 && (unquoted == rows.size() || width() == 1);
   }
 
   /**
@@ -331,12 +375,7 @@ final class Sample {
   }
 
   private List<Cell> kinds(int record) {
-    Fields fields = fields(record);
-    List<Cell> kinds = new ArrayList<>();
-    for (int i = 0; i < Math.min(fields.count(), CsvHead.MAX_COLUMNS); i++) {
-      kinds.add(kindOf(new String(fields.value(i), ISO_8859_1).strip()));
-    }
-    return kinds;
+    return texts(record).stream().map(text -> kindOf(text.strip())).toList();
   }
 
   private static Cell kindOf(String text) {

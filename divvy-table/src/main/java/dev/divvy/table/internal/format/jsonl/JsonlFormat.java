@@ -1,7 +1,10 @@
 package dev.divvy.table.internal.format.jsonl;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.divvy.error.BadInputException;
 import dev.divvy.internal.io.InputFile;
+import dev.divvy.internal.plan.Task;
 import dev.divvy.table.internal.format.text.FirstLines;
 import dev.divvy.table.internal.format.text.TextFiles;
 import dev.divvy.table.internal.spi.DataFile;
@@ -9,8 +12,10 @@ import dev.divvy.table.internal.spi.FileFormat;
 import dev.divvy.table.internal.spi.FormatReader;
 import dev.divvy.table.internal.spi.FormatWriter;
 import dev.divvy.table.internal.spi.PartitionValues;
+import dev.divvy.table.internal.spi.Split;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.function.BiConsumer;
 
 /** JSON Lines: one JSON value a line. */
@@ -31,6 +36,14 @@ public final class JsonlFormat extends FileFormat {
     boolean isMoved = request.isAsRead() && request.firstInput() instanceof JsonlReader;
     return JsonlWriter.create(
         isMoved ? List.of() : request.columns().get(), request.firstInput(), request.compression());
+  }
+
+  @Override
+  public OptionalLong countRows(InputFile file, boolean hasHeader, Task task) {
+    return OptionalLong.of(
+        TextFiles.count(
+            new JsonlReader(new TextFiles(List.of(file), UTF_8, true, null))
+                .read(Split.whole(0), task)));
   }
 
   @Override

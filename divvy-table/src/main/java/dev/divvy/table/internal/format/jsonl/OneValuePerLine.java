@@ -73,7 +73,7 @@ final class OneValuePerLine extends RewritingStream {
       } catch (IOException e) {
         // The head may end inside the value. If the value is bad, the scan will say so.
       }
-      if (text.headIsAll() || size > Syntax.MAX_RECORD_BYTES) {
+      if (text.headIsAll() || size > Syntax.MAX_LOOK_BYTES) {
         return Shape.LINES;
       }
     }

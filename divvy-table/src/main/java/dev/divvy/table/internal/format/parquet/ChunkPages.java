@@ -1,5 +1,7 @@
 package dev.divvy.table.internal.format.parquet;
 
+import dev.divvy.error.BadInputException;
+import dev.divvy.internal.text.Amounts;
 import dev.divvy.table.internal.vector.ValueList;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -67,6 +69,16 @@ final class ChunkPages {
 
   /** Compresses a body, and gives it its header's sizes and checksum. */
   private ByteBuffer seal(PageHeader header, byte[] body, int from, int length) {
+    if (length > PageDecoder.MAX_PAGE) {
+      throw new BadInputException(
+          "a row needs a page of "
+              + Amounts.bytes(length)
+              + " in column '"
+              + String.join(".", leaf.names())
+              + "', "
+              + PageDecoder.PAST_LIMIT
+              + ", so it could not be read again; raise the heap");
+    }
     boolean hasIds =
         header.isSetData_page_header()
             && header.getData_page_header().getEncoding() == Encoding.RLE_DICTIONARY;

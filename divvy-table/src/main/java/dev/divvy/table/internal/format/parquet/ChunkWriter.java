@@ -66,6 +66,11 @@ final class ChunkWriter implements ChunkReader.Receiver {
    */
   private boolean isUndecided;
 
+  /**
+   * Whether the dictionary still lists categories that may not be written unless a row has them.
+   */
+  private boolean hasUnusedCategories;
+
   /** Null while values are plain. */
   private @Nullable Dictionary dictionary;
 
@@ -108,7 +113,32 @@ final class ChunkWriter implements ChunkReader.Receiver {
       Dictionary first = startDictionary();
       first.addAll(all, 0, all.entries, new int[all.entries], 0);
       usedDictionary = first.values;
+      hasUnusedCategories = format.listsOnlyUsed().contains(index);
     }
+  }
+
+  /**
+   * Before the first page is written, keeps only the categories that it uses, in their order. Those
+   * that later pages use come after them.
+   */
+  private void dropUnusedCategories() {
+    if (!hasUnusedCategories || dictionary == null) {
+      return;
+    }
+    hasUnusedCategories = false;
+    ValueList all = dictionary.values;
+    int[] used = Arrays.stream(ids, 0, values).distinct().sorted().toArray();
+    dictionary = new Dictionary(leaf.width());
+    dictionary.addAll(
+        new Vector(leaf.shape(), used.length, null, null, all, used),
+        0,
+        used.length,
+        new int[used.length],
+        0);
+    for (int value = 0; value < values; value++) {
+      ids[value] = Arrays.binarySearch(used, ids[value]);
+    }
+    usedDictionary = dictionary.values;
   }
 
   /** Takes the values of the open page into a dictionary. */
@@ -302,6 +332,7 @@ final class ChunkWriter implements ChunkReader.Receiver {
 
   /** The open page keeps its ids if its values would be too large for a page. */
   private void endDictionary() {
+    dropUnusedCategories();
     isUndecided = false;
     if (dictionary != null && dictionary.values.bytesOf(ids, 0, values) > PAGE_BYTES) {
       finishPage();
@@ -318,6 +349,7 @@ final class ChunkWriter implements ChunkReader.Receiver {
   }
 
   private void finishPage() {
+    dropUnusedCategories();
     if (entries == 0) {
       return;
     } else if (isUndecided && values > 0) {

@@ -77,6 +77,9 @@ final class Footers implements Serializable {
   final RowGroupIndexes indexes = new RowGroupIndexes();
   final ChunkTotals totals = new ChunkTotals();
 
+  /** As {@link FooterMetadata#mayListUnusedValues}, of any file. */
+  boolean mayListUnusedValues;
+
   private final Map<Set<Meaning>, Group> groups = new LinkedHashMap<>();
 
   /** A file without rows has no value that could mean anything, so it counts only if all are so. */
@@ -92,7 +95,20 @@ final class Footers implements Serializable {
     this.mapping = mapping;
   }
 
-  static Footers read(List<InputFile> inputs, @Nullable SchemaMapping mapping, Runner runner) {
+  /** Where files are joined by name, a field without values gives way to other files' types. */
+  static Footers read(
+      List<InputFile> inputs, @Nullable SchemaMapping mapping, boolean byName, Runner runner) {
+    Footers all = read(inputs, mapping, Map.of(), runner);
+    Map<InputFile, Set<List<String>>> empty =
+        byName && mapping == null ? EmptyColumns.givingWay(all.files, runner) : Map.of();
+    return empty.isEmpty() ? all : read(inputs, mapping, empty, runner);
+  }
+
+  private static Footers read(
+      List<InputFile> inputs,
+      @Nullable SchemaMapping mapping,
+      Map<InputFile, Set<List<String>>> empty,
+      Runner runner) {
     int tasks = Math.min(inputs.size(), MAX_TASKS);
     Plan<RowRef> nothing = Plan.empty("footers", tasks);
     Action<RowRef, Footers> reading =
@@ -103,7 +119,8 @@ final class Footers implements Serializable {
               i < (index + 1L) * inputs.size() / tasks;
               i++) {
             task.checkCancelled();
-            some.add(inputs.get((int) i));
+            InputFile input = inputs.get((int) i);
+            some.add(input, empty.getOrDefault(input, Set.of()));
           }
           return some;
         };
@@ -119,6 +136,11 @@ final class Footers implements Serializable {
   }
 
   void add(InputFile input) {
+    add(input, Set.of());
+  }
+
+  /** Takes the paths of the file's fields that are to have no type. */
+  private void add(InputFile input, Set<List<String>> empty) {
     FileMeta footer = new FileMeta(input);
     ParquetFile file =
         new ParquetFile(
@@ -132,6 +154,14 @@ final class Footers implements Serializable {
     Parsed parsed = parse(file, footer);
     FooterMetadata metadata = parsed.metadata();
     ParquetSchema schema = parsed.schema();
+    mayListUnusedValues =
+        mayListUnusedValues
+            || metadata.mayListUnusedValues(
+                parsed.root(), footer.createdBy.startsWith("parquet-cpp"));
+    if (!empty.isEmpty()) {
+      metadata = metadata.withoutTypesOf(parsed.root(), empty);
+      schema = shared(EmptyColumns.untyped(schema, empty));
+    }
     Map<List<String>, Boolean> categoricals = metadata.categoricals();
     if (!categoricals.isEmpty()) {
       metadata = metadata.withCategories(CategoryReader.read(file, parsed.root(), categoricals));
@@ -189,6 +219,7 @@ final class Footers implements Serializable {
     files.addAll(later.files);
     later.groups.forEach((meanings, group) -> groups.merge(meanings, group, Group::merge));
     ofEmptyFile = ofEmptyFile == null ? later.ofEmptyFile : ofEmptyFile;
+    mayListUnusedValues |= later.mayListUnusedValues;
     indexes.addAll(later.indexes);
     totals.addAll(later.totals);
   }

@@ -73,8 +73,11 @@ final class KeyColumns implements Serializable {
     }
     FooterMetadata own = all.ofColumn(field.name());
     Categories categories = own.categories().get(List.of(field.name()));
+    // Unordered ones are found again in the folders' names, and the list may hold other values.
     List<String> values =
-        categories == null || categories.values() == null ? List.of() : categories.values();
+        categories == null || !categories.isOrdered() || categories.values() == null
+            ? List.of()
+            : categories.values();
     Map<String, String> entries = own.toEntries(LogicalFields.of(ParquetSchema.of(List.of(field))));
     if (own.isParquetMr() && field.physical() == INT96) {
       entries.put(PARQUET_MR.getKey(), PARQUET_MR.getValue());

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.BiFunction;
 import org.apache.parquet.format.LogicalType;
 import org.apache.parquet.format.SchemaElement;
 
@@ -107,16 +108,22 @@ final class LogicalFields {
     root.descendants()
         .filter(field -> byPath.containsKey(field.path()))
         .forEach(field -> byStoredPath.put(field.storedPath(), byPath.get(field.path())));
-    ParquetSchema result = new ParquetSchema(converted(schema.root, List.of(), byStoredPath));
+    ParquetSchema result =
+        new ParquetSchema(
+            edited(
+                schema.root,
+                List.of(),
+                (path, node) -> node.withConversion(byStoredPath.get(path))));
     return result.equals(schema) ? schema : result;
   }
 
-  private static Node converted(
-      Node node, List<String> path, Map<List<String>, Conversion> conversions) {
-    return node.withChildren(
+  /** Changes a node and all below it, each with its stored path. */
+  static Node edited(Node node, List<String> path, BiFunction<List<String>, Node, Node> change) {
+    return change.apply(
+        path,
+        node.withChildren(
             node.children.stream()
-                .map(child -> converted(child, plus(path, child.name()), conversions))
-                .toList())
-        .withConversion(conversions.get(path));
+                .map(child -> edited(child, plus(path, child.name()), change))
+                .toList()));
   }
 }

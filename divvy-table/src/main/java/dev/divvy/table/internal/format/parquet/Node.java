@@ -13,6 +13,7 @@ import java.util.function.UnaryOperator;
 import org.apache.parquet.format.ConvertedType;
 import org.apache.parquet.format.FieldRepetitionType;
 import org.apache.parquet.format.LogicalType;
+import org.apache.parquet.format.NullType;
 import org.apache.parquet.format.SchemaElement;
 import org.apache.parquet.format.Type;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** A field of a schema, with what lies below it. It keeps the very bytes that declared it. */
 final class Node implements Serializable {
   /** Levels are held in bytes. */
-  private static final int MAX_DEPTH = 100;
+  static final int MAX_DEPTH = 100;
 
   final SchemaElement element;
   final List<Node> children;
@@ -100,9 +101,21 @@ final class Node implements Serializable {
     return of(typed, List.of()).withConversion(conversion);
   }
 
-  /** Whether it has no type because its writer saw only nulls. */
+  /**
+   * Whether it has no type because its writer saw only nulls, or because it is {@link #untyped}.
+   */
   boolean isNullType() {
-    return isLeaf() && kind() == LogicalType._Fields.UNKNOWN;
+    return kind() == LogicalType._Fields.UNKNOWN;
+  }
+
+  /**
+   * The same field with the null type. It keeps its leaves, so that those after it keep their
+   * places.
+   */
+  Node untyped() {
+    SchemaElement bare = element.deepCopy().setLogicalType(LogicalType.UNKNOWN(new NullType()));
+    bare.unsetConverted_type();
+    return of(bare, children);
   }
 
   String inWords() {

@@ -4,6 +4,7 @@ import static org.apache.parquet.format.Type.INT96;
 
 import dev.divvy.error.BadFileException;
 import dev.divvy.error.BadInputException;
+import dev.divvy.table.internal.format.parquet.footer.Categories;
 import dev.divvy.table.internal.format.parquet.footer.FooterMetadata;
 import dev.divvy.table.internal.format.parquet.footer.LogicalField;
 import dev.divvy.table.internal.value.ColumnNames;
@@ -11,10 +12,12 @@ import dev.divvy.table.internal.vector.ValueList;
 import dev.divvy.table.type.Column;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.parquet.format.ColumnOrder;
 import org.apache.parquet.format.CompressionCodec;
@@ -32,6 +35,8 @@ import org.jspecify.annotations.Nullable;
  * @param entries the footer's key-value entries
  * @param isFromParquetMr whether it holds INT96 values that {@code parquet-mr} wrote
  * @param categories for each leaf, what its dictionaries must start with, if anything
+ * @param listsOnlyUsed the leaves whose dictionaries leave out the categories that no row has
+ * @param copiesDictionaries whether the inputs' dictionary pages may go into the files as they are
  */
 record OutputFormat(
     ParquetSchema schema,
@@ -42,6 +47,8 @@ record OutputFormat(
     Map<String, String> entries,
     boolean isFromParquetMr,
     List<@Nullable ValueList> categories,
+    Set<Integer> listsOnlyUsed,
+    boolean copiesDictionaries,
     RowGroupIndexes indexes)
     implements Serializable {
   /**
@@ -56,20 +63,25 @@ record OutputFormat(
       ParquetWriter.Options options,
       Consumer<String> dropped) {
     ParquetSchema schema = schemaOf(columns, inputs.isEmpty() ? null : inputs.get(0));
+    schema.leaves.forEach(OutputFormat::requireReadable);
     LogicalField root = LogicalFields.of(schema);
     FooterMetadata metadata =
         merge(inputs.stream().flatMap(input -> input.groupsFor(columns).stream()).toList(), root);
     metadata = options.hasComputedRows() ? metadata.withUnknownRows() : metadata;
+    metadata = options.separatesKeys() ? metadata.forSomeRows() : metadata;
     metadata.droppedKeys().forEach(dropped);
     Map<String, String> entries = metadata.toEntries(root);
     boolean isFromParquetMr =
         metadata.isParquetMr()
             && schema.leaves.stream().anyMatch(leaf -> leaf.node().physical() == INT96);
     List<@Nullable ValueList> categories = new ArrayList<>();
+    Set<Integer> listsOnlyUsed = new HashSet<>();
     for (List<String> path : LogicalFields.leafPaths(root)) {
-      categories.add(
-          CategoryReader.toDictionary(
-              metadata.categories().get(path), schema.leaves.get(categories.size())));
+      Categories listed = metadata.categories().get(path);
+      if (listed != null && !listed.isOrdered() && options.separatesKeys()) {
+        listsOnlyUsed.add(categories.size());
+      }
+      categories.add(CategoryReader.toDictionary(listed, schema.leaves.get(categories.size())));
     }
     RowGroupIndexes indexes = new RowGroupIndexes();
     inputs.forEach(input -> indexes.addAll(input.indexes()));
@@ -88,7 +100,20 @@ record OutputFormat(
         entries,
         isFromParquetMr,
         categories,
+        listsOnlyUsed,
+        !options.separatesKeys() || inputs.stream().noneMatch(ParquetReader::mayListUnusedValues),
         indexes);
+  }
+
+  private static void requireReadable(LeafColumn leaf) {
+    if (leaf.path().size() > Node.MAX_DEPTH) {
+      throw new BadInputException(
+          "'"
+              + leaf.names().get(0)
+              + "' would nest more than "
+              + Node.MAX_DEPTH
+              + " deep in Parquet, where a list counts twice, and could not be read again; give it the type json with ReadOptions.schema, or write JSON Lines");
+    }
   }
 
   private static ParquetSchema schemaOf(List<Column> columns, @Nullable ParquetReader first) {

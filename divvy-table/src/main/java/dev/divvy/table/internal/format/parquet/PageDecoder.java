@@ -2,6 +2,7 @@ package dev.divvy.table.internal.format.parquet;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.divvy.internal.text.Amounts;
 import dev.divvy.table.internal.value.Swar;
 import dev.divvy.table.internal.vector.ValueList;
 import dev.divvy.table.internal.vector.Vector;
@@ -24,6 +25,12 @@ import org.jspecify.annotations.Nullable;
 /** Turns the pages of one chunk into vectors. Rare encodings are left to parquet-java. */
 final class PageDecoder {
   static final long MAX_PAGE = Math.min(512 << 20, Runtime.getRuntime().maxMemory() / 8);
+
+  /** What a message says of a larger page. */
+  static final String PAST_LIMIT =
+      "more than the limit of "
+          + Amounts.bytes(MAX_PAGE)
+          + " (an eighth of the heap, up to 512 MB)";
 
   private final LeafColumn leaf;
   private @Nullable ValueList dictionary;

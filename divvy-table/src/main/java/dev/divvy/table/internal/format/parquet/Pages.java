@@ -170,8 +170,8 @@ final class Pages {
             + String.join(".", leaf.names())
             + "' decompresses to "
             + Amounts.bytes(bytes)
-            + ", more than the limit of "
-            + Amounts.bytes(PageDecoder.MAX_PAGE)
-            + " (an eighth of the heap, up to 512 MB); raise the heap, or write smaller pages");
+            + ", "
+            + PageDecoder.PAST_LIMIT
+            + "; raise the heap, or write smaller pages");
   }
 }

@@ -7,6 +7,7 @@ import dev.divvy.error.BadInputException;
 import dev.divvy.internal.block.Block;
 import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.io.InputFile;
+import dev.divvy.internal.plan.Task;
 import dev.divvy.table.internal.spi.FileFormat;
 import dev.divvy.table.internal.spi.FormatReader;
 import dev.divvy.table.internal.spi.FormatWriter;
@@ -20,6 +21,7 @@ import java.nio.file.NoSuchFileException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -69,9 +71,15 @@ public final class ParquetFormat extends FileFormat {
             request.compression(),
             request.options().compression() == null,
             !request.isAsRead(),
+            request.separatesKeys(),
             request.options().inPlace(),
             request.options().rowGroups(),
             request.order()));
+  }
+
+  @Override
+  public OptionalLong countRows(InputFile file, boolean hasHeader, Task task) {
+    return OptionalLong.of(new FileMeta(file).groups.stream().mapToLong(group -> group.rows).sum());
   }
 
   @Override

@@ -46,7 +46,8 @@ final class ParquetReader implements FormatReader {
 
   /** Takes the schema that the files' table declares, if it has one. */
   ParquetReader(FileFormat.ReadRequest request, @Nullable SchemaMapping mapping) {
-    this.footers = Footers.read(request.inputs(), mapping, request.runner());
+    this.footers =
+        Footers.read(request.inputs(), mapping, request.options().unionByName(), request.runner());
     this.keys =
         new KeyColumns(request.storedKeys(), mapping == null ? Map.of() : mapping.keyFields());
     this.table =
@@ -206,6 +207,11 @@ final class ParquetReader implements FormatReader {
                     && new FileMeta(file.input)
                         .groups.stream()
                             .allMatch(group -> required.areIn(group, file.schema, schema)));
+  }
+
+  /** Whether a dictionary page of some file may list values that none of its rows has. */
+  boolean mayListUnusedValues() {
+    return footers.mayListUnusedValues;
   }
 
   RowGroupIndexes indexes() {

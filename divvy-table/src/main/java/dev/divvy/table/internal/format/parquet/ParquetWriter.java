@@ -38,6 +38,7 @@ final class ParquetWriter implements FormatWriter {
    *
    * @param keepsCodecs whether row groups that are copied may keep another compression
    * @param hasComputedRows whether rows may hold values that the inputs do not
+   * @param separatesKeys as {@link FileFormat.WriteRequest#separatesKeys}
    * @param deletesInputs whether the output will be the only copy
    * @param order as {@link FileFormat.WriteRequest#order}
    */
@@ -45,6 +46,7 @@ final class ParquetWriter implements FormatWriter {
       Compression compression,
       boolean keepsCodecs,
       boolean hasComputedRows,
+      boolean separatesKeys,
       boolean deletesInputs,
       RowGroupSpec rowGroups,
       @Nullable List<SortColumn> order)

@@ -67,6 +67,7 @@ final class RowGroupCopier {
     ParquetFile file = reader.ref.file();
     boolean canCopy =
         reader.ref.isWhole()
+            && format.copiesDictionaries()
             && !shouldGainStatistics(reader)
             && format.options().rowGroupSize().admits(reader.ref.group())
             && format.indexes().areIn(reader.input.meta, file.schema, format.schema());

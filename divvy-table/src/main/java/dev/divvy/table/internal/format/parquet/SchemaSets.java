@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -36,16 +37,29 @@ final class SchemaSets {
       @Nullable SchemaMapping mapping,
       BiConsumer<InputFile, BadInputException> damaged) {
     SchemaSets all = new SchemaSets(request.options().unionByName());
+    List<Footers.Footer> footers = new ArrayList<>();
     for (InputFile file : request.inputs()) {
       Footers one = new Footers(mapping);
       try {
         one.add(file);
-        ParquetSchema schema =
-            mapping == null ? one.files.get(0).schema() : mapping.declare(List.of());
-        all.known.computeIfAbsent(schema, all::setFor).files.add(file);
+        footers.add(one.files.get(0));
       } catch (BadInputException e) {
         damaged.accept(file, e);
       }
+    }
+    Map<InputFile, Set<List<String>>> empty =
+        all.byName && mapping == null
+            ? EmptyColumns.givingWay(footers, request.runner())
+            : Map.of();
+    for (Footers.Footer footer : footers) {
+      InputFile file = footer.file().input;
+      ParquetSchema schema =
+          mapping != null
+              ? mapping.declare(List.of())
+              : empty.containsKey(file)
+                  ? EmptyColumns.untyped(footer.schema(), empty.get(file))
+                  : footer.schema();
+      all.known.computeIfAbsent(schema, all::setFor).files.add(file);
     }
     return all.sets.stream().map(set -> set.files).toList();
   }

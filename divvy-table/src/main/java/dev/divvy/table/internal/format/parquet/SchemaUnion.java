@@ -68,6 +68,8 @@ final class SchemaUnion {
         && !known.isRepeated()
         && !added.isRepeated()) {
       return (known.isNullType() ? added.named(known.name()) : known).optional();
+    } else if (byName && known.isNullType() && added.isNullType()) {
+      return known.optional();
     } else if (!known.describe().equals(added.describe())) {
       Node wider = Widening.common(known, added);
       if (wider == null || !byName) {

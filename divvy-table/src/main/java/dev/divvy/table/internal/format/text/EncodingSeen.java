@@ -18,8 +18,7 @@ public record EncodingSeen(String file, boolean isUtf8) implements Serializable 
               other.file
                   + " is not UTF-8, and "
                   + note.file
-                  + " is Unicode; name the encoding of the files that have no byte-order mark, as in ReadOptions.encoding(Charset.forName(\"windows-1252\"))."
-                  + " If UTF-8 is among them, first convert the others by themselves, with ReadOptions.encoding and TableWriter.excel");
+                  + " is Unicode; name the encoding of the files that are not, as in ReadOptions.encoding(Charset.forName(\"windows-1252\"))");
         }
       }
     }

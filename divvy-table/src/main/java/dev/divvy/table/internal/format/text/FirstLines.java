@@ -28,19 +28,17 @@ public final class FirstLines {
                 .filter(line -> !line.isBlank())
                 .limit(count + 1L)
                 .toList();
-        if (lines.size() > Math.min(count, 1)
-            || text.headIsAll()
-            || size > Syntax.MAX_RECORD_BYTES) {
+        if (lines.size() > Math.min(count, 1) || text.headIsAll() || size > Syntax.MAX_LOOK_BYTES) {
           return lines.subList(0, Math.min(count, lines.size()));
         }
       }
     }
   }
 
-  /** As much of the text as one record may take. */
+  /** The text, as far as it is looked at. */
   public static String record(InputFile file) {
     try (TextFile text = TextFile.open(file, UTF_8, true)) {
-      return new String(text.head(Syntax.MAX_RECORD_BYTES), UTF_8);
+      return new String(text.head(Syntax.MAX_LOOK_BYTES), UTF_8);
     }
   }
 

@@ -14,11 +14,15 @@ import org.jspecify.annotations.Nullable;
  * Lines are counted from 0 at the start of the scan.
  */
 public final class Scan {
-  /** What is wrong with a record past the limit, and the way out. */
-  public static final String TOO_LONG =
+  /** What is wrong with a record past the limit. */
+  static final String PAST_LIMIT =
       "a record is longer than "
           + Amounts.bytes(Syntax.MAX_RECORD_BYTES)
-          + ", the limit; check that this is a text file with line breaks";
+          + ", the limit (a sixteenth of the heap, from 16 MB to 512 MB)";
+
+  /** The same for a record that is read, with the way out. */
+  public static final String TOO_LONG =
+      PAST_LIMIT + "; check that this is a text file with line breaks, or raise the heap";
 
   /** A bad record, which lies from {@code from} up to {@code to} with its line end. */
   record Fault(int line, int from, int to, String cause, boolean isFatal) {}

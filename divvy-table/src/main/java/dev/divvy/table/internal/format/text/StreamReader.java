@@ -51,7 +51,7 @@ final class StreamReader implements Cursor<Block<RowRef>> {
     int size =
         Math.max(
             Math.min(4 * buffer.length, USUAL_BUFFER),
-            Math.min(4 * carried, Syntax.MAX_RECORD_BYTES + 2));
+            (int) Math.min(4L * carried, Syntax.MAX_RECORD_BYTES + 2));
     byte[] next = size == buffer.length ? buffer : new byte[size];
     System.arraycopy(buffer, start, next, 0, carried);
     buffer = next;

@@ -8,8 +8,15 @@ import org.jspecify.annotations.Nullable;
 
 /** How the records of a text format are found and understood. Equal syntaxes read bytes alike. */
 public interface Syntax extends Serializable {
-  /** The longest record. It bounds the memory that a missing quote or line end can cost. */
-  int MAX_RECORD_BYTES = 16 << 20;
+  /** How much of a text is read ahead to learn what kind it is. */
+  int MAX_LOOK_BYTES = 16 << 20;
+
+  /**
+   * Every record is shorter than this, in reading and in writing. It bounds the memory that a
+   * missing quote or line end can cost.
+   */
+  int MAX_RECORD_BYTES =
+      (int) Math.max(MAX_LOOK_BYTES, Math.min(512 << 20, Runtime.getRuntime().maxMemory() / 16));
 
   LineEnd lineEnd();
 

@@ -49,6 +49,11 @@ public final class TextFile implements AutoCloseable {
     this.file = file;
   }
 
+  /**
+   * Opens a file.
+   *
+   * @param declared its encoding, unless it has a mark, or is a pipe that proves to be UTF-8
+   */
   static TextFile open(InputFile file, Charset declared, boolean asUtf8) {
     TextFile text = new TextFile(file);
     try {
@@ -79,10 +84,52 @@ public final class TextFile implements AutoCloseable {
     encoding = Encoding.of(head(FIRST_READ), declared);
     skipped = encoding.mark().length;
     head = Arrays.copyOfRange(head, skipped, head.length);
+    if (file.isStream() && Utf8Evidence.isNeededFor(encoding.charset())) {
+      lookForUtf8InPipe();
+    }
     if (!encoding.isScannable() || (asUtf8 && !encoding.charset().equals(UTF_8))) {
       Reader chars = new InputStreamReader(fromHead(), encoding.charset().newDecoder());
       restart(ReaderInputStream.builder().setReader(chars).setCharset(UTF_8).get());
     }
+  }
+
+  /** A pipe cannot be read twice, so its start decides, and the rest is only checked. */
+  private void lookForUtf8InPipe() {
+    Utf8Evidence evidence = new Utf8Evidence(encoding.charset());
+    evidence.add(head, 0, head.length);
+    while (!evidence.isRefuted() && !headIsAll && head.length < Syntax.MAX_LOOK_BYTES) {
+      int seen = head.length;
+      byte[] more = head(4 * seen);
+      evidence.add(more, seen, more.length);
+    }
+    if (evidence.suggestsUtf8(headIsAll)) {
+      encoding = Encoding.PLAIN_UTF_8;
+    } else if (!headIsAll) {
+      stream =
+          evidence.watching(
+              requireNonNull(stream),
+              file.name().equals(InputFile.STANDARD) ? "standard input" : file.name());
+    }
+  }
+
+  /**
+   * The encoding of a file that has no mark: UTF-8 if all of it is that and more than ASCII, and
+   * otherwise the declared one. It reads up to the first byte that is not UTF-8.
+   */
+  static Charset charsetOf(InputFile file, Charset declared) {
+    Utf8Evidence evidence = new Utf8Evidence(declared);
+    try (TextFile text = open(file, UTF_8, false)) {
+      if (text.encoding.marked()) {
+        return declared;
+      }
+      text.rewrite(UnaryOperator.identity());
+      byte[] buffer = new byte[64 << 10];
+      for (int count = buffer.length; count == buffer.length && !evidence.isRefuted(); ) {
+        count = text.read(buffer, 0, buffer.length);
+        evidence.add(buffer, 0, count);
+      }
+    }
+    return evidence.suggestsUtf8(true) ? UTF_8 : declared;
   }
 
   private InputStream fromHead() throws IOException {

@@ -32,6 +32,9 @@ public final class TextFiles implements Serializable {
    */
   private final AtomicBoolean areLoaded = new AtomicBoolean();
 
+  /** What {@link TextFile#charsetOf} has found, since a file is opened several times. */
+  private final Map<Integer, Charset> charsets = new ConcurrentHashMap<>();
+
   private final Map<Integer, TextFile> openPipes = new ConcurrentHashMap<>();
   private final Set<Integer> drainedPipes = ConcurrentHashMap.newKeySet();
 
@@ -61,7 +64,19 @@ public final class TextFiles implements Serializable {
     }
     return file.isStream()
         ? openPipes.computeIfAbsent(index, unopened -> TextFile.open(file, declared, asUtf8))
-        : TextFile.open(file, declared, asUtf8);
+        : TextFile.open(file, charsetOf(index), asUtf8);
+  }
+
+  private Charset charsetOf(int index) {
+    if (!Utf8Evidence.isNeededFor(declared)) {
+      return declared;
+    }
+    Charset known = charsets.get(index);
+    if (known == null) {
+      known = TextFile.charsetOf(files.get(index), declared);
+      charsets.put(index, known);
+    }
+    return known;
   }
 
   /**
@@ -88,5 +103,12 @@ public final class TextFiles implements Serializable {
                 .blocks(split, task)
             : new StreamReader(text, start, syntax, collector);
     return blocks.onClose(collector::close).onClose(text::release);
+  }
+
+  /** Counts records, and closes their file. */
+  public static long count(Cursor<Block<RowRef>> records) {
+    long[] rows = {0};
+    records.drain(block -> rows[0] += block.rows());
+    return rows[0];
   }
 }

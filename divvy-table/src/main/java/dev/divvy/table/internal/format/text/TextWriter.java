@@ -26,6 +26,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.Serializable;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -65,7 +66,10 @@ public final class TextWriter implements FormatWriter {
 
   private final Converter converter;
   private final byte[] header;
-  private final int headerLength;
+
+  /** The header as the records are in memory, and without a mark. */
+  private final byte[] headerText;
+
   private final Encoding encoding;
   private final Compression compression;
 
@@ -80,8 +84,9 @@ public final class TextWriter implements FormatWriter {
       throw new BadInputException(
           "text cannot be compressed with " + compression + "; choose gzip, zstd, bzip2 or none");
     }
+    requireReadable(header.length);
     this.converter = converter;
-    this.headerLength = header.length;
+    this.headerText = header;
     this.encoding = encoding;
     this.compression = compression;
     ByteArrayOutputStream start = new ByteArrayOutputStream();
@@ -93,6 +98,11 @@ public final class TextWriter implements FormatWriter {
   @Override
   public OptionalLong exactOverhead() {
     return isPlain() ? OptionalLong.of(header.length) : OptionalLong.empty();
+  }
+
+  @Override
+  public boolean omitsHeader() {
+    return headerText.length == 0 && !converter.syntax().isJson();
   }
 
   private boolean isPlain() {
@@ -119,22 +129,52 @@ public final class TextWriter implements FormatWriter {
 
   @Override
   public RowBatch encode(RowBatch batch, Task task) {
-    return leavesGapFor(batch.kind())
-            || (batch instanceof TextBatch text && converter.accepts(text.syntax()))
-        ? batch
-        : converter.convert(batch, task);
+    if (leavesGapFor(batch.kind())) {
+      return batch;
+    }
+    TextBatch records =
+        batch instanceof TextBatch text && converter.accepts(text.syntax())
+            ? text
+            : converter.convert(batch, task);
+    for (int row = 0; records.bytes() >= Syntax.MAX_RECORD_BYTES && row < records.rows(); row++) {
+      requireReadable(records.end(row) - records.start(row));
+    }
+    return records;
+  }
+
+  private static void requireReadable(int recordBytes) {
+    if (recordBytes >= Syntax.MAX_RECORD_BYTES) {
+      throw new BadInputException(
+          "in the output "
+              + Scan.PAST_LIMIT
+              + ", so it could not be read again; raise the heap, or write Parquet");
+    }
   }
 
   @Override
   public Cursor<Block<RowRef>> readBack(InputFile file, Task task) {
-    TextFiles files = new TextFiles(List.of(file), encoding.charset(), false, null);
-    return files.records(Split.whole(0), files.open(0), headerLength, 1, converter.syntax(), task);
+    TextFiles files = filesOf(file);
+    return files.records(
+        Split.whole(0), files.open(0), headerText.length, 1, converter.syntax(), task);
+  }
+
+  private TextFiles filesOf(InputFile file) {
+    return new TextFiles(List.of(file), encoding.charset(), false, null);
+  }
+
+  /** Whether a file begins with this writer's header. */
+  public boolean hasHeaderOf(InputFile file) {
+    try (TextFile text = filesOf(file).open(0)) {
+      byte[] head = text.head(headerText.length);
+      return Arrays.equals(
+          head, 0, Math.min(head.length, headerText.length), headerText, 0, headerText.length);
+    }
   }
 
   @Override
   public Optional<String> otherColumnsOf(InputFile file) {
-    try (TextFile text = new TextFiles(List.of(file), encoding.charset(), false, null).open(0)) {
-      return converter.otherColumnsOf(text, headerLength > 0);
+    try (TextFile text = filesOf(file).open(0)) {
+      return converter.otherColumnsOf(text, headerText.length > 0);
     }
   }
 

@@ -176,6 +176,12 @@ record ArrowSchema(ArrowField schema) implements FooterEntry {
     return found;
   }
 
+  boolean hasUnorderedDictionary(LogicalField root) {
+    List<ArrowField.@Nullable Dictionary> all = new ArrayList<>();
+    visit(root, schema, (field, own) -> all.add(own.dictionary()));
+    return all.stream().anyMatch(dictionary -> dictionary != null && !dictionary.isOrdered());
+  }
+
   @Override
   public FooterEntry merge(FooterEntry other) {
     return new ArrowSchema(merge(schema, ((ArrowSchema) other).schema));
@@ -218,27 +224,50 @@ record ArrowSchema(ArrowField schema) implements FooterEntry {
 
   @Override
   public FooterEntry withTypesOf(LogicalField root, Set<List<String>> widened) {
-    IdentityHashMap<ArrowField, ArrowType> types = new IdentityHashMap<>();
+    IdentityHashMap<ArrowField, ArrowField> changed = new IdentityHashMap<>();
     visit(
         root,
         schema,
         (field, own) -> {
           if (widened.contains(field.path()) && own.type().id() != Type.Null) {
             ArrowType wide = ArrowType.of(field);
-            types.put(own, new ArrowType(wide.id(), wide.parameters(), own.type().zone()));
+            changed.put(
+                own,
+                new ArrowField(
+                    own.name(),
+                    own.isNullable(),
+                    new ArrowType(wide.id(), wide.parameters(), own.type().zone()),
+                    own.dictionary(),
+                    own.children(),
+                    own.metadata()));
           }
         });
-    return new ArrowSchema(retyped(schema, types));
+    return new ArrowSchema(replaced(schema, changed));
   }
 
-  private static ArrowField retyped(ArrowField field, Map<ArrowField, ArrowType> types) {
-    return new ArrowField(
-        field.name(),
-        field.isNullable(),
-        types.getOrDefault(field, field.type()),
-        field.dictionary(),
-        field.children().stream().map(child -> retyped(child, types)).toList(),
-        field.metadata());
+  @Override
+  public FooterEntry withoutTypesOf(LogicalField root, Set<List<String>> paths) {
+    IdentityHashMap<ArrowField, ArrowField> changed = new IdentityHashMap<>();
+    visit(
+        root,
+        schema,
+        (field, own) -> {
+          if (paths.contains(field.path())) {
+            changed.put(
+                own,
+                new ArrowField(
+                    own.name(), true, ArrowType.of(Type.Null), null, List.of(), Map.of()));
+          }
+        });
+    return new ArrowSchema(replaced(schema, changed));
+  }
+
+  private static ArrowField replaced(ArrowField field, Map<ArrowField, ArrowField> changed) {
+    ArrowField other = changed.get(field);
+    return other != null
+        ? other
+        : field.withChildren(
+            field.children().stream().map(child -> replaced(child, changed)).toList());
   }
 
   @Override
@@ -296,7 +325,7 @@ record ArrowSchema(ArrowField schema) implements FooterEntry {
     return new ArrowField(
         name,
         field.isNullable(),
-        own == null ? ArrowType.of(field) : own.type(),
+        own == null || own.type().id() == Type.Null ? ArrowType.of(field) : own.type(),
         dictionary,
         conformChildren(field, own, categories),
         own == null ? Map.of() : own.metadata());

@@ -45,6 +45,16 @@ interface FooterEntry extends Serializable {
     return this;
   }
 
+  /** The entry for only some of its rows, which tells nothing of the values of the others. */
+  default FooterEntry forSomeRows() {
+    return this;
+  }
+
+  /** The entry for a file in which some fields have no values, and so no say in their types. */
+  default FooterEntry withoutTypesOf(LogicalField root, Set<List<String>> paths) {
+    return retain(column -> paths.stream().noneMatch(path -> path.get(0).equals(column)));
+  }
+
   /** Adds itself to the footer of a file that has this schema. */
   void write(
       LogicalField root, Map<List<String>, Categories> categories, Map<String, String> footer);

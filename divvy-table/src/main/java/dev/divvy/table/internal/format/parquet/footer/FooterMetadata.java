@@ -286,12 +286,17 @@ public final class FooterMetadata implements Serializable {
 
   /** The metadata for a file that has only some of the columns, and perhaps new ones. */
   public FooterMetadata retain(Predicate<String> kept) {
+    return keeping(path -> path.isEmpty() || kept.test(path.get(0)), entry -> entry.retain(kept));
+  }
+
+  private FooterMetadata keeping(
+      Predicate<List<String>> isKept, UnaryOperator<FooterEntry> change) {
     Map<String, String> valid = Json.retain(others, SCHEMA_COPY.asMatchPredicate().negate());
     Set<String> dropped = union(droppedKeys, others.keySet());
     dropped.removeAll(valid.keySet());
-    Predicate<List<String>> isKept = path -> path.isEmpty() || kept.test(path.get(0));
+
     return new FooterMetadata(
-        edit(entry -> entry.retain(kept)).entries,
+        edit(change).entries,
         valid,
         dropped,
         fields.stream().filter(isKept).collect(Collectors.toSet()),
@@ -320,6 +325,33 @@ public final class FooterMetadata implements Serializable {
     open.replaceAll((path, values) -> values.incomplete());
     return new FooterMetadata(
         edit(FooterEntry::withUnknownRows).entries, others, droppedKeys, fields, meanings, open);
+  }
+
+  /** The metadata for a file that has only some of the rows, and must not tell of the others. */
+  public FooterMetadata forSomeRows() {
+    return edit(FooterEntry::forSomeRows);
+  }
+
+  /**
+   * Whether a dictionary page of its file may list values that no row has, and that are no ordered
+   * categories. Arrow writes a dictionary as it finds it in memory.
+   */
+  public boolean mayListUnusedValues(LogicalField root, boolean isFromArrow) {
+    return categories.values().stream().anyMatch(values -> !values.isOrdered())
+        || (entries.get(ArrowSchema.KEY) instanceof ArrowSchema arrow
+            ? arrow.hasUnorderedDictionary(root)
+            : isFromArrow);
+  }
+
+  /** The metadata for one file, in which some fields have no values and take other files' types. */
+  public FooterMetadata withoutTypesOf(LogicalField root, Set<List<String>> paths) {
+    return keeping(
+        path ->
+            paths.stream()
+                .noneMatch(
+                    empty ->
+                        path.size() >= empty.size() && path.subList(0, empty.size()).equals(empty)),
+        entry -> entry.withoutTypesOf(root, paths));
   }
 
   /** Only what defines the type of one column. */

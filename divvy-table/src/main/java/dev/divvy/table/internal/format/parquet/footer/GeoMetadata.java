@@ -127,6 +127,11 @@ record GeoMetadata(Map<String, Object> columns, Object rest) implements FooterEn
         });
   }
 
+  @Override
+  public FooterEntry forSomeRows() {
+    return edit(column -> column.remove(BOX));
+  }
+
   private GeoMetadata edit(Consumer<Map<String, @Nullable Object>> change) {
     Map<String, Object> edited = new LinkedHashMap<>();
     columns.forEach(
