@@ -17,6 +17,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.hadoop.io.LongWritable;
 import org.apache.hadoop.io.Text;
+import org.apache.spark.api.java.JavaPairRDD;
 import org.apache.spark.sql.Dataset;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
@@ -192,19 +193,35 @@ class SparkMeaningTest {
     }
   }
 
-  @Test
-  void anRddThatReusesOneObjectKeepsItsRows() throws IOException {
-    List<String> lines = IntStream.range(0, 100).mapToObj(i -> "line " + i).toList();
+  /** Hadoop's reader fills one object for all lines. */
+  private JavaPairRDD<LongWritable, Text> reusing(List<String> lines) throws IOException {
     Files.write(root.resolve("lines"), lines);
-    var reused =
-        LocalSpark.context()
-            .hadoopFile(
-                path("lines"),
-                org.apache.hadoop.mapred.TextInputFormat.class,
-                LongWritable.class,
-                Text.class,
-                1)
-            .values();
+    return LocalSpark.context()
+        .hadoopFile(
+            path("lines"),
+            org.apache.hadoop.mapred.TextInputFormat.class,
+            LongWritable.class,
+            Text.class,
+            1);
+  }
+
+  private static List<String> lines(int alike) {
+    return IntStream.range(0, 100).mapToObj(i -> "line " + Math.max(i, alike)).toList();
+  }
+
+  @Test
+  void anRddThatShowsItsReuseTooLateIsRefused() throws IOException {
+    var reused = reusing(lines(50)).map(line -> List.<Object>of(line._1().get(), line._2()));
+
+    assertThatThrownBy(() -> DivvySpark.rebalance(reused, 4).close())
+        .hasMessageContaining("map each row to a copy");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"0", "50"})
+  void anRddThatReusesOneObjectKeepsItsRows(int alike) throws IOException {
+    List<String> lines = lines(alike);
+    var reused = reusing(lines).values();
 
     try (var even = DivvySpark.rebalance(reused, 4)) {
       assertThat(even.get().map(Text::toString).collect()).isEqualTo(lines);
