@@ -129,6 +129,13 @@ def write(
         files.delete(work, True)
         if appends:
             files.delete(waiting, True)
+        _forget_old_files(spark, _dataset_of(target))
+
+
+def _forget_old_files(spark: Any, dataset: Any) -> None:
+    """Spark caches rows, and the file lists of tables. Only its own writes tell it of a change."""
+    spark.catalog.refreshByPath(dataset.toString())
+    spark._jsparkSession.sessionState().catalog().invalidateAllCachedTables()
 
 
 def _with_times_as_text(df: DataFrame, keys: list[str]) -> DataFrame:
@@ -155,11 +162,17 @@ def _require_same_folders(files: Any, target: Any, keys: list[str]) -> None:
         raise BadInput(f"{_name_of(target)} is partitioned by {found}; give that as partitionBy")
 
 
-def _work_folder(hadoop_path: Any, target: Any, run_id: str) -> Any:
-    """It lies beside the whole dataset, so that replacing a partition does not move it."""
+def _dataset_of(target: Any) -> Any:
+    """The folder above all partition folders."""
     top = target
     while "=" in top.getName() and top.getParent().getParent() is not None:
         top = top.getParent()
+    return top
+
+
+def _work_folder(hadoop_path: Any, target: Any, run_id: str) -> Any:
+    """It lies beside the whole dataset, so that replacing a partition does not move it."""
+    top = _dataset_of(target)
     return hadoop_path(top.getParent() or top, f".divvy-spark-{run_id}")
 
 
@@ -168,15 +181,22 @@ def _name_of(path: Any) -> str:
 
 
 def _move_in(files: Any, hadoop_path: Any, result: WriteResult, joined: Any, target: Any) -> None:
-    """Adds whole files to a folder, one rename each."""
+    """Adds whole files to a folder, one rename each. If one fails, it takes the others out."""
     names = [file.path[len(_name_of(joined)) :] for file in result.output.files if file.rows]
     places = [hadoop_path(target.toString() + name) for name in names]
     for taken in [place for place in places if files.exists(place)]:
         raise BadInput(f"{_name_of(taken)} already exists; leave name out, or choose another")
-    for name, place in zip(names, places):
-        files.mkdirs(place.getParent())
-        if not files.rename(hadoop_path(joined.toString() + name), place):
-            raise OSError(f"cannot move a new file to {place.toString()}")
+    moved = []
+    try:
+        for name, place in zip(names, places):
+            files.mkdirs(place.getParent())
+            if not files.rename(hadoop_path(joined.toString() + name), place):
+                raise OSError(f"cannot move a new file to {place.toString()}")
+            moved.append(place)
+    except BaseException:
+        for place in moved:
+            files.delete(place, False)
+        raise
 
 
 @contextmanager

@@ -77,6 +77,36 @@ class SparkTest(unittest.TestCase):
         write(7, 8, "overwrite")
         self.assertEqual(self.ids(), [7])
 
+    def test_spark_reads_the_new_rows_and_not_its_cache(self):
+        divvy.spark.write(self.rows(0, 30), self.out, partitionBy="day")
+        cached = self.spark.read.parquet(str(self.out)).cache()
+        self.addCleanup(cached.unpersist)
+        self.assertEqual(cached.count(), 30)
+        for rows, place, options, count in [
+            (self.rows(30, 36), self.out, {"partitionBy": "day", "mode": "append"}, 36),
+            (self.rows(0, 6), self.out, {"partitionBy": "day", "mode": "overwrite"}, 6),
+            (self.rows(0, 1).drop("day"), self.out / "day=1", {"mode": "overwrite"}, 5),
+        ]:
+            divvy.spark.write(rows, place, **options)
+            self.assertEqual(cached.count(), count)
+            self.assertEqual(self.spark.read.parquet(str(self.out)).count(), count)
+
+    def test_a_table_at_the_path_shows_the_new_rows(self):
+        divvy.spark.write(self.rows(0, 30), self.out)
+        self.spark.catalog.createTable("written", str(self.out))
+        self.addCleanup(self.spark.sql, "DROP TABLE written")
+        self.assertEqual(self.spark.table("written").count(), 30)
+        divvy.spark.write(self.rows(30, 40), self.out, mode="append")
+        self.assertEqual(self.spark.table("written").count(), 40)
+
+    def test_an_append_that_fails_halfway_adds_nothing(self):
+        divvy.spark.write(self.rows(0, 1), self.out, partitionBy="day")
+        (self.out / "day=2").symlink_to("nowhere")
+        with self.assertRaisesRegex(Exception, "day=2"):
+            divvy.spark.write(self.rows(3, 9), self.out, partitionBy="day", mode="append")
+        (self.out / "day=2").unlink()
+        self.assertEqual(self.ids(), [0])
+
     def test_an_append_replaces_no_file_and_enters_no_table(self):
         def append(**options):
             divvy.spark.write(self.rows(0, 9), self.out, mode="append", **options)
