@@ -207,11 +207,17 @@ class AdviceIT extends ShellFixture {
   }
 
   @Test
-  void aTablesRemedyLetsLookUpsSkip() throws Exception {
+  void aTableIsMendedInPlace() throws Exception {
     shell.run("cp -r \"$CHECKOUT/samples/sales\" sales").succeeded();
     assertThat(follow("divvy inspect sales --by price", "overlapping-ranges"))
         .contains("--in-place");
     shell.run("divvy inspect sales --by price --fail-on any").succeeded();
+
+    shell
+        .run("divvy rebalance sales --in-place --shuffle --seed 1 --row-group-size 100")
+        .succeeded();
+    follow("divvy inspect sales", "small-row-groups");
+    shell.run("divvy inspect sales --fail-on any").succeeded();
   }
 
   @Test
