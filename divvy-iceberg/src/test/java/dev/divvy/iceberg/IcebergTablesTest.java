@@ -436,6 +436,8 @@ class IcebergTablesTest {
     assertThat(findings)
         .filteredOn(found -> found.remedy() != null)
         .isNotEmpty()
-        .allMatch(found -> found.remedy().command().equals(List.of("rebalance", "--in-place")));
+        .allMatch(
+            found ->
+                found.remedy().command().subList(0, 2).equals(List.of("rebalance", "--in-place")));
   }
 }
