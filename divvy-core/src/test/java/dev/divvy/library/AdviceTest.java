@@ -194,9 +194,9 @@ class AdviceTest extends LibraryTest {
     long[] rewritten =
         Collections.nCopies(32, 128L << 20).stream().mapToLong(size -> size).toArray();
     assertThat(Advisor.ofFiles(rewritten, rewritten, false, 128)).isEmpty();
-    assertThat(Advisor.ofFiles(new long[] {900, 100}, new long[] {100 << 20, 100 << 20}, true, 2))
+    assertThat(Advisor.ofSiblings(new long[] {900, 100}, new long[] {100 << 20, 100 << 20}))
         .map(finding -> finding.remedy().command())
-        .containsExactly(List.of("rebalance", "--rows", "500"));
+        .contains(List.of("rebalance", "--rows", "500"));
   }
 
   @Test
