@@ -21,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  * the engine. Closing it releases every shuffled and held row. One thread uses it at a time.
  */
 public final class Job implements AutoCloseable {
+  private static final int MAX_PROBE_TASKS = 64;
+
   private final CallSite action;
   private final Engine.Session session;
   private final Resolver resolver;
@@ -99,6 +101,33 @@ public final class Job implements AutoCloseable {
   /** Looks at rows that this job holds, without adding a stage to the report. */
   public <T extends @Nullable Object, R> List<R> probe(Plan<T> held, Action<T, R> action) {
     return session.probe(resolver.resolve(held), action);
+  }
+
+  /** Work on one of many small things, which may be sent to an executor. */
+  public interface Look<E, R> extends Serializable {
+    R at(E item, Task task);
+  }
+
+  /**
+   * Looks at each of many items in a few tasks, without adding a stage to the report. The results
+   * are in order.
+   */
+  public <E, R> List<R> probeEach(String name, List<E> items, Look<E, R> look) {
+    int tasks = Math.min(items.size(), MAX_PROBE_TASKS);
+    Action<Object, List<R>> looking =
+        (part, none, task) -> {
+          List<R> results = new ArrayList<>();
+          for (long i = (long) part * items.size() / tasks;
+              i < (part + 1L) * items.size() / tasks;
+              i++) {
+            task.checkCancelled();
+            results.add(look.at(items.get((int) i), task));
+          }
+          return results;
+        };
+    return tasks == 0
+        ? List.of()
+        : probe(Plan.empty(name, tasks), looking).stream().flatMap(List::stream).toList();
   }
 
   /** Runs every partition past a gauge, and holds the rows until this job ends. */

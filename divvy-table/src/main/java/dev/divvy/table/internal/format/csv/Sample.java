@@ -220,13 +220,14 @@ final class Sample {
     }
     List<String> cells = texts(record);
     List<Integer> rows = rowsAfter(record);
-    return kinds(record).stream().allMatch(Cell.TEXT::equals)
-        && (2 * cells.stream().filter(USUAL_NAME.asPredicate()).count() >= cells.size()
-                && cells.stream().noneMatch(cell -> cell.startsWith(" "))
-            || (cells.stream().allMatch(LOWER_CASE_NAME.asMatchPredicate())
-                && rows.size() > 1
-                && rows.stream()
-                    .allMatch(row -> texts(row).stream().anyMatch(CAPITAL.asPredicate()))));
+    boolean areUsual =
+        2 * cells.stream().filter(USUAL_NAME.asPredicate()).count() >= cells.size()
+            && cells.stream().noneMatch(cell -> cell.startsWith(" "));
+    boolean standOut =
+        cells.stream().allMatch(LOWER_CASE_NAME.asMatchPredicate())
+            && rows.size() > 1
+            && rows.stream().allMatch(row -> texts(row).stream().anyMatch(CAPITAL.asPredicate()));
+    return kinds(record).stream().allMatch(Cell.TEXT::equals) && (areUsual || standOut);
   }
 
   private List<String> texts(int record) {

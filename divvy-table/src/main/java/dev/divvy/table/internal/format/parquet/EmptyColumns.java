@@ -4,14 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.divvy.error.BadInputException;
 import dev.divvy.internal.io.InputFile;
-import dev.divvy.internal.plan.Action;
 import dev.divvy.internal.plan.Job;
-import dev.divvy.internal.plan.Plan;
 import dev.divvy.internal.plan.Runner;
 import dev.divvy.table.internal.format.parquet.footer.LogicalField;
 import dev.divvy.table.internal.format.parquet.footer.Meaning;
 import dev.divvy.table.internal.value.ColumnNames;
-import dev.divvy.table.internal.vector.RowRef;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -23,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.parquet.format.Statistics;
 
 /**
@@ -33,7 +31,6 @@ import org.apache.parquet.format.Statistics;
  * values, but only its pages can prove that it has none.
  */
 final class EmptyColumns {
-  private static final int MAX_TASKS = 64;
 
   /** The rows whose levels are decoded between two looks for a value. */
   private static final int STEP = 4096;
@@ -174,22 +171,12 @@ final class EmptyColumns {
   }
 
   private static Set<Candidate> emptyAmong(List<Candidate> all, Runner runner) {
-    int tasks = Math.min(all.size(), MAX_TASKS);
-    Action<RowRef, List<Integer>> looking =
-        (part, none, task) -> {
-          List<Integer> found = new ArrayList<>();
-          for (int index = part; index < all.size(); index += tasks) {
-            task.checkCancelled();
-            if (isEmpty(all.get(index).file(), all.get(index).field())) {
-              found.add(index);
-            }
-          }
-          return found;
-        };
     try (Job job = runner.startJob("look for empty columns").withoutAdvice()) {
-      return job.run("look for empty columns", Plan.empty("columns", tasks), looking).stream()
-          .flatMap(List::stream)
-          .map(all::get)
+      List<Boolean> areEmpty =
+          job.probeEach("columns", all, (each, task) -> isEmpty(each.file(), each.field()));
+      return IntStream.range(0, all.size())
+          .filter(areEmpty::get)
+          .mapToObj(all::get)
           .collect(Collectors.toSet());
     }
   }

@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
@@ -224,39 +225,44 @@ record ArrowSchema(ArrowField schema) implements FooterEntry {
 
   @Override
   public FooterEntry withTypesOf(LogicalField root, Set<List<String>> widened) {
-    IdentityHashMap<ArrowField, ArrowField> changed = new IdentityHashMap<>();
-    visit(
+    return replacing(
         root,
-        schema,
+        widened,
         (field, own) -> {
-          if (widened.contains(field.path()) && own.type().id() != Type.Null) {
-            ArrowType wide = ArrowType.of(field);
-            changed.put(
-                own,
-                new ArrowField(
-                    own.name(),
-                    own.isNullable(),
-                    new ArrowType(wide.id(), wide.parameters(), own.type().zone()),
-                    own.dictionary(),
-                    own.children(),
-                    own.metadata()));
-          }
+          ArrowType wide = ArrowType.of(field);
+          return own.type().id() == Type.Null
+              ? own
+              : new ArrowField(
+                  own.name(),
+                  own.isNullable(),
+                  new ArrowType(wide.id(), wide.parameters(), own.type().zone()),
+                  own.dictionary(),
+                  own.children(),
+                  own.metadata());
         });
-    return new ArrowSchema(replaced(schema, changed));
   }
 
   @Override
   public FooterEntry withoutTypesOf(LogicalField root, Set<List<String>> paths) {
+    return replacing(
+        root,
+        paths,
+        (field, own) ->
+            new ArrowField(own.name(), true, ArrowType.of(Type.Null), null, List.of(), Map.of()));
+  }
+
+  /** The entry with other fields at these paths. */
+  private ArrowSchema replacing(
+      LogicalField root,
+      Set<List<String>> paths,
+      BiFunction<LogicalField, ArrowField, ArrowField> change) {
     IdentityHashMap<ArrowField, ArrowField> changed = new IdentityHashMap<>();
     visit(
         root,
         schema,
         (field, own) -> {
           if (paths.contains(field.path())) {
-            changed.put(
-                own,
-                new ArrowField(
-                    own.name(), true, ArrowType.of(Type.Null), null, List.of(), Map.of()));
+            changed.put(own, change.apply(field, own));
           }
         });
     return new ArrowSchema(replaced(schema, changed));
