@@ -176,11 +176,11 @@ class SafetyIT extends ShellFixture {
 
   @Test
   void anOverwriteSaysHowManyRowsItReplaced() throws Exception {
-    shell.run("divvy coalesce in -o out").succeeded();
+    shell.run("divvy rebalance in -o out").succeeded();
 
-    Shell.Result result = shell.run("divvy coalesce in/1.csv -o out --overwrite").succeeded();
+    Shell.Result result = shell.run("divvy rebalance in/1.csv -o out --overwrite").succeeded();
     assertThat(result.out() + result.err()).containsPattern("replaced +6 rows");
-    assertThat(shell.run("divvy coalesce in -o out --overwrite --json").succeeded().out())
+    assertThat(shell.run("divvy rebalance in -o out --overwrite --json").succeeded().out())
         .contains("\"replacedRows\":1,");
   }
 }
