@@ -15,7 +15,11 @@ import picocli.CommandLine.Option;
 /** The option that turns findings into an exit code. */
 final class FailOn {
   private static final Set<Finding.Kind> NO_FAULTS =
-      EnumSet.of(Finding.Kind.COMMITTED, Finding.Kind.ASSUMED_SNAPSHOT, Finding.Kind.ASSUMED_ZONE);
+      EnumSet.of(
+          Finding.Kind.COMMITTED,
+          Finding.Kind.READ_AS,
+          Finding.Kind.ASSUMED_SNAPSHOT,
+          Finding.Kind.ASSUMED_ZONE);
 
   private static final Set<Finding.Kind> NEED_A_KEY =
       Set.of(Finding.Kind.HOT_KEY, Finding.Kind.OVERLAPPING_RANGES);

@@ -121,9 +121,23 @@ final class InputOptions {
   }
 
   @Option(
+      names = "--max-rejects",
+      paramLabel = "N",
+      description = "Fail if more than N records, or N%%, are bad (default: both 100 and 10%%).")
+  void maxRejects(String limit) {
+    options = options.maxRejects(limit);
+  }
+
+  @Option(names = "--decimal-comma", description = "Read numbers such as 10,50 and 1.234,5.")
+  void decimalComma(boolean comma) {
+    options = options.decimalComma(comma);
+  }
+
+  @Option(
       names = "--schema",
       paramLabel = "TYPES",
-      description = "Give columns these types, as in 'id long, price decimal(10,2), day date'.")
+      description =
+          "Give columns these types, as in 'id long, price decimal(10,2), day date(MM/dd/yyyy)'.")
   void schema(String text) {
     options = options.schema(Schema.parse(text));
   }

@@ -43,6 +43,8 @@ public record Finding(Kind kind, String message, @Nullable Remedy remedy) implem
     METADATA_DROPPED,
     KEPT_APART,
     SUMMARY_REMOVED,
+    UNCHECKED_FOLDERS,
+    READ_AS,
     ASSUMED_SNAPSHOT,
     ASSUMED_ZONE,
     COMMITTED;

@@ -9,7 +9,7 @@ import java.util.Optional;
  *
  * @param onlyInA the rows of A that have no match anywhere in B; all of them if the columns differ
  * @param difference the first thing found to differ, with an example
- * @param columns those in which that example differs from the nearest row of the other side
+ * @param columns those in which the rows without a match differ
  * @param findings what reading the two has shown
  */
 public record Comparison(

@@ -3,10 +3,12 @@ package dev.divvy.table;
 import dev.divvy.error.BadInputException;
 import dev.divvy.table.internal.spi.PartitionFilter;
 import dev.divvy.table.internal.spi.ReadSpec;
+import dev.divvy.table.internal.spi.RejectLimit;
 import dev.divvy.table.option.Format;
 import java.io.Serializable;
 import java.nio.charset.Charset;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +36,8 @@ public final class ReadOptions implements Cloneable, Serializable {
   private @Nullable ZoneId timeZone;
   private @Nullable String sourceColumn;
   private @Nullable String rejects;
+  private @Nullable RejectLimit maxRejects;
+  private boolean decimalComma;
   private @Nullable Schema schema;
   private boolean inferTypes;
 
@@ -126,7 +130,7 @@ public final class ReadOptions implements Cloneable, Serializable {
    * and country = DE}. Others are not even listed.
    */
   public ReadOptions where(String condition) {
-    PartitionFilter.parse(condition); // So that a bad one is refused at once.
+    PartitionFilter.parse(condition, ZoneOffset.UTC); // So that a bad one is refused at once.
     return with(copy -> copy.where = condition);
   }
 
@@ -139,9 +143,9 @@ public final class ReadOptions implements Cloneable, Serializable {
   }
 
   /**
-   * The time zone of a Delta table's writer, for timestamp partitions that name none. Days and
-   * hours of derived keys begin in it too, unless {@link TableWriter#timeZone} gives another. The
-   * default is UTC.
+   * The time zone of timestamps that name none: in text, in {@link #where}, and in the partitions
+   * of a Delta table. Days and hours of derived keys begin in it too, unless {@link
+   * TableWriter#timeZone} gives another. The default is UTC.
    */
   public ReadOptions timeZone(ZoneId zone) {
     return with(copy -> copy.timeZone = zone);
@@ -158,11 +162,17 @@ public final class ReadOptions implements Cloneable, Serializable {
   }
 
   /**
-   * Sets bad records, and those with a value that is not of its declared type, aside instead of
-   * refusing them. Writing the table also writes this file.
+   * Sets the records that would fail a write aside instead of refusing them. Writing the table also
+   * writes this file. A write still fails if all records are bad, or more than both 100 and 10%.
    */
   public ReadOptions rejects(String file) {
     return with(copy -> copy.rejects = file);
+  }
+
+  /** Another limit for {@link #rejects}: a number of records such as {@code 500}, or {@code 2%}. */
+  public ReadOptions maxRejects(String limit) {
+    RejectLimit parsed = RejectLimit.parse(limit);
+    return with(copy -> copy.maxRejects = parsed);
   }
 
   /**
@@ -178,7 +188,16 @@ public final class ReadOptions implements Cloneable, Serializable {
     return with(copy -> copy.inferTypes = infer);
   }
 
+  /** Whether the numbers of CSV are written as {@code 10,50} and {@code 1.234,5}. */
+  public ReadOptions decimalComma(boolean comma) {
+    return with(copy -> copy.decimalComma = comma);
+  }
+
   ReadSpec toSpec() {
+    if (maxRejects != null && rejects == null) {
+      throw new BadInputException(
+          "ReadOptions.maxRejects limits the records that are set aside; name their file with ReadOptions.rejects");
+    }
     return new ReadSpec(
         format == null ? null : format.toString(),
         unionByName,
@@ -192,11 +211,15 @@ public final class ReadOptions implements Cloneable, Serializable {
         backslashes,
         skipFooter,
         encoding,
-        where == null ? null : PartitionFilter.parse(where),
+        where == null
+            ? null
+            : PartitionFilter.parse(where, timeZone == null ? ZoneOffset.UTC : timeZone),
         catalog,
         timeZone,
         sourceColumn,
         rejects,
+        maxRejects == null ? RejectLimit.DEFAULT : maxRejects,
+        decimalComma,
         schema == null ? null : schema.columns(),
         inferTypes);
   }

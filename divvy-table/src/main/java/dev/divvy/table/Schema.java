@@ -21,7 +21,11 @@ public final class Schema implements Serializable {
   private static final long serialVersionUID = 1;
 
   private static final Pattern COLUMN =
-      Pattern.compile("\\s*(.+?)(?:\\s*:\\s*|\\s+)(\\w+(?:\\s*\\([\\d\\s,]*\\))?)\\s*");
+      Pattern.compile("\\s*(.+?)(?:\\s*:\\s*|\\s+)(\\w+(?:\\s*\\([^()]*\\))?)\\s*");
+
+  /** A comma that is not inside a type's brackets. */
+  private static final Pattern BETWEEN_COLUMNS = Pattern.compile(",(?![^()]*\\))");
+
   private final List<Column> columns;
   private final List<String> names;
 
@@ -46,10 +50,14 @@ public final class Schema implements Serializable {
     return new Schema(Arrays.stream(names).map(name -> new Column(name, Type.STRING)).toList());
   }
 
-  /** Reads a list such as {@code id long, price decimal(10,2), day date}. */
+  /**
+   * Reads a list such as {@code id long, price decimal(10,2), day date}. A time may have its {@link
+   * dev.divvy.table.type.TextFormat format} in brackets, as in {@code date(MM/dd/yyyy)} or {@code
+   * timestamp(epoch_ms)}, and {@code timestamp(9)} has nanoseconds.
+   */
   public static Schema parse(String text) {
     List<Column> columns = new ArrayList<>();
-    for (String part : text.split(",(?![\\d\\s]*\\))", -1)) {
+    for (String part : BETWEEN_COLUMNS.split(text, -1)) {
       Matcher column = COLUMN.matcher(part);
       if (!column.matches()) {
         throw new BadInputException(
@@ -58,9 +66,8 @@ public final class Schema implements Serializable {
                 + "' is not a name and a type; write a schema as 'id long, price decimal(10,2)'");
       }
       columns.add(
-          new Column(
-              column.group(1).replaceAll("^([`\"])(.*)\\1$", "$2"),
-              TypeNames.parse(column.group(2))));
+          TypeNames.parseColumn(
+              column.group(1).replaceAll("^([`\"])(.*)\\1$", "$2"), column.group(2)));
     }
     return new Schema(columns);
   }

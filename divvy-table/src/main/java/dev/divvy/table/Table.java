@@ -108,7 +108,9 @@ public final class Table {
 
   private static Table of(
       Divvy divvy, Plan<RowRef> rows, List<Column> columns, List<TableScan> scans) {
-    return new Table(new Relation(divvy, rows, null, null, Columns.of(columns), scans, false));
+    return new Table(
+        new Relation(
+            divvy, rows, null, null, Columns.of(columns), scans, Relation.Lineage.UNKNOWN));
   }
 
   /** A table of rows in memory, whose values are taken by position. */
@@ -119,9 +121,10 @@ public final class Table {
   /** A table of rows that a job makes, whose values are taken by position. */
   public static Table of(Divvy divvy, Schema schema, Partitioned<Row> rows) {
     Origin origin = Internals.declare(divvy, "Table.of", Role.OTHER);
+    Schema plain = unformatted(schema.columns());
     Plan<RowRef> packed =
-        packed(RowStep.map(Internals.plan(rows), origin, row -> row.as(schema)), schema);
-    return of(divvy, packed, schema.columns(), List.of());
+        packed(RowStep.map(Internals.plan(rows), origin, row -> row.as(plain)), plain);
+    return of(divvy, packed, plain.columns(), List.of());
   }
 
   /**
@@ -146,7 +149,11 @@ public final class Table {
 
   public Schema schema() {
     relation.scans().forEach(scan -> scan.reader().requireTextNames());
-    return Schema.of(columns.all());
+    return unformatted(columns.all());
+  }
+
+  private static Schema unformatted(List<Column> columns) {
+    return Schema.of(columns.stream().map(Column::unformatted).toList());
   }
 
   /** Keeps these columns, in this order. */
@@ -182,10 +189,11 @@ public final class Table {
     int index = known < 0 ? all.size() : known;
     Column column = new Column(known < 0 ? name : all.remove(known).name(), type);
     all.add(index, column);
-    return eachBatch(
-        Internals.declare(divvy, "withColumn", Role.VISITS, function),
-        batch -> RowBatches.withColumn(batch, old, index, column, function),
-        all);
+    return new Table(relation.unformatted())
+        .eachBatch(
+            Internals.declare(divvy, "withColumn", Role.VISITS, function),
+            batch -> RowBatches.withColumn(batch, old, index, column, function),
+            all);
   }
 
   /** Keeps the rows that the predicate accepts, with their bytes. */
@@ -244,18 +252,31 @@ public final class Table {
   }
 
   private Table eachPartition(
-      Origin origin, Schema result, PartitionStep.Body<Row, Iterator<Row>> body) {
+      Origin origin, Schema wanted, PartitionStep.Body<Row, Iterator<Row>> body) {
     Schema schema = schema();
+    Schema result = unformatted(wanted.columns());
     Step<Row, Row> step =
         PartitionStep.of(
             origin, (rows, scope) -> Iterators.map(body.run(rows, scope), row -> row.as(result)));
     return derive(
-        packed(plan().then(Step.unseen(RowBatches.unpacking(schema))).then(step), result),
+        packed(
+            relation
+                .unformatted()
+                .plan()
+                .then(Step.unseen(RowBatches.unpacking(schema)))
+                .then(step),
+            result),
         result.columns());
   }
 
   /** These partitions, and then those of a table with the same columns, in any order. */
   public Table union(Table other) {
+    return columns.all().equals(other.columns.all())
+        ? followedBy(other)
+        : new Table(relation.unformatted()).followedBy(new Table(other.relation.unformatted()));
+  }
+
+  private Table followedBy(Table other) {
     List<Column> mine = columns.all();
     List<Column> theirs = other.columns.all();
     int[] sources = ColumnNames.align(ColumnNames.of(mine), ColumnNames.of(theirs));
@@ -320,9 +341,16 @@ public final class Table {
   }
 
   private Table repartition(OptionalInt count, String[] by) {
+    Projection key = columns.pick(List.of(by));
     return then(
         new Verb.Repartition(
-            Origin.of("repartition", Role.REPARTITION), count, columns.pick(List.of(by))));
+            Origin.of("repartition", Role.REPARTITION),
+            count,
+            key,
+            key.columns().stream()
+                .filter(column -> relation.keyTypes().spellingOf(column) != null)
+                .map(Column::name)
+                .toList()));
   }
 
   /** As {@link Partitioned#rebalance(int)}. */
@@ -340,8 +368,9 @@ public final class Table {
    * field such as {@code device.os}, or a function as in {@link TableWriter#partitionBy}. It may
    * end in {@code desc}, and then in {@code nulls first}.
    *
-   * <p>Nulls come last, NaN is the greatest number, and text goes by code point. A CSV column that
-   * has no type and holds only numbers goes by those.
+   * <p>Nulls come last, NaN is the greatest number, and text goes by code point. Text that has no
+   * type, and holds only numbers or only times in ISO 8601, goes by those. If it nearly does, the
+   * sort is refused until the column has a type.
    *
    * <p>A verb just before or after it cuts the sorted rows into even partitions. A write sorts
    * inside each partition folder.
@@ -414,7 +443,11 @@ public final class Table {
   public Partitioned<Row> rows() {
     Origin origin = Internals.declare(divvy, "rows", Role.OTHER);
     return Internals.from(
-        divvy, plan().then(Step.of(origin, RowBatches.unpacking(Schema.of(columns.all())))));
+        divvy,
+        relation
+            .unformatted()
+            .plan()
+            .then(Step.of(origin, RowBatches.unpacking(unformatted(columns.all())))));
   }
 
   /**
@@ -431,7 +464,10 @@ public final class Table {
             mapper.columns().stream().mapToInt(schema::indexOf).distinct().toArray());
     return Internals.from(
         divvy,
-        RowStep.map(plan().then(Step.unseen(RowBatches.viewing(needed))), origin, mapper::map));
+        RowStep.map(
+            relation.unformatted().plan().then(Step.unseen(RowBatches.viewing(needed))),
+            origin,
+            mapper::map));
   }
 
   public long count() {

@@ -6,8 +6,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import dev.divvy.Divvy;
+import dev.divvy.table.type.Column;
+import dev.divvy.table.type.Type;
 import java.io.IOException;
+import java.math.BigDecimal;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneId;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -119,6 +129,76 @@ class CompareTest extends TableFixture {
   void pairs(String nameOfA, String a, String nameOfB, String b, boolean same) throws IOException {
     assertThat(table(nameOfA, a).compare(table(nameOfB, b), false).isSame()).isEqualTo(same);
     assertThat(open(nameOfB).compare(open(nameOfA), true).isSame()).isEqualTo(same);
+  }
+
+  private Table stored(String name, Type type, Object value) {
+    Table.of(divvy, Schema.of(new Column("v", type)), List.of(Row.of(value)))
+        .write()
+        .parquet(folder.path(name));
+    return open(name);
+  }
+
+  static Stream<Arguments> typedValues() {
+    Type map = new Type.MapOf(Type.STRING, Type.INT);
+    return Stream.of(
+        arguments(Type.DOUBLE, 19.99, Type.FLOAT, 19.99f, false),
+        arguments(Type.DOUBLE, (double) 19.99f, Type.FLOAT, 19.99f, true),
+        arguments(
+            new Type.ListOf(Type.DOUBLE),
+            List.of(0.1),
+            new Type.ListOf(Type.FLOAT),
+            List.of(0.1f),
+            false),
+        arguments(Type.DOUBLE, 0.1, new Type.Decimal(4, 2), new BigDecimal("0.1"), false),
+        arguments(Type.DOUBLE, 0.5, new Type.Decimal(4, 2), new BigDecimal("0.5"), true),
+        arguments(Type.DOUBLE, 0x1p60, Type.LONG, 1L << 60, true),
+        arguments(Type.DOUBLE, Double.NaN, Type.STRING, "NaN", false),
+        arguments(Type.DATE, LocalDate.of(2024, 3, 1), Type.STRING, "2024-03-01", false),
+        arguments(Type.TIMESTAMP, Instant.EPOCH, Type.STRING, "1970-01-01T00:00:00Z", false),
+        arguments(Type.BINARY, new byte[] {'h', 'i'}, Type.STRING, "aGk=", false),
+        arguments(map, Collections.singletonMap("a", null), map, Map.of(), false),
+        arguments(map, Map.of("1", 1), new Type.MapOf(Type.INT, Type.INT), Map.of(1, 1), false));
+  }
+
+  @ParameterizedTest
+  @MethodSource
+  void typedValues(Type typeOfA, Object a, Type typeOfB, Object b, boolean same)
+      throws IOException {
+    Table first = stored("a.parquet", typeOfA, a);
+
+    assertThat(first.compare(stored("b.parquet", typeOfB, b), false).isSame()).isEqualTo(same);
+    for (String suffix : List.of(".csv", ".jsonl")) {
+      saved(first, suffix);
+      assertThat(open("saved" + suffix).compare(first, false).difference()).isEmpty();
+    }
+  }
+
+  @Test
+  void everyColumnThatDiffersIsListed() throws IOException {
+    Table a = table("a.csv", "id,x,y,z\n1,a,a,a\n2,b,b,b\n3,c,c,c\n");
+    Table b = table("b.csv", "id,x,y,z\n1,A,a,a\n2,b,b,b\n3,c,c,C\n");
+
+    assertThat(a.compare(b, false).columns()).containsExactly("x", "z");
+    assertThat(a.compare(b, true).difference().orElseThrow()).endsWith("other rows differ in 'z'");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"day(ts)", "truncate(10, id)", "bucket(4, id)"})
+  void rowsInTheWrongDerivedFolderAreFound(String key) throws IOException {
+    Table input = table("in.csv", "id,ts\n17,2024-03-01T23:00:00Z\n");
+    WriteResult written =
+        input
+            .write()
+            .timeZone(ZoneId.of("Asia/Tokyo"))
+            .partitionBy("k=" + key)
+            .parquet(folder.path("out"));
+    assertThat(input.compare(open("out"), false).difference()).isEmpty();
+
+    Path home = Path.of(written.output().files().get(0).path()).getParent();
+    Files.move(home, home.resolveSibling(key.startsWith("day") ? "k=2024-03-01" : "k=99"));
+
+    assertThat(input.compare(open("out"), false).difference().orElseThrow())
+        .contains("B has rows under k=", key);
   }
 
   @Test

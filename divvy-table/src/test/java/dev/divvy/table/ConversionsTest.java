@@ -101,8 +101,8 @@ class ConversionsTest extends TableFixture {
       delimiter = '|',
       value = {
         "1 | -20 | long",
-        "1 | 2.50 | decimal(3,2)",
-        "1 | 9223372036854775808 | decimal(19,0)",
+        "1 | 2.50 | decimal(18,2)",
+        "1 | 9223372036854775808 | decimal(38,0)",
         "true | false | boolean",
         "2024-03-01 | 2024-02-29 | date",
         "2024-03-01T10:00:00Z | 2024-03-01T10:00:00.5Z | timestamp",

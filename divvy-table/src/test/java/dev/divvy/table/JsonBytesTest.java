@@ -57,7 +57,7 @@ class JsonBytesTest extends TableFixture {
           random.nextInt(4) == 0 ? "" : "" + DAMAGE.charAt(random.nextInt(DAMAGE.length())));
       lines.add(line.toString());
     }
-    ReadOptions lenient = ReadOptions.defaults().rejects(folder.path("bad.txt"));
+    ReadOptions lenient = ReadOptions.defaults().rejects(folder.path("bad.txt")).maxRejects("100%");
 
     String kept = saved(table("in.jsonl", String.join("\n", lines) + "\n", lenient), ".jsonl");
 

@@ -45,7 +45,7 @@ class JsonLinesTest extends TableFixture {
 
     assertThat(table.schema())
         .hasToString(
-            "n long, x double, big decimal(21,20), any json, list list<long>, in struct<a string, b boolean>");
+            "n long, x double, big decimal(38,20), any json, list list<long>, in struct<a string, b boolean>");
     assertThat(table.rows().collect().get(1).values())
         .startsWith(9007199254740993L, -0.0, new BigDecimal("0.12345678901234567891"), "1", null);
   }
@@ -55,7 +55,7 @@ class JsonLinesTest extends TableFixture {
       delimiter = '|',
       value = {
         "{a:1} | not JSON",
-        "{\"a\":NaN} | not JSON",
+        "{\"a\":None} | not JSON",
         "{\"a\": | incomplete JSON",
         "{} { | incomplete JSON",
         "{\"a\":\"caf\351\"} | ReadOptions.encoding"

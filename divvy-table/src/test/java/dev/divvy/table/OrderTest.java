@@ -88,9 +88,7 @@ class OrderTest extends TableFixture {
   }
 
   @Test
-  void oneWordOrADeclaredTypeMakesAColumnText() throws IOException {
-    assertThat(column(table("a.csv", "v\n10\n9\n1x\n").sortBy("v"), "v"))
-        .containsExactly("10", "1x", "9");
+  void aDeclaredTypeMakesAColumnText() throws IOException {
     assertThat(
             column(
                 table(

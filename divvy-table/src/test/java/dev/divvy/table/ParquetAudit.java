@@ -91,7 +91,9 @@ final class ParquetAudit {
         .isEqualTo(entries.size() - values.size());
     // parquet-java bounds one repeated value even where there is no order, and a copy keeps that.
     boolean eitherWay =
-        values.stream().anyMatch(this::isNaN) || (!isOrdered() && Set.copyOf(values).size() == 1);
+        mayBeOfIceberg()
+            || values.stream().anyMatch(this::isNaN)
+            || (!isOrdered() && Set.copyOf(values).size() == 1);
     if (!eitherWay) {
       assertThat(statistics.isSetMin_value())
           .as("bounds of %s", type)
@@ -114,7 +116,11 @@ final class ParquetAudit {
         chunk.isSetColumn_index_offset()
             ? Util.readColumnIndex(ParquetJava.from(file, chunk.getColumn_index_offset()))
             : null;
-    assertThat(index != null || !isOrdered() || valuesOf(entries).stream().anyMatch(this::isNaN))
+    assertThat(
+            index != null
+                || mayBeOfIceberg()
+                || !isOrdered()
+                || valuesOf(entries).stream().anyMatch(this::isNaN))
         .as("%s has a column index", type)
         .isTrue();
     List<PageLocation> pages =
@@ -220,5 +226,13 @@ final class ParquetAudit {
       case DOUBLE -> bytes.getDouble();
       default -> Binary.fromConstantByteArray(bound);
     };
+  }
+
+  /**
+   * Readers of Iceberg disagree on the order of UUIDs, so those with a field id may have no bounds.
+   */
+  private boolean mayBeOfIceberg() {
+    return type.getId() != null
+        && LogicalTypeAnnotation.uuidType().equals(type.getLogicalTypeAnnotation());
   }
 }

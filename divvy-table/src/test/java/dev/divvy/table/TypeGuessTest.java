@@ -24,7 +24,7 @@ class TypeGuessTest extends TableFixture {
     assertThat(known.schema().column("v").type()).hasToString(type);
     known.write().parquet(folder.path("known"));
 
-    assertThat(open("guessed.parquet").schema()).isEqualTo(known.schema());
+    assertThat(open("guessed.parquet").schema()).isEqualTo(open("known").schema());
     assertThat(open("guessed.parquet").rows().collect()).isEqualTo(open("known").rows().collect());
   }
 
@@ -37,18 +37,22 @@ class TypeGuessTest extends TableFixture {
         "5 | +5 | string",
         "5 | ' 5' | string",
         "5 | -0 | string",
-        "5 | 1.5 | decimal(2,1)",
+        "5 | 1.5 | decimal(18,1)",
         "5 | 9223372036854775807 | long",
-        "5 | 9223372036854775808 | decimal(19,0)",
-        "1.5 | 12.5 | decimal(3,1)",
-        "1.5 | 1.50 | decimal(3,2)",
-        "1.5 | -0.0 | string",
-        "true | TRUE | string",
+        "5 | 9223372036854775808 | decimal(38,0)",
+        "1.5 | 12.5 | decimal(18,1)",
+        "1.5 | 1.50 | decimal(18,2)",
+        "1.5 | -0.0 | double",
+        "1e-05 | 0.12345678901234567891 | decimal(38,20)",
+        "1e-05 | 1e-400 | string",
+        "2024-03-01T10:00:00Z | 2024-03-01T10:00:00+01:00 | string",
+        "true | TRUE | boolean",
+        "true | yes | string",
         "'' | 5 | long",
         "'' | a | string",
         "2024-03-01 | 2024-02-30 | string",
         "2024-03-01 | 2024-03-01 10:00:00 | string",
-        "2024-03-01 10:00:00 | 2024-03-01 10:00:00.1234567 | string"
+        "2024-03-01 10:00:00 | 2024-03-01 10:00:00.1234567 | timestamp_ntz"
       })
   void theLastRowOfCsvCounts(String early, String late, String type) throws IOException {
     String rows = (early + "," + PADDING + "\n").repeat(EARLY_ROWS) + late + ",y\n";
@@ -68,9 +72,9 @@ class TypeGuessTest extends TableFixture {
         "true | \"true\" | json",
         "1.5 | 0.30000000000000004 | double",
         "1.5 | 0.30000000000000005 | decimal(18,17)",
-        "1.5 | 9007199254740993 | decimal(17,1)",
-        "1.5 | 1.0000000000000000001e2 | decimal(20,17)",
-        "0.1234567890123456789012 | 0 | decimal(23,22)",
+        "1.5 | 9007199254740993 | decimal(18,1)",
+        "1.5 | 1.0000000000000000001e2 | decimal(38,17)",
+        "0.1234567890123456789012 | 0 | decimal(38,22)",
         "[] | [1] | list<long>",
         "{} | {\"a\":1} | struct<a long>",
         "{\"a\":1} | {\"b\":true} | struct<a long, b boolean>",

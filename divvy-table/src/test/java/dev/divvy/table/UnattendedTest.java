@@ -27,7 +27,7 @@ class UnattendedTest extends TableFixture {
           day < 2024-03-10             | a b
           day >= 2024-3-10             | c d
           hour > 9                     | b c
-          hour = 09                    | a
+          hour = 9                     | a
           hour != 9 AND day<=2024-03-9 | b
           hour != '09'                 | a b c
           hour = null                  | d

@@ -51,7 +51,13 @@ final class DeltaSource {
       return Snapshots.sourceOf(
           log.root,
           all.with(isForRewrite ? Snapshots.withoutVoids(log.name, stored) : stored).withKeys(keys),
-          Snapshots.choose(log.name, files, DataFile::partition, options.where(), isForRewrite),
+          Snapshots.choose(
+              log.name,
+              files,
+              DataFile::partition,
+              keys.stream().map(TableField::column).toList(),
+              options.where(),
+              isForRewrite),
           partitioning,
           usesValues ? partitions.assumed(log.name) : List.of());
     } catch (Struct.MalformedException e) {

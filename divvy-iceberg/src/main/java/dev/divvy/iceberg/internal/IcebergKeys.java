@@ -4,11 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import dev.divvy.table.internal.snapshot.Snapshots;
 import dev.divvy.table.internal.spi.PartitionValues;
+import dev.divvy.table.type.Column;
 import java.time.LocalDate;
 import java.time.YearMonth;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.iceberg.NullOrder;
@@ -102,6 +106,22 @@ record IcebergKeys(String table, IcebergSchema schema) {
 
   private static int daysOf(String date) {
     return Math.toIntExact(LocalDate.parse(date).toEpochDay());
+  }
+
+  /** The keys that have the type of their column, or are buckets. Others are spelled as times. */
+  List<Column> typesOf(Collection<PartitionSpec> specs) {
+    Map<String, Column> keys = new LinkedHashMap<>();
+    for (PartitionField field : specs.stream().flatMap(spec -> spec.fields().stream()).toList()) {
+      String transform = field.transform().toString();
+      Types.NestedField source = schema.schema.findField(field.sourceId());
+      if (transform.startsWith("bucket")) {
+        keys.put(field.name(), new Column(field.name(), dev.divvy.table.type.Type.INT));
+      } else if (source != null
+          && (transform.equals("identity") || transform.startsWith("truncate"))) {
+        keys.put(field.name(), new Column(field.name(), schema.fieldOf(source).type()));
+      }
+    }
+    return List.copyOf(keys.values());
   }
 
   /** A file's partition as its folders' names spell it, for a user to choose by. */

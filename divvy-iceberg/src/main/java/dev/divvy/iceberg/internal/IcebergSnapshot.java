@@ -93,6 +93,7 @@ final class IcebergSnapshot {
             loaded.name,
             List.copyOf(tasks.values()),
             each -> IcebergKeys.spelled(each.spec(), each.partition()),
+            new IcebergKeys(loaded.name, schema).typesOf(loaded.table.specs().values()),
             options.where(),
             isForRewrite)) {
       files.add(

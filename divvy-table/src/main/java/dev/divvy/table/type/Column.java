@@ -1,20 +1,59 @@
 package dev.divvy.table.type;
 
 import java.io.Serializable;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** A name and a type. Any value may be null. */
-public record Column(String name, Type type) implements Serializable {
+/**
+ * A name and a type. Any value may be null.
+ *
+ * @param format how its values are written in text, or null for the usual way
+ */
+public record Column(String name, Type type, @Nullable TextFormat format) implements Serializable {
+  public Column(String name, Type type) {
+    this(name, type, null);
+  }
+
+  /** Whether its times are stored in nanoseconds. */
+  public boolean hasNanos() {
+    return format != null && format.hasNanos();
+  }
+
+  /** The same column, with its times in nanoseconds. */
+  public Column inNanos() {
+    return new Column(
+        name,
+        type,
+        format == null
+            ? TextFormat.NANOSECONDS
+            : new TextFormat(format.pattern(), format.zone(), true));
+  }
+
+  /** Whether its text can be read only by its format. */
+  public boolean isFormatted() {
+    return format != null && format.isNeededToRead();
+  }
+
+  /** The column of the same values, once their text has been read. */
+  public Column unformatted() {
+    return new Column(name, type, hasNanos() ? TextFormat.NANOSECONDS : null);
+  }
+
   @Override
   public String toString() {
-    return name + " " + type;
+    String pattern =
+        format == null || format.equals(TextFormat.DECIMAL_COMMA) ? "" : format.pattern();
+    return name + " " + type + (!pattern.isEmpty() ? "(" + pattern + ")" : hasNanos() ? "(9)" : "");
   }
 
   // Written out, since the generated ones take several milliseconds to link in every run.
   @Override
   public boolean equals(@Nullable Object other) {
     return this == other
-        || (other instanceof Column that && name.equals(that.name) && type.equals(that.type));
+        || (other instanceof Column that
+            && name.equals(that.name)
+            && type.equals(that.type)
+            && Objects.equals(format, that.format));
   }
 
   @Override

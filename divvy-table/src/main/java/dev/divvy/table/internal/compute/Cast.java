@@ -15,6 +15,7 @@ import dev.divvy.table.internal.vector.Storage;
 import dev.divvy.table.internal.vector.ValueList;
 import dev.divvy.table.internal.vector.Vector;
 import dev.divvy.table.internal.vector.VectorBuilder;
+import dev.divvy.table.type.Column;
 import dev.divvy.table.type.Type;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,19 +28,24 @@ public final class Cast {
 
   /** Decodes all columns of a batch, each as the field at its position. */
   public static ColumnBatch to(List<Field> wanted, RowBatch rows) {
-    return to(wanted, rows, () -> {});
+    return to(wanted, rows, Projection.all(wanted.stream().map(Field::column).toList()), () -> {});
   }
 
   /**
-   * The same, with something to do before each value that {@link TypeInference} might not give the
-   * wanted type.
+   * The same, where text may need the formats of its columns to be read.
+   *
+   * @param beforeUnusual runs before each value that {@link TypeInference} might not give the
+   *     wanted type
    */
-  public static ColumnBatch to(List<Field> wanted, RowBatch rows, Runnable beforeUnusual) {
+  public static ColumnBatch to(
+      List<Field> wanted, RowBatch rows, Projection read, Runnable beforeUnusual) {
     JsonRecords records = rows.asJson();
-    if (records != null && wanted.stream().allMatch(JsonShredder::canShred)) {
+    if (records != null
+        && wanted.stream().allMatch(JsonShredder::canShred)
+        && read.columns().stream().noneMatch(Column::isFormatted)) {
       return JsonShredder.shred(wanted, records, beforeUnusual);
     }
-    ColumnBatch batch = rows.decode(Projection.all(wanted.stream().map(Field::column).toList()));
+    ColumnBatch batch = rows.decode(read);
     List<List<Vector>> columns = new ArrayList<>();
     wanted.forEach(field -> columns.add(to(field, batch, columns.size(), beforeUnusual)));
     return new ColumnBatch(wanted, columns, batch.rows(), batch.places());
@@ -59,7 +65,7 @@ public final class Cast {
     if (usual.type() == Type.STRING && batch.vector(column).values.isUtf8()) {
       return;
     }
-    TextParser parser = usual.isLeaf() ? new TextParser(usual) : null;
+    TextParser parser = usual.isLeaf() ? new TextParser(usual, () -> {}) : null;
     LeafCursor text = new LeafCursor(batch.vector(column));
     for (int row = 0; row < batch.rows(); row++) {
 

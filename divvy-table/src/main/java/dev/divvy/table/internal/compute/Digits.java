@@ -1,8 +1,11 @@
 package dev.divvy.table.internal.compute;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import com.fasterxml.jackson.core.io.NumberInput;
 import dev.divvy.table.internal.value.Swar;
 import dev.divvy.table.internal.vector.ValueList;
+import java.math.BigInteger;
 import java.util.stream.DoubleStream;
 import java.util.stream.LongStream;
 
@@ -21,11 +24,19 @@ final class Digits {
   private static final double[] EXACT_POWERS =
       DoubleStream.iterate(1, power -> 10 * power).limit(23).toArray();
 
+  /** Within so many places of the point, a double has all its precision. */
+  private static final int MAX_PLACES = 290;
+
   private static final long ZEROS = Swar.pattern((byte) '0');
 
   boolean isNegative;
   int whole;
   int scale;
+
+  /** Only {@link #scanFloat} takes one. */
+  int exponent;
+
+  boolean hasExponent;
 
   /** How many digits it has. Where those would not fit a long, its leading zeros do not count. */
   int count;
@@ -45,12 +56,44 @@ final class Digits {
    */
   boolean scan(byte[] text, int from, int to) {
     isNegative = from < to && text[from] == '-';
+    hasExponent = false;
+    exponent = 0;
     int first = isNegative ? from + 1 : from;
     boolean isNumber =
         to - first > 8
             ? scanLong(text, first, to)
             : first < to && scanShort(text, first, to - first);
     return isNumber && whole > 0 && (text[first] != '0' || whole == 1);
+  }
+
+  /** As {@link #scan}, and also takes an exponent of up to three digits. */
+  boolean scanFloat(byte[] text, int from, int to) {
+    if (scan(text, from, to)) {
+      return true;
+    }
+    int first = to;
+    int size = 0;
+    for (int unit = 1;
+        first > from && unit < 1000 && text[first - 1] >= '0' && text[first - 1] <= '9';
+        unit *= 10) {
+      size += unit * (text[--first] - '0');
+    }
+    int sign = first > from && (text[first - 1] == '-' || text[first - 1] == '+') ? 1 : 0;
+    int letter = first - sign - 1;
+    if (first == to
+        || letter <= from
+        || (text[letter] | 0x20) != 'e'
+        || !scan(text, from, letter)) {
+      return false;
+    }
+    hasExponent = true;
+    exponent = text[first - 1] == '-' ? -size : size;
+    return true;
+  }
+
+  /** Whether it has neither a point nor an exponent. */
+  boolean isWhole() {
+    return scale == 0 && !hasExponent;
   }
 
   /** Takes all digits at once, since the end of a loop over them could not be predicted. */
@@ -106,6 +149,15 @@ final class Digits {
     return true;
   }
 
+  /** Takes the text that was scanned. */
+  boolean isLong(byte[] text, int from, int to) {
+    return isWhole()
+        && (fitsLong()
+            || (whole == MAX_COUNT + 1
+                && new BigInteger(new String(text, from, to - from, ISO_8859_1)).bitLength()
+                    < Long.SIZE));
+  }
+
   boolean fitsLong() {
     return count <= MAX_COUNT;
   }
@@ -118,8 +170,8 @@ final class Digits {
     return isNegative && unscaled == 0 && fitsLong();
   }
 
-  /** The nearest double to the text that was scanned, with any exponent after it; or NaN. */
-  double toDouble(byte[] text, int from, int to, boolean hasExponent) {
+  /** The nearest double to the text that was scanned, or NaN. */
+  double toDouble(byte[] text, int from, int to) {
     if (!hasExponent && count <= IN_DOUBLE && scale < EXACT_POWERS.length) {
       return (isNegative ? -1.0 : 1.0)
           * unscaled
@@ -137,15 +189,23 @@ final class Digits {
     }
   }
 
+  /** Whether it has so few digits that it comes back from the nearest double. */
+  boolean isShort() {
+    return count <= IN_DOUBLE && Math.abs(scale - exponent) < MAX_PLACES;
+  }
+
   /**
    * Whether it is plain to see that the nearest double, rounded to as many digits, is this number.
    */
   boolean comesBackFrom(double nearest) {
-    if (count <= IN_DOUBLE || count > 17 || scale >= EXACT_POWERS.length) {
-      return count <= IN_DOUBLE && scale < EXACT_POWERS.length;
+    int places = scale - exponent;
+    if (count <= IN_DOUBLE) {
+      return isShort();
+    } else if (count > 17 || places < 0 || places >= EXACT_POWERS.length) {
+      return false;
     }
-    double scaled = Math.abs(nearest) * EXACT_POWERS[scale];
-    double lost = Math.fma(Math.abs(nearest), EXACT_POWERS[scale], -scaled);
+    double scaled = Math.abs(nearest) * EXACT_POWERS[places];
+    double lost = Math.fma(Math.abs(nearest), EXACT_POWERS[places], -scaled);
     long floor = (long) scaled;
     return Math.abs((double) (floor - unscaled) + (scaled - (double) floor) + lost) < 0.499_999;
   }

@@ -62,7 +62,9 @@ public final class GroupBy {
                   && (wanted.type() == Type.JSON
                       || keys.fields().get(column).isStoredAs(Storage.Physical.JSON))
               ? List.of(normalized(wanted, cast.get(0)))
-              : cast);
+              : wanted.isStoredAs(Storage.Physical.FLOATING)
+                  ? List.of(withOneZero(cast.get(0)))
+                  : cast);
     }
     return new ColumnBatch(fields, leaves, keys.rows(), keys.places());
   }
@@ -80,6 +82,19 @@ public final class GroupBy {
                         ? field.spelled(Storage.JSON)
                         : field)
         .toList();
+  }
+
+  /** The two zeros are one key, and so are all NaNs. */
+  private static Vector withOneZero(Vector floats) {
+    ValueList all = floats.values;
+    ValueList out = new ValueList(all.width, all.count, 0);
+    for (int i = 0; i < all.count; i++) {
+      out.addNumber(
+          all.width == 4
+              ? Float.floatToIntBits(Float.intBitsToFloat((int) all.number(i)) + 0.0f)
+              : Double.doubleToLongBits(Double.longBitsToDouble(all.number(i)) + 0.0));
+    }
+    return new Vector(floats.leaf, floats.entries, null, floats.defs, out, floats.ids);
   }
 
   /** JSON can spell one value in many ways. */

@@ -71,7 +71,7 @@ final class JsonShredder {
             : null;
     this.parser =
         type == Type.LONG || type == Type.DOUBLE || type == Type.BOOLEAN
-            ? new TextParser(field)
+            ? new TextParser(field, walk.beforeUnusual)
             : null;
     this.names = field.isLeaf() || isList ? null : new MemberNames();
     this.children = new JsonShredder[field.children().size()];
@@ -163,7 +163,7 @@ final class JsonShredder {
     boolean isValue = true;
     if (isString && type == Type.STRING && json[end - 1] == '"') {
       leaf.values.add(json, from + 1, end - 1);
-    } else if (bits != TextParser.NONE && (type != Type.DOUBLE || isExact(bits, end - from))) {
+    } else if (bits != TextParser.NONE) {
       leaf.values.addNumber(bits);
     } else {
       if (!isString || type != Type.STRING) {
@@ -174,15 +174,6 @@ final class JsonShredder {
     }
     leaf.addEntry(rep, isValue ? def + 1 : def);
     return end;
-  }
-
-  /** Whether the double that has just been parsed plainly gives its text back. */
-  private boolean isExact(long bits, int length) {
-    Digits digits = requireNonNull(parser).digits;
-    boolean hasExponent =
-        length
-            > digits.whole + digits.scale + (digits.isNegative ? 1 : 0) + Math.min(1, digits.scale);
-    return !hasExponent && digits.comesBackFrom(Double.longBitsToDouble(bits));
   }
 
   private int addElements(int from, int def, int rep, int depth) {

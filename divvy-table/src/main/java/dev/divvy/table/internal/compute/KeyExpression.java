@@ -1,7 +1,10 @@
 package dev.divvy.table.internal.compute;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.divvy.error.BadInputException;
 import dev.divvy.table.internal.value.ColumnNames;
+import dev.divvy.table.internal.value.Lookalike;
 import dev.divvy.table.internal.value.ValueText;
 import dev.divvy.table.internal.vector.ColumnBatch;
 import dev.divvy.table.internal.vector.Field;
@@ -13,11 +16,13 @@ import dev.divvy.table.type.Column;
 import dev.divvy.table.type.Type;
 import java.io.Serializable;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.time.temporal.ChronoField;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -30,6 +35,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class KeyExpression implements Serializable {
   private static final Pattern CALL = Pattern.compile("(?s)(\\w+)\\s*\\((.*)\\)");
+  private static final String OF_NUMBERS = " of numbers";
   private static final String FUNCTIONS =
       "year(c), month(c), day(c), hour(c), bucket(N, c) and truncate(N, c)";
 
@@ -42,12 +48,26 @@ public final class KeyExpression implements Serializable {
 
   private final @Nullable Transform transform;
 
+  /** Set where the transform takes text for the numbers that it spells. */
+  private final TextType.@Nullable Numbers numbers;
+
   private KeyExpression(
       Column column,
       Projection.Pick source,
       List<String> path,
       Type type,
       @Nullable Transform transform) {
+    this(column, source, path, type, transform, null);
+  }
+
+  private KeyExpression(
+      Column column,
+      Projection.Pick source,
+      List<String> path,
+      Type type,
+      @Nullable Transform transform,
+      TextType.@Nullable Numbers numbers) {
+    this.numbers = numbers;
     this.column = column;
     this.source = source;
     this.path = path;
@@ -73,7 +93,8 @@ public final class KeyExpression implements Serializable {
       return parseUnnamed(text, columns, zone);
     }
     KeyExpression key = parseUnnamed(text.substring(equals + 1).strip(), columns, zone);
-    Column named = new Column(text.substring(0, equals).strip(), key.column.type());
+    Column named =
+        new Column(text.substring(0, equals).strip(), key.column.type(), key.column.format());
     return new KeyExpression(named, key.source, key.path, key.type, key.transform);
   }
 
@@ -110,7 +131,10 @@ public final class KeyExpression implements Serializable {
               + function
               + " does not take a "
               + field.type
-              + "; choose another column, or give it a type with ReadOptions.schema");
+              + "; "
+              + (transform instanceof Transform.Calendar && ValueText.isNumber(field.type)
+                  ? Lookalike.askForTime(field.column.name(), "0")
+                  : "choose another column, or give it a type with ReadOptions.schema"));
     }
     Column column = new Column(field.column.name() + "_" + function, result);
     return new KeyExpression(column, field.source, field.path, field.type, transform);
@@ -173,6 +197,81 @@ public final class KeyExpression implements Serializable {
     return source;
   }
 
+  /** The column or field that its transform takes; or itself, if it has none. */
+  public KeyExpression operand() {
+    return transform == null
+        ? this
+        : new KeyExpression(new Column(source.sourceName(), type), source, path, type, null);
+  }
+
+  /** Whether it has a transform that treats text and numbers differently, and is given text. */
+  public boolean dependsOnTextType() {
+    return type == Type.STRING && transform != null && !(transform instanceof Transform.Calendar);
+  }
+
+  /**
+   * The same key, now that all values of its operand are known. A bucket is that of a whole number
+   * only where a long would give the text back.
+   */
+  public KeyExpression after(TextSurvey survey) {
+    if (!(survey.type(this) instanceof TextType.Numbers found)) {
+      return this;
+    } else if (transform instanceof Transform.Bucket) {
+      return survey.hasOnlyLongs() ? ofNumbers(found) : this;
+    } else if (survey.paddedNumber().isPresent()) {
+      throw new BadInputException(
+          describe(survey.paddedNumber().get())
+              + " may be a number or a code, so "
+              + this
+              + " could round it or keep its first characters; give the column a type with ReadOptions.schema, as in '"
+              + source.sourceName()
+              + " long' or '"
+              + source.sourceName()
+              + " string'");
+    }
+    return ofNumbers(found);
+  }
+
+  /** The same key, whose transform takes text for numbers. */
+  public KeyExpression ofNumbers(TextType.Numbers spelled) {
+    Type result = requireNonNull(requireNonNull(transform).resultOf(Type.LONG));
+    return new KeyExpression(
+        new Column(column.name(), result), source, path, type, transform, spelled);
+  }
+
+  public boolean takesTextForNumbers() {
+    return numbers != null;
+  }
+
+  /** The same key of rows that have these columns, if its source is among them. */
+  public Optional<KeyExpression> among(List<Column> columns) {
+    int position = ColumnNames.indexOf(ColumnNames.of(columns), source.sourceName());
+    return position < 0
+        ? Optional.empty()
+        : Optional.of(
+            new KeyExpression(
+                column,
+                new Projection.Pick(source.column(), position, source.sourceName(), null),
+                path,
+                type,
+                transform,
+                numbers));
+  }
+
+  /** A value of its operand, for messages. */
+  String describe(String value) {
+    return "'" + ValueText.shortened(value) + "' in column '" + operand() + "'";
+  }
+
+  /**
+   * How a user says that its text is only text. A field is, once its column has any declared type.
+   */
+  String askForText() {
+    return "to take it as text, give ReadOptions.schema '"
+        + source.sourceName()
+        + (path.isEmpty() ? " string'" : " json'");
+  }
+
   /** Whether it is just a column, under that column's name. */
   public boolean isColumn() {
     return copiesColumn() && column.equals(source.column());
@@ -201,7 +300,21 @@ public final class KeyExpression implements Serializable {
     String field =
         source.column().name()
             + path.stream().map(name -> "." + name).collect(Collectors.joining());
-    return transform == null ? field : transform.describe(field);
+    return transform == null
+        ? field
+        : transform.describe(field) + (numbers == null ? "" : OF_NUMBERS);
+  }
+
+  /** Reads what {@link #toString} has given. Text is then taken as text. */
+  public static KeyExpression restore(String described, List<Column> columns) {
+    Matcher parts =
+        Pattern.compile("(?s)(.*\\))(?: in (\\S+)|" + OF_NUMBERS + ")").matcher(described);
+    return parts.matches()
+        ? parseUnnamed(
+            parts.group(1),
+            columns,
+            parts.group(2) == null ? ZoneOffset.UTC : ZoneId.of(parts.group(2)))
+        : parseUnnamed(described, columns, ZoneOffset.UTC);
   }
 
   /** Takes a batch of its source alone, and returns one of its values. */
@@ -210,7 +323,11 @@ public final class KeyExpression implements Serializable {
     Field field =
         transform == null ? values.fields().get(0).named(column.name()) : Field.of(column);
     List<Vector> leaves =
-        transform == null ? values.column(0) : List.of(transform.apply(values, field));
+        transform == null
+            ? values.column(0)
+            : List.of(
+                transform.apply(
+                    numbers == null ? values : WholeNumbers.below(values, numbers), field));
     return new ColumnBatch(List.of(field), List.of(leaves), decoded.rows(), decoded.places());
   }
 

@@ -24,17 +24,16 @@ final class NumberKey {
    */
   static int write(byte[] text, int start, int end, byte[] into, int at) {
     int from = afterBlanks(text, start, end);
-    int to = end;
-    while (to > from && isBlank(text[to - 1])) {
-      to--;
-    }
+    int to = beforeBlanks(text, from, end);
     boolean isNegative = from < to && text[from] == '-';
     from += isNegative || (from < to && text[from] == '+') ? 1 : 0;
 
     int point = afterDigits(text, from, to);
     int last = point < to && text[point] == '.' ? afterDigits(text, point + 1, to) : point;
     if (last - from == (last > point ? 1 : 0)) {
-      return writeSpecial(new String(text, from, to - from, ISO_8859_1), isNegative, into, at);
+      return to - from > "infinity".length()
+          ? NO_NUMBER
+          : writeSpecial(new String(text, from, to - from, ISO_8859_1), isNegative, into, at);
     }
     long exponent = last == to ? 0 : exponent(text, last, to);
     if (exponent == Long.MIN_VALUE) {
@@ -106,6 +105,19 @@ final class NumberKey {
       at++;
     }
     return at;
+  }
+
+  static int beforeBlanks(byte[] text, int from, int to) {
+    int at = to;
+    while (at > from && isBlank(text[at - 1])) {
+      at--;
+    }
+    return at;
+  }
+
+  /** Takes the first byte of a key. */
+  static boolean isFinite(byte sign) {
+    return sign > MINUS_INFINITY && sign < INFINITY;
   }
 
   private static boolean isBlank(byte character) {

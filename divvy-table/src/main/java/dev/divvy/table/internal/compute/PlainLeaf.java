@@ -21,7 +21,6 @@ record PlainLeaf(Type type, Storage storage, Vector vector) {
   private static final long NANOS_PER_SECOND = 1_000_000_000;
   private static final long SECONDS_PER_DAY = 86_400;
   private static final long JULIAN_DAY_OF_EPOCH = 2_440_588;
-  private static final Storage ANY_MOMENT = Storage.of(Storage.Physical.INT96, 12);
 
   /** Takes a batch of one column that is not nested. */
   static PlainLeaf of(ColumnBatch batch) {
@@ -45,15 +44,25 @@ record PlainLeaf(Type type, Storage storage, Vector vector) {
       if (own.type() != Type.TIMESTAMP && own.type() != Type.TIMESTAMP_NTZ) {
         throw e;
       }
-      return cast(batch, ANY_MOMENT); // Some value is finer than a microsecond.
+      return cast(batch, Storage.ANY_MOMENT); // Some value is finer than a microsecond.
     }
+  }
+
+  /** The same, with each value as CSV would spell it. */
+  static PlainLeaf asText(ColumnBatch batch) {
+    Field own = batch.fields().get(0);
+    boolean isText = own.isStoredAs(Storage.Physical.TEXT) || ValueCast.isPlainString(own);
+    return new PlainLeaf(
+        Type.STRING,
+        Storage.TEXT,
+        isText ? batch.vector(0) : Cast.to(own.spelled(Storage.TEXT), batch, 0).get(0));
   }
 
   private static Storage usualFor(Column column) {
     if (column.type() == Type.JSON) {
       return Storage.JSON;
     } else if (column.type() == Type.TIME) {
-      return new Storage(Storage.Physical.INTEGER, 8, 64, false, 1);
+      return Storage.NANOSECONDS;
     } else if (column.type() == Type.DATE) {
       return Storage.of(Storage.Physical.INTEGER, 8);
     }

@@ -1,7 +1,6 @@
 package dev.divvy.table.internal.compute;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.divvy.table.internal.value.Swar;
@@ -17,7 +16,6 @@ import java.time.LocalDate;
 import java.time.Period;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Optional;
 import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -29,11 +27,11 @@ import java.util.regex.Pattern;
  * <p>The two zeros are equal, NaN is the greatest number, and text goes by code point. Mixed JSON
  * values go by their kind first: booleans, numbers, strings, and then all others by their text.
  *
- * @param readsNumbers whether text is taken for the numbers that it spells
+ * @param textType what the column's text stands for
  */
-public record SortKey(boolean isDescending, boolean hasNullsFirst, boolean readsNumbers)
+public record SortKey(boolean isDescending, boolean hasNullsFirst, TextType textType)
     implements Serializable {
-  public static final SortKey ASCENDING = new SortKey(false, false, false);
+  public static final SortKey ASCENDING = new SortKey(false, false, TextType.PLAIN);
 
   /** The first byte of a value's key. That of a null is one less, or one more. */
   private static final byte VALUE = 1;
@@ -41,21 +39,8 @@ public record SortKey(boolean isDescending, boolean hasNullsFirst, boolean reads
   private static final Pattern ISO_INTERVAL =
       Pattern.compile("(-?)P((?:-?\\d+[YMD])*)(T(?:-?[\\d.]+[HMS])+)?");
 
-  /** The first value of a column of text that is neither a number nor blank. */
-  public static Optional<String> firstWord(ColumnBatch column) {
-    ValueList texts = PlainLeaf.of(column).vector().withoutDictionary().values;
-    byte[] scratch = new byte[64];
-    for (int slot = 0; slot < texts.count; slot++) {
-      int from = NumberKey.afterBlanks(texts.data, texts.start(slot), texts.end(slot));
-      int room = texts.end(slot) - from + NumberKey.OVERHEAD;
-      scratch = room <= scratch.length ? scratch : new byte[room];
-      if (from < texts.end(slot)
-          && NumberKey.write(texts.data, from, texts.end(slot), scratch, 0)
-              == NumberKey.NO_NUMBER) {
-        return Optional.of(new String(texts.copyOf(slot), UTF_8));
-      }
-    }
-    return Optional.empty();
+  public SortKey with(TextType other) {
+    return new SortKey(isDescending, hasNullsFirst, other);
   }
 
   /** Whether a key of one column is that of a null. */
@@ -86,11 +71,14 @@ public record SortKey(boolean isDescending, boolean hasNullsFirst, boolean reads
 
   /** The key of each row of a batch of one column. A dictionary's entries are each done once. */
   public ValueList of(ColumnBatch column) {
-    PlainLeaf leaf = PlainLeaf.of(column);
+    TextType.Encoder understood = textType.encoder();
+    boolean isJson = column.fields().get(0).type() == Type.JSON;
+    PlainLeaf leaf = understood != null && isJson ? PlainLeaf.asText(column) : PlainLeaf.of(column);
     int width = widthOf(leaf.type());
     ValueList keys =
         width < 0
-            ? varying(leaf, column.fields().get(0).conversion() != null)
+            ? varying(
+                leaf, understood != null ? understood : encoderOf(leaf, column.fields().get(0)))
             : fixed(leaf, 1 + width);
     int[] slots = leaf.vector().slotsOfEntries();
     if (slots == null) {
@@ -169,24 +157,26 @@ public record SortKey(boolean isDescending, boolean hasNullsFirst, boolean reads
     }
   }
 
+  private static TextType.Encoder encoderOf(PlainLeaf leaf, Field field) {
+    if (leaf.type() == Type.JSON) {
+      ValueList scratch = new ValueList(-1, 1, 64);
+      return (json, from, to, into, at) -> putJson(json, from, to, scratch, into, at);
+    } else if (field.conversion() != null) {
+      return SortKey::putInterval;
+    }
+    boolean needsEscapes = leaf.values().hasAny(2, 0, 0);
+    return (text, from, to, into, at) -> putText(text, from, to, needsEscapes, into, at);
+  }
+
   /** The key of each slot, and last that of a null. */
-  private ValueList varying(PlainLeaf leaf, boolean isConverted) {
+  private ValueList varying(PlainLeaf leaf, TextType.Encoder encoder) {
     ValueList values = leaf.values();
-    ValueList keys = new ValueList(-1, values.count + 1, values.bytes() + 6 * values.count + 64);
-    ValueList scratch = new ValueList(-1, 1, 64);
-    boolean needsEscapes = values.hasAny(2, 0, 0);
+    ValueList keys = new ValueList(-1, values.count + 1, values.bytes() + 6 * values.count + 256);
     for (int slot = 0; slot < values.count; slot++) {
       int from = values.start(slot);
       int to = values.end(slot);
-      int at = keys.open((needsEscapes ? 2L : 1L) * (to - from) + (isConverted ? 40 : 8)) + 1;
-      int end =
-          leaf.type() == Type.JSON
-              ? putJson(values.data, from, to, scratch, keys.data, at)
-              : readsNumbers
-                  ? NumberKey.write(values.data, from, to, keys.data, at)
-                  : isConverted
-                      ? putInterval(values.data, from, to, keys.data, at)
-                      : putText(values.data, from, to, needsEscapes, keys.data, at);
+      int at = keys.open(2L * (to - from) + TextType.Encoder.OVERHEAD) + 1;
+      int end = encoder.encode(values.data, from, to, keys.data, at);
       keys.data[at - 1] = end < 0 ? nullMark() : VALUE;
       flipIfDescending(keys.data, at, end);
       keys.close(Math.max(at, end));
@@ -196,8 +186,7 @@ public record SortKey(boolean isDescending, boolean hasNullsFirst, boolean reads
   }
 
   /** Text ends in a zero, so the two least bytes each take two. */
-  private static int putText(
-      byte[] text, int from, int to, boolean needsEscapes, byte[] into, int start) {
+  static int putText(byte[] text, int from, int to, boolean needsEscapes, byte[] into, int start) {
     int at = start;
     if (needsEscapes) {
       for (int next = from; next < to; next++) {

@@ -8,20 +8,23 @@ import dev.divvy.table.internal.vector.Field;
 import dev.divvy.table.internal.vector.Storage;
 import dev.divvy.table.internal.vector.ValueList;
 import dev.divvy.table.type.Type;
-import java.time.Year;
 
 /**
- * Parses the usual spellings of one leaf's values exactly as {@link ValueText#parse} would. In a
- * column to which {@link TypeInference} has given this type, text that it takes cannot change that.
+ * Parses the usual spellings of one leaf's values exactly as {@link ValueText#parse} would.
+ *
+ * <p>In a column to which {@link TypeInference} has given this type, text that it takes without
+ * calling {@code beforeUnusual} cannot change that.
  */
 final class TextParser {
   /** Stands for any other spelling. */
-  static final long NONE = Long.MIN_VALUE;
+  static final long NONE = IsoTime.NO_DATE;
 
-  private static final int DATE_LENGTH = "2024-03-01".length();
+  private static final long LOWER_CASE = Swar.pattern((byte) 0x20);
 
   final Digits digits = new Digits();
 
+  private final IsoTime time = new IsoTime();
+  private final Runnable beforeUnusual;
   private final byte[] wide = new byte[32];
   private final Type type;
   private final Storage storage;
@@ -32,7 +35,8 @@ final class TextParser {
   /** What the size of a decimal stays below. */
   private final long limit;
 
-  TextParser(Field leaf) {
+  TextParser(Field leaf, Runnable beforeUnusual) {
+    this.beforeUnusual = beforeUnusual;
     this.type = leaf.storedType();
     this.storage = requireNonNull(leaf.storage());
     this.spelling =
@@ -54,7 +58,7 @@ final class TextParser {
       case BOOLEAN -> parseBoolean(text, from, to - from);
       case INTEGER -> parseInteger(text, from, to);
       case FLOATING -> parseDouble(text, from, to);
-      case DATE -> to - from == DATE_LENGTH ? parseDate(text, from) : NONE;
+      case DATE -> to - from == IsoTime.DATE_LENGTH ? IsoTime.parseDate(text, from) : NONE;
       case MOMENT -> parseMoment(text, from, to);
       case WIDE_DECIMAL, OTHER -> NONE;
     };
@@ -100,10 +104,12 @@ final class TextParser {
     return true;
   }
 
-  private static long parseBoolean(byte[] text, int from, int length) {
+  /** Takes true and false in any letter case. */
+  static long parseBoolean(byte[] text, int from, int length) {
     int truth = 5 - length;
     return truth >>> 1 == 0
-            && Swar.first(text, from, length) == Swar.FALSE + truth * (Swar.TRUE - Swar.FALSE)
+            && (Swar.first(text, from, length) | LOWER_CASE)
+                == ((Swar.FALSE + truth * (Swar.TRUE - Swar.FALSE)) | LOWER_CASE)
         ? truth
         : NONE;
   }
@@ -121,96 +127,32 @@ final class TextParser {
 
   /** A long whole number may be an id that must not be rounded, so it is left to the slow way. */
   private long parseDouble(byte[] text, int from, int to) {
-    int exponent = to;
-    if (!digits.scan(text, from, to)) {
-      for (exponent = from; exponent < to && (text[exponent] | 0x20) != 'e'; ) {
-        exponent++;
-      }
-      if (exponent == to
-          || !Character.isDigit(text[to - 1])
-          || !digits.scan(text, from, exponent)) {
-        return NONE;
-      }
-    } else if (digits.scale == 0 && digits.whole > Digits.IN_DOUBLE) {
+    if (!digits.scanFloat(text, from, to)
+        || (digits.isWhole() && digits.whole > Digits.IN_DOUBLE)) {
       return NONE;
     }
-    double value = digits.toDouble(text, from, to, exponent < to);
+    double value = digits.toDouble(text, from, to);
+    if (!digits.comesBackFrom(value)) {
+      beforeUnusual.run();
+    }
     return Double.isFinite(value) ? Double.doubleToRawLongBits(value) : NONE;
   }
 
-  /** Counts in years that start in March, so that a leap day comes last. */
-  private static long parseDate(byte[] text, int at) {
-    long head = Swar.at(text, at) ^ Spelling.ZERO_DATE;
-    long tail = ((Swar.at(text, at + 2) >>> 48) ^ Spelling.ZERO_DATE) << 48;
-    int all = (int) Digits.valueOf((head & 0xFFFFFFFFL) | ((head >>> 8) & 0xFFFF00000000L) | tail);
-    int year = all / 10_000;
-    int month = all / 100 % 100;
-    int day = all % 100;
-    if ((head & 0xFF0000FF00000000L) != 0
-        || year < 1
-        || month < 1
-        || month > 12
-        || day < 1
-        || day
-            > (month != 2
-                ? 30 + ((month + (month >> 3)) & 1)
-                : day == 29 && Year.isLeap(year) ? 29 : 28)) {
-      return NONE;
-    }
-    int early = (month - 3) >> 31;
-    int years = year + early;
-    int months = month - 3 - 12 * early;
-    return 365L * years
-        + years / 4
-        - years / 100
-        + years / 400
-        + (153 * months + 2) / 5
-        + day
-        - 719_469;
-  }
-
   private long parseMoment(byte[] text, int from, int to) {
-    int at = type == Type.TIME ? from : from + DATE_LENGTH + 1;
-    int end = type == Type.TIMESTAMP ? to - 1 : to;
-    if (end - at < 8
-        || (end < to && text[end] != 'Z')
-        || (at > from && text[at - 1] != 'T' && text[at - 1] != ' ')) {
-      return NONE;
-    }
-    long day = at > from ? parseDate(text, from) : 0;
-    long time = Swar.at(text, at) ^ Spelling.ZERO_TIME;
-    int all = (int) Digits.valueOf(time);
-    int hour = all / 1_000_000;
-    int minute = all / 1000 % 100;
-    int second = all % 100;
-    long seconds = 86_400 * day + 3600L * hour + 60L * minute + second;
-    long fraction = end - at == 8 ? 0 : parseFraction(text, at + 8, end);
     boolean isValid =
-        (time & 0x0000FF0000FF0000L) == 0 && all >= 0 && hour < 24 && minute < 60 && second < 60;
-    return isValid
-            && day != NONE
-            && fraction >= 0
-            && (storage.unitNanos() > 1 || Math.abs(seconds) < 9_000_000_000L)
-        ? seconds * perSecond + fraction
-        : NONE;
-  }
-
-  /**
-   * Takes a point and up to nine digits. Returns -1 for anything else, or if the unit is too
-   * coarse.
-   */
-  private long parseFraction(byte[] text, int from, int to) {
-    if (text[from] != '.' || to - from < 2 || to - from > 10) {
-      return -1;
+        type == Type.TIME
+            ? time.parseClock(text, from, to)
+            : time.parse(text, from, to) && time.hasClock;
+    int unit = storage.unitNanos();
+    if (!isValid
+        || !time.isExact
+        || time.hasZone != (type == Type.TIMESTAMP)
+        || time.nanos % unit != 0
+        || (unit == 1 && !time.fitsNanoseconds())) {
+      return NONE;
+    } else if (time.offset != 0) {
+      beforeUnusual.run();
     }
-    long nanos = 0;
-    for (int at = from + 1; at < to; at++) {
-      if (text[at] < '0' || text[at] > '9') {
-        return -1;
-      }
-      nanos = 10 * nanos + text[at] - '0';
-    }
-    nanos *= Digits.power(10 - (to - from));
-    return nanos % storage.unitNanos() == 0 ? nanos / storage.unitNanos() : -1;
+    return time.seconds * perSecond + time.nanos / unit;
   }
 }

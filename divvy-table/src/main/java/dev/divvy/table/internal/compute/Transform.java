@@ -3,6 +3,7 @@ package dev.divvy.table.internal.compute;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.table.internal.value.Lookalike;
 import dev.divvy.table.internal.value.ValueText;
 import dev.divvy.table.internal.vector.ColumnBatch;
 import dev.divvy.table.internal.vector.Dictionary;
@@ -10,7 +11,6 @@ import dev.divvy.table.internal.vector.Field;
 import dev.divvy.table.internal.vector.Leaf;
 import dev.divvy.table.internal.vector.LeafCursor;
 import dev.divvy.table.internal.vector.Scalars;
-import dev.divvy.table.internal.vector.Storage;
 import dev.divvy.table.internal.vector.ValueList;
 import dev.divvy.table.internal.vector.Vector;
 import dev.divvy.table.internal.vector.VectorBuilder;
@@ -124,27 +124,39 @@ sealed interface Transform extends Serializable {
     }
 
     private Vector parsed(ColumnBatch column) {
-      Field source = column.fields().get(0);
-      LeafCursor text = new LeafCursor(Cast.to(source.spelled(Storage.TEXT), column, 0).get(0));
-      IsoTime time = new IsoTime();
+      LeafCursor text = new LeafCursor(PlainLeaf.asText(column).vector());
+      TextClassifier classifier = new TextClassifier(false);
+      IsoTime time = classifier.time;
       VectorBuilder hours = new VectorBuilder(new Leaf(1, 0, 8), column.rows(), 0);
       for (int row = 0; row < column.rows(); row++) {
-        boolean isValue = text.next() && text.start < text.end;
-        if (isValue && !time.parse(text.bytes, text.start, text.end)) {
-          throw new BadInputException(
-              column.places().of(row)
-                  + ": '"
-                  + ValueText.shortened(
-                      new String(text.bytes, text.start, text.end - text.start, UTF_8))
-                  + "' in column '"
-                  + source.name()
-                  + "' is not a date or a time such as 2024-03-01 or 2024-03-01T10:00:00Z; fix it, or choose another key");
-        } else if (isValue) {
+        TextKind kind =
+            text.next() ? classifier.kindOf(text.bytes, text.start, text.end) : TextKind.BLANK;
+        boolean isValue = kind.isTime();
+        if (isValue) {
           hours.values.addNumber(hoursOf(time.hasZone ? local(time.seconds) : time.seconds));
+        } else if (kind != TextKind.BLANK) {
+          throw noTime(
+              column, row, new String(text.bytes, text.start, text.end - text.start, UTF_8));
         }
         hours.addEntry(0, isValue ? 1 : 0);
       }
       return hours.build();
+    }
+
+    private static BadInputException noTime(ColumnBatch column, int row, String text) {
+      String name = column.fields().get(0).name();
+      boolean mayBeTime =
+          Lookalike.of(text) != Lookalike.NONE || ValueText.parseDecimal(text) != null;
+      return new BadInputException(
+          column.places().of(row)
+              + ": '"
+              + ValueText.shortened(text)
+              + "' in column '"
+              + name
+              + "' is not a date or a time such as 2024-03-01 or 2024-03-01T10:00:00Z; "
+              + (mayBeTime
+                  ? Lookalike.askForTime(name, text)
+                  : "fix it, or set such records aside with ReadOptions.rejects(FILE)"));
     }
   }
 

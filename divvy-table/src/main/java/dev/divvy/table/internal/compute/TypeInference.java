@@ -1,62 +1,45 @@
 package dev.divvy.table.internal.compute;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.core.io.NumberInput;
 import dev.divvy.error.BadInputException;
 import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.text.Amounts;
-import dev.divvy.table.internal.value.ValueText;
-import dev.divvy.table.internal.vector.Field;
 import dev.divvy.table.internal.vector.JsonRecords;
 import dev.divvy.table.internal.vector.JsonText;
 import dev.divvy.table.internal.vector.MemberNames;
 import dev.divvy.table.internal.vector.Projection;
 import dev.divvy.table.internal.vector.RowBatch;
-import dev.divvy.table.internal.vector.ValueList;
 import dev.divvy.table.internal.vector.Vector;
 import dev.divvy.table.type.Column;
 import dev.divvy.table.type.Type;
 import java.io.Serializable;
-import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the values at one place in many rows have in common, and so the narrowest type that gives
- * every one of them back. In CSV, {@code 007}, {@code +5}, {@code 1e3} and {@code 03/04/2024} stay
- * text. JSON says what is a number, and its values may nest.
+ * What the values at one place in many rows have in common, and so a type that gives every one of
+ * them back. JSON says what is a number, and its values may nest. For CSV, {@link TextInference}
+ * decides.
  */
 public final class TypeInference implements Serializable {
   private static final int MAX_FIELDS = 100_000;
 
-  /**
-   * So many values of a batch are still looked at once a column is text, to tell whether it nearly
-   * is not.
-   */
-  private static final int VALUES_OF_TEXT = 8;
-
-  private static final List<Type> SPELLED_TYPES =
-      List.of(Type.BOOLEAN, Type.DATE, Type.TIMESTAMP_NTZ, Type.TIMESTAMP);
-
   /** Numbers of any size stand as LONG here. */
   private final Set<Type.Simple> kinds = EnumSet.noneOf(Type.Simple.class);
 
-  /** In CSV, the first value of each kind. */
-  private final Map<Type.Simple, String> examples = new LinkedHashMap<>();
+  private final NumberInference numbers = new NumberInference();
 
-  private boolean isJson;
-  private boolean allLongs = true;
-  private boolean allDoubles = true;
-  private long wholeDigits;
-  private long scale;
+  /** In CSV, one for each column. */
+  private final List<TextInference> texts = new ArrayList<>();
+
   private @Nullable TypeInference elements;
   private @Nullable Map<String, TypeInference> members;
 
@@ -72,6 +55,13 @@ public final class TypeInference implements Serializable {
 
   private long seenIn;
 
+  /**
+   * The columns whose types are wanted.
+   *
+   * @param named those of CSV, or none if each row names its own
+   */
+  public record Untyped(List<Column> named, boolean hasDecimalCommas) implements Serializable {}
+
   public TypeInference() {
     this(new int[] {MAX_FIELDS});
   }
@@ -83,15 +73,25 @@ public final class TypeInference implements Serializable {
   /**
    * Takes in rows: JSON objects, whose members are columns, or else the text of the named columns.
    */
-  public void add(RowBatch batch, List<Column> named) {
+  public void add(RowBatch batch, Untyped untyped) {
     JsonRecords records = batch.asJson();
     for (int row = 0; records != null && row < records.rows; row++) {
       addRecord(records, row);
     }
-    List<Vector> texts = records != null ? List.of() : batch.decode(Projection.all(named)).leaves();
-    for (int column = 0; column < texts.size(); column++) {
-      member(Integer.toString(column)).addText(texts.get(column).values);
+    if (records == null) {
+      TextClassifier classifier = new TextClassifier(untyped.hasDecimalCommas());
+      List<Vector> columns = batch.decode(Projection.all(untyped.named())).leaves();
+      for (int column = 0; column < columns.size(); column++) {
+        text(column).add(columns.get(column).values, classifier);
+      }
     }
+  }
+
+  private TextInference text(int column) {
+    while (texts.size() <= column) {
+      texts.add(new TextInference());
+    }
+    return texts.get(column);
   }
 
   private void addRecord(JsonRecords records, int row) {
@@ -106,86 +106,19 @@ public final class TypeInference implements Serializable {
     }
   }
 
-  private void addText(ValueList texts) {
-    List<TextParser> parsers =
-        SPELLED_TYPES.stream().map(type -> new TextParser(Field.of("", type))).toList();
-
-    int kind = 0;
-    for (int i = 0;
-        i < texts.count && (i < VALUES_OF_TEXT || !kinds.contains(Type.Simple.STRING));
-        i++) {
-      int from = texts.start(i);
-      int to = texts.end(i);
-      if (digits.scan(texts.data, from, to) && !digits.isNegativeZero()) {
-        note(Type.Simple.LONG, texts, i);
-        addDigits(texts.data, from, to);
-        continue;
-      }
-      int tries = 0;
-      for (;
-          tries < parsers.size()
-              && parsers.get(kind).parse(texts.data, from, to) == TextParser.NONE;
-          tries++) {
-        kind = (kind + 1) % parsers.size();
-      }
-      note(
-          (Type.Simple) (tries < parsers.size() ? SPELLED_TYPES.get(kind) : Type.STRING), texts, i);
-    }
-  }
-
-  private void note(Type.Simple kind, ValueList texts, int index) {
-    if (kinds.add(kind)) {
-      examples.put(kind, ValueText.shortened(new String(texts.copyOf(index), UTF_8)));
-    }
-  }
-
-  /** For each named column that would have a type but for some value, that value. */
-  public Map<String, String> keptAsText(List<Column> named) {
+  /** For each column of CSV that would have a type but for some value, that value. */
+  public Map<String, String> keptAsText(Untyped untyped) {
     Map<String, String> culprits = new LinkedHashMap<>();
-    for (int i = 0; i < named.size(); i++) {
-      Map<Type.Simple, String> seen = member(Integer.toString(i)).examples;
-      String text = seen.get(Type.Simple.STRING);
-      if (seen.size() > 1 || (text != null && ValueText.resemblesNumberOrNull(text))) {
-        culprits.put(named.get(i).name(), text != null ? text : List.copyOf(seen.values()).get(1));
-      }
+    for (int i = 0; i < texts.size(); i++) {
+      String name = untyped.named().get(i).name();
+      texts.get(i).culprit().ifPresent(value -> culprits.put(name, value));
     }
     return culprits;
   }
 
-  private static BigDecimal decimal(byte[] text, int from, int to) {
-    return NumberInput.parseBigDecimal(new String(text, from, to - from, ISO_8859_1), true);
-  }
-
-  private void addDigits(byte[] text, int from, int to) {
-    kinds.add(Type.Simple.LONG);
-    allLongs =
-        allLongs
-            && digits.scale == 0
-            && (digits.fitsLong()
-                || (digits.whole == Digits.MAX_COUNT + 1
-                    && decimal(text, from, to).toBigInteger().bitLength() < 64));
-    boolean isFraction =
-        isJson
-            && digits.whole == 1
-            && text[digits.isNegative ? from + 1 : from] == '0'
-            && digits.scale > 0;
-    wholeDigits = Math.max(wholeDigits, isFraction ? 0 : digits.whole);
-    scale = Math.max(scale, digits.scale);
-    allDoubles =
-        isJson
-            && allDoubles
-            // A long whole number may be an id, which no double may stand in for.
-            && (digits.scale > 0
-                || digits.whole <= Digits.IN_DOUBLE
-                || (digits.fitsLong() && digits.unscaled <= 1L << 53))
-            && (digits.whole + digits.scale <= Digits.IN_DOUBLE
-                || digits.comesBackFrom(digits.toDouble(text, from, to, false))
-                || ValueText.isExactDouble(decimal(text, from, to)));
-  }
-
   /** Takes in the value that starts at a position, and returns the position after it. */
   private int addJson(byte[] json, int from, int limit) {
-    isJson = true;
+
     byte first = json[from];
     if (first == '{') {
       return addObject(json, from, limit);
@@ -200,15 +133,9 @@ public final class TypeInference implements Serializable {
     int end = JsonText.end(json, from, limit);
     if (first == '"' || first == 't' || first == 'f') {
       kinds.add(first == '"' ? Type.Simple.STRING : Type.Simple.BOOLEAN);
-    } else if (digits.scan(json, from, end)) {
-      addDigits(json, from, end);
     } else if (first != 'n') {
-      BigDecimal number = decimal(json, from, end);
       kinds.add(Type.Simple.LONG);
-      allLongs = false;
-      allDoubles = allDoubles && ValueText.isExactDouble(number);
-      wholeDigits = Math.max(wholeDigits, (long) number.precision() - number.scale());
-      scale = Math.max(scale, number.scale());
+      numbers.add(json, from, end, digits);
     }
     return end;
   }
@@ -264,12 +191,10 @@ public final class TypeInference implements Serializable {
   /** Takes in what later rows showed. */
   public void merge(TypeInference later) {
     kinds.addAll(later.kinds);
-    later.examples.forEach(examples::putIfAbsent);
-    isJson |= later.isJson;
-    allLongs &= later.allLongs;
-    allDoubles &= later.allDoubles;
-    wholeDigits = Math.max(wholeDigits, later.wholeDigits);
-    scale = Math.max(scale, later.scale);
+    numbers.merge(later.numbers);
+    for (int i = 0; i < later.texts.size(); i++) {
+      text(i).merge(later.texts.get(i));
+    }
     if (later.elements != null) {
       elements().merge(later.elements);
     }
@@ -280,37 +205,42 @@ public final class TypeInference implements Serializable {
   }
 
   /** The named columns with their types or, if none are named, the members of JSON objects. */
-  public List<Column> columns(List<Column> named) {
+  public List<Column> columns(Untyped untyped) {
+    List<Column> named = untyped.named();
     return named.isEmpty()
-        ? members().entrySet().stream()
-            .map(member -> new Column(member.getKey(), member.getValue().type()))
-            .toList()
+        ? memberColumns()
         : IntStream.range(0, named.size())
-            .mapToObj(i -> new Column(named.get(i).name(), member(Integer.toString(i)).type()))
+            .mapToObj(
+                i ->
+                    (i < texts.size() ? texts.get(i) : new TextInference())
+                        .column(named.get(i).name(), untyped.hasDecimalCommas()))
             .toList();
   }
 
-  /** Whether some column is text only because it has had no value yet. */
+  private List<Column> memberColumns() {
+    return members == null
+        ? List.of()
+        : members.entrySet().stream()
+            .map(member -> new Column(member.getKey(), member.getValue().type()))
+            .toList();
+  }
+
+  /** Whether some column of CSV is text only because it has had no value yet. */
   public boolean hasOpenText() {
-    return members().values().stream().anyMatch(column -> column.kinds.isEmpty());
+    return texts.isEmpty() || texts.stream().anyMatch(TextInference::isEmpty);
   }
 
   private Type type() {
-    Type any = isJson ? Type.JSON : Type.STRING;
     if (kinds.size() + (elements == null ? 0 : 1) + (members == null ? 0 : 1) > 1) {
-      return any;
+      return Type.JSON;
     } else if (elements != null) {
       return new Type.ListOf(elements.type());
     } else if (members != null) {
-      return members.isEmpty() ? any : new Type.Struct(columns(List.of()));
-    } else if (!kinds.contains(Type.Simple.LONG) || allLongs) {
-      return kinds.isEmpty() ? Type.STRING : kinds.iterator().next();
+      return members.isEmpty() ? Type.JSON : new Type.Struct(memberColumns());
+    } else if (kinds.contains(Type.Simple.LONG)) {
+      return Objects.requireNonNullElse(numbers.type(true), Type.JSON);
     }
-    // Other systems cannot read a longer decimal.
-    long precision = Math.max(1, Math.max(0, wholeDigits) + scale);
-    return allDoubles
-        ? Type.DOUBLE
-        : precision > 38 ? any : new Type.Decimal((int) precision, (int) scale);
+    return kinds.isEmpty() ? Type.STRING : kinds.iterator().next();
   }
 
   /** What several parts of an input show together. */

@@ -43,7 +43,9 @@ final class ValueCast {
     boolean isDirect =
         number.isLeaf() && !(isSpelled && (isToText || (isFromJson && target.isSpelled())));
     this.parser =
-        isDirect && isSpelled && from.type().equals(number.type()) ? new TextParser(number) : null;
+        isDirect && isSpelled && from.type().equals(number.type())
+            ? new TextParser(number, beforeUnusual)
+            : null;
     this.printer =
         isDirect && (target.isSpelled() || isToText) ? new TextPrinter(number, !isToText) : null;
   }

@@ -21,10 +21,14 @@ import dev.divvy.table.internal.spi.TableSource;
 import dev.divvy.table.internal.spi.Transaction;
 import dev.divvy.table.internal.spi.WriteSpec;
 import dev.divvy.table.internal.value.ColumnNames;
+import dev.divvy.table.type.Column;
+import dev.divvy.table.type.Type;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -104,12 +108,13 @@ public final class DirectoryFormat implements TableFormat {
     if (filter == null) {
       return Listing.of(names);
     }
+    List<Column> declared = typesOfKeys(names.get(0), options);
     Set<String> keys = new LinkedHashSet<>();
     Predicate<List<String>> allowed =
         folders -> {
           PartitionValues found = PartitionValues.parse(folders);
           keys.addAll(found.columns());
-          return filter.allows(found);
+          return filter.allows(found, declared);
         };
     Listing entered = Listing.of(names, folder -> allowed.test(List.of(folder)));
     List<InputFile> chosen =
@@ -136,6 +141,23 @@ public final class DirectoryFormat implements TableFormat {
       throw new NoMatchException(String.join(", ", names), filter);
     }
     return entered.withFiles(chosen);
+  }
+
+  /**
+   * The types that the user gives, and then those that the dataset has recorded. A key that is
+   * recorded as text only because it came from CSV or JSON has none.
+   */
+  private static List<Column> typesOfKeys(String name, ReadSpec options) {
+    List<Column> types = new ArrayList<>(Objects.requireNonNullElse(options.schema(), List.of()));
+    String folder = name.replaceFirst("(?s)[^/]*[*?\\[{].*", "");
+    for (PartitionSpec.Key key :
+        PartitionSchemaFile.of(Location.of(folder.isEmpty() ? "." : folder)).keys()) {
+      if ((key.type() != Type.STRING || key.stored() != null)
+          && ColumnNames.indexOf(ColumnNames.of(types), key.name()) < 0) {
+        types.add(new Column(key.name(), key.type()));
+      }
+    }
+    return types;
   }
 
   @Override

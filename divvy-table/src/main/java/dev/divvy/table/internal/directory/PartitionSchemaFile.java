@@ -38,6 +38,12 @@ final class PartitionSchemaFile {
     while (folder != null && !Names.isPartitionFolder(folder.name())) {
       folder = folder.parent();
     }
+    return folder == null ? PartitionSpec.NONE : of(folder);
+  }
+
+  /** The same for a dataset's folder, or one of its partition folders. */
+  static PartitionSpec of(Location start) {
+    Location folder = start.normalize();
     while (folder != null
         && Names.isPartitionFolder(folder.name())
         && !folder.resolve(NAME).exists()) {

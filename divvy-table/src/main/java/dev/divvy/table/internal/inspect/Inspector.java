@@ -55,7 +55,11 @@ public final class Inspector {
     List<Column> among = table.columns().among(by);
     KeyProjection key =
         new KeyProjection(
-            by.stream().map(text -> KeyExpression.parse(text, among, table.zone())).toList());
+            by.stream()
+                .map(
+                    text ->
+                        table.keyTypes().resolve(KeyExpression.parse(text, among, table.zone())))
+                .toList());
     List<String> names = ColumnNames.of(key.columns());
     ColumnNames.requireEachOnce(names);
     TableScan scan = table.onlyScan();

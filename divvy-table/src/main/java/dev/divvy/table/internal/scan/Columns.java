@@ -36,6 +36,16 @@ public final class Columns implements Serializable {
     return all != null;
   }
 
+  /**
+   * Whether a column may be one of these, and not one that a function has made. It takes no pass.
+   */
+  boolean mayHave(Column column) {
+    return !areFound()
+        || known.contains(column)
+        || all().stream()
+            .anyMatch(own -> own.name().equals(column.name()) && own.type().equals(column.type()));
+  }
+
   /** The columns to look for some names among. It takes no pass if they are all among the known. */
   public List<Column> among(List<String> names) {
     return ColumnNames.of(known).containsAll(names) ? known : all();

@@ -117,7 +117,7 @@ public final class FileRows implements Serializable {
             () -> task.note(index, new FileRead(files.get(index).name(), split.from(), rows[0])));
   }
 
-  Runner runner() {
+  public Runner runner() {
     return runner;
   }
 

@@ -6,6 +6,7 @@ import dev.divvy.internal.io.Location;
 import dev.divvy.internal.plan.Job;
 import dev.divvy.report.Finding;
 import dev.divvy.report.Lookup;
+import dev.divvy.table.internal.compute.ReadAs;
 import dev.divvy.table.option.Compression;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -31,11 +32,7 @@ public record InputReport(
   /** Judges the files that a job has read, and adds the findings to the job's. */
   public static InputReport conclude(
       List<TableScan> scans, Job job, String otherFormat, boolean writesRejects) {
-    Map<String, Long> rows = new HashMap<>();
-    // A file may have been read by several stages, or named twice.
-    job.notes(FileRows.FileRead.class).stream()
-        .distinct()
-        .forEach(read -> rows.merge(read.name(), read.rows(), Long::sum));
+    Map<String, Long> rows = rowsOfFiles(job);
     List<FileSummary> files = new ArrayList<>();
     List<String> passedOver = new ArrayList<>();
     for (TableScan scan : scans) {
@@ -56,6 +53,7 @@ public record InputReport(
         scans.stream().allMatch(scan -> scan.suffix().compression() == Compression.NONE),
         job);
     scans.forEach(scan -> noteRepeats(scan, job));
+    ReadAs.finding(job.notes(ReadAs.class)).ifPresent(job::note);
     return new InputReport(
         scans.isEmpty() ? otherFormat : scans.get(0).format().toString(),
         files,
@@ -63,6 +61,21 @@ public record InputReport(
         passedOver,
         job.report().findings(),
         List.of());
+  }
+
+  /** A file may have been read by several stages, or named twice. */
+  private static Map<String, Long> rowsOfFiles(Job job) {
+    Map<String, Long> rows = new HashMap<>();
+    job.notes(FileRows.FileRead.class).stream()
+        .distinct()
+        .forEach(read -> rows.merge(read.name(), read.rows(), Long::sum));
+    return rows;
+  }
+
+  /** The rows that a job has read of a scan, without those that it set aside. */
+  public static long rowsOf(TableScan scan, Job job) {
+    Map<String, Long> rows = rowsOfFiles(job);
+    return scan.files().stream().mapToLong(file -> rows.getOrDefault(file.name(), 0L)).sum();
   }
 
   /**

@@ -58,7 +58,7 @@ record NamedKey(String file, Column column, @Nullable String folder, PartitionSp
       return true;
     }
     Object typed = ValueText.parse(text, column.type());
-    return typed != null && Objects.deepEquals(typed, partitioning.parse(name, column.type()));
+    return typed != null && Objects.deepEquals(typed, partitioning.parse(name, column));
   }
 
   private static boolean isSameNumber(String text, String other) {

@@ -62,6 +62,11 @@ public final class PartitionColumns implements Serializable {
     return names;
   }
 
+  /** Whether the table says what type a key has. */
+  boolean isTyped(String name) {
+    return partitioning.find(name).isPresent();
+  }
+
   /** A file's key, with null for any column whose folder it is not in. */
   public PartitionValues of(int file) {
     PartitionValues key = keyOfFile.get(file);
@@ -115,7 +120,7 @@ public final class PartitionColumns implements Serializable {
     for (int i = 0; i < sources.length; i++) {
       Column column = all.get(i);
       String text = sources[i] < 0 ? key.values().get(names.indexOf(column.name())) : null;
-      Object value = text == null ? null : partitioning.parse(text, column.type());
+      Object value = text == null ? null : partitioning.parse(text, column);
       if (text != null && value == null) {
         throw new BadInputException(
             files.get(file).name()

@@ -2,6 +2,7 @@ package dev.divvy.table.internal.scan;
 
 import dev.divvy.Divvy;
 import dev.divvy.Partitioned;
+import dev.divvy.internal.block.Block;
 import dev.divvy.internal.bridge.Internals;
 import dev.divvy.internal.io.FileSource;
 import dev.divvy.internal.io.Listing;
@@ -38,7 +39,6 @@ import org.jspecify.annotations.Nullable;
  * @param base the rows before the last order and verb
  * @param order comes before the verb
  * @param scans every scan that the rows come from as rows of a table
- * @param isAsRead whether {@code base} is the one scan's rows as they were read
  */
 public record Relation(
     Divvy divvy,
@@ -47,7 +47,30 @@ public record Relation(
     @Nullable Verb verb,
     Columns columns,
     List<TableScan> scans,
-    boolean isAsRead) {
+    Lineage lineage) {
+  /** What has become of the scans' rows in {@code base}. */
+  public enum Lineage {
+    /** They are one scan's rows as they were read. */
+    AS_READ,
+    /** They are one scan's rows, each once, perhaps in another order and with other columns. */
+    SAME_ROWS,
+    /** Nothing is known, since a function has run or tables were joined. */
+    UNKNOWN;
+
+    private Lineage moved() {
+      return this == AS_READ ? SAME_ROWS : this;
+    }
+  }
+
+  public boolean isAsRead() {
+    return lineage == Lineage.AS_READ;
+  }
+
+  /** Whether there are as many rows as were read. */
+  public boolean keepsRows() {
+    return lineage != Lineage.UNKNOWN;
+  }
+
   /** Reads only as much as it takes to know the columns. */
   public static Relation scan(Divvy divvy, TableSource source, ReadSpec options, long splitSize) {
     TableScan scan = new TableScan(Internals.runner(divvy), source, options);
@@ -58,7 +81,7 @@ public record Relation(
         null,
         scan.allColumns(),
         List.of(scan),
-        options.sourceColumn() == null);
+        options.sourceColumn() == null ? Lineage.AS_READ : Lineage.SAME_ROWS);
   }
 
   /** The same rows with other columns. */
@@ -72,7 +95,7 @@ public record Relation(
             null,
             Columns.of(projection.columns()),
             scans,
-            false);
+            lineage.moved());
   }
 
   public Plan<RowRef> projected(Origin origin, Projection projection) {
@@ -105,19 +128,43 @@ public record Relation(
 
   /** Finds the keys of an order among the columns. */
   public Ordering resolve(Order wanted, ZoneId zone) {
-    return wanted.resolve(columns::among, this::isUntyped, zone);
+    return wanted.resolve(columns::among, new KeyTypes(scans, zone)::ascending, zone);
   }
 
-  /** Whether a column is text only because its input has no types. */
-  public boolean isUntyped(Column column) {
-    return !scans.isEmpty() && scans.stream().allMatch(scan -> scan.isUntyped(column));
+  public KeyTypes keyTypes() {
+    return new KeyTypes(scans, zone());
+  }
+
+  /**
+   * The same rows, whose values no longer need the formats of their columns. Rows that are to be
+   * mixed with others need that, since those are not written in these formats.
+   */
+  public Relation unformatted() {
+    Projection all = Projection.all(columns.all());
+    if (all.columns().stream().noneMatch(Column::isFormatted)) {
+      return this;
+    }
+    return new Relation(
+        divvy,
+        plan()
+            .then(
+                Step.unseen(
+                    (partition, blocks, task) ->
+                        all.<Block<RowRef>>map(blocks, task, batch -> batch))),
+        null,
+        null,
+        Columns.of(all.columns().stream().map(Column::unformatted).toList()),
+        scans,
+        lineage.moved());
   }
 
   /** The verb stays last, so that its files are in the order. */
   public Relation orderedBy(Order next) {
     Relation unordered =
-        order == null ? this : new Relation(divvy, plan(), null, null, columns, scans, false);
-    return new Relation(divvy, unordered.base, next, verb, columns, scans, unordered.isAsRead);
+        order == null
+            ? this
+            : new Relation(divvy, plan(), null, null, columns, scans, lineage.moved());
+    return new Relation(divvy, unordered.base, next, verb, columns, scans, unordered.lineage);
   }
 
   /** The rows, for the operations and actions of the core. */
@@ -127,8 +174,8 @@ public record Relation(
 
   public Relation then(Verb next) {
     return verb == null
-        ? new Relation(divvy, base, order, next, columns, scans, isAsRead)
-        : new Relation(divvy, plan(), null, next, columns, scans, false);
+        ? new Relation(divvy, base, order, next, columns, scans, lineage)
+        : new Relation(divvy, plan(), null, next, columns, scans, lineage.moved());
   }
 
   /**
@@ -136,7 +183,7 @@ public record Relation(
    * on them may throw {@link WrongGuessException}.
    */
   public Optional<Relation> withGuessedTypes() {
-    return (isAsRead ? scans.get(0).guessTypes() : Optional.<TypeGuess>empty())
+    return (isAsRead() ? scans.get(0).guessTypes() : Optional.<TypeGuess>empty())
         .map(
             guess ->
                 new Relation(
@@ -149,7 +196,7 @@ public record Relation(
                     verb,
                     Columns.of(guess.columns()),
                     scans,
-                    true));
+                    lineage));
   }
 
   /**
@@ -157,7 +204,7 @@ public record Relation(
    * just these.
    */
   public List<Relation> storedApart() {
-    TableScan scan = isAsRead && order == null ? scans.get(0) : null;
+    TableScan scan = isAsRead() && order == null ? scans.get(0) : null;
     FormatReader.Apart apart =
         scan == null
             ? null

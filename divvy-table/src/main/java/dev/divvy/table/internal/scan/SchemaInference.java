@@ -1,38 +1,64 @@
 package dev.divvy.table.internal.scan;
 
+import dev.divvy.error.BadInputException;
+import dev.divvy.internal.block.Block;
 import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.block.Morsel;
 import dev.divvy.internal.plan.Job;
 import dev.divvy.internal.plan.Plan;
 import dev.divvy.report.Finding;
 import dev.divvy.table.internal.compute.TypeInference;
+import dev.divvy.table.internal.spi.RowCheck;
 import dev.divvy.table.internal.spi.Split;
 import dev.divvy.table.internal.vector.RowBatch;
 import dev.divvy.table.internal.vector.RowRef;
-import dev.divvy.table.type.Column;
 import java.io.Serializable;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the types of an input's columns from its rows, and says why a column has stayed text. */
-record SchemaInference(FileRows rows, int files) implements Serializable {
+record SchemaInference(FileRows rows, int files, TypeInference.Untyped untyped)
+    implements Serializable {
   private static final int MAX_EXPLAINED = 5;
   private static final long SAMPLE_BYTES = 256 << 10;
 
-  /** Reads every row for its types. Takes the columns as {@link TypeInference#add} does. */
-  TypeInference infer(List<Column> named) {
+  /** Fails for a record of JSON that is no object, or has a key twice. */
+  RowCheck hasColumns() {
+    return RowCheck.of("that cannot be columns", batch -> new TypeInference().add(batch, untyped));
+  }
+
+  /**
+   * Reads every row for its types.
+   *
+   * @param passingOver runs for records that fail {@link #hasColumns}, or is null to refuse them
+   */
+  TypeInference infer(@Nullable Runnable passingOver) {
     return explained(
-        named,
         rows.survey(
             (partition, blocks, task) ->
                 TypeInference.merged(
                     task.mapAhead(
                         Morsel.gather(blocks, 1, Morsel.MAX_BYTES),
-                        chunk -> infer(chunk, named)))));
+                        chunk -> inferPassingOver(chunk.blocks(), passingOver)))));
   }
 
-  private TypeInference explained(List<Column> named, TypeInference types) {
+  private TypeInference inferPassingOver(
+      List<Block<RowRef>> blocks, @Nullable Runnable passingOver) {
+    try {
+      return inferFrom(blocks);
+    } catch (BadInputException e) {
+      if (passingOver == null) {
+        throw e;
+      }
+      passingOver.run();
+      RowScreen screen = new RowScreen(List.of(hasColumns()));
+      return inferFrom(blocks.stream().flatMap(block -> screen.passing(block).stream()).toList());
+    }
+  }
+
+  private TypeInference explained(TypeInference types) {
     List<String> causes =
-        types.keptAsText(named).entrySet().stream()
+        types.keptAsText(untyped).entrySet().stream()
             .limit(MAX_EXPLAINED)
             .map(
                 column ->
@@ -45,13 +71,17 @@ record SchemaInference(FileRows rows, int files) implements Serializable {
               new Finding(
                   Finding.Kind.KEPT_AS_TEXT,
                   String.join(", ", causes)
-                      + "; if that stands for null, give ReadOptions.nullText; or set a type with ReadOptions.schema"));
+                      + "; if that stands for null, give ReadOptions.nullText; "
+                      + (untyped.hasDecimalCommas()
+                          ? ""
+                          : "for decimal commas, ReadOptions.decimalComma; ")
+                      + "or set a type with ReadOptions.schema"));
     }
     return types;
   }
 
   /** The same for only the first rows. */
-  TypeInference sample(List<Column> named) {
+  TypeInference sample() {
     Plan<RowRef> all =
         new Plan.Source<>(
             "sample",
@@ -60,22 +90,21 @@ record SchemaInference(FileRows rows, int files) implements Serializable {
                 Cursor.range(files).flatMap(index -> rows.read(Split.whole(index), task)));
     try (Job job = rows.runner().startJob("guess the columns").withoutAdvice()) {
       return explained(
-          named,
           job.run(
                   "guess the columns",
                   all,
                   (partition, blocks, task) -> {
                     Morsel<RowRef> first =
                         Morsel.gather(blocks, Long.MAX_VALUE, SAMPLE_BYTES).next();
-                    return first == null ? new TypeInference() : infer(first, named);
+                    return first == null ? new TypeInference() : inferFrom(first.blocks());
                   })
               .get(0));
     }
   }
 
-  private static TypeInference infer(Morsel<RowRef> some, List<Column> named) {
+  private TypeInference inferFrom(List<Block<RowRef>> blocks) {
     TypeInference types = new TypeInference();
-    some.blocks().forEach(block -> RowBatch.load(block).drain(batch -> types.add(batch, named)));
+    blocks.forEach(block -> RowBatch.load(block).drain(batch -> types.add(batch, untyped)));
     return types;
   }
 }

@@ -1,16 +1,23 @@
 package dev.divvy.table.internal.scan;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.divvy.error.BadInputException;
 import dev.divvy.internal.block.Block;
 import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.io.FileSource;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.io.Listing;
+import dev.divvy.internal.plan.Job;
 import dev.divvy.internal.plan.Origin;
 import dev.divvy.internal.plan.PartitionReader;
 import dev.divvy.internal.plan.Plan;
 import dev.divvy.internal.plan.Runner;
 import dev.divvy.internal.plan.Task;
+import dev.divvy.table.internal.compute.KeyExpression;
+import dev.divvy.table.internal.compute.KeySurvey;
+import dev.divvy.table.internal.compute.TextSurvey;
+import dev.divvy.table.internal.compute.TextType;
 import dev.divvy.table.internal.compute.TypeInference;
 import dev.divvy.table.internal.spi.DataFile;
 import dev.divvy.table.internal.spi.Declaration;
@@ -19,6 +26,7 @@ import dev.divvy.table.internal.spi.FormatReader;
 import dev.divvy.table.internal.spi.PartitionSpec;
 import dev.divvy.table.internal.spi.ReadSpec;
 import dev.divvy.table.internal.spi.Rejects;
+import dev.divvy.table.internal.spi.RowCheck;
 import dev.divvy.table.internal.spi.Split;
 import dev.divvy.table.internal.spi.Suffix;
 import dev.divvy.table.internal.spi.TableSource;
@@ -35,6 +43,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -62,8 +72,7 @@ public final class TableScan implements Serializable {
   private final Suffix suffix;
   private final transient ReadSpec options;
 
-  /** The types that the user gave. */
-  private final List<Column> declared;
+  private final DeclaredTypes types;
 
   private final @Nullable Column sourceColumn;
   private final @Nullable Rejects rejects;
@@ -71,8 +80,14 @@ public final class TableScan implements Serializable {
   private final FormatReader reader;
   private final FileRows rows;
 
-  /** As {@link TypeInference#add} takes the columns; or null if their types are not inferred. */
-  private final @Nullable List<Column> untyped;
+  /** Null if no types are inferred. */
+  private final @Nullable SchemaInference inference;
+
+  /** Whether finding the columns has passed over records, which are then set aside. */
+  private final AtomicBoolean lacksColumns = new AtomicBoolean();
+
+  /** What a pass has shown of some keys. */
+  private final transient Map<String, List<TextSurvey>> surveys = new ConcurrentHashMap<>();
 
   private final Columns ownColumns;
   private final Columns columns;
@@ -84,14 +99,16 @@ public final class TableScan implements Serializable {
     this.options = options;
     this.sourceColumn =
         options.sourceColumn() == null ? null : new Column(options.sourceColumn(), Type.STRING);
-    this.declared = Objects.requireNonNullElse(options.schema(), List.of());
+
     if (!runner.runsHere()
         && (options.rejects() != null || files.stream().anyMatch(InputFile::isStream))) {
       throw new BadInputException(
           "pipes and rejects need the embedded engine; on a cluster, read clean files that every executor can see");
     }
     this.rejects =
-        options.rejects() == null ? null : new Rejects(options.rejects(), runner.openScratchFile());
+        options.rejects() == null
+            ? null
+            : new Rejects(options.rejects(), options.maxRejects(), runner.openScratchFile());
     this.keys = new PartitionColumns(source, options.unionByName());
     List<Declaration> storedKeys =
         source.partitioning().keys().stream()
@@ -105,66 +122,74 @@ public final class TableScan implements Serializable {
                 new FileFormat.ReadRequest(source.files(), options, rejects, storedKeys, runner));
     this.rows = new FileRows(runner, files, reader, new DeletedRows(source, reader));
     FileFormat.Traits traits = format().traits();
-    if (traits.storesTypes()
-        && declared.stream()
-            .anyMatch(
-                column ->
-                    ColumnNames.indexOf(ColumnNames.of(reader.knownColumns()), column.name()) >= 0
-                        && !reader.knownColumns().contains(column))) {
-      throw new BadInputException(
-          "the format "
-              + format()
-              + " has types of its own, and Divvy changes none; give ReadOptions.schema only for the keys of its folders");
-    }
+    this.types = new DeclaredTypes(options, format(), reader.knownColumns(), keys);
     boolean infersText = options.inferTypes() && traits.isDelimited();
-    this.untyped =
-        traits.namesColumnsInRows() ? List.of() : infersText ? reader.knownColumns() : null;
-    List<Column> named = untyped;
+    SchemaInference inferring =
+        !infersText && !traits.namesColumnsInRows()
+            ? null
+            : new SchemaInference(
+                rows,
+                files.size(),
+                new TypeInference.Untyped(
+                    infersText ? reader.knownColumns() : List.of(), options.decimalComma()));
+    this.inference = inferring;
     List<Column> known = infersText ? List.of() : reader.knownColumns();
-    List<Column> withKeys = infersText ? known : declared(keys.insertInto(known));
+    List<Column> withKeys = infersText ? known : types.applyTo(keys.insertInto(known));
     this.ownColumns =
-        named == null
-            ? Columns.of(declared(known))
-            : new Columns(
-                declared(known),
-                () ->
-                    declared(new SchemaInference(rows, files.size()).infer(named).columns(named)));
+        inferring == null
+            ? Columns.of(types.applyTo(known))
+            : new Columns(types.applyTo(known), () -> infer(inferring));
     this.columns =
-        named == null
+        inferring == null
             ? Columns.of(withKeys)
-            : new Columns(withKeys, () -> declared(keys.insertInto(ownColumns.all())));
+            : new Columns(withKeys, () -> types.applyTo(keys.insertInto(ownColumns.all())));
     if (infersText && !keys.names().isEmpty()) {
       columns.all(); // Tasks need them to put the keys in.
     }
-    if (!declared.isEmpty() && !columns.all().isEmpty()) {
-      declared.forEach(column -> ColumnNames.find(ColumnNames.of(columns.all()), column.name()));
+    if (!types.names().isEmpty() && !columns.all().isEmpty()) {
+      types.names().forEach(name -> ColumnNames.find(ColumnNames.of(columns.all()), name));
     }
+  }
+
+  private List<Column> infer(SchemaInference from) {
+    return types.applyTo(
+        from.infer(rejects == null ? null : () -> lacksColumns.set(true)).columns(from.untyped()));
   }
 
   /**
    * Returns nothing unless the columns take a pass that has not been made, and their files can be
-   * read again.
+   * read again. A wrong guess must not make a record look bad, so none is made beside rejects.
    */
   Optional<TypeGuess> guessTypes() {
-    return untyped == null
+    return inference == null
             || ownColumns.areFound()
+            || rejects != null
             || !keys.names().isEmpty()
             || files.stream().anyMatch(InputFile::isStream)
         ? Optional.empty()
-        : Optional.of(
-            new TypeGuess(new SchemaInference(rows, files.size()).sample(untyped), untyped));
+        : Optional.of(new TypeGuess(inference.sample(), inference.untyped()));
   }
 
-  /** Gives columns the types that the user's schema has for them. */
-  private List<Column> declared(List<Column> found) {
-    List<Column> typed = new ArrayList<>(found);
-    for (Column wanted : declared) {
-      int index = ColumnNames.indexOf(ColumnNames.of(found), wanted.name());
-      if (index >= 0) {
-        typed.set(index, new Column(found.get(index).name(), wanted.type()));
-      }
-    }
-    return typed;
+  public DeclaredTypes types() {
+    return types;
+  }
+
+  /** Looks at the text of one key, in a pass of its own unless it has done so before. */
+  List<TextSurvey> survey(KeyExpression key, TextType.Unknown type) {
+    return surveys.computeIfAbsent(
+        key.toString(),
+        first -> {
+          rows.allowRereading();
+          KeySurvey survey =
+              new KeySurvey(
+                  Map.of(
+                      key.among(columns.among(List.of(key.source().sourceName()))).orElse(key),
+                      type));
+          try (Job job = rows.runner().startJob("look at " + key).withoutAdvice()) {
+            return job.run("look at the key", planByFile(), survey::run).stream()
+                .reduce(survey.start(), KeySurvey::merge);
+          }
+        });
   }
 
   public ReadSpec options() {
@@ -227,6 +252,11 @@ public final class TableScan implements Serializable {
     return planner(this::readAll).bySize(origin, splitSize);
   }
 
+  /** The files' columns and their keys, in one partition a file. */
+  public Plan<RowRef> planByFile() {
+    return planner(this::readWithKeys).byFile(0, files.size());
+  }
+
   /** The files' own columns, in one partition a file. */
   public Plan<RowRef> ownPlan() {
     return planner(this::readOwn).byFile(0, files.size());
@@ -249,22 +279,31 @@ public final class TableScan implements Serializable {
 
   /** The own columns of a file, or of one of its splits. */
   public Cursor<Block<RowRef>> readOwn(Split split, Task task) {
-    return declared.isEmpty() || format().traits().storesTypes()
-        ? rows.read(split, task)
-        : rows.read(
-            split,
-            task,
-            blocks -> new TypeValidator(typedColumns(), rejects).apply(split.file(), blocks, task));
-  }
-
-  private Projection typedColumns() {
-    List<Column> own = ownColumns.all();
-    int[] typed =
-        ColumnNames.of(declared).stream()
-            .mapToInt(name -> ColumnNames.indexOf(ColumnNames.of(own), name))
-            .filter(i -> i >= 0 && own.get(i).type() != Type.STRING)
-            .toArray();
-    return Projection.keeping(own, typed);
+    if (types.changesStoredTypes()) {
+      return task.mapAhead(
+              rows.read(split, task).flatMap(Block::inPieces),
+              block ->
+                  RowBatch.load(block)
+                      .<Block<RowRef>>map(batch -> types.convert(batch, ownColumns.all()))
+                      .toList())
+          .flatMap(Cursor::over);
+    }
+    List<RowCheck> checks = new ArrayList<>();
+    if (lacksColumns.get()) {
+      checks.add(requireNonNull(inference).hasColumns());
+    }
+    checks.addAll(types.names().isEmpty() ? List.of() : types.checksOf(ownColumns.all()));
+    checks.addAll(rejects == null ? List.of() : rejects.checks());
+    RowScreen screen = new RowScreen(checks);
+    return rows.read(
+        split,
+        task,
+        blocks ->
+            checks.isEmpty()
+                ? blocks
+                : rejects == null
+                    ? screen.require(blocks, task)
+                    : screen.setAside(blocks, rejects.ofValues(split.file()), task));
   }
 
   private Cursor<Block<RowRef>> readAll(Split split, Task task) {
@@ -302,7 +341,7 @@ public final class TableScan implements Serializable {
     if (keys.names().isEmpty()) {
       return readOwn(split, task);
     } else if (format().traits().namesColumnsInRows()) {
-      List<Column> keyColumns = declared(keys.insertInto(List.of()));
+      List<Column> keyColumns = types.applyTo(keys.insertInto(List.of()));
       List<Projection.Pick> constants = keys.completing(index, List.of(), keyColumns).picks();
       Map<String, Consumer<@Nullable Object>> checks = keys.checks(index, keyColumns);
       return task.mapAhead(
@@ -325,21 +364,6 @@ public final class TableScan implements Serializable {
         throw file.changed();
       }
     }
-  }
-
-  /** Whether a column is text only because neither its format nor its folders have types. */
-  boolean isUntyped(Column column) {
-    boolean isOwn =
-        format().traits().isDelimited()
-            && untyped == null
-            && ColumnNames.of(reader.knownColumns()).contains(column.name());
-    boolean isKey =
-        keys.names().contains(column.name())
-            && (format().traits().isDelimited()
-                || source.partitioning().find(column.name()).isEmpty());
-    return (isOwn || isKey)
-        && column.type() == Type.STRING
-        && ColumnNames.indexOf(ColumnNames.of(declared), column.name()) < 0;
   }
 
   /** Whether a column is a partition key that was computed from another. */

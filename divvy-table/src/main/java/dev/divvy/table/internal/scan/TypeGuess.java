@@ -21,9 +21,8 @@ import org.jspecify.annotations.Nullable;
  * saves a pass over the input. A row that would have led to other columns fails the job.
  *
  * @param sample what those rows showed
- * @param named the columns without their types, or none if each row names its own
  */
-record TypeGuess(TypeInference sample, List<Column> named) implements Serializable {
+record TypeGuess(TypeInference sample, TypeInference.Untyped untyped) implements Serializable {
   /**
    * Rows that still lie in their file, and are converted when they are loaded.
    *
@@ -58,7 +57,7 @@ record TypeGuess(TypeInference sample, List<Column> named) implements Serializab
   }
 
   List<Column> columns() {
-    return sample.columns(named);
+    return sample.columns(untyped);
   }
 
   Block<RowRef> convert(Block<RowRef> block) {
@@ -83,15 +82,15 @@ record TypeGuess(TypeInference sample, List<Column> named) implements Serializab
             requireSameColumnsWith(batch);
           }
         };
-    if (!named.isEmpty() && sample.hasOpenText()) {
+    if (!untyped.named().isEmpty() && sample.hasOpenText()) {
       check.run();
     }
-    if (wanted == null) {
-      return Cast.to(columns().stream().map(Field::of).toList(), batch, check);
-    }
+    Projection columns = wanted == null ? Projection.all(columns()) : wanted;
+    List<Field> fields = columns.columns().stream().map(Field::of).toList();
     try {
-      return Cast.to(
-          wanted.columns().stream().map(Field::of).toList(), batch.decode(wanted), check);
+      return wanted == null
+          ? Cast.to(fields, batch, columns, check)
+          : Cast.to(fields, batch.decode(columns), Projection.all(columns.columns()), check);
     } catch (BadInputException e) {
       check.run();
       throw e;
@@ -101,8 +100,8 @@ record TypeGuess(TypeInference sample, List<Column> named) implements Serializab
   private void requireSameColumnsWith(RowBatch batch) {
     TypeInference both = new TypeInference();
     both.merge(sample);
-    both.add(batch, named);
-    if (!both.columns(named).equals(columns())) {
+    both.add(batch, untyped);
+    if (!both.columns(untyped).equals(columns())) {
       throw new WrongGuessException();
     }
   }

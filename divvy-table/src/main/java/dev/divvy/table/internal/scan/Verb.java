@@ -7,7 +7,7 @@ import dev.divvy.internal.plan.Plan;
 import dev.divvy.internal.verb.KeyPacker;
 import dev.divvy.internal.verb.Verbs;
 import dev.divvy.table.internal.compute.GroupBy;
-import dev.divvy.table.internal.compute.Hash;
+import dev.divvy.table.internal.compute.KeyHash;
 import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.internal.vector.Projection;
 import dev.divvy.table.internal.vector.RowRef;
@@ -46,8 +46,13 @@ public sealed interface Verb extends Serializable {
     }
   }
 
-  /** With no columns in {@code by}, it deals rows in turn. */
-  record Repartition(Origin origin, OptionalInt count, Projection by) implements Verb {
+  /**
+   * With no columns in {@code by}, it deals rows in turn.
+   *
+   * @param untyped the names of those in which two spellings of a number or a time are one key
+   */
+  record Repartition(Origin origin, OptionalInt count, Projection by, List<String> untyped)
+      implements Verb {
     @Override
     public Plan<RowRef> apply(Plan<RowRef> rows) {
       return by.picks().isEmpty()
@@ -67,7 +72,7 @@ public sealed interface Verb extends Serializable {
 
     private List<long[]> hashes(Block<RowRef> block) {
       return by.decode(block)
-          .map(keys -> Hash.ofRows(GroupBy.comparable(by.columns(), keys)))
+          .map(keys -> KeyHash.of(GroupBy.comparable(by.columns(), keys), untyped))
           .toList();
     }
 
@@ -84,7 +89,7 @@ public sealed interface Verb extends Serializable {
               .toArray();
       return positions.length == 0 && !by.picks().isEmpty()
           ? new Coalesce(origin, 1)
-          : new Repartition(origin, count, Projection.keeping(columns, positions));
+          : new Repartition(origin, count, Projection.keeping(columns, positions), untyped);
     }
   }
 

@@ -17,6 +17,7 @@ import dev.divvy.table.internal.spi.TableField;
 import dev.divvy.table.internal.spi.TableSchema;
 import dev.divvy.table.internal.spi.TableSource;
 import dev.divvy.table.internal.value.ColumnNames;
+import dev.divvy.table.type.Column;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -61,6 +62,7 @@ public final class Snapshots {
   /**
    * The files of the partitions that the user has chosen.
    *
+   * @param keyTypes the keys that compare by a type
    * @param mayPassOver whether a file may be left out for lacking a key, though some of its rows
    *     may be wanted
    */
@@ -68,6 +70,7 @@ public final class Snapshots {
       String table,
       List<F> files,
       Function<F, PartitionValues> partitionOf,
+      List<Column> keyTypes,
       @Nullable PartitionFilter filter,
       boolean mayPassOver) {
     if (filter == null) {
@@ -80,9 +83,9 @@ public final class Snapshots {
       PartitionValues partition = partitionOf.apply(file);
       keys.addAll(partition.columns());
       List<String> missing = filter.missingFrom(partition.columns());
-      if (filter.allows(partition) && missing.isEmpty()) {
+      if (filter.allows(partition, keyTypes) && missing.isEmpty()) {
         chosen.add(file);
-      } else if (filter.allows(partition)) {
+      } else if (filter.allows(partition, keyTypes)) {
         lacked = missing;
       }
     }

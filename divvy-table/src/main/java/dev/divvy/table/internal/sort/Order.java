@@ -8,16 +8,22 @@ import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** An order of rows as a user has asked for it. Its keys are found once the columns are known. */
 public sealed interface Order {
-  /** Takes the columns that some names are to be looked for among. */
+  /**
+   * Finds the keys.
+   *
+   * @param columns those that some names are to be looked for among
+   * @param ascending says how a key compares
+   */
   Ordering resolve(
-      Function<List<String>, List<Column>> columns, Predicate<Column> isUntyped, ZoneId zone);
+      Function<List<String>, List<Column>> columns,
+      Function<KeyExpression, Term> ascending,
+      ZoneId zone);
 
   /**
    * The order inside a folder where some columns are constant, or null if nothing is left of it.
@@ -45,18 +51,20 @@ public sealed interface Order {
 
     @Override
     public Ordering resolve(
-        Function<List<String>, List<Column>> columns, Predicate<Column> isUntyped, ZoneId zone) {
+        Function<List<String>, List<Column>> columns,
+        Function<KeyExpression, Term> ascending,
+        ZoneId zone) {
       List<Matcher> parts = keys.stream().map(TERM::matcher).filter(Matcher::matches).toList();
       List<Column> among = columns.apply(keys.stream().map(Sorted::nameIn).toList());
       List<Term> terms = new ArrayList<>();
       for (Matcher part : parts) {
         boolean isName = ColumnNames.indexOf(ColumnNames.of(among), part.group()) >= 0;
         terms.add(
-            Term.of(
-                KeyExpression.parse(isName ? part.group() : part.group(1), among, zone),
-                !isName && "desc".equalsIgnoreCase(part.group(2)),
-                !isName && "first".equalsIgnoreCase(part.group(3)),
-                isUntyped));
+            ascending
+                .apply(KeyExpression.parse(isName ? part.group() : part.group(1), among, zone))
+                .directed(
+                    !isName && "desc".equalsIgnoreCase(part.group(2)),
+                    !isName && "first".equalsIgnoreCase(part.group(3))));
       }
       return new Ordering(terms, false, null);
     }
@@ -91,12 +99,12 @@ public sealed interface Order {
 
     @Override
     public Ordering resolve(
-        Function<List<String>, List<Column>> columns, Predicate<Column> isUntyped, ZoneId zone) {
+        Function<List<String>, List<Column>> columns,
+        Function<KeyExpression, Term> ascending,
+        ZoneId zone) {
       List<Column> among = columns.apply(keys.stream().map(String::strip).toList());
       return new Ordering(
-          keys.stream()
-              .map(key -> Term.of(KeyExpression.parse(key, among, zone), false, false, isUntyped))
-              .toList(),
+          keys.stream().map(key -> ascending.apply(KeyExpression.parse(key, among, zone))).toList(),
           keys.size() > 1,
           null);
     }
@@ -118,7 +126,9 @@ public sealed interface Order {
   record Shuffled(long seed) implements Order {
     @Override
     public Ordering resolve(
-        Function<List<String>, List<Column>> columns, Predicate<Column> isUntyped, ZoneId zone) {
+        Function<List<String>, List<Column>> columns,
+        Function<KeyExpression, Term> ascending,
+        ZoneId zone) {
       return new Ordering(List.of(), false, seed);
     }
 

@@ -9,6 +9,7 @@ import dev.divvy.internal.verb.Sizes;
 import dev.divvy.report.Lookup;
 import dev.divvy.table.internal.compute.KeyExpression;
 import dev.divvy.table.internal.compute.SortKey;
+import dev.divvy.table.internal.compute.TextType;
 import dev.divvy.table.internal.spi.FileFormat;
 import dev.divvy.table.internal.vector.ColumnBatch;
 import dev.divvy.table.internal.vector.RowRef;
@@ -54,7 +55,7 @@ public final class Probes implements Serializable {
   public static List<Probes> draw(
       Plan<RowRef> rows, List<KeyExpression> keys, Origin origin, Job job) {
     Sizes<RowRef> sizes = new Sizes<>(job.measure("measure", rows, BlockSizes.gauge()), job);
-    List<Term> terms = keys.stream().map(key -> new Term(key, SortKey.ASCENDING, false)).toList();
+    List<Term> terms = keys.stream().map(key -> new Term(key, SortKey.ASCENDING)).toList();
     if (sizes.totalRows() == 0) {
       return List.of();
     }
@@ -72,7 +73,10 @@ public final class Probes implements Serializable {
 
   /** Whether a file's statistics could say anything of these values. */
   public boolean areStored() {
-    return keys.count > 0 && !term.key().storedPath().isEmpty() && !term.encoding().readsNumbers();
+    TextType text = term.encoding().textType();
+    return keys.count > 0
+        && !term.key().storedPath().isEmpty()
+        && (text.equals(TextType.PLAIN) || text instanceof TextType.Times);
   }
 
   /** The name that its look-up has. */
@@ -154,7 +158,7 @@ public final class Probes implements Serializable {
       int to = isKnown ? countBefore(ends, row + 1 - turn, true) : keys.count;
       first = Math.min(first, from);
       last = Math.max(last, to);
-      read += to - from;
+      read += Math.abs(to - from); // The least text may not be the earliest time.
       hasBounds |= isKnown;
     }
     return new Reads(

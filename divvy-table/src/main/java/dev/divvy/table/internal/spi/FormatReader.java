@@ -50,6 +50,14 @@ public interface FormatReader extends Serializable {
     return List.of();
   }
 
+  /**
+   * The ordered categories of a column or a field, with a character for each of their bytes; or
+   * none.
+   */
+  default List<String> categoriesInOrder(List<String> path) {
+    return List.of();
+  }
+
   /** How equal values of this input, A, and another, B, are still not the same to their readers. */
   default Optional<String> meaningsUnlike(FormatReader other) {
     return Optional.empty();

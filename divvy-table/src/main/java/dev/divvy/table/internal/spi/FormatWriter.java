@@ -33,13 +33,6 @@ public interface FormatWriter extends Serializable {
     return Step.pure(origin.part("encode"), (partition, blocks, task) -> encode(blocks, task));
   }
 
-  /**
-   * Does what {@link #encode} has put off until the write, so that a dry run meets the same faults.
-   */
-  default Cursor<Block<RowRef>> finish(Cursor<Block<RowRef>> encoded, Task task) {
-    return encoded;
-  }
-
   /** Brings one batch into this format, on the calling thread. */
   default RowBatch encode(RowBatch batch, Task task) {
     return batch;

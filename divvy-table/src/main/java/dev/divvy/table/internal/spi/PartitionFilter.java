@@ -2,14 +2,22 @@ package dev.divvy.table.internal.spi;
 
 import dev.divvy.error.BadInputException;
 import dev.divvy.table.internal.value.ColumnNames;
+import dev.divvy.table.internal.value.Lookalike;
+import dev.divvy.table.internal.value.TypeNames;
 import dev.divvy.table.internal.value.ValueText;
+import dev.divvy.table.type.Column;
+import dev.divvy.table.type.Type;
 import java.io.Serializable;
 import java.math.BigDecimal;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.OptionalInt;
+import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -17,10 +25,15 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Chooses partition folders by conditions such as {@code day < 2024-03-11 and country = DE}.
- * Numbers and times compare as such, and all else by code point. A null equals only {@code null}.
+ * Chooses partition folders by conditions such as {@code day < 2024-03-11 and country = DE}. A key
+ * that has a type compares by it. Without one, times compare as times, numbers have the order of
+ * numbers but equal only the same text, and all else goes by code point. A null equals only {@code
+ * null}.
+ *
+ * @param zone that of the times in the conditions which name none, beside timestamps
  */
-public record PartitionFilter(String text, List<Condition> conditions) implements Serializable {
+public record PartitionFilter(String text, List<Condition> conditions, ZoneId zone)
+    implements Serializable {
   private static final Pattern CONDITION =
       Pattern.compile(
           "(?i)\\G\\s*([^\\s=!<>][^=!<>]*?)\\s*(<=|>=|!=|<>|==?|<|>)\\s*('[^']*'|\"[^\"]*\"|[^\\s'\"=<>]+)(\\s+and\\s+(?=\\S)|\\s*$)");
@@ -31,13 +44,15 @@ public record PartitionFilter(String text, List<Condition> conditions) implement
   /** One comparison. Its value is null for the bare word {@code null}. */
   public record Condition(String column, String operator, @Nullable String value, boolean isQuoted)
       implements Serializable {
-    boolean holdsFor(@Nullable String actual) {
+    boolean holdsFor(@Nullable String actual, @Nullable Column declared, ZoneId zone) {
       boolean isEquality = operator.startsWith("=");
       boolean isInequality = operator.equals("!=") || operator.equals("<>");
       OptionalInt order =
           value == null || actual == null
               ? OptionalInt.empty()
-              : compare(actual, value, isEquality || isInequality);
+              : declared != null
+                  ? compareAs(declared, actual, value, zone)
+                  : compareUntyped(actual, value, isEquality || isInequality);
       if (order.isEmpty()) {
         return actual == null ? isEquality && value == null : isInequality;
       }
@@ -46,41 +61,109 @@ public record PartitionFilter(String text, List<Condition> conditions) implement
           : operator.indexOf(order.getAsInt() < 0 ? '<' : order.getAsInt() > 0 ? '>' : '=') >= 0;
     }
 
+    private OptionalInt compareAs(Column key, String actual, String wanted, ZoneId zone) {
+      if (key.type() == Type.STRING || key.type() == Type.BINARY) {
+        return OptionalInt.of(compareText(actual, wanted));
+      }
+      Object own = PartitionSpec.NONE.parse(actual, key);
+      Object bound = PartitionSpec.NONE.parse(wanted, key);
+      boolean isCalendar = ValueText.isTime(key.type()) && key.type() != Type.TIME;
+      if (own == null) {
+        throw cannotCompare(
+            actual,
+            wanted,
+            "which is not " + TypeNames.inWords(key.type()) + "; fix its name or its type");
+      } else if (isCalendar && !ValueText.isInfinity(own) && partsOf(wanted).size() > 1) {
+        // A month equals all of its days, and a day all of its hours.
+        Object local =
+            own instanceof Instant moment && !wanted.endsWith("Z")
+                ? LocalDateTime.ofInstant(moment, zone)
+                : own;
+        return OptionalInt.of(
+            compareParts(partsOf(KeyText.format(local, column)), partsOf(wanted)));
+      } else if (bound != null) {
+        return OptionalInt.of(compareValues(own, bound));
+      } else if (own instanceof Number
+          && !(own instanceof Double || own instanceof Float)
+          && partsOf(wanted).size() == 1) {
+        return OptionalInt.of(compareParts(partsOf(ValueText.format(own)), partsOf(wanted)));
+      }
+      throw cannotCompare(
+          actual, wanted, "whose key has the type " + key.type() + "; write a value of that type");
+    }
+
+    @SuppressWarnings("unchecked") // Both have the class of one type.
+    private static int compareValues(Object own, Object bound) {
+      return own instanceof Double || own instanceof Float
+          ? Double.compare(((Number) own).doubleValue() + 0.0, ((Number) bound).doubleValue() + 0.0)
+          : own instanceof UUID
+              ? compareText(own.toString(), bound.toString())
+              : ((Comparable<Object>) own).compareTo(bound);
+    }
+
     /** Is empty where a number or a time is wanted, and the folder has a word. */
-    private OptionalInt compare(String actual, String wanted, boolean onlyForEquality) {
+    private OptionalInt compareUntyped(String actual, String wanted, boolean onlyForEquality) {
       List<BigDecimal> bound = partsOf(wanted);
       List<BigDecimal> own = partsOf(actual);
-      boolean asText =
+      boolean areUnlike =
           bound.isEmpty()
-              ? own.isEmpty() || onlyForEquality
-              : isQuoted && onlyForEquality && bound.size() == 1;
-      if (asText) {
-        return OptionalInt.of(
-            Arrays.compare(actual.codePoints().toArray(), wanted.codePoints().toArray()));
-      } else if (own.isEmpty()) {
-        return OptionalInt.empty();
-      } else if (Math.min(own.size(), 2) != Math.min(bound.size(), 2)) {
-        throw new BadInputException(
-            "ReadOptions.where cannot compare '"
-                + wanted
-                + "' with the folder "
-                + column
-                + "="
-                + actual
-                + ", which has a "
+              ? !onlyForEquality
+              : (own.size() > 1) != (bound.size() > 1) && !(isQuoted && onlyForEquality);
+      if (!own.isEmpty() && areUnlike) {
+        throw cannotCompare(
+            actual,
+            wanted,
+            "which has a "
                 + (own.size() == 1 ? "number" : "date")
-                + "; write the value in the same way");
+                + "; write the value in the same way, or give ReadOptions.schema '"
+                + column
+                + " string'");
+      } else if (onlyForEquality && bound.size() <= 1) {
+        return OptionalInt.of(compareText(actual, wanted));
+      } else if (!own.isEmpty()) {
+        return OptionalInt.of(compareParts(own, bound));
       }
-      return OptionalInt.of(
-          IntStream.range(0, Math.min(own.size(), bound.size()))
-              .map(part -> own.get(part).compareTo(bound.get(part)))
-              .filter(order -> order != 0)
-              .findFirst()
-              .orElse(0));
+      Lookalike shape = Lookalike.of(actual);
+      if (shape == Lookalike.TIME || (shape == Lookalike.SORTABLE_TIME && !bound.isEmpty())) {
+        throw cannotCompare(
+            actual, wanted, "which is not in ISO 8601; " + Lookalike.askForTime(column, actual));
+      } else if (shape == Lookalike.NUMBER || (isQuoted && bound.size() == 1)) {
+        throw cannotCompare(
+            actual,
+            wanted,
+            "which is no plain number; to compare text, give ReadOptions.schema '"
+                + column
+                + " string'");
+      }
+      return bound.isEmpty() ? OptionalInt.of(compareText(actual, wanted)) : OptionalInt.empty();
+    }
+
+    private static int compareText(String actual, String wanted) {
+      return Arrays.compare(actual.codePoints().toArray(), wanted.codePoints().toArray());
+    }
+
+    private static int compareParts(List<BigDecimal> own, List<BigDecimal> bound) {
+      return IntStream.range(0, Math.min(own.size(), bound.size()))
+          .map(part -> own.get(part).compareTo(bound.get(part)))
+          .filter(order -> order != 0)
+          .findFirst()
+          .orElse(0);
+    }
+
+    private BadInputException cannotCompare(String actual, String wanted, String why) {
+      return new BadInputException(
+          "ReadOptions.where cannot compare '"
+              + wanted
+              + "' with the folder "
+              + column
+              + "="
+              + actual
+              + ", "
+              + why);
     }
   }
 
-  public static PartitionFilter parse(String text) {
+  public static PartitionFilter parse(String text, ZoneId zone) {
     List<Condition> conditions = new ArrayList<>();
     int end = 0;
     for (Matcher found = CONDITION.matcher(text); found.find(); end = found.end()) {
@@ -100,7 +183,7 @@ public record PartitionFilter(String text, List<Condition> conditions) implement
               + text.substring(end)
               + "'; compare keys with = != < <= > or >=, and join those with 'and', as in \"day < 2024-03-11 and city = 'New York'\"");
     }
-    return new PartitionFilter(text, conditions);
+    return new PartitionFilter(text, conditions, zone);
   }
 
   /**
@@ -118,11 +201,18 @@ public record PartitionFilter(String text, List<Condition> conditions) implement
         : Stream.ofNullable(ValueText.parseDecimal(text)).toList();
   }
 
-  /** Whether no condition speaks against these keys, which need not be all. */
-  public boolean allows(PartitionValues keys) {
+  /**
+   * Whether no condition speaks against these keys, which need not be all.
+   *
+   * @param declared the keys that have a type
+   */
+  public boolean allows(PartitionValues keys, List<Column> declared) {
     for (Condition condition : conditions) {
       int index = ColumnNames.indexOf(keys.columns(), condition.column());
-      if (index >= 0 && !condition.holdsFor(keys.values().get(index))) {
+      int typed = ColumnNames.indexOf(ColumnNames.of(declared), condition.column());
+      if (index >= 0
+          && !condition.holdsFor(
+              keys.values().get(index), typed < 0 ? null : declared.get(typed), zone)) {
         return false;
       }
     }

@@ -1,6 +1,9 @@
 package dev.divvy.table.internal.spi;
 
+import dev.divvy.table.internal.value.TimeParser;
 import dev.divvy.table.internal.value.ValueText;
+import dev.divvy.table.type.Column;
+import dev.divvy.table.type.TextFormat;
 import dev.divvy.table.type.Type;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -51,6 +54,14 @@ public record PartitionSpec(List<Key> keys, boolean isSpelledAsValues) implement
     return isSpelledAsValues && type == Type.BINARY
         ? ValueText.parse(text, type)
         : KeyText.parse(text, type);
+  }
+
+  /** The same for a key whose folders may spell times in a format of their own. */
+  public @Nullable Object parse(String text, Column key) {
+    TextFormat format = key.format();
+    return format != null && !format.pattern().isEmpty() && ValueText.isTime(key.type())
+        ? new TimeParser(key.type(), format).parse(text)
+        : parse(text, key.type());
   }
 
   /** A partition of this table, as {@code KeyText} spells it. */

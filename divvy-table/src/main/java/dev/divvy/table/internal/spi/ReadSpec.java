@@ -33,6 +33,8 @@ public record ReadSpec(
     @Nullable ZoneId statedZone,
     @Nullable String sourceColumn,
     @Nullable String rejects,
+    RejectLimit maxRejects,
+    boolean decimalComma,
     @Nullable List<Column> schema,
     boolean inferTypes)
     implements Serializable {

@@ -1,5 +1,8 @@
 package dev.divvy.table.internal.spi;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.divvy.error.BadInputException;
 import dev.divvy.internal.io.Sink;
 import dev.divvy.internal.spill.SpillFile;
 import dev.divvy.internal.text.Amounts;
@@ -7,10 +10,13 @@ import dev.divvy.report.Finding;
 import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,15 +28,22 @@ public final class Rejects {
 
   /** The bad records of one file. */
   private record Gathered(
-      List<Long> offsets, List<Integer> lengths, long records, String firstMessage) {}
+      List<Long> offsets, List<Integer> lengths, Map<String, Long> byReason, String firstMessage) {
+    long records() {
+      return byReason.values().stream().mapToLong(count -> count).sum();
+    }
+  }
 
   private final String name;
+  private final RejectLimit limit;
   private final SpillFile waiting;
+  private volatile List<RowCheck> checks = List.of();
   private final SortedMap<Integer, Gathered> byFile =
       Collections.synchronizedSortedMap(new TreeMap<>());
 
   /** Gathers records for the file of this name. */
-  public Rejects(String name, SpillFile waiting) {
+  public Rejects(String name, RejectLimit limit, SpillFile waiting) {
+    this.limit = limit;
     this.name = name;
     this.waiting = waiting;
   }
@@ -49,20 +62,60 @@ public final class Rejects {
     return new OfFile(2 * index + 1);
   }
 
+  /** What the write that is under way needs of each record. */
+  public List<RowCheck> checks() {
+    return checks;
+  }
+
+  /** Starts or ends a write, and forgets the records that failed the checks of another. */
+  public void setChecks(List<RowCheck> wanted) {
+    checks = wanted;
+    byFile.keySet().removeIf(index -> index % 2 == 1);
+  }
+
   /** What to report, if anything was set aside. */
   public Optional<Finding> finding(boolean isWritten) {
-    long records = byFile.values().stream().mapToLong(Gathered::records).sum();
-    return byFile.values().stream()
-        .findFirst()
-        .map(
-            first ->
-                new Finding(
-                    Finding.Kind.REJECTED_ROWS,
-                    Amounts.count(records, "bad record")
-                        + (isWritten ? " set aside in " : " would be set aside in ")
-                        + name
-                        + "; the first: "
-                        + first.firstMessage()));
+    return isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            new Finding(
+                Finding.Kind.REJECTED_ROWS,
+                Amounts.count(records(), "bad record")
+                    + (isWritten ? " set aside in " : " would be set aside in ")
+                    + name
+                    + reasons()));
+  }
+
+  /** Takes the number of records that were good. */
+  public void requireWithinLimit(long kept) {
+    long all = kept + records();
+    if (!limit.allows(records(), all)) {
+      throw new BadInputException(
+          (kept == 0
+                  ? "every record is bad"
+                  : Amounts.number(records()) + " of " + Amounts.count(all, "record") + " are bad")
+              + ", so nothing was changed"
+              + reasons()
+              + "\nTo allow so many, give ReadOptions.maxRejects"
+              + (kept == 0 ? " 100%" : " a number or a percentage"));
+    }
+  }
+
+  private long records() {
+    return byFile.values().stream().mapToLong(Gathered::records).sum();
+  }
+
+  private String reasons() {
+    Map<String, Long> counts = new LinkedHashMap<>();
+    byFile
+        .values()
+        .forEach(
+            file ->
+                file.byReason().forEach((reason, count) -> counts.merge(reason, count, Long::sum)));
+    return counts.entrySet().stream()
+            .map(reason -> Amounts.number(reason.getValue()) + " " + reason.getKey())
+            .collect(Collectors.joining(", ", " (", "); the first: "))
+        + requireNonNull(byFile.get(byFile.firstKey())).firstMessage();
   }
 
   public boolean isEmpty() {
@@ -83,17 +136,17 @@ public final class Rejects {
     private final ByteArrayOutputStream piece = new ByteArrayOutputStream();
     private final List<Long> offsets = new ArrayList<>();
     private final List<Integer> lengths = new ArrayList<>();
-    private long records;
+    private final Map<String, Long> byReason = new LinkedHashMap<>();
     private @Nullable String firstMessage;
 
     private OfFile(int index) {
       this.index = index;
     }
 
-    /** Takes a record with its line end. */
-    public void add(byte[] record, String message) {
+    /** Takes a record with its line end, and its reason as {@link RowCheck#reasonOf} words it. */
+    public void add(byte[] record, String reason, String message) {
       firstMessage = firstMessage == null ? message : firstMessage;
-      records++;
+      byReason.merge(reason, 1L, Long::sum);
       piece.writeBytes(record);
       if (piece.size() >= PIECE_BYTES) {
         flush();
@@ -112,7 +165,7 @@ public final class Rejects {
         flush();
         byFile.merge(
             index,
-            new Gathered(offsets, lengths, records, firstMessage),
+            new Gathered(offsets, lengths, byReason, firstMessage),
             (before, now) -> now.records() >= before.records() ? now : before);
       }
     }

@@ -2,6 +2,7 @@ package dev.divvy.table.internal.value;
 
 import dev.divvy.error.BadInputException;
 import dev.divvy.table.type.Column;
+import dev.divvy.table.type.Type;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
@@ -126,6 +127,29 @@ public final class ColumnNames {
                 + "', and "
                 + format
                 + " could keep only one; give them other names with ReadOptions.header(true).columns");
+      }
+    }
+  }
+
+  /** Refuses two columns, or two fields of a struct, that Spark and others would take for one. */
+  public static void requireDistinctInAnyCase(List<Column> columns) {
+    Map<String, String> seen = new HashMap<>();
+    for (Column column : columns) {
+      String other = seen.put(column.name().toLowerCase(Locale.ROOT), column.name());
+      if (other != null) {
+        throw new BadInputException(
+            "the keys '"
+                + other
+                + "' and '"
+                + column.name()
+                + "' differ only in case, so most engines could not read the output; give them one spelling, drop one, or give a column that holds them the type json with ReadOptions.schema");
+      }
+      Type inner = column.type();
+      while (inner instanceof Type.ListOf list) {
+        inner = list.element();
+      }
+      if (inner instanceof Type.Struct struct) {
+        requireDistinctInAnyCase(struct.fields());
       }
     }
   }

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Java values as JSON and back. Numbers become {@link Long} or {@link BigDecimal}, never doubles,
- * but for {@code -0.0}, whose sign neither could keep.
+ * but for {@code -0.0} and for Python's {@code NaN} and {@code Infinity}, which neither could hold.
  */
 public final class JsonValues {
   /** How deeply JSON may nest. */
@@ -30,6 +30,7 @@ public final class JsonValues {
       JsonFactory.builder()
           .disable(JsonFactory.Feature.CHARSET_DETECTION)
           .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
+          .enable(com.fasterxml.jackson.core.json.JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
           .enable(
               com.fasterxml.jackson.core.json.JsonWriteFeature.COMBINE_UNICODE_SURROGATES_IN_UTF8)
           .streamReadConstraints(
@@ -62,9 +63,11 @@ public final class JsonValues {
               ? parser.getDecimalValue()
               : (Object) parser.getLongValue();
       case VALUE_NUMBER_FLOAT ->
-          decimal(parser).signum() == 0 && parser.getText().startsWith("-")
-              ? (Object) (-0.0)
-              : decimal(parser);
+          parser.isNaN()
+              ? (Object) parser.getDoubleValue()
+              : decimal(parser).signum() == 0 && parser.getText().startsWith("-")
+                  ? (Object) (-0.0)
+                  : decimal(parser);
       case START_ARRAY -> {
         List<@Nullable Object> list = new ArrayList<>();
         while (parser.nextToken() != JsonToken.END_ARRAY) {

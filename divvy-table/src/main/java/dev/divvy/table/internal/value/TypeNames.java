@@ -1,6 +1,7 @@
 package dev.divvy.table.internal.value;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.table.type.Column;
 import dev.divvy.table.type.Type;
 import java.util.Arrays;
 import java.util.Locale;
@@ -15,6 +16,9 @@ import java.util.stream.Stream;
 public final class TypeNames {
   private static final Pattern DECIMAL =
       Pattern.compile("(?:decimal|numeric)\\((\\d{1,4})(?:,(\\d{1,4}))?\\)");
+  private static final Pattern FORMATTED =
+      Pattern.compile("(?is)(date|time|datetime|timestamp|timestamp_ntz)\\s*\\((.+)\\)");
+
   private static final Map<String, Type> OTHER_NAMES =
       Map.of(
           "text",
@@ -37,6 +41,16 @@ public final class TypeNames {
           Type.TIMESTAMP_NTZ);
 
   private TypeNames() {}
+
+  /** Also takes a time with its format, such as {@code date(MM/dd/yyyy)}. */
+  public static Column parseColumn(String name, String text) {
+    Matcher time = FORMATTED.matcher(text.strip());
+    if (!time.matches()) {
+      return new Column(name, parse(text));
+    }
+    Type type = parse(time.group(1));
+    return new Column(name, type, TimeParser.formatOf(type, time.group(2).strip()));
+  }
 
   public static Type parse(String text) {
     String name = text.replaceAll("\\s", "").toLowerCase(Locale.ROOT);

@@ -115,6 +115,22 @@ public final class ValueText {
     }
   }
 
+  /** Whether a type's values are points in time, or times of day. */
+  public static boolean isTime(Type type) {
+    return type == Type.DATE
+        || type == Type.TIME
+        || type == Type.TIMESTAMP
+        || type == Type.TIMESTAMP_NTZ;
+  }
+
+  public static boolean isNumber(Type type) {
+    return type == Type.INT
+        || type == Type.LONG
+        || type == Type.FLOAT
+        || type == Type.DOUBLE
+        || type instanceof Type.Decimal;
+  }
+
   /** Whether a double would give this very number back. */
   public static boolean isExactDouble(BigDecimal number) {
     double approximate = number.doubleValue();
@@ -178,8 +194,11 @@ public final class ValueText {
       case DOUBLE -> FLOATING.matcher(bare).matches() ? finite(Double.valueOf(bare), bare) : null;
       case DATE -> LocalDate.parse(bare);
       case TIME -> LocalTime.parse(bare);
-      case TIMESTAMP -> OffsetDateTime.parse(withIsoZone(bare).replace(' ', 'T')).toInstant();
-      case TIMESTAMP_NTZ -> LocalDateTime.parse(bare.replace(' ', 'T'));
+      case TIMESTAMP -> OffsetDateTime.parse(withIsoSigns(withIsoZone(bare))).toInstant();
+      case TIMESTAMP_NTZ ->
+          bare.indexOf(':') < 0
+              ? LocalDate.parse(bare).atStartOfDay()
+              : LocalDateTime.parse(withIsoSigns(bare));
       case BINARY ->
           bare.startsWith("\\x")
               ? HexFormat.of().parseHex(bare.substring(2))
@@ -187,6 +206,11 @@ public final class ValueText {
       case UUID -> UUID.fromString(bare);
       case JSON -> JsonValues.parse(text);
     };
+  }
+
+  /** Databases put a space before the time of day, and loggers a comma before its fraction. */
+  private static String withIsoSigns(String text) {
+    return text.replace(' ', 'T').replace(',', '.');
   }
 
   /** BigQuery ends a timestamp in {@code UTC}, and SQL Server puts a space before its offset. */

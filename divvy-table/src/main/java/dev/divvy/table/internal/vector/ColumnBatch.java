@@ -47,11 +47,13 @@ public final class ColumnBatch implements RowBatch {
   public static ColumnBatch ofText(
       Projection projection, Storage spelling, IntFunction<Vector> decoded, RowBatch source) {
 
-    return of(
-        projection,
-        source,
-        pick -> Field.leaf("", projection.picks().get(pick).column().type(), spelling),
-        pick -> List.of(decoded.apply(pick)));
+    ColumnBatch spelled =
+        of(
+            projection,
+            source,
+            pick -> Field.leaf("", projection.picks().get(pick).column().type(), spelling),
+            pick -> List.of(decoded.apply(pick)));
+    return FormattedText.read(projection.columns(), spelled);
   }
 
   private static ColumnBatch of(

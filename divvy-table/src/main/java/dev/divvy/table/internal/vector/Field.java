@@ -44,7 +44,9 @@ public record Field(
   }
 
   public static Field of(Column column) {
-    return of(column.name(), column.type());
+    return column.hasNanos()
+        ? leaf(column.name(), column.type(), Storage.NANOSECONDS)
+        : of(column.name(), column.type());
   }
 
   /**

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.divvy.error.BadInputException;
 import dev.divvy.table.internal.value.JsonValues;
+import dev.divvy.table.internal.value.Lookalike;
 import dev.divvy.table.internal.value.Transcoding;
 import dev.divvy.table.internal.value.TypeNames;
 import dev.divvy.table.internal.value.ValueText;
@@ -71,6 +72,15 @@ public final class Scalars {
     }
   }
 
+  /** A time that is finer than the unit in which it is to be stored. */
+  static final class TooFine extends ArithmeticException {
+    private TooFine(Storage storage) {
+      super(
+          "it is finer than the column's unit, which is a "
+              + (storage.unitNanos() == 1000 ? "microsecond" : "millisecond"));
+    }
+  }
+
   private Scalars() {}
 
   public static @Nullable Object decode(Field leaf, ValueList values, int slot) {
@@ -111,10 +121,23 @@ public final class Scalars {
                   + column
                   + "' is not "
                   + TypeNames.inWords(type)
-                  + "; fix it, or give the column another type with "
-                  + "ReadOptions.schema");
+                  + "; "
+                  + wayOut(column, text, type));
     }
     return value;
+  }
+
+  private static String wayOut(String column, String text, Type type) {
+    Lookalike shape = Lookalike.of(text);
+    if (type == Type.TIMESTAMP && ValueText.parse(text, Type.TIMESTAMP_NTZ) != null) {
+      return "it names no time zone, so give the column the type timestamp_ntz, or the zone with ReadOptions.timeZone";
+    } else if (ValueText.isTime(type)
+        && (shape != Lookalike.NONE || ValueText.parseDecimal(text) != null)) {
+      return Lookalike.askForTime(column, text);
+    } else if (ValueText.isNumber(type) && text.matches("[^,]*\\d,\\d+")) {
+      return "if that is a decimal comma, give ReadOptions.decimalComma";
+    }
+    return "fix it, or give the column another type with ReadOptions.schema";
   }
 
   private static @Nullable Object typed(@Nullable Object json, Type type) {
@@ -167,8 +190,12 @@ public final class Scalars {
       case DOUBLE -> Double.longBitsToDouble(number);
       case DATE -> LocalDate.ofEpochDay(number);
       case TIME -> LocalTime.ofNanoOfDay(Math.multiplyExact(number, storage.unitNanos()));
-      case TIMESTAMP -> storage.width() == 12 ? int96(bytes, from) : instant(number, storage);
-      case TIMESTAMP_NTZ -> LocalDateTime.ofInstant(instant(number, storage), ZoneOffset.UTC);
+      case TIMESTAMP, TIMESTAMP_NTZ -> {
+        Instant moment = storage.width() == 12 ? int96(bytes, from) : instant(number, storage);
+        yield leaf.storedType() == Type.TIMESTAMP
+            ? moment
+            : LocalDateTime.ofInstant(moment, ZoneOffset.UTC);
+      }
       case UUID ->
           new UUID(ByteBuffer.wrap(bytes).getLong(from), ByteBuffer.wrap(bytes).getLong(from + 8));
     };
@@ -325,9 +352,7 @@ public final class Scalars {
 
   private static long inUnits(long nanos, Storage storage) {
     if (nanos % storage.unitNanos() != 0) {
-      throw new ArithmeticException(
-          "it is finer than the column's unit, which is a "
-              + (storage.unitNanos() == 1000 ? "microsecond" : "millisecond"));
+      throw new TooFine(storage);
     }
     return nanos / storage.unitNanos();
   }

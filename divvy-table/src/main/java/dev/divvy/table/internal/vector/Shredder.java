@@ -38,7 +38,7 @@ public final class Shredder {
 
   public static BadInputException cannotHold(
       Field column, @Nullable Object value, String place, RuntimeException cause) {
-    return new BadInputException(
+    String fault =
         place
             + ": column '"
             + column.name()
@@ -46,8 +46,11 @@ public final class Shredder {
             + ValueText.shortened(value == null ? "null" : ValueText.format(value))
             + " as it is stored ("
             + cause.getMessage()
-            + "); change the value, or the column's type",
-        cause);
+            + "); change the value, or ";
+    return cause instanceof Scalars.TooFine && column.isLeaf()
+        ? new TimeTooFineException(
+            fault + "give the column the type " + column.type() + "(9)", column.name())
+        : new BadInputException(fault + "the column's type", cause);
   }
 
   /**

@@ -33,6 +33,10 @@ public record Storage(Physical physical, int width, int bits, boolean isUnsigned
 
   public static final Storage TEXT = of(Physical.TEXT, -1);
   public static final Storage JSON = of(Physical.JSON, -1);
+  public static final Storage NANOSECONDS = new Storage(Physical.INTEGER, 8, 64, false, 1);
+
+  /** It holds a timestamp of any year to the nanosecond. */
+  public static final Storage ANY_MOMENT = of(Physical.INT96, 12);
 
   public static Storage of(Physical physical, int width) {
     return new Storage(physical, width, physical == Physical.INTEGER ? 8 * width : 0, false, 0);

@@ -1,10 +1,14 @@
 package dev.divvy.table.internal.verify;
 
+import dev.divvy.error.BadInputException;
 import dev.divvy.internal.key.Keys;
 import dev.divvy.table.internal.compute.Cast;
 import dev.divvy.table.internal.compute.Hash;
+import dev.divvy.table.internal.compute.SortKey;
+import dev.divvy.table.internal.value.ValueText;
 import dev.divvy.table.internal.vector.ColumnBatch;
 import dev.divvy.table.internal.vector.Field;
+import dev.divvy.table.internal.vector.Leaf;
 import dev.divvy.table.internal.vector.Projection;
 import dev.divvy.table.internal.vector.Storage;
 import dev.divvy.table.internal.vector.ValueList;
@@ -12,48 +16,72 @@ import dev.divvy.table.internal.vector.Vector;
 import dev.divvy.table.type.Type;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Objects;
 
 /**
  * Hashes rows without making an object of any value. Rows of two tables that have one fingerprint
- * are equal. Equal rows nearly always have one, and {@link RowText} judges those that do not.
+ * are equal. Equal rows nearly always have one, and {@link CellText} judges those that do not.
  *
  * @param columns those of one table, in the order of the comparison
- * @param common for each, how both tables store it for this; or empty, if they have one format
+ * @param haveOneFormat whether both tables are likely to store equal values alike
  */
-record Fingerprints(Projection columns, List<Field> common) implements Serializable {
-  private static final int TIME_START = "2024-03-01T".length();
-
-  /** A field that can hold a column of both tables, and keeps different values apart. */
-  static Field commonField(Type a, Type b, boolean asSpelled) {
-    Field stored = Field.of("", a);
-    boolean isExact =
-        a.equals(b) && stored.equals(Field.lossless(stored.column())) && a != Type.JSON;
-    return asSpelled
-        ? Field.leaf("", RowText.readAs(a, b), Storage.TEXT)
-        : isExact ? stored : Field.leaf("", Type.JSON, Storage.JSON);
-  }
-
+record Fingerprints(Projection columns, List<ColumnMatch> matches, boolean haveOneFormat)
+    implements Serializable {
   long[] of(ColumnBatch batch) {
     long[] hashes = new long[batch.rows()];
     for (int column = 0; column < batch.fields().size(); column++) {
-      Field own = batch.fields().get(column);
-      Field wanted = common.isEmpty() ? own : common.get(column);
-      boolean isAsItIs =
-          common.isEmpty()
-              || (own.isStoredAs(Storage.Physical.TEXT)
-                  && wanted.isStoredAs(Storage.Physical.TEXT));
-      // Equal bytes are equal values only where they are stored alike.
-      long storage = saltOf(wanted);
-      for (Vector leaf : isAsItIs ? batch.column(column) : Cast.to(wanted, batch, column)) {
-        Hash.add(
-            !common.isEmpty() && wanted.isStoredAs(Storage.Physical.TEXT)
-                ? trimmed(leaf, wanted.type())
-                : leaf,
-            storage,
-            hashes);
+      ColumnMatch match = matches.get(column);
+      ColumnBatch values = batch.columns(column, column + 1);
+      if (haveOneFormat && Objects.equals(match.spelling(), match.otherSpelling())) {
+        addAsStored(values, hashes);
+      } else if (match.hasText()
+          && (match.type() == Type.BOOLEAN || ValueText.isTime(match.type()))) {
+        addByValue(values, match.type(), hashes);
+      } else if (match.hasText()) {
+        Hash.add(trimmed(asText(values), match.type()), 0, hashes);
+      } else if (match.areBothTyped() && !match.own().equals(match.other())) {
+        addAsStored(values, hashes);
+      } else {
+        Field stored = Field.of("", match.own());
+        boolean isExact =
+            match.own().equals(match.other())
+                && stored.equals(Field.lossless(stored.column()))
+                && match.own() != Type.JSON;
+        Cast.to(isExact ? stored : Field.leaf("", Type.JSON, Storage.JSON), values, 0)
+            .forEach(leaf -> Hash.add(leaf, 0, hashes));
       }
     }
     return hashes;
+  }
+
+  /** Equal bytes are equal values only where they are stored alike. */
+  private static void addAsStored(ColumnBatch column, long[] hashes) {
+    long storage = saltOf(column.fields().get(0));
+    column.column(0).forEach(leaf -> Hash.add(leaf, storage, hashes));
+  }
+
+  /** Times and truths have many spellings, and one sort key. */
+  private static void addByValue(ColumnBatch column, Type type, long[] hashes) {
+    Field own = column.fields().get(0);
+    try {
+      ValueList keys =
+          SortKey.ASCENDING.of(
+              own.type().equals(type)
+                  ? column
+                  : column.with(
+                      0, Field.leaf(own.name(), type, Storage.TEXT), List.of(asText(column))));
+      Hash.add(
+          new Vector(new Leaf(0, 0, keys.width), keys.count, null, null, keys, null), 0, hashes);
+    } catch (BadInputException e) {
+      addAsStored(column, hashes); // Some text is not of the type.
+    }
+  }
+
+  private static Vector asText(ColumnBatch column) {
+    Field own = column.fields().get(0);
+    return own.isStoredAs(Storage.Physical.TEXT)
+        ? column.vector(0)
+        : Cast.to(own.spelled(Storage.TEXT), column, 0).get(0);
   }
 
   private static long saltOf(Field field) {
@@ -77,10 +105,9 @@ record Fingerprints(Projection columns, List<Field> common) implements Serializa
     return Hash.mix(salt, field.isNullable() ? 1 : 0);
   }
 
-  /** Takes the zeros off the end of a fraction, and puts a T between a date and its time. */
+  /** Takes the zeros off the end of a fraction. */
   private static Vector trimmed(Vector texts, Type type) {
-    boolean isMoment = type == Type.TIMESTAMP || type == Type.TIMESTAMP_NTZ;
-    if (!isMoment && type != Type.DOUBLE && !(type instanceof Type.Decimal)) {
+    if (type != Type.FLOAT && type != Type.DOUBLE && !(type instanceof Type.Decimal)) {
       return texts;
     }
     ValueList all = texts.values;
@@ -101,11 +128,6 @@ record Fingerprints(Projection columns, List<Field> common) implements Serializa
         end -= end == point ? 1 : 0;
       }
       trimmed.add(all.data, all.start(i), end);
-      if (isMoment
-          && end - all.start(i) > TIME_START
-          && all.data[all.start(i) + TIME_START - 1] == ' ') {
-        trimmed.data[trimmed.start(i) + TIME_START - 1] = 'T';
-      }
     }
     return new Vector(texts.leaf, texts.entries, null, texts.defs, trimmed, texts.ids);
   }

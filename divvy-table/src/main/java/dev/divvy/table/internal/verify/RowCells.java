@@ -4,7 +4,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** Takes the text of a row, as {@link RowText} writes it, apart into that of each column. */
+/**
+ * Takes the text of a row, as {@link CellText} writes its cells, apart into that of each column.
+ */
 final class RowCells {
   private RowCells() {}
 
@@ -18,7 +20,7 @@ final class RowCells {
         .toList();
   }
 
-  private static List<String> of(String row) {
+  static List<String> of(String row) {
     List<String> cells = new ArrayList<>();
     boolean isInQuotes = false;
     int start = 0;

@@ -86,7 +86,7 @@ final class FileStager {
             layout.reviseAfter(files, steps, () -> again.add(place));
           });
       steps.run();
-      pending.keySet().retainAll(area == null ? Set.of() : again);
+      pending.keySet().retainAll(area == null && !dryRun ? Set.of() : again);
       pending.keySet().forEach(place -> discard(requireNonNull(written.get(place))));
     }
     written.values().removeIf(List::isEmpty);

@@ -217,7 +217,11 @@ final class GroupCompactor {
     Transaction transaction = table.replace(group.files(), inside != null && spec.order() == null);
     WriteReport written =
         new Rewrite(
-                rows, writing, Rewrite.destinationOf(rows, "in place", null, writing), transaction)
+                rows,
+                writing,
+                Rewrite.destinationOf(rows, "in place", null, writing),
+                transaction,
+                Set.of())
             .run(
                 new Rewrite.Replaced(
                     group.files(),

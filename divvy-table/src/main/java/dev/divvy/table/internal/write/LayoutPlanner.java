@@ -99,7 +99,8 @@ record LayoutPlanner(
     return new Verb.Repartition(
             repartition.origin(),
             OptionalInt.of((int) Math.max(1, Math.min(wanted, sizes.totalRows()))),
-            repartition.by())
+            repartition.by(),
+            repartition.untyped())
         .apply(sizes.held());
   }
 

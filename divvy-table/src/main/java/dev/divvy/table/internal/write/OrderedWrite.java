@@ -56,7 +56,7 @@ final class OrderedWrite {
                   .forEach(among::add);
               return among;
             },
-            table::isUntyped,
+            table.keyTypes()::ascending,
             zone);
     return all.with(
         all.terms().stream()

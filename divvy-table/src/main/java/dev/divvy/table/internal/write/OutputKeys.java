@@ -6,6 +6,7 @@ import dev.divvy.error.BadInputException;
 import dev.divvy.table.internal.compute.KeyExpression;
 import dev.divvy.table.internal.compute.KeyProjection;
 import dev.divvy.table.internal.scan.Columns;
+import dev.divvy.table.internal.scan.KeyTypes;
 import dev.divvy.table.internal.scan.Relation;
 import dev.divvy.table.internal.scan.TableScan;
 import dev.divvy.table.internal.scan.Verb;
@@ -67,13 +68,13 @@ final class OutputKeys {
         keepsKeys || (asked.isEmpty() && pattern.keys().isEmpty())
             ? table.columns()
             : Columns.of(table.columns().all());
-    this.ofFolders = new ArrayList<>(parse(asked, columns, options.zone()));
+    this.ofFolders = new ArrayList<>(parse(asked, columns, table.keyTypes(), options.zone()));
     List<KeyExpression> inNames = new ArrayList<>();
     for (String name : pattern.keys()) {
       int index = ColumnNames.indexOf(namesOf(ofFolders), name);
       inNames.addAll(
           index < 0
-              ? parse(List.of(name), columns, options.zone())
+              ? parse(List.of(name), columns, table.keyTypes(), options.zone())
               : List.of(ofFolders.remove(index)));
     }
     this.key = new KeyProjection(Stream.concat(ofFolders.stream(), inNames.stream()).toList());
@@ -127,13 +128,14 @@ final class OutputKeys {
         .toList();
   }
 
-  private static List<KeyExpression> parse(List<String> texts, Columns columns, ZoneId zone) {
+  private static List<KeyExpression> parse(
+      List<String> texts, Columns columns, KeyTypes types, ZoneId zone) {
     List<Column> among = columns.among(texts);
     if (among.isEmpty()) {
       return List.of(); // An empty export has no columns, and no row to file.
     }
     List<KeyExpression> keys =
-        texts.stream().map(text -> KeyExpression.parse(text, among, zone)).toList();
+        texts.stream().map(text -> types.resolve(KeyExpression.parse(text, among, zone))).toList();
     for (KeyExpression key : keys) {
       if (!key.isColumn() && ColumnNames.indexOf(ColumnNames.of(among), key.column().name()) >= 0) {
         throw new BadInputException(

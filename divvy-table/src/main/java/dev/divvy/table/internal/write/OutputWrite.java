@@ -6,17 +6,21 @@ import dev.divvy.report.Finding;
 import dev.divvy.table.internal.compute.KeyExpression;
 import dev.divvy.table.internal.scan.InputReport;
 import dev.divvy.table.internal.scan.Relation;
+import dev.divvy.table.internal.scan.TableScan;
 import dev.divvy.table.internal.scan.WrongGuessException;
 import dev.divvy.table.internal.spi.Destination;
 import dev.divvy.table.internal.spi.FileFormat;
 import dev.divvy.table.internal.spi.TableFormat;
 import dev.divvy.table.internal.spi.Transaction;
 import dev.divvy.table.internal.spi.WriteSpec;
+import dev.divvy.table.internal.vector.TimeTooFineException;
 import dev.divvy.table.type.Column;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Sends rows through a {@link Rewrite} to a new output, as {@link Compaction} does in place. */
@@ -40,13 +44,38 @@ public final class OutputWrite {
           rows.withGuessedTypes().filter(typed -> hasAllKeys(typed, spec, destination));
       try {
         if (guessed.isPresent()) {
-          return write(guessed.get(), destination, spec);
+          return write(guessed.get(), destination, spec, Set.of());
         }
       } catch (WrongGuessException e) {
         // What was staged is gone, and the columns are now found from all rows.
       }
+      if (rows.keepsRows()) {
+        return writeInAnyUnit(rows, destination, spec);
+      }
     }
-    return write(rows, destination, spec);
+    return write(rows, destination, spec, Set.of());
+  }
+
+  /**
+   * Times are stored in microseconds, as most readers need, unless a column turns out to have finer
+   * ones.
+   */
+  private static WriteReport writeInAnyUnit(
+      Relation rows, Destination destination, WriteSpec spec) {
+    TableScan scan = rows.scans().get(0);
+    if (scan.types().hasTimesInMicros()) {
+      scan.rows().allowRereading();
+    }
+    Set<String> inNanos = new HashSet<>();
+    while (true) {
+      try {
+        return write(rows, destination, spec, Set.copyOf(inNanos));
+      } catch (TimeTooFineException e) {
+        if (!scan.types().isDeclared(e.column()) || !inNanos.add(e.column())) {
+          throw e;
+        }
+      }
+    }
   }
 
   /** A column that the first rows lack may yet come. */
@@ -63,7 +92,8 @@ public final class OutputWrite {
     }
   }
 
-  private static WriteReport write(Relation rows, Destination destination, WriteSpec spec) {
+  private static WriteReport write(
+      Relation rows, Destination destination, WriteSpec spec, Set<String> inNanos) {
     try (Transaction transaction =
         TableFormat.at(destination.name()).begin(destination, spec, rows.listings())) {
       List<Relation> parts =
@@ -71,7 +101,7 @@ public final class OutputWrite {
               ? List.of(rows)
               : rows.storedApart();
       return parts.size() == 1
-          ? new Rewrite(rows, spec, destination, transaction).run(Rewrite.Replaced.NOTHING)
+          ? new Rewrite(rows, spec, destination, transaction, inNanos).run(Rewrite.Replaced.NOTHING)
           : writeApart(parts, destination, spec, new JointTransaction(transaction));
     }
   }
@@ -80,7 +110,10 @@ public final class OutputWrite {
       List<Relation> parts, Destination destination, WriteSpec spec, JointTransaction joint) {
     List<WriteReport> reports =
         parts.stream()
-            .map(part -> new Rewrite(part, spec, destination, joint).run(Rewrite.Replaced.NOTHING))
+            .map(
+                part ->
+                    new Rewrite(part, spec, destination, joint, Set.of())
+                        .run(Rewrite.Replaced.NOTHING))
             .toList();
     List<Finding> findings =
         new ArrayList<>(

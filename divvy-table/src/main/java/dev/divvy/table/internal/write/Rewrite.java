@@ -14,6 +14,7 @@ import dev.divvy.internal.plan.Plan;
 import dev.divvy.internal.text.Amounts;
 import dev.divvy.layout.Strategy;
 import dev.divvy.report.Finding;
+import dev.divvy.table.internal.compute.ReadAs;
 import dev.divvy.table.internal.scan.FileSummary;
 import dev.divvy.table.internal.scan.InputReport;
 import dev.divvy.table.internal.scan.Relation;
@@ -45,6 +46,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -86,7 +88,16 @@ final class Rewrite {
   private final Transaction transaction;
   private final Origin origin = Origin.of("write");
 
-  Rewrite(Relation rows, WriteSpec spec, Destination destination, Transaction transaction) {
+  private final Set<String> inNanos;
+
+  /** Takes the names of the columns whose times need nanoseconds. */
+  Rewrite(
+      Relation rows,
+      WriteSpec spec,
+      Destination destination,
+      Transaction transaction,
+      Set<String> inNanos) {
+    this.inNanos = inNanos;
     this.rows = rows;
     this.spec = spec;
     this.destination = destination;
@@ -120,8 +131,11 @@ final class Rewrite {
     try (RejectsFiles rejects = new RejectsFiles(rows, spec, destination)) {
       OutputKeys keys = new OutputKeys(rows, spec, destination);
       Ordering ordering = orderingOf(rows, keys, spec);
+      requireFeasible();
+      rejects.screenFor(keys, ordering, spec.emptyAsNull());
       FormatWriter writer = writerOf(keys::fileColumns, !keys.isFlat(), ordering);
       try (Job job = rows.runner().startJob(spec.inPlace() ? "rebalance in place" : "write")) {
+        keys.key.keys().forEach(key -> ReadAs.of(key).ifPresent(job::note));
         PartitionedWrite write =
             new PartitionedWrite(rows, spec, keys, verbFor(keys), writer, origin, job);
         OrderedWrite ordered = ordering == null ? null : new OrderedWrite(write, ordering);
@@ -146,6 +160,7 @@ final class Rewrite {
           return unchanged(job, keys);
         }
 
+        rejects.requireWithinLimit(job);
         Transaction.Change change =
             new Transaction.Change(
                 replaced.files(), added, keys.partitioning(), destination.suffix());
@@ -189,6 +204,27 @@ final class Rewrite {
     }
   }
 
+  private void requireFeasible() {
+    if (spec.inPlace() && rows.scans().get(0).types().changesStoredTypes()) {
+      throw new BadInputException(
+          "InPlace.rebalance changes no column's type; write a copy with Table.write");
+    } else if (!spec.shares().isEmpty()
+        && rows.verb() instanceof Verb.Repartition by
+        && !by.by().picks().isEmpty()) {
+      throw new BadInputException(
+          "TableWriter.split divides rows and not keys, so the rows of one key would be on several sides; leave out either the split or the key");
+    } else if (destination.suffix().format().traits().storesTypes()
+        && rows.scans().stream().anyMatch(scan -> scan.format().traits().namesColumnsInRows())) {
+      ColumnNames.requireDistinctInAnyCase(rows.columns().all());
+    }
+  }
+
+  private List<Column> withUnits(List<Column> columns) {
+    return columns.stream()
+        .map(column -> inNanos.contains(column.name()) ? column.inNanos() : column)
+        .toList();
+  }
+
   private FormatWriter writerOf(
       Supplier<List<Column>> columns, boolean separatesKeys, @Nullable Ordering ordering) {
     List<FormatReader> inputs = rows.scans().stream().map(TableScan::reader).toList();
@@ -202,7 +238,7 @@ final class Rewrite {
         .format()
         .writer(
             new FileFormat.WriteRequest(
-                columns,
+                () -> withUnits(columns.get()),
                 suffix.compression(),
                 inputs,
                 rows.isAsRead(),
@@ -359,7 +395,7 @@ final class Rewrite {
     if (!spec.inPlace()) {
       rows.scans().forEach(TableScan::requireUnchanged);
     }
-    if (rows.isAsRead()) {
+    if (rows.keepsRows()) {
       FileStager.requireEqual(input.rows(), rowsOf(written));
     }
   }

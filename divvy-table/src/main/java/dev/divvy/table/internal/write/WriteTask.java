@@ -14,6 +14,7 @@ import dev.divvy.table.internal.spi.NewFile;
 import dev.divvy.table.internal.vector.RowRef;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
+import java.io.OutputStream;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -42,22 +43,13 @@ record WriteTask(
 
   NewFile write(int partition, Cursor<Block<RowRef>> blocks, Task task) {
     long[] rows = {0};
-    long[] payload = {0};
-    Cursor<Block<RowRef>> counted =
-        blocks.peek(
-            block -> {
-              rows[0] += block.rows();
-              payload[0] += block.bytes();
-            });
-    if (dryRun) {
-      writer.finish(counted, task).drain(block -> {});
-      OptionalLong overhead = writer.exactOverhead();
-      return new NewFile(
-          null,
-          rows[0],
-          overhead.isPresent() ? OptionalLong.of(overhead.getAsLong() + payload[0]) : overhead);
-    } else if (area == null) {
-      Sink sink = Sink.to(new FileOutputStream(FileDescriptor.out), "standard output");
+    Cursor<Block<RowRef>> counted = blocks.peek(block -> rows[0] += block.rows());
+    if (area == null) {
+      // A dry run makes every byte, so that it fails wherever the run would.
+      Sink sink =
+          Sink.to(
+              dryRun ? OutputStream.nullOutputStream() : new FileOutputStream(FileDescriptor.out),
+              "standard output");
       writer.write(counted, sink, task);
       return new NewFile(null, rows[0], OptionalLong.of(sink.size()));
     }

@@ -54,12 +54,6 @@ record OneColumnWriter(
   }
 
   @Override
-  public Cursor<Block<RowRef>> finish(Cursor<Block<RowRef>> encoded, Task task) {
-    Spelling spelling = new Spelling();
-    return load(encoded).map(spelling::apply);
-  }
-
-  @Override
   public List<Gap> write(Cursor<Block<RowRef>> encoded, Sink sink, Task task) {
     Spelling spelling = new Spelling();
     Cursor<Block<RowRef>> spelled = load(encoded).map(spelling::apply);

@@ -20,6 +20,7 @@ import org.apache.parquet.format.ConvertedType;
 import org.apache.parquet.format.DecimalType;
 import org.apache.parquet.format.FieldRepetitionType;
 import org.apache.parquet.format.LogicalType;
+import org.apache.parquet.format.NanoSeconds;
 import org.apache.parquet.format.SchemaElement;
 import org.apache.parquet.format.TimeType;
 import org.apache.parquet.format.TimeUnit;
@@ -175,7 +176,10 @@ final class FieldTypes {
     };
   }
 
-  /** An optional field in the standard layout, with times in microseconds. */
+  /**
+   * An optional field in the standard layout, with times in microseconds unless the column has
+   * nanoseconds.
+   */
   static Node fieldFor(Column column) {
     SchemaElement element =
         new SchemaElement(column.name()).setRepetition_type(FieldRepetitionType.OPTIONAL);
@@ -205,7 +209,19 @@ final class FieldTypes {
               ConvertedType.DECIMAL),
           List.of());
     }
-    return Node.of(simple(element, (Type.Simple) type), List.of());
+    return Node.of(
+        column.hasNanos() ? inNanoseconds(element, type) : simple(element, (Type.Simple) type),
+        List.of());
+  }
+
+  private static SchemaElement inNanoseconds(SchemaElement element, Type type) {
+    TimeUnit unit = TimeUnit.NANOS(new NanoSeconds());
+    return element
+        .setType(INT64)
+        .setLogicalType(
+            type == Type.TIME
+                ? LogicalType.TIME(new TimeType(false, unit))
+                : LogicalType.TIMESTAMP(new TimestampType(type == Type.TIMESTAMP, unit)));
   }
 
   private static SchemaElement simple(SchemaElement element, Type.Simple type) {

@@ -1,5 +1,6 @@
 package dev.divvy.table.internal.format.parquet;
 
+import dev.divvy.error.BadInputException;
 import dev.divvy.internal.block.Block;
 import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.io.InputFile;
@@ -7,6 +8,7 @@ import dev.divvy.internal.plan.Task;
 import dev.divvy.internal.text.Amounts;
 import dev.divvy.report.Finding;
 import dev.divvy.report.Remedy;
+import dev.divvy.table.internal.format.parquet.footer.Categories;
 import dev.divvy.table.internal.format.parquet.footer.FooterMetadata;
 import dev.divvy.table.internal.format.parquet.footer.Meaning;
 import dev.divvy.table.internal.spi.DataFile;
@@ -30,6 +32,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.parquet.format.ColumnOrder;
 import org.jspecify.annotations.Nullable;
 
@@ -162,6 +165,27 @@ final class ParquetReader implements FormatReader {
         .filter(footer -> !isStored && footer.range() != null && !footer.range().isDefault())
         .map(footer -> footer.file().input)
         .toList();
+  }
+
+  @Override
+  public List<String> categoriesInOrder(List<String> path) {
+    List<List<String>> orders =
+        Stream.concat(
+                table.groups().stream().map(Footers.Group::metadata),
+                keys.metadata().values().stream())
+            .map(metadata -> metadata.categories().get(path))
+            .filter(categories -> categories != null && categories.isOrdered())
+            .map(Categories::values)
+            .filter(values -> values != null && !values.isEmpty())
+            .distinct()
+            .toList();
+    if (orders.size() > 1) {
+      throw new BadInputException(
+          "the files order the categories of '"
+              + String.join(".", path)
+              + "' in different ways; sort them apart");
+    }
+    return orders.isEmpty() ? List.of() : orders.get(0);
   }
 
   @Override

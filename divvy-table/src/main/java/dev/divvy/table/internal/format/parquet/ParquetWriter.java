@@ -17,6 +17,7 @@ import dev.divvy.table.internal.spi.RowGroupSpec;
 import dev.divvy.table.internal.spi.SortColumn;
 import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.internal.vector.ColumnBatch;
+import dev.divvy.table.internal.vector.Projection;
 import dev.divvy.table.internal.vector.RowBatch;
 import dev.divvy.table.internal.vector.RowRef;
 import dev.divvy.table.option.Compression;
@@ -57,6 +58,7 @@ final class ParquetWriter implements FormatWriter {
   }
 
   private final OutputFormat format;
+  private final Projection columns;
   private final List<String> droppedKeys = new ArrayList<>();
 
   /**
@@ -71,6 +73,7 @@ final class ParquetWriter implements FormatWriter {
             .map(ParquetReader.class::cast)
             .toList();
 
+    this.columns = Projection.all(columns);
     this.format = OutputFormat.of(columns, sources, options, droppedKeys::add);
   }
 
@@ -88,11 +91,6 @@ final class ParquetWriter implements FormatWriter {
         blocks,
         block -> block,
         task);
-  }
-
-  @Override
-  public Cursor<Block<RowRef>> finish(Cursor<Block<RowRef>> encoded, Task task) {
-    return encodeUnless(this::isEncoded, encoded, block -> block, task);
   }
 
   /** Does what follows on the same thread, so that loaded rows wait in one queue and not in two. */
@@ -120,7 +118,9 @@ final class ParquetWriter implements FormatWriter {
 
   @Override
   public RowBatch encode(RowBatch batch, Task task) {
-    return isEncoded(batch) ? batch : Cast.to(format.schema().batchFields(), batch);
+    return isEncoded(batch)
+        ? batch
+        : Cast.to(format.schema().batchFields(), batch, columns, () -> {});
   }
 
   @Override

@@ -82,7 +82,8 @@ final class ScanCollector implements AutoCloseable {
         throw new DroppableLinesException(
             file.name(), message + ", or set bad records aside with ReadOptions.rejects(FILE)");
       }
-      rejects.add(syntax.lineEnd().ending(found.rejected().get(i)), message);
+      rejects.add(
+          syntax.lineEnd().ending(found.rejected().get(i)), "that cannot be parsed", message);
     }
     note(
         scan.firstShortRow,
