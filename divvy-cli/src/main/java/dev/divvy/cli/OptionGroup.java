@@ -22,7 +22,7 @@ enum OptionGroup {
       "--to --compression --row-group-size --bloom-filter --out-delimiter --out-escape --excel"),
   INPUT(
       "What to read", "--where --select --drop --source-column --union-by-name --format --catalog"),
-  TYPES("Types and bad records", "--infer-types --schema --rejects"),
+  TYPES("Types and bad records", "--infer-types --decimal-comma --schema --rejects --max-rejects"),
   CSV(
       "Reading CSV",
       "--header --no-header --columns --delimiter --quote --escape --backslashes --null --encoding --skip-lines --skip-footer"),
