@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -321,12 +322,40 @@ public final class Staging implements AutoCloseable {
   }
 
   /**
-   * Exchanges files of an existing folder for staged ones. Everything else in it stays.
+   * Files of an existing folder, and the staged files that replace them. Everything else in the
+   * folder stays.
    *
    * @param folder the output, or a folder below it
    * @param old files below {@code folder}, with the size and time that they must still have
    * @param idsByPath the staged file for each path below {@code folder}
    */
+  public record FolderChange(Location folder, List<InputFile> old, Map<String, String> idsByPath) {}
+
+  /**
+   * Makes each change all at once, or not at all. Several may name one folder, and one folder may
+   * lie inside another. A failure of the machine is thrown.
+   *
+   * @return the changes that were left undone, in their order, each with its reason: a file has
+   *     changed, a name is taken, or access is denied
+   */
+  public Map<FolderChange, RuntimeException> commitSwaps(List<FolderChange> changes) {
+    Map<FolderChange, RuntimeException> undone = new LinkedHashMap<>();
+    for (FolderChange change : changes) {
+      try {
+        commitSwap(change.folder(), change.old(), change.idsByPath());
+      } catch (BadInputException e) {
+        undone.put(change, e);
+      } catch (UncheckedIOException e) {
+        if (!(e.getCause() instanceof AccessDeniedException) || workspace.hasUnfinishedSwap()) {
+          throw e;
+        }
+        undone.put(change, e);
+      }
+    }
+    return undone;
+  }
+
+  /** Makes one {@link FolderChange}, or throws the reason why it was left undone. */
   public void commitSwap(Location folder, List<InputFile> old, Map<String, String> idsByPath) {
     try {
       List<Location> staged = idsByPath.values().stream().map(workspace.staged()::resolve).toList();
