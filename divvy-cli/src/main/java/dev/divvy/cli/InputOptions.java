@@ -228,6 +228,15 @@ final class InputOptions {
     options = options.sourceColumn(name);
   }
 
+  private Table chooseColumns(Table table) {
+    Table kept = selected.isEmpty() ? table : table.select(selected.toArray(String[]::new));
+    return dropped.isEmpty()
+        ? kept
+        : selected.isEmpty()
+            ? kept.drop(dropped.toArray(String[]::new))
+            : chooseColumns(List.of(table)).get(0);
+  }
+
   /** A column that is to be dropped need be in only one of the tables. */
   List<Table> chooseColumns(List<Table> tables) {
     if (selected.isEmpty() && dropped.isEmpty()) {
@@ -282,6 +291,6 @@ final class InputOptions {
 
   Table prepare(Table table, GeneralOptions.Session session) {
     table.estimatedBytes().ifPresent(session.progress()::expect);
-    return chooseColumns(List.of(table)).get(0);
+    return chooseColumns(table);
   }
 }

@@ -99,6 +99,9 @@ abstract class VerbCommand implements Subcommand {
       WriteResult result, ToIntFunction<List<Finding>> check, String where, Console console) {
     Suggestion suggestion = new Suggestion(requireNonNull(typed), inputs);
     Forecasts forecasts = forecasts(result);
+    if (writing.dryRun && general.verbose && !result.plan().isEmpty()) {
+      console.error(result.plan());
+    }
     general.show(
         typed.name() + " " + String.join(" ", inputs),
         Summary.of(result, where, writing.dryRun, forecasts, suggestion),

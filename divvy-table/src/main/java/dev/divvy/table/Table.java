@@ -46,6 +46,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -109,8 +110,7 @@ public final class Table {
   private static Table of(
       Divvy divvy, Plan<RowRef> rows, List<Column> columns, List<TableScan> scans) {
     return new Table(
-        new Relation(
-            divvy, rows, null, null, Columns.of(columns), scans, Relation.Lineage.UNKNOWN));
+        Relation.of(divvy, rows, Columns.of(columns), scans, Relation.Properties.UNKNOWN));
   }
 
   /** A table of rows in memory, whose values are taken by position. */
@@ -158,22 +158,28 @@ public final class Table {
 
   /** Keeps these columns, in this order. */
   public Table select(String... names) {
-    return project("select", Columns.of(columns.all()).pick(List.of(names)));
+    return project("select", all -> Columns.of(all).pick(List.of(names)));
   }
 
   /** Keeps all other columns. */
   public Table drop(String... names) {
     return project(
-        "drop",
-        Projection.dropping(
-            columns.all(), Columns.of(columns.all()).pick(List.of(names)).sources()));
+        "drop", all -> Projection.dropping(all, Columns.of(all).pick(List.of(names)).sources()));
   }
 
-  private Table project(String operation, Projection projection) {
-    if (projection.picks().isEmpty()) {
-      throw new BadInputException(operation + " would leave no column; keep at least one");
-    }
-    return new Table(relation.project(Internals.declare(divvy, operation, Role.OTHER), projection));
+  private Table project(String operation, Function<List<Column>, Projection> choice) {
+    return new Table(
+        relation.select(
+            new Relation.Selection(
+                Internals.declare(divvy, operation, Role.OTHER),
+                all -> {
+                  Projection chosen = choice.apply(all);
+                  if (chosen.picks().isEmpty()) {
+                    throw new BadInputException(
+                        operation + " would leave no column; keep at least one");
+                  }
+                  return chosen;
+                })));
   }
 
   /** As {@link #withColumn(String, Type, Fn)}, for a column of text. */
@@ -299,7 +305,8 @@ public final class Table {
     Plan<RowRef> aligned =
         mine.equals(theirs)
             ? other.plan()
-            : other.relation.projected(
+            : Relation.projected(
+                other.plan(),
                 Internals.declare(divvy, "union", Role.OTHER),
                 Projection.keeping(theirs, sources).as(mine));
     List<TableScan> both =
@@ -308,7 +315,7 @@ public final class Table {
             .toList();
     return of(
         divvy,
-        Internals.plan(relation.rows().union(Internals.from(other.divvy, aligned))),
+        Internals.plan(relation.partitioned().union(Internals.from(other.divvy, aligned))),
         mine,
         both);
   }
@@ -426,17 +433,17 @@ public final class Table {
 
   /** The number of partitions. It runs a job only if that depends on measuring. */
   public int getNumPartitions() {
-    return relation.rows().getNumPartitions();
+    return relation.partitioned().getNumPartitions();
   }
 
   /** The rows of each partition. */
   public List<Long> partitionSizes() {
-    return relation.rows().partitionSizes();
+    return relation.partitioned().partitionSizes();
   }
 
   /** As {@link Partitioned#explain}. */
   public String explain() {
-    return relation.rows().explain();
+    return relation.partitioned().explain();
   }
 
   /** The rows, for the operations of {@link Partitioned} and {@link Keyed}. */
@@ -471,7 +478,7 @@ public final class Table {
   }
 
   public long count() {
-    return relation.rows().count();
+    return relation.partitioned().count();
   }
 
   /** Prints the first 20 rows. */

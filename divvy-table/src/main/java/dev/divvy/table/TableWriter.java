@@ -231,6 +231,9 @@ public final class TableWriter {
             dryRun,
             false,
             false);
-    return WriteResult.of(OutputWrite.run(rows, output, format, spec), Map.of(), List.of());
+    return WriteResult.of(
+        OutputWrite.run(rows, output, format, ReadOptions.defaults().toSpec(), spec),
+        Map.of(),
+        List.of());
   }
 }

@@ -19,6 +19,7 @@ import java.util.OptionalLong;
  *     the rows stay, and empty if an old file was too damaged to count.
  * @param untouched in place, the files that were left as they are
  * @param lookups for Parquet, of each column that the new files are sorted or clustered by
+ * @param plan how the rows were to be partitioned, ordered and sized, in words
  */
 public record WriteResult(
     Strategy strategy,
@@ -28,7 +29,8 @@ public record WriteResult(
     long shuffledRows,
     OptionalLong replacedRows,
     List<Untouched> untouched,
-    List<Lookup> lookups) {
+    List<Lookup> lookups,
+    String plan) {
   /** A file that was left as it is, and why. */
   public record Untouched(String path, String reason) {}
 
@@ -44,6 +46,7 @@ public record WriteResult(
         untouched.entrySet().stream()
             .map(file -> new Untouched(file.getKey(), file.getValue()))
             .toList(),
-        report.lookups());
+        report.lookups(),
+        report.plan());
   }
 }

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.divvy.Divvy;
 import dev.divvy.Target;
-import dev.divvy.report.Stage;
 import dev.divvy.table.option.Compression;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -19,7 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Partition folders of plain text that is large enough to stay in its file until it is written. */
+/** Partition folders of plain text that is large enough to come in several pieces. */
 class LargeKeyFoldersTest extends TableFixture {
   private static final int ROWS = 30_000;
   private static final int WIDTH = 6;
@@ -80,10 +79,6 @@ class LargeKeyFoldersTest extends TableFixture {
         .isEmpty();
   }
 
-  private static List<String> stages(Divvy engine) {
-    return engine.lastReport().stages().stream().map(Stage::name).toList();
-  }
-
   @ParameterizedTest
   @CsvSource({
     "0,false,-1",
@@ -98,7 +93,6 @@ class LargeKeyFoldersTest extends TableFixture {
 
     table("in.csv", data.text()).write().partitionBy("k").save(folder.path("out"));
 
-    assertThat(stages(divvy)).contains("copy what stayed in the input");
     assertWritten(data, "out");
   }
 
@@ -118,7 +112,6 @@ class LargeKeyFoldersTest extends TableFixture {
           .write()
           .partitionBy("k")
           .save(folder.path("cramped"));
-      assertThat(stages(cramped)).contains("copy what stayed in the input");
     }
 
     assertWritten(data, "roomy");
@@ -127,13 +120,12 @@ class LargeKeyFoldersTest extends TableFixture {
   }
 
   @Test
-  void rowsThatStayedInTheFileSurviveAShuffleOfManyKeys() throws IOException {
+  void rowsOfFewKeysSurviveAShuffleOfManyLateOnes() throws IOException {
     Data data = data(2, "\n", row -> row < ROWS - 4500 ? anyKey(row) : "late" + row, -1);
 
     table("in.csv", data.text()).write().partitionBy("k").save(folder.path("out"));
 
     assertThat(divvy.lastReport().shuffledRows()).isPositive();
-    assertThat(stages(divvy)).contains("copy what stayed in the input");
     assertWritten(data, "out");
   }
 
@@ -172,7 +164,6 @@ class LargeKeyFoldersTest extends TableFixture {
         .partitionBy("k")
         .save(folder.path("out"));
 
-    assertThat(stages(divvy)).contains("copy what stayed in the input");
     assertThat(folder.text("out/k=1/part-00000.jsonl"))
         .isEqualTo(
             IntStream.range(0, ROWS / 2)
@@ -188,7 +179,6 @@ class LargeKeyFoldersTest extends TableFixture {
     table.union(table).union(table).write().partitionBy("k").save(folder.path("out"));
 
     data.rowsByFolder().replaceAll((key, rows) -> rows.repeat(3));
-    assertThat(stages(divvy)).contains("copy what stayed in the input");
     assertWritten(data, "out");
   }
 }

@@ -2,6 +2,7 @@ package dev.divvy.table;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.divvy.Divvy;
 import dev.divvy.Target;
 import dev.divvy.report.Report;
 import dev.divvy.report.Stage;
@@ -9,6 +10,7 @@ import dev.divvy.table.option.Format;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
@@ -59,14 +61,9 @@ class PassesTest extends TableFixture {
   void aFewKeysNeedNoShuffle(String input) {
     open(input).write().partitionBy("k").save(folder.path("out"));
 
-    // Listing reads no row. The large pieces of JSON are not held, and so are copied at the end.
-    List<String> expected =
-        List.of(
-            "sort into partition folders",
-            "list partition folders",
-            "write",
-            "copy what stayed in the input");
-    assertThat(stages()).isEqualTo(expected.subList(0, input.equals("jsonl") ? 4 : 3));
+    // Listing reads no row.
+    assertThat(stages())
+        .containsExactly("sort into partition folders", "list partition folders", "write");
     assertThat(divvy.lastReport().shuffledRows()).isZero();
   }
 
@@ -79,6 +76,47 @@ class PassesTest extends TableFixture {
     Report first = divvy.lastReport();
     InPlace.of(divvy, folder.path(input)).minAge(Duration.ZERO).rebalance();
     assertThat(divvy.lastReport()).as("a second run starts no job").isSameAs(first);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"csv", "jsonl", "parquet"})
+  void allFoldersAreCompactedByOneJob(String input) {
+    open(input).repartition(3).write().partitionBy("k").save(folder.path("out"));
+
+    WriteResult result = InPlace.of(divvy, folder.path("out")).minAge(Duration.ZERO).rebalance();
+
+    assertThat(result.output().files()).hasSize(7);
+    assertThat(stages()).containsExactly("measure", "write", "check");
+    assertThat(divvy.lastReport().stages().get(1).partitions()).hasSize(7);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"csv", "jsonl", "parquet"})
+  void droppingAColumnKeepsRowsInTheirFolders(String input) {
+    open(input).write().partitionBy("k").save(folder.path("keyed"));
+
+    WriteResult result = open("keyed").drop("text").rebalance(1).write().save(folder.path("out"));
+
+    assertThat(result.shuffledRows()).isZero();
+    assertThat(open("out").compare(open(input).drop("text"), false).difference()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"csv", "jsonl"})
+  void choosingColumnsKeepsTheGuessOfTypes(String input) {
+    List<String> jobs = new CopyOnWriteArrayList<>();
+    try (Divvy watched =
+        Divvy.builder().progressListener(progress -> jobs.add(progress.stage())).build()) {
+      Table.read(watched, folder.path(input), ReadOptions.defaults().inferTypes(true))
+          .drop("text")
+          .select("k")
+          .coalesce(1)
+          .write()
+          .parquet(folder.path("out"));
+    }
+
+    assertThat(jobs).contains("write").doesNotContain("find the columns");
+    assertThat(open("out").schema().names()).containsExactly("k");
   }
 
   @ParameterizedTest

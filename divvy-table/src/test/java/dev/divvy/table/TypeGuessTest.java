@@ -88,6 +88,14 @@ class TypeGuessTest extends TableFixture {
   }
 
   @Test
+  void aLateKeyIsKeptWhenAnotherIsDropped() throws IOException {
+    String rows = ("{\"v\":1,\"text\":\"" + PADDING + "\"}\n").repeat(EARLY_ROWS);
+    saved(table("in.jsonl", rows + "{\"late\":2}\n").drop("text"), ".parquet");
+
+    assertThat(open("saved.parquet").schema()).hasToString("v long, late long");
+  }
+
+  @Test
   void aLateKeyThatComesTwiceIsRefused() throws IOException {
     String rows = ("{\"v\":1,\"text\":\"" + PADDING + "\"}\n").repeat(EARLY_ROWS);
     Table table = table("in.jsonl", rows + "{\"v\":1,\"v\":2}\n");

@@ -6,13 +6,13 @@ import dev.divvy.internal.io.Listing;
 import dev.divvy.internal.io.Location;
 import dev.divvy.internal.io.StagingArea;
 import dev.divvy.table.internal.spi.DataFile;
+import dev.divvy.table.internal.spi.Dataset;
 import dev.divvy.table.internal.spi.Destination;
 import dev.divvy.table.internal.spi.PartitionSpec;
 import dev.divvy.table.internal.spi.PartitionValues;
 import dev.divvy.table.internal.spi.ReadSpec;
 import dev.divvy.table.internal.spi.Suffix;
 import dev.divvy.table.internal.spi.TableFormat;
-import dev.divvy.table.internal.spi.TableRewrite;
 import dev.divvy.table.internal.spi.TableSource;
 import dev.divvy.table.internal.spi.Transaction;
 import dev.divvy.table.internal.spi.WriteSpec;
@@ -67,29 +67,22 @@ public class LedgerTables implements TableFormat {
   }
 
   @Override
-  public Transaction begin(Destination destination, WriteSpec options, List<Listing> inputs) {
-    return transaction(destination.name(), options);
-  }
-
-  @Override
-  public TableRewrite beginInPlace(String table, ReadSpec reading, WriteSpec writing) {
-    return new TableRewrite() {
+  public Dataset dataset(String table, ReadSpec reading, WriteSpec writing) {
+    return new Dataset() {
       @Override
       public TableSource source(Consumer<BadFileException> leftOut) {
         return open(List.of(table), reading);
       }
 
       @Override
-      public Transaction replace(List<DataFile> files, boolean hasTableOrder) {
-        return transaction(table, writing);
+      public Transaction begin(Transaction.Mode mode, Destination.Kind kind) {
+        return transaction(table, mode);
       }
-
-      @Override
-      public void close() {}
     };
   }
 
-  private static Transaction transaction(String table, WriteSpec options) {
+  private static Transaction transaction(String table, Transaction.Mode mode) {
+    List<String> listed = new ArrayList<>(entries(table));
     new File(table).mkdirs();
     return new Transaction() {
       @Override
@@ -99,12 +92,11 @@ public class LedgerTables implements TableFormat {
 
       @Override
       public boolean replacesData() {
-        return options.inPlace();
+        return mode == Mode.REPLACE;
       }
 
       @Override
-      public List<String> commit(Change change) {
-        List<String> listed = new ArrayList<>(entries(table));
+      public List<String> add(Change change) {
         change
             .removed()
             .forEach(old -> listed.removeIf(line -> line.startsWith(old.file().name())));
@@ -118,12 +110,17 @@ public class LedgerTables implements TableFormat {
                           names.add(file.stagedId());
                           listed.add(file.stagedId() + " " + partition.folder());
                         }));
+        return names;
+      }
+
+      @Override
+      public List<Skipped> commit() {
         try {
           Files.write(Path.of(table, "list"), listed);
         } catch (IOException e) {
           throw new UncheckedIOException(e);
         }
-        return names;
+        return List.of();
       }
 
       @Override

@@ -1,5 +1,9 @@
 package dev.divvy.peers;
 
+import java.time.Duration;
+import dev.divvy.table.InPlace;
+import dev.divvy.table.option.Format;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -274,8 +278,23 @@ class OnSparkTest extends EngineContract {
     assertThat(checksums("spark")).hasSizeGreaterThanOrEqualTo(2_000);
   }
 
-  @Test
-  void manyCutsInManyFoldersTakeFewJobs() throws Exception {
+  @ParameterizedTest
+@ValueSource(strings = {"CSV", "PARQUET"})
+void twoHundredFoldersAreShuffledAndCompactedInAtMostTenJobs(Format format) throws Exception {
+writeCsv(2_000, n -> n % 200 + ",row " + n / 200);
+int shuffling = jobsOfWrite("in.csv", (table, out) -> table.repartition(3, "text").write().partitionBy("key").save(out, format));
+int compacting = jobsOf(() -> InPlace.of(divvy, path("spark")).minAge(Duration.ZERO).rebalance());
+
+assertThat(List.of(shuffling, compacting)).allMatch(jobs -> jobs <= 10);
+Table compacted = Table.read(divvy, path("spark"));
+assertThat(compacted.getNumPartitions()).isEqualTo(200);
+try (Divvy embedded = Divvy.local()) {
+assertThat(Table.read(embedded, path("spark")).compare(Table.read(embedded, path("in.csv")), false).difference()).isEmpty();
+}
+}
+
+@Test
+void manyCutsInManyFoldersTakeFewJobs() throws Exception {
     writeCsv(200_000, n -> n % 20 + "," + "x".repeat(n % 37) + n);
     assertThat(
             jobsOfWrite(

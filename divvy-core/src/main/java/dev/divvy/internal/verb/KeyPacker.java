@@ -12,10 +12,15 @@ import dev.divvy.internal.plan.Job;
 import dev.divvy.internal.plan.Origin;
 import dev.divvy.internal.plan.Plan;
 import dev.divvy.internal.plan.Router;
+import dev.divvy.internal.step.Iterators;
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.Iterator;
 import java.util.List;
 import java.util.OptionalInt;
+import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,21 +52,62 @@ public final class KeyPacker {
         origin,
         count,
         true,
-        (sizes, job) -> {
-          int partitions = count.orElse(Verbs.countFor(sizes.totalBytes()));
-          KeyCounts counts = count(sizes, origin, partitions, hasher, job);
-          long[] buckets = counts.buckets();
-          long heaviest = Arrays.stream(buckets).map(counts::rowsOf).max().orElse(0);
-          Advisor.ofShuffle(
-                  origin,
-                  new HeavyKey(null, heaviest, sizes.totalRows(), buckets.length),
-                  partitions)
-              .ifPresent(job::note);
-          int[] partitionOf =
-              Packing.pack(Arrays.stream(buckets).map(counts::rowsOf).toArray(), partitions);
-          Router<T> router = router(hasher, buckets, partitionOf);
-          return new Plan.Shuffle<>(sizes.held(), origin, partitions, router);
-        });
+        (sizes, job) ->
+            repartitionEach(
+                    List.of(sizes),
+                    origin,
+                    all -> count.orElse(Verbs.countFor(all.totalBytes())),
+                    hasher,
+                    job)
+                .get(0));
+  }
+
+  /** Repartitions several measured plans, whose keys are counted in one stage. */
+  public static <T extends @Nullable Object> List<Plan<T>> repartitionEach(
+      List<Sizes<T>> plans,
+      Origin origin,
+      ToIntFunction<Sizes<T>> partitionsOf,
+      Hasher<T> hasher,
+      Job job) {
+    List<Plan<T>> counted = new ArrayList<>();
+    List<Integer> partitionsOfTask = new ArrayList<>();
+    for (Sizes<T> sizes : plans) {
+      counted.add(sizes.regroup(origin, Layout.coalesce(sizes.rows().length, COUNTING_TASKS)));
+      partitionsOfTask.addAll(
+          Collections.nCopies(
+              job.partitions(counted.get(counted.size() - 1)), partitionsOf.applyAsInt(sizes)));
+    }
+    Action<T, KeyCounts> counter =
+        (index, blocks, task) -> {
+          KeyCounts counts = new KeyCounts(partitionsOfTask.get(index));
+          task.mapAhead(blocks.<Block<T>>flatMap(Block::inPieces), hasher::hashes)
+              .<long[]>flatMap(Cursor::over)
+              .drain(counts::addRows);
+          return counts;
+        };
+    Iterator<KeyCounts> results =
+        job.run(origin.name() + ": count keys", Plan.concat(counted), counter).iterator();
+    List<Plan<T>> shuffles = new ArrayList<>();
+    for (Sizes<T> sizes : plans) {
+      int partitions = partitionsOf.applyAsInt(sizes);
+      KeyCounts counts = new KeyCounts(partitions);
+      Iterators.take(results, job.partitions(counted.get(shuffles.size()))).forEach(counts::addAll);
+      long[] buckets = counts.buckets();
+      long[] rows = Arrays.stream(buckets).map(counts::rowsOf).toArray();
+      Advisor.ofShuffle(
+              origin,
+              new HeavyKey(
+                  null, Arrays.stream(rows).max().orElse(0), sizes.totalRows(), buckets.length),
+              partitions)
+          .ifPresent(job::note);
+      shuffles.add(
+          new Plan.Shuffle<>(
+              sizes.held(),
+              origin,
+              partitions,
+              router(hasher, buckets, Packing.pack(rows, partitions))));
+    }
+    return shuffles;
   }
 
   private static <T extends @Nullable Object> Router<T> router(
@@ -90,24 +136,5 @@ public final class KeyPacker {
       }
       return places;
     };
-  }
-
-  private static <T extends @Nullable Object> KeyCounts count(
-      Sizes<T> sizes, Origin origin, int partitions, Hasher<T> hasher, Job job) {
-    Action<T, KeyCounts> counter =
-        (partition, blocks, task) -> {
-          KeyCounts counts = new KeyCounts(partitions);
-          task.mapAhead(blocks.<Block<T>>flatMap(Block::inPieces), hasher::hashes)
-              .<long[]>flatMap(Cursor::over)
-              .drain(counts::addRows);
-          return counts;
-        };
-    KeyCounts all = new KeyCounts(partitions);
-    job.run(
-            origin.name() + ": count keys",
-            Verbs.coalesce(sizes.held(), origin, COUNTING_TASKS),
-            counter)
-        .forEach(all::addAll);
-    return all;
   }
 }

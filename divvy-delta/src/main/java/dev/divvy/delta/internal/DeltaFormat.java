@@ -2,9 +2,10 @@ package dev.divvy.delta.internal;
 
 import dev.divvy.internal.io.Location;
 import dev.divvy.table.internal.snapshot.SnapshotFormat;
+import dev.divvy.table.internal.spi.Dataset;
 import dev.divvy.table.internal.spi.ReadSpec;
-import dev.divvy.table.internal.spi.TableRewrite;
 import dev.divvy.table.internal.spi.TableSource;
+import dev.divvy.table.internal.spi.Transaction;
 import dev.divvy.table.internal.spi.WriteSpec;
 import java.util.ServiceLoader;
 
@@ -28,15 +29,16 @@ public final class DeltaFormat extends SnapshotFormat {
   }
 
   @Override
-  public void requireRewritable(String name, WriteSpec options) {
+  public void requireWritable(String name, Transaction.Mode mode, WriteSpec options) {
+    super.requireWritable(name, mode, options);
     requireSafeCommits(name, options);
   }
 
   @Override
-  public TableRewrite beginInPlace(String name, ReadSpec reading, WriteSpec writing) {
+  public Dataset dataset(String name, ReadSpec reading, WriteSpec writing) {
     DeltaLog log = DeltaLog.read(name);
     log.protocol().requireRewritable(name);
     requireUnshared(name, log.root);
-    return new DeltaRewrite(log, reading, writing);
+    return new DeltaDataset(log, reading, writing);
   }
 }

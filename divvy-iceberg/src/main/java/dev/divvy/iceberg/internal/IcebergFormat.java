@@ -1,8 +1,8 @@
 package dev.divvy.iceberg.internal;
 
 import dev.divvy.table.internal.snapshot.SnapshotFormat;
+import dev.divvy.table.internal.spi.Dataset;
 import dev.divvy.table.internal.spi.ReadSpec;
-import dev.divvy.table.internal.spi.TableRewrite;
 import dev.divvy.table.internal.spi.TableSource;
 import dev.divvy.table.internal.spi.WriteSpec;
 import java.util.ServiceLoader;
@@ -32,7 +32,7 @@ public final class IcebergFormat extends SnapshotFormat {
   }
 
   @Override
-  public TableRewrite beginInPlace(String name, ReadSpec reading, WriteSpec writing) {
+  public Dataset dataset(String name, ReadSpec reading, WriteSpec writing) {
     LoadedTable table = LoadedTable.load(name, reading);
     try {
       requireUnshared(name, table.root());
@@ -40,7 +40,7 @@ public final class IcebergFormat extends SnapshotFormat {
         table.requireOwnedByPath();
         requireSafeCommits(name, writing);
       }
-      return table.reading(() -> new IcebergRewrite(table, reading, writing));
+      return table.reading(() -> new IcebergDataset(table, reading, writing));
     } catch (RuntimeException e) {
       table.close();
       throw e;

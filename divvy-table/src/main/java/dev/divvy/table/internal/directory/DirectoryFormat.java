@@ -7,7 +7,7 @@ import dev.divvy.internal.io.Listing;
 import dev.divvy.internal.io.Location;
 import dev.divvy.internal.io.OldOutput;
 import dev.divvy.table.internal.spi.DataFile;
-import dev.divvy.table.internal.spi.Destination;
+import dev.divvy.table.internal.spi.Dataset;
 import dev.divvy.table.internal.spi.FileFormats;
 import dev.divvy.table.internal.spi.NoMatchException;
 import dev.divvy.table.internal.spi.PartitionFilter;
@@ -16,7 +16,6 @@ import dev.divvy.table.internal.spi.PartitionValues;
 import dev.divvy.table.internal.spi.ReadSpec;
 import dev.divvy.table.internal.spi.Suffix;
 import dev.divvy.table.internal.spi.TableFormat;
-import dev.divvy.table.internal.spi.TableRewrite;
 import dev.divvy.table.internal.spi.TableSource;
 import dev.divvy.table.internal.spi.Transaction;
 import dev.divvy.table.internal.spi.WriteSpec;
@@ -161,14 +160,13 @@ public final class DirectoryFormat implements TableFormat {
   }
 
   @Override
-  public Transaction begin(Destination destination, WriteSpec options, List<Listing> inputs) {
-    return new DirectoryOutput(destination, options, inputs);
-  }
-
-  @Override
-  public void requireRewritable(String name, WriteSpec options) {
-    OldOutput.requireReplaceable(name);
-    if (name.equals(InputFile.STANDARD) || Location.of(name).isFile()) {
+  public void requireWritable(String name, Transaction.Mode mode, WriteSpec options) {
+    if (mode == Transaction.Mode.REPLACE
+        || (mode == Transaction.Mode.OVERWRITE && !name.equals(InputFile.STANDARD))) {
+      OldOutput.requireReplaceable(name);
+    }
+    if (mode == Transaction.Mode.REPLACE
+        && (name.equals(InputFile.STANDARD) || Location.of(name).isFile())) {
       throw new BadInputException(
           "InPlace.rebalance works on a folder, and "
               + name
@@ -177,8 +175,7 @@ public final class DirectoryFormat implements TableFormat {
   }
 
   @Override
-  public TableRewrite beginInPlace(String name, ReadSpec reading, WriteSpec writing) {
-    return new DirectoryRewrite(
-        name, writing.dryRun(), leftOut -> openGoodPart(name, reading, leftOut));
+  public Dataset dataset(String name, ReadSpec reading, WriteSpec writing) {
+    return new DirectoryDataset(name, writing, leftOut -> openGoodPart(name, reading, leftOut));
   }
 }

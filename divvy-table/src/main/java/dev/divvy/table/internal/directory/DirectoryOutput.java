@@ -12,7 +12,7 @@ import dev.divvy.internal.io.Staging;
 import dev.divvy.internal.io.StagingArea;
 import dev.divvy.internal.plan.Job;
 import dev.divvy.report.Finding;
-import dev.divvy.table.internal.spi.Destination;
+import dev.divvy.table.internal.spi.DataFile;
 import dev.divvy.table.internal.spi.FileFormat;
 import dev.divvy.table.internal.spi.FormatWriter;
 import dev.divvy.table.internal.spi.NewFile;
@@ -25,6 +25,7 @@ import dev.divvy.table.internal.spi.WriteSpec;
 import dev.divvy.table.option.Overwrite;
 import dev.divvy.table.type.Type;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -33,7 +34,6 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes a file or a folder as a whole: knows what was there, and commits what replaces it. */
@@ -54,15 +54,21 @@ final class DirectoryOutput implements Transaction {
 
   private List<InputFile> oldFiles = List.of();
 
-  /** Old CSV files are taken to have a header unless the new ones have none. */
-  private boolean hasHeaders = true;
+  /** The new files, by their paths below the output. */
+  private final Map<String, NewFile> files = new LinkedHashMap<>();
+
+  /** How many of them each place has. */
+  private final Map<Placement, Integer> counts = new HashMap<>();
+
+  /** What all changes have in common. */
+  private @Nullable Change last;
 
   private List<Finding> findings = List.of();
 
   /** Takes the lock. */
-  DirectoryOutput(Destination destination, WriteSpec options, List<Listing> inputs) {
-    this.name = destination.name();
-    this.isOneFile = destination.isOneFile();
+  DirectoryOutput(String name, boolean isOneFile, WriteSpec options) {
+    this.name = name;
+    this.isOneFile = isOneFile;
     this.overwrite = options.overwrite();
     this.shares = options.shares().keySet();
     this.namesFiles = options.names() != null;
@@ -70,10 +76,7 @@ final class DirectoryOutput implements Transaction {
       this.staging = null;
       return;
     }
-    if (overwrite != Overwrite.NEVER) {
-      OldOutput.requireReplaceable(name);
-    }
-    inputs.forEach(listing -> OldOutput.refuseOverlap(name, listing));
+
     if (options.dryRun()) {
       Staging.rehearse(name);
     }
@@ -93,7 +96,7 @@ final class DirectoryOutput implements Transaction {
   }
 
   @Override
-  public @Nullable Location locationOf(Placement place, int index) {
+  public @Nullable Location locationOf(List<DataFile> removed, Placement place, int index) {
     return staging == null ? null : staging.reserve(isOneFile ? "" : place.path(index));
   }
 
@@ -164,13 +167,38 @@ final class DirectoryOutput implements Transaction {
         && !shares.contains(old.folders().get(0));
   }
 
-  /** Decides which old files give way to new folders of these keys, or refuses. */
   @Override
-  public boolean prepare(Change change, FormatWriter writer) {
+  public boolean keepsSchema(PartitionSpec partitioning) {
+    return overwrite == Overwrite.PARTITIONS && replacesData() && !partitioning.keys().isEmpty();
+  }
+
+  @Override
+  public List<String> add(Change change) {
+    last = change;
+    List<String> names = new ArrayList<>();
+    change
+        .added()
+        .forEach(
+            (place, parts) -> {
+              for (NewFile part : parts) {
+                int index = counts.merge(place, 1, Integer::sum) - 1;
+                String path = pathOf(place, index, part);
+                if (files.put(path, part) != null) {
+                  throw place.clash(index);
+                }
+                names.add(isOneFile ? name : Listing.join(name, path));
+              }
+            });
+    return names;
+  }
+
+  /** Decides which old files give way to the new folders, or refuses. */
+  @Override
+  public OptionalLong prepare(FormatWriter writer, Job job) {
     Set<PartitionValues> keys =
-        change.added().keySet().stream().map(Placement::partition).collect(Collectors.toSet());
-    PartitionSpec partitioning = change.partitioning();
-    FileFormat format = change.suffix().format();
+        counts.keySet().stream().map(Placement::partition).collect(Collectors.toSet());
+    PartitionSpec partitioning = requireNonNull(last).partitioning();
+    FileFormat format = last.suffix().format();
     List<String> keyColumns = partitioning.keys().stream().map(PartitionSpec.Key::name).toList();
     List<InputFile> replaced = new ArrayList<>();
     Set<String> staying = new HashSet<>();
@@ -236,16 +264,16 @@ final class DirectoryOutput implements Transaction {
       }
     }
     oldFiles = replaced;
-    hasHeaders = !writer.omitsHeader();
-    change
-        .added()
-        .forEach(
-            (place, files) ->
-                IntStream.range(0, files.size()).forEach(i -> staying.add(place.path(i))));
+    staying.addAll(files.keySet());
     if (staging != null) {
       staging.refuseFolded(staying);
     }
-    return overwrite == Overwrite.PARTITIONS && replacesData() && !keyColumns.isEmpty();
+    List<InputFile> old =
+        isOneFile && replacesData()
+            ? List.of(InputFile.at(path(), name))
+            : oldFiles.stream().filter(file -> !Names.isHidden(file.fileName())).toList();
+    // Old CSV files are taken to have a header unless the new ones have none.
+    return OldRows.count(old, !writer.omitsHeader(), job);
   }
 
   /**
@@ -279,29 +307,8 @@ final class DirectoryOutput implements Transaction {
   }
 
   @Override
-  public OptionalLong countReplaced(Job job) {
-    List<InputFile> old =
-        isOneFile && replacesData()
-            ? List.of(InputFile.at(path(), name))
-            : oldFiles.stream().filter(file -> !Names.isHidden(file.fileName())).toList();
-    return OldRows.count(old, hasHeaders, job);
-  }
-
-  @Override
-  public List<String> commit(Change change) {
-    Map<String, NewFile> files = new LinkedHashMap<>();
-    change
-        .added()
-        .forEach(
-            (place, parts) -> {
-              for (int i = 0; i < parts.size(); i++) {
-                if (files.put(pathOf(place, i, parts.get(i)), parts.get(i)) != null) {
-                  throw place.clash(i);
-                }
-              }
-            });
-    List<String> names =
-        files.keySet().stream().map(path -> isOneFile ? name : Listing.join(name, path)).toList();
+  public List<Skipped> commit() {
+    PartitionSpec partitioning = requireNonNull(last).partitioning();
     boolean exists = replacesData();
     if (exists && overwrite == Overwrite.NEVER) {
       examineOld(); // Another program made it during the run.
@@ -314,16 +321,15 @@ final class DirectoryOutput implements Transaction {
       staging.commitFile(requireNonNull(NewFile.stagedIds(files).get("")));
     } else if (staging != null) {
       boolean hasKeys =
-          !change.partitioning().keys().isEmpty()
-              && change.added().keySet().stream()
-                  .noneMatch(place -> place.partition().columns().isEmpty());
+          !partitioning.keys().isEmpty()
+              && counts.keySet().stream().noneMatch(place -> place.partition().columns().isEmpty());
       for (String share : !hasKeys ? Set.<String>of() : shares.isEmpty() ? Set.of("") : shares) {
         files.put(
             Listing.join(share, PartitionSchemaFile.NAME),
             NewFile.write(
                 outputs(),
                 staging.reserve(Listing.join(share, PartitionSchemaFile.NAME)),
-                sink -> sink.append(PartitionSchemaFile.toBytes(change.partitioning()))));
+                sink -> sink.append(PartitionSchemaFile.toBytes(partitioning))));
       }
       files.put(
           Names.SUCCESS, NewFile.write(outputs(), staging.reserve(Names.SUCCESS), sink -> {}));
@@ -333,7 +339,7 @@ final class DirectoryOutput implements Transaction {
         staging.commitFolder(NewFile.stagedIds(files));
       }
     }
-    return names;
+    return List.of();
   }
 
   @Override

@@ -48,9 +48,11 @@ final class SummaryFiles {
     Location file = folder.real().resolve(NAME);
     if (file.isFile()
         && FileFormats.bySignature(InputFile.at(file, file.toString())).isPresent()
-        && removed.add(file)
-        && staging != null) {
-      staging.remove(List.of(file, file.resolveSibling("." + NAME + ".crc")));
+        && !removed.contains(file)) {
+      if (staging != null) {
+        staging.remove(List.of(file, file.resolveSibling("." + NAME + ".crc")));
+      }
+      removed.add(file);
     }
   }
 

@@ -65,7 +65,7 @@ public final class Inspector {
     TableScan scan = table.onlyScan();
     Optional<Structure> structure = Optional.ofNullable(scan).map(Inspector::structureOf);
     try (Job job = table.runner().startJob("inspect").withoutAdvice()) {
-      if (by.isEmpty() || !table.isAsRead()) {
+      if (by.isEmpty() || !table.properties().keepsColumns()) {
         table.scans().forEach(each -> job.run("inspect", each.ownPlan(), Action.count()));
       }
       KeyStats census = by.isEmpty() ? KeyStats.NO_KEYS : KeyStatsJob.take(table.base(), key, job);
@@ -137,7 +137,8 @@ public final class Inspector {
       InputReport input, Relation table, List<KeyExpression> by, Job job) {
     TableScan scan = requireNonNull(table.onlyScan());
     FormatReader.Contents contents = scan.reader().contents().orElse(null);
-    List<Probes> probes = contents == null || !table.isAsRead() ? List.of() : draw(table, by, job);
+    List<Probes> probes =
+        contents == null || !table.properties().keepsColumns() ? List.of() : draw(table, by, job);
     List<Lookup> lookups = Probes.lookUp(probes, scan.format(), scan.files(), job);
     Extent extent = Extent.of(input.files(), contents == null ? 0 : contents.rowGroups());
     List<Finding> findings = new ArrayList<>(input.findings());
@@ -190,7 +191,7 @@ public final class Inspector {
     }
     UsefulOrder ofAsked = UsefulOrder.shownBy(asked, true);
     if ((!asked.isEmpty() && ofAsked.keys().isEmpty())
-        || !table.isAsRead()
+        || !table.properties().keepsColumns()
         || findings.stream().noneMatch(Finding::isAboutInput)) {
       return ofAsked;
     }

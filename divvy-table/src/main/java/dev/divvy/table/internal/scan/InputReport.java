@@ -144,6 +144,17 @@ public record InputReport(
         Lookup.join(parts.stream().flatMap(part -> part.lookups.stream()).toList()));
   }
 
+  /** The report of some of its files. Only one such part should have the findings. */
+  public InputReport of(List<FileSummary> some, boolean withFindings) {
+    return new InputReport(
+        format,
+        some,
+        header,
+        withFindings ? passedOver : List.of(),
+        withFindings ? findings : List.of(),
+        List.of());
+  }
+
   public long rows() {
     return files.stream().mapToLong(FileSummary::rows).sum();
   }

@@ -1,5 +1,7 @@
 package dev.divvy.table.internal.scan;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.divvy.Divvy;
 import dev.divvy.Partitioned;
 import dev.divvy.internal.block.Block;
@@ -30,77 +32,143 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A table's rows as a plan, with all that is known of where they come from.
  *
- * @param base the rows before the last order and verb
- * @param order comes before the verb
+ * @param rows those that the selection, the order and the verb apply to, one after another
+ * @param stored the columns of {@code rows}
+ * @param selection chooses some of those columns, once they are known; or null for all
  * @param scans every scan that the rows come from as rows of a table
  */
 public record Relation(
     Divvy divvy,
-    Plan<RowRef> base,
+    Plan<RowRef> rows,
+    Columns stored,
+    @Nullable Selection selection,
     @Nullable Order order,
     @Nullable Verb verb,
-    Columns columns,
     List<TableScan> scans,
-    Lineage lineage) {
-  /** What has become of the scans' rows in {@code base}. */
-  public enum Lineage {
-    /** They are one scan's rows as they were read. */
-    AS_READ,
-    /** They are one scan's rows, each once, perhaps in another order and with other columns. */
-    SAME_ROWS,
-    /** Nothing is known, since a function has run or tables were joined. */
-    UNKNOWN;
+    Properties properties) {
 
-    private Lineage moved() {
-      return this == AS_READ ? SAME_ROWS : this;
+  /**
+   * What is known of the rows before the last order and verb. Each property implies the one before.
+   *
+   * @param keepsRows whether they are the rows of one scan, each once, so that no function has run
+   * @param followsFiles whether they are still in the order and the partitions of that scan
+   * @param keepsColumns whether they also have just the columns of its files and folders
+   */
+  public record Properties(boolean keepsRows, boolean followsFiles, boolean keepsColumns) {
+    public static final Properties UNKNOWN = new Properties(false, false, false);
+
+    private Properties moved() {
+      return new Properties(keepsRows, false, false);
     }
   }
 
-  public boolean isAsRead() {
-    return lineage == Lineage.AS_READ;
-  }
+  /** A choice among columns that may take a pass to find. */
+  public record Selection(Origin origin, Function<List<Column>, Projection> of) {}
 
-  /** Whether there are as many rows as were read. */
-  public boolean keepsRows() {
-    return lineage != Lineage.UNKNOWN;
+  /** Rows with no selection, order or verb yet. */
+  public static Relation of(
+      Divvy divvy,
+      Plan<RowRef> rows,
+      Columns columns,
+      List<TableScan> scans,
+      Properties properties) {
+    return new Relation(divvy, rows, columns, null, null, null, scans, properties);
   }
 
   /** Reads only as much as it takes to know the columns. */
   public static Relation scan(Divvy divvy, TableSource source, ReadSpec options, long splitSize) {
-    TableScan scan = new TableScan(Internals.runner(divvy), source, options);
-    return new Relation(
+    return of(
+        divvy,
+        new TableScan(Internals.runner(divvy), Internals.runner(divvy), source, options),
+        splitSize);
+  }
+
+  public static Relation of(Divvy divvy, TableScan scan, long splitSize) {
+    return of(
         divvy,
         scan.plan(Origin.of("read"), splitSize),
-        null,
-        null,
         scan.allColumns(),
         List.of(scan),
-        options.sourceColumn() == null ? Lineage.AS_READ : Lineage.SAME_ROWS);
+        new Properties(true, true, scan.options().sourceColumn() == null));
   }
 
-  /** The same rows with other columns. */
-  public Relation project(Origin origin, Projection projection) {
-    return projection.keepsAll(columns.all().size())
-        ? this
-        : new Relation(
-            divvy,
-            projected(origin, projection),
-            null,
-            null,
-            Columns.of(projection.columns()),
-            scans,
-            lineage.moved());
+  public Columns columns() {
+    Selection chosen = selection;
+    return chosen == null
+        ? stored
+        : new Columns(List.of(), () -> chosen.of().apply(stored.all()).columns());
   }
 
-  public Plan<RowRef> projected(Origin origin, Projection projection) {
-    return plan()
-        .then(Step.pure(origin, (partition, blocks, task) -> projection.apply(blocks, task)));
+  /** The rows before the last order and verb. */
+  public Plan<RowRef> base() {
+    Projection chosen = selection == null ? null : selection.of().apply(stored.all());
+    return chosen == null || chosen.keepsAll(stored.all().size())
+        ? rows
+        : projected(rows, requireNonNull(selection).origin(), chosen);
+  }
+
+  /**
+   * The same rows with other columns. A wrong choice is refused now, unless that would take a pass.
+   */
+  public Relation select(Selection next) {
+    Relation from = order == null && verb == null ? this : settled();
+    Selection earlier = from.selection;
+    Selection both =
+        earlier == null
+            ? next
+            : new Selection(
+                next.origin(),
+                all -> {
+                  Projection first = earlier.of().apply(all);
+                  return next.of().apply(first.columns()).after(first);
+                });
+    if (from.stored.areFound()
+        && next.of().apply(columns().all()).keepsAll(columns().all().size())) {
+      return this;
+    }
+    return new Relation(
+        divvy,
+        from.rows,
+        from.stored,
+        both,
+        null,
+        null,
+        scans,
+        new Properties(properties.keepsRows(), from.properties.followsFiles(), false));
+  }
+
+  /** The same rows, to which the order and the verb have been applied. */
+  private Relation settled() {
+    return of(divvy, plan(), columns(), scans, properties.moved());
+  }
+
+  public static Plan<RowRef> projected(Plan<RowRef> rows, Origin origin, Projection projection) {
+    return rows.then(
+        Step.pure(origin, (partition, blocks, task) -> projection.apply(blocks, task)));
+  }
+
+  /** The same rows, with the times of one column in nanoseconds. */
+  public Relation withNanos(String name) {
+    Columns finer =
+        Columns.of(
+            stored.all().stream()
+                .map(column -> column.name().equals(name) ? column.inNanos() : column)
+                .toList());
+    return new Relation(divvy, rows, finer, selection, order, verb, scans, properties);
+  }
+
+  /** The keys of the folders that the rows still lie in. */
+  public List<String> partitionedBy() {
+    return properties.followsFiles() && scans.get(0).options().sourceColumn() == null
+        ? scans.get(0).keys().names()
+        : List.of();
   }
 
   public Runner runner() {
@@ -108,6 +176,7 @@ public record Relation(
   }
 
   public Plan<RowRef> plan() {
+    Plan<RowRef> base = base();
     if (order == null) {
       return verb == null ? base : verb.apply(base);
     }
@@ -128,7 +197,7 @@ public record Relation(
 
   /** Finds the keys of an order among the columns. */
   public Ordering resolve(Order wanted, ZoneId zone) {
-    return wanted.resolve(columns::among, new KeyTypes(scans, zone)::ascending, zone);
+    return wanted.resolve(columns()::among, new KeyTypes(scans, zone)::ascending, zone);
   }
 
   public KeyTypes keyTypes() {
@@ -140,63 +209,63 @@ public record Relation(
    * mixed with others need that, since those are not written in these formats.
    */
   public Relation unformatted() {
-    Projection all = Projection.all(columns.all());
+    Projection all = Projection.all(columns().all());
     if (all.columns().stream().noneMatch(Column::isFormatted)) {
       return this;
     }
-    return new Relation(
+    return of(
         divvy,
         plan()
             .then(
                 Step.unseen(
                     (partition, blocks, task) ->
                         all.<Block<RowRef>>map(blocks, task, batch -> batch))),
-        null,
-        null,
         Columns.of(all.columns().stream().map(Column::unformatted).toList()),
         scans,
-        lineage.moved());
+        properties.moved());
   }
 
   /** The verb stays last, so that its files are in the order. */
   public Relation orderedBy(Order next) {
-    Relation unordered =
-        order == null
-            ? this
-            : new Relation(divvy, plan(), null, null, columns, scans, lineage.moved());
-    return new Relation(divvy, unordered.base, next, verb, columns, scans, unordered.lineage);
+    Relation from = order == null ? this : settled();
+    return new Relation(
+        divvy, from.rows, from.stored, from.selection, next, verb, scans, from.properties);
   }
 
   /** The rows, for the operations and actions of the core. */
-  public Partitioned<RowRef> rows() {
+  public Partitioned<RowRef> partitioned() {
     return Internals.from(divvy, plan());
   }
 
   public Relation then(Verb next) {
-    return verb == null
-        ? new Relation(divvy, base, order, next, columns, scans, lineage)
-        : new Relation(divvy, plan(), null, next, columns, scans, lineage.moved());
+    Relation from = verb == null ? this : settled();
+    return new Relation(
+        divvy, from.rows, from.stored, from.selection, from.order, next, scans, from.properties);
   }
 
   /**
    * The same rows with the columns that the first of them suggest, where that saves a pass. A job
    * on them may throw {@link WrongGuessException}.
+   *
+   * @throws BadInputException if the selection names a column that the first rows lack
    */
   public Optional<Relation> withGuessedTypes() {
-    return (isAsRead() ? scans.get(0).guessTypes() : Optional.<TypeGuess>empty())
+    return (properties.followsFiles() ? scans.get(0).guessTypes() : Optional.<TypeGuess>empty())
+        .map(all -> selection == null ? all : all.keeping(selection.of().apply(all.columns())))
         .map(
             guess ->
                 new Relation(
                     divvy,
-                    base.then(
+                    rows.then(
                         Step.pure(
                             Origin.of("read").part("convert"),
                             (partition, blocks, task) -> task.mapAhead(blocks, guess::convert))),
+                    Columns.of(guess.columns()),
+                    null,
                     order,
                     verb,
-                    Columns.of(guess.columns()),
                     scans,
-                    lineage));
+                    properties));
   }
 
   /**
@@ -204,7 +273,7 @@ public record Relation(
    * just these.
    */
   public List<Relation> storedApart() {
-    TableScan scan = isAsRead() && order == null ? scans.get(0) : null;
+    TableScan scan = properties.keepsColumns() && order == null ? scans.get(0) : null;
     FormatReader.Apart apart =
         scan == null
             ? null
@@ -248,7 +317,7 @@ public record Relation(
   private <R> List<R> readers(Class<R> type) {
     List<R> found = new ArrayList<>();
     Set<Plan<?>> seen = Collections.newSetFromMap(new IdentityHashMap<>());
-    Deque<Plan<?>> open = new ArrayDeque<>(List.of(base));
+    Deque<Plan<?>> open = new ArrayDeque<>(List.of(rows));
     while (!open.isEmpty()) {
       Plan<?> plan = open.remove();
       if (plan instanceof Plan.Source<?> source && type.isInstance(source.reader())) {

@@ -92,7 +92,11 @@ public final class TableScan implements Serializable {
   private final Columns ownColumns;
   private final Columns columns;
 
-  TableScan(Runner runner, TableSource source, ReadSpec options) {
+  /**
+   * Has the tops or the footers of the files read by {@code opener}, and their rows by {@code
+   * runner}.
+   */
+  public TableScan(Runner runner, Runner opener, TableSource source, ReadSpec options) {
     this.source = source;
     this.files = source.files().stream().map(DataFile::file).toList();
     this.suffix = source.suffix();
@@ -119,7 +123,7 @@ public final class TableScan implements Serializable {
     this.reader =
         format()
             .reader(
-                new FileFormat.ReadRequest(source.files(), options, rejects, storedKeys, runner));
+                new FileFormat.ReadRequest(source.files(), options, rejects, storedKeys, opener));
     this.rows = new FileRows(runner, files, reader, new DeletedRows(source, reader));
     FileFormat.Traits traits = format().traits();
     this.types = new DeclaredTypes(options, format(), reader.knownColumns(), keys);
@@ -167,7 +171,7 @@ public final class TableScan implements Serializable {
             || !keys.names().isEmpty()
             || files.stream().anyMatch(InputFile::isStream)
         ? Optional.empty()
-        : Optional.of(new TypeGuess(inference.sample(), inference.untyped()));
+        : Optional.of(new TypeGuess(inference.sample(), inference.untyped(), null));
   }
 
   public DeclaredTypes types() {

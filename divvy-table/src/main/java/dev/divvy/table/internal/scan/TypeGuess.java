@@ -1,11 +1,14 @@
 package dev.divvy.table.internal.scan;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.divvy.error.BadInputException;
 import dev.divvy.internal.block.Batch;
 import dev.divvy.internal.block.Block;
 import dev.divvy.internal.block.Cursor;
 import dev.divvy.table.internal.compute.Cast;
 import dev.divvy.table.internal.compute.TypeInference;
+import dev.divvy.table.internal.vector.ColumnBatch;
 import dev.divvy.table.internal.vector.Field;
 import dev.divvy.table.internal.vector.Projection;
 import dev.divvy.table.internal.vector.RowBatch;
@@ -21,18 +24,20 @@ import org.jspecify.annotations.Nullable;
  * saves a pass over the input. A row that would have led to other columns fails the job.
  *
  * @param sample what those rows showed
+ * @param kept the columns that are wanted, or null for all
  */
-record TypeGuess(TypeInference sample, TypeInference.Untyped untyped) implements Serializable {
+record TypeGuess(TypeInference sample, TypeInference.Untyped untyped, @Nullable Projection kept)
+    implements Serializable {
   /**
    * Rows that still lie in their file, and are converted when they are loaded.
    *
-   * @param wanted null for all columns
+   * @param wanted null for the columns that are kept
    */
   private record Unconverted(Block<RowRef> block, TypeGuess guess, @Nullable Projection wanted)
       implements Block<RowRef>, Projection.Projectable, Serializable {
     @Override
     public Block<RowRef> project(Projection projection) {
-      return new Unconverted(block, guess, projection.after(wanted));
+      return new Unconverted(block, guess, projection.after(wanted != null ? wanted : guess.kept));
     }
 
     @Override
@@ -57,7 +62,11 @@ record TypeGuess(TypeInference sample, TypeInference.Untyped untyped) implements
   }
 
   List<Column> columns() {
-    return sample.columns(untyped);
+    return kept != null ? kept.columns() : sample.columns(untyped);
+  }
+
+  TypeGuess keeping(Projection some) {
+    return new TypeGuess(sample, untyped, some);
   }
 
   Block<RowRef> convert(Block<RowRef> block) {
@@ -85,12 +94,19 @@ record TypeGuess(TypeInference sample, TypeInference.Untyped untyped) implements
     if (!untyped.named().isEmpty() && sample.hasOpenText()) {
       check.run();
     }
-    Projection columns = wanted == null ? Projection.all(columns()) : wanted;
+    // Only a walk through whole records of JSON meets a key that the first rows lack.
+    boolean isWhole = wanted == null && (kept == null || untyped.named().isEmpty());
+    Projection columns =
+        isWhole
+            ? Projection.all(sample.columns(untyped))
+            : requireNonNull(wanted != null ? wanted : kept);
     List<Field> fields = columns.columns().stream().map(Field::of).toList();
     try {
-      return wanted == null
-          ? Cast.to(fields, batch, columns, check)
-          : Cast.to(fields, batch.decode(columns), Projection.all(columns.columns()), check);
+      if (!isWhole) {
+        return Cast.to(fields, batch.decode(columns), Projection.all(columns.columns()), check);
+      }
+      ColumnBatch all = Cast.to(fields, batch, columns, check);
+      return kept == null ? all : all.decode(kept);
     } catch (BadInputException e) {
       check.run();
       throw e;
@@ -101,7 +117,7 @@ record TypeGuess(TypeInference sample, TypeInference.Untyped untyped) implements
     TypeInference both = new TypeInference();
     both.merge(sample);
     both.add(batch, untyped);
-    if (!both.columns(untyped).equals(columns())) {
+    if (!both.columns(untyped).equals(sample.columns(untyped))) {
       throw new WrongGuessException();
     }
   }

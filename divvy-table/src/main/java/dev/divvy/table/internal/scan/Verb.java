@@ -2,9 +2,12 @@ package dev.divvy.table.internal.scan;
 
 import dev.divvy.internal.block.Block;
 import dev.divvy.internal.layout.Goal;
+import dev.divvy.internal.plan.Job;
 import dev.divvy.internal.plan.Origin;
 import dev.divvy.internal.plan.Plan;
+import dev.divvy.internal.text.Amounts;
 import dev.divvy.internal.verb.KeyPacker;
+import dev.divvy.internal.verb.Sizes;
 import dev.divvy.internal.verb.Verbs;
 import dev.divvy.table.internal.compute.GroupBy;
 import dev.divvy.table.internal.compute.KeyHash;
@@ -15,6 +18,7 @@ import dev.divvy.table.type.Column;
 import java.io.Serializable;
 import java.util.List;
 import java.util.OptionalInt;
+import java.util.function.ToIntFunction;
 
 /**
  * A table's last verb. It is kept apart from the plan because a write applies it inside each key
@@ -30,6 +34,11 @@ public sealed interface Verb extends Serializable {
   Verb keepingOrder();
 
   record Coalesce(Origin origin, int partitions) implements Verb {
+    @Override
+    public String toString() {
+      return "coalesce into " + Amounts.count(partitions, "partition");
+    }
+
     @Override
     public Verb keepingOrder() {
       return new Rebalance(origin, Goal.partitions(partitions)).keepingOrder();
@@ -58,6 +67,32 @@ public sealed interface Verb extends Serializable {
       return by.picks().isEmpty()
           ? Verbs.repartition(rows, origin, count)
           : KeyPacker.repartition(rows, origin, count, this::hashes);
+    }
+
+    /**
+     * As {@link #apply} for each of some measured plans. It counts the keys of all in one stage.
+     */
+    public List<Plan<RowRef>> applyToEach(List<Sizes<RowRef>> plans, Job job) {
+      // A partition costs something even if it gets no row.
+      ToIntFunction<Sizes<RowRef>> partitions =
+          sizes ->
+              (int)
+                  Math.max(
+                      1,
+                      Math.min(
+                          count.orElse(Verbs.countFor(sizes.totalBytes())), sizes.totalRows()));
+      return by.picks().isEmpty()
+          ? plans.stream()
+              .map(sizes -> Verbs.repartition(sizes.held(), origin, partitions.applyAsInt(sizes)))
+              .toList()
+          : KeyPacker.repartitionEach(plans, origin, partitions, this::hashes, job);
+    }
+
+    @Override
+    public String toString() {
+      return "repartition"
+          + (count.isPresent() ? " into " + Amounts.count(count.getAsInt(), "partition") : "")
+          + (by.picks().isEmpty() ? "" : " by " + ColumnNames.list(ColumnNames.of(by.columns())));
     }
 
     /** Rows of one key keep their order through a shuffle. */
@@ -94,6 +129,11 @@ public sealed interface Verb extends Serializable {
   }
 
   record Rebalance(Origin origin, Goal goal) implements Verb {
+    @Override
+    public String toString() {
+      return "rebalance to " + goal;
+    }
+
     public static Rebalance byDefault(Origin origin) {
       return new Rebalance(
           origin, new Goal(Goal.Unit.BYTES, Verbs.DEFAULT_BYTES, Goal.DEFAULT_TOLERANCE));

@@ -1,11 +1,9 @@
 package dev.divvy.table.internal.snapshot;
 
 import dev.divvy.error.BadInputException;
-import dev.divvy.internal.io.Listing;
 import dev.divvy.internal.io.Location;
 import dev.divvy.internal.io.ManagedTables;
 import dev.divvy.internal.io.TableFiles;
-import dev.divvy.table.internal.spi.Destination;
 import dev.divvy.table.internal.spi.ReadSpec;
 import dev.divvy.table.internal.spi.TableFormat;
 import dev.divvy.table.internal.spi.TableSource;
@@ -41,12 +39,14 @@ public abstract class SnapshotFormat implements TableFormat {
   }
 
   @Override
-  public final Transaction begin(Destination destination, WriteSpec options, List<Listing> inputs) {
-    throw new BadInputException(
-        destination.name()
-            + " is "
-            + kind
-            + ", and Divvy changes no table's rows; choose another output, or compact it with InPlace.rebalance");
+  public void requireWritable(String name, Transaction.Mode mode, WriteSpec options) {
+    if (mode != Transaction.Mode.REPLACE) {
+      throw new BadInputException(
+          name
+              + " is "
+              + kind
+              + ", and Divvy changes no table's rows; choose another output, or compact it with InPlace.rebalance");
+    }
   }
 
   /** Refuses a table whose folder belongs to another system too, such as Hudi. */

@@ -5,8 +5,6 @@ import dev.divvy.internal.block.Block;
 import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.io.Sink;
-import dev.divvy.internal.io.StagingArea;
-import dev.divvy.internal.plan.Job;
 import dev.divvy.internal.plan.Origin;
 import dev.divvy.internal.plan.Step;
 import dev.divvy.internal.plan.Task;
@@ -68,13 +66,6 @@ public interface FormatWriter extends Serializable {
 
   /** Writes one whole file, but for the gaps that it returns. */
   List<Gap> write(Cursor<Block<RowRef>> encoded, Sink sink, Task task);
-
-  /**
-   * Fills the gaps of some files, as a stage of the job, and returns the bytes that it has written.
-   */
-  default long fillGaps(List<NewFile> files, StagingArea area, Job job) {
-    return 0;
-  }
 
   /**
    * The bytes that each file has besides its rows, such as a header. It is empty if the size of a

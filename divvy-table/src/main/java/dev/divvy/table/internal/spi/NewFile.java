@@ -8,7 +8,6 @@ import dev.divvy.internal.io.StagedFile;
 import dev.divvy.internal.io.StagingArea;
 import java.io.Serializable;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.function.Consumer;
@@ -18,23 +17,16 @@ import org.jspecify.annotations.Nullable;
  * One written file that has no name yet.
  *
  * @param stagedId null in a dry run, and on standard output
- * @param gaps what its task left to be filled; none on a cluster, since they could not be sent
- * @param unwritten the bytes that the file still lacks, by its own count
  */
 public record NewFile(
-    @Nullable String stagedId,
-    long rows,
-    OptionalLong bytes,
-    List<Gap> gaps,
-    long unwritten,
-    @Nullable FileStats stats)
+    @Nullable String stagedId, long rows, OptionalLong bytes, @Nullable FileStats stats)
     implements Serializable {
   public NewFile(@Nullable String stagedId, long rows, OptionalLong bytes) {
-    this(stagedId, rows, bytes, List.of(), 0, null);
+    this(stagedId, rows, bytes, null);
   }
 
   public NewFile with(FileStats found) {
-    return new NewFile(stagedId, rows, bytes, gaps, unwritten, found);
+    return new NewFile(stagedId, rows, bytes, found);
   }
 
   /** The staged file of each part, under the same paths. */

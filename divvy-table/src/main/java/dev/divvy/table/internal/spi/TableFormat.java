@@ -1,7 +1,9 @@
 package dev.divvy.table.internal.spi;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.io.Listing;
+import dev.divvy.internal.io.OldOutput;
 import java.util.Comparator;
 import java.util.List;
 import java.util.ServiceLoader;
@@ -30,6 +32,21 @@ public interface TableFormat {
     return all().filter(format -> format.claims(path)).findFirst().orElseThrow();
   }
 
+  /** The dataset at a path, unless it cannot be written in this way or overlaps an input. */
+  static Dataset toWrite(
+      String path,
+      Transaction.Mode mode,
+      ReadSpec reading,
+      WriteSpec writing,
+      List<Listing> inputs) {
+    TableFormat format = at(path);
+    format.requireWritable(path, mode, writing);
+    if (!path.equals(InputFile.STANDARD)) {
+      inputs.forEach(listing -> OldOutput.refuseOverlap(path, listing));
+    }
+    return format.dataset(path, reading, writing);
+  }
+
   private static Stream<TableFormat> all() {
     return ServiceLoader.load(TableFormat.class, TableFormat.class.getClassLoader()).stream()
         .map(ServiceLoader.Provider::get)
@@ -51,16 +68,13 @@ public interface TableFormat {
   /** Takes several names as one table, in their order. */
   TableSource open(List<String> names, ReadSpec options);
 
+  /** Refuses a table that cannot be changed in this way. It changes nothing, and takes no lock. */
+  default void requireWritable(String name, Transaction.Mode mode, WriteSpec options) {}
+
   /**
-   * Starts a write of all of a table, and refuses at once what could not be committed at the end.
+   * The table of some name, to be written to.
    *
-   * @param inputs all that the rows are read from
+   * @param reading how its own files are found and read
    */
-  Transaction begin(Destination destination, WriteSpec options, List<Listing> inputs);
-
-  /** Refuses a table whose files cannot be replaced. It changes nothing, and takes no lock. */
-  default void requireRewritable(String name, WriteSpec options) {}
-
-  /** Starts replacing some of a table's files. */
-  TableRewrite beginInPlace(String name, ReadSpec reading, WriteSpec writing);
+  Dataset dataset(String name, ReadSpec reading, WriteSpec writing);
 }

@@ -9,63 +9,91 @@ import java.util.Map;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
-/** One run's hold on a table. Closing it discards whatever was not committed. */
+/**
+ * One run's change to a {@link Dataset}. Tasks write files to its {@link #outputs}, the executor
+ * {@link #add adds} them, and {@link #commit} shows them to readers. Closing it discards whatever
+ * was not committed. One thread uses it.
+ */
 public interface Transaction extends AutoCloseable {
+  /** What becomes of the files that the dataset has. */
+  enum Mode {
+    /** There must be none. */
+    CREATE,
+    /** They give way to the new files, as far as {@link WriteSpec#overwrite} says. */
+    OVERWRITE,
+    /** Each change names some of them, and its new files hold the same rows. */
+    REPLACE
+  }
+
   /**
-   * What one commit does.
+   * The new files of one group of rows.
    *
-   * @param removed the files that were read, if the new ones take their place
+   * @param removed the files to replace
    * @param added by their place, in the order of the rows
+   * @param hasDefaultOrder whether the rows are in the order of {@link Dataset#defaults}
    */
   record Change(
       List<DataFile> removed,
       Map<Placement, List<NewFile>> added,
       PartitionSpec partitioning,
-      Suffix suffix) {
+      Suffix suffix,
+      boolean hasDefaultOrder) {
     /** All new ones, in their order. */
     public List<NewFile> files() {
       return added.values().stream().flatMap(List::stream).toList();
     }
   }
 
+  /**
+   * A replacement that was not made, so that its old files stay.
+   *
+   * @param cause null if another writer has changed them, and a new attempt may succeed
+   */
+  record Skipped(List<DataFile> files, @Nullable RuntimeException cause) {}
+
   /** Where new files are started. It is null in a dry run, and for standard output. */
   @Nullable StagingArea outputs();
 
-  /** Whether a commit deletes rows, so that the new files have to be read back first. */
-  boolean replacesData();
-
-  /** Where one of a placement's files will lie, if that is known before all are written. */
-  default @Nullable Location locationOf(Placement place, int index) {
+  /** Where a new file will lie, if that is known before all are written. */
+  default @Nullable Location locationOf(List<DataFile> removed, Placement place, int index) {
     return null;
   }
+
+  /** Whether a commit deletes rows, so that the new files have to be read back first. */
+  boolean replacesData();
 
   /** Whether each new file has to come with its {@link FileStats}. */
   default boolean needsStatistics() {
     return false;
   }
 
-  /**
-   * Refuses a change that does not fit the files that stay, and says whether any may.
-   *
-   * @param writer of the new files
-   */
-  default boolean prepare(Change change, FormatWriter writer) {
+  /** Whether the dataset's columns stay known if a change brings no file. */
+  default boolean keepsSchema(PartitionSpec partitioning) {
     return false;
   }
 
   /**
-   * How many rows the change that was {@link #prepare prepared} deletes for good. It is empty if
-   * some old file cannot be read.
+   * Takes a change, which readers do not see yet, and returns the names of its new files in order.
    */
-  default OptionalLong countReplaced(Job job) {
+  List<String> add(Change change);
+
+  /**
+   * Refuses changes that do not fit the files that stay. Returns how many rows they delete for
+   * good, or nothing if some old file cannot be read.
+   *
+   * @param writer of the new files
+   */
+  default OptionalLong prepare(FormatWriter writer, Job job) {
     return OptionalLong.of(0);
   }
 
-  /**
-   * Shows a change to readers all at once, or leaves that to {@link TableRewrite#publish}, and
-   * returns the names of its new files in their order. In a dry run it only does the latter.
-   */
-  List<String> commit(Change change);
+  /** Frees the room of the changes so far, by committing them if each may be seen by itself. */
+  default List<Skipped> flush() {
+    return List.of();
+  }
+
+  /** Shows readers all changes that they cannot see yet. In a dry run it changes nothing. */
+  List<Skipped> commit();
 
   /** What the user should know of the commits so far. */
   default List<Finding> findings() {

@@ -150,8 +150,8 @@ public final class Comparer {
 
   /** Where the columns differ, no row has a match. */
   private Result unlike(String difference) {
-    long rowsOfA = a.rows().count();
-    long rowsOfB = b.rows().count();
+    long rowsOfA = a.partitioned().count();
+    long rowsOfB = b.partitioned().count();
     return new Result(
         rowsOfA, rowsOfB, rowsOfA, rowsOfB, Optional.of(difference), List.of(), List.of());
   }

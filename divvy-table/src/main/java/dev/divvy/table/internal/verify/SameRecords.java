@@ -49,7 +49,7 @@ final class SameRecords {
   }
 
   private static boolean isPlainText(Relation table) {
-    return table.isAsRead()
+    return table.properties().keepsColumns()
         && table.scans().get(0).keys().names().isEmpty()
         && table.scans().get(0).plainBytes().isPresent()
         && !table.scans().get(0).format().traits().storesTypes();

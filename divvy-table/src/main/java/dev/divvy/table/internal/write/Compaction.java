@@ -3,97 +3,236 @@ package dev.divvy.table.internal.write;
 import static java.util.Objects.requireNonNull;
 
 import dev.divvy.Divvy;
+import dev.divvy.error.BadFileException;
+import dev.divvy.error.BadInputException;
+import dev.divvy.internal.bridge.Internals;
+import dev.divvy.internal.plan.Runner;
 import dev.divvy.report.Failure;
+import dev.divvy.report.Finding;
 import dev.divvy.table.internal.spi.DataFile;
+import dev.divvy.table.internal.spi.Dataset;
+import dev.divvy.table.internal.spi.Destination;
 import dev.divvy.table.internal.spi.NoMatchException;
 import dev.divvy.table.internal.spi.TableFormat;
-import dev.divvy.table.internal.spi.TableRewrite;
 import dev.divvy.table.internal.spi.TableSource;
+import dev.divvy.table.internal.spi.Transaction;
+import dev.divvy.table.internal.write.CompactionPlanner.FileGroup;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Chooses groups of a table's files, has a {@link GroupCompactor} replace each, and publishes the
- * result. Groups that another writer has changed meanwhile are planned again.
+ * Replaces the files of datasets where they lie. The groups that a {@link CompactionPlanner}
+ * chooses are written in batches, each as one job. Groups that another writer has changed meanwhile
+ * are planned again.
  */
 public final class Compaction {
   private static final int MAX_ROUNDS = 5;
 
+  /**
+   * The new files of a batch need room beside the old ones, so it has at most this much for each
+   * core.
+   */
+  private static final long BATCH_BYTES_PER_CORE = 512 << 20;
+
+  private static final int BATCH_FILES = 10_000;
+
   private final Divvy divvy;
+  private final Runner local;
   private final CompactionSpec spec;
   private final CompactionReport report = new CompactionReport();
 
-  /**
-   * What a round leaves to the next.
-   *
-   * @param lost the first file of each group that has met a conflict
-   * @param unfinished the names of new files that are to be looked at again
-   */
-  private record Rest(Map<Object, String> lost, Set<String> unfinished) {}
-
-  private Compaction(Divvy divvy, CompactionSpec spec) {
+  private Compaction(Divvy divvy, Runner local, CompactionSpec spec) {
     this.divvy = divvy;
+    this.local = local;
     this.spec = spec;
   }
 
-  public static CompactionReport run(Divvy divvy, List<String> tables, CompactionSpec spec) {
+  public static CompactionReport run(Divvy divvy, List<String> names, CompactionSpec spec) {
     Map<String, TableFormat> formats = new LinkedHashMap<>();
-    tables.forEach(name -> formats.put(name, TableFormat.of(name, spec.reading())));
-    formats.forEach((name, format) -> format.requireRewritable(name, spec.writing()));
-    Compaction compaction = new Compaction(divvy, spec);
-    formats.forEach(compaction::compact);
-    return compaction.report;
+    names.forEach(name -> formats.put(name, TableFormat.of(name, spec.reading())));
+    formats.forEach(
+        (name, format) -> format.requireWritable(name, Transaction.Mode.REPLACE, spec.writing()));
+    try (Divvy driver = Internals.runner(divvy).runsHere() ? null : Divvy.local()) {
+      Compaction compaction =
+          new Compaction(divvy, Internals.runner(driver == null ? divvy : driver), spec);
+      formats.forEach(compaction::compact);
+      return compaction.report;
+    }
   }
 
   private void compact(String name, TableFormat format) {
-    Rest rest = null;
-    for (int round = 0; round < MAX_ROUNDS; round++) {
-      try (TableRewrite table = format.beginInPlace(name, spec.reading(), spec.writing())) {
-        rest = compact(name, table, rest);
+    Round last = null;
+    for (int count = 0; count < MAX_ROUNDS && (last == null || !last.isDone()); count++) {
+      try (Dataset dataset = format.dataset(name, spec.reading(), spec.writing());
+          Transaction transaction =
+              dataset.begin(Transaction.Mode.REPLACE, Destination.Kind.FOLDER)) {
+        boolean isFirst = last == null;
+        TableSource source =
+            dataset.source(
+                stray ->
+                    report.failures.addAll(isFirst ? List.of(Failure.of(stray, name)) : List.of()));
+        report.add(source);
+        Round round =
+            new Round(
+                dataset,
+                transaction,
+                new CompactionPlanner(divvy, local, spec, name, dataset, source, report));
+        round.run(last);
+        last = round;
       } catch (NoMatchException e) {
         return; // No partition is due yet.
       }
-      if (rest.lost().isEmpty() && rest.unfinished().isEmpty()) {
-        return;
-      }
     }
-    requireNonNull(rest)
-        .lost()
-        .values()
-        .forEach(
-            file ->
-                report.failures.add(
-                    new Failure(
-                        "conflict",
-                        file,
-                        "other writers kept changing the partition of "
-                            + file
-                            + ", so it was left as it is; run again when they are less busy")));
+    for (String file : requireNonNull(last).lost.values()) {
+      report.failures.add(
+          new Failure(
+              "conflict",
+              file,
+              "other writers kept changing the partition of "
+                  + file
+                  + ", so it was left as it is; run again when they are less busy"));
+    }
   }
 
-  /** Takes what the round before has left, or null in the first. */
-  private Rest compact(String name, TableRewrite table, @Nullable Rest before) {
-    TableSource source = table.source(stray -> report.failures.add(Failure.of(stray, name)));
-    report.format = source.suffix().format().toString();
-    report.passedOver.addAll(source.passedOver());
-    report.findings.addAll(source.assumed());
-    GroupCompactor compactor = new GroupCompactor(divvy, spec, name, table, source, report);
-    for (FileGroup group : FileGroup.choose(source.files(), table, spec, report.untouched::put)) {
-      if (before == null
-          || before.lost().containsKey(table.groupOf(group.files().get(0)))
-          || group.names().stream().anyMatch(before.unfinished()::contains)) {
-        compactor.compact(group);
+  /** One transaction. */
+  private final class Round {
+    private final Dataset dataset;
+    private final Transaction transaction;
+    private final CompactionPlanner planner;
+
+    /** The first file of each group that has met a conflict. */
+    final Map<Object, String> lost = new LinkedHashMap<>();
+
+    /** The names of new files that need another round. */
+    final Set<String> unfinished = new HashSet<>();
+
+    Round(Dataset dataset, Transaction transaction, CompactionPlanner planner) {
+      this.dataset = dataset;
+      this.transaction = transaction;
+      this.planner = planner;
+    }
+
+    boolean isDone() {
+      return lost.isEmpty() && unfinished.isEmpty();
+    }
+
+    /** Takes the round before, or null for the first. */
+    void run(@Nullable Round before) {
+      List<FileGroup> batch = new ArrayList<>();
+      long bytes = 0;
+      int files = 0;
+      for (FileGroup group : planner.choose(before == null ? Set.of() : before.unfinished)) {
+        if (before != null
+            && !before.lost.containsKey(dataset.groupOf(group.files().get(0)))
+            && group.names().stream().noneMatch(before.unfinished::contains)) {
+          continue;
+        }
+        bytes += group.bytes();
+        files += group.files().size();
+        if (bytes > BATCH_BYTES_PER_CORE * Internals.runner(divvy).parallelism()
+            || files > BATCH_FILES) {
+          write(plan(batch));
+          batch.clear();
+          bytes = group.bytes();
+          files = group.files().size();
+        }
+        batch.add(group);
+      }
+      write(plan(batch));
+      settle(transaction.commit());
+      report.findings.addAll(0, transaction.findings());
+    }
+
+    private List<WritePlan.Group> plan(List<FileGroup> groups) {
+      List<WritePlan.Group> planned = new ArrayList<>();
+      for (FileGroup group : groups) {
+        try {
+          planned.addAll(planner.plan(group));
+        } catch (BadInputException | UncheckedIOException e) {
+          planned.addAll(plan(recover(group, e)));
+        }
+      }
+      return planned;
+    }
+
+    /**
+     * A fault of one folder says nothing against the others, so a batch that fails is halved until
+     * the folder is alone.
+     */
+    private void write(List<WritePlan.Group> groups) {
+      if (groups.isEmpty()) {
+        return;
+      }
+      Iterator<WriteReport> written;
+      try {
+        written =
+            WriteExecutor.run(
+                    new WritePlan(Transaction.Mode.REPLACE, spec.writing(), groups), transaction)
+                .iterator();
+      } catch (BadInputException | UncheckedIOException e) {
+        CompactionReport.requireFaultOfFolder(e);
+        if (groups.size() == 1) {
+          write(plan(recover(new FileGroup(groups.get(0).removed(), false), e)));
+        } else {
+          write(groups.subList(0, groups.size() / 2));
+          write(groups.subList(groups.size() / 2, groups.size()));
+        }
+        return;
+      }
+      for (WritePlan.Group group : groups) {
+        WriteReport done = written.next();
+        report.add(group.removed(), done);
+        unfinished.addAll(planner.unfinished(group, done));
+      }
+      settle(transaction.flush());
+    }
+
+    /**
+     * Returns the files of each schema, if that is what keeps them from being joined. Any other
+     * fault is reported.
+     */
+    private List<FileGroup> recover(FileGroup group, RuntimeException fault) {
+      boolean hasDrifted =
+          fault instanceof BadFileException bad
+              && bad.kind() == BadFileException.Kind.SCHEMA_MISMATCH;
+      List<FileGroup> sets;
+      try {
+        sets = hasDrifted ? planner.bySchema(group) : List.of();
+      } catch (BadInputException | UncheckedIOException e) {
+        report.fail(group.files(), e);
+        return List.of();
+      }
+      if (sets.size() < 2) {
+        report.fail(group.files(), fault);
+        return List.of();
+      }
+      report.findings.add(
+          new Finding(
+              Finding.Kind.SCHEMA_DRIFT,
+              String.valueOf(fault.getMessage()).split("[;\n]", 2)[0]
+                  + "; the files of each schema were compacted apart"));
+      return sets;
+    }
+
+    private void settle(List<Transaction.Skipped> skipped) {
+      for (Transaction.Skipped change : skipped) {
+        DataFile first = change.files().get(0);
+        report
+            .retract(first)
+            .ifPresent(undone -> undone.output().forEach(file -> unfinished.remove(file.path())));
+        if (change.cause() == null) {
+          lost.putIfAbsent(dataset.groupOf(first), first.file().name());
+        } else {
+          report.fail(change.files(), change.cause());
+        }
       }
     }
-    List<DataFile> stayed = table.publish();
-    report.retract(stayed.stream().map(data -> data.file().name()).collect(Collectors.toSet()));
-    report.findings.addAll(0, table.findings());
-    Map<Object, String> lost = new LinkedHashMap<>();
-    stayed.forEach(data -> lost.putIfAbsent(table.groupOf(data), data.file().name()));
-    return new Rest(lost, compactor.unfinished());
   }
 }

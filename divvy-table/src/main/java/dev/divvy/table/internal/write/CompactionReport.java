@@ -1,101 +1,111 @@
 package dev.divvy.table.internal.write;
 
+import dev.divvy.error.BadInputException;
+import dev.divvy.internal.io.Names;
 import dev.divvy.report.Failure;
 import dev.divvy.report.Finding;
-import dev.divvy.report.Lookup;
-import dev.divvy.table.internal.scan.FileSummary;
-import dev.divvy.table.internal.scan.InputReport;
+import dev.divvy.table.internal.spi.DataFile;
+import dev.divvy.table.internal.spi.DroppableLinesException;
 import dev.divvy.table.internal.spi.FileFormats;
+import dev.divvy.table.internal.spi.TableSource;
+import java.nio.file.AccessDeniedException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalLong;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
 /** Gathers what a compaction has done to each group of files. */
 public final class CompactionReport {
-  private record Outcome(List<String> replaced, WriteReport report) {}
+  /** In the order of the writes, each with the first file that it replaces. */
+  private final List<Map.Entry<String, WriteReport>> outcomes = new ArrayList<>();
 
-  private final List<Outcome> outcomes = new ArrayList<>();
+  private final List<Finding> ofWrites = new ArrayList<>();
+  private final Set<String> passedOver = new LinkedHashSet<>();
+  private String format = FileFormats.defaultFormat().toString();
   final Map<String, String> untouched = new LinkedHashMap<>();
-  final Set<String> passedOver = new LinkedHashSet<>();
   final List<Finding> findings = new ArrayList<>();
   final List<Failure> failures = new ArrayList<>();
-  String format = FileFormats.defaultFormat().toString();
 
   CompactionReport() {}
 
-  void add(FileGroup group, WriteReport report) {
-    outcomes.add(new Outcome(group.names(), report));
+  void add(TableSource source) {
+    format = source.suffix().format().toString();
+    passedOver.addAll(source.passedOver());
+    findings.addAll(source.assumed());
   }
 
-  int size() {
-    return outcomes.size();
+  void add(List<DataFile> replaced, WriteReport report) {
+    outcomes.add(Map.entry(replaced.get(0).file().name(), report));
+    ofWrites.addAll(report.input().findings());
   }
 
-  /** Forgets what was written in the place of some files. */
-  void retract(Set<String> files) {
-    outcomes.removeIf(outcome -> files.contains(outcome.replaced().get(0)));
+  /** Forgets what was last written in the place of the group that starts with a file. */
+  Optional<WriteReport> retract(DataFile first) {
+    for (int i = outcomes.size() - 1; i >= 0; i--) {
+      if (outcomes.get(i).getKey().equals(first.file().name())) {
+        return Optional.of(outcomes.remove(i).getValue());
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** Throws a fault of the machine on, since that ends the run. */
+  static void requireFaultOfFolder(RuntimeException fault) {
+    if (!(fault instanceof BadInputException
+        || fault.getCause() instanceof AccessDeniedException)) {
+      throw fault;
+    }
+  }
+
+  /** Notes why the files of one folder stay. */
+  void fail(List<DataFile> files, RuntimeException fault) {
+    requireFaultOfFolder(fault);
+    String file = files.get(0).file().name();
+    String folder = file.substring(0, Math.max(0, file.lastIndexOf('/')));
+    if (fault instanceof DroppableLinesException lines) {
+      failures.add(
+          new Failure(
+              lines.kind().toString(),
+              lines.path(),
+              lines.getMessage()
+                  + "\nInPlace.rebalance drops no line, so fix the file, or write a copy with Table.write to use that option"));
+    } else if (fault instanceof BadInputException bad) {
+      failures.add(Failure.of(bad, folder));
+    } else if (fault.getCause() instanceof AccessDeniedException denied) {
+      failures.add(
+          new Failure(
+              "no-permission",
+              folder,
+              fault.getMessage() + ": no permission for " + denied.getFile()));
+    }
   }
 
   /** The name of each file that was left as it is, with the reason. */
   public Map<String, String> untouched() {
     Map<String, String> left = new LinkedHashMap<>(untouched);
-    for (Outcome outcome : outcomes) {
-      outcome.replaced().forEach(left::remove);
-      outcome.report().output().forEach(file -> left.remove(file.path()));
+    for (Map.Entry<String, WriteReport> outcome : outcomes) {
+      outcome.getValue().input().files().forEach(file -> left.remove(file.path()));
+      outcome.getValue().output().forEach(file -> left.remove(file.path()));
     }
     return left;
   }
 
   /** Why some groups stayed as they were. */
   public List<Failure> failures() {
-    return failures;
+    return failures.stream().sorted(Comparator.comparing(Failure::path, Names.NATURAL)).toList();
   }
 
-  /** All groups as one write. A file that was written and then read again is in neither list. */
+  /** All groups as one write. */
   public WriteReport toWrite() {
-    Map<String, FileSummary> inputs = new LinkedHashMap<>();
-    Map<String, FileSummary> outputs = new LinkedHashMap<>();
-    for (Outcome outcome : outcomes) {
-      for (FileSummary file : outcome.report().input().files()) {
-        if (outputs.remove(file.path()) == null) {
-          inputs.put(file.path(), file);
-        }
-      }
-      outcome.report().output().forEach(file -> outputs.put(file.path(), file));
-    }
-    List<WriteReport> reports = outcomes.stream().map(Outcome::report).toList();
-    List<InputReport> parts = reports.stream().map(WriteReport::input).toList();
-    InputReport all =
-        InputReport.join(
-            format,
-            parts,
-            List.copyOf(passedOver),
-            Stream.concat(
-                    parts.stream().flatMap(part -> part.findings().stream()), findings.stream())
-                .toList());
-    List<WriteReport.Choice> choices =
-        reports.stream()
-            .map(WriteReport::choice)
-            .filter(choice -> !choice.equals(Rewrite.UNCHANGED))
-            .toList();
-    return new WriteReport(
-        choices.isEmpty() ? Rewrite.UNCHANGED : WriteReport.Choice.of(choices),
-        new InputReport(
-            format,
-            List.copyOf(inputs.values()),
-            all.header(),
-            all.passedOver(),
-            all.findings(),
-            all.lookups()),
+    return WriteReport.join(
+        outcomes.stream().map(Map.Entry::getValue).toList(),
         format,
-        List.copyOf(outputs.values()),
-        reports.stream().mapToLong(WriteReport::shuffledRows).sum(),
-        OptionalLong.of(0),
-        Lookup.join(reports.stream().flatMap(report -> report.lookups().stream()).toList()));
+        List.copyOf(passedOver),
+        Stream.concat(ofWrites.stream(), findings.stream()).toList());
   }
 }

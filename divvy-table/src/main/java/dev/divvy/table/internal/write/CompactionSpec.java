@@ -6,7 +6,7 @@ import dev.divvy.internal.verb.Verbs;
 import dev.divvy.table.internal.sort.Order;
 import dev.divvy.table.internal.spi.ReadSpec;
 import dev.divvy.table.internal.spi.RowGroupSpec;
-import dev.divvy.table.internal.spi.TableLayout;
+import dev.divvy.table.internal.spi.WriteDefaults;
 import dev.divvy.table.internal.spi.WriteSpec;
 import java.time.Duration;
 import java.util.Objects;
@@ -24,7 +24,7 @@ public record CompactionSpec(
     @Nullable Goal goal,
     @Nullable Order order,
     Duration minAge) {
-  Goal goalFor(TableLayout table) {
+  Goal goalFor(WriteDefaults table) {
     return goal != null
         ? goal
         : new Goal(
@@ -34,7 +34,7 @@ public record CompactionSpec(
   }
 
   /** The order of new files. It refuses one that would undo a table's clustering. */
-  @Nullable Order orderFor(TableLayout table, String name) {
+  @Nullable Order orderFor(WriteDefaults table, String name) {
     Order own =
         !table.clusterBy().isEmpty()
             ? new Order.Clustered(table.clusterBy())

@@ -2,169 +2,236 @@ package dev.divvy.table.internal.write;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.divvy.internal.block.Block;
+import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.io.Location;
+import dev.divvy.internal.io.Sink;
+import dev.divvy.internal.io.StagedFile;
 import dev.divvy.internal.io.StagingArea;
 import dev.divvy.internal.plan.Action;
 import dev.divvy.internal.plan.Job;
 import dev.divvy.internal.plan.Plan;
+import dev.divvy.internal.plan.Task;
 import dev.divvy.internal.step.Iterators;
 import dev.divvy.internal.text.Amounts;
-import dev.divvy.table.internal.scan.FileSummary;
 import dev.divvy.table.internal.spi.FileStats;
 import dev.divvy.table.internal.spi.FormatWriter;
 import dev.divvy.table.internal.spi.NewFile;
 import dev.divvy.table.internal.spi.Placement;
 import dev.divvy.table.internal.spi.Transaction;
 import dev.divvy.table.internal.vector.RowRef;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.OutputStream;
+import java.io.Serializable;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.HashSet;
+import java.util.HashMap;
 import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.function.ObjIntConsumer;
-import java.util.stream.IntStream;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
-/** Writes partitions as staged files, which have no name yet. */
+/** Writes the partitions of any number of folders as staged files, which have no name yet. */
 final class FileStager {
+  /** The files of one folder: their plan, and what has been written by it. */
+  static final class Output {
+    final WritePlan.Group group;
+    final FormatWriter writer;
+    final Placement place;
+    final FilePlan plan;
+    List<NewFile> files = List.of();
+
+    Output(WritePlan.Group group, FormatWriter writer, Placement place, FilePlan plan) {
+      this.group = group;
+      this.writer = writer;
+      this.place = place;
+      this.plan = plan;
+    }
+  }
+
+  /** One file, with the place that it will have if that is known. */
+  private record Target(FormatWriter writer, @Nullable Location place) implements Serializable {}
+
+  /**
+   * Writes a partition as one file, unless it has no rows.
+   *
+   * @param area null in a dry run, and on standard output
+   */
+  private record WriteTask(List<Target> targets, @Nullable StagingArea area, boolean dryRun)
+      implements Action<RowRef, Optional<NewFile>> {
+    @Override
+    public Optional<NewFile> run(int partition, Cursor<Block<RowRef>> blocks, Task task) {
+      Cursor<Block<RowRef>> filled = blocks.filter(block -> block.rows() > 0);
+      Block<RowRef> first = filled.next();
+      return first == null
+          ? Optional.empty()
+          : Optional.of(write(partition, filled.after(List.of(first)), task));
+    }
+
+    NewFile write(int partition, Cursor<Block<RowRef>> blocks, Task task) {
+      Target target = targets.get(partition);
+      long[] rows = {0};
+      Cursor<Block<RowRef>> counted = blocks.peek(block -> rows[0] += block.rows());
+      if (area == null) {
+        // A dry run makes every byte, so that it fails wherever the run would.
+        Sink sink =
+            Sink.to(
+                dryRun ? OutputStream.nullOutputStream() : new FileOutputStream(FileDescriptor.out),
+                "standard output");
+        target.writer().write(counted, sink, task);
+        return new NewFile(null, rows[0], OptionalLong.of(sink.size()));
+      }
+      StagedFile file = area.newFile(target.place());
+      try (file) {
+        target.writer().write(counted, file, task);
+      }
+      if (file.unwritten() != 0) {
+        throw new IllegalStateException(
+            "a file lacks " + Amounts.count(file.unwritten(), "byte") + ", so nothing was changed");
+      }
+      return new NewFile(file.id(), rows[0], OptionalLong.of(file.size()));
+    }
+  }
+
+  /** A staged file, to be read again. */
+  private record Staged(FormatWriter writer, InputFile file) implements Serializable {}
+
   private final Job job;
-  private final FormatWriter writer;
   private final Transaction transaction;
   private final boolean dryRun;
-
-  /** Null where nothing is staged: in a dry run, and on standard output. */
   private final @Nullable StagingArea area;
 
-  FileStager(Job job, FormatWriter writer, Transaction transaction, boolean dryRun) {
+  FileStager(Job job, Transaction transaction, boolean dryRun) {
     this.job = job;
-    this.writer = writer;
     this.transaction = transaction;
     this.dryRun = dryRun;
     this.area = transaction.outputs();
   }
 
   /**
-   * Writes the files of all folders in one stage, and again those of any folder that asks for it.
-   *
-   * @param check is shown each number of files before they are written
-   * @return the files of each partition that has rows
+   * Writes the files of all folders in one stage, and again those of any folder whose sizes have
+   * missed.
    */
-  Map<Placement, List<NewFile>> write(
-      Map<Placement, FileLayout> layouts, ObjIntConsumer<Placement> check) {
-    if (layouts.size() > 1) {
+  void write(List<Output> outputs) {
+    if (outputs.size() > 1) {
       job.markResultsUneven();
     }
-    Map<Placement, List<NewFile>> written = new LinkedHashMap<>();
-    for (Map<Placement, FileLayout> pending = new LinkedHashMap<>(layouts); !pending.isEmpty(); ) {
-      List<Plan<RowRef>> plans = pending.values().stream().map(FileLayout::files).toList();
-      Iterator<Plan<RowRef>> planned = plans.iterator();
-      List<@Nullable Location> places = new ArrayList<>();
-      for (Placement place : pending.keySet()) {
-        int files = job.partitions(planned.next());
-        check.accept(place, files);
-        IntStream.range(0, files)
-            .forEach(index -> places.add(transaction.locationOf(place, index)));
-      }
+    for (List<Output> pending = outputs; !pending.isEmpty(); ) {
+      List<Plan<RowRef>> plans = pending.stream().map(output -> output.plan.files()).toList();
       Iterator<Optional<NewFile>> results =
-          job.run("write", Plan.concat(plans), new WriteTask(writer, area, places, dryRun))
+          job.run(
+                  "write",
+                  Plan.concat(plans),
+                  new WriteTask(targetsOf(pending, plans), area, dryRun))
               .iterator();
-      Iterator<Plan<RowRef>> ran = plans.iterator();
-      Lockstep steps = new Lockstep();
-      Set<Placement> again = new HashSet<>();
-      pending.forEach(
-          (place, layout) -> {
-            List<NewFile> files =
-                Iterators.take(results, job.partitions(ran.next())).stream()
-                    .flatMap(Optional::stream)
-                    .toList();
-            written.put(place, files);
-            layout.reviseAfter(files, steps, () -> again.add(place));
-          });
+      StepQueue steps = new StepQueue();
+      List<Output> again = new ArrayList<>();
+      for (int i = 0; i < plans.size(); i++) {
+        Output output = pending.get(i);
+        output.files =
+            Iterators.take(results, job.partitions(plans.get(i))).stream()
+                .flatMap(Optional::stream)
+                .toList();
+        output.plan.reviseAfter(output.files, steps, () -> again.add(output));
+      }
       steps.run();
-      pending.keySet().retainAll(area == null && !dryRun ? Set.of() : again);
-      pending.keySet().forEach(place -> discard(requireNonNull(written.get(place))));
+      pending = area == null && !dryRun ? List.of() : again;
+      pending.forEach(this::discard);
     }
-    written.values().removeIf(List::isEmpty);
-    fillGaps(written.values().stream().flatMap(List::stream).toList());
-    return written;
   }
 
-  private void fillGaps(List<NewFile> parts) {
-    if (area != null) {
-      long missing =
-          parts.stream().mapToLong(NewFile::unwritten).sum() - writer.fillGaps(parts, area, job);
-      if (missing != 0) {
-        throw new IllegalStateException(
-            "the files lack " + Amounts.count(missing, "byte") + ", so nothing was changed");
+  private List<Target> targetsOf(List<Output> outputs, List<Plan<RowRef>> plans) {
+    List<Target> targets = new ArrayList<>();
+    Map<Placement, Integer> counts = new HashMap<>();
+    for (int i = 0; i < plans.size(); i++) {
+      Output output = outputs.get(i);
+      int files = job.partitions(plans.get(i));
+      WritePlanner.requireRoom(output.group.destination(), files);
+      if (files > 1 && !output.place.name().contains(Placement.NUMBER)) {
+        throw output.place.clash(1);
+      }
+      for (int end = counts.merge(output.place, files, Integer::sum), index = end - files;
+          index < end;
+          index++) {
+        targets.add(
+            new Target(
+                output.writer,
+                transaction.locationOf(output.group.removed(), output.place, index)));
       }
     }
+    return targets;
   }
 
-  void discard(List<NewFile> parts) {
-    for (NewFile part : parts) {
+  void discard(Output output) {
+    for (NewFile file : output.files) {
       if (area != null) {
-        area.discard(requireNonNull(part.stagedId()));
+        area.discard(requireNonNull(file.stagedId()));
       }
     }
+    output.files = List.of();
   }
 
   /** Writes a file with a header or a schema, and no rows. */
-  NewFile writeEmpty(Placement place) {
-    Plan<RowRef> nothing = Plan.empty("no rows", 1);
+  NewFile writeEmpty(WritePlan.Group group, FormatWriter writer, Placement place) {
     WriteTask writing =
         new WriteTask(
-            writer, area, Collections.singletonList(transaction.locationOf(place, 0)), dryRun);
-    return job.probe(nothing, (partition, blocks, task) -> writing.write(0, blocks, task)).get(0);
+            List.of(new Target(writer, transaction.locationOf(group.removed(), place, 0))),
+            area,
+            dryRun);
+    return job.<RowRef, NewFile>probe(
+            Plan.empty("no rows", 1), (partition, blocks, task) -> writing.write(0, blocks, task))
+        .get(0);
   }
 
   /** The files as an input, unless nothing is staged or they cannot be read yet. */
-  List<InputFile> asInput(List<NewFile> parts) {
+  List<InputFile> asInput(List<NewFile> files) {
     return area == null
         ? List.of()
-        : parts.stream()
-            .flatMap(part -> requireNonNull(area).asInput(requireNonNull(part.stagedId())).stream())
+        : files.stream()
+            .flatMap(file -> requireNonNull(area).asInput(requireNonNull(file.stagedId())).stream())
             .toList();
   }
 
-  /** Reads parts back from the disk, and makes sure that each has the rows that it was given. */
-  void readBack(List<NewFile> parts) {
-    if (area == null) {
-      return;
-    }
-    List<InputFile> files = asInput(parts);
-    FormatWriter reading = writer;
-    Plan<RowRef> staged =
-        new Plan.Source<>(
-            "staged files",
-            files.size(),
-            (index, task) -> reading.readBack(files.get(index), task));
-    List<Long> rows = job.run("check", staged, Action.count());
-    for (int i = 0; i < parts.size(); i++) {
-      requireEqual(parts.get(i).rows(), rows.get(i));
+  private List<Staged> staged(List<Output> outputs) {
+    return outputs.stream()
+        .flatMap(
+            output -> asInput(output.files).stream().map(file -> new Staged(output.writer, file)))
+        .toList();
+  }
+
+  /**
+   * Reads the files back from the disk, and makes sure that each has the rows that it was given.
+   */
+  void readBack(List<Output> outputs) {
+    List<Staged> files = staged(outputs);
+    if (!files.isEmpty()) {
+      Plan<RowRef> rows =
+          new Plan.Source<>(
+              "staged files",
+              files.size(),
+              (index, task) -> files.get(index).writer().readBack(files.get(index).file(), task));
+      Iterator<Long> counts = job.run("check", rows, Action.count()).iterator();
+      outputs.forEach(
+          output -> output.files.forEach(file -> requireEqual(file.rows(), counts.next())));
     }
   }
 
-  /** Puts each file with its statistics in its own place. */
-  void addStatistics(Map<Placement, List<NewFile>> added) {
-    List<InputFile> files = asInput(added.values().stream().flatMap(List::stream).toList());
-    if (files.isEmpty()) {
-      return;
+  void addStatistics(List<Output> outputs) {
+    List<Staged> files = staged(outputs);
+    if (!files.isEmpty()) {
+      Iterator<FileStats> found =
+          job.probeEach(
+                  "staged files",
+                  files,
+                  (staged, task) -> staged.writer().statisticsOf(staged.file()))
+              .iterator();
+      outputs.forEach(
+          output ->
+              output.files = output.files.stream().map(file -> file.with(found.next())).toList());
     }
-    FormatWriter reading = writer;
-    Plan<RowRef> nothing = Plan.empty("staged files", files.size());
-    Iterator<FileStats> found =
-        job.<RowRef, FileStats>run(
-                "find statistics",
-                nothing,
-                (index, none, task) -> reading.statisticsOf(files.get(index)))
-            .iterator();
-    added.replaceAll(
-        (place, parts) -> parts.stream().map(part -> part.with(found.next())).toList());
   }
 
   static void requireEqual(long read, long written) {
@@ -175,12 +242,5 @@ final class FileStager {
               + Amounts.number(written)
               + " came out, so nothing was changed");
     }
-  }
-
-  /** Takes the name that each file has got. */
-  static List<FileSummary> summarize(List<NewFile> files, List<String> names) {
-    return IntStream.range(0, files.size())
-        .mapToObj(i -> new FileSummary(names.get(i), files.get(i).rows(), files.get(i).bytes()))
-        .toList();
   }
 }

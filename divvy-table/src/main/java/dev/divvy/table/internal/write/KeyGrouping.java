@@ -35,34 +35,25 @@ import org.jspecify.annotations.Nullable;
 /**
  * Gathers the rows of each key, in order, with no open file for a key.
  *
- * <p>Each chunk of input is sorted into one piece a key, and the pieces are held; of plain text,
- * only their places in the input. A key's rows are then a list of slices, and nothing has been
- * shuffled. That works while pieces are large. A chunk with too many keys is left as it is, and if
- * there is one, the same is tried with much larger chunks. Only beyond a few thousand keys is
- * everything shuffled by a hash of the key, so that each bucket has few enough.
+ * <p>Each chunk of input is sorted into one piece a key, and the pieces are held. A key's rows are
+ * then a list of slices, and nothing has been shuffled. That works while pieces are large. A chunk
+ * with too many keys is left as it is, and if there is one, the same is tried with much larger
+ * chunks. Only beyond a few thousand keys is everything shuffled by a hash of the key, so that each
+ * bucket has few enough.
  *
  * @param rest the columns that go into the files, or null for all
- * @param canFillGaps whether the rows will only be cut and written, into files whose gaps can be
- *     filled
  */
 record KeyGrouping(
     Origin origin,
     KeyProjection key,
     @Nullable Projection rest,
     FormatWriter writer,
-    boolean emptyAsNull,
-    boolean canFillGaps)
+    boolean emptyAsNull)
     implements Serializable {
   private static final int MAX_KEYS_IN_CHUNK = 128;
   private static final int MAX_KEYS_IN_LARGE_CHUNK = 4096;
   private static final int LARGE_CHUNK = 12 << 20;
   private static final int LARGE_PIECE = 56 << 10;
-
-  /**
-   * Pieces that stay in their file cannot be joined, and each takes a write and some memory of its
-   * own.
-   */
-  private static final long MIN_EXCERPT = LARGE_PIECE / 2;
 
   private static final int BUCKETS = 256;
   private static final int MAX_SHUFFLES = 3;
@@ -141,10 +132,8 @@ record KeyGrouping(
       if (numbers.size() > mostKeys) {
         return chunk.blocks();
       }
-      boolean mayStayInFile = canFillGaps && rows.bytes() >= MIN_EXCERPT * numbers.size();
-      List<@Nullable Batch<RowRef>> pieces =
-          rows.scatter(
-              rest, numberOfRow, numbers.size(), mayStayInFile ? writer::leavesGapFor : null);
+
+      List<@Nullable Batch<RowRef>> pieces = rows.scatter(rest, numberOfRow, numbers.size(), null);
 
       numbers.forEach(
           (found, number) ->

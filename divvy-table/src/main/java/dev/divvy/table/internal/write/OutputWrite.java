@@ -8,135 +8,129 @@ import dev.divvy.table.internal.scan.InputReport;
 import dev.divvy.table.internal.scan.Relation;
 import dev.divvy.table.internal.scan.TableScan;
 import dev.divvy.table.internal.scan.WrongGuessException;
+import dev.divvy.table.internal.spi.Dataset;
 import dev.divvy.table.internal.spi.Destination;
 import dev.divvy.table.internal.spi.FileFormat;
+import dev.divvy.table.internal.spi.ReadSpec;
 import dev.divvy.table.internal.spi.TableFormat;
 import dev.divvy.table.internal.spi.Transaction;
 import dev.divvy.table.internal.spi.WriteSpec;
 import dev.divvy.table.internal.vector.TimeTooFineException;
-import dev.divvy.table.type.Column;
+import dev.divvy.table.option.Overwrite;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.OptionalLong;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Sends rows through a {@link Rewrite} to a new output, as {@link Compaction} does in place. */
+/**
+ * Writes rows to a new output, or in the place of an old one. {@link Compaction} is its twin for
+ * files that stay where they are.
+ */
 public final class OutputWrite {
-  private OutputWrite() {}
+  private final Destination destination;
+  private final Transaction.Mode mode;
+  private final ReadSpec reading;
+  private final WriteSpec spec;
 
-  /**
-   * Writes rows to the output of some name, in the format that was asked for or else that it
-   * suggests.
-   */
-  public static WriteReport run(
-      Relation rows, String name, @Nullable FileFormat asked, WriteSpec spec) {
-    Destination destination = Rewrite.destinationOf(rows, name, asked, spec);
-    if (name.equals(InputFile.STANDARD) && !rows.runner().runsHere()) {
-      throw new BadInputException("executors cannot write to standard output; name a file");
-    }
-    Rewrite.requireRoom(destination, rows.verb() == null ? 1 : rows.verb().count().orElse(1));
-    if (destination.suffix().format().traits().storesTypes()
-        && destination.kind() != Destination.Kind.STANDARD_OUTPUT) {
-      Optional<Relation> guessed =
-          rows.withGuessedTypes().filter(typed -> hasAllKeys(typed, spec, destination));
-      try {
-        if (guessed.isPresent()) {
-          return write(guessed.get(), destination, spec, Set.of());
-        }
-      } catch (WrongGuessException e) {
-        // What was staged is gone, and the columns are now found from all rows.
-      }
-      if (rows.keepsRows()) {
-        return writeInAnyUnit(rows, destination, spec);
-      }
-    }
-    return write(rows, destination, spec, Set.of());
+  private OutputWrite(Destination destination, ReadSpec reading, WriteSpec spec) {
+    this.destination = destination;
+    this.mode =
+        spec.overwrite() == Overwrite.NEVER ? Transaction.Mode.CREATE : Transaction.Mode.OVERWRITE;
+    this.reading = reading;
+    this.spec = spec;
   }
 
   /**
-   * Times are stored in microseconds, as most readers need, unless a column turns out to have finer
-   * ones.
+   * Writes the format that was asked for, or else the one that the name or the input suggests.
+   *
+   * @param reading how the files that the output has are read
    */
-  private static WriteReport writeInAnyUnit(
-      Relation rows, Destination destination, WriteSpec spec) {
+  public static WriteReport run(
+      Relation rows, String name, @Nullable FileFormat asked, ReadSpec reading, WriteSpec spec) {
+    Destination destination = WritePlanner.destinationOf(rows, name, asked, spec);
+    if (name.equals(InputFile.STANDARD) && !rows.runner().runsHere()) {
+      throw new BadInputException("executors cannot write to standard output; name a file");
+    }
+    WritePlanner.requireRoom(destination, rows.verb() == null ? 1 : rows.verb().count().orElse(1));
+    OutputWrite write = new OutputWrite(destination, reading, spec);
+    boolean mayStartAgain =
+        destination.kind() != Destination.Kind.STANDARD_OUTPUT && rows.properties().keepsRows();
+    return mayStartAgain && destination.suffix().format().traits().storesTypes()
+        ? write.byTrial(rows)
+        : write.write(rows);
+  }
+
+  /**
+   * Types are guessed from the first rows, and times are taken to fit microseconds. A row that
+   * shows otherwise starts the write again, which is rare and so cheaper than a pass to make sure.
+   */
+  private WriteReport byTrial(Relation rows) {
+    try {
+      Optional<Relation> guessed = guess(rows);
+      if (guessed.isPresent()) {
+        return write(guessed.get());
+      }
+    } catch (WrongGuessException e) {
+      // What was staged is gone, and the columns are now found from all rows.
+    }
     TableScan scan = rows.scans().get(0);
     if (scan.types().hasTimesInMicros()) {
       scan.rows().allowRereading();
     }
     Set<String> inNanos = new HashSet<>();
-    while (true) {
+    for (Relation typed = rows; ; ) {
       try {
-        return write(rows, destination, spec, Set.copyOf(inNanos));
+        return write(typed);
       } catch (TimeTooFineException e) {
         if (!scan.types().isDeclared(e.column()) || !inNanos.add(e.column())) {
           throw e;
         }
+        typed = typed.withNanos(e.column());
       }
     }
   }
 
-  /** A column that the first rows lack may yet come. */
-  private static boolean hasAllKeys(Relation guessed, WriteSpec spec, Destination destination) {
+  /** Is empty if the write names a column that the first rows lack, since that may yet come. */
+  private Optional<Relation> guess(Relation rows) {
     try {
-      List<Column> columns = guessed.columns().all();
-      spec.rowGroups()
-          .bloomFilters()
-          .forEach(name -> KeyExpression.parse(name, columns, spec.zone()));
-      Rewrite.orderingOf(guessed, new OutputKeys(guessed, spec, destination), spec);
-      return !columns.isEmpty();
+      Optional<Relation> guessed =
+          rows.withGuessedTypes().filter(typed -> !typed.columns().all().isEmpty());
+      guessed.ifPresent(
+          typed -> {
+            spec.rowGroups()
+                .bloomFilters()
+                .forEach(name -> KeyExpression.parse(name, typed.columns().all(), spec.zone()));
+            WritePlanner.plan(typed, destination, mode, spec);
+          });
+      return guessed;
     } catch (BadInputException e) {
-      return false;
+      return Optional.empty();
     }
   }
 
-  private static WriteReport write(
-      Relation rows, Destination destination, WriteSpec spec, Set<String> inNanos) {
-    try (Transaction transaction =
-        TableFormat.at(destination.name()).begin(destination, spec, rows.listings())) {
-      List<Relation> parts =
-          destination.isOneFile() || !destination.suffix().format().traits().storesTypes()
-              ? List.of(rows)
-              : rows.storedApart();
-      return parts.size() == 1
-          ? new Rewrite(rows, spec, destination, transaction, inNanos).run(Rewrite.Replaced.NOTHING)
-          : writeApart(parts, destination, spec, new JointTransaction(transaction));
+  private WriteReport write(Relation rows) {
+    try (Dataset dataset =
+            TableFormat.toWrite(destination.name(), mode, reading, spec, rows.listings());
+        Transaction transaction = dataset.begin(mode, destination.kind())) {
+      List<WriteReport> groups =
+          WriteExecutor.run(WritePlanner.plan(rows, destination, mode, spec), transaction);
+      transaction.commit();
+      InputReport input = groups.get(0).input();
+      List<Finding> findings = new ArrayList<>(input.findings());
+      findings.addAll(transaction.findings());
+      if (groups.size() > 1) {
+        findings.add(
+            0,
+            new Finding(
+                Finding.Kind.KEPT_APART,
+                "the files shred a VARIANT in "
+                    + groups.size()
+                    + " ways, and those of each were written by themselves"));
+      }
+      return WriteReport.join(
+          groups, input.format(), input.passedOver().stream().distinct().toList(), findings);
     }
-  }
-
-  private static WriteReport writeApart(
-      List<Relation> parts, Destination destination, WriteSpec spec, JointTransaction joint) {
-    List<WriteReport> reports =
-        parts.stream()
-            .map(
-                part ->
-                    new Rewrite(part, spec, destination, joint, Set.of())
-                        .run(Rewrite.Replaced.NOTHING))
-            .toList();
-    List<Finding> findings =
-        new ArrayList<>(
-            List.of(
-                new Finding(
-                    Finding.Kind.KEPT_APART,
-                    "the files shred a VARIANT in "
-                        + parts.size()
-                        + " ways, and those of each were written by themselves")));
-    reports.forEach(report -> findings.addAll(report.input().findings()));
-    InputReport first = reports.get(0).input();
-    OptionalLong replacedRows = joint.prepareAll(parts.get(0).runner());
-    return new WriteReport(
-        reports.get(0).choice(),
-        InputReport.join(
-            first.format(),
-            reports.stream().map(WriteReport::input).toList(),
-            first.passedOver(),
-            findings),
-        reports.get(0).format(),
-        joint.commitAll(),
-        reports.stream().mapToLong(WriteReport::shuffledRows).sum(),
-        replacedRows,
-        List.of());
   }
 }

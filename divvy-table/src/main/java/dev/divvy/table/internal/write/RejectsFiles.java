@@ -23,7 +23,6 @@ import dev.divvy.table.internal.spi.RowCheck;
 import dev.divvy.table.internal.spi.Suffix;
 import dev.divvy.table.internal.spi.TableFormat;
 import dev.divvy.table.internal.spi.Transaction;
-import dev.divvy.table.internal.spi.WriteSpec;
 import dev.divvy.table.internal.vector.ColumnBatch;
 import dev.divvy.table.internal.vector.Projection;
 import dev.divvy.table.type.Column;
@@ -41,41 +40,43 @@ final class RejectsFiles implements AutoCloseable {
   private final Suffix suffix;
   private final Relation rows;
 
-  RejectsFiles(Relation rows, WriteSpec options, Destination data) {
-    this.suffix = data.suffix();
-    this.rows = rows;
+  /** Has the records set aside that would fail the plan. Only a plan of one group can have any. */
+  RejectsFiles(WritePlan plan) {
+    WritePlan.Group group = plan.groups().get(0);
+    this.suffix = group.destination().suffix();
+    this.rows = group.rows();
     try {
       for (TableScan scan : rows.allScans()) {
-        scan.rejects()
-            .ifPresent(rejects -> files.put(rejects, begin(rejects.name(), rows, options, data)));
+        scan.rejects().ifPresent(rejects -> files.put(rejects, begin(rejects.name(), plan, scan)));
       }
+      screenFor(group.partitioning(), group.order(), plan.spec().emptyAsNull());
     } catch (RuntimeException e) {
       close();
       throw e;
     }
   }
 
-  private static Transaction begin(
-      String name, Relation rows, WriteSpec options, Destination data) {
+  private Transaction begin(String name, WritePlan plan, TableScan scan) {
     if (name.isEmpty()
         || name.equals(InputFile.STANDARD)
-        || Location.of(name).real().startsWith(Location.of(data.name()).real())) {
+        || Location.of(name)
+            .real()
+            .startsWith(Location.of(plan.groups().get(0).destination().name()).real())) {
       throw new BadInputException(
           "ReadOptions.rejects needs a file of its own, outside the output, and not '"
               + name
               + "'");
     }
-    return TableFormat.at(name)
-        .begin(
-            new Destination(name, Destination.Kind.FILE, data.suffix()), options, rows.listings());
+    return TableFormat.toWrite(name, plan.mode(), scan.options(), plan.spec(), rows.listings())
+        .begin(plan.mode(), Destination.Kind.FILE);
   }
 
   /**
    * Has the records set aside that would fail later, as they are in their file. After a function, a
    * column may no longer be the one that was read, so its rows are not looked at.
    */
-  void screenFor(OutputKeys keys, @Nullable Ordering ordering, boolean emptyAsNull) {
-    TableScan scan = rows.keepsRows() ? rows.onlyScan() : null;
+  private void screenFor(Partitioning keys, @Nullable Ordering ordering, boolean emptyAsNull) {
+    TableScan scan = rows.properties().keepsRows() ? rows.onlyScan() : null;
     if (scan == null || scan.rejects().isEmpty() || scan.format().traits().storesTypes()) {
       return;
     }
@@ -134,16 +135,20 @@ final class RejectsFiles implements AutoCloseable {
         (rejects, file) -> {
           if (!rejects.isEmpty() || file.replacesData()) {
             Placement place = new Placement("", PartitionValues.NONE, rejects.name());
-            file.commit(
+            file.add(
                 new Transaction.Change(
                     List.of(),
                     Map.of(
                         place,
                         List.of(
                             NewFile.write(
-                                file.outputs(), file.locationOf(place, 0), rejects::writeTo))),
+                                file.outputs(),
+                                file.locationOf(List.of(), place, 0),
+                                rejects::writeTo))),
                     PartitionSpec.NONE,
-                    suffix));
+                    suffix,
+                    false));
+            file.commit();
           }
         });
   }

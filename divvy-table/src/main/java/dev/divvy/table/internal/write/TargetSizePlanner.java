@@ -12,6 +12,7 @@ import dev.divvy.internal.text.Amounts;
 import dev.divvy.internal.verb.Sizes;
 import dev.divvy.layout.Strategy;
 import dev.divvy.table.internal.scan.Verb;
+import dev.divvy.table.internal.spi.FormatWriter;
 import dev.divvy.table.internal.spi.NewFile;
 import dev.divvy.table.internal.vector.RowRef;
 import java.util.Arrays;
@@ -27,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * only afterwards, so it is estimated from a few trial writes. If the real files then miss, their
  * sizes are a much better estimate, and the rows are written again.
  */
-final class TargetSizePlanner implements FileLayout {
+final class TargetSizePlanner implements FilePlan {
   private static final int SAMPLES = 4;
   private static final long MIN_SAMPLE = 256 << 10;
   private static final long MAX_SAMPLE = 8 << 20;
@@ -47,21 +48,36 @@ final class TargetSizePlanner implements FileLayout {
   private final Goal goal;
   private final Sizes<RowRef> sizes;
   private final TrialWriter trials;
-  private final long overhead;
+  private final FormatWriter writer;
+  private long overhead;
   private @Nullable Layout layout;
   private long room;
   private int writes;
   private boolean isProven;
   private boolean isSettled;
 
-  /** The caller runs the steps before it asks for {@link #files}. */
-  TargetSizePlanner(Verb.Rebalance verb, Sizes<RowRef> sizes, TrialWriter trials, Lockstep steps) {
+  TargetSizePlanner(
+      Verb.Rebalance verb, Sizes<RowRef> sizes, FormatWriter writer, TrialWriter trials) {
     this.origin = verb.origin();
     this.goal = verb.goal();
     this.sizes = sizes;
+    this.writer = writer;
     this.trials = trials;
-    this.overhead = isExact() || sizes.totalBytes() >= goal.amount() / 2 ? trials.overhead() : 0;
-    this.room = goal.amount() - overhead;
+  }
+
+  /** The caller runs the steps before it asks for {@link #files}. */
+  FilePlan start(StepQueue steps) {
+    steps.then(
+        isExact() || sizes.totalBytes() >= goal.amount() / 2
+            ? trials.requestOverhead(writer)
+            : () -> 0L,
+        found -> estimate(found, steps));
+    return this;
+  }
+
+  private void estimate(long bytesWithoutRows, StepQueue steps) {
+    overhead = bytesWithoutRows;
+    room = goal.amount() - overhead;
     if (room < (sizes.totalRows() == 0 ? 0 : 1)) {
       throw tooSmall("the header or schema alone", overhead);
     }
@@ -72,17 +88,18 @@ final class TargetSizePlanner implements FileLayout {
           sizes.request(this::samples),
           bounds ->
               steps.then(
-                  trials.request(sizes.stretches(origin, bounds)),
+                  trials.request(sizes.stretches(origin, bounds), writer),
                   written -> layOut(held -> estimate(held, bounds, written), steps)));
     }
   }
 
+  /** Whether a file is just its rows as they are held, and its overhead. */
   private boolean isExact() {
-    return trials.isSizeExact();
+    return writer.exactOverhead().isPresent();
   }
 
-  /** Takes the way from a ruler of the rows as they are held to one of them on disk. */
-  private void layOut(UnaryOperator<Ruler> onDisk, Lockstep steps) {
+  /** Takes a function that estimates sizes on disk from sizes in memory. */
+  private void layOut(UnaryOperator<Ruler> onDisk, StepQueue steps) {
     Goal fitting = new Goal(Goal.Unit.BYTES, Math.max(1, room), goal.tolerance());
     steps.then(
         sizes.request(held -> Layout.rebalance(sizes.rows(), onDisk.apply(held), fitting)),
@@ -149,7 +166,7 @@ final class TargetSizePlanner implements FileLayout {
   }
 
   @Override
-  public void reviseAfter(List<NewFile> written, Lockstep steps, Runnable writeAgain) {
+  public void reviseAfter(List<NewFile> written, StepQueue steps, Runnable writeAgain) {
     if (written.isEmpty() || written.get(0).bytes().isEmpty() || isProven) {
       settle();
     } else if (!isGood(written)) {
@@ -184,13 +201,13 @@ final class TargetSizePlanner implements FileLayout {
    * Small files compress better as they grow, with bzip2 above all, so their sizes cannot tell
    * whether fewer would fit. Only writing those can.
    */
-  private void tryOneFewer(List<NewFile> written, Lockstep steps, Runnable writeAgain) {
+  private void tryOneFewer(List<NewFile> written, StepQueue steps, Runnable writeAgain) {
     Goal oneFewer = new Goal(Goal.Unit.PARTITIONS, written.size() - 1, 0);
     steps.then(
         sizes.request(held -> Layout.rebalance(sizes.rows(), rulerOf(held, written), oneFewer)),
         fewer ->
             steps.then(
-                trials.request(sizes.regroup(origin, fewer)),
+                trials.request(sizes.regroup(origin, fewer), writer),
                 tried -> {
                   LongSummaryStatistics bytes = Arrays.stream(tried).summaryStatistics();
                   if (bytes.getMax() <= goal.amount() && isEven(bytes)) {

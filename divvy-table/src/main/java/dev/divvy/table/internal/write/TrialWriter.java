@@ -8,7 +8,11 @@ import dev.divvy.table.internal.spi.FormatWriter;
 import dev.divvy.table.internal.vector.RowRef;
 import java.io.OutputStream;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
 import java.util.function.Supplier;
 
 /**
@@ -16,37 +20,39 @@ import java.util.function.Supplier;
  * job.
  */
 final class TrialWriter {
-  private final FormatWriter writer;
   private final Job job;
   private final List<Plan<RowRef>> waiting = new ArrayList<>();
-  private final List<Long> sizes = new ArrayList<>();
-  private int requested;
-  private long overhead = -1;
 
-  TrialWriter(FormatWriter writer, Job job) {
-    this.writer = writer;
+  /** The writer of each waiting partition. */
+  private final List<FormatWriter> writers = new ArrayList<>();
+
+  private final List<Long> sizes = new ArrayList<>();
+  private final Map<FormatWriter, Supplier<Long>> overheads = new IdentityHashMap<>();
+
+  TrialWriter(Job job) {
     this.job = job;
   }
 
-  /** Whether a file is just its rows as they are held, and its {@link #overhead}. */
-  boolean isSizeExact() {
-    return writer.exactOverhead().isPresent();
-  }
-
-  /** The size of a file with no rows. */
-  long overhead() {
-    if (overhead < 0) {
-      overhead = writer.exactOverhead().orElseGet(() -> request(Plan.empty("no rows", 1)).get()[0]);
-    }
-    return overhead;
+  /** The result gives the size of a file with no rows. */
+  Supplier<Long> requestOverhead(FormatWriter writer) {
+    return overheads.computeIfAbsent(
+        writer,
+        first -> {
+          OptionalLong exact = writer.exactOverhead();
+          Supplier<long[]> tried =
+              exact.isPresent()
+                  ? () -> new long[] {exact.getAsLong()}
+                  : request(Plan.empty("no rows", 1), writer);
+          return () -> tried.get()[0];
+        });
   }
 
   /** The result gives the size of each partition as a file. */
-  Supplier<long[]> request(Plan<RowRef> files) {
-    int from = requested;
+  Supplier<long[]> request(Plan<RowRef> files, FormatWriter writer) {
+    int from = sizes.size() + writers.size();
     int to = from + job.partitions(files);
-    requested = to;
     waiting.add(files);
+    writers.addAll(Collections.nCopies(to - from, writer));
     return () -> {
       if (sizes.size() < to) {
         writeWaiting();
@@ -56,14 +62,15 @@ final class TrialWriter {
   }
 
   private void writeWaiting() {
-    FormatWriter writing = writer;
+    List<FormatWriter> writing = List.copyOf(writers);
     Action<RowRef, Long> weighing =
         (partition, blocks, task) -> {
           Sink sink = Sink.to(OutputStream.nullOutputStream(), "a trial");
-          writing.write(blocks, sink, task);
+          writing.get(partition).write(blocks, sink, task);
           return sink.size();
         };
     sizes.addAll(job.probe(Plan.concat(List.copyOf(waiting)), weighing));
     waiting.clear();
+    writers.clear();
   }
 }

@@ -11,12 +11,9 @@ import dev.divvy.internal.block.Sized;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.io.Sink;
 import dev.divvy.internal.io.StagedFile;
-import dev.divvy.internal.io.StagingArea;
-import dev.divvy.internal.plan.Job;
 import dev.divvy.internal.plan.Task;
 import dev.divvy.table.internal.spi.FormatWriter;
 import dev.divvy.table.internal.spi.Gap;
-import dev.divvy.table.internal.spi.NewFile;
 import dev.divvy.table.internal.spi.Split;
 import dev.divvy.table.internal.value.Transcoding;
 import dev.divvy.table.internal.vector.RowBatch;
@@ -210,11 +207,6 @@ public final class TextWriter implements FormatWriter {
       sink.append(Compressors.deflate(header, compression));
     }
     return List.of();
-  }
-
-  @Override
-  public long fillGaps(List<NewFile> files, StagingArea area, Job job) {
-    return new GapFiller(files).fill(job, area);
   }
 
   private List<Gap> fill(Reserved piece, StagedFile file) {

@@ -7,7 +7,10 @@ import dev.divvy.table.internal.vector.RowRef;
 import java.util.List;
 
 /** How one folder's rows are divided among files, and why. */
-interface FileLayout {
+interface FilePlan {
+  /** That of a file without rows. */
+  FilePlan NONE = new Fixed(Plan.empty("no rows", 1), Strategy.KEEP, "there are no rows", true);
+
   /** One partition a file. */
   Plan<RowRef> files();
 
@@ -27,8 +30,8 @@ interface FileLayout {
    * Looks at the written files. If {@link #files} has a better plan once the steps have been run,
    * they ask to write again.
    */
-  default void reviseAfter(List<NewFile> written, Lockstep steps, Runnable writeAgain) {}
+  default void reviseAfter(List<NewFile> written, StepQueue steps, Runnable writeAgain) {}
 
   record Fixed(Plan<RowRef> files, Strategy strategy, String reason, boolean isEmpty)
-      implements FileLayout {}
+      implements FilePlan {}
 }

@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The keys of an output: which name its folders, which name its files, and which stay in the rows.
  */
-final class OutputKeys {
+final class Partitioning {
   private final Relation table;
   private final boolean storesTypes;
   private final NamePattern pattern;
@@ -55,7 +55,7 @@ final class OutputKeys {
    */
   final @Nullable Projection rest;
 
-  OutputKeys(Relation table, WriteSpec options, Destination destination) {
+  Partitioning(Relation table, WriteSpec options, Destination destination) {
     this.table = table;
     this.suffix = destination.suffix();
     this.pattern = withSuffix(Objects.requireNonNullElse(options.names(), NamePattern.DEFAULT));
@@ -80,10 +80,9 @@ final class OutputKeys {
     this.key = new KeyProjection(Stream.concat(ofFolders.stream(), inNames.stream()).toList());
 
     TableScan input = table.onlyScan();
-    List<String> ofInput = input == null ? List.of() : input.keys().names();
+    List<String> ofInput = table.partitionedBy();
     this.alreadyPartitioned =
-        table.isAsRead()
-                && !ofInput.isEmpty()
+        !ofInput.isEmpty()
                 && inNames.isEmpty()
                 && Arrays.equals(
                     ColumnNames.align(ofInput, namesOf(ofFolders)),
@@ -123,7 +122,7 @@ final class OutputKeys {
     return input.keys().names().stream()
         .filter(
             name ->
-                table.isAsRead()
+                table.properties().keepsColumns()
                     || ColumnNames.indexOf(ColumnNames.of(table.columns().all()), name) >= 0)
         .toList();
   }
@@ -220,7 +219,21 @@ final class OutputKeys {
     if (rest != null) {
       return rest.columns();
     }
-    return (alreadyPartitioned != null ? alreadyPartitioned.ownColumns() : table.columns()).all();
+    List<Column> all = table.columns().all();
+    if (alreadyPartitioned == null) {
+      return all;
+    }
+    List<String> own = ColumnNames.of(alreadyPartitioned.ownColumns().all());
+    return all.stream().filter(column -> own.contains(column.name())).toList();
+  }
+
+  @Override
+  public String toString() {
+    return isFlat()
+        ? "none"
+        : "by "
+            + ColumnNames.list(names())
+            + (regroups() ? ", which moves the rows" : ", as the input is");
   }
 
   /** A verb as it applies inside each folder. */
@@ -232,7 +245,7 @@ final class OutputKeys {
         : verb;
   }
 
-  PartitionSpec partitioning() {
+  PartitionSpec toSpec() {
     TableScan input = table.scans().isEmpty() ? null : table.scans().get(0);
     List<PartitionSpec.Key> keys = new ArrayList<>();
     for (KeyExpression each : ofFolders) {

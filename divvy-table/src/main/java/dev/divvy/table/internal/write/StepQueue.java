@@ -9,7 +9,7 @@ import java.util.function.Supplier;
  * Has the planners of many folders take their steps together. Each requests what it needs, and none
  * gets that before all have requested theirs, so that one job does the work for all.
  */
-final class Lockstep {
+final class StepQueue {
   private final Queue<Runnable> steps = new ArrayDeque<>();
 
   /** Goes on with what was requested, once every earlier step has been taken. */

@@ -5,12 +5,12 @@ import static java.util.Objects.requireNonNull;
 import dev.divvy.error.BadFileException;
 import dev.divvy.error.BadInputException;
 import dev.divvy.internal.io.Location;
-import dev.divvy.table.internal.snapshot.SnapshotRewrite;
+import dev.divvy.table.internal.snapshot.SnapshotDataset;
 import dev.divvy.table.internal.spi.DataFile;
 import dev.divvy.table.internal.spi.PartitionValues;
 import dev.divvy.table.internal.spi.ReadSpec;
-import dev.divvy.table.internal.spi.TableLayout;
 import dev.divvy.table.internal.spi.TableSource;
+import dev.divvy.table.internal.spi.WriteDefaults;
 import dev.divvy.table.internal.spi.WriteSpec;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -44,13 +44,13 @@ import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.io.LocationProvider;
 
 /** Compacts a table as {@code rewrite_data_files} does: by a snapshot that only replaces files. */
-final class IcebergRewrite extends SnapshotRewrite {
+final class IcebergDataset extends SnapshotDataset {
   private static final String COMMIT_ID = "divvy.commit-id";
 
   private final LoadedTable loaded;
   private final IcebergSnapshot start;
   private final TableSource source;
-  private final TableLayout layout;
+  private final WriteDefaults layout;
   private final PartitionSpec spec;
   private final SortOrder order;
   private final IcebergKeys keys;
@@ -69,7 +69,7 @@ final class IcebergRewrite extends SnapshotRewrite {
 
   private IcebergSnapshot newest;
 
-  IcebergRewrite(LoadedTable loaded, ReadSpec reading, WriteSpec writing) throws IOException {
+  IcebergDataset(LoadedTable loaded, ReadSpec reading, WriteSpec writing) throws IOException {
     super(loaded.folderName(), loaded.root(), writing.dryRun());
     this.loaded = loaded;
     this.start = new IcebergSnapshot(loaded);
@@ -83,13 +83,13 @@ final class IcebergRewrite extends SnapshotRewrite {
     this.locations = loaded.table.locationProvider();
     TableMetadata metadata = loaded.table.operations().current();
     this.layout =
-        new TableLayout(
+        new WriteDefaults(
             metadata.propertyAsLong(
                 TableProperties.WRITE_TARGET_FILE_SIZE_BYTES,
                 TableProperties.WRITE_TARGET_FILE_SIZE_BYTES_DEFAULT),
             writing.compression() != null
                 ? null
-                : TableLayout.codec(
+                : WriteDefaults.codec(
                     loaded.name, metadata.properties().get(TableProperties.PARQUET_COMPRESSION)),
             keys.sortBy(order),
             List.of());
@@ -110,7 +110,7 @@ final class IcebergRewrite extends SnapshotRewrite {
   }
 
   @Override
-  public TableLayout layout() {
+  public WriteDefaults defaults() {
     return layout;
   }
 
@@ -266,8 +266,6 @@ final class IcebergRewrite extends SnapshotRewrite {
 
   @Override
   public void close() {
-    try (loaded) {
-      super.close();
-    }
+    loaded.close();
   }
 }

@@ -9,15 +9,15 @@ import dev.divvy.internal.io.Location;
 import dev.divvy.internal.io.TableFiles;
 import dev.divvy.internal.text.Amounts;
 import dev.divvy.internal.verb.Verbs;
-import dev.divvy.table.internal.snapshot.SnapshotRewrite;
+import dev.divvy.table.internal.snapshot.SnapshotDataset;
 import dev.divvy.table.internal.snapshot.Snapshots;
 import dev.divvy.table.internal.spi.DataFile;
 import dev.divvy.table.internal.spi.PartitionValues;
 import dev.divvy.table.internal.spi.ReadSpec;
 import dev.divvy.table.internal.spi.TableField;
-import dev.divvy.table.internal.spi.TableLayout;
 import dev.divvy.table.internal.spi.TableSchema;
 import dev.divvy.table.internal.spi.TableSource;
+import dev.divvy.table.internal.spi.WriteDefaults;
 import dev.divvy.table.internal.spi.WriteSpec;
 import dev.divvy.table.internal.value.JsonValues;
 import java.io.IOException;
@@ -32,20 +32,20 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /** Compacts a table as {@code OPTIMIZE} does: by a commit whose actions change no data. */
-final class DeltaRewrite extends SnapshotRewrite {
+final class DeltaDataset extends SnapshotDataset {
   private static final String CLUSTERING = "delta.clustering";
 
   private final DeltaLog log;
   private final TableSource source;
   private final List<TableField> keys;
-  private final TableLayout layout;
+  private final WriteDefaults layout;
   private final DeltaStatistics statistics;
   private final Map<Location, AddFile> files = new HashMap<>();
 
   /** All that the new files were written for. */
   private final List<Object> definition;
 
-  DeltaRewrite(DeltaLog log, ReadSpec reading, WriteSpec writing) {
+  DeltaDataset(DeltaLog log, ReadSpec reading, WriteSpec writing) {
     super(log.name, log.root, writing.dryRun());
     this.log = log;
     this.source = DeltaSource.of(log, reading, true);
@@ -64,13 +64,13 @@ final class DeltaRewrite extends SnapshotRewrite {
     String size = properties.textOrNull("delta.targetFileSize");
     this.statistics = new DeltaStatistics(leaves, clustering, properties);
     this.layout =
-        new TableLayout(
+        new WriteDefaults(
             size == null
                 ? Verbs.DEFAULT_BYTES
                 : Amounts.parseBytes(size.matches("\\d+") ? size + "B" : size),
             writing.compression() != null
                 ? null
-                : TableLayout.codec(
+                : WriteDefaults.codec(
                     log.name, properties.textOrNull("delta.parquet.compression.codec")),
             List.of(),
             clustering.stream().map(DeltaStatistics.Leaf::name).toList());
@@ -90,7 +90,7 @@ final class DeltaRewrite extends SnapshotRewrite {
   }
 
   @Override
-  public TableLayout layout() {
+  public WriteDefaults defaults() {
     return layout;
   }
 

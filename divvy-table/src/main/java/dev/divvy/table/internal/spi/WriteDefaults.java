@@ -13,12 +13,12 @@ import org.jspecify.annotations.Nullable;
  * @param sortBy as {@code Table.sortBy} takes it
  * @param clusterBy no other order is allowed, if there are any
  */
-public record TableLayout(
+public record WriteDefaults(
     @Nullable Long fileBytes,
     @Nullable Compression compression,
     List<String> sortBy,
     List<String> clusterBy) {
-  public static final TableLayout NONE = new TableLayout(null, null, List.of(), List.of());
+  public static final WriteDefaults NONE = new WriteDefaults(null, null, List.of(), List.of());
 
   /** Takes a codec by the name that a table's property has for it. */
   public static @Nullable Compression codec(String table, @Nullable String name) {

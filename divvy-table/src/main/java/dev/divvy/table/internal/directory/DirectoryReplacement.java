@@ -1,0 +1,128 @@
+package dev.divvy.table.internal.directory;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.divvy.internal.io.InputFile;
+import dev.divvy.internal.io.Location;
+import dev.divvy.internal.io.Names;
+import dev.divvy.internal.io.Staging;
+import dev.divvy.internal.io.StagingArea;
+import dev.divvy.report.Finding;
+import dev.divvy.table.internal.spi.DataFile;
+import dev.divvy.table.internal.spi.NewFile;
+import dev.divvy.table.internal.spi.Transaction;
+import java.io.UncheckedIOException;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.SplittableRandom;
+import org.jspecify.annotations.Nullable;
+
+/** Replaces files where they lie. Each change is a swap inside one folder. */
+final class DirectoryReplacement implements Transaction {
+  private final SummaryFiles summaries;
+  private final Map<Staging.FolderChange, List<DataFile>> pending = new LinkedHashMap<>();
+
+  /** Null in a dry run. */
+  private final @Nullable Staging staging;
+
+  /** With the time and a random part, no name has ever been another file's. */
+  private final String prefix =
+      "part-"
+          + DateTimeFormatter.ofPattern("yyyyMMdd'T'HHmmss", Locale.ROOT)
+              .format(LocalDateTime.now(ZoneOffset.UTC))
+          + "-"
+          + HexFormat.of().toHexDigits(new SplittableRandom().nextInt());
+
+  private int named;
+
+  /** Takes the lock. */
+  DirectoryReplacement(String name, boolean dryRun) {
+    if (dryRun) {
+      Staging.rehearse(name);
+    }
+    this.staging = dryRun ? null : Staging.open(name);
+    this.summaries = new SummaryFiles(Location.of(name), staging);
+  }
+
+  @Override
+  public @Nullable StagingArea outputs() {
+    return staging == null ? null : staging.area();
+  }
+
+  @Override
+  public boolean replacesData() {
+    return true;
+  }
+
+  @Override
+  public List<String> add(Change change) {
+    InputFile first = change.removed().get(0).file();
+    Map<String, NewFile> byName = new LinkedHashMap<>();
+    change
+        .files()
+        .forEach(file -> byName.put(prefix + "-" + Names.number(named++) + change.suffix(), file));
+    List<InputFile> old = new ArrayList<>();
+    change.removed().forEach(data -> old.add(data.file()));
+    // Hadoop keeps a checksum beside each file.
+    change
+        .removed()
+        .forEach(
+            data -> data.file().sibling("." + data.file().fileName() + ".crc").ifPresent(old::add));
+    pending.put(
+        new Staging.FolderChange(
+            requireNonNull(first.path().parent()),
+            old,
+            staging == null ? Map.of() : NewFile.stagedIds(byName)),
+        change.removed());
+    String above = first.name().substring(0, first.name().lastIndexOf('/') + 1);
+    return byName.keySet().stream().map(file -> above + file).toList();
+  }
+
+  @Override
+  public List<Skipped> flush() {
+    List<Skipped> skipped = new ArrayList<>();
+    List<Staging.FolderChange> ready = new ArrayList<>();
+    pending.forEach(
+        (change, files) -> {
+          try {
+            summaries.removeFor(change.folder());
+            ready.add(change);
+          } catch (UncheckedIOException e) {
+            skipped.add(new Skipped(files, e));
+          }
+        });
+    if (staging != null && !ready.isEmpty()) {
+      staging
+          .commitSwaps(ready)
+          .forEach(
+              (change, cause) ->
+                  skipped.add(new Skipped(requireNonNull(pending.get(change)), cause)));
+    }
+    pending.clear();
+    return skipped;
+  }
+
+  @Override
+  public List<Skipped> commit() {
+    return flush();
+  }
+
+  @Override
+  public List<Finding> findings() {
+    return summaries.finding().stream().toList();
+  }
+
+  @Override
+  public void close() {
+    if (staging != null) {
+      staging.close();
+    }
+  }
+}

@@ -1,0 +1,50 @@
+package dev.divvy.table.internal.spi;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.divvy.error.BadFileException;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** A folder or a table that is written to. It may be empty, or not exist yet. */
+public interface Dataset extends AutoCloseable {
+  /** Starts a change, and refuses at once what could not be committed at the end. */
+  Transaction begin(Transaction.Mode mode, Destination.Kind kind);
+
+  /**
+   * Its files, as the transaction that has begun sees them.
+   *
+   * @param leftOut is told of each partition that is left out because a file is not the dataset's
+   */
+  TableSource source(Consumer<BadFileException> leftOut);
+
+  default WriteDefaults defaults() {
+    return WriteDefaults.NONE;
+  }
+
+  /**
+   * Those of some files that cannot be replaced for now, each with the reason.
+   *
+   * @throws BadInputException if none of the dataset's may ever be
+   */
+  default Map<DataFile, String> pinned(List<DataFile> files) {
+    return Map.of();
+  }
+
+  /** Is equal for the files that may be joined, also from one transaction to the next. */
+  default Object groupOf(DataFile data) {
+    return List.of(requireNonNull(data.file().path().parent()), data.partition());
+  }
+
+  /**
+   * The keys to divide a file's rows by, if the dataset has been partitioned anew since it was
+   * written. Their columns stay in the files.
+   */
+  default List<String> newKeysOf(DataFile data) {
+    return List.of();
+  }
+
+  @Override
+  default void close() {}
+}

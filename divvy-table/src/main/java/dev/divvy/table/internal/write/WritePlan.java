@@ -1,0 +1,111 @@
+package dev.divvy.table.internal.write;
+
+import dev.divvy.internal.io.InputFile;
+import dev.divvy.internal.text.Amounts;
+import dev.divvy.layout.Strategy;
+import dev.divvy.table.internal.scan.Relation;
+import dev.divvy.table.internal.scan.Verb;
+import dev.divvy.table.internal.sort.Ordering;
+import dev.divvy.table.internal.spi.DataFile;
+import dev.divvy.table.internal.spi.Destination;
+import dev.divvy.table.internal.spi.PartitionValues;
+import dev.divvy.table.internal.spi.Transaction;
+import dev.divvy.table.internal.spi.WriteSpec;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * All that a write will do, as a value. {@link WritePlanner} makes it, and {@link WriteExecutor}
+ * runs it as one job.
+ */
+record WritePlan(Transaction.Mode mode, WriteSpec spec, List<Group> groups) {
+  private static final int MAX_SHOWN = 5;
+
+  /**
+   * Rows that are written with one schema. A new output has one group, unless its input has files
+   * that cannot be joined. A compaction has one for each set of files that it replaces.
+   *
+   * @param sizing divides the rows of each folder among files; null keeps their partitions
+   * @param mayStream whether one file can take the rows as they come, and lose no speed by that
+   * @param replaced null unless the mode is to replace files
+   */
+  record Group(
+      Relation rows,
+      Destination destination,
+      Partitioning partitioning,
+      @Nullable Ordering order,
+      @Nullable Verb sizing,
+      boolean mayStream,
+      @Nullable Replaced replaced) {
+    List<DataFile> removed() {
+      return replaced == null ? List.of() : replaced.files();
+    }
+
+    /** Where rows go that the partitioning gives no folder. */
+    PartitionValues partition() {
+      return replaced == null ? PartitionValues.NONE : replaced.files().get(0).partition();
+    }
+
+    @Override
+    public String toString() {
+      List<InputFile> files = rows.scans().stream().flatMap(scan -> scan.files().stream()).toList();
+      return "read       "
+          + (files.isEmpty()
+              ? "the rows of a program"
+              : Amounts.count(files.size(), "file") + ", from " + files.get(0).name())
+          + "\npartition  "
+          + partitioning
+          + "\norder      "
+          + (order == null ? "as the rows come" : rows.order())
+          + "\nsize       "
+          + (sizing == null ? "one file for each partition" : sizing)
+          + "\nwrite      "
+          + destination.suffix().format()
+          + ", compression "
+          + destination.suffix().compression();
+    }
+  }
+
+  /**
+   * The files that a group replaces, and when that is worth it.
+   *
+   * @param othersStay whether the folder keeps its header or schema without them
+   * @param gain what improves whatever the new sizes are, such as the codec; or null
+   * @param dropsIfEmpty whether they go if they have no rows
+   * @param isLoneAndSmall whether there is only one, which no new size would improve
+   * @param hasGoodSizes whether they need rewriting only if their rows are not in order
+   * @param hasDefaultOrder whether the group's order is the dataset's own
+   */
+  record Replaced(
+      List<DataFile> files,
+      boolean othersStay,
+      @Nullable String gain,
+      boolean dropsIfEmpty,
+      boolean isLoneAndSmall,
+      boolean hasGoodSizes,
+      boolean hasDefaultOrder) {
+    /** Whether some new files would be better than these. */
+    boolean isImprovedBy(FilePlan planned) {
+      return planned.isEmpty()
+          ? dropsIfEmpty
+          : gain != null
+              || !(isLoneAndSmall || (planned.isSettled() && planned.strategy() == Strategy.KEEP));
+    }
+  }
+
+  @Override
+  public String toString() {
+    return mode.name().toLowerCase(Locale.ROOT)
+        + " "
+        + groups.get(0).destination().name()
+        + groups.stream()
+            .limit(MAX_SHOWN)
+            .map(group -> "\n" + group.toString().indent(2).stripTrailing())
+            .collect(Collectors.joining("\n"))
+        + (groups.size() > MAX_SHOWN
+            ? "\n\n  and " + Amounts.count(groups.size() - MAX_SHOWN, "more group")
+            : "");
+  }
+}
