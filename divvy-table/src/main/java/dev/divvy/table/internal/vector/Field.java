@@ -22,8 +22,19 @@ public record Field(
     boolean isNullable,
     @Nullable Storage storage,
     List<Field> children,
-    @Nullable Conversion conversion)
+    @Nullable Conversion conversion,
+    Annotation annotation)
     implements Serializable {
+  public Field(
+      String name,
+      Type storedType,
+      boolean isNullable,
+      @Nullable Storage storage,
+      List<Field> children,
+      @Nullable Conversion conversion) {
+    this(name, storedType, isNullable, storage, children, conversion, Annotation.NONE);
+  }
+
   /** The usual field for a type. Only a map's keys cannot be null. */
   public static Field of(String name, Type type) {
     List<Field> children;
@@ -88,7 +99,43 @@ public record Field(
   public Field named(String other) {
     return other.equals(name)
         ? this
-        : new Field(other, storedType, isNullable, storage, children, conversion);
+        : new Field(other, storedType, isNullable, storage, children, conversion, annotation);
+  }
+
+  public Field nullable(boolean wanted) {
+    return new Field(name, storedType, wanted, storage, children, conversion, annotation);
+  }
+
+  public Field withConversion(@Nullable Conversion other) {
+    return new Field(name, storedType, isNullable, storage, children, other, annotation);
+  }
+
+  public Field with(Annotation other) {
+    return new Field(name, storedType, isNullable, storage, children, conversion, other);
+  }
+
+  /** The same struct, list or map, with other fields below it. A leaf stays as it is. */
+  public Field withChildren(List<Field> others) {
+    if (isLeaf()) {
+      return this;
+    }
+    Type type =
+        storedType instanceof Type.ListOf
+            ? new Type.ListOf(others.get(0).type())
+            : storedType instanceof Type.MapOf
+                ? new Type.MapOf(others.get(0).type(), others.get(1).type())
+                : new Type.Struct(others.stream().map(Field::column).toList());
+    return new Field(name, type, isNullable, null, others, conversion, annotation);
+  }
+
+  /** Whether it has no type, since it is null in every row. */
+  public boolean isVoid() {
+    return annotation.mark().equals(Annotation.VOID);
+  }
+
+  /** Whether its children are the insides of one value, as those of a VARIANT are. */
+  public boolean isConvertedGroup() {
+    return conversion != null && !isLeaf();
   }
 
   /** The same values as one leaf of text or of JSON. */
@@ -148,7 +195,8 @@ public record Field(
             && isNullable == that.isNullable
             && Objects.equals(storage, that.storage)
             && children.equals(that.children)
-            && Objects.equals(conversion, that.conversion));
+            && Objects.equals(conversion, that.conversion)
+            && Objects.equals(annotation, that.annotation));
   }
 
   @Override

@@ -3,6 +3,7 @@ package dev.divvy.table.internal.format.parquet;
 import static java.util.Objects.requireNonNull;
 
 import dev.divvy.internal.io.InputFile;
+import dev.divvy.table.internal.schema.TableMapping;
 import dev.divvy.table.internal.spi.FileFormat;
 import dev.divvy.table.internal.vector.ColumnBatch;
 import dev.divvy.table.internal.vector.Field;
@@ -23,10 +24,10 @@ final class ColumnBounds {
   private record Bounded(int leaf, Field field, boolean isSigned) {}
 
   private final List<List<String>> paths;
-  private final @Nullable SchemaMapping mapping;
+  private final @Nullable TableMapping mapping;
   private final Map<ByteBuffer, List<Optional<Bounded>>> bySchema = new HashMap<>();
 
-  ColumnBounds(List<List<String>> paths, @Nullable SchemaMapping mapping) {
+  ColumnBounds(List<List<String>> paths, @Nullable TableMapping mapping) {
     this.mapping = mapping;
     this.paths = paths;
   }
@@ -36,16 +37,11 @@ final class ColumnBounds {
     FileMeta footer = new FileMeta(input);
     List<Optional<ColumnBatch>> all = new ArrayList<>();
     for (Optional<Bounded> column :
-        bySchema.computeIfAbsent(footer.schema, first -> find(schemaOf(footer)))) {
+        bySchema.computeIfAbsent(
+            footer.schema, first -> find(footer.parseSchema().renamedBy(mapping, input)))) {
       all.add(column.map(found -> read(footer, found)));
     }
     return all;
-  }
-
-  private ParquetSchema schemaOf(FileMeta footer) {
-    return mapping == null
-        ? footer.parseSchema()
-        : mapping.renamed(footer.parseSchema(), footer.input);
   }
 
   private List<Optional<Bounded>> find(ParquetSchema schema) {

@@ -191,7 +191,8 @@ final class FieldTypes {
           annotated(element, ConvertedType.LIST),
           repeated("list", fieldFor(new Column("element", list.element()))));
     } else if (type instanceof Type.MapOf map) {
-      Node key = fieldFor(new Column("key", map.key())).required();
+      Node key =
+          fieldFor(new Column("key", map.key())).withRepetition(FieldRepetitionType.REQUIRED);
       return Node.of(
           annotated(element, ConvertedType.MAP),
           repeated("key_value", key, fieldFor(new Column("value", map.value()))));

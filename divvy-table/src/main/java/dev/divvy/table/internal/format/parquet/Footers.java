@@ -13,6 +13,9 @@ import dev.divvy.table.internal.format.parquet.footer.FooterMetadata;
 import dev.divvy.table.internal.format.parquet.footer.LogicalField;
 import dev.divvy.table.internal.format.parquet.footer.Meaning;
 import dev.divvy.table.internal.format.parquet.footer.RangeIndex;
+import dev.divvy.table.internal.schema.EmptyFields;
+import dev.divvy.table.internal.schema.TableMapping;
+import dev.divvy.table.internal.spi.TableSchema;
 import dev.divvy.table.internal.vector.RowRef;
 import dev.divvy.table.type.Column;
 import dev.divvy.table.type.Type;
@@ -72,7 +75,7 @@ final class Footers implements Serializable {
       FooterMetadata metadata,
       ParquetSchema schema) {}
 
-  private final @Nullable SchemaMapping mapping;
+  private final @Nullable TableMapping mapping;
   final List<Footer> files = new ArrayList<>();
   final RowGroupIndexes indexes = new RowGroupIndexes();
   final ChunkTotals totals = new ChunkTotals();
@@ -91,13 +94,13 @@ final class Footers implements Serializable {
   private transient @Nullable Parsed last;
 
   /** With a mapping, each file's fields get the names that its table has for them. */
-  Footers(@Nullable SchemaMapping mapping) {
+  Footers(@Nullable TableMapping mapping) {
     this.mapping = mapping;
   }
 
   /** Where files are joined by name, a field without values gives way to other files' types. */
   static Footers read(
-      List<InputFile> inputs, @Nullable SchemaMapping mapping, boolean byName, Runner runner) {
+      List<InputFile> inputs, @Nullable TableMapping mapping, boolean byName, Runner runner) {
     Footers all = read(inputs, mapping, Map.of(), runner);
     Map<InputFile, Set<List<String>>> empty =
         byName && mapping == null ? EmptyColumns.givingWay(all.files, runner) : Map.of();
@@ -106,7 +109,7 @@ final class Footers implements Serializable {
 
   private static Footers read(
       List<InputFile> inputs,
-      @Nullable SchemaMapping mapping,
+      @Nullable TableMapping mapping,
       Map<InputFile, Set<List<String>>> empty,
       Runner runner) {
     int tasks = Math.min(inputs.size(), MAX_TASKS);
@@ -146,11 +149,7 @@ final class Footers implements Serializable {
         new ParquetFile(
             footer,
             schemasByBytes.computeIfAbsent(
-                footer.schema,
-                first ->
-                    mapping == null
-                        ? footer.parseSchema()
-                        : mapping.renamed(footer.parseSchema(), input)));
+                footer.schema, first -> footer.parseSchema().renamedBy(mapping, input)));
     Parsed parsed = parse(file, footer);
     FooterMetadata metadata = parsed.metadata();
     ParquetSchema schema = parsed.schema();
@@ -160,7 +159,7 @@ final class Footers implements Serializable {
                 parsed.root(), footer.createdBy.startsWith("parquet-cpp"));
     if (!empty.isEmpty()) {
       metadata = metadata.withoutTypesOf(parsed.root(), empty);
-      schema = shared(EmptyColumns.untyped(schema, empty));
+      schema = shared(schema.withAnnotated(EmptyFields.untyped(AnnotatedFields.of(schema), empty)));
     }
     Map<List<String>, Boolean> categoricals = metadata.categoricals();
     if (!categoricals.isEmpty()) {
@@ -184,7 +183,8 @@ final class Footers implements Serializable {
   }
 
   private Parsed parse(ParquetFile file, FileMeta footer) {
-    Map<String, String> entries = mapping == null ? footer.entries : mapping.heeded(footer.entries);
+    Map<String, String> entries =
+        mapping == null ? footer.entries : heededBy(mapping.table(), footer.entries);
     boolean isParquetMr = footer.createdBy.startsWith("parquet-mr");
     Parsed before = last != null && last.stored().equals(file.schema) ? last : null;
     if (before != null && before.entries().equals(entries) && before.isParquetMr() == isParquetMr) {
@@ -203,6 +203,15 @@ final class Footers implements Serializable {
             : shared(LogicalFields.converted(file.schema, root, metadata.meanings()));
     last = new Parsed(file.schema, entries, isParquetMr, root, metadata, schema);
     return last;
+  }
+
+  /** The entries of an old file's footer that a table's readers heed. */
+  private static Map<String, String> heededBy(TableSchema table, Map<String, String> entries) {
+    Map<String, String> heeded = new HashMap<>(entries);
+    heeded
+        .keySet()
+        .removeIf(key -> !table.followsSpark() || !key.matches("org\\.apache\\.spark\\.\\w+"));
+    return heeded;
   }
 
   private ParquetSchema shared(ParquetSchema schema) {

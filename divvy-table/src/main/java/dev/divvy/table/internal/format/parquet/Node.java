@@ -9,7 +9,6 @@ import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.UnaryOperator;
 import org.apache.parquet.format.ConvertedType;
 import org.apache.parquet.format.FieldRepetitionType;
 import org.apache.parquet.format.LogicalType;
@@ -84,23 +83,6 @@ final class Node implements Serializable {
     return Objects.equals(other, conversion) ? this : new Node(bytes, element, children, other);
   }
 
-  /** Whether it is a VARIANT, whose children are the insides of one value. */
-  boolean isConvertedGroup() {
-    return conversion != null && !isLeaf();
-  }
-
-  /** The same leaf, with the type of another. */
-  Node withTypeOf(Node leaf) {
-    SchemaElement typed =
-        leaf.element.deepCopy().setName(name()).setRepetition_type(element.getRepetition_type());
-    if (element.isSetField_id()) {
-      typed.setField_id(element.getField_id());
-    } else {
-      typed.unsetField_id();
-    }
-    return of(typed, List.of()).withConversion(conversion);
-  }
-
   /**
    * Whether it has no type because its writer saw only nulls, or because it is {@link #untyped}.
    */
@@ -119,25 +101,35 @@ final class Node implements Serializable {
   }
 
   String inWords() {
-    return TypeWords.of(element, Objects.requireNonNullElseGet(logical(), LogicalType::new));
+    LogicalType logical = logical();
+    return logical != null && !logical.isSet()
+        ? "of a type that this release does not know"
+        : TypeWords.of(element, Objects.requireNonNullElseGet(logical, LogicalType::new));
   }
 
-  Node optional() {
-    return isRequired()
-        ? of(element.deepCopy().setRepetition_type(FieldRepetitionType.OPTIONAL), children)
-            .withConversion(conversion)
-        : this;
+  Node withRepetition(FieldRepetitionType wanted) {
+    boolean isSame =
+        wanted == FieldRepetitionType.REQUIRED
+            ? isRequired()
+            : wanted == element.getRepetition_type();
+    return isSame ? this : of(element.deepCopy().setRepetition_type(wanted), children);
   }
 
-  Node required() {
-    return of(element.deepCopy().setRepetition_type(FieldRepetitionType.REQUIRED), children);
+  @Nullable Integer id() {
+    return element.isSetField_id() ? element.getField_id() : null;
   }
 
-  /** The same, with each leaf changed in turn. */
-  Node withLeaves(UnaryOperator<Node> change) {
-    return isLeaf()
-        ? change.apply(this)
-        : withChildren(children.stream().map(child -> child.withLeaves(change)).toList());
+  Node withId(@Nullable Integer id) {
+    if (Objects.equals(id, id())) {
+      return this;
+    }
+    SchemaElement other = element.deepCopy();
+    if (id == null) {
+      other.unsetField_id();
+    } else {
+      other.setField_id(id);
+    }
+    return of(other, children);
   }
 
   String name() {
@@ -181,34 +173,6 @@ final class Node implements Serializable {
   void addBytesTo(List<byte[]> all) {
     all.add(bytes);
     children.forEach(child -> child.addBytesTo(all));
-  }
-
-  int leaves() {
-    return isLeaf() ? 1 : children.stream().mapToInt(Node::leaves).sum();
-  }
-
-  /** Tells its type from any other, without its name, its repetition or its children. */
-  String describe() {
-    LogicalType logical = logical();
-    String stored =
-        !isLeaf()
-            ? "group"
-            : physical()
-                + (physical() == Type.FIXED_LEN_BYTE_ARRAY
-                    ? "(" + element.getType_length() + ")"
-                    : "");
-    String meaning =
-        logical == null
-            ? ""
-            : logical.isSet() ? " " + logical.getFieldValue() : " of an unknown type";
-    boolean isPlainInteger =
-        logical != null
-            && logical.isSetINTEGER()
-            && logical.getINTEGER().isSigned
-            && logical.getINTEGER().bitWidth >= 32;
-    return stored
-        + (isPlainInteger ? "" : meaning.replace("()", ""))
-        + (element.getConverted_type() == ConvertedType.INTERVAL ? " interval" : "");
   }
 
   @Override

@@ -8,6 +8,7 @@ import dev.divvy.internal.block.Block;
 import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.plan.Task;
+import dev.divvy.table.internal.schema.TableMapping;
 import dev.divvy.table.internal.spi.FileFormat;
 import dev.divvy.table.internal.spi.FormatReader;
 import dev.divvy.table.internal.spi.FormatWriter;
@@ -29,13 +30,13 @@ import org.jspecify.annotations.Nullable;
 /** Apache Parquet. */
 public final class ParquetFormat extends FileFormat {
   /** Null unless the files are those of a table that declares its columns. */
-  private final @Nullable SchemaMapping mapping;
+  private final @Nullable TableMapping mapping;
 
   public ParquetFormat() {
     this(null);
   }
 
-  private ParquetFormat(@Nullable SchemaMapping mapping) {
+  private ParquetFormat(@Nullable TableMapping mapping) {
     super(
         "parquet",
         List.of(".parquet", ".parq"),
@@ -45,7 +46,7 @@ public final class ParquetFormat extends FileFormat {
 
   @Override
   public FileFormat withSchema(TableSchema schema) {
-    return new ParquetFormat(new SchemaMapping(schema));
+    return new ParquetFormat(new TableMapping(schema));
   }
 
   @Override

@@ -11,6 +11,7 @@ import dev.divvy.report.Remedy;
 import dev.divvy.table.internal.format.parquet.footer.Categories;
 import dev.divvy.table.internal.format.parquet.footer.FooterMetadata;
 import dev.divvy.table.internal.format.parquet.footer.Meaning;
+import dev.divvy.table.internal.schema.TableMapping;
 import dev.divvy.table.internal.spi.DataFile;
 import dev.divvy.table.internal.spi.Declaration;
 import dev.divvy.table.internal.spi.FileFormat;
@@ -48,11 +49,12 @@ final class ParquetReader implements FormatReader {
   private final List<Column> columns;
 
   /** Takes the schema that the files' table declares, if it has one. */
-  ParquetReader(FileFormat.ReadRequest request, @Nullable SchemaMapping mapping) {
+  ParquetReader(FileFormat.ReadRequest request, @Nullable TableMapping mapping) {
     this.footers =
         Footers.read(request.inputs(), mapping, request.options().unionByName(), request.runner());
     this.keys =
-        new KeyColumns(request.storedKeys(), mapping == null ? Map.of() : mapping.keyFields());
+        new KeyColumns(
+            request.storedKeys(), mapping == null ? Map.of() : TableView.keyFieldsOf(mapping));
     this.table =
         mapping == null
             ? TableView.ofUnion(footers, request.options().unionByName(), keys.fields())

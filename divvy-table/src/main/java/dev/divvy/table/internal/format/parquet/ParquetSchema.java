@@ -1,5 +1,7 @@
 package dev.divvy.table.internal.format.parquet;
 
+import dev.divvy.internal.io.InputFile;
+import dev.divvy.table.internal.schema.TableMapping;
 import dev.divvy.table.internal.vector.Field;
 import dev.divvy.table.type.Column;
 import java.io.Serializable;
@@ -46,6 +48,17 @@ final class ParquetSchema implements Serializable {
 
   ParquetSchema withFields(List<Node> fields) {
     return new ParquetSchema(root.withChildren(fields));
+  }
+
+  /** A file's schema with the names that its table has for the fields, if it has a table. */
+  ParquetSchema renamedBy(@Nullable TableMapping mapping, InputFile file) {
+    return mapping == null ? this : withAnnotated(mapping.renamed(AnnotatedFields.of(this), file));
+  }
+
+  /** The schema of some {@link AnnotatedFields}. It is this very one if they are its own. */
+  ParquetSchema withAnnotated(List<Field> fields) {
+    List<Node> nodes = AnnotatedFields.nodesOf(fields);
+    return nodes.equals(fields()) ? this : withFields(nodes);
   }
 
   int firstLeaf(int field) {

@@ -3,6 +3,7 @@ package dev.divvy.table.internal.format.parquet;
 import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.block.Sized;
 import dev.divvy.internal.plan.Task;
+import dev.divvy.table.internal.schema.LeafSource;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;

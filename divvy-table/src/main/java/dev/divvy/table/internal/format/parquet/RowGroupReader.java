@@ -2,7 +2,8 @@ package dev.divvy.table.internal.format.parquet;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.divvy.error.BadFileException;
+import dev.divvy.table.internal.schema.LeafSource;
+import dev.divvy.table.internal.vector.Leaf;
 import dev.divvy.table.internal.vector.Vector;
 import java.util.List;
 import org.apache.parquet.format.ColumnOrder;
@@ -95,24 +96,11 @@ final class RowGroupReader implements AutoCloseable {
   }
 
   private Vector adapted(Vector entries, int leaf, long firstRow) {
-    LeafColumn wanted = ref.view().schema().leaves.get(leaf);
-    try {
-      return ref.view().sources().get(leaf).adapt(entries.compact(), wanted.shape(), firstRow);
-    } catch (ArithmeticException e) {
-      String file = ref.file().input.name();
-      throw new BadFileException(
-          BadFileException.Kind.SCHEMA_MISMATCH,
-          file,
-          file
-              + " has "
-              + e.getMessage()
-              + " in '"
-              + String.join(".", wanted.names())
-              + "', which would change as "
-              + wanted.node().inWords()
-              + ", the type that joins it with the other files; write them apart, or use InPlace.rebalance without ReadOptions.unionByName",
-          e);
-    }
+    Leaf wanted = ref.view().schema().leaves.get(leaf).shape();
+    return ref.view()
+        .sources()
+        .get(leaf)
+        .adapt(entries.compact(), wanted, ref.file().input.name(), firstRow);
   }
 
   /** What the footer says of a leaf's chunk beyond its values. */

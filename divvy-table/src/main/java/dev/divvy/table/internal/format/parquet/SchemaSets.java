@@ -1,9 +1,12 @@
 package dev.divvy.table.internal.format.parquet;
 
-import dev.divvy.error.BadFileException;
 import dev.divvy.error.BadInputException;
 import dev.divvy.internal.io.InputFile;
+import dev.divvy.table.internal.schema.EmptyFields;
+import dev.divvy.table.internal.schema.SchemaUnion;
+import dev.divvy.table.internal.schema.TableMapping;
 import dev.divvy.table.internal.spi.FileFormat;
+import dev.divvy.table.internal.vector.Field;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -14,29 +17,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Sorts Parquet files into the sets that can each be read as one table. */
 final class SchemaSets {
-  private static final class Joinable {
-    final List<InputFile> files = new ArrayList<>();
-    ParquetSchema union;
-
-    Joinable(ParquetSchema union) {
-      this.union = union;
-    }
-  }
-
-  private final boolean byName;
-  private final List<Joinable> sets = new ArrayList<>();
-  private final Map<ParquetSchema, Joinable> known = new HashMap<>();
-
-  private SchemaSets(boolean byName) {
-    this.byName = byName;
-  }
+  private SchemaSets() {}
 
   /** As {@link FileFormat#bySchema}. */
   static List<List<InputFile>> of(
       FileFormat.ReadRequest request,
-      @Nullable SchemaMapping mapping,
+      @Nullable TableMapping mapping,
       BiConsumer<InputFile, BadInputException> damaged) {
-    SchemaSets all = new SchemaSets(request.options().unionByName());
     List<Footers.Footer> footers = new ArrayList<>();
     for (InputFile file : request.inputs()) {
       Footers one = new Footers(mapping);
@@ -47,33 +34,21 @@ final class SchemaSets {
         damaged.accept(file, e);
       }
     }
+    List<InputFile> files = footers.stream().map(footer -> footer.file().input).toList();
+    if (mapping != null) {
+      return files.isEmpty() ? List.of() : List.of(files);
+    }
+    boolean byName = request.options().unionByName();
     Map<InputFile, Set<List<String>>> empty =
-        all.byName && mapping == null
-            ? EmptyColumns.givingWay(footers, request.runner())
-            : Map.of();
+        byName ? EmptyColumns.givingWay(footers, request.runner()) : Map.of();
+    Map<ParquetSchema, List<Field>> known = new HashMap<>();
+    List<List<Field>> schemas = new ArrayList<>();
     for (Footers.Footer footer : footers) {
-      InputFile file = footer.file().input;
-      ParquetSchema schema =
-          mapping != null
-              ? mapping.declare(List.of())
-              : empty.containsKey(file)
-                  ? EmptyColumns.untyped(footer.schema(), empty.get(file))
-                  : footer.schema();
-      all.known.computeIfAbsent(schema, all::setFor).files.add(file);
+      schemas.add(
+          EmptyFields.untyped(
+              known.computeIfAbsent(footer.schema(), AnnotatedFields::of),
+              empty.getOrDefault(footer.file().input, Set.of())));
     }
-    return all.sets.stream().map(set -> set.files).toList();
-  }
-
-  private Joinable setFor(ParquetSchema schema) {
-    for (Joinable set : sets) {
-      try {
-        set.union = new SchemaUnion("", "", byName).merge(set.union, schema);
-        return set;
-      } catch (BadFileException e) {
-        // It may still go with another.
-      }
-    }
-    sets.add(new Joinable(schema));
-    return sets.get(sets.size() - 1);
+    return SchemaUnion.setsOf(files, schemas, byName);
   }
 }

@@ -102,7 +102,8 @@ final class StatisticsReader {
 
   private @Nullable Object decode(byte[] bound) {
     try {
-      return Scalars.decode(Widening.plain(column.node()), bound, 0, bound.length);
+      return Scalars.decode(
+          FieldTypes.fieldOf(column.node()).withConversion(null), bound, 0, bound.length);
     } catch (Scalars.Misfit e) {
       return null; // Text that is not UTF-8 has no bound that a table could hold.
     }

@@ -3,7 +3,12 @@ package dev.divvy.table.internal.format.parquet;
 import dev.divvy.table.internal.format.parquet.footer.FooterMetadata;
 import dev.divvy.table.internal.format.parquet.footer.LogicalField;
 import dev.divvy.table.internal.format.parquet.footer.RangeIndex;
+import dev.divvy.table.internal.schema.FileMapping;
+import dev.divvy.table.internal.schema.LeafSource;
+import dev.divvy.table.internal.schema.SchemaUnion;
+import dev.divvy.table.internal.schema.TableMapping;
 import dev.divvy.table.internal.spi.Fill;
+import dev.divvy.table.internal.vector.Field;
 import dev.divvy.table.type.Column;
 import dev.divvy.table.type.Type;
 import java.io.Serializable;
@@ -11,11 +16,10 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.IntStream;
+import java.util.stream.Collectors;
 
 /**
  * Some files as one table.
@@ -39,17 +43,7 @@ record TableView(
   static TableView ofUnion(Footers footers, boolean byName, Map<String, Node> keyFields) {
     List<Footers.Footer> files = footers.files;
     List<ParquetSchema> schemas = withSharedIndex(files);
-    Set<ParquetSchema> distinct = Collections.newSetFromMap(new IdentityHashMap<>());
-    ParquetSchema union = schemas.get(0);
-    for (int i = 0; i < schemas.size(); i++) {
-      if (distinct.add(schemas.get(i)) && !schemas.get(i).equals(union)) {
-        union =
-            new SchemaUnion(
-                    files.get(0).file().input.name(), files.get(i).file().input.name(), byName)
-                .merge(union, schemas.get(i));
-      }
-    }
-    ParquetSchema schema = union;
+    ParquetSchema schema = unionOf(files, schemas, byName);
     List<View> views = new ArrayList<>();
     Set<List<String>> widened = new HashSet<>();
     IdentityHashMap<ParquetSchema, View> shared = new IdentityHashMap<>();
@@ -70,9 +64,26 @@ record TableView(
     List<Column> columns =
         decoded.stream()
             .map(ParquetSchema::columns)
-            .reduce(TableView::commonTypes)
+            .reduce(SchemaUnion::commonColumns)
             .orElseGet(schema::columns);
     return new TableView(schema, schema, views, columns, footers.groups(), widened);
+  }
+
+  private static ParquetSchema unionOf(
+      List<Footers.Footer> files, List<ParquetSchema> schemas, boolean byName) {
+    ParquetSchema first = schemas.get(0);
+    Set<ParquetSchema> distinct = Collections.newSetFromMap(new IdentityHashMap<>());
+    SchemaUnion union = null;
+    for (int i = 1; i < schemas.size(); i++) {
+      if (distinct.add(schemas.get(i)) && !schemas.get(i).equals(first)) {
+        if (union == null) {
+          union =
+              new SchemaUnion(files.get(0).file().input.name(), AnnotatedFields.of(first), byName);
+        }
+        union.add(files.get(i).file().input.name(), AnnotatedFields.of(schemas.get(i)));
+      }
+    }
+    return union == null ? first : first.withAnnotated(union.fields());
   }
 
   /**
@@ -82,44 +93,47 @@ record TableView(
    * @param fills for each file
    */
   static TableView ofDeclared(
-      Footers footers, SchemaMapping mapping, List<Map<String, Fill>> fills) {
-    ParquetSchema bare =
-        mapping.declare(footers.files.stream().map(Footers.Footer::schema).distinct().toList());
+      Footers footers, TableMapping mapping, List<Map<String, Fill>> fills) {
+    List<Field> declared =
+        mapping.declare(
+            footers.files.stream()
+                .map(Footers.Footer::schema)
+                .distinct()
+                .map(ParquetSchema::batchFields)
+                .toList());
+    ParquetSchema bare = ParquetSchema.of(AnnotatedFields.nodesOf(declared));
     LogicalField root = LogicalFields.of(bare);
-    FooterMetadata metadata = FooterMetadata.parse(mapping.newEntries(), false, root);
+    // Unless a footer names a release from 3.0 on, Spark is in doubt about the calendar of early
+    // dates.
+    Map<String, String> entries =
+        mapping.table().followsSpark() ? Map.of("org.apache.spark.version", "3.0.0") : Map.of();
+    FooterMetadata metadata = FooterMetadata.parse(entries, false, root);
     ParquetSchema schema = LogicalFields.converted(bare, root, metadata.meanings());
-    Map<String, Node> keyFields = mapping.keyFields();
+    List<Field> wanted = AnnotatedFields.of(schema);
+    Map<String, Node> keyFields = keyFieldsOf(mapping);
     IdentityHashMap<ParquetSchema, View> shared = new IdentityHashMap<>();
     List<View> views = new ArrayList<>();
     for (Footers.Footer footer : footers.files) {
-      views.add(
-          shared
-              .computeIfAbsent(footer.schema(), own -> viewOf(schema, own, keyFields))
-              .filled(fills.get(views.size())));
+      View view =
+          shared.computeIfAbsent(
+              footer.schema(),
+              own ->
+                  View.of(schema, FileMapping.toTable(wanted, AnnotatedFields.of(own)), keyFields));
+      views.add(view.filled(fills.get(views.size())));
     }
     return new TableView(
         schema,
-        mapping.stored(schema),
+        schema.withAnnotated(mapping.stored(declared)),
         views,
         schema.columns(),
         List.of(new Footers.Group("the table", metadata)),
         Set.of());
   }
 
-  private static View viewOf(
-      ParquetSchema declared, ParquetSchema own, Map<String, Node> keyFields) {
-    List<LeafSource> sources = SchemaUnion.sources(declared, own);
-    Iterator<LeafSource> each = sources.iterator();
-    ParquetSchema wanted =
-        new ParquetSchema(
-            declared.root.withLeaves(
-                leaf -> {
-                  int source = each.next().leaf();
-                  return source < 0
-                      ? leaf
-                      : leaf.withConversion(own.leaves.get(source).node().conversion);
-                }));
-    return new View(wanted.equals(declared) ? declared : wanted, sources, keyFields);
+  /** The fields for a table's partition columns, by name. */
+  static Map<String, Node> keyFieldsOf(TableMapping mapping) {
+    return mapping.keyFields().stream()
+        .collect(Collectors.toMap(Field::name, AnnotatedFields::nodeOf));
   }
 
   /**
@@ -156,21 +170,12 @@ record TableView(
     if (own.equals(schema)) {
       return View.whole(schema, keyFields);
     }
-    ParquetSchema wanted = SchemaUnion.decodedLike(schema, own);
-    List<LeafSource> sources = SchemaUnion.sources(wanted, own);
-    for (int leaf = 0; leaf < sources.size(); leaf++) {
-      if (sources.get(leaf) instanceof LeafSource.Widened) {
-        widened.add(LogicalFields.leafPaths(LogicalFields.of(wanted)).get(leaf));
+    FileMapping mapping = FileMapping.toUnion(AnnotatedFields.of(schema), AnnotatedFields.of(own));
+    for (LeafSource source : mapping.sources()) {
+      if (source instanceof LeafSource.Widened wider) {
+        widened.add(wider.path());
       }
     }
-    return new View(wanted.equals(schema) ? schema : wanted, sources, keyFields);
-  }
-
-  /** A number may be a duration in only some files. The column then holds values of any type. */
-  private static List<Column> commonTypes(List<Column> a, List<Column> b) {
-    return IntStream.range(0, a.size())
-        .mapToObj(
-            i -> a.get(i).equals(b.get(i)) ? a.get(i) : new Column(a.get(i).name(), Type.JSON))
-        .toList();
+    return View.of(schema, mapping, keyFields);
   }
 }

@@ -1,11 +1,12 @@
 package dev.divvy.table.internal.format.parquet;
 
 import dev.divvy.table.internal.format.parquet.footer.RangeIndex;
+import dev.divvy.table.internal.schema.FileMapping;
+import dev.divvy.table.internal.schema.LeafSource;
+import dev.divvy.table.internal.schema.TableMapping;
 import dev.divvy.table.internal.spi.Fill;
-import dev.divvy.table.internal.vector.Leaf;
 import dev.divvy.table.internal.vector.Projection;
 import dev.divvy.table.internal.vector.Shredder;
-import dev.divvy.table.internal.vector.ValueList;
 import dev.divvy.table.internal.vector.Vector;
 import dev.divvy.table.type.Column;
 import java.io.Serializable;
@@ -29,6 +30,10 @@ record View(ParquetSchema schema, List<LeafSource> sources, Map<String, Node> ke
             .<LeafSource>mapToObj(LeafSource.Same::new)
             .toList(),
         keyFields);
+  }
+
+  static View of(ParquetSchema wanted, FileMapping mapping, Map<String, Node> keyFields) {
+    return new View(wanted.withAnnotated(mapping.fields()), mapping.sources(), keyFields);
   }
 
   View project(Projection projection) {
@@ -68,39 +73,13 @@ record View(ParquetSchema schema, List<LeafSource> sources, Map<String, Node> ke
 
   /** The same, with the values that a table's metadata gives to some columns. */
   View filled(Map<String, Fill> fills) {
-    List<LeafSource> all = fills.isEmpty() ? sources : new ArrayList<>(sources);
-    for (int field = 0; field < schema.fields().size() && !fills.isEmpty(); field++) {
-      Fill fill = fills.get(schema.fields().get(field).name());
-      int leaf = schema.firstLeaf(field);
-      if (fill instanceof Fill.Inherited numbers) {
-        LeafSource.Sequence sequence = new LeafSource.Sequence(numbers.first(), numbers.step());
-        all.set(
-            leaf,
-            all.get(leaf).leaf() < 0 ? sequence : new LeafSource.Filled(all.get(leaf), sequence));
-      } else if (fill instanceof Fill.Default given && all.get(leaf).leaf() < 0) {
-        all.set(
-            leaf,
-            new LeafSource.Constant(
-                Shredder.constant(schema.batchFields().get(field), given.value(), 1)
-                    .get(0)
-                    .values));
-      }
-    }
+    List<LeafSource> all =
+        fills.isEmpty() ? sources : TableMapping.filled(schema.batchFields(), sources, fills);
     return all.equals(sources) ? this : new View(schema, all, keyFields);
   }
 
   /** The entries of a leaf that no file holds, for some rows of one from {@code firstRow} on. */
-  Vector generate(int index, long firstRow, int rows) {
-    Leaf leaf = schema.leaves.get(index).shape();
-    if (sources.get(index) instanceof LeafSource.Sequence sequence) {
-      ValueList numbers = new ValueList(leaf.width(), rows, 0);
-      for (long row = firstRow; row < firstRow + rows; row++) {
-        numbers.addNumber(sequence.start() + row * sequence.step());
-      }
-      return new Vector(leaf, rows, null, null, numbers, null);
-    }
-    ValueList value = ((LeafSource.Constant) sources.get(index)).value();
-    return Vector.constant(
-        leaf, rows, value.count == 0 ? new ValueList(leaf.width(), 0, 0) : value);
+  Vector generate(int leaf, long firstRow, int rows) {
+    return sources.get(leaf).generate(schema.leaves.get(leaf).shape(), firstRow, rows);
   }
 }

@@ -1,5 +1,6 @@
-package dev.divvy.table.internal.format.parquet;
+package dev.divvy.table.internal.schema;
 
+import dev.divvy.error.BadFileException;
 import dev.divvy.table.internal.vector.Field;
 import dev.divvy.table.internal.vector.Leaf;
 import dev.divvy.table.internal.vector.ValueList;
@@ -9,7 +10,7 @@ import java.util.Arrays;
 import java.util.List;
 
 /** Where the entries of a leaf come from, in a file whose schema may be another. */
-sealed interface LeafSource extends Serializable {
+public sealed interface LeafSource extends Serializable {
   /** The file's own leaf, as it is. */
   record Same(int leaf) implements LeafSource {}
 
@@ -28,11 +29,36 @@ sealed interface LeafSource extends Serializable {
    */
   record Absent(int leaf, List<Integer> defs, int maxRep) implements LeafSource {}
 
-  /** The file's leaf, whose values get a wider type. */
-  record Widened(Relevelled levels, Field from, Field to) implements LeafSource {
+  /**
+   * The file's leaf, whose values get a wider type.
+   *
+   * @param path the names that lead to it
+   * @param words the wider type, for messages
+   */
+  record Widened(Relevelled levels, Field from, Field to, List<String> path, String words)
+      implements LeafSource {
     @Override
     public int leaf() {
       return levels.leaf();
+    }
+
+    private ValueList widen(ValueList values, String file) {
+      try {
+        return Widening.widen(values, from, to);
+      } catch (ArithmeticException e) {
+        throw new BadFileException(
+            BadFileException.Kind.SCHEMA_MISMATCH,
+            file,
+            file
+                + " has "
+                + e.getMessage()
+                + " in '"
+                + String.join(".", path)
+                + "', which would change as "
+                + words
+                + ", the type that joins it with the other files; write them apart, or use InPlace.rebalance without ReadOptions.unionByName",
+            e);
+      }
     }
   }
 
@@ -50,8 +76,8 @@ sealed interface LeafSource extends Serializable {
     }
 
     @Override
-    public Vector adapt(Vector read, Leaf wanted, long firstRow) {
-      Vector own = stored.adapt(read, wanted, firstRow);
+    public Vector adapt(Vector read, Leaf wanted, String file, long firstRow) {
+      Vector own = stored.adapt(read, wanted, file, firstRow);
       ValueList all = new ValueList(wanted.width(), own.entries, 0);
       for (int row = 0, value = 0; row < own.entries; row++) {
         all.addNumber(
@@ -72,15 +98,15 @@ sealed interface LeafSource extends Serializable {
    * Turns entries of the file's leaf into those of {@code wanted}. Takes the position of their
    * first row in the file.
    */
-  default Vector adapt(Vector read, Leaf wanted, long firstRow) {
+  default Vector adapt(Vector read, Leaf wanted, String file, long firstRow) {
     if (this instanceof Widened source) {
-      Vector narrow = source.levels().adapt(read, wanted, firstRow);
+      Vector narrow = source.levels().adapt(read, wanted, file, firstRow);
       return new Vector(
           wanted,
           narrow.entries,
           narrow.reps,
           narrow.defs,
-          Widening.widen(narrow.values, source.from(), source.to()),
+          source.widen(narrow.values, file),
           narrow.ids);
     } else if (this instanceof Relevelled source) {
       byte[] defs = read.defs == null ? null : new byte[read.entries];
@@ -108,5 +134,22 @@ sealed interface LeafSource extends Serializable {
           null);
     }
     return read;
+  }
+
+  /**
+   * The entries of a leaf that the file does not hold, for some of its rows from {@code firstRow}
+   * on.
+   */
+  default Vector generate(Leaf wanted, long firstRow, int rows) {
+    if (this instanceof Sequence sequence) {
+      ValueList numbers = new ValueList(wanted.width(), rows, 0);
+      for (long row = firstRow; row < firstRow + rows; row++) {
+        numbers.addNumber(sequence.start() + row * sequence.step());
+      }
+      return new Vector(wanted, rows, null, null, numbers, null);
+    }
+    ValueList value = ((Constant) this).value();
+    return Vector.constant(
+        wanted, rows, value.count == 0 ? new ValueList(wanted.width(), 0, 0) : value);
   }
 }

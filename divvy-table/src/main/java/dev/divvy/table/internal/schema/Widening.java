@@ -1,4 +1,4 @@
-package dev.divvy.table.internal.format.parquet;
+package dev.divvy.table.internal.schema;
 
 import static java.util.Objects.requireNonNull;
 
@@ -7,10 +7,8 @@ import dev.divvy.table.internal.vector.Field;
 import dev.divvy.table.internal.vector.Scalars;
 import dev.divvy.table.internal.vector.Storage;
 import dev.divvy.table.internal.vector.ValueList;
-import dev.divvy.table.type.Column;
 import dev.divvy.table.type.Type;
 import java.math.BigDecimal;
-import org.apache.parquet.format.LogicalType;
 import org.jspecify.annotations.Nullable;
 
 /** One type that holds the values of two leaves, and the way into it. No value ever changes. */
@@ -21,23 +19,20 @@ final class Widening {
   private Widening() {}
 
   /** The wider of two, or one that is wider than both; or null if there is none. */
-  static @Nullable Node common(Node a, Node b) {
+  static @Nullable Field common(Field a, Field b) {
     if (!a.isLeaf() || !b.isLeaf()) {
       return null;
-    }
-    Field x = plain(a);
-    Field y = plain(b);
-    if (unitOf(x) > 0 && unitOf(y) > 0) {
-      return !x.type().equals(y.type()) || unitOf(x) == unitOf(y)
+    } else if (unitOf(a) > 0 && unitOf(b) > 0) {
+      return !a.storedType().equals(b.storedType()) || unitOf(a) == unitOf(b)
           ? null
-          : unitOf(x) < unitOf(y) ? a : b;
-    } else if (isFloating(x) && isFloating(y)) {
-      return widthOf(x) > widthOf(y) ? a : b;
-    } else if ((isFloating(x) && isInteger(b, y)) || (isInteger(a, x) && isFloating(y))) {
+          : unitOf(a) < unitOf(b) ? a : b;
+    } else if (isFloating(a) && isFloating(b)) {
+      return widthOf(a) > widthOf(b) ? a : b;
+    } else if ((isFloating(a) && isInteger(b)) || (isInteger(a) && isFloating(b))) {
       return of(Type.DOUBLE);
-    } else if (isInteger(a, x) && isInteger(b, y)) {
-      Storage s = requireNonNull(x.storage());
-      Storage t = requireNonNull(y.storage());
+    } else if (isInteger(a) && isInteger(b)) {
+      Storage s = requireNonNull(a.storage());
+      Storage t = requireNonNull(b.storage());
       int bits = Math.max(signedBits(s), signedBits(t));
       return s.isUnsigned() == t.isUnsigned()
           ? (s.bits() > t.bits() ? a : b)
@@ -46,8 +41,8 @@ final class Widening {
                   ? Type.INT
                   : bits <= Long.SIZE ? Type.LONG : new Type.Decimal(20, 0));
     }
-    Type.Decimal first = asDecimal(a, x);
-    Type.Decimal second = asDecimal(b, y);
+    Type.Decimal first = asDecimal(a);
+    Type.Decimal second = asDecimal(b);
     return first == null || second == null ? null : commonDecimal(first, second);
   }
 
@@ -55,12 +50,12 @@ final class Widening {
    * Whether a table's type holds what a file's leaf does, as after the changes of type that tables
    * allow.
    */
-  static boolean leadsTo(Node own, Node wanted) {
+  static boolean leadsTo(Field own, Field wanted) {
     Field from = plain(own);
     Field to = plain(wanted);
-    Node wider = common(own, wanted);
+    Field wider = common(own, wanted);
     return from.type().equals(to.type())
-        || (wider != null && plain(wider).type().equals(to.type()))
+        || (wider != null && wider.storedType().equals(to.type()))
         || (isBytes(from) && isBytes(to) && (widthOf(to) < 0 || widthOf(to) == widthOf(from)))
         || (isMoment(to)
             && (isMoment(from) || (from.type() == Type.DATE && to.type() == Type.TIMESTAMP_NTZ)));
@@ -74,7 +69,7 @@ final class Widening {
     return leaf.type() == Type.TIMESTAMP || leaf.type() == Type.TIMESTAMP_NTZ;
   }
 
-  private static @Nullable Node commonDecimal(Type.Decimal a, Type.Decimal b) {
+  private static @Nullable Field commonDecimal(Type.Decimal a, Type.Decimal b) {
     int scale = Math.max(a.scale(), b.scale());
     int precision = scale + Math.max(a.precision() - a.scale(), b.precision() - b.scale());
     return precision > Math.max(MAX_PRECISION, Math.max(a.precision(), b.precision()))
@@ -82,13 +77,13 @@ final class Widening {
         : of(new Type.Decimal(precision, scale));
   }
 
-  private static Node of(Type type) {
-    return FieldTypes.fieldFor(new Column("", type));
+  private static Field of(Type type) {
+    return Field.of("", type);
   }
 
-  /** A leaf as it is stored, whatever a footer makes of it. */
-  static Field plain(Node leaf) {
-    return Field.leaf(leaf.name(), FieldTypes.scalarType(leaf), FieldTypes.storageOf(leaf));
+  /** A leaf as it is stored, without its conversion and its annotation. */
+  static Field plain(Field leaf) {
+    return Field.leaf(leaf.name(), leaf.storedType(), requireNonNull(leaf.storage()));
   }
 
   private static int unitOf(Field leaf) {
@@ -103,21 +98,25 @@ final class Widening {
     return leaf.isStoredAs(Storage.Physical.FLOATING);
   }
 
-  private static boolean isInteger(Node node, Field leaf) {
+  /** Whether it is a whole number, and no date, decimal or duration that is stored as one. */
+  private static boolean isInteger(Field leaf) {
     return leaf.isStoredAs(Storage.Physical.INTEGER)
-        && node.conversion == null
-        && (node.logical() == null || node.kind() == LogicalType._Fields.INTEGER);
+        && leaf.conversion() == null
+        && leaf.annotation().mark().isEmpty()
+        && (leaf.type() == Type.INT
+            || leaf.type() == Type.LONG
+            || requireNonNull(leaf.storage()).isUnsigned());
   }
 
   private static int signedBits(Storage integer) {
     return integer.bits() + (integer.isUnsigned() ? 1 : 0);
   }
 
-  private static Type.@Nullable Decimal asDecimal(Node node, Field leaf) {
-    if (leaf.type() instanceof Type.Decimal decimal) {
+  private static Type.@Nullable Decimal asDecimal(Field leaf) {
+    if (leaf.storedType() instanceof Type.Decimal decimal) {
       return decimal;
     }
-    return isInteger(node, leaf) ? new Type.Decimal(leaf.type() == Type.INT ? 10 : 19, 0) : null;
+    return isInteger(leaf) ? new Type.Decimal(leaf.type() == Type.INT ? 10 : 19, 0) : null;
   }
 
   /** Throws {@link ArithmeticException} with the value, at one that would change. */

@@ -1,0 +1,186 @@
+package dev.divvy.table.internal.schema;
+
+import dev.divvy.error.BadInputException;
+import dev.divvy.internal.block.Block;
+import dev.divvy.internal.block.Cursor;
+import dev.divvy.internal.io.InputFile;
+import dev.divvy.internal.plan.Job;
+import dev.divvy.internal.plan.Task;
+import dev.divvy.table.internal.spi.FileFormat;
+import dev.divvy.table.internal.spi.FormatReader;
+import dev.divvy.table.internal.spi.Split;
+import dev.divvy.table.internal.vector.Annotation;
+import dev.divvy.table.internal.vector.ColumnBatch;
+import dev.divvy.table.internal.vector.Field;
+import dev.divvy.table.internal.vector.Leaf;
+import dev.divvy.table.internal.vector.RowRef;
+import dev.divvy.table.internal.vector.Vector;
+import dev.divvy.table.option.Compression;
+import dev.divvy.table.type.Column;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
+
+/**
+ * A format whose files each state their fields. A subclass reads one file as it is, and this class
+ * reads many as one table: it joins their schemas, widens their types and fills in what they lack.
+ */
+public abstract class TypedFormat extends FileFormat {
+  /**
+   * Takes a name and suffixes in lower case, the usual suffix first.
+   *
+   * @param compression what its files get, inside themselves, unless another is asked for
+   */
+  protected TypedFormat(String name, List<String> suffixes, Compression compression) {
+    super(name, suffixes, new Traits(false, false, true, compression));
+  }
+
+  /** What a file says of itself before its rows. */
+  public record Head(List<Field> fields, Compression compression) implements Serializable {}
+
+  /**
+   * Reads as little of a file as tells its fields. Several threads may call it at once.
+   *
+   * @throws BadInputException that names the file, if it is damaged
+   */
+  protected abstract Head headOf(InputFile file);
+
+  /** A file's rows, with the leaves of the fields of its head. The caller closes the cursor. */
+  protected abstract Cursor<ColumnBatch> batchesOf(InputFile file, Task task);
+
+  @Override
+  public final FormatReader reader(ReadRequest request) {
+    List<InputFile> files = request.inputs();
+    List<Head> heads;
+    try (Job job = request.runner().startJob("read schemas").withoutAdvice()) {
+      heads = job.probeEach("schemas", files, (file, task) -> headOf(file));
+    }
+    return readerOf(
+        files,
+        schemasOf(files, heads, request),
+        heads.get(0).compression(),
+        request.options().unionByName());
+  }
+
+  @Override
+  public final List<List<InputFile>> bySchema(
+      ReadRequest request, BiConsumer<InputFile, BadInputException> damaged) {
+    List<InputFile> files = new ArrayList<>();
+    List<Head> heads = new ArrayList<>();
+    for (InputFile file : request.inputs()) {
+      try {
+        heads.add(headOf(file));
+        files.add(file);
+      } catch (BadInputException e) {
+        damaged.accept(file, e);
+      }
+    }
+    return SchemaUnion.setsOf(
+        files, schemasOf(files, heads, request), request.options().unionByName());
+  }
+
+  /** Where files are joined by name, a field without values gives way to other files' types. */
+  private List<List<Field>> schemasOf(
+      List<InputFile> files, List<Head> heads, ReadRequest request) {
+    List<List<Field>> schemas = heads.stream().map(Head::fields).toList();
+    if (!request.options().unionByName()) {
+      return schemas;
+    }
+    Map<List<Field>, List<EmptyFields.Part>> parts = new HashMap<>();
+    Map<InputFile, Set<List<String>>> empty =
+        EmptyFields.givingWay(
+            files,
+            schemas.stream()
+                .map(
+                    own ->
+                        parts.computeIfAbsent(own, first -> EmptyFields.partsOf(own, path -> "")))
+                .toList(),
+            this::reaches,
+            request.runner());
+    return IntStream.range(0, files.size())
+        .mapToObj(
+            i -> EmptyFields.untyped(schemas.get(i), empty.getOrDefault(files.get(i), Set.of())))
+        .toList();
+  }
+
+  private boolean reaches(InputFile file, int leaf, int def, Task task) {
+    try (Cursor<ColumnBatch> batches = batchesOf(file, task)) {
+      for (ColumnBatch batch = batches.next(); batch != null; batch = batches.next()) {
+        if (EmptyFields.reaches(batch.leaves().get(leaf), def)) {
+          return true;
+        }
+      }
+      return false;
+    }
+  }
+
+  private FormatReader readerOf(
+      List<InputFile> files, List<List<Field>> schemas, Compression compression, boolean byName) {
+    SchemaUnion union = new SchemaUnion(files.get(0).name(), schemas.get(0), byName);
+    Set<List<Field>> added = new HashSet<>(schemas.subList(0, 1));
+    for (int i = 1; i < files.size(); i++) {
+      if (added.add(schemas.get(i))) {
+        union.add(files.get(i).name(), schemas.get(i));
+      }
+    }
+    Map<List<Field>, FileMapping> shared = new HashMap<>();
+    List<FileMapping> mappings =
+        schemas.stream()
+            .map(
+                own ->
+                    shared.computeIfAbsent(own, first -> FileMapping.toUnion(union.fields(), own)))
+            .toList();
+    List<Column> columns =
+        shared.values().stream()
+            .map(mapping -> mapping.fields().stream().map(Field::column).toList())
+            .reduce(SchemaUnion::commonColumns)
+            .orElseThrow();
+    return new Reader(this, files, mappings, columns, compression);
+  }
+
+  private record Reader(
+      TypedFormat format,
+      List<InputFile> files,
+      List<FileMapping> mappings,
+      List<Column> knownColumns,
+      Compression compression)
+      implements FormatReader {
+    @Override
+    public Cursor<Block<RowRef>> read(Split split, Task task) {
+      InputFile file = files.get(split.file());
+      FileMapping mapping = mappings.get(split.file());
+      List<Field> fields = mapping.fields().stream().map(Reader::withoutAnnotations).toList();
+      List<Leaf> shapes = fields.stream().flatMap(field -> field.leaves().stream()).toList();
+      long[] firstRow = {0};
+      return format
+          .batchesOf(file, task)
+          .map(
+              batch -> {
+                List<Vector> own = batch.leaves();
+                List<Vector> leaves = new ArrayList<>();
+                for (LeafSource source : mapping.sources()) {
+                  Leaf shape = shapes.get(leaves.size());
+                  leaves.add(
+                      source.leaf() < 0
+                          ? source.generate(shape, firstRow[0], batch.rows())
+                          : source.adapt(
+                              own.get(source.leaf()).compact(), shape, file.name(), firstRow[0]));
+                }
+                firstRow[0] += batch.rows();
+                return ColumnBatch.ofLeaves(fields, leaves, batch.rows());
+              });
+    }
+
+    private static Field withoutAnnotations(Field field) {
+      return field
+          .with(Annotation.NONE)
+          .withChildren(field.children().stream().map(Reader::withoutAnnotations).toList());
+    }
+  }
+}
