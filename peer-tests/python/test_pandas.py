@@ -174,6 +174,15 @@ class PandasTest(unittest.TestCase):
         self.divvy("coalesce out -o flat.parquet")
         self.assertEqual(list(pd.read_parquet("flat.parquet")["k"].cat.categories), ["a", "b"])
 
+    def test_ordered_categories_sort_and_are_chosen_in_their_order(self):
+        risk = pd.Categorical(["mid", "high", "low"], ["low", "mid", "high"], ordered=True)
+        self.write(pd.DataFrame({"risk": risk, "id": [2, 3, 1]}))
+        self.divvy("rebalance in -o sorted.parquet --sort-by risk")
+        self.assertEqual(list(pd.read_parquet("sorted.parquet")["id"]), [1, 2, 3])
+        self.divvy("rebalance in -o out --partition-by risk")
+        self.divvy("coalesce out -o risky.parquet --where risk>=mid")
+        self.assertEqual(sorted(pd.read_parquet("risky.parquet")["id"]), [2, 3])
+
     def test_a_null_alone_on_its_line_is_a_row(self):
         self.write(pd.DataFrame({"k": list("aab"), "score": [1.5, None, None]}))
         self.divvy("rebalance in -o out --to csv --partition-by k")

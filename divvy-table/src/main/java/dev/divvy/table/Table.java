@@ -357,7 +357,8 @@ public final class Table {
             key.columns().stream()
                 .filter(column -> relation.keyTypes().spellingOf(column) != null)
                 .map(Column::name)
-                .toList()));
+                .toList(),
+            relation.keyTypes().untyped()));
   }
 
   /** As {@link Partitioned#rebalance(int)}. */

@@ -152,6 +152,8 @@ class CompareTest extends TableFixture {
         arguments(Type.DOUBLE, 0.1, new Type.Decimal(4, 2), new BigDecimal("0.1"), false),
         arguments(Type.DOUBLE, 0.5, new Type.Decimal(4, 2), new BigDecimal("0.5"), true),
         arguments(Type.DOUBLE, 0x1p60, Type.LONG, 1L << 60, true),
+        arguments(Type.INT, -7, Type.LONG, -7L, true),
+        arguments(Type.INT, -1, Type.LONG, 0xFFFFFFFFL, false),
         arguments(Type.DOUBLE, Double.NaN, Type.STRING, "NaN", false),
         arguments(Type.DATE, LocalDate.of(2024, 3, 1), Type.STRING, "2024-03-01", false),
         arguments(Type.TIMESTAMP, Instant.EPOCH, Type.STRING, "1970-01-01T00:00:00Z", false),

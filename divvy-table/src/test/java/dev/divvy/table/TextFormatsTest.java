@@ -38,6 +38,10 @@ class TextFormatsTest extends TableFixture {
       date(MMM d, yyyy) | MAR 1, 2024 | 2024-03-01
       date(MM/yyyy) | 03/2024 | 2024-03-01
       time(h:mm a) | 9:05 pm | 21:05
+      timestamp(EEE MMM dd HH:mm:ss z yyyy) | Sun Nov 03 01:10:00 EST 2024 | 2024-11-03T06:10:00Z
+      timestamp | 2024-03-01 10:00:00 +0100 CET | 2024-03-01T09:00:00Z
+      date | 2024-03-01 00:00:00 | 2024-03-01
+      long | 1.0 | 1
       timestamp(dd.MM.yyyy HH:mm) | 02.01.2024 9:05 | 2024-01-02T09:05:00Z
       timestamp(dd/MMM/yyyy:HH:mm:ss Z) | 10/Oct/2023:13:55:36 -0700 | 2023-10-10T20:55:36Z
       timestamp(yyyy-MM-dd'T'HH.mm.ss.SSS) | 2024-01-02T09.05.00.5 | 2024-01-02T09:05:00.500Z
@@ -75,6 +79,8 @@ class TextFormatsTest extends TableFixture {
       timestamp | 1709287200 | epoch_ms
       timestamp | 2024-03-01 10:00:00 | timestamp_ntz
       double | 10,5 | decimalComma
+      float | 1e-60 | line 2
+      timestamp(yyyy-MM-dd HH:mm z) | 2024-07-01 10:00 IST | line 2
       """)
   void aValueThatDoesNotFitIsNamed(String type, String text, String advice) {
     assertRefused(
@@ -90,6 +96,8 @@ class TextFormatsTest extends TableFixture {
         "date(YYYY-MM-dd)",
         "timestamp(yyyy-MM-dd hh:mm)",
         "date(epoch_s)",
+        "timestamp(dd.MM.yyyy HH:MM)",
+        "time(HH:mmXXX)",
         "timestamp(epoch)",
         "date(%m/%d/%Y)"
       })
@@ -103,6 +111,12 @@ class TextFormatsTest extends TableFixture {
 
     assertThat(inParquet(table("in.csv", "id;v\na;2024-07-01 10:00:00\n", paris)))
         .containsExactly("2024-07-01T08:00:00Z");
+    assertRefused(
+        () -> table("gap.csv", "id;v\na;2024-03-31 02:30:00\n", paris).count(), "in Europe/Paris");
+    ReadOptions london =
+        declaring("v timestamp(yyyy-MM-dd HH:mm z)").timeZone(ZoneId.of("Europe/London"));
+    assertThat(inParquet(table("in.csv", "id;v\na;2024-07-01 10:00 BST\n", london)))
+        .containsExactly("2024-07-01T09:00:00Z");
   }
 
   @Test
@@ -160,6 +174,18 @@ class TextFormatsTest extends TableFixture {
             table("point.csv", "id;v\na;10.50\n", declaring("v double").decimalComma(true)).count(),
         "'10.50'",
         "decimal comma");
+  }
+
+  @Test
+  void aKeyComesBackFromItsFolderWithItsComma() throws IOException {
+    String csv = "id;v\na;1,125\n";
+    table("in.csv", csv, INFER.decimalComma(true))
+        .write()
+        .partitionBy("v")
+        .save(folder.path("out"));
+
+    assertThat(saved(Table.read(divvy, folder.path("out"), INFER.decimalComma(true)), ".csv"))
+        .isEqualTo(csv);
   }
 
   @Test

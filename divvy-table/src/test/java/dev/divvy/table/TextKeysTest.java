@@ -83,8 +83,13 @@ class TextKeysTest extends TableFixture {
       csv ~ 10/Oct/2023:13:55:36 -0700 | 01/Nov/2023:13:55:36 -0700 ~ looks like a time ~ pattern
       csv ~ 10:00 | 11:00 | 9:05 ~ '9:05' ~ pattern
       csv ~ 10,50 | 9 | 100,00 ~ '100,00' ~ decimalComma
+      csv ~ USD 10 | USD 9 ~ 'USD 9' ~ plain numbers
+      csv ~ 10 days | 9 days ~ '9 days' ~ plain numbers
+      csv ~ 09:00:00 | 100:00:00 ~ '100:00:00' ~ plain numbers
+      csv ~ 09:00:00+00 | 10:00:00+02 ~ looks like a time ~ pattern
+      csv ~ 10 | 9 | - | N/A | TBD | n/a ~ 'n/a' ~ nullText
       csv ~ $10 | $9 ~ '$9' ~ plain numbers
-      csv ~ 999 | 1 000 ~ '1 000' ~ plain numbers
+      csv ~ 999 | 1 000 ~ '1 000' ~ decimalComma
       jsonl ~ "10" | "9" | "-" ~ '-' ~ 'v string'
       jsonl ~ "12/30/2023" | "01/22/2024" ~ '01/22/2024' ~ pattern
       """)
@@ -101,6 +106,7 @@ class TextKeysTest extends TableFixture {
       strings = {
         "10 | A | B | Z | a",
         "1.10.0 | 1.2.3 | 10.0.0.1",
+        "192.168.100.5 | 192.168.200.7",
         "09:05 | 10:00",
         "2023/12/30 | 2024/01/22",
         "2023-12 | 2024-01"
@@ -150,6 +156,13 @@ class TextKeysTest extends TableFixture {
   }
 
   @Test
+  void datesInParquetStringsAreNotSortedAsText() throws IOException {
+    saved(table("in.csv", "v\n12/30/2023\n1/22/2024\n"), ".parquet");
+
+    assertRefused(() -> saved(open("saved.parquet").sortBy("v"), ".csv"), "pattern");
+  }
+
+  @Test
   void stringsInParquetAreTimesButNeverNumbers() throws IOException {
     saved(table("in.csv", "n,at\n10,2024-03-01T10:00:00.5Z\n9,2024-03-01T10:00:00Z\n"), ".parquet");
 
@@ -179,6 +192,39 @@ class TextKeysTest extends TableFixture {
   }
 
   @Test
+  void inferenceDoesNotChangeWhatIsRoundedAndJsonStringsAreText() throws IOException {
+    Table inferred = table("in.csv", "id,p\n1,10.65\n2,250.5\n", DEFAULTS.inferTypes(true));
+
+    assertThat(folders(inferred, "k=truncate(100, p)")).containsExactly("k=0", "k=200");
+    assertThat(open("in.csv").compare(open("out"), false).difference()).isEmpty();
+    assertThat(folders(table("in.jsonl", "{\"zip\":\"10115\"}\n"), "k=truncate(2, zip)"))
+        .containsExactly("k=10");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"bucket(8, d)", "truncate(10, p)"})
+  void foldersOfDeclaredTypesAreVerifiedWithoutThem(String key) throws IOException {
+    folders(
+        table(
+            "in.csv",
+            "d,p\n2024-03-01,10.65\n",
+            DEFAULTS.schema(Schema.parse("d date, p decimal(9,2)"))),
+        "k=" + key);
+
+    assertThat(open("in.csv").compare(open("out"), false).difference()).isEmpty();
+  }
+
+  @Test
+  void whereTakesFoldersWithOffsetsForMoments() throws IOException {
+    table("in.csv", "id,k\na,2024-03-01T23:30:00-02:00\nb,2024-03-02 00:30:00+02:00\n")
+        .write()
+        .partitionBy("k")
+        .save(folder.path("out"));
+
+    assertThat(chosen("k >= 2024-03-02", DEFAULTS)).containsExactly("a");
+  }
+
+  @Test
   void aCodeIsNotRoundedUnasked() throws IOException {
     Table zips = table("in.csv", "zip,x\n01234,a\n98765,b\n");
 
@@ -198,6 +244,8 @@ class TextKeysTest extends TableFixture {
       textBlock =
           """
       csv ~ 1.5 | 1.50
+      csv ~ 0.0 | -0.0
+      csv ~ 1e3 | 1000
       csv ~ 2024-03-01T10:00:00Z | 2024-03-01 11:00:00+01:00
       jsonl ~ 1 | 1.0
       """)

@@ -77,6 +77,19 @@ public final class Cast {
     }
   }
 
+  /** Takes one column of ints, longs, floats or doubles, and gives each value in eight bytes. */
+  public static Vector widened(ColumnBatch column) {
+    PlainLeaf leaf = PlainLeaf.of(column);
+    boolean isWhole = leaf.type() == Type.INT || leaf.type() == Type.LONG;
+    ValueList wide = new ValueList(8, leaf.values().count, 0);
+    for (int slot = 0; slot < leaf.values().count; slot++) {
+      wide.addNumber(isWhole ? leaf.integer(slot) : Double.doubleToLongBits(leaf.floating(slot)));
+    }
+    Vector vector = leaf.vector();
+    return new Vector(
+        new Leaf(vector.leaf.maxDef(), 0, 8), vector.entries, null, vector.defs, wide, vector.ids);
+  }
+
   private static boolean isUnchecked(Field field) {
     return field.isStoredAs(Storage.Physical.TEXT);
   }

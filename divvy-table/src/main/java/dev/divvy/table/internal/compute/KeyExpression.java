@@ -22,6 +22,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -216,7 +217,7 @@ public final class KeyExpression implements Serializable {
   public KeyExpression after(TextSurvey survey) {
     if (!(survey.type(this) instanceof TextType.Numbers found)) {
       return this;
-    } else if (transform instanceof Transform.Bucket) {
+    } else if (isBucket()) {
       return survey.hasOnlyLongs() ? ofNumbers(found) : this;
     } else if (survey.paddedNumber().isPresent()) {
       throw new BadInputException(
@@ -237,6 +238,26 @@ public final class KeyExpression implements Serializable {
     Type result = requireNonNull(requireNonNull(transform).resultOf(Type.LONG));
     return new KeyExpression(
         new Column(column.name(), result), source, path, type, transform, spelled);
+  }
+
+  /** The same transform of a whole column of text, which is read as some type. */
+  public KeyExpression ofType(Type read) {
+    Column operand = new Column(source.column().name(), read);
+    Type result = Objects.requireNonNullElse(requireNonNull(transform).resultOf(read), read);
+    return new KeyExpression(
+        new Column(column.name(), result),
+        new Projection.Pick(operand, source.source(), source.sourceName(), null),
+        path,
+        read,
+        transform);
+  }
+
+  public boolean isBucket() {
+    return transform instanceof Transform.Bucket;
+  }
+
+  public boolean truncatesDecimals() {
+    return transform instanceof Transform.Truncate && type instanceof Type.Decimal;
   }
 
   public boolean takesTextForNumbers() {
@@ -264,7 +285,7 @@ public final class KeyExpression implements Serializable {
   }
 
   /**
-   * How a user says that its text is only text. A field is, once its column has any declared type.
+   * Tells the user how to have its text taken as text. For a field, its whole column is declared.
    */
   String askForText() {
     return "to take it as text, give ReadOptions.schema '"
@@ -305,16 +326,22 @@ public final class KeyExpression implements Serializable {
         : transform.describe(field) + (numbers == null ? "" : OF_NUMBERS);
   }
 
-  /** Reads what {@link #toString} has given. Text is then taken as text. */
-  public static KeyExpression restore(String described, List<Column> columns) {
+  /** Reads what {@link #toString} has given. */
+  public static KeyExpression restore(
+      String described, List<Column> columns, boolean hasDecimalCommas) {
     Matcher parts =
-        Pattern.compile("(?s)(.*\\))(?: in (\\S+)|" + OF_NUMBERS + ")").matcher(described);
-    return parts.matches()
-        ? parseUnnamed(
+        Pattern.compile("(?s)(.*\\))(?: in (\\S+)|(" + OF_NUMBERS + "))").matcher(described);
+    if (!parts.matches()) {
+      return parseUnnamed(described, columns, ZoneOffset.UTC);
+    }
+    KeyExpression key =
+        parseUnnamed(
             parts.group(1),
             columns,
-            parts.group(2) == null ? ZoneOffset.UTC : ZoneId.of(parts.group(2)))
-        : parseUnnamed(described, columns, ZoneOffset.UTC);
+            parts.group(2) == null ? ZoneOffset.UTC : ZoneId.of(parts.group(2)));
+    return parts.group(3) == null
+        ? key
+        : key.ofNumbers(new TextType.Numbers(hasDecimalCommas && key.type == Type.STRING));
   }
 
   /** Takes a batch of its source alone, and returns one of its values. */

@@ -5,7 +5,6 @@ import dev.divvy.table.internal.vector.Field;
 import dev.divvy.table.internal.vector.ValueList;
 import dev.divvy.table.internal.vector.Vector;
 import dev.divvy.table.type.Type;
-import java.nio.ByteBuffer;
 import java.util.List;
 
 /** Hashes keys so that equal values meet, however their text spells them. */
@@ -17,7 +16,7 @@ public final class KeyHash {
    *
    * @param untyped the columns whose text may be numbers or times
    */
-  public static long[] of(ColumnBatch keys, List<String> untyped) {
+  public static long[] of(ColumnBatch keys, List<String> untyped, TextType.Unknown reading) {
     long[] hashes = new long[keys.rows()];
     for (int column = 0; column < keys.fields().size(); column++) {
       Field field = keys.fields().get(column);
@@ -26,7 +25,7 @@ public final class KeyHash {
               && (field.type() == Type.STRING || field.type() == Type.JSON);
       Hash.add(
           isSpelled
-              ? respelled(keys.vector(column), field.type() == Type.JSON)
+              ? byValue(keys.vector(column), field.type() == Type.JSON, reading)
               : keys.vector(column),
           0,
           hashes);
@@ -34,34 +33,26 @@ public final class KeyHash {
     return hashes;
   }
 
-  /**
-   * A fraction loses the zeros at its end, and a time becomes its moment. A padded number may be a
-   * code, and stays.
-   */
-  private static Vector respelled(Vector texts, boolean isJson) {
+  /** A number or a time becomes its sort key. A padded number may be a code, and stays as it is. */
+  private static Vector byValue(Vector texts, boolean isJson, TextType.Unknown reading) {
     ValueList all = texts.values;
-    ValueList out = new ValueList(-1, all.count, all.bytes() + 16);
-    Digits digits = new Digits();
-    IsoTime time = new IsoTime();
-    ByteBuffer moment = ByteBuffer.allocate(12);
+    ValueList out = new ValueList(-1, all.count, all.bytes() + 8 * all.count + 64);
+    TextClassifier text = new TextClassifier(reading.hasDecimalCommas());
+    TextType.Encoder times = new TextType.Times(reading.zone()).encoder();
     for (int i = 0; i < all.count; i++) {
       int quote = isJson && all.data[all.start(i)] == '"' ? 1 : 0;
       int from = all.start(i) + quote;
       int to = all.end(i) - quote;
-      if (time.parse(all.data, from, to)) {
-        out.add(moment.putLong(0, time.seconds).putInt(8, time.nanos).array(), 0, 12);
-        continue;
+      TextKind kind = text.kindOf(all.data, from, to);
+      if (kind.isTime() || (kind.isNumber() && kind != TextKind.PADDED_NUMBER)) {
+        int at = out.open(to - from + TextType.Encoder.OVERHEAD);
+        out.close(
+            kind.isTime()
+                ? times.encode(all.data, from, to, out.data, at)
+                : NumberKey.write(text.number, text.start, text.end, out.data, at));
+      } else {
+        out.add(all.data, from, to);
       }
-      if (to > from
-          && all.data[to - 1] == '0'
-          && digits.scan(all.data, from, to)
-          && digits.scale > 0) {
-        while (all.data[to - 1] == '0') {
-          to--;
-        }
-        to -= all.data[to - 1] == '.' ? 1 : 0;
-      }
-      out.add(all.data, from, to);
     }
     return new Vector(texts.leaf, texts.entries, null, texts.defs, out, texts.ids);
   }

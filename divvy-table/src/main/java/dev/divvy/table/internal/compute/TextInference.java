@@ -21,8 +21,8 @@ import java.util.Set;
  */
 final class TextInference implements Serializable {
   /**
-   * So many values of a batch are still looked at once a column is text, to tell whether it nearly
-   * is not.
+   * Once a column has a word, so many values of a batch are still looked at. They show whether the
+   * word is an exception.
    */
   private static final int VALUES_OF_TEXT = 8;
 

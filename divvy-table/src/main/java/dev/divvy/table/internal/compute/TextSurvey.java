@@ -33,7 +33,7 @@ public final class TextSurvey implements Serializable {
   /** So many different values are no longer a few. */
   private static final int MANY = 16;
 
-  /** After so many words with hardly anything else, no later value makes a difference. */
+  /** So many words, of many kinds, make a column text whatever else it holds. */
   private static final int ENOUGH_WORDS = 1000;
 
   private static final int MAX_SHAPES = 1024;
@@ -61,12 +61,17 @@ public final class TextSurvey implements Serializable {
     String first = "";
     String place = "";
 
-    void addDistinct(long hash) {
-      int at = 0;
-      while (at < distinct && hashes[at] != hash) {
-        at++;
+    boolean has(long hash) {
+      for (int at = 0; at < distinct; at++) {
+        if (hashes[at] == hash) {
+          return true;
+        }
       }
-      if (at == distinct && distinct < MANY) {
+      return false;
+    }
+
+    void addDistinct(long hash) {
+      if (distinct < MANY && !has(hash)) {
         hashes[distinct++] = hash;
       }
     }
@@ -82,6 +87,10 @@ public final class TextSurvey implements Serializable {
   private final TextType.Unknown key;
   private final Tally[] tallies =
       Stream.generate(Tally::new).limit(Group.values().length).toArray(Tally[]::new);
+
+  /** The words that do not look like a null. */
+  private final Tally realWords = new Tally();
+
   private final Set<TextKind> kinds = EnumSet.noneOf(TextKind.class);
   private @Nullable String padded;
   private boolean allLongs = true;
@@ -99,6 +108,7 @@ public final class TextSurvey implements Serializable {
     Map<String, Lookalike> shapes = new HashMap<>();
     ValueList unquoted = new ValueList(-1, 1, 64);
     LeafCursor cell = new LeafCursor(vector);
+    Tally words = tally(Group.WORD);
     for (int row = 0; row < column.rows() && !isPlainlyText; row++) {
       if (!cell.next()) {
         continue;
@@ -113,6 +123,11 @@ public final class TextSurvey implements Serializable {
         text = unquoted.data;
         from = unquoted.start(0);
         to = unquoted.end(0);
+      }
+      // A status or a country has few values, and each would be classified in every row.
+      if (words.distinct > 0 && words.distinct < MANY && words.has(Keys.hash(text, from, to))) {
+        words.count++;
+        continue;
       }
       TextKind kind = classifier.kindOf(text, from, to);
       if (kind == TextKind.BLANK) {
@@ -132,13 +147,19 @@ public final class TextSurvey implements Serializable {
         tally.place = column.places().of(row);
       }
       if (tally.distinct < MANY) {
-        tally.addDistinct(Keys.hash(text, from, to));
+        long hash = Keys.hash(text, from, to);
+        tally.addDistinct(hash);
+        if (group == Group.WORD && !Lookalike.isNull(new String(text, from, to - from, UTF_8))) {
+          realWords.addDistinct(hash);
+        }
       }
       if (kinds.add(kind) && kind == TextKind.PADDED_NUMBER) {
         padded = new String(text, from, to - from, UTF_8);
       }
       isPlainlyText =
-          key.isDeclared() ? group != Group.TIME : group == Group.WORD && hasEnoughWords();
+          key.isDeclared()
+              ? group != Group.TIME && group != Group.LIKE_TIME
+              : group == Group.WORD && hasEnoughWords();
     }
   }
 
@@ -171,9 +192,7 @@ public final class TextSurvey implements Serializable {
 
   private boolean hasEnoughWords() {
     Tally words = tally(Group.WORD);
-    return words.count >= ENOUGH_WORDS
-        && words.distinct == MANY
-        && words.count > 9 * sum(SUSPECTS, tally -> tally.count);
+    return words.count >= ENOUGH_WORDS && words.distinct == MANY;
   }
 
   private long sum(List<Group> groups, ToLongFunction<Tally> figure) {
@@ -191,6 +210,7 @@ public final class TextSurvey implements Serializable {
       tally(group).merge(later.tally(group));
     }
     kinds.addAll(later.kinds);
+    realWords.merge(later.realWords);
     allLongs &= later.allLongs;
     padded = padded != null ? padded : later.padded;
     isPlainlyText |= later.isPlainlyText || hasEnoughWords();
@@ -222,7 +242,7 @@ public final class TextSurvey implements Serializable {
             + tally(Group.SORTABLE_TIME).distinct
             + (words.count == 0 ? tally(Group.TYPED_NUMBER).distinct : 0);
     return words.distinct < MANY
-        ? others >= Math.max(2, words.distinct)
+        ? others >= Math.max(2, realWords.distinct)
         : sum(SUSPECTS, tally -> tally.count) > words.count;
   }
 
@@ -241,11 +261,9 @@ public final class TextSurvey implements Serializable {
           of,
           numbers,
           "looks like a number, but is not a plain one",
-          numbers.first.contains(",") && !key.hasDecimalCommas()
-              ? "if the comma is a decimal comma, give ReadOptions.decimalComma"
-              : "export the column as plain numbers");
+          Lookalike.askForNumber(numbers.first, key.hasDecimalCommas()));
     }
-    boolean areTimes = tally(Group.TIME).count > tally(Group.NUMBER).count;
+    boolean areTimes = tally(Group.TIME).count >= tally(Group.NUMBER).count;
     Group odd =
         Stream.of(Group.WORD, Group.SORTABLE_TIME, areTimes ? Group.NUMBER : Group.TIME)
             .filter(group -> tally(group).count > 0)
@@ -271,7 +289,7 @@ public final class TextSurvey implements Serializable {
             + of.askForText());
   }
 
-  /** A value that has the type of numbers only as far as its order goes, such as {@code 007}. */
+  /** The first number whose spelling may matter, such as {@code 007}. */
   Optional<String> paddedNumber() {
     return Optional.ofNullable(padded);
   }
@@ -283,7 +301,7 @@ public final class TextSurvey implements Serializable {
 
   /** A word beside which several numbers or times have to compare as text. */
   public Optional<String> wordAmongValues() {
-    return !isPlainlyText
+    return !key.isDeclared()
             && tally(Group.WORD).count > 0
             && sum(SUSPECTS, tally -> tally.distinct) > 1
         ? Optional.of(tally(Group.WORD).first)

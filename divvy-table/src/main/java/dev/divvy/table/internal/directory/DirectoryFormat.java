@@ -1,5 +1,7 @@
 package dev.divvy.table.internal.directory;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.divvy.error.BadFileException;
 import dev.divvy.error.BadInputException;
 import dev.divvy.internal.io.InputFile;
@@ -23,6 +25,7 @@ import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.type.Column;
 import dev.divvy.table.type.Type;
 import java.util.ArrayList;
+import java.util.Base64;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -107,7 +110,7 @@ public final class DirectoryFormat implements TableFormat {
     if (filter == null) {
       return Listing.of(names);
     }
-    List<Column> declared = typesOfKeys(names.get(0), options);
+    List<PartitionFilter.TypedKey> declared = typesOfKeys(names.get(0), options);
     Set<String> keys = new LinkedHashSet<>();
     Predicate<List<String>> allowed =
         folders -> {
@@ -146,14 +149,25 @@ public final class DirectoryFormat implements TableFormat {
    * The types that the user gives, and then those that the dataset has recorded. A key that is
    * recorded as text only because it came from CSV or JSON has none.
    */
-  private static List<Column> typesOfKeys(String name, ReadSpec options) {
-    List<Column> types = new ArrayList<>(Objects.requireNonNullElse(options.schema(), List.of()));
+  private static List<PartitionFilter.TypedKey> typesOfKeys(String name, ReadSpec options) {
+    List<Column> given = Objects.requireNonNullElse(options.schema(), List.of());
+    List<PartitionFilter.TypedKey> types =
+        new ArrayList<>(given.stream().map(PartitionFilter.TypedKey::new).toList());
     String folder = name.replaceFirst("(?s)[^/]*[*?\\[{].*", "");
     for (PartitionSpec.Key key :
         PartitionSchemaFile.of(Location.of(folder.isEmpty() ? "." : folder)).keys()) {
       if ((key.type() != Type.STRING || key.stored() != null)
-          && ColumnNames.indexOf(ColumnNames.of(types), key.name()) < 0) {
-        types.add(new Column(key.name(), key.type()));
+          && ColumnNames.indexOf(ColumnNames.of(given), key.name()) < 0) {
+        List<String> categories =
+            key.stored() == null || key.type() != Type.STRING
+                ? List.of()
+                : key.stored().categories();
+        types.add(
+            new PartitionFilter.TypedKey(
+                new Column(key.name(), key.type()),
+                categories.stream()
+                    .map(category -> new String(Base64.getDecoder().decode(category), UTF_8))
+                    .toList()));
       }
     }
     return types;

@@ -45,6 +45,11 @@ public final class DeclaredTypes implements Serializable {
     this.changesStoredTypes = format.traits().storesTypes() && !applyTo(stored).equals(stored);
   }
 
+  /** Whether the input is CSV whose numbers have decimal commas. */
+  public boolean hasDecimalCommas() {
+    return hasDecimalCommas;
+  }
+
   List<String> names() {
     return ColumnNames.of(declared);
   }
@@ -72,6 +77,13 @@ public final class DeclaredTypes implements Serializable {
         typed.set(index, typed(found.get(index), wanted));
       }
     }
+    // That includes the keys, which are spelled like the other numbers when they go back into the
+    // records.
+    typed.replaceAll(
+        column ->
+            hasDecimalCommas && ValueText.isNumber(column.type())
+                ? new Column(column.name(), column.type(), TextFormat.DECIMAL_COMMA)
+                : column);
     return typed;
   }
 
@@ -89,9 +101,7 @@ public final class DeclaredTypes implements Serializable {
               + " has types of its own, and Divvy changes none; give ReadOptions.schema only for the keys of its folders, or to read times from its text or numbers");
     }
     TextFormat given = wanted.format();
-    if (isStored && hasDecimalCommas && ValueText.isNumber(wanted.type())) {
-      given = TextFormat.DECIMAL_COMMA;
-    } else if (wanted.type() == Type.TIMESTAMP
+    if (wanted.type() == Type.TIMESTAMP
         && zone != null
         && (given == null || given.zone() == null)) {
       given = new TextFormat(given == null ? "" : given.pattern(), zone, wanted.hasNanos());

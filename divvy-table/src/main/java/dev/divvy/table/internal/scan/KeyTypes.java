@@ -51,14 +51,21 @@ public record KeyTypes(List<TableScan> scans, ZoneId zone) {
         : TextType.PLAIN;
   }
 
-  private TextType.Unknown untyped() {
+  /** How untyped text is to be understood. */
+  public TextType.Unknown untyped() {
     return new TextType.Unknown(
-        false, scans.stream().anyMatch(scan -> scan.options().decimalComma()), zone);
+        false, scans.stream().anyMatch(scan -> scan.types().hasDecimalCommas()), zone);
   }
 
   /** The same key, whose transform knows what it is given. That may take a pass over the input. */
   public KeyExpression resolve(KeyExpression key) {
-    if (!key.dependsOnTextType() || spellingOf(key.source().column()) == null) {
+    // A string in JSON says that it is text, and stays one in every output.
+    if (!Storage.TEXT.equals(spellingOf(key.source().column()))) {
+      return key;
+    } else if (key.truncatesDecimals()) {
+      return key.ofNumbers(
+          new TextType.Numbers(false)); // An inferred scale must not change the key.
+    } else if (!key.dependsOnTextType()) {
       return key;
     }
     List<TextSurvey> all = new KeySurvey(Map.of(key, untyped())).start();

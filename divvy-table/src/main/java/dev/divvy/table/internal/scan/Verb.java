@@ -11,6 +11,7 @@ import dev.divvy.internal.verb.Sizes;
 import dev.divvy.internal.verb.Verbs;
 import dev.divvy.table.internal.compute.GroupBy;
 import dev.divvy.table.internal.compute.KeyHash;
+import dev.divvy.table.internal.compute.TextType;
 import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.internal.vector.Projection;
 import dev.divvy.table.internal.vector.RowRef;
@@ -60,7 +61,12 @@ public sealed interface Verb extends Serializable {
    *
    * @param untyped the names of those in which two spellings of a number or a time are one key
    */
-  record Repartition(Origin origin, OptionalInt count, Projection by, List<String> untyped)
+  record Repartition(
+      Origin origin,
+      OptionalInt count,
+      Projection by,
+      List<String> untyped,
+      TextType.Unknown reading)
       implements Verb {
     @Override
     public Plan<RowRef> apply(Plan<RowRef> rows) {
@@ -107,7 +113,7 @@ public sealed interface Verb extends Serializable {
 
     private List<long[]> hashes(Block<RowRef> block) {
       return by.decode(block)
-          .map(keys -> KeyHash.of(GroupBy.comparable(by.columns(), keys), untyped))
+          .map(keys -> KeyHash.of(GroupBy.comparable(by.columns(), keys), untyped, reading))
           .toList();
     }
 
@@ -124,7 +130,8 @@ public sealed interface Verb extends Serializable {
               .toArray();
       return positions.length == 0 && !by.picks().isEmpty()
           ? new Coalesce(origin, 1)
-          : new Repartition(origin, count, Projection.keeping(columns, positions), untyped);
+          : new Repartition(
+              origin, count, Projection.keeping(columns, positions), untyped, reading);
     }
   }
 

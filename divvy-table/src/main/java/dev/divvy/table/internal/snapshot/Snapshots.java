@@ -76,6 +76,8 @@ public final class Snapshots {
     if (filter == null) {
       return files;
     }
+    List<PartitionFilter.TypedKey> typed =
+        keyTypes.stream().map(PartitionFilter.TypedKey::new).toList();
     Set<String> keys = new LinkedHashSet<>();
     List<F> chosen = new ArrayList<>();
     List<String> lacked = List.of();
@@ -83,9 +85,9 @@ public final class Snapshots {
       PartitionValues partition = partitionOf.apply(file);
       keys.addAll(partition.columns());
       List<String> missing = filter.missingFrom(partition.columns());
-      if (filter.allows(partition, keyTypes) && missing.isEmpty()) {
+      if (filter.allows(partition, typed) && missing.isEmpty()) {
         chosen.add(file);
-      } else if (filter.allows(partition, keyTypes)) {
+      } else if (filter.allows(partition, typed)) {
         lacked = missing;
       }
     }

@@ -39,20 +39,31 @@ public record PartitionFilter(String text, List<Condition> conditions, ZoneId zo
           "(?i)\\G\\s*([^\\s=!<>][^=!<>]*?)\\s*(<=|>=|!=|<>|==?|<|>)\\s*('[^']*'|\"[^\"]*\"|[^\\s'\"=<>]+)(\\s+and\\s+(?=\\S)|\\s*$)");
   private static final Pattern TIME =
       Pattern.compile(
-          "(\\d{4})-(0?[1-9]|1[0-2])(?:-([0-2]?\\d|3[01])(?:[T -](\\d\\d?)(?::(\\d\\d)(?::(\\d\\d(?:\\.\\d+)?))?)?Z?)?)?");
+          "(\\d{4})-(0?[1-9]|1[0-2])(?:-([0-2]?\\d|3[01])(?:[T -]([01]?\\d|2[0-3])(?::([0-5]\\d)(?::(\\d\\d(?:\\.\\d+)?))?)?)?)?");
+
+  /**
+   * A key that has a type.
+   *
+   * @param categories its values in their order, if that is not the order of the type
+   */
+  public record TypedKey(Column column, List<String> categories) {
+    public TypedKey(Column column) {
+      this(column, List.of());
+    }
+  }
 
   /** One comparison. Its value is null for the bare word {@code null}. */
   public record Condition(String column, String operator, @Nullable String value, boolean isQuoted)
       implements Serializable {
-    boolean holdsFor(@Nullable String actual, @Nullable Column declared, ZoneId zone) {
+    boolean holdsFor(@Nullable String actual, @Nullable TypedKey declared, ZoneId zone) {
       boolean isEquality = operator.startsWith("=");
       boolean isInequality = operator.equals("!=") || operator.equals("<>");
       OptionalInt order =
           value == null || actual == null
               ? OptionalInt.empty()
               : declared != null
-                  ? compareAs(declared, actual, value, zone)
-                  : compareUntyped(actual, value, isEquality || isInequality);
+                  ? compareAs(declared, actual, value, isEquality || isInequality, zone)
+                  : compareUntyped(actual, value, isEquality || isInequality, zone);
       if (order.isEmpty()) {
         return actual == null ? isEquality && value == null : isInequality;
       }
@@ -61,8 +72,19 @@ public record PartitionFilter(String text, List<Condition> conditions, ZoneId zo
           : operator.indexOf(order.getAsInt() < 0 ? '<' : order.getAsInt() > 0 ? '>' : '=') >= 0;
     }
 
-    private OptionalInt compareAs(Column key, String actual, String wanted, ZoneId zone) {
-      if (key.type() == Type.STRING || key.type() == Type.BINARY) {
+    private OptionalInt compareAs(
+        TypedKey typed, String actual, String wanted, boolean onlyForEquality, ZoneId zone) {
+      Column key = typed.column();
+      if (!typed.categories().isEmpty() && !onlyForEquality) {
+        if (!typed.categories().containsAll(List.of(actual, wanted))) {
+          throw cannotCompare(
+              actual,
+              wanted,
+              "whose key has the categories " + ColumnNames.list(typed.categories()));
+        }
+        return OptionalInt.of(
+            typed.categories().indexOf(actual) - typed.categories().indexOf(wanted));
+      } else if (key.type() == Type.STRING || key.type() == Type.BINARY) {
         return OptionalInt.of(compareText(actual, wanted));
       }
       Object own = PartitionSpec.NONE.parse(actual, key);
@@ -73,20 +95,20 @@ public record PartitionFilter(String text, List<Condition> conditions, ZoneId zo
             actual,
             wanted,
             "which is not " + TypeNames.inWords(key.type()) + "; fix its name or its type");
-      } else if (isCalendar && !ValueText.isInfinity(own) && partsOf(wanted).size() > 1) {
+      } else if (isCalendar && !ValueText.isInfinity(own) && partsOf(wanted, zone).size() > 1) {
         // A month equals all of its days, and a day all of its hours.
-        Object local =
-            own instanceof Instant moment && !wanted.endsWith("Z")
-                ? LocalDateTime.ofInstant(moment, zone)
-                : own;
         return OptionalInt.of(
-            compareParts(partsOf(KeyText.format(local, column)), partsOf(wanted)));
+            own instanceof Instant moment
+                    && ValueText.parse(wanted, Type.TIMESTAMP) instanceof Instant other
+                ? moment.compareTo(other)
+                : compareParts(partsOf(ValueText.format(own), zone), partsOf(wanted, zone)));
       } else if (bound != null) {
         return OptionalInt.of(compareValues(own, bound));
       } else if (own instanceof Number
           && !(own instanceof Double || own instanceof Float)
-          && partsOf(wanted).size() == 1) {
-        return OptionalInt.of(compareParts(partsOf(ValueText.format(own)), partsOf(wanted)));
+          && partsOf(wanted, zone).size() == 1) {
+        return OptionalInt.of(
+            compareParts(partsOf(ValueText.format(own), zone), partsOf(wanted, zone)));
       }
       throw cannotCompare(
           actual, wanted, "whose key has the type " + key.type() + "; write a value of that type");
@@ -102,9 +124,10 @@ public record PartitionFilter(String text, List<Condition> conditions, ZoneId zo
     }
 
     /** Is empty where a number or a time is wanted, and the folder has a word. */
-    private OptionalInt compareUntyped(String actual, String wanted, boolean onlyForEquality) {
-      List<BigDecimal> bound = partsOf(wanted);
-      List<BigDecimal> own = partsOf(actual);
+    private OptionalInt compareUntyped(
+        String actual, String wanted, boolean onlyForEquality, ZoneId zone) {
+      List<BigDecimal> bound = partsOf(wanted, zone);
+      List<BigDecimal> own = partsOf(actual, zone);
       boolean areUnlike =
           bound.isEmpty()
               ? !onlyForEquality
@@ -187,11 +210,17 @@ public record PartitionFilter(String text, List<Condition> conditions, ZoneId zo
   }
 
   /**
-   * A number, or the fields that a time has from its year on. So all of a day's hours equal that
-   * day.
+   * A number, or the fields that a time has in a zone from its year on. So all of a day's hours
+   * equal that day.
    */
-  private static List<BigDecimal> partsOf(String text) {
-    Matcher time = TIME.matcher(text);
+  private static List<BigDecimal> partsOf(String text, ZoneId zone) {
+    Matcher time =
+        TIME.matcher(
+            text.indexOf(':') > 0
+                    && ValueText.parse(text, Type.TIMESTAMP) instanceof Instant moment
+                    && !ValueText.isInfinity(moment)
+                ? ValueText.format(LocalDateTime.ofInstant(moment, zone))
+                : text);
     return time.matches()
         ? IntStream.rangeClosed(1, time.groupCount())
             .mapToObj(time::group)
@@ -206,10 +235,11 @@ public record PartitionFilter(String text, List<Condition> conditions, ZoneId zo
    *
    * @param declared the keys that have a type
    */
-  public boolean allows(PartitionValues keys, List<Column> declared) {
+  public boolean allows(PartitionValues keys, List<TypedKey> declared) {
+    List<String> names = declared.stream().map(key -> key.column().name()).toList();
     for (Condition condition : conditions) {
       int index = ColumnNames.indexOf(keys.columns(), condition.column());
-      int typed = ColumnNames.indexOf(ColumnNames.of(declared), condition.column());
+      int typed = ColumnNames.indexOf(names, condition.column());
       if (index >= 0
           && !condition.holdsFor(
               keys.values().get(index), typed < 0 ? null : declared.get(typed), zone)) {

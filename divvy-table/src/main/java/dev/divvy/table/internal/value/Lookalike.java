@@ -1,5 +1,7 @@
 package dev.divvy.table.internal.value;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.util.regex.Pattern;
 
 /**
@@ -46,11 +48,45 @@ public enum Lookalike {
               + CLOCK
               + ".*)?|"
               + CLOCK
-              + " ?([ap]m)?");
+              + " ?([ap]m|Z|[+-]\\d\\d(:?\\d\\d)?)?|\\d{8}T\\d{6}(\\.\\d+Z?|(\\.\\d+)?[+-]\\d\\d(\\d\\d)?)");
 
+  private static final String CURRENCY =
+      "(\\p{Sc}|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|BRL|SEK|NOK|DKK|PLN)";
+
+  /**
+   * Amounts, and then lengths of time. The mark between thousands is never also that of the
+   * fraction.
+   */
   private static final Pattern NUMBERS =
       Pattern.compile(
-          "[(+\\u2212-]?\\p{Sc}?\\h?[+\\u2212-]?(\\d+|\\d{1,3}([,.'\\h]\\d{3})+)([.,]\\d+)?([eE][+-]?\\d+)?\\h?[\\p{Sc}%)-]?");
+          "[(+\\u2212-]?"
+              + CURRENCY
+              + "?\\h?[+\\u2212-]?(\\d+([.,]\\d+)?|\\d{1,3}(?<mark>[,.'\\h])\\d{3}(\\k<mark>\\d{3})*((?!\\k<mark>)[.,]\\d+)?)([eE][+-]?\\d+)?\\h?("
+              + CURRENCY
+              + "|[%)-])?"
+              + "|-?(\\d{3,}:\\d\\d:\\d\\d(\\.\\d+)?|\\d+ days?( .*)?|P(\\d+D)?T(-?[\\d.]+[HMS])+)");
+
+  private static final Pattern NULLS =
+      Pattern.compile("(?i)null|\\\\N|n/?a|#N/A|none|nil|nat|[-?.]+");
+
+  /** Whether a word commonly stands for a missing value. */
+  public static boolean isNull(String word) {
+    return NULLS.matcher(word.strip()).matches();
+  }
+
+  /** What to tell a user who has such a {@link #NUMBER}. */
+  public static String askForNumber(String text, boolean hasDecimalCommas) {
+    byte[] bytes = text.getBytes(UTF_8);
+    byte[] pointed = DecimalCommas.toPoint(bytes, 0, bytes.length);
+    if (hasDecimalCommas && pointed == null) {
+      return "under ReadOptions.decimalComma, a point may only stand between thousands";
+    }
+    return !hasDecimalCommas
+            && pointed != null
+            && ValueText.parseDecimal(new String(pointed, UTF_8)) != null
+        ? "for numbers such as 10,50 and 1.234,5, give ReadOptions.decimalComma"
+        : "export the column as plain numbers";
+  }
 
   /** Takes text that is neither a number nor a time in ISO 8601. */
   public static Lookalike of(String text) {
@@ -65,7 +101,11 @@ public enum Lookalike {
 
   /** What to tell a user whose column of this name holds some text, where a time is wanted. */
   public static String askForTime(String column, String text) {
-    if (ValueText.parseDecimal(text) != null) {
+    if (text.startsWith("0000-00-00")) {
+      return "if it stands for null in CSV, give ReadOptions.nullText";
+    } else if (text.matches("(19|20)\\d{6}")) {
+      return "give ReadOptions.schema its pattern, as in '" + column + " date(yyyyMMdd)'";
+    } else if (ValueText.parseDecimal(text) != null) {
       return "if it counts from 1970, give ReadOptions.schema its unit, as in '"
           + column
           + " timestamp(epoch_ms)'; the others are epoch_s, epoch_us and epoch_ns";

@@ -19,10 +19,13 @@ import java.time.format.ResolverStyle;
 import java.time.temporal.ChronoField;
 import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalQueries;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.TimeZone;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -39,9 +42,35 @@ public final class TimeParser {
 
   private static final int MAX_EPOCH_DIGITS = 30;
 
+  /** The names of zones that mean one offset everywhere, in hours. CST, BST and IST do not. */
+  private static final Map<String, Integer> ZONE_NAMES =
+      Map.ofEntries(
+          Map.entry("UTC", 0),
+          Map.entry("GMT", 0),
+          Map.entry("EST", -5),
+          Map.entry("EDT", -4),
+          Map.entry("CDT", -5),
+          Map.entry("MST", -7),
+          Map.entry("MDT", -6),
+          Map.entry("PST", -8),
+          Map.entry("PDT", -7),
+          Map.entry("WET", 0),
+          Map.entry("WEST", 1),
+          Map.entry("CET", 1),
+          Map.entry("CEST", 2),
+          Map.entry("EET", 2),
+          Map.entry("EEST", 3),
+          Map.entry("JST", 9));
+
+  private static final Pattern ZONE_NAME = Pattern.compile("\\b[A-Z]{3,4}\\b(?![+-])");
+
   private final Type type;
   private final ZoneId zone;
   private final @Nullable Integer epochDigits;
+
+  /** Empty unless the pattern has the name of a zone. */
+  private final Map<String, ZoneOffset> offsets = new HashMap<>();
+
   private final @Nullable DateTimeFormatter formatter;
 
   public TimeParser(Type type, TextFormat format) {
@@ -50,6 +79,36 @@ public final class TimeParser {
     this.epochDigits = EPOCHS.get(format.pattern());
     this.formatter =
         epochDigits != null || format.pattern().isEmpty() ? null : formatterOf(format.pattern());
+    if (tokensOf(format.pattern()).stream().anyMatch(token -> token.startsWith("z"))) {
+      ZONE_NAMES.forEach((name, hours) -> offsets.put(name, ZoneOffset.ofHours(hours)));
+      TimeZone own = TimeZone.getTimeZone(zone);
+      for (boolean isSummer : new boolean[] {true, false}) {
+        offsets.put(
+            own.getDisplayName(isSummer, TimeZone.SHORT, Locale.US),
+            ZoneOffset.ofTotalSeconds(
+                (own.getRawOffset() + (isSummer ? own.getDSTSavings() : 0)) / 1000));
+      }
+    }
+  }
+
+  private static List<String> tokensOf(String pattern) {
+    return TOKEN.matcher(pattern).results().map(MatchResult::group).toList();
+  }
+
+  /**
+   * Java would guess a region for the name of a zone, and often the wrong one, so it is given the
+   * offset.
+   */
+  private String withOffset(String text) {
+    return offsets.isEmpty()
+        ? text
+        : ZONE_NAME
+            .matcher(text)
+            .replaceAll(
+                name ->
+                    offsets.containsKey(name.group())
+                        ? offsets.get(name.group()).getId()
+                        : name.group());
   }
 
   /**
@@ -74,10 +133,12 @@ public final class TimeParser {
             + text
             + "' is no pattern for a "
             + type
-            + "; write one such as dd.MM.yyyy HH:mm:ss or MM/dd/yy h:mm a, or for a timestamp give epoch_s, epoch_ms, epoch_us or epoch_ns");
+            + "; write one such as dd.MM.yyyy HH:mm:ss, where yyyy is the year, MM the month, mm the minute, and hh needs the letter a for AM or PM; or for a timestamp give epoch_s, epoch_ms, epoch_us or epoch_ns");
   }
 
-  /** A pattern with mm for the month, YYYY for the year, or hh and no AM or PM, does not. */
+  /**
+   * Whether it reads back a time that it has printed. That fails where a letter is the wrong one.
+   */
   private boolean readsItsOwn() {
     if (formatter == null) {
       return type == Type.TIMESTAMP || type == Type.TIMESTAMP_NTZ;
@@ -101,13 +162,20 @@ public final class TimeParser {
    */
   private static DateTimeFormatter formatterOf(String pattern) {
     DateTimeFormatterBuilder builder = new DateTimeFormatterBuilder().parseCaseInsensitive();
-    List<String> tokens = TOKEN.matcher(pattern).results().map(MatchResult::group).toList();
+    List<String> tokens = tokensOf(pattern);
+    List<Character> letters =
+        tokens.stream().map(token -> token.charAt(0)).filter(Character::isLetter).toList();
+    if (!pattern.contains("[") && Set.copyOf(letters).size() < letters.size()) {
+      throw new IllegalArgumentException("a field comes twice");
+    }
     for (int i = 0; i < tokens.size(); i++) {
       String token = tokens.get(i);
       boolean standsAlone =
           (i == 0 || !Character.isLetter(tokens.get(i - 1).charAt(0)))
               && (i + 1 == tokens.size() || !Character.isLetter(tokens.get(i + 1).charAt(0)));
-      if (token.startsWith("S") && standsAlone) {
+      if (token.startsWith("z")) {
+        builder.appendOffsetId();
+      } else if (token.startsWith("S") && standsAlone) {
         builder.appendFraction(ChronoField.NANO_OF_SECOND, 1, 9, false);
       } else if (token.matches("MM|dd|HH|hh") && standsAlone) {
         builder.appendPattern(token.substring(1));
@@ -129,7 +197,7 @@ public final class TimeParser {
     try {
       value =
           formatter != null
-              ? valueOf(formatter.parse(text.strip()))
+              ? valueOf(formatter.parse(withOffset(text.strip())))
               : epochDigits != null ? sinceEpoch(text, epochDigits) : null;
     } catch (DateTimeException | ArithmeticException e) {
       value = null;
@@ -138,7 +206,7 @@ public final class TimeParser {
     return value == null
             && type == Type.TIMESTAMP
             && ValueText.parse(text, Type.TIMESTAMP_NTZ) instanceof LocalDateTime local
-        ? local.atZone(zone).toInstant()
+        ? momentOf(local, zone)
         : value;
   }
 
@@ -147,7 +215,7 @@ public final class TimeParser {
     LocalTime clock = fields.query(TemporalQueries.localTime());
     ZoneId own = fields.query(TemporalQueries.zone());
     if (type == Type.TIME) {
-      return clock;
+      return own == null ? clock : null;
     } else if (type == Type.DATE) {
       return clock == null || clock.equals(LocalTime.MIDNIGHT) ? LocalDate.from(fields) : null;
     }
@@ -157,7 +225,15 @@ public final class TimeParser {
     }
     return own != null && clock != null
         ? Instant.from(fields)
-        : time.atZone(own != null ? own : zone).toInstant();
+        : momentOf(time, own != null ? own : zone);
+  }
+
+  /**
+   * Returns null for a time that the clocks skipped. Of one that came twice, it takes the first.
+   */
+  private static @Nullable Instant momentOf(LocalDateTime time, ZoneId zone) {
+    ZonedDateTime zoned = time.atZone(zone);
+    return zoned.toLocalDateTime().equals(time) ? zoned.toInstant() : null;
   }
 
   private @Nullable Object sinceEpoch(String text, int digits) {

@@ -44,6 +44,11 @@ public final class ValueText {
   private static final Pattern NOT_FINITE = Pattern.compile("(?i)([+-]?)(inf|infinity|nan)");
   private static final Pattern SPACE_BEFORE_ZONE = Pattern.compile(" ?(?:UTC|GMT)$| (?=[+-]\\d)");
   private static final Pattern OFFSET_WITHOUT_COLON = Pattern.compile("([+-]\\d\\d)(\\d\\d)$");
+  private static final Pattern MIDNIGHT = Pattern.compile("[T ]00:00(:00(\\.0+)?)?$");
+
+  /** Go writes the zone's name after its offset. */
+  private static final Pattern NAME_AFTER_OFFSET = Pattern.compile("(?<=[+-]\\d{4}) [A-Z]{2,5}$");
+
   private static final Pattern WHOLE = Pattern.compile("[+-]?\\d+");
 
   /** Parsing takes time that grows with the square of the digits. */
@@ -148,7 +153,7 @@ public final class ValueText {
 
   /** Whether some text that is no number was probably meant as one, or as a missing one. */
   public static boolean resemblesNumberOrNull(String text) {
-    return text.strip().matches("(?i)[-+$€£]*\\d[\\d.,' ]*%?|null|\\\\N|n/?a|#N/A|none|[-?.]");
+    return Lookalike.isNull(text) || Lookalike.of(text) == Lookalike.NUMBER;
   }
 
   /** A value cut down to a length that suits a message. */
@@ -188,11 +193,12 @@ public final class ValueText {
     return switch (type) {
       case STRING -> text;
       case BOOLEAN -> TRUTHS.get(bare.toLowerCase(Locale.ROOT));
-      case INT -> Integer.valueOf(bare);
-      case LONG -> Long.valueOf(bare);
+      case INT -> Integer.valueOf(withoutZeroFraction(bare));
+      case LONG -> Long.valueOf(withoutZeroFraction(bare));
       case FLOAT -> FLOATING.matcher(bare).matches() ? finite(Float.valueOf(bare), bare) : null;
       case DOUBLE -> FLOATING.matcher(bare).matches() ? finite(Double.valueOf(bare), bare) : null;
-      case DATE -> LocalDate.parse(bare);
+      case DATE ->
+          LocalDate.parse(bare.indexOf(':') < 0 ? bare : MIDNIGHT.matcher(bare).replaceFirst(""));
       case TIME -> LocalTime.parse(bare);
       case TIMESTAMP -> OffsetDateTime.parse(withIsoSigns(withIsoZone(bare))).toInstant();
       case TIMESTAMP_NTZ ->
@@ -208,6 +214,11 @@ public final class ValueText {
     };
   }
 
+  /** pandas writes {@code 1.0} in a column of whole numbers that has a null. */
+  private static String withoutZeroFraction(String text) {
+    return text.indexOf('.') < 0 ? text : text.replaceFirst("(?<=\\d)\\.0+$", "");
+  }
+
   /** Databases put a space before the time of day, and loggers a comma before its fraction. */
   private static String withIsoSigns(String text) {
     return text.replace(' ', 'T').replace(',', '.');
@@ -216,11 +227,16 @@ public final class ValueText {
   /** BigQuery ends a timestamp in {@code UTC}, and SQL Server puts a space before its offset. */
   private static String withIsoZone(String text) {
     String joined =
-        SPACE_BEFORE_ZONE.matcher(text).replaceFirst(zone -> zone.group().isBlank() ? "" : "Z");
+        SPACE_BEFORE_ZONE
+            .matcher(NAME_AFTER_OFFSET.matcher(text).replaceFirst(""))
+            .replaceFirst(zone -> zone.group().isBlank() ? "" : "Z");
     return OFFSET_WITHOUT_COLON.matcher(joined).replaceFirst("$1:$2");
   }
 
-  /** A fraction is rounded, as its type implies. A whole number may be an id, and never is. */
+  /**
+   * A fraction is rounded, as its type implies, but not to zero. A whole number may be an id, and
+   * never is.
+   */
   private static @Nullable Number finite(Number number, String text) {
     if (Math.abs(number.doubleValue()) >= 1 << 24
         && Double.isFinite(number.doubleValue())
@@ -233,6 +249,9 @@ public final class ValueText {
           : null;
     }
 
-    return Double.isInfinite(number.doubleValue()) ? null : number;
+    boolean isLost =
+        Double.isInfinite(number.doubleValue())
+            || (number.doubleValue() == 0 && text.matches("[^eE]*[1-9].*"));
+    return isLost ? null : number;
   }
 }

@@ -10,6 +10,7 @@ import dev.divvy.table.internal.value.TimeParser;
 import dev.divvy.table.internal.value.ValueText;
 import dev.divvy.table.type.Column;
 import dev.divvy.table.type.Type;
+import java.time.ZoneId;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -93,12 +94,17 @@ public final class FormattedText {
               column,
               text,
               places.of(row),
-              "a valid" + column.toString().substring(column.name().length()));
+              "a valid" + column.toString().substring(column.name().length()) + zoneOf(column));
         }
         out.addEntry(0, time == null ? 0 : 1);
       }
     }
     return out.build();
+  }
+
+  private static String zoneOf(Column column) {
+    ZoneId zone = requireNonNull(column.format()).zone();
+    return zone == null ? "" : " in " + zone;
   }
 
   private static String textOf(LeafCursor cell, boolean isJson) {

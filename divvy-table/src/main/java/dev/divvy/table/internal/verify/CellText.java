@@ -25,8 +25,12 @@ import org.jspecify.annotations.Nullable;
  * strings are quoted, so no string equals a number, a time or bytes. {@code 1} equals {@code 1.0},
  * and a member that is missing equals one that is null, except in a map.
  */
-record CellText(ColumnMatch match) implements Serializable {
+record CellText(ColumnMatch match, boolean hasDecimal) implements Serializable {
   private static final Pattern PADDED_NUMBER = Pattern.compile("(?s)\\s.*|.*\\s|\\+.*|-?0\\d.*");
+
+  CellText(ColumnMatch match) {
+    this(match, match.hasDecimal());
+  }
 
   String of(ColumnBatch batch, int row, int column) {
     Field field = batch.fields().get(column);
@@ -189,7 +193,7 @@ record CellText(ColumnMatch match) implements Serializable {
     }
     boolean areUnlike = match.areBothTyped() && !match.own().equals(match.other());
     BigDecimal digits;
-    if (isBinary && areUnlike && (wide == Math.rint(wide) || match.hasDecimal())) {
+    if (isBinary && areUnlike && (wide == Math.rint(wide) || hasDecimal)) {
       digits = new BigDecimal(wide);
     } else if (type == Type.JSON
         && number instanceof BigDecimal written

@@ -5,6 +5,8 @@ import dev.divvy.table.internal.vector.Field;
 import dev.divvy.table.internal.vector.Storage;
 import dev.divvy.table.type.Type;
 import java.io.Serializable;
+import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -59,5 +61,11 @@ record ColumnMatch(
     return Stream.of(own, other)
         .anyMatch(
             type -> Field.of("", type).anyMatch(field -> field.type() instanceof Type.Decimal));
+  }
+
+  /** Whether one side has ints and the other longs, or one floats and the other doubles. */
+  boolean differInWidth() {
+    Set<Type> both = Set.copyOf(List.of(own, other));
+    return both.equals(Set.of(Type.INT, Type.LONG)) || both.equals(Set.of(Type.FLOAT, Type.DOUBLE));
   }
 }

@@ -104,10 +104,7 @@ public final class Comparer {
     boolean haveOneFormat =
         Stream.of(a, b).allMatch(side -> side.scans().size() == 1)
             && a.scans().get(0).format().equals(b.scans().get(0).format());
-    boolean hasCommas =
-        table.scans().stream()
-            .anyMatch(
-                scan -> scan.options().decimalComma() && scan.format().traits().isDelimited());
+    boolean hasCommas = table.scans().stream().anyMatch(scan -> scan.types().hasDecimalCommas());
     List<Column> read = new ArrayList<>(columns.columns());
     for (int i = 0; hasCommas && i < read.size(); i++) {
       if (matches.get(i).spelling() != null && ValueText.isNumber(matches.get(i).type())) {

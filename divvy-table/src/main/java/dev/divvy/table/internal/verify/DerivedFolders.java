@@ -8,20 +8,24 @@ import dev.divvy.report.Finding;
 import dev.divvy.table.internal.compute.DistinctKeys;
 import dev.divvy.table.internal.compute.KeyExpression;
 import dev.divvy.table.internal.compute.KeyProjection;
-import dev.divvy.table.internal.compute.TextType;
 import dev.divvy.table.internal.scan.TableScan;
 import dev.divvy.table.internal.spi.PartitionValues;
 import dev.divvy.table.internal.vector.ColumnBatch;
 import dev.divvy.table.type.Column;
+import dev.divvy.table.type.Type;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Checks that each row lies in the folder that its derived keys name. */
 final class DerivedFolders {
+  private static final List<Type> BUCKETED_TYPES =
+      List.of(Type.LONG, Type.DATE, Type.TIMESTAMP, Type.TIMESTAMP_NTZ, Type.UUID);
+
   private DerivedFolders() {}
 
   /**
@@ -33,11 +37,24 @@ final class DerivedFolders {
     List<Column> columns = scan.columns().all();
     KeyExpression folder = KeyExpression.parse(name, columns, ZoneOffset.UTC);
     try {
-      KeyExpression key = KeyExpression.restore(expression, columns);
-      Optional<String> wrong = firstWrong(scan, folder, key);
+      KeyExpression key =
+          KeyExpression.restore(expression, columns, scan.types().hasDecimalCommas());
+      if (!key.dependsOnTextType()
+          || key.takesTextForNumbers()
+          || !key.operand().copiesColumn()
+          || scan.format().traits().storesTypes()) {
+        return firstWrong(scan, folder, key);
+      } else if (!key.isBucket()) {
+        return firstWrong(
+            scan, folder, key.ofType(folder.column().type())); // A truncated value keeps its type.
+      }
       // Text does not show whether the write had a type for it.
-      boolean mayBeNumbers = wrong.isPresent() && key.dependsOnTextType();
-      return mayBeNumbers && fitsAsNumbers(scan, folder, key) ? Optional.empty() : wrong;
+      Optional<String> wrong = firstWrong(scan, folder, key);
+      return wrong
+          .filter(
+              fault ->
+                  BUCKETED_TYPES.stream().noneMatch(type -> fits(scan, folder, key.ofType(type))))
+          .map(fault -> fault + "; if the write had a ReadOptions.schema, give the same");
     } catch (BadFileException e) {
       throw e;
     } catch (BadInputException e) {
@@ -54,11 +71,9 @@ final class DerivedFolders {
     }
   }
 
-  private static boolean fitsAsNumbers(TableScan scan, KeyExpression folder, KeyExpression key) {
+  private static boolean fits(TableScan scan, KeyExpression folder, KeyExpression key) {
     try {
-      return firstWrong(
-              scan, folder, key.ofNumbers(new TextType.Numbers(scan.options().decimalComma())))
-          .isEmpty();
+      return firstWrong(scan, folder, key).isEmpty();
     } catch (BadInputException e) {
       return false;
     }
@@ -73,14 +88,13 @@ final class DerivedFolders {
           .run(
               "check the folders",
               scan.planByFile(),
-              (file, blocks, task) ->
-                  both
-                      .map(blocks, task, keys -> wrongIn(keys, name, key))
-                      .<String>flatMap(Cursor::over)
-                      .toList()
-                      .stream()
-                      .limit(1)
-                      .toList())
+              (file, blocks, task) -> {
+                try (Cursor<String> wrong =
+                    both.map(blocks, task, keys -> wrongIn(keys, name, key))
+                        .flatMap(Cursor::over)) {
+                  return Stream.ofNullable(wrong.next()).toList();
+                }
+              })
           .stream()
           .flatMap(List::stream)
           .findFirst();

@@ -32,7 +32,9 @@ record Fingerprints(Projection columns, List<ColumnMatch> matches, boolean haveO
     for (int column = 0; column < batch.fields().size(); column++) {
       ColumnMatch match = matches.get(column);
       ColumnBatch values = batch.columns(column, column + 1);
-      if (haveOneFormat && Objects.equals(match.spelling(), match.otherSpelling())) {
+      if (match.areBothTyped() && match.differInWidth()) {
+        Hash.add(Cast.widened(values), 0, hashes);
+      } else if (haveOneFormat && Objects.equals(match.spelling(), match.otherSpelling())) {
         addAsStored(values, hashes);
       } else if (match.hasText()
           && (match.type() == Type.BOOLEAN || ValueText.isTime(match.type()))) {

@@ -3,8 +3,11 @@ package dev.divvy.table.internal.format.csv;
 import dev.divvy.table.internal.format.text.TextBatch;
 import dev.divvy.table.internal.format.text.TextBuilder;
 import dev.divvy.table.internal.value.Transcoding;
+import dev.divvy.table.internal.value.ValueText;
 import dev.divvy.table.internal.vector.Projection;
+import dev.divvy.table.type.TextFormat;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Moves fields to other columns or another dialect as bytes, so that even text of an unknown
@@ -60,7 +63,7 @@ final class Rewriter {
       int taken = 1;
       if (source < 0 || source >= fields.count()) {
         writer.write(
-            picks.get(i).constant(),
+            constantOf(picks.get(i)),
             from.quotesAll() && to.quotesAll() && fields.areAllQuoted(),
             out);
       } else if (copiesFields) {
@@ -76,5 +79,12 @@ final class Rewriter {
     }
     out.endRecord();
     return true;
+  }
+
+  /** A number is spelled as the others of its record are. */
+  private static @Nullable Object constantOf(Projection.Pick pick) {
+    return pick.constant() != null && TextFormat.DECIMAL_COMMA.equals(pick.column().format())
+        ? ValueText.format(pick.constant()).replace('.', ',')
+        : pick.constant();
   }
 }
