@@ -2,9 +2,13 @@ package dev.divvy.internal.io;
 
 import dev.divvy.error.BadInputException;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 
@@ -13,6 +17,12 @@ final class BackgroundTask {
   interface Work {
     void run() throws IOException;
   }
+
+  interface WorkOn<T> {
+    void run(T subject) throws IOException;
+  }
+
+  private static final int MAX_AT_ONCE = 16;
 
   private static final ExecutorService THREADS =
       Executors.newCachedThreadPool(
@@ -36,6 +46,22 @@ final class BackgroundTask {
           }
         });
     return background;
+  }
+
+  /** Works on many subjects at once. All the work has ended when it returns or throws. */
+  static <T> void forEach(Collection<T> subjects, WorkOn<T> work) throws IOException {
+    Queue<T> left = new ConcurrentLinkedQueue<>(subjects);
+    List<BackgroundTask> helpers = new ArrayList<>();
+    while (helpers.size() < Math.min(MAX_AT_ONCE, subjects.size())) {
+      helpers.add(
+          start(
+              () -> {
+                for (T subject = left.poll(); subject != null; subject = left.poll()) {
+                  work.run(subject);
+                }
+              }));
+    }
+    awaitAll(helpers);
   }
 
   boolean isDone() {

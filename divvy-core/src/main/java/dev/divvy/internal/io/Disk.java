@@ -4,11 +4,8 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.DirectoryNotEmptyException;
 import java.nio.file.Files;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
 
 /** Every change that the commit protocol makes to the file system. */
 class Disk {
@@ -62,18 +59,12 @@ class Disk {
    * threads, where an interrupt cannot stop a commit half way.
    */
   final void syncAll(Collection<Location> paths) throws IOException {
-    Queue<Location> left = new ConcurrentLinkedQueue<>(paths);
-    List<BackgroundTask> helpers = new ArrayList<>();
-    for (int i = 0; i < Math.min(16, paths.size()); i++) {
-      helpers.add(
-          BackgroundTask.start(
-              () -> {
-                for (Location path = left.poll(); path != null; path = left.poll()) {
-                  force(path);
-                }
-              }));
-    }
-    BackgroundTask.awaitAll(helpers);
+    BackgroundTask.forEach(paths, this::force);
+  }
+
+  /** Deletes the files in a folder, many at once, since freeing each may wait for the disk. */
+  final void deleteFilesIn(Location folder) throws IOException {
+    BackgroundTask.forEach(folder.io().list(folder), file -> delete(file.location()));
   }
 
   /** Deletes a folder and all in it, and follows no link. */

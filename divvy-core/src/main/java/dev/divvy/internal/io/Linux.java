@@ -6,6 +6,7 @@ import com.sun.jna.Library;
 import com.sun.jna.Native;
 import com.sun.jna.NativeLong;
 import java.io.IOException;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
 import java.util.Map;
@@ -19,6 +20,7 @@ final class Linux {
   private static final int RENAME_EXCHANGE = 2;
 
   private static final int ENOENT = 2;
+  private static final int EACCES = 13;
   private static final int EXDEV = 18;
   private static final int EINVAL = 22;
   private static final int ENOSYS = 38;
@@ -132,9 +134,11 @@ final class Linux {
   }
 
   private static FileSystemException failure(Location file, int error) throws IOException {
-    return error == ENOENT
-        ? new NoSuchFileException(file.toString())
-        : new FileSystemException(file.toString(), null, libc().strerror(error));
+    return switch (error) {
+      case ENOENT -> new NoSuchFileException(file.toString());
+      case EACCES -> new AccessDeniedException(file.toString(), null, libc().strerror(error));
+      default -> new FileSystemException(file.toString(), null, libc().strerror(error));
+    };
   }
 
   private static byte[] bytes(Location path) {

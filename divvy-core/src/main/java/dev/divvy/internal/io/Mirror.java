@@ -58,16 +58,27 @@ final class Mirror {
     if (isSaved) {
       return;
     }
+    Location fresh = memory.resolveSibling(memory.name() + ".new");
+    disk.syncAll(writeTo(fresh));
+    disk.rename(fresh, memory);
+    isSaved = true;
+  }
+
+  /** Writes a memory that no journal refers to yet. Returns what is left to sync. */
+  List<Location> saveFirst() throws IOException {
+    isSaved = true;
+    return writeTo(memory);
+  }
+
+  private List<Location> writeTo(Location file) throws IOException {
     StringBuilder text = new StringBuilder();
     common.forEach(
         (path, inode) -> text.append(Names.escape(path)).append(' ').append(inode).append('\n'));
-    Location fresh = memory.resolveSibling(memory.name() + ".new");
-    disk.write(fresh, text.toString().getBytes(UTF_8));
-    unsynced.add(fresh);
-    disk.syncAll(unsynced.stream().filter(Location::exists).toList());
-    disk.rename(fresh, memory);
+    disk.write(file, text.toString().getBytes(UTF_8));
+    unsynced.add(file);
+    List<Location> changed = unsynced.stream().filter(Location::exists).toList();
     unsynced.clear();
-    isSaved = true;
+    return changed;
   }
 
   /** Links a file into one folder that the other is about to get by itself. */

@@ -7,6 +7,7 @@ import dev.divvy.error.BadInputException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -15,7 +16,6 @@ import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
@@ -129,7 +129,7 @@ public final class Staging implements AutoCloseable {
   private void recover() {
     try {
       if (workspace.hasUnfinishedSwap()) {
-        new Swap(disk, workspace, Journal.read(workspace.journal())).resume();
+        SwapBatch.resume(disk, workspace);
       }
       // The output may only seem to be missing, and would be mixed with the old one on its return.
       Workspace.refuseUnfinishedSwap(target, name);
@@ -303,7 +303,7 @@ public final class Staging implements AutoCloseable {
   }
 
   /** The last moment to stop. What follows it is quick, and is always finished. */
-  private static void checkNotInterrupted() {
+  static void checkNotInterrupted() {
     if (Thread.currentThread().isInterrupted()) {
       throw new CancellationException("the job was interrupted");
     }
@@ -336,67 +336,94 @@ public final class Staging implements AutoCloseable {
    * lie inside another. A failure of the machine is thrown.
    *
    * @return the changes that were left undone, in their order, each with its reason: a file has
-   *     changed, a name is taken, or access is denied
+   *     changed, the old files' permissions cannot be kept, or access is denied
    */
   public Map<FolderChange, RuntimeException> commitSwaps(List<FolderChange> changes) {
-    Map<FolderChange, RuntimeException> undone = new LinkedHashMap<>();
-    for (FolderChange change : changes) {
-      try {
-        commitSwap(change.folder(), change.old(), change.idsByPath());
-      } catch (BadInputException e) {
-        undone.put(change, e);
-      } catch (UncheckedIOException e) {
-        if (!(e.getCause() instanceof AccessDeniedException) || workspace.hasUnfinishedSwap()) {
-          throw e;
-        }
-        undone.put(change, e);
+    Map<FolderChange, RuntimeException> reasons = new IdentityHashMap<>();
+    try {
+      disk.syncAll(
+          changes.stream()
+              .flatMap(change -> change.idsByPath().values().stream())
+              .map(workspace.staged()::resolve)
+              .toList());
+      for (Map<Location, FolderChange> batch :
+          SwapBatch.divide(changes, change -> change.folder().real())) {
+        commitBatch(batch, reasons);
       }
+    } catch (IOException e) {
+      throw failure(e);
     }
+    Map<FolderChange, RuntimeException> undone = new LinkedHashMap<>();
+    changes.stream()
+        .filter(reasons::containsKey)
+        .forEach(change -> undone.put(change, reasons.get(change)));
     return undone;
   }
 
   /** Makes one {@link FolderChange}, or throws the reason why it was left undone. */
   public void commitSwap(Location folder, List<InputFile> old, Map<String, String> idsByPath) {
-    try {
-      List<Location> staged = idsByPath.values().stream().map(workspace.staged()::resolve).toList();
-      disk.syncAll(staged);
-      inheritPermissions(folder, old, idsByPath);
-      checkNotInterrupted();
-      if (workspace.liesInLockedDataset()) {
-        throw new LockedException();
-      }
-      Journal journal =
-          new Journal(
-              folder.real().below(requireNonNull(workspace.folder().parent())),
-              null,
-              old.stream()
-                  .map(
-                      file ->
-                          new Journal.Removal(
-                              file.path().below(folder), file.size(), file.modified()))
-                  .toList(),
-              idsByPath.entrySet().stream()
-                  .map(file -> new Journal.Addition(file.getKey(), file.getValue()))
-                  .toList());
-      if (Permissions.isShielded(
-          workspace.locate(journal), requireNonNull(workspace.folder().parent()))) {
-        Permissions.makePrivate(workspace.folder());
-      }
-      Optional<String> changed = new Swap(disk, workspace, journal).run();
-      for (FileStatus file : workspace.replaced().children().values()) {
-        disk.delete(file.location());
-      }
-      if (changed.isPresent()) {
-        String file = Listing.join(Listing.join(name, folder.real().below(target)), changed.get());
-        throw new BadFileException(
-            BadFileException.Kind.FILE_CHANGED,
-            file,
-            file
-                + " changed during the run or is open for writing, so its folder was left as it was; run again");
-      }
-    } catch (IOException e) {
-      throw failure(e);
+    for (RuntimeException reason :
+        commitSwaps(List.of(new FolderChange(folder, old, idsByPath))).values()) {
+      throw reason;
     }
+  }
+
+  private void commitBatch(
+      Map<Location, FolderChange> byRealFolder, Map<FolderChange, RuntimeException> reasons)
+      throws IOException {
+    Location top = requireNonNull(workspace.folder().parent());
+    List<Journal.Entry> entries = new ArrayList<>();
+    for (Map.Entry<Location, FolderChange> each : byRealFolder.entrySet()) {
+      FolderChange change = each.getValue();
+      try {
+        inheritPermissions(change.folder(), change.old(), change.idsByPath());
+        if (Permissions.isShielded(each.getKey(), top)) {
+          Permissions.makePrivate(workspace.folder());
+        }
+        entries.add(entryFor(change, each.getKey().below(top)));
+      } catch (BadInputException e) {
+        reasons.put(change, e);
+      } catch (AccessDeniedException e) {
+        reasons.put(change, failure(e));
+      }
+    }
+    checkNotInterrupted();
+    if (workspace.liesInLockedDataset()) {
+      throw new LockedException();
+    }
+    SwapBatch.run(disk, workspace, entries)
+        .forEach(
+            (path, obstacle) -> {
+              Location folder = top.resolve(path);
+              reasons.put(requireNonNull(byRealFolder.get(folder)), explain(obstacle, folder));
+            });
+  }
+
+  private static Journal.Entry entryFor(FolderChange change, String folder) {
+    return new Journal.Entry(
+        folder,
+        null,
+        change.old().stream()
+            .map(
+                file ->
+                    new Journal.Removal(
+                        file.path().below(change.folder()), file.size(), file.modified()))
+            .toList(),
+        change.idsByPath().entrySet().stream()
+            .map(file -> new Journal.Addition(file.getKey(), file.getValue()))
+            .toList());
+  }
+
+  private RuntimeException explain(FileSystemException obstacle, Location folder) {
+    if (!(obstacle instanceof Swap.ChangedException)) {
+      return failure(obstacle);
+    }
+    String file = Listing.join(Listing.join(name, folder.below(target)), obstacle.getFile());
+    return new BadFileException(
+        BadFileException.Kind.FILE_CHANGED,
+        file,
+        file
+            + " changed during the run or is open for writing, so its folder was left as it was; run again");
   }
 
   /**

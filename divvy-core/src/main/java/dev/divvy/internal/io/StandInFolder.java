@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.divvy.error.BadInputException;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
-import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -19,46 +18,49 @@ import org.jspecify.annotations.Nullable;
  */
 final class StandInFolder {
   private final Disk disk;
-  private final Workspace workspace;
+  private final Workspace.Slot slot;
   private final Location folder;
-  private final Journal.Inodes inodes;
+  private final Journal.Entry entry;
   private final Mirror mirror;
 
   /** What the swap itself changes. */
   private final Set<String> swapped;
 
-  private StandInFolder(Disk disk, Workspace workspace, Journal journal, Mirror mirror) {
+  private StandInFolder(Disk disk, Workspace.Slot slot, Journal.Entry entry, Mirror mirror) {
     this.disk = disk;
-    this.workspace = workspace;
-    this.folder = workspace.locate(journal);
-    this.inodes = requireNonNull(journal.inodes());
+    this.slot = slot;
+    this.folder = slot.workspace().locate(entry);
+    this.entry = entry;
     this.mirror = mirror;
-    this.swapped = journal.paths();
+    this.swapped = entry.paths();
   }
 
   /** The one that a journal speaks of, if it does. */
-  static @Nullable StandInFolder of(Disk disk, Workspace workspace, Journal journal)
+  static @Nullable StandInFolder of(Disk disk, Workspace.Slot slot, Journal.Entry entry)
       throws IOException {
-    return journal.inodes() == null
+    return entry.inodes() == null
         ? null
-        : new StandInFolder(disk, workspace, journal, Mirror.read(disk, workspace.mirrored()));
+        : new StandInFolder(disk, slot, entry, Mirror.read(disk, slot.mirrored()));
   }
 
   /**
-   * Builds one out of view, and writes the journal. Returns null if no faithful copy can be made.
+   * Builds one out of view. Returns null if no faithful copy can be made.
+   *
+   * @param unsynced is given what must be synced before the stand-in is used
    */
-  static @Nullable StandInFolder build(Disk disk, Workspace workspace, Journal journal)
+  static @Nullable StandInFolder build(
+      Disk disk, Workspace.Slot slot, Journal.Entry entry, Set<Location> unsynced)
       throws IOException {
-    Location folder = workspace.locate(journal);
-    Location copy = workspace.assembled();
-    Mirror mirror = new Mirror(disk, workspace.mirrored());
+    Location folder = slot.workspace().locate(entry);
+    Location copy = slot.assembled();
+    Mirror mirror = new Mirror(disk, slot.mirrored());
     boolean isWhole;
     try {
       disk.createFolders(copy);
       Permissions.copyFolder(folder, copy);
-      isWhole = mirror.carry(folder, copy, journal.paths());
-      for (Journal.Addition added : journal.additions()) {
-        mirror.add(workspace.staged().resolve(added.stagedId()), copy, added.path());
+      isWhole = mirror.carry(folder, copy, entry.paths());
+      for (Journal.Addition added : entry.additions()) {
+        mirror.add(slot.workspace().staged().resolve(added.stagedId()), copy, added.path());
       }
     } catch (FileSystemException e) {
       isWhole = false;
@@ -67,58 +69,65 @@ final class StandInFolder {
       disk.deleteTree(copy);
       return null;
     }
-    mirror.save();
-    Journal complete =
-        journal.with(new Journal.Inodes(Mirror.inodeOf(folder), Mirror.inodeOf(copy)));
-    workspace.write(complete, disk);
-    disk.rename(copy, workspace.withdrawn());
-    disk.sync(workspace.folder());
-    return new StandInFolder(disk, workspace, complete, mirror);
+    Journal.Inodes inodes = new Journal.Inodes(Mirror.inodeOf(folder), Mirror.inodeOf(copy));
+    unsynced.addAll(mirror.saveFirst());
+    return new StandInFolder(disk, slot, entry.with(inodes), mirror);
   }
 
-  /** Withdraws the folder. Returns false if the file system cannot exchange the two. */
-  boolean stepIn() throws IOException {
-    mirror.carry(folder, workspace.withdrawn(), swapped);
-    mirror.save();
-    return disk.exchange(workspace.withdrawn(), folder);
+  /** The swap's entry in the journal, with the inodes. */
+  Journal.Entry entry() {
+    return entry;
+  }
+
+  /** Withdraws the folder, unless the file system cannot exchange the two. */
+  void stepIn() throws IOException {
+    carry(folder, slot.withdrawn(), swapped);
+    if (disk.exchange(slot.withdrawn(), folder)) {
+      showArrivals();
+    }
   }
 
   /** Whether it is in public view, and the real folder in the workspace. */
   boolean isInPlace() throws IOException {
-    if (workspace.withdrawn().isAbsent()) {
+    if (slot.withdrawn().isAbsent()) {
       return false;
     }
-    long inode = Mirror.inodeOf(workspace.withdrawn());
+    Journal.Inodes inodes = requireNonNull(entry.inodes());
+    long inode = Mirror.inodeOf(slot.withdrawn());
     if (inode != inodes.real() && inode != inodes.standIn()) {
       throw new BadInputException(
-          workspace.folder()
+          slot.workspace().folder()
               + " was copied in the middle of a swap. The dataset is whole, but for any file that arrived just then;"
               + " look for those in "
-              + workspace.withdrawn()
+              + slot.withdrawn()
               + ", and then delete the workspace");
     }
     return inode == inodes.real();
   }
 
-  /**
-   * Shows what arrived in the last moment, and lets those finish who are still listing the folder.
-   */
-  void settle() throws IOException {
-    if (folder.exists()) {
-      mirror.carry(workspace.withdrawn(), folder, swapped);
-      mirror.save();
-      disk.sync(requireNonNull(folder.parent()));
+  /** Does what a run that was cut short may have left undone after an exchange. */
+  void catchUp() throws IOException {
+    if (isInPlace()) {
+      if (folder.exists()) {
+        // It may have been in use for long, and someone may have changed who can enter it.
+        mirror.copyFolderPermissions(folder, slot.withdrawn());
+      }
+      showArrivals();
+    } else if (slot.withdrawn().exists()) {
+      carry(slot.withdrawn(), folder, Set.of());
     }
-    OpenFiles.awaitListers(workspace.withdrawn());
   }
 
-  /**
-   * After a crash it may have been in use for long, and someone may have changed who can enter it.
-   */
-  void passOnPermissions() throws IOException {
+  /** Shows what other programs did to the real folder in the last moment before it left. */
+  private void showArrivals() throws IOException {
     if (folder.exists()) {
-      mirror.copyFolderPermissions(folder, workspace.withdrawn());
+      carry(slot.withdrawn(), folder, swapped);
     }
+  }
+
+  private void carry(Location from, Location to, Set<String> skipped) throws IOException {
+    mirror.carry(from, to, skipped);
+    mirror.save();
   }
 
   /** Brings the real folder back. Returns false if someone has removed the stand-in meanwhile. */
@@ -126,35 +135,25 @@ final class StandInFolder {
     if (!folder.exists()) {
       return false;
     }
-    mirror.carry(folder, workspace.withdrawn(), Set.of());
-    mirror.save();
-    if (!disk.exchange(workspace.withdrawn(), folder)) {
+    carry(folder, slot.withdrawn(), Set.of());
+    if (!disk.exchange(slot.withdrawn(), folder)) {
       throw new FileSystemException(folder.toString(), null, "it can no longer be exchanged");
     }
+    carry(slot.withdrawn(), folder, Set.of());
     return true;
   }
 
-  /**
-   * Removes it once it is out of view. What other programs did to it is done to the real folder.
-   */
-  void dismiss() throws IOException {
-    if (workspace.withdrawn().exists()) {
-      mirror.carry(workspace.withdrawn(), folder, Set.of());
-      mirror.save();
-      disk.syncAll(List.of(requireNonNull(folder.parent()), workspace.folder()));
-      OpenFiles.awaitListers(workspace.withdrawn());
-      // Under its new name, a file that it lacks no longer counts as deleted.
-      disk.rename(workspace.withdrawn(), workspace.retired());
-      disk.sync(workspace.folder());
-    }
-    if (workspace.retired().exists()) {
-      mirror.drain(workspace.retired(), folder);
+  /** Removes it once it is retired. A file that has still arrived in it goes to the real folder. */
+  void remove() throws IOException {
+    if (slot.retired().exists()) {
+      mirror.drain(slot.retired(), folder);
     }
   }
 
   /** Whether a file arrived just as the two changed places, and is not in public view yet. */
   boolean hidesFiles() throws IOException {
-    Location hidden = workspace.retired().exists() ? workspace.retired() : workspace.withdrawn();
-    return mirror.hasArrivals(hidden, folder, isInPlace() ? swapped : Set.of());
+    Location hidden = slot.withdrawn().isAbsent() ? slot.retired() : slot.withdrawn();
+    return !hidden.isAbsent()
+        && mirror.hasArrivals(hidden, folder, isInPlace() ? swapped : Set.of());
   }
 }

@@ -7,166 +7,156 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Changes many files of a folder at one stroke, as readers see it: the folder is withdrawn, its
  * files are exchanged, and it is put back. Where the system allows, a {@link StandInFolder} has its
- * name meanwhile. Elsewhere it is absent.
+ * name meanwhile. Elsewhere it is absent. A {@link SwapBatch} takes the steps in order, and syncs
+ * between them.
  *
  * <p>It is the same folder that returns. So its owner, its permissions, and whatever else lies in
  * it or has just arrived, need no care. Every step can be repeated, and nothing is deleted here, so
  * from any point the swap can be finished or undone.
  */
 final class Swap {
+  /** A file is not as the journal says, or may yet change. */
+  static final class ChangedException extends FileSystemException {
+    private static final long serialVersionUID = 1;
+
+    /** Takes the file's path below the folder. */
+    ChangedException(String path) {
+      super(path);
+    }
+  }
+
   private final Disk disk;
-  private final Workspace workspace;
-  private final Journal journal;
+  private final Workspace.Slot slot;
+  private final Journal.Entry entry;
   private final Location folder;
+  private final @Nullable StandInFolder standIn;
 
-  private @Nullable StandInFolder standIn;
-
-  Swap(Disk disk, Workspace workspace, Journal journal) {
+  Swap(Disk disk, Workspace.Slot slot, Journal.Entry entry, @Nullable StandInFolder standIn) {
     this.disk = disk;
-    this.workspace = workspace;
-    this.journal = journal;
-    this.folder = workspace.locate(journal);
+    this.slot = slot;
+    this.entry = entry;
+    this.folder = slot.workspace().locate(entry);
+    this.standIn = standIn;
   }
 
-  /** Returns a file that is not as the journal says, in which case nothing was done. */
-  Optional<String> run() throws IOException {
-    for (Journal.Removal old : journal.removals()) {
-      if (!isUnchanged(folder.resolve(old.path()), old)) {
-        return Optional.of(old.path());
-      }
+  /** The swaps of a workspace's journal, as the disk has them now. */
+  static List<Swap> readAll(Disk disk, Workspace workspace) throws IOException {
+    Journal journal = Journal.read(workspace.journal());
+    List<Swap> swaps = new ArrayList<>();
+    for (Journal.Entry entry : journal.entries()) {
+      Workspace.Slot slot = new Workspace.Slot(workspace, journal.slotOf(swaps.size()));
+      swaps.add(new Swap(disk, slot, entry, StandInFolder.of(disk, slot, entry)));
     }
-    try {
-      withdraw();
-      return finish();
-    } catch (IOException | RuntimeException e) {
-      goBack(e);
-      throw e;
-    }
+    return swaps;
   }
 
-  /** Carries on from wherever an earlier run has left it, or goes back if it cannot. */
-  void resume() throws IOException {
-    standIn = StandInFolder.of(disk, workspace, journal);
-    if (standIn != null && !standIn.isInPlace()) {
-      standIn.dismiss();
-      return;
-    }
-    try {
-      if (standIn != null) {
-        standIn.passOnPermissions();
-      }
-      finish();
-    } catch (IOException | RuntimeException e) {
-      goBack(e);
-      throw e;
-    }
+  Journal.Entry entry() {
+    return entry;
   }
 
-  private void withdraw() throws IOException {
-    standIn = disk.mayExchange(folder) ? StandInFolder.build(disk, workspace, journal) : null;
+  /** Does what a run that was cut short may have left undone after an exchange. */
+  void catchUp() throws IOException {
     if (standIn != null) {
-      if (standIn.stepIn()) {
-        return;
-      }
-      standIn.dismiss();
-      standIn = null;
+      standIn.catchUp();
     }
-    workspace.write(journal, disk);
-    disk.rename(folder, workspace.withdrawn());
   }
 
-  private Optional<String> finish() throws IOException {
+  void removeStandIn() throws IOException {
     if (standIn != null) {
-      standIn.settle();
+      standIn.remove();
     }
-    disk.sync(workspace.folder());
-    Optional<String> obstacle = setAside();
-    if (obstacle.isEmpty()) {
-      obstacle = bringIn();
-    }
-    if (obstacle.isEmpty()) {
-      restore(journal.removals().stream().map(Journal.Removal::path).toList());
+  }
+
+  /** Whether the real folder is in the workspace. */
+  boolean isAway() throws IOException {
+    return standIn == null ? !slot.withdrawn().isAbsent() : standIn.isInPlace();
+  }
+
+  /** Whether a reader would miss a file now. */
+  boolean hidesFiles() throws IOException {
+    return standIn == null ? isAway() : standIn.hidesFiles();
+  }
+
+  /** The folders to sync once this one has left or returned. */
+  List<Location> parents() {
+    return Stream.of(folder, slot.withdrawn(), slot.mirrored())
+        .map(path -> requireNonNull(path.parent()))
+        .toList();
+  }
+
+  /** Takes the folder away, unless the file system cannot exchange it with its stand-in. */
+  void withdraw() throws IOException {
+    if (standIn == null) {
+      disk.rename(folder, slot.withdrawn());
     } else {
-      undo();
-    }
-    return obstacle;
-  }
-
-  /** Leaves the folder in its place, as it was unless it is back already. */
-  private void goBack(Exception failure) {
-    try {
-      if (workspace.hasUnfinishedSwap()) {
-        standIn = StandInFolder.of(disk, workspace, Journal.read(workspace.journal()));
-        if (standIn == null || standIn.isInPlace()) {
-          undo();
-        } else {
-          standIn.dismiss();
-        }
-      }
-    } catch (IOException alsoFailed) {
-      failure.addSuppressed(alsoFailed);
+      standIn.stepIn();
     }
   }
 
-  /** Returns an old file that has changed, or still may. */
-  private Optional<String> setAside() throws IOException {
-    List<Journal.Removal> removals = journal.removals();
+  /** Moves the old files where no writer can find them. */
+  void setAside() throws IOException {
+    List<Journal.Removal> removals = entry.removals();
     for (int i = 0; i < removals.size(); i++) {
       Location old = inside(removals.get(i).path());
-      if (!exists(aside(i)) && exists(old)) {
-        disk.rename(old, aside(i));
+      if (!exists(slot.replaced(i)) && exists(old)) {
+        disk.rename(old, slot.replaced(i));
       }
     }
-    // No writer can find the files now, so one that is closed, and then unchanged, stays so.
-    Set<Object> written = OpenFiles.look();
-    for (int i = 0; i < removals.size(); i++) {
-      if (!isUnchanged(aside(i), removals.get(i)) || OpenFiles.isAmong(aside(i), written)) {
-        return Optional.of(removals.get(i).path());
-      }
-    }
-    return Optional.empty();
   }
 
-  /** Returns a new file that is lost, as when someone has tidied up after a crash. */
-  private Optional<String> bringIn() throws IOException {
-    for (Journal.Addition added : journal.additions()) {
+  /**
+   * Checks the old files, and moves the new ones in.
+   *
+   * @param written what was open for writing after {@link #setAside}. An old file that was closed
+   *     then, and is unchanged now, stays so.
+   */
+  void bringIn(Set<Object> written) throws IOException {
+    for (int i = 0; i < entry.removals().size(); i++) {
+      Journal.Removal old = entry.removals().get(i);
+      if (!old.describes(slot.replaced(i)) || OpenFiles.isAmong(slot.replaced(i), written)) {
+        throw new ChangedException(old.path());
+      }
+    }
+    for (Journal.Addition added : entry.additions()) {
       if (exists(staged(added))) {
         moveIn(staged(added), inside(added.path()));
       } else if (!exists(inside(added.path()))) {
-        return Optional.of(added.path());
+        throw new ChangedException(added.path()); // Someone has tidied up after a crash.
       }
     }
-    return Optional.empty();
+    dropEmptyFolders(entry.removals().stream().map(Journal.Removal::path).toList());
   }
 
-  private void undo() throws IOException {
+  /** Gives the withdrawn folder its old files again. */
+  void undo() throws IOException {
     // Until every old file is aside, a file with a new one's name is an old one.
-    if (IntStream.range(0, journal.removals().size()).allMatch(i -> exists(aside(i)))) {
-      for (Journal.Addition added : journal.additions()) {
+    if (IntStream.range(0, entry.removals().size()).allMatch(i -> exists(slot.replaced(i)))) {
+      for (Journal.Addition added : entry.additions()) {
         if (!exists(staged(added)) && exists(inside(added.path()))) {
           moveIn(inside(added.path()), staged(added));
         }
       }
     }
-    for (int i = 0; i < journal.removals().size(); i++) {
-      if (exists(aside(i))) {
-        moveIn(aside(i), inside(journal.removals().get(i).path()).free());
+    for (int i = 0; i < entry.removals().size(); i++) {
+      if (exists(slot.replaced(i))) {
+        moveIn(slot.replaced(i), inside(entry.removals().get(i).path()).free());
       }
     }
-    restore(journal.additions().stream().map(Journal.Addition::path).toList());
+    dropEmptyFolders(entry.additions().stream().map(Journal.Addition::path).toList());
   }
 
   private void moveIn(Location from, Location to) throws IOException {
@@ -178,38 +168,39 @@ final class Swap {
     disk.rename(from, to);
   }
 
-  /** Drops the subfolders that the departed files leave empty, and puts the folder back. */
-  private void restore(List<String> departed) throws IOException {
+  /** Drops the subfolders that the departed files leave empty. */
+  private void dropEmptyFolders(List<String> departed) throws IOException {
     for (Location subfolder : foldersOf(departed)) {
       try {
-        if (!subfolder.equals(workspace.withdrawn())) {
+        if (!subfolder.equals(slot.withdrawn())) {
           disk.deleteIfEmpty(subfolder);
         }
       } catch (AccessDeniedException e) {
         // A read-only subfolder must not keep the whole folder away.
       }
     }
-    disk.syncAll(foldersOf(journal.paths()).stream().filter(Swap::exists).toList());
-    if (standIn != null && standIn.stepOut()) {
-      standIn.dismiss();
-    } else {
-      putBack();
-      disk.syncAll(List.of(requireNonNull(folder.parent()), workspace.folder()));
-    }
+  }
+
+  /** The folders to sync before {@link #putBack}. */
+  List<Location> changedFolders() {
+    return foldersOf(entry.paths()).stream().filter(Swap::exists).toList();
   }
 
   /** A writer that found the folder missing may have made it again. Its files are taken along. */
-  private void putBack() throws IOException {
+  void putBack() throws IOException {
+    if (standIn != null && standIn.stepOut()) {
+      return;
+    }
     while (true) {
       try {
         disk.createFolders(requireNonNull(folder.parent()));
-        disk.rename(workspace.withdrawn(), folder);
+        disk.rename(slot.withdrawn(), folder);
         return;
       } catch (FileSystemException e) {
         if (!folder.isPlainFolder() || folder.children().isEmpty()) {
           throw e;
         }
-        adopt(folder, workspace.withdrawn());
+        adopt(folder, slot.withdrawn());
       }
     }
   }
@@ -237,7 +228,7 @@ final class Swap {
     SortedSet<Location> folders = new TreeSet<>(Comparator.<Location>reverseOrder());
     for (String file : files) {
       Location parent = inside(file).parent();
-      while (parent != null && parent.startsWith(workspace.withdrawn()) && folders.add(parent)) {
+      while (parent != null && parent.startsWith(slot.withdrawn()) && folders.add(parent)) {
         parent = parent.parent();
       }
     }
@@ -245,26 +236,14 @@ final class Swap {
   }
 
   private Location inside(String path) {
-    return workspace.withdrawn().resolve(path);
+    return slot.withdrawn().resolve(path);
   }
 
   private Location staged(Journal.Addition added) {
-    return workspace.staged().resolve(added.stagedId());
-  }
-
-  private Location aside(int removal) {
-    return workspace.replaced().resolve(Integer.toString(removal));
+    return slot.workspace().staged().resolve(added.stagedId());
   }
 
   private static boolean exists(Location path) {
     return path.isTaken();
-  }
-
-  private static boolean isUnchanged(Location file, Journal.Removal old) throws IOException {
-    if (!exists(file)) {
-      return false;
-    }
-    FileStatus now = file.io().entryStatus(file);
-    return now.size() == old.size() && now.modified() == old.modified();
   }
 }

@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
+import java.util.stream.IntStream;
 
 /**
  * The hidden folder beside a dataset in which a run prepares its changes. For {@code events/} and
@@ -19,7 +20,33 @@ record Workspace(Location folder) {
   /** A name may have 255 bytes, and a character up to four. */
   private static final int MAX_NAME = 60;
 
+  private static final int LOOKS = 4;
+
   static final String INSIDE = ".divvy";
+
+  /** The places of one swap among those of a batch. With an empty name, it has them all. */
+  record Slot(Workspace workspace, String name) {
+    Location assembled() {
+      return workspace.assembled().resolve(name);
+    }
+
+    Location mirrored() {
+      return workspace.mirrored().resolve(name);
+    }
+
+    Location withdrawn() {
+      return workspace.withdrawn().resolve(name);
+    }
+
+    Location retired() {
+      return workspace.retired().resolve(name);
+    }
+
+    /** Where an old file goes, by its place among the swap's removals. */
+    Location replaced(int removal) {
+      return workspace.replaced().resolve((name.isEmpty() ? "" : name + "-") + removal);
+    }
+  }
 
   static Workspace of(Location realTarget) throws IOException {
     Location dataset = realTarget;
@@ -82,7 +109,7 @@ record Workspace(Location folder) {
     return folder.resolve("staged");
   }
 
-  /** A new folder or a stand-in, while its files get their names. */
+  /** A new folder or the stand-ins, while their files get their names. */
   Location assembled() {
     return folder.resolve("assembled");
   }
@@ -91,28 +118,22 @@ record Workspace(Location folder) {
     return folder.resolve("journal");
   }
 
-  /** What a folder and its stand-in have in common. */
+  /** What each folder has in common with its stand-in. */
   Location mirrored() {
     return folder.resolve("mirrored");
   }
 
-  /** A stand-in that is being removed. */
+  /** Stand-ins that are being removed. */
   Location retired() {
     return folder.resolve("retired");
   }
 
-  /** The folder that a journal is about. */
-  Location locate(Journal journal) {
-    return requireNonNull(folder.parent()).resolve(journal.folder());
+  /** The folder that a swap is about. */
+  Location locate(Journal.Entry entry) {
+    return requireNonNull(folder.parent()).resolve(entry.folder());
   }
 
-  /** Returns once the journal and the names of the staged files are durable. */
-  void write(Journal journal, Disk disk) throws IOException {
-    disk.write(journal(), journal.toBytes());
-    disk.syncAll(List.of(journal(), staged(), folder));
-  }
-
-  /** Whichever of a folder and its stand-in is out of view. */
+  /** Of each folder and its stand-in, the one that is out of view. */
   Location withdrawn() {
     return folder.resolve("withdrawn");
   }
@@ -149,7 +170,8 @@ record Workspace(Location folder) {
   }
 
   void refuseIfUnfinished(String name) {
-    if (hidesFiles()) {
+    // A run moves things while they are being looked at, so only an answer that lasts counts.
+    if (IntStream.range(0, LOOKS).allMatch(look -> hidesFiles())) {
       throw new BadInputException(
           name
               + " has an unfinished swap, and some of its files are in "
@@ -163,8 +185,12 @@ record Workspace(Location folder) {
       return false;
     }
     try {
-      StandInFolder standIn = StandInFolder.of(new Disk(), this, Journal.read(journal()));
-      return standIn == null || standIn.hidesFiles();
+      for (Swap swap : Swap.readAll(new Disk(), this)) {
+        if (swap.hidesFiles()) {
+          return true;
+        }
+      }
+      return false;
     } catch (IOException | BadInputException e) {
       return hasUnfinishedSwap(); // Unless it has ended meanwhile, nobody can tell.
     }

@@ -1,17 +1,21 @@
 package dev.divvy.internal.io;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
@@ -19,6 +23,7 @@ import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Breaks each disk operation of each kind of commit, and of recovery, in turn. */
 @ParameterizedClass
@@ -230,6 +235,125 @@ class FaultInjectionTest {
     assertThat(kinds.get(kinds.lastIndexOf("rename") + 1)).isEqualTo("sync");
   }
 
+  /** The first three share a batch. The last lies inside the first, and so waits for the next. */
+  private static final List<String> BATCH = List.of("out/k=1", "out/k=2", "out/k=3", "out/k=1/j=1");
+
+  /** Its swap is undone in the middle of the batch, since a file is open for writing. */
+  private static final String BUSY = "out/k=2";
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void eachFolderOfABatchIsOldOrNewAfterAFault(boolean crashes) throws IOException {
+    for (int at = 0; ; at++) {
+      Scratch scratch = prepareBatch();
+      Fault fault = crashes ? crash(at) : failure(at);
+      OutputStream writer = holdOpen(scratch);
+      try (writer) {
+        if (!fault.strikes(disk -> assertThat(scratch.merge(disk, BATCH)).containsOnlyKeys(BUSY))) {
+          assertThat(mergedFolders(scratch, fault))
+              .containsExactly("out/k=1", "out/k=3", "out/k=1/j=1");
+          assertThat(at).isGreaterThan(100);
+          return;
+        } else if (!crashes && !fault.message.startsWith("cannot clear")) {
+          assertThat(scratch.path(".out.divvy")).as("%s", fault).doesNotExist();
+        }
+        assertNextRunMendsBatch(scratch, fault);
+      }
+    }
+  }
+
+  /** The first crash comes when only some of the folders have left, or have returned. */
+  @Test
+  void recoveryOfABatchMayItselfFailOrCrash() throws IOException {
+    List<String> operations = operationsOfBatch();
+    for (int first :
+        hasStandIn()
+            ? List.of(operations.indexOf("exchange k=3"), operations.lastIndexOf("exchange k=3"))
+            : List.of(operations.lastIndexOf("rename k=3"))) {
+      boolean struck = true;
+      for (int at = 0; struck; at++) {
+        for (Fault fault : List.of(failure(at), crash(at))) {
+          Scratch scratch = prepareBatch();
+          OutputStream writer = holdOpen(scratch);
+          try (writer) {
+            assertThat(crash(first).strikes(disk -> scratch.merge(disk, BATCH))).isTrue();
+            struck = fault.strikes(disk -> scratch.recover("out", disk));
+            assertNextRunMendsBatch(scratch, fault);
+          }
+        }
+      }
+    }
+  }
+
+  @Test
+  void undoingABatchMayCrash() throws IOException {
+    int back = operationsOfBatch().lastIndexOf(hasStandIn() ? "exchange k=2" : "rename k=3");
+    for (int at = back + 1; ; at++) {
+      Scratch scratch = prepareBatch();
+      Fault fault = new Fault(back, at);
+      OutputStream writer = holdOpen(scratch);
+      try (writer) {
+        assertThat(fault.strikes(disk -> scratch.merge(disk, BATCH))).isTrue();
+        assertNextRunMendsBatch(scratch, fault);
+      }
+      if (fault.operations.size() <= at) {
+        return;
+      }
+    }
+  }
+
+  private Scratch prepareBatch() throws IOException {
+    Scratch scratch = new Scratch(Files.createDirectory(root.resolve("run" + scratches++)));
+    scratch.writeUnmerged(BATCH);
+    return scratch;
+  }
+
+  private static OutputStream holdOpen(Scratch scratch) throws IOException {
+    return Files.newOutputStream(scratch.path(BUSY + "/b.csv"), StandardOpenOption.APPEND);
+  }
+
+  private List<String> operationsOfBatch() throws IOException {
+    Scratch scratch = prepareBatch();
+    Fault none = failure(Integer.MAX_VALUE);
+    OutputStream writer = holdOpen(scratch);
+    try (writer) {
+      scratch.merge(new WatchedDisk(kind, none), BATCH);
+    }
+    return none.operations;
+  }
+
+  private void assertNextRunMendsBatch(Scratch scratch, Fault fault) throws IOException {
+    List<String> seen = mergedFolders(scratch, fault);
+    // Without stand-ins, folders go one at a time, and readers are told of the one that is away.
+    long absent = BATCH.stream().limit(3).filter(name -> !Files.exists(scratch.path(name))).count();
+    assertThat(absent).as("%s", fault).isLessThanOrEqualTo(hasStandIn() ? 0 : 1);
+    List<String> dataset = List.of(scratch.path("out").toString());
+    if (BATCH.stream().allMatch(name -> Files.exists(scratch.path(name)))) {
+      assertThat(Listing.of(dataset).files()).as("%s", fault).hasSize(8 - seen.size());
+    } else {
+      assertThatThrownBy(() -> Listing.of(dataset)).hasMessageContaining("unfinished swap");
+    }
+
+    scratch.recover("out", sound());
+    List<String> merged = mergedFolders(scratch, fault);
+    assertThat(merged).as("%s", fault).doesNotContain(BUSY);
+    assertThat(seen).as("%s", fault).allMatch(name -> name.equals(BUSY) || merged.contains(name));
+    assertThat(scratch.files()).as("%s", fault).hasSize(8 - merged.size());
+    assertThat(scratch.path(".out.divvy")).as("%s", fault).doesNotExist();
+  }
+
+  /** Asserts that no folder is half changed. */
+  private static List<String> mergedFolders(Scratch scratch, Fault fault) throws IOException {
+    List<String> merged = new ArrayList<>();
+    for (String folder : BATCH) {
+      if (Files.exists(scratch.path(folder)) && !scratch.filesIn(folder).equals(Scratch.UNMERGED)) {
+        assertThat(scratch.filesIn(folder)).as("%s", fault).isEqualTo(Scratch.MERGED);
+        merged.add(folder);
+      }
+    }
+    return merged;
+  }
+
   private Fault failure(int at) {
     return new Fault(at, Integer.MAX_VALUE);
   }
@@ -251,7 +375,7 @@ class FaultInjectionTest {
     List<String> operations = operationsOf(commit);
     return hasStandIn()
         ? operations.indexOf("exchange " + Path.of(commit.folder).getFileName())
-        : operations.lastIndexOf("rename withdrawn");
+        : operations.lastIndexOf("rename withdrawn") + 2;
   }
 
   private List<String> operationsOf(Commit commit) throws IOException {

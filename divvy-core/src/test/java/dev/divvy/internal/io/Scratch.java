@@ -14,6 +14,9 @@ import java.util.stream.Stream;
 
 /** A folder in which outputs are committed. Files are given as their texts by their paths. */
 record Scratch(Path root) {
+  static final Map<String, String> UNMERGED = Map.of("a.csv", "1", "b.csv", "2");
+  static final Map<String, String> MERGED = Map.of("c.csv", "12");
+
   Path path(String name) {
     return root.resolve(name);
   }
@@ -47,11 +50,47 @@ record Scratch(Path root) {
 
   /** Exchanges files of a folder that is, or lies below, the staging's output. */
   void swap(Staging staging, String folder, List<String> old, Map<String, String> fresh) {
+    Staging.FolderChange change = change(staging, folder, old, fresh);
+    staging.commitSwap(change.folder(), change.old(), change.idsByPath());
+  }
+
+  /** Lists the old files, and stages the new ones. */
+  Staging.FolderChange change(
+      Staging staging, String folder, List<String> old, Map<String, String> fresh) {
     List<InputFile> listed =
         old.stream()
             .map(name -> Listing.of(List.of(path(folder) + "/" + name)).files().get(0))
             .toList();
-    staging.commitSwap(Location.of(path(folder)), listed, stage(staging, fresh));
+    return new Staging.FolderChange(Location.of(path(folder)), listed, stage(staging, fresh));
+  }
+
+  /** Joins {@code a.csv} and {@code b.csv} in each folder. Returns why some were left undone. */
+  Map<String, RuntimeException> merge(Disk disk, List<String> folders) {
+    try (Staging staging = open("out", disk)) {
+      List<Staging.FolderChange> changes =
+          folders.stream()
+              .map(folder -> change(staging, folder, List.of("a.csv", "b.csv"), MERGED))
+              .toList();
+      Map<String, RuntimeException> undone = new TreeMap<>();
+      staging
+          .commitSwaps(changes)
+          .forEach((change, why) -> undone.put(change.folder().below(Location.of(root)), why));
+      return undone;
+    }
+  }
+
+  /** Fills folders for {@link #merge}. */
+  void writeUnmerged(List<String> folders) throws IOException {
+    for (String folder : folders) {
+      new Scratch(path(folder)).write(UNMERGED);
+    }
+  }
+
+  /** The files that are directly in a folder, by name. */
+  Map<String, String> filesIn(String folder) throws IOException {
+    Map<String, String> files = new Scratch(path(folder)).files();
+    files.keySet().removeIf(name -> name.contains("/"));
+    return files;
   }
 
   static Map<String, String> stage(Staging staging, Map<String, String> files) {

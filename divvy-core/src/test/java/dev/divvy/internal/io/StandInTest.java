@@ -112,13 +112,64 @@ class StandInTest {
       }
       assertReadWholeOrRefused(scratch);
       scratch.recover("out", WatchedDisk.sound());
-      Map<String, String> files = scratch.files();
-      assertThat(files).as("at %d", at).containsAllEntriesOf(MEDDLED);
-      files.keySet().removeAll(MEDDLED.keySet());
-      assertThat(files)
-          .as("at %d", at)
-          .isIn(Map.of("out/c.csv", "12"), Map.of("out/a.csv", "1", "out/b.csv", "2"));
+      assertMeddled(scratch, at);
     }
+  }
+
+  /** With a delay, the run is killed that many operations after the folders were changed. */
+  @ParameterizedTest
+  @ValueSource(ints = {0, 2, Integer.MAX_VALUE})
+  void andInEachFolderOfABatch(int delay) throws IOException {
+    List<String> folders = List.of("out/k=1/out", "out/k=2/out");
+    for (int at = 0; ; at++) {
+      Scratch scratch = new Scratch(Files.createDirectory(root.resolve("run" + scratches++)));
+      List<Scratch> parts =
+          List.of(new Scratch(scratch.path("out/k=1")), new Scratch(scratch.path("out/k=2")));
+      for (Scratch part : parts) {
+        part.write(OLD);
+      }
+      int[] since = {-at - 1};
+      WatchedDisk.Watcher other =
+          (operation, path) -> {
+            if (++since[0] == 0) {
+              for (Scratch part : parts) {
+                meddle(part);
+              }
+            }
+            if (since[0] >= delay) {
+              throw new IOException("killed");
+            }
+          };
+      try {
+        assertThat(scratch.merge(new WatchedDisk(other), folders)).isEmpty();
+      } catch (UncheckedIOException e) {
+        assertThat(e).hasRootCauseMessage("killed");
+        for (Scratch part : parts) {
+          assertReadWholeOrRefused(part);
+        }
+        scratch.recover("out", WatchedDisk.sound());
+      }
+      if (since[0] < 0) {
+        assertThat(at).isGreaterThan(60);
+        return;
+      }
+      for (Scratch part : parts) {
+        Map<String, String> rest = assertMeddled(part, at);
+        assertThat(since[0] >= delay || rest.containsKey("out/c.csv")).as("at %d", at).isTrue();
+      }
+      assertThat(scratch.path(".out.divvy")).doesNotExist();
+    }
+  }
+
+  /** Returns the other files, which are the old ones or the new one. */
+  private static Map<String, String> assertMeddled(Scratch scratch, int at) throws IOException {
+    Map<String, String> files = scratch.files();
+    assertThat(files).as("at %d", at).containsAllEntriesOf(MEDDLED);
+    files.keySet().removeAll(MEDDLED.keySet());
+    assertThat(files)
+        .as("at %d", at)
+        .isIn(Map.of("out/c.csv", "12"), Map.of("out/a.csv", "1", "out/b.csv", "2"));
+    return files;
   }
 
   private static void assertReadWholeOrRefused(Scratch scratch) {
@@ -155,7 +206,7 @@ class StandInTest {
         scratch,
         2,
         (operation, path) -> {
-          if (path.endsWith("withdrawn/c.csv")) {
+          if (path.endsWith("withdrawn/0/c.csv")) {
             scratch.write(Map.of("out/late.csv", "8"));
           }
         });

@@ -107,7 +107,12 @@ class SwapTest {
   @Test
   void aJournalThatIsNotUnderstoodIsLeftAlone() throws IOException {
     for (String journal :
-        List.of("divvy-swap 3\nfolder out\n", "divvy-swap 1\nfolder out\nmove a b\n")) {
+        List.of(
+            "divvy-swap 4\nfolder out\n",
+            "divvy-swap 1\nfolder out\nmove a b\n",
+            "divvy-swap 1\nfolder out\nfolder b\n",
+            "divvy-swap 3\nadd a b\n",
+            "")) {
       leaveVersionOneSwap();
       scratch.write(Map.of(".out.divvy/journal", journal));
 
@@ -131,7 +136,7 @@ class SwapTest {
         new WatchedDisk(
             WatchedDisk.Kind.WITHOUT_EXCHANGE,
             (operation, path) -> {
-              if (operation.equals("rename") && path.endsWith("withdrawn/c.csv")) {
+              if (operation.equals("rename") && path.endsWith("withdrawn/0/c.csv")) {
                 scratch.write(Map.of("out/c.csv", "3", "out/sub/d.csv", "4"));
               }
             }));
