@@ -49,6 +49,7 @@ class LauncherIT extends ShellFixture {
     String first = shell.run(command).succeeded().out();
 
     assertThat(first).contains("4 csv files", "skew 1.00");
-    assertThat(shell.run(command).succeeded().out()).isEqualTo(first);
+    assertThat(shell.run(command).succeeded().out())
+        .isEqualTo(first.replace("wrote", "replaced  1,000 rows\nwrote"));
   }
 }

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * InPlace.of(divvy, "events/").minAge(Duration.ofHours(1)).rebalance(Target.size("256MB"));
  * }</pre>
  *
- * <p>It works on one folder of files at a time, and each changes all at once or not at all. Files
+ * <p>Each folder of files changes all at once or not at all. Files
  * that are a good size already, that are young, or that are being written keep their names, so the
  * order of rows across files is not kept. Other programs may add files meanwhile. A run that was
  * killed is finished by the next, and a second run rewrites nothing.
