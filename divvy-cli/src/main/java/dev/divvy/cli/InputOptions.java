@@ -3,9 +3,9 @@ package dev.divvy.cli;
 import dev.divvy.table.ReadOptions;
 import dev.divvy.table.Schema;
 import dev.divvy.table.Table;
+import dev.divvy.table.internal.spi.FileFormats;
 import dev.divvy.table.internal.spi.Suffix;
 import dev.divvy.table.internal.value.ColumnNames;
-import dev.divvy.table.option.Format;
 import java.nio.charset.Charset;
 import java.time.DateTimeException;
 import java.time.ZoneId;
@@ -20,14 +20,14 @@ final class InputOptions {
   private ReadOptions options = ReadOptions.defaults().splitSize(Long.MAX_VALUE);
 
   private @Nullable Boolean header;
-  private @Nullable Format format;
+  private @Nullable String format;
 
   @Option(
       names = "--format",
       paramLabel = "FORMAT",
       description = "Read the input as csv, tsv, jsonl or parquet (default: by the files' suffix).")
-  void format(Format format) {
-    this.format = format;
+  void format(String name) {
+    format = FileFormats.named(name).toString();
   }
 
   @Option(

@@ -4,8 +4,8 @@ import dev.divvy.Target;
 import dev.divvy.table.InPlace;
 import dev.divvy.table.TableWriter;
 import dev.divvy.table.WriteResult;
+import dev.divvy.table.internal.spi.FileFormats;
 import dev.divvy.table.option.Compression;
-import dev.divvy.table.option.Format;
 import dev.divvy.table.option.Overwrite;
 import java.util.ArrayList;
 import java.util.List;
@@ -58,7 +58,11 @@ final class OutputOptions {
       names = "--to",
       paramLabel = "FORMAT",
       description = "Write csv, tsv, jsonl or parquet (default: the input's format).")
-  private @Nullable Format format;
+  void format(String name) {
+    format = FileFormats.named(name).toString();
+  }
+
+  private @Nullable String format;
 
   @Option(
       names = "--compression",

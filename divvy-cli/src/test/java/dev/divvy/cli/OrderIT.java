@@ -92,7 +92,7 @@ class OrderIT extends ShellFixture {
           -o out.csv --split a=1,b=1          | --name and --split are for the files of a folder
           -o out --time-zone Paris            | Europe/Paris
           -o out --row-group-size 64x         | give rows
-          -o out --bloom-filter k             | --row-group-size and --bloom-filter are for Parquet
+          -o out --bloom-filter k             | --row-group-size and --bloom-filter are for parquet
           --in-place --split a=1,b=1          | takes no --split
           """)
   void mistakesAreRefused(String options, String message) throws Exception {

@@ -6,8 +6,8 @@ import dev.divvy.error.BadInputException;
 import dev.divvy.internal.bridge.Internals;
 import dev.divvy.internal.layout.Goal;
 import dev.divvy.table.internal.sort.Order;
+import dev.divvy.table.internal.spi.FormatOptions;
 import dev.divvy.table.internal.spi.ReadSpec;
-import dev.divvy.table.internal.spi.RowGroupSpec;
 import dev.divvy.table.internal.spi.WriteSpec;
 import dev.divvy.table.internal.write.Compaction;
 import dev.divvy.table.internal.write.CompactionReport;
@@ -16,7 +16,6 @@ import dev.divvy.table.option.Compression;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,7 +40,7 @@ public final class InPlace {
   private @Nullable Compression compression;
   private @Nullable Order order;
   private @Nullable ZoneId zone;
-  private RowGroupSpec rowGroups = RowGroupSpec.DEFAULT;
+  private FormatOptions formatOptions = FormatOptions.NONE;
   private boolean dryRun;
   private boolean conditionalCommits;
 
@@ -58,14 +57,15 @@ public final class InPlace {
   /** How to read the files. Options that would drop or rename anything are refused. */
   public InPlace options(ReadOptions options) {
     ReadSpec asked = options.toSpec();
-    boolean renames = asked.columns() != null && Objects.equals(asked.header(), true);
-    if (asked.rejects() != null
-        || renames
-        || Objects.requireNonNullElse(asked.skipLines(), 0) > 0) {
+    FormatOptions text = asked.formatOptions();
+    boolean renames = text.has("columns") && text.get("header", Boolean.class, false);
+    if (asked.rejects() != null || renames || text.get("skipLines", Integer.class, 0) > 0) {
       throw new BadInputException(
           "InPlace.rebalance never drops a line or renames a column, so it takes no ReadOptions.rejects, ReadOptions.skipLines or ReadOptions.header(true) with ReadOptions.columns; write a copy with Table.write");
     }
-    if (asked.skipFooter() > 0 || asked.sourceColumn() != null || asked.backslashes()) {
+    if (text.get("skipFooter", Integer.class, 0) > 0
+        || asked.sourceColumn() != null
+        || text.get("backslashes", Boolean.class, false)) {
       throw new BadInputException(
           "InPlace.rebalance keeps every record as it is, so it takes no ReadOptions.skipFooter, ReadOptions.sourceColumn or ReadOptions.backslashes; write a copy with Table.write");
     }
@@ -123,13 +123,14 @@ public final class InPlace {
 
   /** As {@link TableWriter#rowGroupSize}. A folder whose files have another is rewritten. */
   public InPlace rowGroupSize(Target size) {
-    rowGroups = rowGroups.withSize(Internals.goal(size));
+    formatOptions = formatOptions.with("rowGroupSize", TableWriter.rowGroupGoal(size));
     return this;
   }
 
   /** As {@link TableWriter#bloomFilter}. A folder whose files lack one is rewritten. */
   public InPlace bloomFilter(String... columns) {
-    rowGroups = rowGroups.withBloomFilters(List.of(columns));
+    formatOptions =
+        formatOptions.with("bloomFilter", columns.length == 0 ? null : List.of(columns));
     return this;
   }
 
@@ -171,7 +172,11 @@ public final class InPlace {
     ReadSpec asked = reading.toSpec();
     WriteSpec writing =
         WriteSpec.inPlace(
-            compression, zone == null ? asked.zone() : zone, rowGroups, dryRun, conditionalCommits);
+            compression,
+            zone == null ? asked.zone() : zone,
+            formatOptions,
+            dryRun,
+            conditionalCommits);
     CompactionReport report =
         Compaction.run(divvy, folders, new CompactionSpec(asked, writing, goal, order, minAge));
     WriteResult result = WriteResult.of(report.toWrite(), report.untouched(), report.failures());

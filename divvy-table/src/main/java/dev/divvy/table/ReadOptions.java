@@ -1,6 +1,8 @@
 package dev.divvy.table;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.table.internal.spi.FileFormats;
+import dev.divvy.table.internal.spi.FormatOptions;
 import dev.divvy.table.internal.spi.PartitionFilter;
 import dev.divvy.table.internal.spi.ReadSpec;
 import dev.divvy.table.internal.spi.RejectLimit;
@@ -18,19 +20,10 @@ import org.jspecify.annotations.Nullable;
  * instance is immutable: each method returns a changed copy.
  */
 public final class ReadOptions implements Cloneable, Serializable {
-  private @Nullable Format format;
+  private @Nullable String format;
+  private FormatOptions formatOptions = FormatOptions.NONE;
   private @Nullable Long splitSize;
   private boolean unionByName;
-  private @Nullable Character delimiter;
-  private @Nullable Boolean header;
-  private @Nullable List<String> columns;
-  private @Nullable Integer skipLines;
-  private @Nullable Character escape;
-  private @Nullable Boolean quoting;
-  private @Nullable String nullText;
-  private boolean backslashes;
-  private int skipFooter;
-  private @Nullable Charset encoding;
   private @Nullable String where;
   private @Nullable String catalog;
   private @Nullable ZoneId timeZone;
@@ -49,7 +42,13 @@ public final class ReadOptions implements Cloneable, Serializable {
 
   /** The format, for files whose suffix does not say, and for standard input. */
   public ReadOptions format(Format format) {
-    return with(copy -> copy.format = format);
+    return format(format.toString());
+  }
+
+  /** The same for the name of any installed format, such as {@code parquet}. */
+  public ReadOptions format(String name) {
+    String known = FileFormats.named(name).toString();
+    return with(copy -> copy.format = known);
   }
 
   /** The size of the partitions into which a large file is split. The default is the engine's. */
@@ -67,17 +66,17 @@ public final class ReadOptions implements Cloneable, Serializable {
 
   /** What separates CSV fields. By default it is found among comma, semicolon, tab and bar. */
   public ReadOptions delimiter(char delimiter) {
-    return with(copy -> copy.delimiter = delimiter);
+    return with("delimiter", delimiter);
   }
 
   /** Whether CSV files start with a header. */
   public ReadOptions header(boolean header) {
-    return with(copy -> copy.header = header);
+    return with("header", header);
   }
 
   /** Names for CSV files that have no header. With {@code header(true)}, they replace its names. */
   public ReadOptions columns(String... names) {
-    return with(copy -> copy.columns = List.of(names));
+    return with("columns", List.of(names));
   }
 
   /** How many lines to pass over at the top of each CSV file. */
@@ -85,12 +84,12 @@ public final class ReadOptions implements Cloneable, Serializable {
     if (lines < 0) {
       throw new BadInputException("the number of lines to skip must be 0 or more, not " + lines);
     }
-    return with(copy -> copy.skipLines = lines);
+    return with("skipLines", lines);
   }
 
   /** What escapes a quote inside quotes. Spark writes a backslash. */
   public ReadOptions escape(char escape) {
-    return with(copy -> copy.escape = escape);
+    return with("escape", escape);
   }
 
   /**
@@ -98,7 +97,7 @@ public final class ReadOptions implements Cloneable, Serializable {
    * is also a table in another dialect is refused until this is said.
    */
   public ReadOptions quoting(boolean enabled) {
-    return with(copy -> copy.quoting = enabled);
+    return with("quoting", enabled);
   }
 
   /** How many lines to pass over at the end of each CSV file. Blank ones do not count. */
@@ -106,7 +105,7 @@ public final class ReadOptions implements Cloneable, Serializable {
     if (lines < 0) {
       throw new BadInputException("the number of lines to skip must be 0 or more, not " + lines);
     }
-    return with(copy -> copy.skipFooter = lines);
+    return with("skipFooter", lines);
   }
 
   /**
@@ -114,7 +113,7 @@ public final class ReadOptions implements Cloneable, Serializable {
    * an empty string.
    */
   public ReadOptions nullText(String text) {
-    return with(copy -> copy.nullText = text);
+    return with("nullText", text);
   }
 
   /**
@@ -122,7 +121,7 @@ public final class ReadOptions implements Cloneable, Serializable {
    * character and marks a null.
    */
   public ReadOptions backslashes(boolean enabled) {
-    return with(copy -> copy.backslashes = enabled);
+    return with("backslashes", enabled);
   }
 
   /**
@@ -158,7 +157,7 @@ public final class ReadOptions implements Cloneable, Serializable {
 
   /** The encoding of files that have no byte-order mark. The default is UTF-8. */
   public ReadOptions encoding(Charset encoding) {
-    return with(copy -> copy.encoding = encoding);
+    return with("encoding", encoding.name());
   }
 
   /**
@@ -199,18 +198,9 @@ public final class ReadOptions implements Cloneable, Serializable {
           "ReadOptions.maxRejects limits the records that are set aside; name their file with ReadOptions.rejects");
     }
     return new ReadSpec(
-        format == null ? null : format.toString(),
+        format,
         unionByName,
-        delimiter,
-        header,
-        columns,
-        skipLines,
-        escape,
-        quoting,
-        nullText,
-        backslashes,
-        skipFooter,
-        encoding,
+        formatOptions,
         where == null
             ? null
             : PartitionFilter.parse(where, timeZone == null ? ZoneOffset.UTC : timeZone),
@@ -226,6 +216,10 @@ public final class ReadOptions implements Cloneable, Serializable {
 
   long splitSizeOr(long otherwise) {
     return splitSize == null ? otherwise : splitSize;
+  }
+
+  private ReadOptions with(String formatOption, Object value) {
+    return with(copy -> copy.formatOptions = formatOptions.with(formatOption, value));
   }
 
   private ReadOptions with(Consumer<ReadOptions> change) {

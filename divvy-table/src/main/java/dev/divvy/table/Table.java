@@ -148,7 +148,7 @@ public final class Table {
   }
 
   public Schema schema() {
-    relation.scans().forEach(scan -> scan.reader().requireTextNames());
+    relation.scans().forEach(TableScan::requireTextNames);
     return unformatted(columns.all());
   }
 

@@ -4,12 +4,13 @@ import dev.divvy.Target;
 import dev.divvy.error.BadInputException;
 import dev.divvy.internal.bridge.Internals;
 import dev.divvy.internal.io.InputFile;
+import dev.divvy.internal.layout.Goal;
 import dev.divvy.table.internal.scan.Relation;
 import dev.divvy.table.internal.sort.Shares;
 import dev.divvy.table.internal.spi.FileFormat;
 import dev.divvy.table.internal.spi.FileFormats;
+import dev.divvy.table.internal.spi.FormatOptions;
 import dev.divvy.table.internal.spi.NamePattern;
-import dev.divvy.table.internal.spi.RowGroupSpec;
 import dev.divvy.table.internal.spi.Suffix;
 import dev.divvy.table.internal.spi.WriteSpec;
 import dev.divvy.table.internal.write.OutputWrite;
@@ -33,16 +34,12 @@ public final class TableWriter {
   private final Relation rows;
   private Overwrite overwrite = Overwrite.NEVER;
   private @Nullable Compression compression;
-  private @Nullable Character delimiter;
-  private @Nullable Character escape;
-  private @Nullable Boolean header;
-  private boolean excel;
+  private FormatOptions formatOptions = FormatOptions.NONE;
   private boolean dryRun;
   private List<String> partitionBy = List.of();
   private ZoneId zone;
   private @Nullable NamePattern names;
   private final Map<String, Double> shares = new LinkedHashMap<>();
-  private RowGroupSpec rowGroups = RowGroupSpec.DEFAULT;
   private boolean flatten;
   private boolean emptyAsNull;
 
@@ -119,8 +116,7 @@ public final class TableWriter {
    * Smaller ones let queries skip more.
    */
   public TableWriter rowGroupSize(Target size) {
-    rowGroups = rowGroups.withSize(Internals.goal(size));
-    return this;
+    return with("rowGroupSize", rowGroupGoal(size));
   }
 
   /**
@@ -128,8 +124,7 @@ public final class TableWriter {
    * order.
    */
   public TableWriter bloomFilter(String... columns) {
-    rowGroups = rowGroups.withBloomFilters(List.of(columns));
-    return this;
+    return with("bloomFilter", columns.length == 0 ? null : List.of(columns));
   }
 
   /** Writes the keys of the input's folders as columns. */
@@ -152,8 +147,7 @@ public final class TableWriter {
 
   /** What separates CSV fields. The default is the input's. */
   public TableWriter delimiter(char character) {
-    delimiter = character;
-    return this;
+    return with("delimiter", character);
   }
 
   /**
@@ -161,20 +155,17 @@ public final class TableWriter {
    * input's.
    */
   public TableWriter escape(char character) {
-    escape = character;
-    return this;
+    return with("escape", character);
   }
 
   /** Whether CSV files get a header. By default they do, unless the columns have no names. */
   public TableWriter header(boolean wanted) {
-    header = wanted;
-    return this;
+    return with("header", wanted);
   }
 
   /** Writes CSV for a spreadsheet: UTF-8 with a byte-order mark, and formulas made text. */
   public TableWriter excel(boolean wanted) {
-    excel = wanted;
-    return this;
+    return with("excel", wanted ? true : null);
   }
 
   /** Reads and checks everything, and says what would be written, but writes nothing. */
@@ -204,7 +195,25 @@ public final class TableWriter {
   }
 
   public WriteResult save(String output, Format format) {
-    return write(output, FileFormats.named(format.toString()));
+    return save(output, format.toString());
+  }
+
+  /** Writes the installed format of this name, such as {@code parquet}. */
+  public WriteResult save(String output, String format) {
+    return write(output, FileFormats.named(format));
+  }
+
+  private TableWriter with(String formatOption, @Nullable Object value) {
+    formatOptions = formatOptions.with(formatOption, value);
+    return this;
+  }
+
+  static Goal rowGroupGoal(Target size) {
+    Goal goal = Internals.goal(size);
+    if (goal.unit() == Goal.Unit.PARTITIONS) {
+      throw new BadInputException("TableWriter.rowGroupSize takes rows or bytes, and not a count");
+    }
+    return goal;
   }
 
   private WriteResult write(String output, @Nullable FileFormat format) {
@@ -217,15 +226,11 @@ public final class TableWriter {
         new WriteSpec(
             overwrite,
             compression,
-            delimiter,
-            escape,
-            header,
-            excel,
+            formatOptions,
             partitionBy,
             zone,
             names,
             new LinkedHashMap<>(shares),
-            rowGroups,
             flatten,
             emptyAsNull,
             dryRun,

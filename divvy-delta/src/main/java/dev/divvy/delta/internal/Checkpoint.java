@@ -171,8 +171,8 @@ record Checkpoint(long version, List<FileStatus> parts) {
   }
 
   private static void forEachRow(InputFile file, Consumer<Struct> consumer) {
-    Snapshots.parquet(new TableSchema(ACTIONS, false, false))
-        .readAlone(file)
+    Snapshots.parquet()
+        .readAlone(file, new TableSchema(ACTIONS, false, false))
         .flatMap(Projection.all(ACTIONS.stream().map(TableField::column).toList())::decode)
         .drain(
             batch -> {

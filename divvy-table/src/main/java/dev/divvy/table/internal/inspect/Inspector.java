@@ -104,9 +104,15 @@ public final class Inspector {
         && table.scans().stream().allMatch(scan -> scan.keys().names().containsAll(names));
   }
 
+  private static Optional<FormatReader.Contents> contentsOf(TableScan scan) {
+    return scan.reader() instanceof FormatReader.Statistics files
+        ? Optional.of(files.contents())
+        : Optional.empty();
+  }
+
   /** Where types take a pass, a pipe's stay unknown. */
   private static Structure structureOf(TableScan scan) {
-    Optional<FormatReader.Contents> contents = scan.reader().contents();
+    Optional<FormatReader.Contents> contents = contentsOf(scan);
     Map<String, Long> bytes = contents.map(FormatReader.Contents::bytesOfColumns).orElse(Map.of());
     List<Column> columns =
         scan.files().stream().anyMatch(InputFile::isStream)
@@ -136,7 +142,7 @@ public final class Inspector {
   private static InputReport withLayout(
       InputReport input, Relation table, List<KeyExpression> by, Job job) {
     TableScan scan = requireNonNull(table.onlyScan());
-    FormatReader.Contents contents = scan.reader().contents().orElse(null);
+    FormatReader.Contents contents = contentsOf(scan).orElse(null);
     List<Probes> probes =
         contents == null || !table.properties().keepsColumns() ? List.of() : draw(table, by, job);
     List<Lookup> lookups = Probes.lookUp(probes, scan.format(), scan.files(), job);

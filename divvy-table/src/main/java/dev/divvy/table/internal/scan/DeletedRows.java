@@ -97,9 +97,8 @@ final class DeletedRows implements Serializable {
 
   private Map<Object, Roaring64NavigableMap> readPositions(InputFile file) {
     Map<Object, Roaring64NavigableMap> byDataFile = new HashMap<>();
-    format
-        .withSchema(POSITIONS)
-        .readAlone(file)
+    ((FileFormat.ForTables) format)
+        .readAlone(file, POSITIONS)
         .flatMap(
             Projection.all(POSITIONS.fields().stream().map(TableField::column).toList())::decode)
         .drain(

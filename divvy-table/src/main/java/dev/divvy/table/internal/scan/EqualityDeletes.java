@@ -47,8 +47,8 @@ final class EqualityDeletes {
     for (InputFile file : files) {
       int number = numbers.size();
       numbers.put(file, number);
-      format
-          .readAlone(file)
+      ((FileFormat.ForTables) format)
+          .readAlone(file, null)
           .flatMap(keyColumns::decode)
           .drain(
               batch -> {

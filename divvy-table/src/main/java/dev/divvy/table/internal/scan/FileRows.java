@@ -60,7 +60,10 @@ public final class FileRows implements Serializable {
     this.files = files;
     this.reader = reader;
     // Here, idle threads join in on a large file by themselves.
-    long share = runner.runsHere() ? Long.MAX_VALUE : shareOfOneCore();
+    long share =
+        runner.runsHere() || !(reader instanceof FormatReader.Splits)
+            ? Long.MAX_VALUE
+            : shareOfOneCore();
     this.large =
         IntStream.range(0, files.size())
             .filter(
@@ -87,7 +90,10 @@ public final class FileRows implements Serializable {
   /** The splits of some files, in order. */
   synchronized List<Split> splitsOf(int from, int to) {
     if (splits == null) {
-      splits = large.isEmpty() ? Map.of() : reader.split(large, shareOfOneCore(), runner);
+      splits =
+          large.isEmpty()
+              ? Map.of()
+              : ((FormatReader.Splits) reader).split(large, shareOfOneCore(), runner);
     }
     Map<Integer, List<Split>> found = splits;
     return IntStream.range(from, to)

@@ -57,7 +57,7 @@ public record InputReport(
     return new InputReport(
         scans.isEmpty() ? otherFormat : scans.get(0).format().toString(),
         files,
-        scans.isEmpty() ? List.of() : scans.get(0).reader().header(),
+        scans.isEmpty() ? List.of() : scans.get(0).header(),
         passedOver,
         job.report().findings(),
         List.of());

@@ -36,7 +36,11 @@ public record KeyTypes(List<TableScan> scans, ZoneId zone) {
     Column source = key.source().column();
     Type type = key.column().type();
     List<String> categories =
-        scans.isEmpty() ? List.of() : scans.get(0).reader().categoriesInOrder(key.storedPath());
+        scans.stream()
+            .findFirst()
+            .flatMap(TableScan::metadata)
+            .map(files -> files.categoriesInOrder(key.storedPath()))
+            .orElse(List.of());
     if (!categories.isEmpty() && (type == Type.STRING || type == Type.BINARY)) {
       return TextType.Categories.of(categories);
     } else if (spellingOf(source) != null) {

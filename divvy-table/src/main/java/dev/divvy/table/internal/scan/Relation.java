@@ -277,7 +277,10 @@ public record Relation(
     FormatReader.Apart apart =
         scan == null
             ? null
-            : scan.reader().filesToKeepApart().filter(FormatReader.Apart::isOneTable).orElse(null);
+            : scan.metadata()
+                .map(FormatReader.Metadata::filesToKeepApart)
+                .filter(FormatReader.Apart::isOneTable)
+                .orElse(null);
     return scan == null || apart == null
         ? List.of(this)
         : apart.sets().stream()

@@ -134,7 +134,7 @@ record ScanPlanner(
             name,
             to - from,
             labelled.apply((partition, task) -> opening.open(Split.whole(from + partition), task)));
-    if (format.traits().storesTypes() || !rows.hasLargeFile(from, to)) {
+    if (!rows.hasLargeFile(from, to)) {
       return whole;
     }
     return new Plan.Counted<>(

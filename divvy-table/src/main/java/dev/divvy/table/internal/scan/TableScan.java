@@ -220,6 +220,25 @@ public final class TableScan implements Serializable {
     return reader;
   }
 
+  /** The names that were taken from a header line, if the files have one. */
+  public List<String> header() {
+    return reader instanceof FormatReader.Text text ? text.header() : List.of();
+  }
+
+  /** Refuses if the names of the columns could be passed on, but not decoded. */
+  public void requireTextNames() {
+    if (reader instanceof FormatReader.Text text) {
+      text.requireTextNames();
+    }
+  }
+
+  /** What the files say about their columns beyond the types, if their format allows that. */
+  public Optional<FormatReader.Metadata> metadata() {
+    return reader instanceof FormatReader.Metadata metadata
+        ? Optional.of(metadata)
+        : Optional.empty();
+  }
+
   /** The size of the files, where that is also the size of their rows. */
   public OptionalLong plainBytes() {
     return files.stream().anyMatch(file -> file.isStream() || Suffix.isCompressed(file))
@@ -344,7 +363,7 @@ public final class TableScan implements Serializable {
     int index = split.file();
     if (keys.names().isEmpty()) {
       return readOwn(split, task);
-    } else if (format().traits().namesColumnsInRows()) {
+    } else if (reader instanceof FormatReader.NamedRows named) {
       List<Column> keyColumns = types.applyTo(keys.insertInto(List.of()));
       List<Projection.Pick> constants = keys.completing(index, List.of(), keyColumns).picks();
       Map<String, Consumer<@Nullable Object>> checks = keys.checks(index, keyColumns);
@@ -352,7 +371,7 @@ public final class TableScan implements Serializable {
               readOwn(split, task).flatMap(Block::inPieces),
               block ->
                   RowBatch.load(block)
-                      .map(batch -> reader.withDefaults(batch, constants, checks))
+                      .map(batch -> named.withDefaults(batch, constants, checks))
                       .toList())
           .flatMap(Cursor::over);
     }

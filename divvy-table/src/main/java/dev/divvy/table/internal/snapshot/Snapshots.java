@@ -41,7 +41,12 @@ public final class Snapshots {
 
   /** Parquet, read as a schema. */
   public static FileFormat parquet(TableSchema schema) {
-    return FileFormats.named("parquet").withSchema(schema);
+    return parquet().withSchema(schema);
+  }
+
+  /** The format of the files of tables. */
+  public static FileFormat.ForTables parquet() {
+    return (FileFormat.ForTables) FileFormats.named("parquet");
   }
 
   public static TableSource sourceOf(

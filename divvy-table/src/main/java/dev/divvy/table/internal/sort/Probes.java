@@ -17,6 +17,7 @@ import dev.divvy.table.internal.vector.ValueList;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -125,8 +126,10 @@ public final class Probes implements Serializable {
   private static List<List<Reads>> readsOf(
       List<Probes> columns, FileFormat format, List<InputFile> files) {
     Function<InputFile, List<Optional<ColumnBatch>>> reader =
-        format.boundsReader(
-            columns.stream().map(probes -> probes.term.key().storedPath()).toList());
+        format instanceof FileFormat.Statistics statistics
+            ? statistics.boundsReader(
+                columns.stream().map(probes -> probes.term.key().storedPath()).toList())
+            : file -> Collections.nCopies(columns.size(), Optional.empty());
     List<List<Reads>> all = new ArrayList<>();
     for (InputFile file : files) {
       List<Reads> ofFile = new ArrayList<>();

@@ -4,7 +4,10 @@ import dev.divvy.error.BadInputException;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.io.Location;
 import dev.divvy.table.option.Compression;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -67,19 +70,7 @@ public record Destination(String name, Kind kind, Suffix suffix) {
         named != null
             ? named.format()
             : asked != null ? asked : input != null ? input.format() : FileFormats.defaultFormat();
-    if (!format.traits().isDelimited()
-        && (options.excel() || options.delimiter() != null || options.escape() != null)) {
-      throw new BadInputException(
-          "TableWriter.excel, TableWriter.delimiter and TableWriter.escape are for CSV, and the output is "
-              + format
-              + "; leave them out");
-    }
-    if (!format.traits().storesTypes() && !options.rowGroups().equals(RowGroupSpec.DEFAULT)) {
-      throw new BadInputException(
-          "TableWriter.rowGroupSize and TableWriter.bloomFilter are for Parquet, and the output is "
-              + format
-              + "; leave them out");
-    }
+    requireTakes(format, options.formatOptions());
     Compression compression = options.compression();
     Compression own = format.traits().ownCompression();
     if (named != null && own == null) {
@@ -103,6 +94,25 @@ public record Destination(String name, Kind kind, Suffix suffix) {
     String data =
         input != null && input.format().equals(format) ? input.data() : format.suffixes().get(0);
     return new Suffix(format, data, compression);
+  }
+
+  /** Refuses the options of another format. */
+  private static void requireTakes(FileFormat format, FormatOptions asked) {
+    for (FileFormat other : FileFormats.ALL) {
+      List<String> names = new ArrayList<>(other.writeOptions());
+      names.removeAll(format.writeOptions());
+      if (names.stream().anyMatch(asked::has)) {
+        String all =
+            names.stream().map(name -> "TableWriter." + name).collect(Collectors.joining(", "));
+        throw new BadInputException(
+            all.replaceFirst(", ([^,]*)$", " and $1")
+                + " are for "
+                + other
+                + ", and the output is "
+                + format
+                + "; leave them out");
+      }
+    }
   }
 
   public boolean isOneFile() {

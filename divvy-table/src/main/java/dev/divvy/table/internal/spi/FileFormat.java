@@ -11,7 +11,6 @@ import dev.divvy.table.internal.vector.RowRef;
 import dev.divvy.table.option.Compression;
 import dev.divvy.table.type.Column;
 import java.io.Serializable;
-import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -22,7 +21,9 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A way to store rows in a file. It is found by {@link ServiceLoader}, and chosen by its suffixes.
+ * A way to store rows in a file. It is found by {@link ServiceLoader}, and chosen by its name or
+ * its suffixes. Only a reader and a writer are needed. The interfaces inside the three types add
+ * what some formats can do.
  */
 public abstract class FileFormat implements Serializable {
   /**
@@ -45,8 +46,8 @@ public abstract class FileFormat implements Serializable {
    * What is to be read.
    *
    * @param rejects where bad records go, or null to refuse them
-   * @param storedKeys what {@link FormatReader#declarationOf} gave for columns that have left the
-   *     files
+   * @param storedKeys what {@link FormatReader.Metadata#declarationOf} gave for columns that have
+   *     left the files
    */
   public record ReadRequest(
       List<DataFile> files,
@@ -83,6 +84,28 @@ public abstract class FileFormat implements Serializable {
     }
   }
 
+  /** A format in which Delta Lake or Iceberg can keep their files. */
+  public interface ForTables {
+    /** The same format, where files are read as a table declares its columns. */
+    FileFormat withSchema(TableSchema schema);
+
+    /**
+     * The rows of one small file, outside any job.
+     *
+     * @param schema as which it is read, or null for that of {@link #withSchema}
+     */
+    Cursor<Block<RowRef>> readAlone(InputFile file, @Nullable TableSchema schema);
+  }
+
+  /** A format whose files state the bounds of their values. */
+  public interface Statistics {
+    /**
+     * Reads the bounds of the columns at some paths. For each group of rows that has values, a
+     * batch holds the least and then the greatest, or two nulls. One thread uses the result.
+     */
+    Function<InputFile, List<Optional<ColumnBatch>>> boundsReader(List<List<String>> paths);
+  }
+
   private final String name;
   private final List<String> suffixes;
   private final Traits traits;
@@ -98,6 +121,11 @@ public abstract class FileFormat implements Serializable {
 
   public abstract FormatWriter writer(WriteRequest request);
 
+  /** The names of the {@link FormatOptions} for its writer. A format that lacks one refuses it. */
+  public List<String> writeOptions() {
+    return List.of();
+  }
+
   /**
    * Sorts files into the sets that can each be read as one table, by their tops or their footers
    * alone.
@@ -107,16 +135,6 @@ public abstract class FileFormat implements Serializable {
   public List<List<InputFile>> bySchema(
       ReadRequest request, BiConsumer<InputFile, BadInputException> damaged) {
     return List.of(request.inputs());
-  }
-
-  /** The same format, where files are read as a table declares its columns. */
-  public FileFormat withSchema(TableSchema schema) {
-    throw new UnsupportedOperationException(name + " has no fields to map");
-  }
-
-  /** The rows of one small file as the {@link #withSchema schema} has them, outside any job. */
-  public Cursor<Block<RowRef>> readAlone(InputFile file) {
-    throw new UnsupportedOperationException(name + " is read only by tasks");
   }
 
   /**
@@ -139,15 +157,6 @@ public abstract class FileFormat implements Serializable {
    */
   public boolean resembles(InputFile file, InputFile model) {
     return false;
-  }
-
-  /**
-   * For each of some columns, what a file states of its values without any being read: for each
-   * group of rows that has values, the least and then the greatest, or two nulls. One thread uses
-   * the result.
-   */
-  public Function<InputFile, List<Optional<ColumnBatch>>> boundsReader(List<List<String>> paths) {
-    return file -> Collections.nCopies(paths.size(), Optional.empty());
   }
 
   public final List<String> suffixes() {

@@ -1,9 +1,11 @@
 package dev.divvy.table.internal.spi;
 
+import dev.divvy.error.BadInputException;
 import dev.divvy.internal.io.InputFile;
 import java.util.List;
 import java.util.Optional;
 import java.util.ServiceLoader;
+import java.util.stream.Collectors;
 
 /** The formats on the class path. */
 public final class FileFormats {
@@ -19,11 +21,20 @@ public final class FileFormats {
     return named("csv");
   }
 
+  /** Takes the name in any letter case, and refuses one that no installed format has. */
   public static FileFormat named(String name) {
     return ALL.stream()
-        .filter(format -> format.toString().equals(name))
+        .filter(format -> format.toString().equalsIgnoreCase(name))
         .findFirst()
-        .orElseThrow(() -> new IllegalStateException("no service provides the format " + name));
+        .orElseThrow(
+            () ->
+                new BadInputException(
+                    "no format is called '"
+                        + name
+                        + "'; choose one of "
+                        + ALL.stream()
+                            .map(FileFormat::toString)
+                            .collect(Collectors.joining(", "))));
   }
 
   public static Optional<FileFormat> bySignature(InputFile file) {

@@ -18,19 +18,79 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the files of one input, which all have one format, as rows of one set of columns. */
+/**
+ * Reads the files of one input, which all have one format, as rows of one set of columns. Threads
+ * share it.
+ */
 public interface FormatReader extends Serializable {
   /** Columns that are known to exist without reading every row. For most formats, all of them. */
   List<Column> knownColumns();
 
-  /** Refuses if the names of the columns are bytes that could be passed on, but not decoded. */
-  default void requireTextNames() {}
+  /** How the input is compressed. */
+  Compression compression();
 
-  /**
-   * How the files declared a column that is about to leave them, if that says more than its type.
-   */
-  default @Nullable Declaration declarationOf(Column column) {
-    return null;
+  /** The rows of a file, or of one of its splits. Failures name the file. */
+  Cursor<Block<RowRef>> read(Split split, Task task);
+
+  /** A reader that lets several tasks share one file. */
+  interface Splits {
+    /**
+     * Divides some files into splits of about a size. It may run a job, and leaves out the files
+     * that it cannot divide.
+     */
+    Map<Integer, List<Split>> split(List<Integer> files, long bytes, Runner runner);
+  }
+
+  /** A reader of text, whose header and encoding may have been guessed. */
+  interface Text {
+    /** The names that were taken from a header line, so that a wrong guess can be seen. */
+    default List<String> header() {
+      return List.of();
+    }
+
+    /** Refuses if the names of the columns are bytes that could be passed on, but not decoded. */
+    default void requireTextNames() {}
+
+    /** Refuses files that the notes of a job have shown not to go together. */
+    void requireJoinable(Job job);
+  }
+
+  /** The reader of a format whose rows name their own columns. */
+  interface NamedRows {
+    /**
+     * Gives each row the constants that it lacks.
+     *
+     * @param checks are shown the values of the rows that do have a column of their name
+     */
+    RowBatch withDefaults(
+        RowBatch rows,
+        List<Projection.Pick> constants,
+        Map<String, Consumer<@Nullable Object>> checks);
+  }
+
+  /** A reader of files that say more about their columns than the types. */
+  interface Metadata {
+    /**
+     * How the files declared a column that is about to leave them, if that says more than its type.
+     */
+    @Nullable Declaration declarationOf(Column column);
+
+    /** Returns null if all files can share an output file. */
+    @Nullable Apart filesToKeepApart();
+
+    /** Files whose rows have a column that the files themselves do not store. */
+    List<InputFile> filesThatGainAColumn();
+
+    /**
+     * The ordered categories of a column or a field, with a character for each of their bytes; or
+     * none.
+     */
+    List<String> categoriesInOrder(List<String> path);
+
+    /**
+     * How equal values of this input, A, and another, B, are still not the same to their readers.
+     */
+    Optional<String> meaningsUnlike(FormatReader other);
   }
 
   /**
@@ -41,31 +101,12 @@ public interface FormatReader extends Serializable {
    */
   record Apart(List<List<InputFile>> sets, String reason, boolean isOneTable) {}
 
-  default Optional<Apart> filesToKeepApart() {
-    return Optional.empty();
-  }
+  /** A reader of files that describe their groups of rows. */
+  interface Statistics {
+    Contents contents();
 
-  /** Files whose rows have a column that the files themselves do not store. */
-  default List<InputFile> filesThatGainAColumn() {
-    return List.of();
-  }
-
-  /**
-   * The ordered categories of a column or a field, with a character for each of their bytes; or
-   * none.
-   */
-  default List<String> categoriesInOrder(List<String> path) {
-    return List.of();
-  }
-
-  /** How equal values of this input, A, and another, B, are still not the same to their readers. */
-  default Optional<String> meaningsUnlike(FormatReader other) {
-    return Optional.empty();
-  }
-
-  /** The names that were taken from a header line, so that a wrong guess can be seen. */
-  default List<String> header() {
-    return List.of();
+    /** Whether all files are laid out as these options for writing ask. */
+    boolean hasLayout(FormatOptions wanted);
   }
 
   /**
@@ -79,45 +120,4 @@ public interface FormatReader extends Serializable {
       Map<String, Long> bytesOfColumns,
       List<SortColumn> order,
       int filesWithoutStatistics) {}
-
-  /**
-   * Whether all files have the bloom filters that are asked for, and row groups of about that size.
-   */
-  default boolean hasLayout(RowGroupSpec wanted) {
-    return true;
-  }
-
-  /** Is empty for a format without row groups. */
-  default Optional<Contents> contents() {
-    return Optional.empty();
-  }
-
-  /** Refuses files that the notes of a job have shown not to go together. */
-  default void requireJoinable(Job job) {}
-
-  /**
-   * For rows that name their own columns: gives each the constants that it lacks.
-   *
-   * @param checks are shown the values of the rows that do have a column of their name
-   */
-  default RowBatch withDefaults(
-      RowBatch rows,
-      List<Projection.Pick> constants,
-      Map<String, Consumer<@Nullable Object>> checks) {
-    throw new UnsupportedOperationException("these rows do not name their columns");
-  }
-
-  /**
-   * Divides some files into splits of about a size, so that several tasks can read each. It may run
-   * a job, and leaves out the files that it cannot divide.
-   */
-  default Map<Integer, List<Split>> split(List<Integer> files, long bytes, Runner runner) {
-    return Map.of();
-  }
-
-  /** The rows of a file, or of one of its splits. Failures name the file. */
-  Cursor<Block<RowRef>> read(Split split, Task task);
-
-  /** How the input is compressed. */
-  Compression compression();
 }

@@ -1,11 +1,8 @@
 package dev.divvy.table.internal.spi;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.divvy.internal.io.Location;
 import dev.divvy.table.type.Column;
 import java.io.Serializable;
-import java.nio.charset.Charset;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
@@ -18,16 +15,7 @@ import org.jspecify.annotations.Nullable;
 public record ReadSpec(
     @Nullable String format,
     boolean unionByName,
-    @Nullable Character delimiter,
-    @Nullable Boolean header,
-    @Nullable List<String> columns,
-    @Nullable Integer skipLines,
-    @Nullable Character escape,
-    @Nullable Boolean quoting,
-    @Nullable String nullText,
-    boolean backslashes,
-    int skipFooter,
-    @Nullable Charset statedEncoding,
+    FormatOptions formatOptions,
     @Nullable PartitionFilter where,
     @Nullable String catalog,
     @Nullable ZoneId statedZone,
@@ -45,9 +33,5 @@ public record ReadSpec(
 
   public ZoneId zone() {
     return statedZone == null ? ZoneOffset.UTC : statedZone;
-  }
-
-  public Charset encoding() {
-    return statedEncoding == null ? UTF_8 : statedEncoding;
   }
 }

@@ -68,7 +68,10 @@ public final class Comparer {
     }
     Optional<String> meanings =
         a.scans().size() == 1 && b.scans().size() == 1
-            ? a.scans().get(0).reader().meaningsUnlike(b.scans().get(0).reader())
+            ? a.scans()
+                .get(0)
+                .metadata()
+                .flatMap(files -> files.meaningsUnlike(b.scans().get(0).reader()))
             : Optional.empty();
     if (meanings.isPresent()) {
       return unlike(meanings.get());

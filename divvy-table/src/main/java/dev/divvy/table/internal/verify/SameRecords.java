@@ -57,7 +57,7 @@ final class SameRecords {
 
   /** Only the number of headers may differ. */
   private static boolean mayBeSame(TableScan a, TableScan b) {
-    long header = 8 + 4L * String.join(",", a.reader().header()).length();
+    long header = 8 + 4L * String.join(",", a.header()).length();
     return a.format().equals(b.format())
         && (a.format().traits().namesColumnsInRows() || a.columns().all().equals(b.columns().all()))
         && Math.abs(a.plainBytes().getAsLong() - b.plainBytes().getAsLong())

@@ -233,7 +233,8 @@ final class CompactionPlanner {
       return List.of();
     }
     TableScan scan = scan(group.files());
-    List<InputFile> widened = scan.reader().filesThatGainAColumn();
+    List<InputFile> widened =
+        scan.metadata().map(FormatReader.Metadata::filesThatGainAColumn).orElse(List.of());
     // Readers expect one schema, so a column may be added only to all files of a dataset at once.
     if (!widened.isEmpty()
         && (group.files().size() < source.files().size()
@@ -250,7 +251,8 @@ final class CompactionPlanner {
                   .filter(file -> !report.untouched.containsKey(file.name()))
                   .toList()));
     }
-    FormatReader.Apart apart = scan.reader().filesToKeepApart().orElse(null);
+    FormatReader.Apart apart =
+        scan.metadata().map(FormatReader.Metadata::filesToKeepApart).orElse(null);
     if (apart == null) {
       return List.of(plan(group, scan));
     }
@@ -312,7 +314,9 @@ final class CompactionPlanner {
       return "the deleted rows were dropped";
     } else if (!newKeys.isEmpty()) {
       return "the table has new partitions";
-    } else if (spec.asksForIndexes() && !scan.reader().hasLayout(asked.rowGroups())) {
+    } else if (spec.asksForIndexes()
+        && scan.reader() instanceof FormatReader.Statistics files
+        && !files.hasLayout(asked.formatOptions())) {
       return "only the row groups change";
     }
     return asked.compression() != null

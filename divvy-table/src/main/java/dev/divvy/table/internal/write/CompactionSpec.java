@@ -5,7 +5,6 @@ import dev.divvy.internal.layout.Goal;
 import dev.divvy.internal.verb.Verbs;
 import dev.divvy.table.internal.sort.Order;
 import dev.divvy.table.internal.spi.ReadSpec;
-import dev.divvy.table.internal.spi.RowGroupSpec;
 import dev.divvy.table.internal.spi.WriteDefaults;
 import dev.divvy.table.internal.spi.WriteSpec;
 import java.time.Duration;
@@ -50,7 +49,7 @@ public record CompactionSpec(
   }
 
   boolean asksForIndexes() {
-    return !writing.rowGroups().equals(RowGroupSpec.DEFAULT);
+    return !writing.formatOptions().values().isEmpty();
   }
 
   /** Whether a file of a good size may need rewriting all the same. */

@@ -99,8 +99,8 @@ public final class OutputWrite {
           rows.withGuessedTypes().filter(typed -> !typed.columns().all().isEmpty());
       guessed.ifPresent(
           typed -> {
-            spec.rowGroups()
-                .bloomFilters()
+            spec.formatOptions()
+                .names("bloomFilter")
                 .forEach(name -> KeyExpression.parse(name, typed.columns().all(), spec.zone()));
             WritePlanner.plan(typed, destination, mode, spec);
           });

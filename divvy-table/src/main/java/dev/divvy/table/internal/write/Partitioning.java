@@ -258,7 +258,7 @@ final class Partitioning {
               each.isNested() || type == Type.JSON ? Type.STRING : type,
               input == null || !each.isColumn()
                   ? null
-                  : input.reader().declarationOf(each.column()),
+                  : input.metadata().map(files -> files.declarationOf(each.column())).orElse(null),
               !each.isColumn()
                   ? each.toString()
                   : input == null

@@ -17,7 +17,7 @@ record Pruning(List<Lookup> before, List<Lookup> after) {
   static Pruning measure(
       List<Probes> probes, WritePlan.Group group, List<InputFile> staged, Job job) {
     FileFormat format = group.destination().suffix().format();
-    if (staged.isEmpty() || !format.traits().storesTypes()) {
+    if (staged.isEmpty() || !(format instanceof FileFormat.Statistics)) {
       return new Pruning(List.of(), List.of());
     }
     TableScan input = group.rows().properties().followsFiles() ? group.rows().onlyScan() : null;

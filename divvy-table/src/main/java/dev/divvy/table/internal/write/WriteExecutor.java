@@ -160,7 +160,7 @@ final class WriteExecutor {
     List<FormatReader> inputs = rows.scans().stream().map(TableScan::reader).toList();
     Suffix suffix = group.destination().suffix();
     if (!suffix.format().traits().isDelimited() && !inputs.isEmpty()) {
-      inputs.get(0).requireTextNames();
+      rows.scans().get(0).requireTextNames();
     }
     List<SortColumn> order =
         ordering == null || ordering.terms().isEmpty() ? null : ordering.declared();
@@ -300,7 +300,9 @@ final class WriteExecutor {
       run.writer.findings().forEach(job::note);
     }
     for (TableScan scan : rows.allScans()) {
-      scan.reader().requireJoinable(job);
+      if (scan.reader() instanceof FormatReader.Text text) {
+        text.requireJoinable(job);
+      }
       if (!rows.scans().contains(scan)) {
         scan.rejects().flatMap(rejects -> rejects.finding(!spec.dryRun())).ifPresent(job::note);
       }

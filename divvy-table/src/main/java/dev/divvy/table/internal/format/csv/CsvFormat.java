@@ -10,15 +10,15 @@ import dev.divvy.table.internal.format.text.FirstLines;
 import dev.divvy.table.internal.format.text.TextFile;
 import dev.divvy.table.internal.format.text.TextFiles;
 import dev.divvy.table.internal.spi.FileFormat;
+import dev.divvy.table.internal.spi.FormatOptions;
 import dev.divvy.table.internal.spi.FormatReader;
 import dev.divvy.table.internal.spi.FormatWriter;
 import dev.divvy.table.internal.spi.ReadSpec;
 import dev.divvy.table.internal.spi.Split;
-import dev.divvy.table.internal.spi.WriteSpec;
 import dev.divvy.table.internal.value.ColumnNames;
+import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.OptionalLong;
 import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
@@ -103,50 +103,60 @@ public class CsvFormat extends FileFormat {
   }
 
   private static TextFiles filesOf(ReadRequest request) {
-    return new TextFiles(request.inputs(), request.options().encoding(), false, request.rejects());
+    Charset encoding =
+        Charset.forName(request.options().formatOptions().get("encoding", String.class, "UTF-8"));
+    return new TextFiles(request.inputs(), encoding, false, request.rejects());
   }
 
-  private CsvOptions optionsOf(ReadSpec asked) {
-    List<String> names =
-        asked.columns() == null && asked.schema() != null && Objects.equals(asked.header(), false)
-            ? ColumnNames.of(asked.schema())
-            : asked.columns();
+  private CsvOptions optionsOf(ReadSpec spec) {
+    FormatOptions asked = spec.formatOptions();
+    List<String> names = asked.has("columns") ? asked.names("columns") : null;
+    if (names == null && spec.schema() != null && !asked.get("header", Boolean.class, true)) {
+      names = ColumnNames.of(spec.schema());
+    }
     return new CsvOptions(
         usualDelimiter,
-        asked.delimiter(),
-        asked.header(),
+        asked.get("delimiter", Character.class),
+        asked.get("header", Boolean.class),
         names,
-        asked.skipLines(),
-        asked.escape(),
-        asked.quoting(),
-        Objects.requireNonNullElse(asked.nullText(), ""),
-        asked.backslashes(),
-        asked.skipFooter(),
-        asked.statedEncoding() != null,
-        asked.unionByName());
+        asked.get("skipLines", Integer.class),
+        asked.get("escape", Character.class),
+        asked.get("quoting", Boolean.class),
+        asked.get("nullText", String.class, ""),
+        asked.get("backslashes", Boolean.class, false),
+        asked.get("skipFooter", Integer.class, 0),
+        asked.has("encoding"),
+        spec.unionByName());
+  }
+
+  /** The option for a header is not among them, since formats without one pass over it. */
+  @Override
+  public List<String> writeOptions() {
+    return List.of("excel", "delimiter", "escape");
   }
 
   @Override
   public FormatWriter writer(WriteRequest request) {
-    WriteSpec asked = request.options();
+    FormatOptions asked = request.options().formatOptions();
     CsvReader input = request.firstInput() instanceof CsvReader csv ? csv : null;
-    Character delimiter = asked.delimiter();
+    Character delimiter = asked.get("delimiter", Character.class);
     if (delimiter == null
         && (input == null || input.options().usualDelimiter() != usualDelimiter)) {
       delimiter = usualDelimiter;
     }
-    Boolean header = asked.header();
+    Boolean header = asked.get("header", Boolean.class);
     if (header == null) {
       header =
           input == null
               || input.options().hasHeader()
-              || (input.options().names() != null && !asked.inPlace());
+              || (input.options().names() != null && !request.options().inPlace());
     }
     return CsvWriter.create(
         request.columns().get(),
         input,
         request.isAsRead(),
-        new CsvWriter.Options(delimiter, asked.escape(), header, asked.excel()),
+        new CsvWriter.Options(
+            delimiter, asked.get("escape", Character.class), header, asked.has("excel")),
         request.compression());
   }
 

@@ -38,7 +38,7 @@ import org.jspecify.annotations.Nullable;
  * Reads CSV files under the first one's header. Each file is scanned in its own dialect, and one
  * whose columns stand in another order is aligned by name.
  */
-final class CsvReader implements FormatReader {
+final class CsvReader implements FormatReader, FormatReader.Text, FormatReader.Splits {
   private static final int MAX_TASKS = 64;
 
   private final TextFiles files;

@@ -13,6 +13,7 @@ import dev.divvy.table.internal.spi.FormatReader;
 import dev.divvy.table.internal.spi.FormatWriter;
 import dev.divvy.table.internal.spi.PartitionValues;
 import dev.divvy.table.internal.spi.Split;
+import java.nio.charset.Charset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
@@ -26,8 +27,9 @@ public final class JsonlFormat extends FileFormat {
 
   @Override
   public FormatReader reader(ReadRequest request) {
-    return new JsonlReader(
-        new TextFiles(request.inputs(), request.options().encoding(), true, request.rejects()));
+    Charset encoding =
+        Charset.forName(request.options().formatOptions().get("encoding", String.class, "UTF-8"));
+    return new JsonlReader(new TextFiles(request.inputs(), encoding, true, request.rejects()));
   }
 
   /** Records that are only moved need no columns. */

@@ -32,7 +32,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads JSON Lines. Its columns are the keys of all records, so finding them takes a pass. */
-final class JsonlReader implements FormatReader {
+final class JsonlReader
+    implements FormatReader, FormatReader.Text, FormatReader.Splits, FormatReader.NamedRows {
   private final TextFiles files;
   private final Compression compression;
   private final LineEnd lineEnd;

@@ -32,7 +32,7 @@ final class ColumnBounds {
     this.paths = paths;
   }
 
-  /** As {@link FileFormat#boundsReader} describes it. */
+  /** As {@link FileFormat.Statistics#boundsReader} describes it. */
   List<Optional<ColumnBatch>> read(InputFile input) {
     FileMeta footer = new FileMeta(input);
     List<Optional<ColumnBatch>> all = new ArrayList<>();

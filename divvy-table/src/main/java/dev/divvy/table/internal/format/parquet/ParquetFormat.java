@@ -28,7 +28,8 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Apache Parquet. */
-public final class ParquetFormat extends FileFormat {
+public final class ParquetFormat extends FileFormat
+    implements FileFormat.ForTables, FileFormat.Statistics {
   /** Null unless the files are those of a table that declares its columns. */
   private final @Nullable TableMapping mapping;
 
@@ -45,7 +46,7 @@ public final class ParquetFormat extends FileFormat {
   }
 
   @Override
-  public FileFormat withSchema(TableSchema schema) {
+  public ParquetFormat withSchema(TableSchema schema) {
     return new ParquetFormat(new TableMapping(schema));
   }
 
@@ -55,12 +56,13 @@ public final class ParquetFormat extends FileFormat {
   }
 
   @Override
-  public Cursor<Block<RowRef>> readAlone(InputFile file) {
-    Footers one = new Footers(mapping);
+  public Cursor<Block<RowRef>> readAlone(InputFile file, @Nullable TableSchema schema) {
+    TableMapping wanted = schema == null ? requireNonNull(mapping) : new TableMapping(schema);
+    Footers one = new Footers(wanted);
     one.add(file);
     return ParquetReader.blocksOf(
         one.files.get(0).file(),
-        TableView.ofDeclared(one, requireNonNull(mapping), List.of(Map.of())).views().get(0));
+        TableView.ofDeclared(one, wanted, List.of(Map.of())).views().get(0));
   }
 
   @Override
@@ -74,8 +76,13 @@ public final class ParquetFormat extends FileFormat {
             !request.isAsRead(),
             request.separatesKeys(),
             request.options().inPlace(),
-            request.options().rowGroups(),
+            RowGroupSpec.of(request.options().formatOptions()),
             request.order()));
+  }
+
+  @Override
+  public List<String> writeOptions() {
+    return RowGroupSpec.OPTIONS;
   }
 
   @Override

@@ -15,8 +15,8 @@ import dev.divvy.table.internal.schema.TableMapping;
 import dev.divvy.table.internal.spi.DataFile;
 import dev.divvy.table.internal.spi.Declaration;
 import dev.divvy.table.internal.spi.FileFormat;
+import dev.divvy.table.internal.spi.FormatOptions;
 import dev.divvy.table.internal.spi.FormatReader;
-import dev.divvy.table.internal.spi.RowGroupSpec;
 import dev.divvy.table.internal.spi.Split;
 import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.internal.vector.RowRef;
@@ -38,7 +38,7 @@ import org.apache.parquet.format.ColumnOrder;
 import org.jspecify.annotations.Nullable;
 
 /** Reads Parquet files. It reads every footer at once, and no page until rows are needed. */
-final class ParquetReader implements FormatReader {
+final class ParquetReader implements FormatReader, FormatReader.Metadata, FormatReader.Statistics {
   /** A file with this many small row groups would be read faster with them joined. */
   private static final int MANY_SMALL_GROUPS = 3;
 
@@ -132,7 +132,7 @@ final class ParquetReader implements FormatReader {
   }
 
   @Override
-  public Optional<Apart> filesToKeepApart() {
+  public @Nullable Apart filesToKeepApart() {
     return Footers.Group.conflictAmong(table.groups())
         .map(
             reason -> {
@@ -155,7 +155,8 @@ final class ParquetReader implements FormatReader {
                           .count()
                       == 1;
               return new Apart(List.copyOf(sets.values()), reason, isOneTable);
-            });
+            })
+        .orElse(null);
   }
 
   @Override
@@ -216,12 +217,13 @@ final class ParquetReader implements FormatReader {
   }
 
   @Override
-  public Optional<Contents> contents() {
-    return Optional.of(footers.totals.toContents());
+  public Contents contents() {
+    return footers.totals.toContents();
   }
 
   @Override
-  public boolean hasLayout(RowGroupSpec wanted) {
+  public boolean hasLayout(FormatOptions asked) {
+    RowGroupSpec wanted = RowGroupSpec.of(asked);
     RowGroupIndexes required = new RowGroupIndexes();
     required.require(wanted.bloomFilters(), List.of(), schema);
     RowGroupSize size = new RowGroupSize(wanted.size(), false);

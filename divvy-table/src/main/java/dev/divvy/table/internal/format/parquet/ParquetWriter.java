@@ -13,7 +13,6 @@ import dev.divvy.table.internal.spi.FileStats;
 import dev.divvy.table.internal.spi.FormatReader;
 import dev.divvy.table.internal.spi.FormatWriter;
 import dev.divvy.table.internal.spi.Gap;
-import dev.divvy.table.internal.spi.RowGroupSpec;
 import dev.divvy.table.internal.spi.SortColumn;
 import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.internal.vector.ColumnBatch;
