@@ -90,8 +90,7 @@ final class AheadCursor<E, R> implements Cursor<R> {
 
   @Override
   public @Nullable R next() {
-    for (int wanted = WORKING_AHEAD.get() ? 0 : workers.worthOffering();
-        pieces.size() < wanted && offeredBytes < workers.bytesWorthOffering(); ) {
+    while (!WORKING_AHEAD.get() && workers.hasRoomAfter(pieces.size(), offeredBytes)) {
       E element = elements.next();
       if (element == null) {
         break;

@@ -3,6 +3,7 @@ package dev.divvy.internal.engine;
 import dev.divvy.internal.block.Block;
 import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.plan.Action;
+import dev.divvy.internal.plan.IdleThreads;
 import dev.divvy.internal.plan.PartitionReader;
 import dev.divvy.internal.plan.Task;
 import dev.divvy.internal.spill.SpillableBuffer;
@@ -136,6 +137,11 @@ final class StageRun {
     public <E, R> Cursor<R> mapAhead(
         Cursor<E> elements, Function<? super E, ? extends R> function) {
       return new AheadCursor<>(elements, function, workers);
+    }
+
+    @Override
+    public IdleThreads idleThreads() {
+      return workers;
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.divvy.internal.engine;
 
+import dev.divvy.internal.plan.IdleThreads;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -19,13 +20,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * The engine's threads. They run tasks and, when there are none left, the work that tasks offer.
  */
-final class Workers implements AutoCloseable {
+final class Workers implements IdleThreads, AutoCloseable {
   /** A piece is a few megabytes going in and coming out, at each of a few steps. */
   private static final long MEMORY_PER_OFFER = 8 << 20;
 
   private final int threads;
   private final int mostOnOffer;
   private final long mostBytesOnOffer;
+  private final long mostBytesInLargePieces;
   private final ThreadPoolExecutor pool;
   private final AtomicInteger busy = new AtomicInteger();
   private final Set<Crew> crews = ConcurrentHashMap.newKeySet();
@@ -44,8 +46,8 @@ final class Workers implements AutoCloseable {
   Workers(int threads, long memory) {
     this.threads = threads;
     this.mostOnOffer = (int) Math.min(2L * threads + 1, Math.max(4, memory / MEMORY_PER_OFFER));
-    this.mostBytesOnOffer =
-        Math.max(MEMORY_PER_OFFER, Math.min(memory / 8, MEMORY_PER_OFFER * threads));
+    this.mostBytesInLargePieces = Math.max(MEMORY_PER_OFFER, memory / 8);
+    this.mostBytesOnOffer = Math.min(mostBytesInLargePieces, MEMORY_PER_OFFER * threads);
     AtomicInteger started = new AtomicInteger();
     this.pool =
         new ThreadPoolExecutor(
@@ -70,17 +72,34 @@ final class Workers implements AutoCloseable {
   }
 
   /** How many pieces of work a task should keep on offer: none while every thread has a task. */
-  int worthOffering() {
+  private int worthOffering() {
     int tasks = Math.max(1, busy.get());
     return tasks >= threads ? 0 : mostOnOffer / tasks;
   }
 
-  /** How large those pieces may be together. */
-  long bytesWorthOffering() {
-    return mostBytesOnOffer / Math.max(1, busy.get());
+  /**
+   * Whether a task that has so much on offer may add another piece. Large pieces may pass the usual
+   * limit until each thread has one, if the memory allows.
+   */
+  boolean hasRoomAfter(int pieces, long bytes) {
+    int tasks = Math.max(1, busy.get());
+    return pieces < worthOffering()
+        && bytes < (pieces < threads / tasks ? mostBytesInLargePieces : mostBytesOnOffer) / tasks;
   }
 
-  void offer(Runnable work) {
+  @Override
+  public int count() {
+    int tasks = Math.max(1, busy.get());
+    return Math.min(worthOffering(), (threads - 1) / tasks);
+  }
+
+  @Override
+  public long bytes() {
+    return count() == 0 ? 0 : mostBytesOnOffer / Math.max(1, busy.get());
+  }
+
+  @Override
+  public void offer(Runnable work) {
     pool.execute(work);
   }
 

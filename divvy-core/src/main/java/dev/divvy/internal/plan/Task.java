@@ -23,6 +23,11 @@ public interface Task {
    */
   <E, R> Cursor<R> mapAhead(Cursor<E> elements, Function<? super E, ? extends R> work);
 
+  /** The threads that can take the steps of a {@link Backlog}. */
+  default IdleThreads idleThreads() {
+    return IdleThreads.NONE;
+  }
+
   /** Sends a small value to the job. Notes arrive in the order of their {@code rank}. */
   void note(int rank, Serializable note);
 

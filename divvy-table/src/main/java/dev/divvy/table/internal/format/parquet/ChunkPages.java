@@ -11,6 +11,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import org.apache.parquet.format.BoundaryOrder;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnIndex;
@@ -27,10 +28,26 @@ import org.apache.parquet.format.PageLocation;
 import org.apache.parquet.format.PageType;
 import org.jspecify.annotations.Nullable;
 
-/** The finished pages of an output chunk, with their statistics and their page index. */
+/**
+ * The finished pages of an output chunk, with their statistics and their page index. Any thread may
+ * compress a page. Pages are counted in the order in which they were added, once each is ready.
+ */
 final class ChunkPages {
   private static final int MAX_PAGE_BOUND = 64;
   private static final int MAX_CHUNK_BOUND = 1024;
+
+  /** What is in memory to describe a page. */
+  private static final long PAGE_FOOTPRINT = 512;
+
+  /** A page that has only to be written. */
+  record Sealed(
+      PageHeader header,
+      Encoding encoding,
+      ByteBuffer body,
+      int rows,
+      int entries,
+      int values,
+      MinMaxStats bounds) {}
 
   private final LeafColumn leaf;
   private final CompressionCodec codec;
@@ -51,6 +68,9 @@ final class ChunkPages {
   private long entries;
   private long nulls;
 
+  private CompletableFuture<EncodedSize> counted =
+      CompletableFuture.completedFuture(EncodedSize.ZERO);
+
   ChunkPages(LeafColumn leaf, CompressionCodec codec, @Nullable PageStore store) {
     this.store = store;
     this.leaf = leaf;
@@ -58,13 +78,9 @@ final class ChunkPages {
     this.bounds = new MinMaxStats(leaf);
   }
 
-  long bytes() {
-    return bytes;
-  }
-
-  /** With the objects that describe each page. */
-  long footprint() {
-    return bytes + 512L * locations.size();
+  /** Of the pages that have been added so far. */
+  CompletableFuture<EncodedSize> size() {
+    return counted;
   }
 
   /** Compresses a body, and gives it its header's sizes and checksum. */
@@ -96,19 +112,15 @@ final class ChunkPages {
         : store.keep(body);
   }
 
-  void addNew(
-      Encoding encoding,
-      byte[] body,
-      int length,
-      int pageRows,
-      int pageEntries,
-      int values,
-      MinMaxStats pageBounds) {
+  /** Any thread may call this. */
+  Sealed seal(PageContent.Body body, MinMaxStats pageBounds) {
     PageHeader header =
         new PageHeader(PageType.DATA_PAGE, 0, 0)
             .setData_page_header(
-                new DataPageHeader(pageEntries, encoding, Encoding.RLE, Encoding.RLE));
-    add(header, encoding, seal(header, body, 0, length), pageRows, pageEntries, values, pageBounds);
+                new DataPageHeader(body.entries(), body.encoding(), Encoding.RLE, Encoding.RLE));
+    ByteBuffer packed = seal(header, body.bytes(), 0, body.length());
+    return new Sealed(
+        header, body.encoding(), packed, body.rows(), body.entries(), body.values(), pageBounds);
   }
 
   /**
@@ -122,18 +134,30 @@ final class ChunkPages {
       header.getData_page_header_v2().unsetStatistics();
     }
     header.setCrc(header.isSetCrc() ? header.getCrc() : Page.checksum(page.body()));
-    add(header, page.encoding(), keep(page.body()), pageRows, page.entries(), values, pageBounds);
+    add(
+        new Sealed(
+            header,
+            page.encoding(),
+            keep(page.body()),
+            pageRows,
+            page.entries(),
+            values,
+            pageBounds));
   }
 
-  private void add(
-      PageHeader header,
-      Encoding encoding,
-      ByteBuffer body,
-      int pageRows,
-      int pageEntries,
-      int values,
-      MinMaxStats pageBounds) {
-    ByteBuffer head = describe(header, encoding);
+  void add(Sealed page) {
+    add(CompletableFuture.completedFuture(page));
+  }
+
+  void add(CompletableFuture<Sealed> page) {
+    counted = counted.thenCombine(page, (before, next) -> count(next));
+  }
+
+  private EncodedSize count(Sealed page) {
+    ByteBuffer head = describe(page.header(), page.encoding());
+    ByteBuffer body = page.body();
+    MinMaxStats pageBounds = page.bounds();
+    int values = page.values();
     int size = head.limit() + body.limit();
     parts.add(head);
     parts.add(body);
@@ -144,15 +168,16 @@ final class ChunkPages {
         ByteBuffer.wrap(hasBounds ? pageBounds.lower(MAX_PAGE_BOUND) : new byte[0]));
     index.addToMax_values(
         ByteBuffer.wrap(hasBounds ? pageBounds.upper(MAX_PAGE_BOUND) : new byte[0]));
-    index.addToNull_counts(pageEntries - values);
+    index.addToNull_counts(page.entries() - values);
     if (bounds.isFloating()) {
       index.addToNan_counts(0);
     }
     bounds.add(pageBounds);
     bytes += size;
-    rows += pageRows;
-    entries += pageEntries;
-    nulls += pageEntries - values;
+    rows += page.rows();
+    entries += page.entries();
+    nulls += page.entries() - values;
+    return new EncodedSize(bytes, 0, bytes + PAGE_FOOTPRINT * locations.size());
   }
 
   /** Counts a page, and returns the bytes of its header. */
@@ -167,7 +192,7 @@ final class ChunkPages {
     return ByteBuffer.wrap(head);
   }
 
-  /** Puts the dictionary, if any page uses it, before the pages. */
+  /** Puts the dictionary, if any page uses it, before the pages. All must have been counted. */
   FinishedChunk finish(
       @Nullable ValueList dictionary, @Nullable ByteBuffer bloomFilter, List<KeyValue> keyValues) {
     ColumnMetaData meta =

@@ -1,12 +1,15 @@
 package dev.divvy.table.internal.format.parquet;
 
+import dev.divvy.internal.plan.Backlog;
 import dev.divvy.table.internal.value.Swar;
 import dev.divvy.table.internal.vector.Dictionary;
 import dev.divvy.table.internal.vector.ValueList;
 import dev.divvy.table.internal.vector.Vector;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import org.apache.parquet.format.DataPageHeader;
 import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.KeyValue;
@@ -43,7 +46,8 @@ final class ChunkWriter implements ChunkReader.Receiver {
 
   private static final int STEP_BYTES = 256 << 10;
 
-  private static final Scratch BODY = new Scratch();
+  /** A smaller page is not worth copying for another thread. */
+  private static final int MIN_SHARED_PAGE = 64 << 10;
 
   private final LeafColumn leaf;
   private final OutputFormat format;
@@ -54,6 +58,7 @@ final class ChunkWriter implements ChunkReader.Receiver {
   private final int categoryBytes;
 
   private final ChunkPages pages;
+  private final Backlog backlog;
   private final int pageEntries;
   private final int pageBytes;
 
@@ -90,7 +95,8 @@ final class ChunkWriter implements ChunkReader.Receiver {
   private int values;
 
   /** Takes no store if the chunk will be written as soon as it is done. */
-  ChunkWriter(OutputFormat format, int index, @Nullable PageStore store) {
+  ChunkWriter(OutputFormat format, int index, @Nullable PageStore store, Backlog backlog) {
+    this.backlog = backlog;
     this.leaf = format.schema().leaves.get(index);
     this.format = format;
     this.pageEntries =
@@ -151,27 +157,18 @@ final class ChunkWriter implements ChunkReader.Receiver {
     return dictionary;
   }
 
-  /** The bytes of the finished pages. */
-  long bytes() {
-    return pages.bytes();
-  }
-
-  /** A guess at what its open page and its dictionary will add to those. */
-  long openBytes() {
-    return (plain.bytes() + (dictionary == null ? 0L : dictionary.values.bytes() + 2L * values))
-        / 2;
-  }
-
-  /** All the memory that it holds. */
-  long footprint() {
-    return pages.footprint()
-        + plain.footprint()
-        + reps.length
-        + defs.length
-        + 4L * ids.length
-        + (filter == null ? 0 : filter.footprint())
-        + seen.length
-        + (dictionary == null ? 0 : dictionary.footprint());
+  /** Its size as of now, which is known once the pages so far have been compressed. */
+  CompletableFuture<EncodedSize> size() {
+    long open = plain.bytes() + (dictionary == null ? 0L : dictionary.values.bytes() + 2L * values);
+    long footprint =
+        plain.footprint()
+            + reps.length
+            + defs.length
+            + 4L * ids.length
+            + (filter == null ? 0 : filter.footprint())
+            + seen.length
+            + (dictionary == null ? 0 : dictionary.footprint());
+    return pages.size().thenApply(new EncodedSize(0, open / 2, footprint)::plus);
   }
 
   /** Is told what the footer said of each input chunk, and keeps it if all say the same. */
@@ -369,54 +366,36 @@ final class ChunkWriter implements ChunkReader.Receiver {
             >= dictionary.values.bytesOf(ids, 0, values)) {
       leaveDictionary();
     }
-    byte[] body =
-        BODY.get(
-            RleBitPacked.mostBytes(reps.length, 8)
-                + RleBitPacked.mostBytes(defs.length, 8)
-                + (dictionary == null ? plain.bytes() : RleBitPacked.mostBytes(values, idWidth)));
-    int at =
-        writeLevels(
-            defs, hasNulls, leaf.maxDef(), body, writeLevels(reps, true, leaf.maxRep(), body, 0));
-    MinMaxStats bounds = new MinMaxStats(leaf);
-    Encoding encoding = Encoding.PLAIN;
+    PageContent page = new PageContent(leaf, entries, reps, hasNulls ? defs : null, plain);
     if (dictionary != null && (values > 0 || categoryBytes >= 0)) {
-      encoding = Encoding.RLE_DICTIONARY;
       usedDictionary = dictionary.values;
-      body[at] = (byte) idWidth;
-      at = RleBitPacked.encode(ids, values, idWidth, body, at + 1);
+      PageContent.Body body = page.bodyOf(ids, values, idWidth);
+      MinMaxStats bounds = new MinMaxStats(leaf);
       bounds.add(dictionary.values, ids, keepDistinctIds(dictionary.values.count));
+      pages.add(pages.seal(body, bounds));
     } else {
-      at = writePlain(body, at);
-      addToFilter(plain);
-      bounds.add(plain, null, values);
+      addPlain(page);
     }
-    int rows = leaf.maxRep() == 0 ? entries : Swar.count(reps, 0, entries, (byte) 0);
-    pages.addNew(encoding, body, at, rows, entries, values, bounds);
     plain.clear();
     hasNulls = false;
     entries = 0;
     values = 0;
   }
 
-  private int writeLevels(byte[] levels, boolean areListed, int most, byte[] body, int at) {
-    if (most == 0) {
-      return at;
+  private void addPlain(PageContent page) {
+    addToFilter(plain);
+    if (plain.bytes() >= MIN_SHARED_PAGE
+        && plain.bytes() <= 2 * PAGE_BYTES
+        && backlog.wantsMore()) {
+      PageContent copy = page.copy();
+      pages.add(CompletableFuture.supplyAsync(() -> sealPlain(copy), backlog));
+    } else {
+      pages.add(sealPlain(page));
     }
-    int width = RleBitPacked.widthFor(most);
-    int end =
-        areListed
-            ? RleBitPacked.encodeLevels(levels, entries, width, body, at + 4)
-            : RleBitPacked.writeRun(most, entries, width, body, at + 4);
-    ValueList.INTS.set(body, at, end - at - 4);
-    return end;
   }
 
-  private int writePlain(byte[] body, int at) {
-    if (!leaf.isBoolean()) {
-      System.arraycopy(plain.data, 0, body, at, plain.bytes());
-      return at + plain.bytes();
-    }
-    return RleBitPacked.packBits(plain.data, values, body, at);
+  private ChunkPages.Sealed sealPlain(PageContent page) {
+    return pages.seal(page.plainBody(), page.plainBounds());
   }
 
   /** Moves one of each id to the front, and returns how many there are. */
@@ -455,14 +434,17 @@ final class ChunkWriter implements ChunkReader.Receiver {
     }
   }
 
-  FinishedChunk finish() {
+  CompletableFuture<FinishedChunk> finish() {
     finishPage();
     if (usedDictionary != null) {
       addToFilter(usedDictionary);
     }
-    return pages.finish(
-        usedDictionary,
-        filter == null ? null : filter.build(),
-        Objects.requireNonNullElse(keyValues, List.of()));
+    ByteBuffer bloomFilter = filter == null ? null : filter.build();
+    return pages
+        .size()
+        .thenApply(
+            counted ->
+                pages.finish(
+                    usedDictionary, bloomFilter, Objects.requireNonNullElse(keyValues, List.of())));
   }
 }

@@ -2,6 +2,7 @@ package dev.divvy.table.internal.format.parquet;
 
 import dev.divvy.internal.block.Block;
 import dev.divvy.internal.block.Cursor;
+import dev.divvy.internal.block.Sized;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.io.Sink;
 import dev.divvy.internal.plan.Task;
@@ -56,6 +57,8 @@ final class ParquetWriter implements FormatWriter {
     }
   }
 
+  private record Weighed(Block<RowRef> block, long bytes) implements Sized {}
+
   private final OutputFormat format;
   private final Projection columns;
   private final List<String> droppedKeys = new ArrayList<>();
@@ -100,12 +103,14 @@ final class ParquetWriter implements FormatWriter {
       Task task) {
     Cursor<Block<RowRef>> small =
         blocks.flatMap(block -> stays.test(block) ? Cursor.of(block) : block.inPieces());
-    return task.<Block<RowRef>, List<R>>mapAhead(
-            small,
-            block ->
-                stays.test(block)
-                    ? List.of(then.apply(block))
-                    : RowBatch.load(block).map(batch -> then.apply(encode(batch, task))).toList())
+    return task.<Weighed, List<R>>mapAhead(
+            small.map(block -> new Weighed(block, Splicer.preparedBytes(block, task))),
+            piece ->
+                stays.test(piece.block())
+                    ? List.of(then.apply(piece.block()))
+                    : RowBatch.load(piece.block())
+                        .map(batch -> then.apply(encode(batch, task)))
+                        .toList())
         .flatMap(Cursor::over);
   }
 

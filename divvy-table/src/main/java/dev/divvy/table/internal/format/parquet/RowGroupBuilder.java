@@ -1,22 +1,36 @@
 package dev.divvy.table.internal.format.parquet;
 
-import static java.util.Objects.requireNonNull;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 
-import dev.divvy.internal.block.Cursor;
+import dev.divvy.internal.plan.Backlog;
 import dev.divvy.internal.plan.Task;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.apache.parquet.format.KeyValue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Builds one row group, with a writer for each leaf. Rows are gathered for a while, and then each
- * thread takes one leaf through all of them, so that its dictionary stays in the processor's cache.
+ * Builds the new row groups of one file, side by side. The task's thread only decides where each
+ * ends, and leaves these steps to a {@link Backlog}:
+ *
+ * <ol>
+ *   <li>Rows are gathered into rounds. One step takes one leaf through a round, so that its
+ *       dictionary stays in the processor's cache. It follows the same leaf's step of the round
+ *       before, and nothing else. The next row group's steps follow nothing.
+ *   <li>Where threads are left over, {@link ChunkWriter} makes each large page a step of its own.
+ *   <li>A finished chunk is written after the chunk before it.
+ * </ol>
+ *
+ * <p>The backlog limits the rows that are on their way, and {@link SizeForecast} a row group.
  */
-final class RowGroupBuilder {
+final class RowGroupBuilder implements AutoCloseable {
   /** How much is gathered, as it will be once it is decoded. */
-  private static final long ROUND_BYTES = 6 << 20;
+  static final long ROUND_BYTES = 6 << 20;
+
+  /** What a step holds apart from its rows. */
+  private static final long STEP_BYTES = 4 << 10;
 
   /** Some rows that can hand over each leaf by itself. */
   interface Rows {
@@ -31,40 +45,31 @@ final class RowGroupBuilder {
     default void close() {}
   }
 
-  private final RowGroupSize size;
-  private final long fullRows;
-  private final OutputFormat format;
-  private final PageStore store;
+  private final FileWriter out;
   private final Task task;
-  private final @Nullable ChunkWriter[] writers;
-  private final List<OrderCheck> order;
+  private final RowGroupSize size;
+  private final Backlog backlog;
+  private final SizeForecast forecast;
+  private final PageStore.Pool slabs = new PageStore.Pool();
 
-  /** The leaves that took longest come first, so that the threads end a round together. */
-  private final Integer[] slowestFirst;
-
-  private final long[] nanos;
   private final List<Rows> gathered = new ArrayList<>();
   private long gatheredBytes;
+
+  /** The step that writes last, of those that there are so far. */
+  private CompletableFuture<?> written = completedFuture(true);
+
+  // The open row group.
+  private @Nullable Group group;
+  private long rowsBefore;
   private long rows;
   private long inputBytes;
-  private long bytes;
-  private long footprint;
 
-  RowGroupBuilder(FileWriter file, PageStore store, Task task) {
-    this.format = file.format;
-    this.size = format.options().rowGroupSize();
-    this.fullRows = size.rows(file.rows());
-    List<LeafColumn> leaves = format.schema().leaves;
-    this.store = store;
+  RowGroupBuilder(FileWriter out, Task task) {
+    this.out = out;
     this.task = task;
-    this.writers = new ChunkWriter[leaves.size()];
-    this.nanos = new long[leaves.size()];
-    this.slowestFirst = new Integer[leaves.size()];
-    Arrays.setAll(slowestFirst, leaf -> leaf);
-    this.order =
-        format.indexes().orderIn(format.schema()).stream()
-            .map(column -> new OrderCheck(column, leaves.get(column.getColumn_idx())))
-            .toList();
+    this.size = out.format.options().rowGroupSize();
+    this.backlog = new Backlog(task.idleThreads());
+    this.forecast = new SizeForecast(size, backlog);
   }
 
   long rows() {
@@ -77,7 +82,12 @@ final class RowGroupBuilder {
   }
 
   boolean isFull() {
-    return rows >= fullRows || bytes >= size.bytes() || footprint >= size.footprint();
+    return rows >= size.rows(rowsBefore) || forecast.isFull();
+  }
+
+  /** Whether it must be written now, however few rows are left for the next. */
+  boolean isOverfull() {
+    return forecast.isOverfull();
   }
 
   /**
@@ -87,22 +97,17 @@ final class RowGroupBuilder {
   long room(double bytesPerRow) {
     return size.asked() == null
         ? Long.MAX_VALUE
-        : Math.max(1, Math.min(fullRows - rows, (long) (roundBytes() / bytesPerRow)));
+        : Math.max(1, Math.min(size.rows(rowsBefore) - rows, (long) (roundBytes() / bytesPerRow)));
   }
 
   private long roundBytes() {
-    return Math.min(ROUND_BYTES, size.bytes() / 4);
-  }
-
-  /** Whether it must be written now, however few rows are left for the next. */
-  boolean isOverfull() {
-    return size.asked() != null || footprint >= size.footprint() * 5 / 4;
+    return Math.max(1, Math.min(ROUND_BYTES, size.bytes() / 4));
   }
 
   /** Takes rows that are read later, with the size of their block and their size once decoded. */
   void add(Rows more, int count, long blockBytes, long decodedBytes) {
     if (gatheredBytes >= roundBytes()) {
-      encodeGathered();
+      encodeRound();
     }
     gathered.add(more);
     gatheredBytes += decodedBytes;
@@ -110,77 +115,163 @@ final class RowGroupBuilder {
     inputBytes += blockBytes;
   }
 
-  private void encodeGathered() {
-    try {
-      task.mapAhead(
-              Cursor.over(Arrays.asList(slowestFirst)),
-              leaf -> {
-                long start = System.nanoTime();
-                writers[leaf] = encode(leaf, store);
-                nanos[leaf] = System.nanoTime() - start;
-                return leaf;
-              })
-          .drain(leaf -> {});
-    } finally {
-      release();
+  private void encodeRound() {
+    Group open = openGroup();
+    List<Rows> round = List.copyOf(gathered);
+    long input = gatheredBytes;
+    CompletableFuture<EncodedSize> total = completedFuture(EncodedSize.ZERO);
+    for (Lane lane : open.lanes) {
+      total = total.thenCombine(lane.then(round, open.store, ChunkWriter::size), EncodedSize::plus);
+      backlog.add(total, bytesOfStep(open));
     }
-    Arrays.sort(slowestFirst, (a, b) -> Long.compare(nanos[b], nanos[a]));
-    bytes = 0;
-    footprint = 0;
-    for (ChunkWriter writer : writers) {
-      bytes += requireNonNull(writer).bytes() + (size.asked() == null ? 0 : writer.openBytes());
-      footprint += writer.footprint();
-    }
-  }
-
-  private ChunkWriter encode(int leaf, @Nullable PageStore pages) {
-    task.checkCancelled();
-    ChunkWriter known = writers[leaf];
-    ChunkWriter writer = known != null ? known : new ChunkWriter(format, leaf, pages);
-    ChunkReader.Receiver receiver = writer;
-    for (OrderCheck check : order) {
-      ChunkReader.Receiver next = receiver;
-      receiver =
-          check.leaf() != leaf
-              ? next
-              : (entries, whole) -> {
-                check.add(entries);
-                next.accept(entries, whole);
-              };
-    }
-    for (Rows some : gathered) {
-      writer.keepKeyValuesIfAll(some.keyValues(leaf));
-      some.transfer(leaf, receiver);
-    }
-    return writer;
-  }
-
-  /** Closes the files of the rows that have not been read. */
-  void release() {
-    gathered.forEach(Rows::close);
-    gathered.clear();
-    gatheredBytes = 0;
+    releaseAfter(total, round);
+    forecast.add(input, total);
   }
 
   /**
-   * Writes each chunk as soon as it is done. So rows that came all at once are never all in memory.
+   * Ends the open row group, if it has rows. Each chunk is written as soon as it can be, so rows
+   * that came all at once are never all in memory.
    */
-  void writeTo(FileWriter out) {
-    List<WrittenChunk> chunks;
-    try {
-      chunks =
-          task.mapAhead(
-                  Cursor.range(writers.length),
-                  leaf -> {
-                    FinishedChunk chunk = encode(leaf, null).finish();
-                    writers[leaf] = null;
-                    return chunk;
-                  })
-              .map(finished -> finished.writeTo(out))
-              .toList();
-    } finally {
-      release();
+  void endRowGroup() {
+    if (rows == 0) {
+      return;
     }
-    out.addRowGroup(chunks, rows, OrderCheck.holding(order));
+    Group ended = openGroup();
+    List<Rows> round = List.copyOf(gathered);
+    List<WrittenChunk> chunks = new ArrayList<>();
+    for (Lane lane : ended.lanes) {
+      written =
+          written.thenAcceptBothAsync(
+              lane.finish(round), (before, chunk) -> chunks.add(chunk.writeTo(out)), backlog);
+      backlog.add(written, bytesOfStep(ended));
+    }
+    long count = rows;
+    written =
+        written.thenRunAsync(
+            () -> {
+              out.addRowGroup(chunks, count, OrderCheck.holding(ended.order));
+              ended.store.release();
+            },
+            backlog);
+    releaseAfter(written, round);
+    forecast.startRowGroup();
+    group = null;
+    rowsBefore += rows;
+    rows = 0;
+    inputBytes = 0;
+  }
+
+  /** Ends the open row group, and waits until all are in the file. */
+  void flush() {
+    endRowGroup();
+    backlog.finish();
+  }
+
+  /** Writes a row group as it is, after all rows that came before it. */
+  void copy(RowGroupCopier copier) {
+    flush();
+    copier.copyTo(out);
+    rowsBefore = out.rows();
+  }
+
+  private Group openGroup() {
+    group = group != null ? group : new Group();
+    return group;
+  }
+
+  private long bytesOfStep(Group of) {
+    return STEP_BYTES + gatheredBytes / of.lanes.size();
+  }
+
+  private void releaseAfter(CompletableFuture<?> done, List<Rows> round) {
+    gathered.clear();
+    gatheredBytes = 0;
+    backlog.add(done, 0, () -> round.forEach(Rows::close));
+  }
+
+  /** Gives up what has not been written, and closes the files of its rows. */
+  @Override
+  public void close() {
+    backlog.close();
+    gathered.forEach(Rows::close);
+  }
+
+  /** What the steps of one row group share. */
+  private final class Group {
+    final PageStore store = new PageStore(slabs);
+    final List<OrderCheck> order;
+    final List<Lane> lanes = new ArrayList<>();
+
+    Group() {
+      List<LeafColumn> leaves = out.format.schema().leaves;
+      order =
+          out.format.indexes().orderIn(out.format.schema()).stream()
+              .map(column -> new OrderCheck(column, leaves.get(column.getColumn_idx())))
+              .toList();
+      while (lanes.size() < leaves.size()) {
+        lanes.add(new Lane(lanes.size(), order));
+      }
+    }
+  }
+
+  /** The steps that build one chunk. Only they touch its writer, one after another. */
+  private final class Lane {
+    private final int leaf;
+    private final List<OrderCheck> order;
+    private CompletableFuture<?> last = completedFuture(true);
+    private @Nullable ChunkWriter writer;
+
+    Lane(int leaf, List<OrderCheck> order) {
+      this.leaf = leaf;
+      this.order = order;
+    }
+
+    /** Adds a step. The next may begin while the pages of this one are still being compressed. */
+    <R> CompletableFuture<R> then(
+        List<Rows> round,
+        @Nullable PageStore store,
+        Function<ChunkWriter, CompletableFuture<R>> result) {
+      CompletableFuture<CompletableFuture<R>> step =
+          last.thenApplyAsync(before -> result.apply(encode(round, store)), backlog);
+      last = step;
+      return step.thenCompose(pages -> pages);
+    }
+
+    /** Adds the last step, and keeps nothing of the chunk. */
+    CompletableFuture<FinishedChunk> finish(List<Rows> round) {
+      CompletableFuture<FinishedChunk> chunk =
+          then(
+              round,
+              null,
+              full -> {
+                writer = null;
+                return full.finish();
+              });
+      last = completedFuture(true);
+      return chunk;
+    }
+
+    private ChunkWriter encode(List<Rows> round, @Nullable PageStore store) {
+      task.checkCancelled();
+      ChunkWriter chunk =
+          writer != null ? writer : new ChunkWriter(out.format, leaf, store, backlog);
+      writer = chunk;
+      ChunkReader.Receiver receiver = chunk;
+      for (OrderCheck check : order) {
+        ChunkReader.Receiver next = receiver;
+        receiver =
+            check.leaf() != leaf
+                ? next
+                : (entries, whole) -> {
+                  check.add(entries);
+                  next.accept(entries, whole);
+                };
+      }
+      for (Rows some : round) {
+        chunk.keepKeyValuesIfAll(some.keyValues(leaf));
+        some.transfer(leaf, receiver);
+      }
+      return chunk;
+    }
   }
 }

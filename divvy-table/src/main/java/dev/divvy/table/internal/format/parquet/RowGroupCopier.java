@@ -2,6 +2,8 @@ package dev.divvy.table.internal.format.parquet;
 
 import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.block.Sized;
+import dev.divvy.internal.plan.Backlog;
+import dev.divvy.internal.plan.IdleThreads;
 import dev.divvy.internal.plan.Task;
 import dev.divvy.table.internal.schema.LeafSource;
 import java.nio.ByteBuffer;
@@ -166,11 +168,13 @@ final class RowGroupCopier {
   }
 
   private FinishedChunk generate(int leaf) {
-    ChunkWriter writer = new ChunkWriter(format, leaf, null);
-    for (int left = ref.rows(); left > 0; left -= 1 << 16) {
-      writer.accept(ref.generate(leaf, ref.rows() - left, Math.min(left, 1 << 16)), null);
+    try (Backlog alone = new Backlog(IdleThreads.NONE)) {
+      ChunkWriter writer = new ChunkWriter(format, leaf, null, alone);
+      for (int left = ref.rows(); left > 0; left -= 1 << 16) {
+        writer.accept(ref.generate(leaf, ref.rows() - left, Math.min(left, 1 << 16)), null);
+      }
+      return alone.await(writer.finish());
     }
-    return writer.finish();
   }
 
   /** One chunk, while its pages are being written. */

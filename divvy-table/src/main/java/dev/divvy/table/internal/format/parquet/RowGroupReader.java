@@ -2,11 +2,16 @@ package dev.divvy.table.internal.format.parquet;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.divvy.error.BadInputException;
 import dev.divvy.table.internal.schema.LeafSource;
 import dev.divvy.table.internal.vector.Leaf;
 import dev.divvy.table.internal.vector.Vector;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.parquet.format.ColumnOrder;
+import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.format.KeyValue;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +23,9 @@ final class RowGroupReader implements AutoCloseable {
   private static final long USUAL_PAGE = 1 << 20;
   private static final long MAX_OPEN_BYTES = 32 << 20;
 
+  /** A smaller chunk is decoded too quickly to hold up the writer of its leaf. */
+  private static final long MIN_DECODED_AHEAD = 256 << 10;
+
   final RowGroupRef ref;
   final RowGroupInput input;
 
@@ -28,6 +36,31 @@ final class RowGroupReader implements AutoCloseable {
    * needed.
    */
   private final ChunkReader.@Nullable Bookmark @Nullable [] bookmarks;
+
+  private final Map<Integer, Recording> decoded = new ConcurrentHashMap<>();
+
+  /** What a receiver was handed, to be handed to another. */
+  private static final class Recording implements ChunkReader.Receiver {
+    private record Part(Vector entries, @Nullable Page whole) {}
+
+    private final List<Part> parts = new ArrayList<>();
+    private final CompressionCodec kept;
+
+    Recording(CompressionCodec kept) {
+      this.kept = kept;
+    }
+
+    @Override
+    public void accept(Vector entries, @Nullable Page whole) {
+      parts.add(new Part(entries, whole));
+    }
+
+    /** A page that may never have to be decoded is left to the real receiver. */
+    @Override
+    public boolean takesUnopened(Page page, Pages chunk) {
+      return page.codec == kept && !page.hasIds();
+    }
+  }
 
   RowGroupReader(RowGroupRef ref) {
     this.ref = ref;
@@ -53,11 +86,39 @@ final class RowGroupReader implements AutoCloseable {
     return bookmarks != null;
   }
 
+  /**
+   * Decodes the large chunks now, for one later transfer of all rows, which hands over just what it
+   * would have otherwise.
+   *
+   * @param kept the codec of the pages that a receiver may take unopened
+   */
+  void decodeAhead(CompressionCodec kept) {
+    try (input) {
+      for (int leaf = 0; leaf < readers.length; leaf++) {
+        int source = ref.view().sources().get(leaf).leaf();
+        if (source >= 0 && input.meta.chunks.get(source).decompressedBytes >= MIN_DECODED_AHEAD) {
+          Recording recording = new Recording(kept);
+          transfer(leaf, 0, ref.rows(), recording);
+          if (!recording.parts.isEmpty()) {
+            decoded.put(leaf, recording);
+          }
+        }
+      }
+    } catch (BadInputException e) {
+      // The transfer will meet the same fault, unless the row group is copied after all.
+    }
+  }
+
   /** Hands over one leaf's entries for the rows that follow those which are done. */
   void transfer(int leaf, int done, int rows, ChunkReader.Receiver receiver) {
     LeafSource source = ref.view().sources().get(leaf);
     if (source.leaf() < 0) {
       receiver.accept(ref.generate(leaf, done, rows), null);
+      return;
+    }
+    Recording recording = decoded.remove(leaf);
+    if (recording != null) {
+      recording.parts.forEach(part -> receiver.accept(part.entries(), part.whole()));
       return;
     }
     ChunkReader reader = readers[leaf];

@@ -46,6 +46,11 @@ record RowGroupSize(@Nullable Goal asked, boolean isOrdered) implements Serializ
     return asked == null ? FULL_FOOTPRINT : Long.MAX_VALUE / 8;
   }
 
+  /** The memory that it may take to spare the file a short last one. */
+  long maxFootprint() {
+    return footprint() * 5 / 4;
+  }
+
   /** Whether one that exists is near enough to what was asked for. */
   boolean admits(ParquetFile.Group group) {
     return Math.abs(excessOf(group)) <= tolerance();

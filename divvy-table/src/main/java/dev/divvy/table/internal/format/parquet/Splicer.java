@@ -3,6 +3,7 @@ package dev.divvy.table.internal.format.parquet;
 import dev.divvy.internal.block.Block;
 import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.block.Morsel;
+import dev.divvy.internal.plan.IdleThreads;
 import dev.divvy.internal.plan.Task;
 import dev.divvy.table.internal.vector.ColumnBatch;
 import dev.divvy.table.internal.vector.RowRef;
@@ -60,9 +61,8 @@ final class Splicer {
   private final FileWriter out;
   private final Task task;
   private final Deque<Piece> ahead = new ArrayDeque<>();
-  private final PageStore store = new PageStore();
   private final boolean isSizeAsked;
-  private RowGroupBuilder builder;
+  private final RowGroupBuilder builder;
 
   /** Whether the rest has been found to be small, so that it need not be counted again. */
   private boolean takesRest;
@@ -72,7 +72,7 @@ final class Splicer {
     this.out = out;
     this.task = task;
     this.isSizeAsked = out.format.options().rowGroups().size() != null;
-    this.builder = new RowGroupBuilder(out, store, task);
+    this.builder = new RowGroupBuilder(out, task);
   }
 
   /** Any thread may do this. */
@@ -81,11 +81,28 @@ final class Splicer {
       return new Piece(block, null, null);
     }
     RowGroupReader reader = new RowGroupReader(ref);
+    if (isDecodedAhead(ref, task) && format.options().rowGroups().size() == null) {
+      reader.decodeAhead(format.codec());
+    }
     return new Piece(block, reader, ref.isLarge() ? RowGroupCopier.of(reader, format, task) : null);
   }
 
+  /** The memory that a block may hold once it has been prepared. */
+  static long preparedBytes(Block<RowRef> block, Task task) {
+    return block instanceof RowGroupRef ref && isDecodedAhead(ref, task)
+        ? ref.decodedBytes()
+        : block.bytes();
+  }
+
+  /** One thread at a time writes a chunk. Where many wait for it, they decode its input first. */
+  private static boolean isDecodedAhead(RowGroupRef ref, Task task) {
+    IdleThreads idle = task.idleThreads();
+    return !ref.isLarge() && idle.count() > 1 && ref.decodedBytes() <= idle.bytes() / 2;
+  }
+
   void run() {
-    try (pieces) {
+    try (pieces;
+        builder) {
       while (hasNext()) {
         Piece piece = ahead.remove();
         RowGroupCopier copier = piece.copier();
@@ -94,18 +111,16 @@ final class Splicer {
         }
         // A copy would cut the open row group short of the size that was asked for.
         if (copier != null && !(isSizeAsked && builder.rows() > 0)) {
-          flush();
-          copier.copyTo(out);
+          endRowGroup();
+          builder.copy(copier);
         } else if (piece.reader() != null) {
           join(piece.reader());
         } else {
           withSmallNeighbours(piece.block()).load().forEach(batch -> join((ColumnBatch) batch));
         }
-        flushIfFull();
+        endRowGroupIfFull();
       }
-      flush();
-    } finally {
-      builder.release();
+      builder.flush();
     }
   }
 
@@ -147,7 +162,7 @@ final class Splicer {
    */
   private int takeRoom(int rows, double bytesPerRow) {
     if (isSizeAsked && builder.isFull()) {
-      flush();
+      endRowGroup();
     }
     return (int) Math.min(rows, builder.room(bytesPerRow));
   }
@@ -182,16 +197,24 @@ final class Splicer {
             .max()
             .orElse(0);
     long parts = Math.min(ref.rows(), ref.group().share(largest, ref.rows()) / MAX_CHUNK + 1);
+    // A chunk counts as no more than a round, so that threads can each take one however large.
+    long held =
+        Math.min(
+            ref.bytes() / Math.max(1, parts),
+            RowGroupBuilder.ROUND_BYTES * reader.input.meta.chunks.size());
     for (int part = 1, done = 0; done < ref.rows(); part++) {
       int rows = (int) ((long) ref.rows() * part / Math.max(1, parts)) - done;
-      builder.add(new Stretch(reader, done, rows), rows, 0, 0);
-      flush();
+      builder.add(new Stretch(reader, done, rows), rows, 0, held);
+      endRowGroup();
       done += rows;
+      if (done < ref.rows()) {
+        builder.flush(); // The next part goes on with the same reader.
+      }
     }
   }
 
   /** A full row group still takes the rest, if that would be less than half of one. */
-  private void flushIfFull() {
+  private void endRowGroupIfFull() {
     if (!builder.isFull() || (takesRest && !builder.isOverfull())) {
       return;
     }
@@ -212,16 +235,12 @@ final class Splicer {
     }
     seen.forEach(ahead::push);
     if (!takesRest) {
-      flush();
+      endRowGroup();
     }
   }
 
-  private void flush() {
-    if (builder.rows() > 0) {
-      builder.writeTo(out);
-      store.clear();
-      takesRest = false;
-      builder = new RowGroupBuilder(out, store, task);
-    }
+  private void endRowGroup() {
+    builder.endRowGroup();
+    takesRest = false;
   }
 }
