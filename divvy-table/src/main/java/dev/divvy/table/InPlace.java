@@ -25,10 +25,10 @@ import org.jspecify.annotations.Nullable;
  * InPlace.of(divvy, "events/").minAge(Duration.ofHours(1)).rebalance(Target.size("256MB"));
  * }</pre>
  *
- * <p>Each folder of files changes all at once or not at all. Files
- * that are a good size already, that are young, or that are being written keep their names, so the
- * order of rows across files is not kept. Other programs may add files meanwhile. A run that was
- * killed is finished by the next, and a second run rewrites nothing.
+ * <p>Each folder of files changes all at once or not at all. Files that are a good size already,
+ * that are young, or that are being written keep their names, so the order of rows across files is
+ * not kept. Other programs may add files meanwhile. A run that was killed is finished by the next,
+ * and a second run rewrites nothing.
  *
  * <p>A Delta Lake or Iceberg table gets a commit that changes no data, and loses no file.
  */

@@ -8,7 +8,6 @@ import dev.divvy.internal.plan.Task;
 import dev.divvy.table.internal.spi.FileFormat;
 import dev.divvy.table.internal.spi.FormatReader;
 import dev.divvy.table.internal.spi.FormatWriter;
-import dev.divvy.table.internal.spi.Gap;
 import dev.divvy.table.internal.vector.RowRef;
 import java.util.List;
 
@@ -56,8 +55,8 @@ public abstract class FaultyFormat extends FileFormat {
     }
 
     @Override
-    public List<Gap> write(Cursor<Block<RowRef>> blocks, Sink sink, Task task) {
-      return sound.write(failsEarly ? blocks : shortened(blocks), sink, task);
+    public void write(Cursor<Block<RowRef>> blocks, Sink sink, Task task) {
+      sound.write(failsEarly ? blocks : shortened(blocks), sink, task);
     }
 
     @Override

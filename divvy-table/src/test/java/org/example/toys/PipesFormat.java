@@ -10,7 +10,6 @@ import dev.divvy.internal.plan.Task;
 import dev.divvy.table.internal.spi.FileFormat;
 import dev.divvy.table.internal.spi.FormatReader;
 import dev.divvy.table.internal.spi.FormatWriter;
-import dev.divvy.table.internal.spi.Gap;
 import dev.divvy.table.internal.spi.Split;
 import dev.divvy.table.internal.vector.ColumnBatch;
 import dev.divvy.table.internal.vector.Field;
@@ -83,7 +82,7 @@ public class PipesFormat extends FileFormat {
 
   private record Writer(List<Column> columns) implements FormatWriter {
     @Override
-    public List<Gap> write(Cursor<Block<RowRef>> blocks, Sink sink, Task task) {
+    public void write(Cursor<Block<RowRef>> blocks, Sink sink, Task task) {
       sink.append(line(columns.stream().map(Column::name).toList()));
       blocks
           .flatMap(Projection.all(columns)::decode)
@@ -91,7 +90,6 @@ public class PipesFormat extends FileFormat {
               batch ->
                   IntStream.range(0, batch.rows())
                       .forEach(row -> sink.append(line(batch.values(row)))));
-      return List.of();
     }
 
     private static byte[] line(List<?> values) {

@@ -3,7 +3,6 @@ package dev.divvy.internal.io;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
 
 /**
@@ -43,8 +42,8 @@ final class BackgroundFlusher {
   }
 
   /** The system reports a failed flush only once, so the final sync would not repeat it. */
-  static void awaitAll(Collection<BackgroundFlusher> files) throws IOException {
-    BackgroundTask.awaitAll(files.stream().flatMap(file -> file.begun().stream()).toList());
+  void await() throws IOException {
+    BackgroundTask.awaitAll(begun());
   }
 
   private synchronized List<BackgroundTask> begun() {

@@ -174,11 +174,6 @@ final class LocalFileIO implements FileIO {
         FileChannel.open(pathOf(file), StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE));
   }
 
-  /** Opens a file that exists, to write more of it. */
-  static PendingFile reopen(Location file) throws IOException {
-    return new OpenFile(FileChannel.open(pathOf(file), StandardOpenOption.WRITE));
-  }
-
   @Override
   public void createFolders(Location folder) throws IOException {
     Files.createDirectories(pathOf(folder));

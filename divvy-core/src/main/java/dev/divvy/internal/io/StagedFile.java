@@ -2,7 +2,6 @@ package dev.divvy.internal.io;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.List;
 import java.util.function.Supplier;
 
 /**
@@ -69,7 +68,7 @@ public final class StagedFile implements Sink, AutoCloseable {
   @Override
   public void close() {
     try (file) {
-      BackgroundFlusher.awaitAll(List.of(flushing));
+      flushing.await();
 
     } catch (IOException e) {
       throw area.cannotWrite(e);

@@ -1,6 +1,5 @@
 package dev.divvy.table.internal.spi;
 
-import dev.divvy.internal.block.Batch;
 import dev.divvy.internal.block.Block;
 import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.io.InputFile;
@@ -15,7 +14,6 @@ import java.io.Serializable;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
-import org.jspecify.annotations.Nullable;
 
 /** Writes rows of one set of columns in one format. Threads share it. */
 public interface FormatWriter extends Serializable {
@@ -59,13 +57,8 @@ public interface FormatWriter extends Serializable {
     return List.of();
   }
 
-  /** Whether {@link #write}, given a local staged file, would leave a gap for such a block. */
-  default boolean leavesGapFor(Batch.@Nullable Kind<RowRef> kind) {
-    return false;
-  }
-
-  /** Writes one whole file, but for the gaps that it returns. */
-  List<Gap> write(Cursor<Block<RowRef>> encoded, Sink sink, Task task);
+  /** Writes one whole file. */
+  void write(Cursor<Block<RowRef>> encoded, Sink sink, Task task);
 
   /**
    * The bytes that each file has besides its rows, such as a header. It is empty if the size of a

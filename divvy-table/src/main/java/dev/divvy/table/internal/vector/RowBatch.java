@@ -4,7 +4,6 @@ import dev.divvy.internal.block.Batch;
 import dev.divvy.internal.block.Block;
 import dev.divvy.internal.block.Cursor;
 import java.util.List;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,14 +48,9 @@ public interface RowBatch extends Batch<RowRef>, Projection.Projectable {
    * As {@link #project} and then {@link #scatter(int[], int)}.
    *
    * @param columns null for all
-   * @param mayStayInFile accepts a kind of piece that only refers to rows in their input file; null
-   *     for none
    */
   default List<@Nullable Batch<RowRef>> scatter(
-      @Nullable Projection columns,
-      int[] bucketOfRow,
-      int buckets,
-      @Nullable Predicate<Kind<RowRef>> mayStayInFile) {
+      @Nullable Projection columns, int[] bucketOfRow, int buckets) {
     return (columns == null ? this : project(columns)).scatter(bucketOfRow, buckets);
   }
 

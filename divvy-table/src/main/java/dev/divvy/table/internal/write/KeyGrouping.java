@@ -133,7 +133,7 @@ record KeyGrouping(
         return chunk.blocks();
       }
 
-      List<@Nullable Batch<RowRef>> pieces = rows.scatter(rest, numberOfRow, numbers.size(), null);
+      List<@Nullable Batch<RowRef>> pieces = rows.scatter(rest, numberOfRow, numbers.size());
 
       numbers.forEach(
           (found, number) ->

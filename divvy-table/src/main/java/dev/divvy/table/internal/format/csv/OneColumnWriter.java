@@ -11,7 +11,6 @@ import dev.divvy.table.internal.format.text.TextBatch;
 import dev.divvy.table.internal.format.text.TextBuilder;
 import dev.divvy.table.internal.format.text.TextWriter;
 import dev.divvy.table.internal.spi.FormatWriter;
-import dev.divvy.table.internal.spi.Gap;
 import dev.divvy.table.internal.vector.RowBatch;
 import dev.divvy.table.internal.vector.RowRef;
 import java.util.ArrayList;
@@ -54,7 +53,7 @@ record OneColumnWriter(
   }
 
   @Override
-  public List<Gap> write(Cursor<Block<RowRef>> encoded, Sink sink, Task task) {
+  public void write(Cursor<Block<RowRef>> encoded, Sink sink, Task task) {
     Spelling spelling = new Spelling();
     Cursor<Block<RowRef>> spelled = load(encoded).map(spelling::apply);
     try (SpillableBuffer buffer = task.openBuffer()) {
@@ -62,7 +61,7 @@ record OneColumnWriter(
       for (Block<RowRef> next; spelling.seen == null && (next = spelled.next()) != null; ) {
         held.add(buffer.keep(next));
       }
-      return spelling.writer.write(
+      spelling.writer.write(
           spelling.seen == null ? Cursor.over(held) : spelled.after(held), sink, task);
     }
   }

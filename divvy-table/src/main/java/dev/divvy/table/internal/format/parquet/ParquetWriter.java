@@ -13,7 +13,6 @@ import dev.divvy.table.internal.spi.FileFormat;
 import dev.divvy.table.internal.spi.FileStats;
 import dev.divvy.table.internal.spi.FormatReader;
 import dev.divvy.table.internal.spi.FormatWriter;
-import dev.divvy.table.internal.spi.Gap;
 import dev.divvy.table.internal.spi.SortColumn;
 import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.internal.vector.ColumnBatch;
@@ -128,7 +127,7 @@ final class ParquetWriter implements FormatWriter {
   }
 
   @Override
-  public List<Gap> write(Cursor<Block<RowRef>> encoded, Sink sink, Task task) {
+  public void write(Cursor<Block<RowRef>> encoded, Sink sink, Task task) {
     FileWriter out = new FileWriter(format, sink);
     new Splicer(
             encodeUnless(
@@ -137,7 +136,6 @@ final class ParquetWriter implements FormatWriter {
             task)
         .run();
     out.finish();
-    return List.of();
   }
 
   @Override

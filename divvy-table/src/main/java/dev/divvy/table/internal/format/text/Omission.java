@@ -12,20 +12,14 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Omission {
   private final TextBatch batch;
-  final int[] omitted;
-  final Syntax narrower;
+  private final int[] omitted;
+  private final Syntax narrower;
 
   /** Row {@code i} loses the bytes from {@code omitted[2 * i]} up to {@code omitted[2 * i + 1]}. */
   public Omission(TextBatch batch, int[] omitted, Syntax narrower) {
     this.batch = batch;
     this.omitted = omitted;
     this.narrower = narrower;
-  }
-
-  static Omission none(TextBatch batch) {
-    int[] nothing = new int[2 * batch.rows()];
-    Arrays.setAll(nothing, i -> batch.start(i / 2));
-    return new Omission(batch, nothing, batch.syntax());
   }
 
   /** Copies each row once, straight to its bucket. */

@@ -22,7 +22,7 @@ final class RangeReader {
   /** What is read beyond a range, for the record that runs over its end. */
   private static final int OVERLAP = 16 << 10;
 
-  static final int BUFFER_BYTES = RANGE_BYTES + OVERLAP + 1;
+  private static final int BUFFER_BYTES = RANGE_BYTES + OVERLAP + 1;
 
   private static final ThreadLocal<byte[]> BUFFER =
       ThreadLocal.withInitial(() -> new byte[BUFFER_BYTES]);
@@ -109,10 +109,6 @@ final class RangeReader {
             base + limit == text.size(),
             collector.passesFaults());
     syntax.scan(scan);
-    if (scan.wantsMore()) {
-      return null;
-    }
-    ScanResult found = ScanResult.of(scan, syntax, true);
-    return collector.expectsLoading() ? found.withBytes() : found;
+    return scan.wantsMore() ? null : ScanResult.of(scan, syntax, true);
   }
 }

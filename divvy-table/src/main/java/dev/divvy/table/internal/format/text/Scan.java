@@ -88,17 +88,6 @@ public final class Scan {
     return start;
   }
 
-  /**
-   * The heap that it keeps alive. Its bytes are a thread's buffer, unless a record was too long for
-   * that.
-   */
-  long footprint() {
-    return 512
-        + 12L * starts.length
-        + (separators == null ? 0 : 8L * separators.length)
-        + (limit > RangeReader.BUFFER_BYTES ? limit : 0);
-  }
-
   public int limit() {
     return limit;
   }

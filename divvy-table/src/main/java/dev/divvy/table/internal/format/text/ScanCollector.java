@@ -13,7 +13,6 @@ import dev.divvy.table.internal.vector.RowRef;
 import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,7 +25,6 @@ final class ScanCollector implements AutoCloseable {
   private final Syntax syntax;
   private final Rejects.@Nullable OfFile rejects;
 
-  private final AtomicBoolean areLoaded;
   private final Task task;
   private final Set<Finding.Kind> noted = EnumSet.noneOf(Finding.Kind.class);
   private final Set<Boolean> encodings = new HashSet<>();
@@ -34,14 +32,7 @@ final class ScanCollector implements AutoCloseable {
   private long line;
 
   ScanCollector(
-      int index,
-      InputFile file,
-      Syntax syntax,
-      long line,
-      @Nullable Rejects rejects,
-      AtomicBoolean areLoaded,
-      Task task) {
-    this.areLoaded = areLoaded;
+      int index, InputFile file, Syntax syntax, long line, @Nullable Rejects rejects, Task task) {
     this.index = index;
     this.file = file;
     this.syntax = syntax;
@@ -56,10 +47,6 @@ final class ScanCollector implements AutoCloseable {
     if (stated.marked() && encodings.add(true)) {
       task.note(index, new EncodingSeen(file.name(), true));
     }
-  }
-
-  boolean expectsLoading() {
-    return areLoaded.get();
   }
 
   boolean passesFaults() {
@@ -110,13 +97,9 @@ final class ScanCollector implements AutoCloseable {
           syntax,
           requireNonNull(found.asRead()),
           scan,
-          new TextBatch.Lines(file.name(), first, scan.lines),
-          null);
+          new TextBatch.Lines(file.name(), first, scan.lines));
     }
-    FileRange range =
-        new FileRange(file, syntax, offset, first, new FileRange.Recent(found, areLoaded));
-    RecentScans.SHARED.add(range, found.footprint());
-    return range;
+    return new FileRange(file, syntax, offset, first, scan);
   }
 
   private void note(int lineOfScan, Finding.Kind kind, String what) {

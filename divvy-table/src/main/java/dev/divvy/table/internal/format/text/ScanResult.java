@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * A finished scan, with copies of what it needs from the buffer, which is about to be reused.
  *
  * @param copy the records in memory, or null if they are right as they are
- * @param asRead the bytes of records that are right as they are, if they will probably be loaded
+ * @param asRead the bytes of records that are right as they are, unless they stay in their file
  * @param rejected the bytes of each bad record
  */
 @SuppressWarnings("ArrayRecordComponent") // It is never compared.
@@ -21,8 +21,9 @@ record ScanResult(
       rejected.add(Arrays.copyOfRange(scan.bytes(), fault.from(), fault.to()));
     }
     if (scan.verbatim) {
-      ScanResult found = new ScanResult(scan, null, null, rejected);
-      return staysInFile ? found : found.withBytes();
+      byte[] asRead =
+          staysInFile ? null : Arrays.copyOfRange(scan.bytes(), scan.start(), scan.position());
+      return new ScanResult(scan, null, asRead, rejected);
     }
     TextBuilder copy = new TextBuilder(syntax, scan.rows, scan.position() - scan.start() + 2L);
     for (int row = 0; row < scan.rows; row++) {
@@ -30,18 +31,5 @@ record ScanResult(
       copy.endRecord();
     }
     return new ScanResult(scan, copy, null, rejected);
-  }
-
-  /** The same, ready to be loaded without reading the file again. */
-  ScanResult withBytes() {
-    return copy != null
-        ? this
-        : new ScanResult(
-            scan, null, Arrays.copyOfRange(scan.bytes(), scan.start(), scan.position()), rejected);
-  }
-
-  /** The heap that a range keeps alive for as long as it has this. */
-  long footprint() {
-    return scan.footprint() + (asRead == null ? 0 : asRead.length);
   }
 }

@@ -13,7 +13,6 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.IntFunction;
 import java.util.stream.LongStream;
 
@@ -91,8 +90,7 @@ public record SplitFinder(TextFiles files, int index, long first, long size, Syn
 
   private Scanned scan(Section section, Task task) {
     try (TextFile text = files.open(index);
-        ScanCollector collector =
-            new ScanCollector(index, text.file(), syntax, 0, null, new AtomicBoolean(), task)) {
+        ScanCollector collector = new ScanCollector(index, text.file(), syntax, 0, null, task)) {
       RangeReader reader = new RangeReader(text, first, syntax, collector, RangeReader.RANGE_BYTES);
       long from = section.isProven() ? section.from() : reader.guessStart(section.from());
       try {

@@ -14,7 +14,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Undecoded records in memory, each with its line end, back to back. */
@@ -37,16 +36,14 @@ public final class TextBatch implements RowBatch {
     }
   }
 
-  /** Where a batch's very bytes lie in a file, and what scanning them there showed. */
+  /** What the scan of a batch's bytes showed. */
   static final class AsRead {
-    final @Nullable FileRange range;
     final long @Nullable [] separators;
 
     /** A key is looked for twice: to decode it, and to take it out. */
     final Map<Integer, int[]> edges = new ConcurrentHashMap<>();
 
-    AsRead(@Nullable FileRange range, long @Nullable [] separators) {
-      this.range = range;
+    AsRead(long @Nullable [] separators) {
       this.separators = separators;
     }
   }
@@ -79,15 +76,13 @@ public final class TextBatch implements RowBatch {
   }
 
   /** Takes the bytes from the start of a scan on, whose records are right as they are. */
-  static TextBatch asScanned(
-      Syntax syntax, byte[] data, Scan scan, Lines lines, @Nullable FileRange range) {
+  static TextBatch asScanned(Syntax syntax, byte[] data, Scan scan, Lines lines) {
     int[] offsets = new int[scan.rows + 1];
     for (int row = 0; row < scan.rows; row++) {
       offsets[row] = scan.starts[row] - scan.start();
     }
     offsets[scan.rows] = scan.position() - scan.start();
-    return new TextBatch(
-        syntax, data, offsets, scan.rows, lines, new AsRead(range, scan.separators));
+    return new TextBatch(syntax, data, offsets, scan.rows, lines, new AsRead(scan.separators));
   }
 
   /** Joins columns of text into records, each of which ends in a suffix and a line end. */
@@ -199,23 +194,10 @@ public final class TextBatch implements RowBatch {
 
   @Override
   public List<@Nullable Batch<RowRef>> scatter(
-      @Nullable Projection columns,
-      int[] bucketOfRow,
-      int buckets,
-      @Nullable Predicate<Kind<RowRef>> mayStayInFile) {
-    Omission omission =
-        columns != null
-            ? syntax.omission(this, columns)
-            : mayStayInFile != null ? Omission.none(this) : null;
-    if (omission == null) {
-      return RowBatch.super.scatter(columns, bucketOfRow, buckets, null);
-    }
-    Excerpt.ExcerptKind inFile =
-        asRead != null && asRead.range != null && asRead.range.allowsExcerpts()
-            ? new Excerpt.ExcerptKind(asRead.range, omission.narrower)
-            : null;
-    return inFile != null && mayStayInFile != null && mayStayInFile.test(inFile)
-        ? Excerpt.scatter(inFile, offsets, omission.omitted, bucketOfRow, buckets)
+      @Nullable Projection columns, int[] bucketOfRow, int buckets) {
+    Omission omission = columns == null ? null : syntax.omission(this, columns);
+    return omission == null
+        ? RowBatch.super.scatter(columns, bucketOfRow, buckets)
         : omission.scatter(bucketOfRow, buckets);
   }
 

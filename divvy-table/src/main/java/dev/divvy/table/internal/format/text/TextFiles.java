@@ -16,7 +16,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** The text files of one input, and the way from each to its blocks. */
@@ -25,12 +24,6 @@ public final class TextFiles implements Serializable {
   private final Charset declared;
   private final boolean asUtf8;
   private final @Nullable Rejects rejects;
-
-  /**
-   * Whether ranges have lately been loaded just after their scan, so that the next should keep
-   * their bytes.
-   */
-  private final AtomicBoolean areLoaded = new AtomicBoolean();
 
   /** What {@link TextFile#charsetOf} has found, since a file is opened several times. */
   private final Map<Integer, Charset> charsets = new ConcurrentHashMap<>();
@@ -92,8 +85,7 @@ public final class TextFiles implements Serializable {
       drainedPipes.add(index);
     }
     ScanCollector collector =
-        new ScanCollector(
-            index, text.file(), syntax, line + split.lines(), rejects, areLoaded, task);
+        new ScanCollector(index, text.file(), syntax, line + split.lines(), rejects, task);
     if (declared.equals(UTF_8)) {
       collector.watchEncoding(text.encoding());
     }

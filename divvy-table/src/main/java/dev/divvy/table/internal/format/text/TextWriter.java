@@ -3,7 +3,6 @@ package dev.divvy.table.internal.format.text;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.divvy.error.BadInputException;
-import dev.divvy.internal.block.Batch;
 import dev.divvy.internal.block.Block;
 import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.block.Morsel;
@@ -13,7 +12,6 @@ import dev.divvy.internal.io.Sink;
 import dev.divvy.internal.io.StagedFile;
 import dev.divvy.internal.plan.Task;
 import dev.divvy.table.internal.spi.FormatWriter;
-import dev.divvy.table.internal.spi.Gap;
 import dev.divvy.table.internal.spi.Split;
 import dev.divvy.table.internal.value.Transcoding;
 import dev.divvy.table.internal.vector.RowBatch;
@@ -27,7 +25,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Writes text files on many threads. Plain text is written by position, into ranges that are
@@ -126,9 +123,6 @@ public final class TextWriter implements FormatWriter {
 
   @Override
   public RowBatch encode(RowBatch batch, Task task) {
-    if (leavesGapFor(batch.kind())) {
-      return batch;
-    }
     TextBatch records =
         batch instanceof TextBatch text && converter.accepts(text.syntax())
             ? text
@@ -176,14 +170,7 @@ public final class TextWriter implements FormatWriter {
   }
 
   @Override
-  public boolean leavesGapFor(Batch.@Nullable Kind<RowRef> kind) {
-    return isPlain()
-        && kind instanceof Excerpt.ExcerptKind source
-        && converter.accepts(source.syntax());
-  }
-
-  @Override
-  public List<Gap> write(Cursor<Block<RowRef>> encoded, Sink sink, Task task) {
+  public void write(Cursor<Block<RowRef>> encoded, Sink sink, Task task) {
     Cursor<Morsel<RowRef>> chunks = Morsel.gather(encoded, Long.MAX_VALUE, PIECE_BYTES);
     if (isPlain() && sink instanceof StagedFile file && file.isPositional()) {
       file.append(header);
@@ -200,35 +187,30 @@ public final class TextWriter implements FormatWriter {
                 }
                 return Cursor.of(piece);
               });
-      return task.mapAhead(toRead, piece -> fill(piece, file)).<Gap>flatMap(Cursor::over).toList();
+      task.mapAhead(toRead, piece -> fill(piece, file)).drain(filled -> {});
+      return;
     }
     task.mapAhead(chunks, this::member).drain(sink::append);
     if (sink.size() == 0) {
       sink.append(Compressors.deflate(header, compression));
     }
-    return List.of();
   }
 
-  private List<Gap> fill(Reserved piece, StagedFile file) {
+  /** Returns where the piece ends in the file. */
+  private static long fill(Reserved piece, StagedFile file) {
     List<Block<RowRef>> blocks = piece.chunk().blocks();
     ByteBuffer buffer = BUFFER.get().clear();
     // Joining the blocks saves calls, but would hold a long record twice.
-    if (piece.bytes() <= buffer.capacity()
-        && blocks.stream().noneMatch(block -> leavesGapFor(block.kind()))) {
+    if (piece.bytes() <= buffer.capacity()) {
       file.write(piece.position(), copy(blocks, buffer).flip());
-      return List.of();
+      return piece.position() + piece.bytes();
     }
-    List<Gap> gaps = new ArrayList<>();
     long position = piece.position();
     for (Block<RowRef> block : blocks) {
-      if (leavesGapFor(block.kind())) {
-        gaps.add(new Gap(position, block));
-      } else {
-        file.write(position, bytesOf(block));
-      }
+      file.write(position, bytesOf(block));
       position += block.bytes();
     }
-    return gaps;
+    return position;
   }
 
   private static ByteBuffer bytesOf(Block<RowRef> block) {
@@ -253,7 +235,7 @@ public final class TextWriter implements FormatWriter {
       } else {
         block
             .load()
-            .map(batch -> batch instanceof Excerpt excerpt ? excerpt.read() : (TextBatch) batch)
+            .map(TextBatch.class::cast)
             .drain(text -> into.put(text.data(), 0, (int) text.bytes()));
       }
     }

@@ -9,7 +9,6 @@ import dev.divvy.internal.plan.Plan;
 import dev.divvy.table.internal.spi.Split;
 import dev.divvy.table.internal.vector.RowRef;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicBoolean;
 
 /** Reads a file in ranges of any size, so that a few records can meet every kind of boundary. */
 public final class Ranges {
@@ -23,8 +22,7 @@ public final class Ranges {
             1,
             (partition, task) -> {
               TextFile text = TextFile.open(file, UTF_8, false);
-              ScanCollector harvest =
-                  new ScanCollector(0, file, syntax, 1, null, new AtomicBoolean(), task);
+              ScanCollector harvest = new ScanCollector(0, file, syntax, 1, null, task);
               return new RangeReader(text, 0, syntax, harvest, rangeBytes)
                   .blocks(Split.whole(0), task)
                   .onClose(text::release);
