@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.divvy.error.BadFileException;
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
 import dev.divvy.error.StepFailedException;
 import dev.divvy.internal.io.LockedException;
 import dev.divvy.report.Failure;
@@ -35,12 +36,12 @@ record Exit(int exitCode, String kind, String message, Throwable cause) {
   static Exit of(Throwable e) {
     if (e instanceof StepFailedException && e.getCause() != null) {
       return of(e.getCause());
-    } else if (e instanceof BadInputException) {
+    } else if (e instanceof BadInputException bad) {
       String kind =
           e instanceof BadFileException file
               ? file.kind().toString()
               : e instanceof UsageException ? "usage" : "bad-input";
-      return new Exit(BAD_INPUT, kind, Flags.in(String.valueOf(e.getMessage())), e);
+      return new Exit(BAD_INPUT, kind, Flags.in(bad.text()), e);
     } else if (e instanceof CommandLine.ParameterException usage) {
       return new Exit(BAD_INPUT, "usage", usage(usage), e);
     } else if (e instanceof CancellationException
@@ -53,7 +54,7 @@ record Exit(int exitCode, String kind, String message, Throwable cause) {
       return new Exit(
           readerLeft ? 0 : MACHINE,
           kindOf(io.getCause(), reason),
-          readerLeft ? "" : Flags.in(e.getMessage() + ": " + reason),
+          readerLeft ? "" : Flags.in(Message.of(e, ": ", reason)),
           e);
     } else if (e instanceof LinkageError
         && (e + " " + e.getCause()).matches("(?s).*(UnsatisfiedLinkError|Cannot unpack).*")) {
@@ -90,7 +91,7 @@ record Exit(int exitCode, String kind, String message, Throwable cause) {
 
   /** Tells of the failures that a run has gone on after, and returns its exit code. */
   static int after(List<Failure> failures, int otherwise, Console console) {
-    failures.forEach(failure -> console.error("divvy: " + Flags.in(failure.message())));
+    failures.forEach(failure -> console.error("divvy: " + Flags.in(failure.text())));
     return failures.isEmpty()
         ? otherwise
         : failures.stream().allMatch(failure -> failure.kind().equals("no-permission"))
@@ -108,9 +109,7 @@ record Exit(int exitCode, String kind, String message, Throwable cause) {
               + "? ";
     }
     String problem =
-        e.getCause() instanceof BadInputException bad
-            ? Flags.in(String.valueOf(bad.getMessage()))
-            : e.getMessage();
+        e.getCause() instanceof BadInputException bad ? Flags.in(bad.text()) : e.getMessage();
     return problem
         + "\n"
         + hint

@@ -1,56 +1,41 @@
 package dev.divvy.cli;
 
-import java.util.List;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import java.util.Locale;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
-/**
- * The library's messages name its Java options. This puts the command line's flags in their place.
- */
+/** Spells the options that the library's messages name as the command line's flags. */
 final class Flags {
-  /** Those whose flag is not simply the method's name, each before any that it starts with. */
-  private static final List<Map.Entry<String, String>> IRREGULAR =
-      List.of(
-          Map.entry("InPlace.of(...).rebalance", "rebalance --in-place"),
-          Map.entry("InPlace.rebalance", "--in-place"),
-          Map.entry("Table.rebalance(...).write", "rebalance -o"),
-          Map.entry("TableWriter.overwrite(ALL)", "--overwrite=all"),
-          Map.entry("TableWriter.overwrite(PARTITIONS)", "--overwrite=partitions"),
-          Map.entry("TableWriter.delimiter", "--out-delimiter"),
-          Map.entry("TableWriter.escape", "--out-escape"),
-          Map.entry("ReadOptions.nullText", "--null"),
-          Map.entry("Table.write", "-o"),
-          Map.entry("Table.sortBy", "--sort-by"),
-          Map.entry("Table.clusterBy", "--cluster-by"),
-          Map.entry("Table.shuffle", "--shuffle"),
-          Map.entry("ReadOptions.header(true).columns", "--header --columns"),
-          Map.entry("ReadOptions.header(true)", "--header"),
-          Map.entry("ReadOptions.header(false)", "--no-header"),
-          Map.entry("ReadOptions.quoting(false)", "--quote ''"),
-          Map.entry("ReadOptions.quoting(true)", "--quote '\"'"),
-          Map.entry("Charset.forName(\"windows-1252\")", "windows-1252"),
-          Map.entry("Target.size", "--size"),
-          Map.entry("Divvy.Builder.spillFolder", "--tmp-dir"));
-
-  private static final Pattern REGULAR =
-      Pattern.compile("\\b(?:ReadOptions|TableWriter|InPlace)\\.(\\w+)(?:\\(([^)]*)\\))?");
+  /** Those whose flag is not simply the method's name, followed by its argument. */
+  private static final Map<Option, String> IRREGULAR =
+      Map.ofEntries(
+          Map.entry(Option.REBALANCE_IN_PLACE, "rebalance --in-place"),
+          Map.entry(Option.IN_PLACE, "--in-place"),
+          Map.entry(Option.REBALANCE_TO_OUTPUT, "rebalance -o"),
+          Map.entry(Option.OUTPUT, "-o"),
+          Map.entry(Option.OVERWRITE_ALL, "--overwrite=all"),
+          Map.entry(Option.OVERWRITE_PARTITIONS, "--overwrite=partitions"),
+          Map.entry(Option.OUT_DELIMITER, "--out-delimiter"),
+          Map.entry(Option.ofWriter("escape"), "--out-escape"),
+          Map.entry(Option.NULL, "--null"),
+          Map.entry(Option.HEADER_AND_COLUMNS, "--header --columns"),
+          Map.entry(Option.HEADER, "--header"),
+          Map.entry(Option.NO_HEADER, "--no-header"),
+          Map.entry(Option.NO_QUOTING, "--quote ''"),
+          Map.entry(Option.QUOTING, "--quote '\"'"),
+          Map.entry(Option.WINDOWS_ENCODING, "--encoding windows-1252"),
+          Map.entry(Option.TMP_DIR, "--tmp-dir"));
 
   private Flags() {}
 
-  static String in(String message) {
-    String text = message;
-    for (Map.Entry<String, String> option : IRREGULAR) {
-      text = text.replace(option.getKey(), option.getValue());
-    }
-    return REGULAR
-        .matcher(text)
-        .replaceAll(
-            option ->
-                Matcher.quoteReplacement(
-                    "--"
-                        + option.group(1).replaceAll("[A-Z]", "-$0").toLowerCase(Locale.ROOT)
-                        + (option.group(2) == null ? "" : " " + option.group(2))));
+  static String in(Message message) {
+    return message.spell(option -> IRREGULAR.getOrDefault(option, regular(option)));
+  }
+
+  private static String regular(Option option) {
+    return "--"
+        + option.method().replaceAll("[A-Z]", "-$0").toLowerCase(Locale.ROOT)
+        + (option.argument() == null ? "" : " " + option.argument());
   }
 }

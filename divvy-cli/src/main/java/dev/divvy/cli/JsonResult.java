@@ -46,7 +46,7 @@ final class JsonResult {
           result.untouched().stream()
               .map(
                   file ->
-                      new TreeMap<>(Map.of("path", file.path(), "reason", Flags.in(file.reason()))))
+                      new TreeMap<>(Map.of("path", file.path(), "reason", Flags.in(file.text()))))
               .toList());
     }
     return JsonValues.toJson(json);
@@ -174,7 +174,7 @@ final class JsonResult {
       Function<Remedy, @Nullable String> phrase) {
     json.put("findings", findings.stream().map(finding -> finding(finding, phrase)).toList());
     if (!input.failures().isEmpty()) {
-      json.put("error", Flags.in(input.failures().get(0).message()));
+      json.put("error", Flags.in(input.failures().get(0).text()));
       json.put("kind", input.failures().get(0).kind());
       json.put(
           "failures",
@@ -188,7 +188,7 @@ final class JsonResult {
                               "path",
                               failure.path(),
                               "message",
-                              Flags.in(failure.message()))))
+                              Flags.in(failure.text()))))
               .toList());
     }
     if (!input.schemas().isEmpty()) {
@@ -214,7 +214,7 @@ final class JsonResult {
       Finding finding, Function<Remedy, @Nullable String> phrase) {
     Map<String, @Nullable Object> json = new LinkedHashMap<>();
     json.put("kind", finding.kind().toString());
-    json.put("message", Flags.in(finding.message()));
+    json.put("message", Flags.in(finding.text()));
     json.put("remedy", finding.remedy() == null ? null : phrase.apply(finding.remedy()));
     return json;
   }

@@ -86,8 +86,7 @@ final class Rendering {
     }
     advice
         .findings()
-        .forEach(
-            finding -> lines.add("found", finding.kind() + ": " + Flags.in(finding.message())));
+        .forEach(finding -> lines.add("found", finding.kind() + ": " + Flags.in(finding.text())));
     List<String> remedies =
         advice.findings().stream()
             .map(Finding::remedy)
@@ -140,8 +139,7 @@ final class Rendering {
     List<Finding> past =
         advice.past().stream()
             .map(
-                finding ->
-                    new Finding(finding.kind(), "in the input, " + Flags.in(finding.message())))
+                finding -> new Finding(finding.kind(), "in the input, " + Flags.in(finding.text())))
             .toList();
     advice
         .forecasts()
@@ -151,9 +149,7 @@ final class Rendering {
                 page.forecast(each.verb(), each.partitions(), each.skew(), each.shuffledRows()));
     List<Finding> present =
         advice.findings().stream()
-            .map(
-                finding ->
-                    new Finding(finding.kind(), Flags.in(finding.message()), finding.remedy()))
+            .map(finding -> new Finding(finding.kind(), Flags.in(finding.text()), finding.remedy()))
             .toList();
     return page.findings(present, advice.phrase()).findings(past, advice.phrase());
   }

@@ -108,7 +108,7 @@ final class Summary {
         .forEach(
             file ->
                 untouched
-                    .computeIfAbsent(Flags.in(file.reason()), first -> new ArrayList<>())
+                    .computeIfAbsent(Flags.in(file.text()), first -> new ArrayList<>())
                     .add(file.path()));
     untouched.forEach((reason, files) -> summary.add("left", reason + ": " + some(files)));
     if (result.replacedRows().isEmpty()) {
@@ -175,7 +175,7 @@ final class Summary {
     }
     result
         .findings()
-        .forEach(found -> summary.add("found", found.kind() + ": " + Flags.in(found.message())));
+        .forEach(found -> summary.add("found", found.kind() + ": " + Flags.in(found.text())));
     return summary;
   }
 

@@ -31,12 +31,20 @@ public class BadFileException extends BadInputException {
   private final String path;
 
   public BadFileException(Kind kind, String path, String message) {
+    this(kind, path, Message.of(message));
+  }
+
+  public BadFileException(Kind kind, String path, Message message) {
     super(message);
     this.kind = kind;
     this.path = path;
   }
 
   public BadFileException(Kind kind, String path, String message, Throwable cause) {
+    this(kind, path, Message.of(message), cause);
+  }
+
+  public BadFileException(Kind kind, String path, Message message, Throwable cause) {
     this(kind, path, message);
     initCause(cause);
   }

@@ -2,6 +2,7 @@ package dev.divvy.report;
 
 import dev.divvy.error.BadFileException;
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
 import java.io.Serializable;
 
 /**
@@ -9,13 +10,23 @@ import java.io.Serializable;
  *
  * @param kind such as {@code corrupt-file} or {@code schema-mismatch}
  * @param path the file at fault, or else its folder
+ * @param text the message, with the options that it names as data
  */
-public record Failure(String kind, String path, String message) implements Serializable {
+public record Failure(String kind, String path, Message text) implements Serializable {
+  public Failure(String kind, String path, String message) {
+    this(kind, path, Message.of(message));
+  }
+
   /** Takes the place to name if the exception names no file. */
   public static Failure of(BadInputException cause, String place) {
-    String message = String.valueOf(cause.getMessage());
+
     return cause instanceof BadFileException file
-        ? new Failure(file.kind().toString(), file.path(), message)
-        : new Failure("bad-input", place, message);
+        ? new Failure(file.kind().toString(), file.path(), cause.text())
+        : new Failure("bad-input", place, cause.text());
+  }
+
+  /** The message, with options as Java spells them. */
+  public String message() {
+    return text.toString();
   }
 }

@@ -1,5 +1,6 @@
 package dev.divvy.report;
 
+import dev.divvy.error.Message;
 import java.io.Serializable;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -10,9 +11,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Something about the data or the job that its owner should know.
  *
+ * @param text the message, with the options that it names as data
  * @param remedy null where there is nothing to fix
  */
-public record Finding(Kind kind, String message, @Nullable Remedy remedy) implements Serializable {
+public record Finding(Kind kind, Message text, @Nullable Remedy remedy) implements Serializable {
   /** What a finding is about. Its text is the name that users see, such as {@code hot-key}. */
   public enum Kind {
     EMPTY_PARTITIONS,
@@ -60,6 +62,19 @@ public record Finding(Kind kind, String message, @Nullable Remedy remedy) implem
     this(kind, message, null);
   }
 
+  public Finding(Kind kind, String message, @Nullable Remedy remedy) {
+    this(kind, Message.of(message), remedy);
+  }
+
+  public Finding(Kind kind, Message text) {
+    this(kind, text, null);
+  }
+
+  /** The message, with options as Java spells them. */
+  public String message() {
+    return text.toString();
+  }
+
   /** Whether its remedy is for the files that were read, and not for the job that read them. */
   public boolean isAboutInput() {
     return remedy != null && remedy.rewritesInput();
@@ -74,6 +89,6 @@ public record Finding(Kind kind, String message, @Nullable Remedy remedy) implem
 
   @Override
   public String toString() {
-    return kind + ": " + message + (remedy == null ? "" : "; " + remedy.inCode());
+    return kind + ": " + message() + (remedy == null ? "" : "; " + remedy.inCode());
   }
 }

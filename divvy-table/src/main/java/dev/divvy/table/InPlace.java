@@ -3,6 +3,8 @@ package dev.divvy.table;
 import dev.divvy.Divvy;
 import dev.divvy.Target;
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import dev.divvy.internal.bridge.Internals;
 import dev.divvy.internal.layout.Goal;
 import dev.divvy.table.internal.sort.Order;
@@ -61,13 +63,33 @@ public final class InPlace {
     boolean renames = text.has("columns") && text.get("header", Boolean.class, false);
     if (asked.rejects() != null || renames || text.get("skipLines", Integer.class, 0) > 0) {
       throw new BadInputException(
-          "InPlace.rebalance never drops a line or renames a column, so it takes no ReadOptions.rejects, ReadOptions.skipLines or ReadOptions.header(true) with ReadOptions.columns; write a copy with Table.write");
+          Message.of(
+              Option.IN_PLACE,
+              " never drops a line or renames a column, so it takes no ",
+              Option.REJECTS,
+              ", ",
+              Option.SKIP_LINES,
+              " or ",
+              Option.HEADER,
+              " with ",
+              Option.COLUMNS,
+              "; write a copy with ",
+              Option.OUTPUT));
     }
     if (text.get("skipFooter", Integer.class, 0) > 0
         || asked.sourceColumn() != null
         || text.get("backslashes", Boolean.class, false)) {
       throw new BadInputException(
-          "InPlace.rebalance keeps every record as it is, so it takes no ReadOptions.skipFooter, ReadOptions.sourceColumn or ReadOptions.backslashes; write a copy with Table.write");
+          Message.of(
+              Option.IN_PLACE,
+              " keeps every record as it is, so it takes no ",
+              Option.SKIP_FOOTER,
+              ", ",
+              Option.SOURCE_COLUMN,
+              " or ",
+              Option.BACKSLASHES,
+              "; write a copy with ",
+              Option.OUTPUT));
     }
     reading = options;
     return this;

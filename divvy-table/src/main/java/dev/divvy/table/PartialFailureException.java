@@ -12,7 +12,7 @@ public final class PartialFailureException extends BadInputException {
   private final transient WriteResult result;
 
   PartialFailureException(WriteResult result) {
-    super(result.input().failures().get(0).message());
+    super(result.input().failures().get(0).text());
     this.result = result;
   }
 

@@ -1,6 +1,8 @@
 package dev.divvy.table;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import dev.divvy.table.internal.spi.FileFormats;
 import dev.divvy.table.internal.spi.FormatOptions;
 import dev.divvy.table.internal.spi.PartitionFilter;
@@ -195,7 +197,10 @@ public final class ReadOptions implements Cloneable, Serializable {
   ReadSpec toSpec() {
     if (maxRejects != null && rejects == null) {
       throw new BadInputException(
-          "ReadOptions.maxRejects limits the records that are set aside; name their file with ReadOptions.rejects");
+          Message.of(
+              Option.MAX_REJECTS,
+              " limits the records that are set aside; name their file with ",
+              Option.REJECTS));
     }
     return new ReadSpec(
         format,

@@ -2,6 +2,8 @@ package dev.divvy.table;
 
 import dev.divvy.Target;
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import dev.divvy.internal.bridge.Internals;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.layout.Goal;
@@ -211,7 +213,8 @@ public final class TableWriter {
   static Goal rowGroupGoal(Target size) {
     Goal goal = Internals.goal(size);
     if (goal.unit() == Goal.Unit.PARTITIONS) {
-      throw new BadInputException("TableWriter.rowGroupSize takes rows or bytes, and not a count");
+      throw new BadInputException(
+          Message.of(Option.ROW_GROUP_SIZE, " takes rows or bytes, and not a count"));
     }
     return goal;
   }
@@ -219,7 +222,14 @@ public final class TableWriter {
   private WriteResult write(String output, @Nullable FileFormat format) {
     if (!shares.isEmpty() && (rows.order() == null || overwrite == Overwrite.PARTITIONS)) {
       throw new BadInputException(
-          "TableWriter.split needs Table.shuffle or Table.sortBy just before it, and cannot go with TableWriter.overwrite(PARTITIONS)");
+          Message.of(
+              Option.SPLIT,
+              " needs ",
+              Option.SHUFFLE,
+              " or ",
+              Option.SORT_BY,
+              " just before it, and cannot go with ",
+              Option.OVERWRITE_PARTITIONS));
     }
 
     WriteSpec spec =

@@ -1,5 +1,6 @@
 package dev.divvy.table;
 
+import dev.divvy.error.Message;
 import dev.divvy.layout.Strategy;
 import dev.divvy.report.Failure;
 import dev.divvy.report.Lookup;
@@ -31,10 +32,24 @@ public record WriteResult(
     List<Untouched> untouched,
     List<Lookup> lookups,
     String plan) {
-  /** A file that was left as it is, and why. */
-  public record Untouched(String path, String reason) {}
+  /**
+   * A file that was left as it is, and why.
+   *
+   * @param text the reason, with the options that it names as data
+   */
+  public record Untouched(String path, Message text) {
+    public Untouched(String path, String reason) {
+      this(path, Message.of(reason));
+    }
 
-  static WriteResult of(WriteReport report, Map<String, String> untouched, List<Failure> failures) {
+    /** The reason, with options as Java spells them. */
+    public String reason() {
+      return text.toString();
+    }
+  }
+
+  static WriteResult of(
+      WriteReport report, Map<String, Message> untouched, List<Failure> failures) {
     return new WriteResult(
         report.choice().strategy(),
         report.choice().reason(),

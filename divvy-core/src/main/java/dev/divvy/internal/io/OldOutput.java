@@ -3,6 +3,8 @@ package dev.divvy.internal.io;
 import static java.util.Objects.requireNonNull;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -49,8 +51,13 @@ public final class OldOutput {
   public static void requireReplaceable(String name) {
     if (!Location.of(name).io().isAtomic()) {
       throw new BadInputException(
-          name
-              + " is in an object store, which cannot swap files in one step, so TableWriter.overwrite and InPlace.rebalance are refused; write to a new name");
+          Message.of(
+              name,
+              " is in an object store, which cannot swap files in one step, so ",
+              Option.OVERWRITE,
+              " and ",
+              Option.IN_PLACE,
+              " are refused; write to a new name"));
     }
   }
 
@@ -71,13 +78,15 @@ public final class OldOutput {
 
   private static BadInputException overlap(String name, String relation, String input) {
     return new BadInputException(
-        "the output "
-            + name
-            + " "
-            + relation
-            + " the input "
-            + input
-            + "; choose another output, or use InPlace.of(...).rebalance");
+        Message.of(
+            "the output ",
+            name,
+            " ",
+            relation,
+            " the input ",
+            input,
+            "; choose another output, or use ",
+            Option.REBALANCE_IN_PLACE));
   }
 
   /**
@@ -144,8 +153,11 @@ public final class OldOutput {
         files.add(file);
       } else {
         throw new BadInputException(
-            childName
-                + " is not part of a dataset, and TableWriter.overwrite deletes nothing else; move it, or choose another output");
+            Message.of(
+                childName,
+                " is not part of a dataset, and ",
+                Option.OVERWRITE,
+                " deletes nothing else; move it, or choose another output"));
       }
     }
   }

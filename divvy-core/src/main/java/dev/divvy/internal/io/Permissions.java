@@ -8,6 +8,8 @@ import static java.nio.file.attribute.PosixFilePermission.OTHERS_READ;
 import static java.nio.file.attribute.PosixFilePermission.OTHERS_WRITE;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
 import java.nio.file.FileSystems;
@@ -128,12 +130,14 @@ record Permissions(
 
   private BadInputException cannotJoin(Permissions other, String what) {
     return new BadInputException(
-        file
-            + " and "
-            + other.file
-            + " have different "
-            + what
-            + ", and a file that replaces both can have only one; make them alike, or write a copy with Table.write");
+        Message.of(
+            file,
+            " and ",
+            other.file,
+            " have different ",
+            what,
+            ", and a file that replaces both can have only one; make them alike, or write a copy with ",
+            Option.OUTPUT));
   }
 
   void applyTo(Location staged) throws IOException {
@@ -143,10 +147,12 @@ record Permissions(
       setAttributes(staged, attributes);
     } catch (FileSystemException e) {
       throw new BadInputException(
-          file
-              + " has an access control list or an extended attribute that this user cannot give to a new file ("
-              + e.getReason()
-              + "); run as its owner or as root, or write a copy with Table.write",
+          Message.of(
+              file,
+              " has an access control list or an extended attribute that this user cannot give to a new file (",
+              e.getReason(),
+              "); run as its owner or as root, or write a copy with ",
+              Option.OUTPUT),
           e);
     }
     try {

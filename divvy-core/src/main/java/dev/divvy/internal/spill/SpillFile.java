@@ -1,5 +1,7 @@
 package dev.divvy.internal.spill;
 
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -108,11 +110,31 @@ public final class SpillFile implements AutoCloseable {
     return file;
   }
 
+  private static final class CannotSpillException extends UncheckedIOException
+      implements Message.Carrier {
+    private static final long serialVersionUID = 1;
+
+    private final Message text;
+
+    CannotSpillException(Message text, IOException cause) {
+      super(text.toString(), cause);
+      this.text = text;
+    }
+
+    @Override
+    public Message text() {
+      return text;
+    }
+  }
+
   private UncheckedIOException failure(IOException cause) {
-    return new UncheckedIOException(
-        "cannot spill to "
-            + folder
-            + "; make room there or choose another folder (Divvy.Builder.spillFolder)",
+    return new CannotSpillException(
+        Message.of(
+            "cannot spill to ",
+            folder,
+            "; make room there or choose another folder (",
+            Option.TMP_DIR,
+            ")"),
         cause);
   }
 

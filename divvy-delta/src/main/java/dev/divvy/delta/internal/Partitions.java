@@ -1,5 +1,7 @@
 package dev.divvy.delta.internal;
 
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import dev.divvy.report.Finding;
 import dev.divvy.table.internal.spi.PartitionSpec;
 import dev.divvy.table.internal.spi.PartitionValues;
@@ -92,12 +94,14 @@ final class Partitions {
         : List.of(
             new Finding(
                 Finding.Kind.ASSUMED_ZONE,
-                table
-                    + " has partitions that name no time zone, such as "
-                    + withoutZone
-                    + "; they were read in "
-                    + (options.statedZone() == null
-                        ? "UTC, so give ReadOptions.timeZone if their writer had another"
+                Message.of(
+                    table,
+                    " has partitions that name no time zone, such as ",
+                    withoutZone,
+                    "; they were read in ",
+                    options.statedZone() == null
+                        ? Message.of(
+                            "UTC, so give ", Option.TIME_ZONE, " if their writer had another")
                         : options.statedZone())));
   }
 }

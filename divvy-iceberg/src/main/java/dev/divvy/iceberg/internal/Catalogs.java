@@ -1,6 +1,8 @@
 package dev.divvy.iceberg.internal;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import dev.divvy.table.internal.value.ColumnNames;
 import java.io.Closeable;
 import java.io.File;
@@ -49,11 +51,13 @@ final class Catalogs {
       return new Connection(catalog, catalog);
     } else if (!uri.matches("(?i)https?://[^@]+")) {
       throw new BadInputException(
-          "ReadOptions.catalog takes a URL that starts with http://, https:// or jdbc:; give a REST catalog's secret in "
-              + VARIABLE_PREFIX
-              + "TOKEN or "
-              + VARIABLE_PREFIX
-              + "CREDENTIAL");
+          Message.of(
+              Option.CATALOG,
+              " takes a URL that starts with http://, https:// or jdbc:; give a REST catalog's secret in ",
+              VARIABLE_PREFIX,
+              "TOKEN or ",
+              VARIABLE_PREFIX,
+              "CREDENTIAL"));
     }
     properties.putIfAbsent("rest-metrics-reporting-enabled", "false");
     RESTSessionCatalog catalog =

@@ -2,6 +2,8 @@ package dev.divvy.iceberg.internal;
 
 import dev.divvy.error.BadFileException;
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import dev.divvy.internal.io.Location;
 import dev.divvy.report.Finding;
 import dev.divvy.table.internal.snapshot.Snapshots;
@@ -113,10 +115,13 @@ final class LoadedTable implements AutoCloseable {
         : List.of(
             new Finding(
                 Finding.Kind.ASSUMED_SNAPSHOT,
-                name
-                    + " was read as of metadata/"
-                    + file.name()
-                    + ", the newest in its folder; only its catalog knows whether that is current, so give ReadOptions.catalog to be sure"));
+                Message.of(
+                    name,
+                    " was read as of metadata/",
+                    file.name(),
+                    ", the newest in its folder; only its catalog knows whether that is current, so give ",
+                    Option.CATALOG,
+                    " to be sure")));
   }
 
   /** Refuses a commit by path that the table's own readers would never see. */
@@ -124,8 +129,10 @@ final class LoadedTable implements AutoCloseable {
     Location named = Location.of(name).real();
     if (!MetadataFiles.isByPath(MetadataFiles.newest(named))) {
       throw new BadInputException(
-          name
-              + " belongs to a catalog, and may be changed only through it; name it as NAMESPACE.TABLE, with ReadOptions.catalog");
+          Message.of(
+              name,
+              " belongs to a catalog, and may be changed only through it; name it as NAMESPACE.TABLE, with ",
+              Option.CATALOG));
     } else if (!named.path().equals(root().real().path()) || named.isLocal() != root().isLocal()) {
       throw new BadInputException(
           name

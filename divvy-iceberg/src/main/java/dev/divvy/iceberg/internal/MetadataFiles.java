@@ -1,6 +1,8 @@
 package dev.divvy.iceberg.internal;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import dev.divvy.internal.io.FileStatus;
 import dev.divvy.internal.io.Location;
 import java.io.IOException;
@@ -70,11 +72,14 @@ final class MetadataFiles {
 
   static BadInputException undecided(Location table, String reason) {
     return new BadInputException(
-        "only a catalog knows which metadata file of "
-            + table
-            + " is the current one, since "
-            + reason
-            + "; name the table with ReadOptions.catalog, or name that file");
+        Message.of(
+            "only a catalog knows which metadata file of ",
+            table,
+            " is the current one, since ",
+            reason,
+            "; name the table with ",
+            Option.CATALOG,
+            ", or name that file"));
   }
 
   static int versionOf(Location file) {

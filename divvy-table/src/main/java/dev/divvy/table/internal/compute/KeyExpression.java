@@ -3,6 +3,8 @@ package dev.divvy.table.internal.compute;
 import static java.util.Objects.requireNonNull;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.internal.value.Lookalike;
 import dev.divvy.table.internal.value.ValueText;
@@ -126,16 +128,17 @@ public final class KeyExpression implements Serializable {
     Type result = field.isNested() ? null : transform.resultOf(field.type);
     if (result == null) {
       throw new BadInputException(
-          "'"
-              + text
-              + "' cannot be computed, since "
-              + function
-              + " does not take a "
-              + field.type
-              + "; "
-              + (transform instanceof Transform.Calendar && ValueText.isNumber(field.type)
+          Message.of(
+              "'",
+              text,
+              "' cannot be computed, since ",
+              function,
+              " does not take a ",
+              field.type,
+              "; ",
+              transform instanceof Transform.Calendar && ValueText.isNumber(field.type)
                   ? Lookalike.askForTime(field.column.name(), "0")
-                  : "choose another column, or give it a type with ReadOptions.schema"));
+                  : Message.of("choose another column, or give it a type with ", Option.SCHEMA)));
     }
     Column column = new Column(field.column.name() + "_" + function, result);
     return new KeyExpression(column, field.source, field.path, field.type, transform);
@@ -221,14 +224,17 @@ public final class KeyExpression implements Serializable {
       return survey.hasOnlyLongs() ? ofNumbers(found) : this;
     } else if (survey.paddedNumber().isPresent()) {
       throw new BadInputException(
-          describe(survey.paddedNumber().get())
-              + " may be a number or a code, so "
-              + this
-              + " could round it or keep its first characters; give the column a type with ReadOptions.schema, as in '"
-              + source.sourceName()
-              + " long' or '"
-              + source.sourceName()
-              + " string'");
+          Message.of(
+              describe(survey.paddedNumber().get()),
+              " may be a number or a code, so ",
+              this,
+              " could round it or keep its first characters; give the column a type with ",
+              Option.SCHEMA,
+              ", as in '",
+              source.sourceName(),
+              " long' or '",
+              source.sourceName(),
+              " string'"));
     }
     return ofNumbers(found);
   }
@@ -287,10 +293,13 @@ public final class KeyExpression implements Serializable {
   /**
    * Tells the user how to have its text taken as text. For a field, its whole column is declared.
    */
-  String askForText() {
-    return "to take it as text, give ReadOptions.schema '"
-        + source.sourceName()
-        + (path.isEmpty() ? " string'" : " json'");
+  Message askForText() {
+    return Message.of(
+        "to take it as text, give ",
+        Option.SCHEMA,
+        " '",
+        source.sourceName(),
+        path.isEmpty() ? " string'" : " json'");
   }
 
   /** Whether it is just a column, under that column's name. */

@@ -3,6 +3,8 @@ package dev.divvy.table.internal.compute;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import dev.divvy.internal.key.Keys;
 import dev.divvy.table.internal.value.Lookalike;
 import dev.divvy.table.internal.vector.ColumnBatch;
@@ -273,20 +275,22 @@ public final class TextSurvey implements Serializable {
         of,
         tally(odd),
         "is not a " + (areTimes ? "time" : "number") + ", though other values are",
-        "if it stands for null in CSV, give ReadOptions.nullText");
+        Message.of("if it stands for null in CSV, give ", Option.NULL));
   }
 
-  private static BadInputException doubt(KeyExpression of, Tally odd, String fault, String wayOut) {
+  private static BadInputException doubt(
+      KeyExpression of, Tally odd, String fault, Message wayOut) {
     return new BadInputException(
-        odd.place
-            + ": "
-            + of.describe(odd.first)
-            + " "
-            + fault
-            + "; "
-            + wayOut
-            + "; "
-            + of.askForText());
+        Message.of(
+            odd.place,
+            ": ",
+            of.describe(odd.first),
+            " ",
+            fault,
+            "; ",
+            wayOut,
+            "; ",
+            of.askForText()));
   }
 
   /** The first number whose spelling may matter, such as {@code 007}. */

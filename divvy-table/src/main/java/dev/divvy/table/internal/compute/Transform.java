@@ -3,6 +3,8 @@ package dev.divvy.table.internal.compute;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import dev.divvy.table.internal.value.Lookalike;
 import dev.divvy.table.internal.value.ValueText;
 import dev.divvy.table.internal.vector.ColumnBatch;
@@ -148,15 +150,17 @@ sealed interface Transform extends Serializable {
       boolean mayBeTime =
           Lookalike.of(text) != Lookalike.NONE || ValueText.parseDecimal(text) != null;
       return new BadInputException(
-          column.places().of(row)
-              + ": '"
-              + ValueText.shortened(text)
-              + "' in column '"
-              + name
-              + "' is not a date or a time such as 2024-03-01 or 2024-03-01T10:00:00Z; "
-              + (mayBeTime
+          Message.of(
+              column.places().of(row),
+              ": '",
+              ValueText.shortened(text),
+              "' in column '",
+              name,
+              "' is not a date or a time such as 2024-03-01 or 2024-03-01T10:00:00Z; ",
+              mayBeTime
                   ? Lookalike.askForTime(name, text)
-                  : "fix it, or set such records aside with ReadOptions.rejects(FILE)"));
+                  : Message.of(
+                      "fix it, or set such records aside with ", Option.REJECTS.with("FILE"))));
     }
   }
 

@@ -3,6 +3,8 @@ package dev.divvy.table.internal.compute;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import dev.divvy.table.internal.value.ValueText;
 import dev.divvy.table.internal.vector.ColumnBatch;
 import dev.divvy.table.internal.vector.Field;
@@ -37,13 +39,15 @@ final class WholeNumbers {
                 : null;
         if (number == null || number.abs().compareTo(BigDecimal.valueOf(Long.MAX_VALUE)) > 0) {
           throw new BadInputException(
-              column.places().of(row)
-                  + ": '"
-                  + ValueText.shortened(
-                      new String(cell.bytes, cell.start, cell.end - cell.start, UTF_8))
-                  + "' in column '"
-                  + result.name()
-                  + "' is no number that a long can hold; give the column a type with ReadOptions.schema");
+              Message.of(
+                  column.places().of(row),
+                  ": '",
+                  ValueText.shortened(
+                      new String(cell.bytes, cell.start, cell.end - cell.start, UTF_8)),
+                  "' in column '",
+                  result.name(),
+                  "' is no number that a long can hold; give the column a type with ",
+                  Option.SCHEMA));
         }
         // Rounding takes time that grows with the exponent.
         out.values.addNumber(

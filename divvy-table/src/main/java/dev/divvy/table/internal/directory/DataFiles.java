@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.divvy.error.BadFileException;
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.io.Listing;
 import dev.divvy.internal.io.Location;
@@ -58,7 +60,10 @@ record DataFiles(List<InputFile> files, Suffix suffix, List<String> passedOver) 
       } else if (declared == null) {
         throw stray(
             file,
-            " holds rows in a format that Divvy does not read; convert it to Parquet, CSV or JSON Lines, or choose the other files with ReadOptions.format or a glob");
+            Message.of(
+                " holds rows in a format that Divvy does not read; convert it to Parquet, CSV or JSON Lines, or choose the other files with ",
+                Option.FORMAT,
+                " or a glob"));
       }
     }
     if (!isAlone) {
@@ -82,12 +87,15 @@ record DataFiles(List<InputFile> files, Suffix suffix, List<String> passedOver) 
         .forEach(file -> passedOver.add(file.name()));
     if (files.isEmpty()) {
       throw new BadInputException(
-          inputs
-              + " holds no data files"
-              + (!unknown.isEmpty()
-                  ? "; if "
-                      + unknown.get(0).name()
-                      + " is one, name its format with ReadOptions.format"
+          Message.of(
+              inputs,
+              " holds no data files",
+              !unknown.isEmpty()
+                  ? Message.of(
+                      "; if ",
+                      unknown.get(0).name(),
+                      " is one, name its format with ",
+                      Option.FORMAT)
                   : !listing.hidden().isEmpty()
                       ? "; "
                           + listing.hidden().get(0)
@@ -140,7 +148,8 @@ record DataFiles(List<InputFile> files, Suffix suffix, List<String> passedOver) 
       } else if (!keys.isEmpty() && Collections.disjoint(keys, FirstLines.keys(file))) {
         throw stray(
             file,
-            " is one JSON object with none of the keys of the records beside it; if it is a record, end its name in .jsonl, and if not, start its name with _");
+            Message.of(
+                " is one JSON object with none of the keys of the records beside it; if it is a record, end its name in .jsonl, and if not, start its name with _"));
       }
     }
   }
@@ -166,7 +175,8 @@ record DataFiles(List<InputFile> files, Suffix suffix, List<String> passedOver) 
                 file -> file.size() > 0 && !arrays.contains(file) && !FileKinds.isArray(file))) {
       throw stray(
           doubtful,
-          " is a JSON array, unlike the files beside it; if it holds rows, put a digit in its name, and if not, start its name with _");
+          Message.of(
+              " is a JSON array, unlike the files beside it; if it holds rows, put a digit in its name, and if not, start its name with _"));
     }
   }
 
@@ -184,15 +194,18 @@ record DataFiles(List<InputFile> files, Suffix suffix, List<String> passedOver) 
                         && FileKinds.isOneObject(file))) {
       throw stray(
           container,
-          " may hold the rows, in a format that Divvy does not read, and "
-              + known.iterator().next().name()
-              + " may only describe them; convert it, or give ReadOptions.format(jsonl) if the JSON is the data");
+          Message.of(
+              " may hold the rows, in a format that Divvy does not read, and ",
+              known.iterator().next().name(),
+              " may only describe them; convert it, or give ",
+              Option.FORMAT.with("jsonl"),
+              " if the JSON is the data"));
     }
   }
 
-  private static BadFileException stray(InputFile file, String fault) {
+  private static BadFileException stray(InputFile file, Message fault) {
     return new BadFileException(
-        BadFileException.Kind.SCHEMA_MISMATCH, file.name(), file.name() + fault);
+        BadFileException.Kind.SCHEMA_MISMATCH, file.name(), Message.of(file.name(), fault));
   }
 
   private static boolean isPlainJson(InputFile file) {
@@ -205,8 +218,10 @@ record DataFiles(List<InputFile> files, Suffix suffix, List<String> passedOver) 
     if (isAlone && known.isEmpty()) {
       InputFile file = unknown.get(0);
       throw new BadInputException(
-          (file.name().equals(InputFile.STANDARD) ? "standard input" : file.name())
-              + " has no suffix that names its format; give ReadOptions.format(csv, tsv, jsonl or parquet)");
+          Message.of(
+              file.name().equals(InputFile.STANDARD) ? "standard input" : file.name(),
+              " has no suffix that names its format; give ",
+              Option.FORMAT.with("csv, tsv, jsonl or parquet")));
     } else if (known.isEmpty()) {
       return Set.of();
     }
@@ -224,13 +239,16 @@ record DataFiles(List<InputFile> files, Suffix suffix, List<String> passedOver) 
           if (!other.equals(format)) {
             throw stray(
                 file,
-                " is "
-                    + other
-                    + " and "
-                    + first.name()
-                    + " is "
-                    + format
-                    + "; read one format at a time, with ReadOptions.format or a glob");
+                Message.of(
+                    " is ",
+                    other,
+                    " and ",
+                    first.name(),
+                    " is ",
+                    format,
+                    "; read one format at a time, with ",
+                    Option.FORMAT,
+                    " or a glob"));
           }
         });
     InputFile model =
@@ -239,11 +257,12 @@ record DataFiles(List<InputFile> files, Suffix suffix, List<String> passedOver) 
       if (mayHoldRows(file, model, format)) {
         throw stray(
             file,
-            " may hold rows, and has no suffix that names its format; "
-                + (format.traits().storesTypes()
+            Message.of(
+                " may hold rows, and has no suffix that names its format; ",
+                format.traits().storesTypes()
                     ? "it is not " + format + ", so"
-                    : "give ReadOptions.format(" + format + ") to read it too, or")
-                + " leave it out with a glob, or by starting its name with _");
+                    : Message.of("give ", Option.FORMAT.with(format), " to read it too, or"),
+                " leave it out with a glob, or by starting its name with _"));
       }
     }
     return known.keySet();

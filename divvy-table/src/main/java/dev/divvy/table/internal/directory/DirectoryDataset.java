@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.divvy.error.BadFileException;
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.io.Links;
 import dev.divvy.internal.io.Location;
@@ -50,7 +52,7 @@ record DirectoryDataset(
     Location root = Location.of(name).real();
     if (!root.isFolder()) {
       throw new BadInputException(
-          "InPlace.rebalance takes folders by name; let the shell expand " + name);
+          Message.of(Option.IN_PLACE, " takes folders by name; let the shell expand ", name));
     }
     if (Staging.isFixed(name) && files.stream().anyMatch(data -> data.file().folders().isEmpty())) {
       throw new BadInputException(

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.divvy.error.BadFileException;
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.io.Listing;
 import dev.divvy.internal.io.Location;
@@ -133,10 +135,12 @@ public final class DirectoryFormat implements TableFormat {
     if (!unknown.isEmpty()
         && (!entered.files().isEmpty() || unknown.size() == filter.conditions().size())) {
       throw new BadInputException(
-          "ReadOptions.where chooses partition folders, and none is named for '"
-              + unknown.get(0)
-              + "'; "
-              + (keys.isEmpty()
+          Message.of(
+              Option.WHERE,
+              " chooses partition folders, and none is named for '",
+              unknown.get(0),
+              "'; ",
+              keys.isEmpty()
                   ? "there are none below the input"
                   : "the keys are " + ColumnNames.list(List.copyOf(keys))));
     } else if (chosen.isEmpty()) {
@@ -182,9 +186,12 @@ public final class DirectoryFormat implements TableFormat {
     if (mode == Transaction.Mode.REPLACE
         && (name.equals(InputFile.STANDARD) || Location.of(name).isFile())) {
       throw new BadInputException(
-          "InPlace.rebalance works on a folder, and "
-              + name
-              + " is not one; name its folder, or write a copy with Table.write");
+          Message.of(
+              Option.IN_PLACE,
+              " works on a folder, and ",
+              name,
+              " is not one; name its folder, or write a copy with ",
+              Option.OUTPUT));
     }
   }
 

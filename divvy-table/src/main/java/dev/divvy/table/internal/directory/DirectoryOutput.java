@@ -3,6 +3,8 @@ package dev.divvy.table.internal.directory;
 import static java.util.Objects.requireNonNull;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.io.Listing;
 import dev.divvy.internal.io.Location;
@@ -126,12 +128,13 @@ final class DirectoryOutput implements Transaction {
       return;
     } else if (overwrite == Overwrite.NEVER) {
       throw new BadInputException(
-          name
-              + " already exists; "
-              + (path().io().isAtomic()
-                  ? "replace it with TableWriter.overwrite, or "
-                  : "remove it, or ")
-              + "choose another output");
+          Message.of(
+              name,
+              " already exists; ",
+              path().io().isAtomic()
+                  ? Message.of("replace it with ", Option.OVERWRITE, ", or ")
+                  : "remove it, or ",
+              "choose another output"));
     } else if (isFixed) {
       throw new BadInputException(
           name
@@ -155,8 +158,11 @@ final class DirectoryOutput implements Transaction {
                       && (!isInOtherShare(file) || namesFiles || OverwriteGuard.isPart(file)));
     } else if (!OverwriteGuard.isNamed(InputFile.at(path(), name))) {
       throw new BadInputException(
-          name
-              + " is not a data file, and TableWriter.overwrite deletes nothing else; remove it yourself, or choose a new name that ends like .csv or .jsonl");
+          Message.of(
+              name,
+              " is not a data file, and ",
+              Option.OVERWRITE,
+              " deletes nothing else; remove it yourself, or choose a new name that ends like .csv or .jsonl"));
     }
   }
 
@@ -216,12 +222,18 @@ final class DirectoryOutput implements Transaction {
       String folder = Listing.join(name, String.join("/", old.folders()));
       if (overwrite != Overwrite.ALL && isInOtherShare(old)) {
         throw new BadInputException(
-            Listing.join(name, old.folders().get(0))
-                + " is a share of an earlier split, and the new data has none of that name; give TableWriter.overwrite(ALL) to drop it, or choose another output");
+            Message.of(
+                Listing.join(name, old.folders().get(0)),
+                " is a share of an earlier split, and the new data has none of that name; give ",
+                Option.OVERWRITE_ALL,
+                " to drop it, or choose another output"));
       } else if (overwrite == Overwrite.PARTITIONS && isData && !key.columns().equals(keyColumns)) {
         throw new BadInputException(
-            old.name()
-                + " is under other partition folders than the new data; give TableWriter.partitionBy the same keys, or choose another output");
+            Message.of(
+                old.name(),
+                " is under other partition folders than the new data; give ",
+                Option.PARTITION_BY,
+                " the same keys, or choose another output"));
       } else if (overwrite == Overwrite.ALL || key.columns().isEmpty() || keys.contains(key)) {
         replaced.add(old);
       } else if (overwrite == Overwrite.PARTITIONS) {
@@ -235,8 +247,11 @@ final class DirectoryOutput implements Transaction {
         if (!partitioning.keys().stream()
             .allMatch(own -> hasType(named, own, before, partitioning))) {
           throw new BadInputException(
-              folder
-                  + " would stay, but its key has another type than the new data's; match it with ReadOptions.schema, or choose another output");
+              Message.of(
+                  folder,
+                  " would stay, but its key has another type than the new data's; match it with ",
+                  Option.SCHEMA,
+                  ", or choose another output"));
         }
         if (!keyColumns.stream()
             .allMatch(own -> partitioning.derivationOf(own).equals(before.derivationOf(own)))) {
@@ -246,10 +261,13 @@ final class DirectoryOutput implements Transaction {
         }
         if (!key.equals(named)) {
           throw new BadInputException(
-              folder
-                  + " would stay, but its key is now spelled "
-                  + key.path()
-                  + "; first copy the dataset with Table.rebalance(...).write, which renames its folders");
+              Message.of(
+                  folder,
+                  " would stay, but its key is now spelled ",
+                  key.path(),
+                  "; first copy the dataset with ",
+                  Option.REBALANCE_TO_OUTPUT,
+                  ", which renames its folders"));
         }
         if (isData && old.size() > 0 && compared.add(old.folders())) {
           requireSameColumns(old, writer);
@@ -257,8 +275,13 @@ final class DirectoryOutput implements Transaction {
         staying.add(String.join("/", old.folders()));
       } else if (isData) {
         throw new BadInputException(
-            folder
-                + " would vanish, since the new data has no such key; give TableWriter.overwrite(PARTITIONS) to keep it, or TableWriter.overwrite(ALL) to drop it");
+            Message.of(
+                folder,
+                " would vanish, since the new data has no such key; give ",
+                Option.OVERWRITE_PARTITIONS,
+                " to keep it, or ",
+                Option.OVERWRITE_ALL,
+                " to drop it"));
       } else {
         replaced.add(old);
       }

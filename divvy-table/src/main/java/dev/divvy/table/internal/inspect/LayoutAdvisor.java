@@ -1,5 +1,7 @@
 package dev.divvy.table.internal.inspect;
 
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import dev.divvy.internal.text.Amounts;
 import dev.divvy.report.Finding;
 import dev.divvy.report.Lookup;
@@ -89,11 +91,13 @@ final class LayoutAdvisor {
         || words.contains("--flatten")
         || words.contains("--partition-by")
         || finding.kind() == Finding.Kind.NO_STATISTICS) {
-      return new Finding(finding.kind(), finding.message());
+      return new Finding(finding.kind(), finding.text());
     }
     Remedy remedy =
         new Remedy(
-            "compact the table with InPlace.rebalance", List.of("rebalance", "--in-place"), true);
+            Message.of("compact the table with ", Option.IN_PLACE).toString(),
+            List.of("rebalance", "--in-place"),
+            true);
     boolean reorders = finding.kind() == Finding.Kind.OVERLAPPING_RANGES;
     for (int at = 1; at + 1 < words.size(); at += 2) {
       String option = words.get(at);
@@ -112,7 +116,7 @@ final class LayoutAdvisor {
     if (finding.kind() == Finding.Kind.SMALL_ROW_GROUPS && !words.contains("--row-group-size")) {
       remedy = remedy.and(".rowGroupSize(Target.size(\"32MB\"))", "--row-group-size", "32MB");
     }
-    return new Finding(finding.kind(), finding.message(), remedy);
+    return new Finding(finding.kind(), finding.text(), remedy);
   }
 
   private static Remedy withRowGroups(Remedy remedy, long rows) {
@@ -207,7 +211,7 @@ final class LayoutAdvisor {
         || remedy.command().stream().anyMatch(word -> word.matches("--(sort|cluster)-by"))) {
       return finding;
     }
-    return new Finding(finding.kind(), finding.message(), inOrder(remedy, order, extent));
+    return new Finding(finding.kind(), finding.text(), inOrder(remedy, order, extent));
   }
 
   /**

@@ -3,6 +3,8 @@ package dev.divvy.table.internal.inspect;
 import dev.divvy.Divvy;
 import dev.divvy.error.BadFileException;
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import dev.divvy.internal.block.Block;
 import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.bridge.Internals;
@@ -128,7 +130,7 @@ public final class Triage {
         report ->
             report
                 .findings()
-                .forEach(found -> findings.add(new Finding(found.kind(), found.message()))));
+                .forEach(found -> findings.add(new Finding(found.kind(), found.text()))));
     return new Inspector.Result(
         InputReport.join(largest.input().format(), reports, source.passedOver(), findings),
         largest.heaviestKeys(),
@@ -160,13 +162,18 @@ public final class Triage {
     }
     return new Finding(
         Finding.Kind.SCHEMA_DRIFT,
-        "the files have "
-            + Amounts.count(sets.size(), "schema")
-            + ": "
-            + some(sets.get(0))
-            + "; "
-            + others
-            + ". ReadOptions.unionByName joins them where no value changes, and InPlace.rebalance compacts each apart");
+        Message.of(
+            "the files have ",
+            Amounts.count(sets.size(), "schema"),
+            ": ",
+            some(sets.get(0)),
+            "; ",
+            others,
+            ". ",
+            Option.UNION_BY_NAME,
+            " joins them where no value changes, and ",
+            Option.IN_PLACE,
+            " compacts each apart"));
   }
 
   private static String some(Relation set) {

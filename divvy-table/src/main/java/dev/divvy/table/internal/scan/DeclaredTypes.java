@@ -1,6 +1,8 @@
 package dev.divvy.table.internal.scan;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import dev.divvy.table.internal.compute.Cast;
 import dev.divvy.table.internal.spi.FileFormat;
 import dev.divvy.table.internal.spi.ReadSpec;
@@ -96,9 +98,12 @@ public final class DeclaredTypes implements Serializable {
         && !(wanted.isFormatted()
             && (found.type() == Type.STRING || ValueText.isNumber(found.type())))) {
       throw new BadInputException(
-          "the format "
-              + format
-              + " has types of its own, and Divvy changes none; give ReadOptions.schema only for the keys of its folders, or to read times from its text or numbers");
+          Message.of(
+              "the format ",
+              format,
+              " has types of its own, and Divvy changes none; give ",
+              Option.SCHEMA,
+              " only for the keys of its folders, or to read times from its text or numbers"));
     }
     TextFormat given = wanted.format();
     if (wanted.type() == Type.TIMESTAMP

@@ -1,5 +1,6 @@
 package dev.divvy.table.internal.scan;
 
+import dev.divvy.error.Message;
 import dev.divvy.internal.advice.Advisor;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.io.Location;
@@ -112,7 +113,8 @@ public record InputReport(
           long[] bytes = files.stream().mapToLong(file -> file.bytes().orElse(0)).toArray();
           String place = folders.size() == 1 || folder.isEmpty() ? "" : "in " + folder + ", ";
           for (Finding found : judge.apply(rows, bytes)) {
-            findings.add(new Finding(found.kind(), place + found.message(), found.remedy()));
+            findings.add(
+                new Finding(found.kind(), Message.of(place, found.text()), found.remedy()));
           }
         });
     return findings;

@@ -1,6 +1,8 @@
 package dev.divvy.table.internal.scan;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import dev.divvy.table.internal.spi.PartitionSpec;
 import dev.divvy.table.internal.value.JsonValues;
 import dev.divvy.table.internal.value.ValueText;
@@ -33,7 +35,8 @@ record NamedKey(String file, Column column, @Nullable String folder, PartitionSp
                 || ((value instanceof Map<?, ?> || value instanceof List<?>)
                     && isSameJson(value, JsonValues.parse(folder)));
     if (!agrees) {
-      throw disagreement(value, "rename one of the two, or name each folder as an input");
+      throw disagreement(
+          value, Message.of("rename one of the two, or name each folder as an input"));
     }
   }
 
@@ -46,11 +49,13 @@ record NamedKey(String file, Column column, @Nullable String folder, PartitionSp
     requireAgreement(value);
     throw disagreement(
         value,
-        "only the folder would remain, so give "
-            + (folder == null
-                ? "TableWriter.emptyAsNull"
-                : "the column a type with ReadOptions.schema")
-            + ", or TableWriter.flatten");
+        Message.of(
+            "only the folder would remain, so give ",
+            folder == null
+                ? Option.EMPTY_AS_NULL
+                : Message.of("the column a type with ", Option.SCHEMA),
+            ", or ",
+            Option.FLATTEN));
   }
 
   private boolean means(String text, String name) {
@@ -81,17 +86,18 @@ record NamedKey(String file, Column column, @Nullable String folder, PartitionSp
         : Objects.equals(a, b);
   }
 
-  private BadInputException disagreement(@Nullable Object value, String wayOut) {
+  private BadInputException disagreement(@Nullable Object value, Message wayOut) {
     return new BadInputException(
-        file
-            + " has "
-            + shown(value)
-            + " in column '"
-            + column.name()
-            + "', but its folder says "
-            + shown(folder)
-            + "; "
-            + wayOut);
+        Message.of(
+            file,
+            " has ",
+            shown(value),
+            " in column '",
+            column.name(),
+            "', but its folder says ",
+            shown(folder),
+            "; ",
+            wayOut));
   }
 
   private static String shown(@Nullable Object value) {

@@ -1,6 +1,8 @@
 package dev.divvy.table.internal.scan;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import dev.divvy.internal.block.Block;
 import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.io.InputFile;
@@ -48,10 +50,12 @@ public final class PartitionColumns implements Serializable {
                 + " is under two partition folders with the same key; name a folder further down as the input");
       } else if (!unionByName && !columns.equals(keyOfFile.get(0).columns())) {
         throw new BadInputException(
-            files.get(i).name()
-                + " and "
-                + files.get(0).name()
-                + " are under different partition folders; read them apart, or give ReadOptions.unionByName");
+            Message.of(
+                files.get(i).name(),
+                " and ",
+                files.get(0).name(),
+                " are under different partition folders; read them apart, or give ",
+                Option.UNION_BY_NAME));
       }
       all.addAll(columns);
     }
@@ -123,12 +127,15 @@ public final class PartitionColumns implements Serializable {
       Object value = text == null ? null : partitioning.parse(text, column);
       if (text != null && value == null) {
         throw new BadInputException(
-            files.get(file).name()
-                + ": the folder's '"
-                + text
-                + "' is not "
-                + TypeNames.inWords(column.type())
-                + "; fix its name, or the type in ReadOptions.schema or _divvy.json");
+            Message.of(
+                files.get(file).name(),
+                ": the folder's '",
+                text,
+                "' is not ",
+                TypeNames.inWords(column.type()),
+                "; fix its name, or the type in ",
+                Option.SCHEMA,
+                " or _divvy.json"));
       }
       picks.add(new Projection.Pick(column, sources[i], column.name(), value));
     }

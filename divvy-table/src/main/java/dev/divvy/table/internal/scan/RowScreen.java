@@ -3,6 +3,8 @@ package dev.divvy.table.internal.scan;
 import static java.util.Objects.requireNonNull;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import dev.divvy.internal.block.Block;
 import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.plan.Task;
@@ -20,7 +22,7 @@ record RowScreen(List<RowCheck> checks) {
   /** Halving a batch finds a few bad rows quickly, and below this size no longer pays. */
   private static final int FEW_ROWS = 16;
 
-  private record Rejected(byte[] line, String reason, String message) {}
+  private record Rejected(byte[] line, String reason, Message message) {}
 
   private record Screened(List<Block<RowRef>> kept, List<Rejected> rejected) {}
 
@@ -34,7 +36,9 @@ record RowScreen(List<RowCheck> checks) {
             return block;
           } catch (BadInputException e) {
             throw new BadInputException(
-                e.getMessage() + ", or set such records aside with ReadOptions.rejects(FILE)", e);
+                Message.of(
+                    e.text(), ", or set such records aside with ", Option.REJECTS.with("FILE")),
+                e);
           }
         });
   }
@@ -82,11 +86,7 @@ record RowScreen(List<RowCheck> checks) {
         int count = rows.rows();
         if (count == 1) {
           failed.set(first);
-          rejected.add(
-              new Rejected(
-                  requireNonNull(rows.line(0)),
-                  check.reasonOf(rows),
-                  String.valueOf(e.getMessage())));
+          rejected.add(new Rejected(requireNonNull(rows.line(0)), check.reasonOf(rows), e.text()));
           return;
         }
         int step = count <= FEW_ROWS ? 1 : (count + 1) / 2;

@@ -1,6 +1,8 @@
 package dev.divvy.table.internal.scan;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import dev.divvy.internal.block.Block;
 import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.block.Morsel;
@@ -70,12 +72,16 @@ record SchemaInference(FileRows rows, int files, TypeInference.Untyped untyped)
           .add(
               new Finding(
                   Finding.Kind.KEPT_AS_TEXT,
-                  String.join(", ", causes)
-                      + "; if that stands for null, give ReadOptions.nullText; "
-                      + (untyped.hasDecimalCommas()
+                  Message.of(
+                      String.join(", ", causes),
+                      "; if that stands for null, give ",
+                      Option.NULL,
+                      "; ",
+                      untyped.hasDecimalCommas()
                           ? ""
-                          : "for decimal commas, ReadOptions.decimalComma; ")
-                      + "or set a type with ReadOptions.schema"));
+                          : Message.of("for decimal commas, ", Option.DECIMAL_COMMA, "; "),
+                      "or set a type with ",
+                      Option.SCHEMA)));
     }
     return types;
   }

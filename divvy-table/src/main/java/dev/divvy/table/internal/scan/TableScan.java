@@ -3,6 +3,8 @@ package dev.divvy.table.internal.scan;
 import static java.util.Objects.requireNonNull;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import dev.divvy.internal.block.Block;
 import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.io.FileSource;
@@ -352,9 +354,12 @@ public final class TableScan implements Serializable {
       return columns;
     } else if (ColumnNames.indexOf(ColumnNames.of(columns.all()), sourceColumn.name()) >= 0) {
       throw new BadInputException(
-          "there is a column '"
-              + sourceColumn.name()
-              + "' already; give ReadOptions.sourceColumn another name");
+          Message.of(
+              "there is a column '",
+              sourceColumn.name(),
+              "' already; give ",
+              Option.SOURCE_COLUMN,
+              " another name"));
     }
     return Columns.of(Stream.concat(columns.all().stream(), Stream.of(sourceColumn)).toList());
   }

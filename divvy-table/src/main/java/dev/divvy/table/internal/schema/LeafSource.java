@@ -1,6 +1,8 @@
 package dev.divvy.table.internal.schema;
 
 import dev.divvy.error.BadFileException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import dev.divvy.table.internal.vector.Field;
 import dev.divvy.table.internal.vector.Leaf;
 import dev.divvy.table.internal.vector.ValueList;
@@ -49,14 +51,18 @@ public sealed interface LeafSource extends Serializable {
         throw new BadFileException(
             BadFileException.Kind.SCHEMA_MISMATCH,
             file,
-            file
-                + " has "
-                + e.getMessage()
-                + " in '"
-                + String.join(".", path)
-                + "', which would change as "
-                + words
-                + ", the type that joins it with the other files; write them apart, or use InPlace.rebalance without ReadOptions.unionByName",
+            Message.of(
+                file,
+                " has ",
+                e.getMessage(),
+                " in '",
+                String.join(".", path),
+                "', which would change as ",
+                words,
+                ", the type that joins it with the other files; write them apart, or use ",
+                Option.IN_PLACE,
+                " without ",
+                Option.UNION_BY_NAME),
             e);
       }
     }

@@ -2,6 +2,8 @@ package dev.divvy.table.internal.schema;
 
 import dev.divvy.error.BadFileException;
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.internal.vector.Annotation;
@@ -187,15 +189,22 @@ public final class SchemaUnion {
     return new BadFileException(
         BadFileException.Kind.SCHEMA_MISMATCH,
         file,
-        file
-            + " has another schema than "
-            + firstFile
-            + ": '"
-            + path
-            + "' "
-            + how
-            + (unionWouldDo
-                ? "; give ReadOptions.unionByName to join them, with nulls for what is missing and the wider of two types"
-                : "; no type holds both unchanged, so write them apart, or use InPlace.rebalance, which keeps them apart"));
+        Message.of(
+            file,
+            " has another schema than ",
+            firstFile,
+            ": '",
+            path,
+            "' ",
+            how,
+            unionWouldDo
+                ? Message.of(
+                    "; give ",
+                    Option.UNION_BY_NAME,
+                    " to join them, with nulls for what is missing and the wider of two types")
+                : Message.of(
+                    "; no type holds both unchanged, so write them apart, or use ",
+                    Option.IN_PLACE,
+                    ", which keeps them apart")));
   }
 }

@@ -1,6 +1,8 @@
 package dev.divvy.table.internal.snapshot;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import dev.divvy.internal.io.Location;
 import dev.divvy.internal.io.ManagedTables;
 import dev.divvy.internal.io.TableFiles;
@@ -42,10 +44,12 @@ public abstract class SnapshotFormat implements TableFormat {
   public void requireWritable(String name, Transaction.Mode mode, WriteSpec options) {
     if (mode != Transaction.Mode.REPLACE) {
       throw new BadInputException(
-          name
-              + " is "
-              + kind
-              + ", and Divvy changes no table's rows; choose another output, or compact it with InPlace.rebalance");
+          Message.of(
+              name,
+              " is ",
+              kind,
+              ", and Divvy changes no table's rows; choose another output, or compact it with ",
+              Option.IN_PLACE));
     }
   }
 
@@ -69,10 +73,13 @@ public abstract class SnapshotFormat implements TableFormat {
               + " in a store where Divvy cannot commit safely; compact it with the engine that writes it");
     } else if (!table.io().isAtomic() && !options.conditionalCommits() && !options.dryRun()) {
       throw new BadInputException(
-          name
-              + " is "
-              + kind
-              + " on S3, where Spark by default overwrites another writer's commit; give InPlace.conditionalCommits if all that write to it during the run commit conditionally");
+          Message.of(
+              name,
+              " is ",
+              kind,
+              " on S3, where Spark by default overwrites another writer's commit; give ",
+              Option.CONDITIONAL_COMMITS,
+              " if all that write to it during the run commit conditionally"));
     } else if (!options.dryRun()) {
       TableFiles.requireConditionalWrites(table);
     }

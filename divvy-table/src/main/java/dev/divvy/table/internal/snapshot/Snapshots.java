@@ -1,6 +1,8 @@
 package dev.divvy.table.internal.snapshot;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.io.Listing;
 import dev.divvy.internal.io.Location;
@@ -99,21 +101,26 @@ public final class Snapshots {
     List<String> unknown = files.isEmpty() ? List.of() : filter.missingFrom(List.copyOf(keys));
     if (!unknown.isEmpty()) {
       throw new BadInputException(
-          "ReadOptions.where chooses partitions, and "
-              + table
-              + " is not partitioned by '"
-              + unknown.get(0)
-              + "'; "
-              + (keys.isEmpty()
+          Message.of(
+              Option.WHERE,
+              " chooses partitions, and ",
+              table,
+              " is not partitioned by '",
+              unknown.get(0),
+              "'; ",
+              keys.isEmpty()
                   ? "it has no keys"
                   : "its keys are " + ColumnNames.list(List.copyOf(keys))));
     } else if (!lacked.isEmpty() && !mayPassOver) {
       throw new BadInputException(
-          "some files of "
-              + table
-              + " are not partitioned by '"
-              + lacked.get(0)
-              + "', so ReadOptions.where cannot tell which of their rows are wanted; read the whole table");
+          Message.of(
+              "some files of ",
+              table,
+              " are not partitioned by '",
+              lacked.get(0),
+              "', so ",
+              Option.WHERE,
+              " cannot tell which of their rows are wanted; read the whole table"));
     } else if (chosen.isEmpty()) {
       throw new NoMatchException(table, filter);
     }

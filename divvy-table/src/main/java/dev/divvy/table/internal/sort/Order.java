@@ -1,6 +1,8 @@
 package dev.divvy.table.internal.sort;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import dev.divvy.table.internal.compute.KeyExpression;
 import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.type.Column;
@@ -46,7 +48,7 @@ public sealed interface Order {
     }
 
     public Sorted {
-      requireSome(keys, "Table.sortBy");
+      requireSome(keys, Option.SORT_BY);
     }
 
     @Override
@@ -88,12 +90,14 @@ public sealed interface Order {
     private static final int MAX_KEYS = 8;
 
     public Clustered {
-      requireSome(keys, "Table.clusterBy");
+      requireSome(keys, Option.CLUSTER_BY);
       if (keys.size() > MAX_KEYS) {
         throw new BadInputException(
-            "Table.clusterBy takes at most "
-                + MAX_KEYS
-                + " columns; keep those that queries filter on most");
+            Message.of(
+                Option.CLUSTER_BY,
+                " takes at most ",
+                MAX_KEYS,
+                " columns; keep those that queries filter on most"));
       }
     }
 
@@ -138,9 +142,9 @@ public sealed interface Order {
     }
   }
 
-  private static void requireSome(List<String> keys, String option) {
+  private static void requireSome(List<String> keys, Option option) {
     if (keys.isEmpty()) {
-      throw new BadInputException(option + " needs a column; name at least one");
+      throw new BadInputException(Message.of(option, " needs a column; name at least one"));
     }
   }
 }

@@ -1,13 +1,14 @@
 package dev.divvy.table.internal.spi;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.io.Location;
 import dev.divvy.table.option.Compression;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,7 +36,11 @@ public record Destination(String name, Kind kind, Suffix suffix) {
             : suffixOf(name) != null ? Kind.FILE : Kind.FOLDER;
     if (kind != Kind.FOLDER && (options.names() != null || !options.shares().isEmpty())) {
       throw new BadInputException(
-          "TableWriter.name and TableWriter.split are for the files of a folder; name a folder as the output");
+          Message.of(
+              Option.NAME,
+              " and ",
+              Option.SPLIT,
+              " are for the files of a folder; name a folder as the output"));
     }
     return new Destination(
         name,
@@ -102,15 +107,19 @@ public record Destination(String name, Kind kind, Suffix suffix) {
       List<String> names = new ArrayList<>(other.writeOptions());
       names.removeAll(format.writeOptions());
       if (names.stream().anyMatch(asked::has)) {
-        String all =
-            names.stream().map(name -> "TableWriter." + name).collect(Collectors.joining(", "));
+        List<Object> all = new ArrayList<>();
+        for (String name : names) {
+          all.add(all.isEmpty() ? "" : name.equals(names.get(names.size() - 1)) ? " and " : ", ");
+          all.add(Option.ofWriter(name));
+        }
         throw new BadInputException(
-            all.replaceFirst(", ([^,]*)$", " and $1")
-                + " are for "
-                + other
-                + ", and the output is "
-                + format
-                + "; leave them out");
+            Message.of(
+                new Message(all),
+                " are for ",
+                other,
+                ", and the output is ",
+                format,
+                "; leave them out"));
       }
     }
   }

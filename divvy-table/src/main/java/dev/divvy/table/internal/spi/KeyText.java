@@ -3,6 +3,8 @@ package dev.divvy.table.internal.spi;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import dev.divvy.table.internal.value.Transcoding;
 import dev.divvy.table.internal.value.ValueText;
 import dev.divvy.table.type.Type;
@@ -37,9 +39,11 @@ final class KeyText {
       String text = Transcoding.decode(bytes, 0, bytes.length, UTF_8);
       if (text == null) {
         throw new BadInputException(
-            "column '"
-                + column
-                + "' holds bytes that are not UTF-8, which no folder can be named for; choose another key, or give TableWriter.flatten");
+            Message.of(
+                "column '",
+                column,
+                "' holds bytes that are not UTF-8, which no folder can be named for; choose another key, or give ",
+                Option.FLATTEN));
       }
       return text;
     }

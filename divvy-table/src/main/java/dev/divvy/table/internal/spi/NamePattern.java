@@ -3,6 +3,8 @@ package dev.divvy.table.internal.spi;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import dev.divvy.internal.io.Names;
 import dev.divvy.table.internal.value.ValueText;
 import java.util.List;
@@ -30,11 +32,14 @@ public record NamePattern(String text) {
 
   private static BadInputException refusal(String text, String cause) {
     return new BadInputException(
-        "'"
-            + text
-            + "' cannot name files, since "
-            + cause
-            + "; give TableWriter.name a pattern such as '{customer}-{n}.csv'");
+        Message.of(
+            "'",
+            text,
+            "' cannot name files, since ",
+            cause,
+            "; give ",
+            Option.NAME,
+            " a pattern such as '{customer}-{n}.csv'"));
   }
 
   /** The names in its braces, apart from the files' number. */

@@ -1,6 +1,8 @@
 package dev.divvy.table.internal.spi;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 
 /** No partition passes a {@link PartitionFilter}. In place that is nothing to do, and no fault. */
 public final class NoMatchException extends BadInputException {
@@ -8,10 +10,12 @@ public final class NoMatchException extends BadInputException {
 
   public NoMatchException(String table, PartitionFilter filter) {
     super(
-        "no partition folder of "
-            + table
-            + " has files where "
-            + filter.text()
-            + "; check ReadOptions.where");
+        Message.of(
+            "no partition folder of ",
+            table,
+            " has files where ",
+            filter.text(),
+            "; check ",
+            Option.WHERE));
   }
 }

@@ -1,6 +1,8 @@
 package dev.divvy.table.internal.spi;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.internal.value.Lookalike;
 import dev.divvy.table.internal.value.TypeNames;
@@ -80,7 +82,7 @@ public record PartitionFilter(String text, List<Condition> conditions, ZoneId zo
           throw cannotCompare(
               actual,
               wanted,
-              "whose key has the categories " + ColumnNames.list(typed.categories()));
+              Message.of("whose key has the categories " + ColumnNames.list(typed.categories())));
         }
         return OptionalInt.of(
             typed.categories().indexOf(actual) - typed.categories().indexOf(wanted));
@@ -94,7 +96,8 @@ public record PartitionFilter(String text, List<Condition> conditions, ZoneId zo
         throw cannotCompare(
             actual,
             wanted,
-            "which is not " + TypeNames.inWords(key.type()) + "; fix its name or its type");
+            Message.of(
+                "which is not " + TypeNames.inWords(key.type()) + "; fix its name or its type"));
       } else if (isCalendar && !ValueText.isInfinity(own) && partsOf(wanted, zone).size() > 1) {
         // A month equals all of its days, and a day all of its hours.
         return OptionalInt.of(
@@ -111,7 +114,9 @@ public record PartitionFilter(String text, List<Condition> conditions, ZoneId zo
             compareParts(partsOf(ValueText.format(own), zone), partsOf(wanted, zone)));
       }
       throw cannotCompare(
-          actual, wanted, "whose key has the type " + key.type() + "; write a value of that type");
+          actual,
+          wanted,
+          Message.of("whose key has the type " + key.type() + "; write a value of that type"));
     }
 
     @SuppressWarnings("unchecked") // Both have the class of one type.
@@ -136,11 +141,14 @@ public record PartitionFilter(String text, List<Condition> conditions, ZoneId zo
         throw cannotCompare(
             actual,
             wanted,
-            "which has a "
-                + (own.size() == 1 ? "number" : "date")
-                + "; write the value in the same way, or give ReadOptions.schema '"
-                + column
-                + " string'");
+            Message.of(
+                "which has a ",
+                own.size() == 1 ? "number" : "date",
+                "; write the value in the same way, or give ",
+                Option.SCHEMA,
+                " '",
+                column,
+                " string'"));
       } else if (onlyForEquality && bound.size() <= 1) {
         return OptionalInt.of(compareText(actual, wanted));
       } else if (!own.isEmpty()) {
@@ -149,14 +157,19 @@ public record PartitionFilter(String text, List<Condition> conditions, ZoneId zo
       Lookalike shape = Lookalike.of(actual);
       if (shape == Lookalike.TIME || (shape == Lookalike.SORTABLE_TIME && !bound.isEmpty())) {
         throw cannotCompare(
-            actual, wanted, "which is not in ISO 8601; " + Lookalike.askForTime(column, actual));
+            actual,
+            wanted,
+            Message.of("which is not in ISO 8601; ", Lookalike.askForTime(column, actual)));
       } else if (shape == Lookalike.NUMBER || (isQuoted && bound.size() == 1)) {
         throw cannotCompare(
             actual,
             wanted,
-            "which is no plain number; to compare text, give ReadOptions.schema '"
-                + column
-                + " string'");
+            Message.of(
+                "which is no plain number; to compare text, give ",
+                Option.SCHEMA,
+                " '",
+                column,
+                " string'"));
       }
       return bound.isEmpty() ? OptionalInt.of(compareText(actual, wanted)) : OptionalInt.empty();
     }
@@ -173,16 +186,18 @@ public record PartitionFilter(String text, List<Condition> conditions, ZoneId zo
           .orElse(0);
     }
 
-    private BadInputException cannotCompare(String actual, String wanted, String why) {
+    private BadInputException cannotCompare(String actual, String wanted, Message why) {
       return new BadInputException(
-          "ReadOptions.where cannot compare '"
-              + wanted
-              + "' with the folder "
-              + column
-              + "="
-              + actual
-              + ", "
-              + why);
+          Message.of(
+              Option.WHERE,
+              " cannot compare '",
+              wanted,
+              "' with the folder ",
+              column,
+              "=",
+              actual,
+              ", ",
+              why));
     }
   }
 
@@ -202,9 +217,11 @@ public record PartitionFilter(String text, List<Condition> conditions, ZoneId zo
     }
     if (conditions.isEmpty() || end < text.length()) {
       throw new BadInputException(
-          "ReadOptions.where cannot read '"
-              + text.substring(end)
-              + "'; compare keys with = != < <= > or >=, and join those with 'and', as in \"day < 2024-03-11 and city = 'New York'\"");
+          Message.of(
+              Option.WHERE,
+              " cannot read '",
+              text.substring(end),
+              "'; compare keys with = != < <= > or >=, and join those with 'and', as in \"day < 2024-03-11 and city = 'New York'\""));
     }
     return new PartitionFilter(text, conditions, zone);
   }

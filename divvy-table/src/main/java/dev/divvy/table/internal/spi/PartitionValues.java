@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import dev.divvy.internal.io.Names;
 import dev.divvy.table.internal.value.Transcoding;
 import dev.divvy.table.internal.value.ValueText;
@@ -74,9 +76,12 @@ public record PartitionValues(List<String> columns, List<@Nullable String> value
   static String inFileName(@Nullable String value) {
     if ("".equals(value) || NULL.equals(value)) {
       throw new BadInputException(
-          "a key in the files' names holds '"
-              + value
-              + "', which no file can be named for; give TableWriter.emptyAsNull to treat an empty string as null, or choose another key");
+          Message.of(
+              "a key in the files' names holds '",
+              value,
+              "', which no file can be named for; give ",
+              Option.EMPTY_AS_NULL,
+              " to treat an empty string as null, or choose another key"));
     }
     String text = value == null ? NULL : value;
     return escape(text, text.startsWith(".") || text.startsWith("_"));
@@ -90,9 +95,12 @@ public record PartitionValues(List<String> columns, List<@Nullable String> value
       String value = values.get(i);
       if ("".equals(value)) {
         throw new BadInputException(
-            "column '"
-                + column
-                + "' holds an empty string, which no folder can be named for; give TableWriter.emptyAsNull to treat it as null");
+            Message.of(
+                "column '",
+                column,
+                "' holds an empty string, which no folder can be named for; give ",
+                Option.EMPTY_AS_NULL,
+                " to treat it as null"));
       } else if (NULL.equals(value)) {
         throw new BadInputException(
             "column '"
@@ -123,9 +131,11 @@ public record PartitionValues(List<String> columns, List<@Nullable String> value
   public static void checkColumn(String column) {
     if (column.isEmpty() || Names.isHidden(column + "=")) {
       throw new BadInputException(
-          "'"
-              + column
-              + "' cannot be a key: readers skip folders that start with . or have no name; rename the column, as with ReadOptions.columns");
+          Message.of(
+              "'",
+              column,
+              "' cannot be a key: readers skip folders that start with . or have no name; rename the column, as with ",
+              Option.COLUMNS));
     }
   }
 

@@ -1,6 +1,8 @@
 package dev.divvy.table.internal.spi;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import dev.divvy.internal.io.Listing;
 import dev.divvy.internal.io.Names;
 
@@ -28,10 +30,13 @@ public record Placement(String share, PartitionValues partition, String name) {
   /** What to throw if one of the files would have the name of another. */
   public BadInputException clash(int index) {
     return new BadInputException(
-        "two files would both be called '"
-            + path(index)
-            + "'; give TableWriter.name a pattern that has "
-            + NUMBER
-            + ", and a separator between its keys that is in none of their values");
+        Message.of(
+            "two files would both be called '",
+            path(index),
+            "'; give ",
+            Option.NAME,
+            " a pattern that has ",
+            NUMBER,
+            ", and a separator between its keys that is in none of their values"));
   }
 }

@@ -1,6 +1,8 @@
 package dev.divvy.table.internal.spi;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import java.io.Serializable;
 
 /**
@@ -20,9 +22,11 @@ public record RejectLimit(long records, double share) implements Serializable {
       return new RejectLimit(0, Double.parseDouble(bare.replace("%", "")) / 100);
     }
     throw new BadInputException(
-        "ReadOptions.maxRejects is '"
-            + text
-            + "'; give a number of records, or a percentage from 0% to 100%");
+        Message.of(
+            Option.MAX_REJECTS,
+            " is '",
+            text,
+            "'; give a number of records, or a percentage from 0% to 100%"));
   }
 
   /** An input of nothing but bad records passes only a limit of 100%. */

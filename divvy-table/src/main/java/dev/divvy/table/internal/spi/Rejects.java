@@ -3,6 +3,8 @@ package dev.divvy.table.internal.spi;
 import static java.util.Objects.requireNonNull;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import dev.divvy.internal.io.Sink;
 import dev.divvy.internal.spill.SpillFile;
 import dev.divvy.internal.text.Amounts;
@@ -28,7 +30,7 @@ public final class Rejects {
 
   /** The bad records of one file. */
   private record Gathered(
-      List<Long> offsets, List<Integer> lengths, Map<String, Long> byReason, String firstMessage) {
+      List<Long> offsets, List<Integer> lengths, Map<String, Long> byReason, Message firstMessage) {
     long records() {
       return byReason.values().stream().mapToLong(count -> count).sum();
     }
@@ -80,10 +82,11 @@ public final class Rejects {
         : Optional.of(
             new Finding(
                 Finding.Kind.REJECTED_ROWS,
-                Amounts.count(records(), "bad record")
-                    + (isWritten ? " set aside in " : " would be set aside in ")
-                    + name
-                    + reasons()));
+                Message.of(
+                    Amounts.count(records(), "bad record"),
+                    isWritten ? " set aside in " : " would be set aside in ",
+                    name,
+                    reasons())));
   }
 
   /** Takes the number of records that were good. */
@@ -91,13 +94,15 @@ public final class Rejects {
     long all = kept + records();
     if (!limit.allows(records(), all)) {
       throw new BadInputException(
-          (kept == 0
+          Message.of(
+              kept == 0
                   ? "every record is bad"
-                  : Amounts.number(records()) + " of " + Amounts.count(all, "record") + " are bad")
-              + ", so nothing was changed"
-              + reasons()
-              + "\nTo allow so many, give ReadOptions.maxRejects"
-              + (kept == 0 ? " 100%" : " a number or a percentage"));
+                  : Amounts.number(records()) + " of " + Amounts.count(all, "record") + " are bad",
+              ", so nothing was changed",
+              reasons(),
+              "\nTo allow so many, give ",
+              Option.MAX_REJECTS,
+              kept == 0 ? " 100%" : " a number or a percentage"));
     }
   }
 
@@ -105,17 +110,18 @@ public final class Rejects {
     return byFile.values().stream().mapToLong(Gathered::records).sum();
   }
 
-  private String reasons() {
+  private Message reasons() {
     Map<String, Long> counts = new LinkedHashMap<>();
     byFile
         .values()
         .forEach(
             file ->
                 file.byReason().forEach((reason, count) -> counts.merge(reason, count, Long::sum)));
-    return counts.entrySet().stream()
+    return Message.of(
+        counts.entrySet().stream()
             .map(reason -> Amounts.number(reason.getValue()) + " " + reason.getKey())
-            .collect(Collectors.joining(", ", " (", "); the first: "))
-        + requireNonNull(byFile.get(byFile.firstKey())).firstMessage();
+            .collect(Collectors.joining(", ", " (", "); the first: ")),
+        requireNonNull(byFile.get(byFile.firstKey())).firstMessage());
   }
 
   public boolean isEmpty() {
@@ -137,14 +143,14 @@ public final class Rejects {
     private final List<Long> offsets = new ArrayList<>();
     private final List<Integer> lengths = new ArrayList<>();
     private final Map<String, Long> byReason = new LinkedHashMap<>();
-    private @Nullable String firstMessage;
+    private @Nullable Message firstMessage;
 
     private OfFile(int index) {
       this.index = index;
     }
 
     /** Takes a record with its line end, and its reason as {@link RowCheck#reasonOf} words it. */
-    public void add(byte[] record, String reason, String message) {
+    public void add(byte[] record, String reason, Message message) {
       firstMessage = firstMessage == null ? message : firstMessage;
       byReason.merge(reason, 1L, Long::sum);
       piece.writeBytes(record);

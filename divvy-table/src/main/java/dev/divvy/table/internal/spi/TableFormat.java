@@ -1,6 +1,8 @@
 package dev.divvy.table.internal.spi;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.io.Listing;
 import dev.divvy.internal.io.OldOutput;
@@ -24,7 +26,7 @@ public interface TableFormat {
             .orElseThrow(
                 () ->
                     new BadInputException(
-                        "ReadOptions.catalog needs divvy-iceberg on the class path"));
+                        Message.of(Option.CATALOG, " needs divvy-iceberg on the class path")));
   }
 
   /** The one that claims a path. */

@@ -1,6 +1,8 @@
 package dev.divvy.table.internal.spi;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import dev.divvy.table.option.Compression;
 import java.util.List;
 import java.util.Locale;
@@ -32,10 +34,12 @@ public record WriteDefaults(
           case "lz4", "lz4_raw" -> Compression.LZ4;
           default ->
               throw new BadInputException(
-                  table
-                      + " asks for the codec "
-                      + name
-                      + ", which Divvy cannot write; choose another with InPlace.compression");
+                  Message.of(
+                      table,
+                      " asks for the codec ",
+                      name,
+                      ", which Divvy cannot write; choose another with ",
+                      Option.COMPRESSION));
         };
   }
 }

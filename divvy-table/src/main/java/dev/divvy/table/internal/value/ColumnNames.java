@@ -1,6 +1,8 @@
 package dev.divvy.table.internal.value;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import dev.divvy.table.type.Column;
 import dev.divvy.table.type.Type;
 import java.util.ArrayDeque;
@@ -48,9 +50,11 @@ public final class ColumnNames {
     int index = searched.indexOf(wanted);
     if (index != searched.lastIndexOf(wanted)) {
       throw new BadInputException(
-          "more than one column is called '"
-              + name
-              + "'; give them other names with ReadOptions.header(true).columns");
+          Message.of(
+              "more than one column is called '",
+              name,
+              "'; give them other names with ",
+              Option.HEADER_AND_COLUMNS));
     }
     return index;
   }
@@ -122,11 +126,13 @@ public final class ColumnNames {
     for (Column column : columns) {
       if (!seen.add(column.name())) {
         throw new BadInputException(
-            "two columns are called '"
-                + column.name()
-                + "', and "
-                + format
-                + " could keep only one; give them other names with ReadOptions.header(true).columns");
+            Message.of(
+                "two columns are called '",
+                column.name(),
+                "', and ",
+                format,
+                " could keep only one; give them other names with ",
+                Option.HEADER_AND_COLUMNS));
       }
     }
   }
@@ -138,11 +144,13 @@ public final class ColumnNames {
       String other = seen.put(column.name().toLowerCase(Locale.ROOT), column.name());
       if (other != null) {
         throw new BadInputException(
-            "the keys '"
-                + other
-                + "' and '"
-                + column.name()
-                + "' differ only in case, so most engines could not read the output; give them one spelling, drop one, or give a column that holds them the type json with ReadOptions.schema");
+            Message.of(
+                "the keys '",
+                other,
+                "' and '",
+                column.name(),
+                "' differ only in case, so most engines could not read the output; give them one spelling, drop one, or give a column that holds them the type json with ",
+                Option.SCHEMA));
       }
       Type inner = column.type();
       while (inner instanceof Type.ListOf list) {

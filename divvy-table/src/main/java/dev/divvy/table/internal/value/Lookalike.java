@@ -2,6 +2,8 @@ package dev.divvy.table.internal.value;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import java.util.regex.Pattern;
 
 /**
@@ -75,17 +77,18 @@ public enum Lookalike {
   }
 
   /** What to tell a user who has such a {@link #NUMBER}. */
-  public static String askForNumber(String text, boolean hasDecimalCommas) {
+  public static Message askForNumber(String text, boolean hasDecimalCommas) {
     byte[] bytes = text.getBytes(UTF_8);
     byte[] pointed = DecimalCommas.toPoint(bytes, 0, bytes.length);
     if (hasDecimalCommas && pointed == null) {
-      return "under ReadOptions.decimalComma, a point may only stand between thousands";
+      return Message.of(
+          "under ", Option.DECIMAL_COMMA, ", a point may only stand between thousands");
     }
     return !hasDecimalCommas
             && pointed != null
             && ValueText.parseDecimal(new String(pointed, UTF_8)) != null
-        ? "for numbers such as 10,50 and 1.234,5, give ReadOptions.decimalComma"
-        : "export the column as plain numbers";
+        ? Message.of("for numbers such as 10,50 and 1.234,5, give ", Option.DECIMAL_COMMA)
+        : Message.of("export the column as plain numbers");
   }
 
   /** Takes text that is neither a number nor a time in ISO 8601. */
@@ -100,18 +103,25 @@ public enum Lookalike {
   }
 
   /** What to tell a user whose column of this name holds some text, where a time is wanted. */
-  public static String askForTime(String column, String text) {
+  public static Message askForTime(String column, String text) {
     if (text.startsWith("0000-00-00")) {
-      return "if it stands for null in CSV, give ReadOptions.nullText";
+      return Message.of("if it stands for null in CSV, give ", Option.NULL);
     } else if (text.matches("(19|20)\\d{6}")) {
-      return "give ReadOptions.schema its pattern, as in '" + column + " date(yyyyMMdd)'";
+      return Message.of(
+          "give ", Option.SCHEMA, " its pattern, as in '", column, " date(yyyyMMdd)'");
     } else if (ValueText.parseDecimal(text) != null) {
-      return "if it counts from 1970, give ReadOptions.schema its unit, as in '"
-          + column
-          + " timestamp(epoch_ms)'; the others are epoch_s, epoch_us and epoch_ns";
+      return Message.of(
+          "if it counts from 1970, give ",
+          Option.SCHEMA,
+          " its unit, as in '",
+          column,
+          " timestamp(epoch_ms)'; the others are epoch_s, epoch_us and epoch_ns");
     }
-    return "give ReadOptions.schema its pattern, as in '"
-        + column
-        + (text.contains(":") ? " timestamp(dd.MM.yyyy HH:mm)'" : " date(MM/dd/yyyy)'");
+    return Message.of(
+        "give ",
+        Option.SCHEMA,
+        " its pattern, as in '",
+        column,
+        text.contains(":") ? " timestamp(dd.MM.yyyy HH:mm)'" : " date(MM/dd/yyyy)'");
   }
 }

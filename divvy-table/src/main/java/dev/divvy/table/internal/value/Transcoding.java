@@ -3,6 +3,8 @@ package dev.divvy.table.internal.value;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
@@ -77,9 +79,12 @@ public final class Transcoding {
       throw charset.equals(UTF_8)
           ? halfOfPair()
           : new BadInputException(
-              "a value has a character that "
-                  + charset
-                  + ", the first file's encoding, lacks; write UTF-8 with TableWriter.excel, or put a UTF-8 file first");
+              Message.of(
+                  "a value has a character that ",
+                  charset,
+                  ", the first file's encoding, lacks; write UTF-8 with ",
+                  Option.EXCEL,
+                  ", or put a UTF-8 file first"));
     }
     return bytes;
   }
@@ -92,9 +97,11 @@ public final class Transcoding {
   /** What to throw where text is needed, and the bytes are none. */
   public static BadInputException notText(String place, Charset charset) {
     return new BadInputException(
-        place
-            + ": a byte is not "
-            + charset
-            + "; name the file's encoding, as in ReadOptions.encoding(Charset.forName(\"windows-1252\"))");
+        Message.of(
+            place,
+            ": a byte is not ",
+            charset,
+            "; name the file's encoding, as in ",
+            Option.WINDOWS_ENCODING));
   }
 }

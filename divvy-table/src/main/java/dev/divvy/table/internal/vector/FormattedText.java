@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import dev.divvy.table.internal.value.DecimalCommas;
 import dev.divvy.table.internal.value.JsonValues;
 import dev.divvy.table.internal.value.TimeParser;
@@ -114,13 +116,15 @@ public final class FormattedText {
 
   private static BadInputException misfit(Column column, String text, String place, String wanted) {
     return new BadInputException(
-        place
-            + ": '"
-            + ValueText.shortened(text)
-            + "' in column '"
-            + column.name()
-            + "' is not "
-            + wanted
-            + "; fix it, or give the column another type with ReadOptions.schema");
+        Message.of(
+            place,
+            ": '",
+            ValueText.shortened(text),
+            "' in column '",
+            column.name(),
+            "' is not ",
+            wanted,
+            "; fix it, or give the column another type with ",
+            Option.SCHEMA));
   }
 }

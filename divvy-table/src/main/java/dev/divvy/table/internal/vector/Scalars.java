@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import dev.divvy.table.internal.value.JsonValues;
 import dev.divvy.table.internal.value.Lookalike;
 import dev.divvy.table.internal.value.Transcoding;
@@ -28,7 +30,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.UUID;
-import java.util.function.BinaryOperator;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,9 +46,9 @@ public final class Scalars {
 
   /** A stored value that is not of its type. Whoever knows its row makes the message. */
   public static final class Misfit extends RuntimeException {
-    private final transient BinaryOperator<String> message;
+    private final transient BiFunction<String, String, Message> message;
 
-    private Misfit(BinaryOperator<String> message) {
+    private Misfit(BiFunction<String, String, Message> message) {
       super(null, null, false, false);
       this.message = message;
     }
@@ -58,17 +60,18 @@ public final class Scalars {
     public static Misfit notText(Field leaf) {
       return leaf.isStoredAs(Storage.Physical.BYTES)
           ? stored("is declared as text, but a value is not UTF-8")
-          : new Misfit((place, column) -> Transcoding.notText(place, UTF_8).getMessage());
+          : new Misfit((place, column) -> Transcoding.notText(place, UTF_8).text());
     }
 
     private static Misfit stored(String cause) {
       return new Misfit(
           (place, column) ->
-              "column '"
-                  + column
-                  + "' "
-                  + cause
-                  + "; keep it as Parquet, which copies it as it is");
+              Message.of(
+                  "column '",
+                  column,
+                  "' ",
+                  cause,
+                  "; keep it as Parquet, which copies it as it is"));
     }
   }
 
@@ -114,30 +117,33 @@ public final class Scalars {
     if (value == null && !text.isBlank() && !(type == Type.JSON && text.strip().equals("null"))) {
       throw new Misfit(
           (place, column) ->
-              place
-                  + ": '"
-                  + ValueText.shortened(text)
-                  + "' in column '"
-                  + column
-                  + "' is not "
-                  + TypeNames.inWords(type)
-                  + "; "
-                  + wayOut(column, text, type));
+              Message.of(
+                  place,
+                  ": '",
+                  ValueText.shortened(text),
+                  "' in column '",
+                  column,
+                  "' is not ",
+                  TypeNames.inWords(type),
+                  "; ",
+                  wayOut(column, text, type)));
     }
     return value;
   }
 
-  private static String wayOut(String column, String text, Type type) {
+  private static Message wayOut(String column, String text, Type type) {
     Lookalike shape = Lookalike.of(text);
     if (type == Type.TIMESTAMP && ValueText.parse(text, Type.TIMESTAMP_NTZ) != null) {
-      return "it names no time zone, so give the column the type timestamp_ntz, or the zone with ReadOptions.timeZone";
+      return Message.of(
+          "it names no time zone, so give the column the type timestamp_ntz, or the zone with ",
+          Option.TIME_ZONE);
     } else if (ValueText.isTime(type)
         && (shape != Lookalike.NONE || ValueText.parseDecimal(text) != null)) {
       return Lookalike.askForTime(column, text);
     } else if (ValueText.isNumber(type) && text.matches("[^,]*\\d,\\d+")) {
-      return "if that is a decimal comma, give ReadOptions.decimalComma";
+      return Message.of("if that is a decimal comma, give ", Option.DECIMAL_COMMA);
     }
-    return "fix it, or give the column another type with ReadOptions.schema";
+    return Message.of("fix it, or give the column another type with ", Option.SCHEMA);
   }
 
   private static @Nullable Object typed(@Nullable Object json, Type type) {

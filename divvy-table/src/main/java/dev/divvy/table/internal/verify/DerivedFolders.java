@@ -2,6 +2,8 @@ package dev.divvy.table.internal.verify;
 
 import dev.divvy.error.BadFileException;
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.plan.Job;
 import dev.divvy.report.Finding;
@@ -54,19 +56,23 @@ final class DerivedFolders {
           .filter(
               fault ->
                   BUCKETED_TYPES.stream().noneMatch(type -> fits(scan, folder, key.ofType(type))))
-          .map(fault -> fault + "; if the write had a ReadOptions.schema, give the same");
+          .map(
+              fault ->
+                  Message.of(fault, "; if the write had a ", Option.SCHEMA, ", give the same")
+                      .toString());
     } catch (BadFileException e) {
       throw e;
     } catch (BadInputException e) {
       findings.add(
           new Finding(
               Finding.Kind.UNCHECKED_FOLDERS,
-              "the folders of '"
-                  + name
-                  + "' were not checked against "
-                  + expression
-                  + ": "
-                  + e.getMessage()));
+              Message.of(
+                  "the folders of '",
+                  name,
+                  "' were not checked against ",
+                  expression,
+                  ": ",
+                  e.text())));
       return Optional.empty();
     }
   }

@@ -1,6 +1,8 @@
 package dev.divvy.table.internal.write;
 
 import dev.divvy.Divvy;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import dev.divvy.internal.advice.CallSite.Role;
 import dev.divvy.internal.bridge.Internals;
 import dev.divvy.internal.io.InputFile;
@@ -33,7 +35,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Chooses which files of a dataset are rewritten together, and plans each such group. */
 final class CompactionPlanner {
-  private static final String GOOD_SIZE = "a good size already";
+  private static final Message GOOD_SIZE = Message.of("a good size already");
   private static final long MAX_EMPTY = 64 << 10;
   private static final double MIN_GOOD = 0.5;
   private static final double MAX_GOOD = 1.1;
@@ -130,11 +132,11 @@ final class CompactionPlanner {
         boolean isGood =
             data.deletes().isEmpty()
                 && (keepsLarge ? !isSmall(file.size()) : isGoodSize(file.size()));
-        String reason =
+        Message reason =
             pinned.containsKey(data)
-                ? pinned.get(data)
+                ? Message.of(pinned.get(data))
                 : file.modified() > newest && !own.contains(file.name())
-                    ? "younger than InPlace.minAge"
+                    ? Message.of("younger than ", Option.MIN_AGE)
                     : !spec.looksInside() && isGood ? GOOD_SIZE : null;
         hasGoodOnes |= GOOD_SIZE.equals(reason);
         if (reason == null) {
@@ -145,7 +147,7 @@ final class CompactionPlanner {
       }
       FileGroup group = new FileGroup(due, hasGoodOnes);
       if (hasNothingToJoin(group)) {
-        report.untouched.put(due.get(0).file().name(), "nothing to join it with");
+        report.untouched.put(due.get(0).file().name(), Message.of("nothing to join it with"));
       } else if (!due.isEmpty()) {
         groups.add(group);
       }
@@ -244,7 +246,10 @@ final class CompactionPlanner {
           file ->
               report.untouched.put(
                   file.name(),
-                  "its pandas index needs a column, which only Table.write can add to all files"));
+                  Message.of(
+                      "its pandas index needs a column, which only ",
+                      Option.OUTPUT,
+                      " can add to all files")));
       return plan(
           group.only(
               scan.files().stream()

@@ -1,6 +1,8 @@
 package dev.divvy.table.internal.write;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import dev.divvy.internal.io.Names;
 import dev.divvy.report.Failure;
 import dev.divvy.report.Finding;
@@ -27,7 +29,7 @@ public final class CompactionReport {
   private final List<Finding> ofWrites = new ArrayList<>();
   private final Set<String> passedOver = new LinkedHashSet<>();
   private String format = FileFormats.defaultFormat().toString();
-  final Map<String, String> untouched = new LinkedHashMap<>();
+  final Map<String, Message> untouched = new LinkedHashMap<>();
   final List<Finding> findings = new ArrayList<>();
   final List<Failure> failures = new ArrayList<>();
 
@@ -72,8 +74,13 @@ public final class CompactionReport {
           new Failure(
               lines.kind().toString(),
               lines.path(),
-              lines.getMessage()
-                  + "\nInPlace.rebalance drops no line, so fix the file, or write a copy with Table.write to use that option"));
+              Message.of(
+                  lines.text(),
+                  "\n",
+                  Option.IN_PLACE,
+                  " drops no line, so fix the file, or write a copy with ",
+                  Option.OUTPUT,
+                  " to use that option")));
     } else if (fault instanceof BadInputException bad) {
       failures.add(Failure.of(bad, folder));
     } else if (fault.getCause() instanceof AccessDeniedException denied) {
@@ -86,8 +93,8 @@ public final class CompactionReport {
   }
 
   /** The name of each file that was left as it is, with the reason. */
-  public Map<String, String> untouched() {
-    Map<String, String> left = new LinkedHashMap<>(untouched);
+  public Map<String, Message> untouched() {
+    Map<String, Message> left = new LinkedHashMap<>(untouched);
     for (Map.Entry<String, WriteReport> outcome : outcomes) {
       outcome.getValue().input().files().forEach(file -> left.remove(file.path()));
       outcome.getValue().output().forEach(file -> left.remove(file.path()));

@@ -3,6 +3,8 @@ package dev.divvy.table.internal.write;
 import static java.util.Objects.requireNonNull;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import dev.divvy.table.internal.compute.KeyExpression;
 import dev.divvy.table.internal.compute.KeyProjection;
 import dev.divvy.table.internal.scan.Columns;
@@ -110,7 +112,10 @@ final class Partitioning {
   private static List<String> askedFor(Relation table, WriteSpec options, Destination destination) {
     if (!options.partitionBy().isEmpty() && (destination.isOneFile() || options.flatten())) {
       throw new BadInputException(
-          "TableWriter.partitionBy writes a folder for each key; it cannot go with an output that is one file, or with TableWriter.flatten");
+          Message.of(
+              Option.PARTITION_BY,
+              " writes a folder for each key; it cannot go with an output that is one file, or with ",
+              Option.FLATTEN));
     }
     TableScan input = table.onlyScan();
     if (input == null
@@ -155,7 +160,10 @@ final class Partitioning {
     ColumnNames.requireEachOnce(names);
     if (namesFiles() && options.overwrite() == Overwrite.PARTITIONS) {
       throw new BadInputException(
-          "TableWriter.overwrite(PARTITIONS) replaces whole folders, so the files of other keys would go too; keep the keys out of TableWriter.name");
+          Message.of(
+              Option.OVERWRITE_PARTITIONS,
+              " replaces whole folders, so the files of other keys would go too; keep the keys out of ",
+              Option.NAME));
     }
     namesOf(ofFolders).forEach(PartitionValues::checkColumn);
     for (KeyExpression each : key.keys()) {
@@ -173,7 +181,10 @@ final class Partitioning {
         alreadyPartitioned != null && !keepsKeys && alreadyPartitioned.ownColumns().all().isEmpty();
     if (rest != null && rest.picks().isEmpty() && !hasNoColumns) {
       throw new BadInputException(
-          "the keys are dropped from the files, and no other column would remain; choose fewer for TableWriter.partitionBy, or flatten the output");
+          Message.of(
+              "the keys are dropped from the files, and no other column would remain; choose fewer for ",
+              Option.PARTITION_BY,
+              ", or flatten the output"));
     }
   }
 

@@ -1,6 +1,8 @@
 package dev.divvy.table.internal.write;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.io.Location;
 import dev.divvy.internal.plan.Job;
@@ -63,9 +65,11 @@ final class RejectsFiles implements AutoCloseable {
             .real()
             .startsWith(Location.of(plan.groups().get(0).destination().name()).real())) {
       throw new BadInputException(
-          "ReadOptions.rejects needs a file of its own, outside the output, and not '"
-              + name
-              + "'");
+          Message.of(
+              Option.REJECTS,
+              " needs a file of its own, outside the output, and not '",
+              name,
+              "'"));
     }
     return TableFormat.toWrite(name, plan.mode(), scan.options(), plan.spec(), rows.listings())
         .begin(plan.mode(), Destination.Kind.FILE);

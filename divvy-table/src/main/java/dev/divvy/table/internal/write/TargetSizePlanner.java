@@ -3,6 +3,8 @@ package dev.divvy.table.internal.write;
 import static java.util.Objects.requireNonNull;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import dev.divvy.internal.layout.Goal;
 import dev.divvy.internal.layout.Layout;
 import dev.divvy.internal.layout.Ruler;
@@ -245,11 +247,13 @@ final class TargetSizePlanner implements FilePlan {
 
   private BadInputException tooSmall(String what, long bytes) {
     return new BadInputException(
-        what
-            + " takes "
-            + Amounts.count(bytes, "byte")
-            + ", so nothing can meet a size of "
-            + Amounts.count(goal.amount(), "byte")
-            + "; give a larger Target.size");
+        Message.of(
+            what,
+            " takes ",
+            Amounts.count(bytes, "byte"),
+            ", so nothing can meet a size of ",
+            Amounts.count(goal.amount(), "byte"),
+            "; give a larger ",
+            Option.SIZE));
   }
 }

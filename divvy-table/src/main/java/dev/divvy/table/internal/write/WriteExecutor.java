@@ -2,6 +2,8 @@ package dev.divvy.table.internal.write;
 
 import dev.divvy.error.BadFileException;
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import dev.divvy.internal.advice.Advisor;
 import dev.divvy.internal.plan.Action;
 import dev.divvy.internal.plan.Job;
@@ -324,17 +326,23 @@ final class WriteExecutor {
       throw new BadFileException(
           BadFileException.Kind.BAD_RECORD,
           file.file(),
-          file.file()
-              + " "
-              + file.reason()
-              + ", so InPlace.rebalance would change its form; write a copy with Table.write");
+          Message.of(
+              file.file(),
+              " ",
+              file.reason(),
+              ", so ",
+              Option.IN_PLACE,
+              " would change its form; write a copy with ",
+              Option.OUTPUT));
     }
 
     for (Finding finding : job.notes(Finding.class)) {
       if (finding.kind() == Finding.Kind.SKIPPED_LINES) {
         throw new BadInputException(
-            finding.message()
-                + "; in place that would be lost, so remove it or write a copy with Table.write");
+            Message.of(
+                finding.text(),
+                "; in place that would be lost, so remove it or write a copy with ",
+                Option.OUTPUT));
       }
     }
   }

@@ -3,6 +3,8 @@ package dev.divvy.table.internal.write;
 import static java.util.Objects.requireNonNull;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import dev.divvy.internal.plan.Origin;
 import dev.divvy.internal.text.Amounts;
 import dev.divvy.table.internal.scan.Relation;
@@ -88,12 +90,15 @@ final class WritePlanner {
   private static void requireFeasible(Relation rows, Destination destination, WriteSpec spec) {
     if (spec.inPlace() && rows.scans().get(0).types().changesStoredTypes()) {
       throw new BadInputException(
-          "InPlace.rebalance changes no column's type; write a copy with Table.write");
+          Message.of(
+              Option.IN_PLACE, " changes no column's type; write a copy with ", Option.OUTPUT));
     } else if (!spec.shares().isEmpty()
         && rows.verb() instanceof Verb.Repartition by
         && !by.by().picks().isEmpty()) {
       throw new BadInputException(
-          "TableWriter.split divides rows and not keys, so the rows of one key would be on several sides; leave out either the split or the key");
+          Message.of(
+              Option.SPLIT,
+              " divides rows and not keys, so the rows of one key would be on several sides; leave out either the split or the key"));
     } else if (destination.suffix().format().traits().storesTypes()
         && rows.scans().stream().anyMatch(scan -> scan.format().traits().namesColumnsInRows())) {
       ColumnNames.requireDistinctInAnyCase(rows.columns().all());

@@ -1,6 +1,8 @@
 package dev.divvy.table.internal.format.csv;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import dev.divvy.table.internal.format.text.RewritingStream;
 import java.io.InputStream;
 import java.util.Arrays;
@@ -100,8 +102,13 @@ final class BackslashText extends RewritingStream {
   private boolean opensQuotes() {
     if (mayBeEnclosed == null && delimiter != '\t') {
       throw new BadInputException(
-          name
-              + " has a field that begins with a quote; give ReadOptions.quoting(true) if quotes enclose fields, or ReadOptions.quoting(false) if they are only text");
+          Message.of(
+              name,
+              " has a field that begins with a quote; give ",
+              Option.QUOTING,
+              " if quotes enclose fields, or ",
+              Option.NO_QUOTING,
+              " if they are only text"));
     }
     return Objects.equals(mayBeEnclosed, true);
   }

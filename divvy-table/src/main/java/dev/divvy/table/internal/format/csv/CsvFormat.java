@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.divvy.error.BadFileException;
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.plan.Task;
 import dev.divvy.table.internal.format.text.FirstLines;
@@ -81,8 +83,12 @@ public class CsvFormat extends FileFormat {
             throw new BadFileException(
                 BadFileException.Kind.SCHEMA_MISMATCH,
                 head.file(),
-                head.file()
-                    + " has another first line than the files beside it, so they may have no header; say which with ReadOptions.header(false) or ReadOptions.header(true)");
+                Message.of(
+                    head.file(),
+                    " has another first line than the files beside it, so they may have no header; say which with ",
+                    Option.NO_HEADER,
+                    " or ",
+                    Option.HEADER));
           }
           headers.add(names);
           sets.add(new ArrayList<>());

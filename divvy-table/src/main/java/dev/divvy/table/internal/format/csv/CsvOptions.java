@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import dev.divvy.table.internal.format.text.TextFile;
 import dev.divvy.table.internal.format.text.TextFiles;
 import java.io.Serializable;
@@ -48,10 +50,16 @@ record CsvOptions(
                     || c == '\r'
                     || c == (delimiter == null ? usualDelimiter : delimiter))) {
       throw new BadInputException(
-          "ReadOptions.nullText takes ASCII text without a quote, a delimiter or a line break");
+          Message.of(
+              Option.NULL, " takes ASCII text without a quote, a delimiter or a line break"));
     } else if (backslashes && (escape != null || !nullText.isEmpty())) {
       throw new BadInputException(
-          "ReadOptions.backslashes has its own escapes and nulls; leave out ReadOptions.escape and ReadOptions.nullText");
+          Message.of(
+              Option.BACKSLASHES,
+              " has its own escapes and nulls; leave out ",
+              Option.ESCAPE,
+              " and ",
+              Option.NULL));
     }
   }
 
@@ -110,8 +118,13 @@ record CsvOptions(
                 line -> line.chars().anyMatch(c -> CsvSyntax.USUAL_DELIMITERS.indexOf(c) >= 0))) {
       text.close();
       throw new BadInputException(
-          text.file().name()
-              + " has no tabs between its fields; say what it has, as in ReadOptions.delimiter(','), or give ReadOptions.delimiter('\\t') if it is one column");
+          Message.of(
+              text.file().name(),
+              " has no tabs between its fields; say what it has, as in ",
+              Option.DELIMITER.with("','"),
+              ", or give ",
+              Option.DELIMITER.with("'\\t'"),
+              " if it is one column"));
     }
   }
 

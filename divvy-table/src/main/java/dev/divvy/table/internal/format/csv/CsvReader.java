@@ -2,6 +2,8 @@ package dev.divvy.table.internal.format.csv;
 
 import dev.divvy.error.BadFileException;
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import dev.divvy.internal.block.Block;
 import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.plan.Action;
@@ -81,12 +83,14 @@ final class CsvReader implements FormatReader, FormatReader.Text, FormatReader.S
     List<String> given = options.names();
     if (given != null && found != null && given.size() != names.size()) {
       throw new BadInputException(
-          "ReadOptions.columns gives "
-              + Amounts.count(given.size(), "name")
-              + ", but "
-              + found.file()
-              + " has "
-              + Amounts.count(names.size(), "column"));
+          Message.of(
+              Option.COLUMNS,
+              " gives ",
+              Amounts.count(given.size(), "name"),
+              ", but ",
+              found.file(),
+              " has ",
+              Amounts.count(names.size(), "column")));
     }
     this.columns =
         (given != null ? given : CsvHead.withUnnamedNumbered(names))
@@ -95,9 +99,12 @@ final class CsvReader implements FormatReader, FormatReader.Text, FormatReader.S
 
   private static BadInputException mayLackHeader(CsvHead head) {
     return new BadInputException(
-        TextBatch.place(head.file(), head.skippedLines() + 1)
-            + " looks like a row, with values like those below it;"
-            + " say whether it is one with ReadOptions.header(false), or the header with ReadOptions.header(true)");
+        Message.of(
+            TextBatch.place(head.file(), head.skippedLines() + 1),
+            " looks like a row, with values like those below it;" + " say whether it is one with ",
+            Option.NO_HEADER,
+            ", or the header with ",
+            Option.HEADER));
   }
 
   private EmptyFields emptyFields(CsvHead model, Runner runner) {
@@ -230,7 +237,8 @@ final class CsvReader implements FormatReader, FormatReader.Text, FormatReader.S
           task.note(
               index,
               new Finding(
-                  Finding.Kind.SKIPPED_LINES, name + ": ReadOptions.skipLines skipped all of it"));
+                  Finding.Kind.SKIPPED_LINES,
+                  Message.of(name, ": ", Option.SKIP_LINES, " skipped all of it")));
         }
         text.close();
         return Cursor.empty();
@@ -314,12 +322,17 @@ final class CsvReader implements FormatReader, FormatReader.Text, FormatReader.S
       throw new BadFileException(
           BadFileException.Kind.SCHEMA_MISMATCH,
           name,
-          name
-              + " has other columns than "
-              + model.file()
-              + ": "
-              + ColumnNames.difference(head.names(), names)
-              + "\ngive ReadOptions.unionByName to keep them all, or ReadOptions.header(false) if the files have no header");
+          Message.of(
+              name,
+              " has other columns than ",
+              model.file(),
+              ": ",
+              ColumnNames.difference(head.names(), names),
+              "\ngive ",
+              Option.UNION_BY_NAME,
+              " to keep them all, or ",
+              Option.NO_HEADER,
+              " if the files have no header"));
     }
     Projection projection = Projection.of(columns, sources);
     if (projection.keepsAll(head.names().size())) {

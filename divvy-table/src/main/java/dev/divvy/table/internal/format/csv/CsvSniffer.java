@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.divvy.error.BadFileException;
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import dev.divvy.table.internal.format.text.LineEnd;
 import dev.divvy.table.internal.format.text.Scan;
 import dev.divvy.table.internal.format.text.Syntax;
@@ -52,7 +54,11 @@ final class CsvSniffer {
     boolean quotes = options.backslashes() || !Objects.equals(options.quoting(), false);
     if (!quotes && given != null) {
       throw new BadInputException(
-          "ReadOptions.escape is for quotes inside quotes, and ReadOptions.quoting(false) allows none; give one");
+          Message.of(
+              Option.ESCAPE,
+              " is for quotes inside quotes, and ",
+              Option.NO_QUOTING,
+              " allows none; give one"));
     }
     this.escape =
         !quotes
@@ -103,7 +109,10 @@ final class CsvSniffer {
         return head(bytes, start, lines, sample);
       } else if (size > Syntax.MAX_RECORD_BYTES) {
         throw new BadInputException(
-            name + " has no header or row near its top; check the file and ReadOptions.skipLines");
+            Message.of(
+                name,
+                " has no header or row near its top; check the file and ",
+                Option.SKIP_LINES));
       }
     }
   }
@@ -125,13 +134,19 @@ final class CsvSniffer {
       throw new BadInputException(
           name + " is xz, Avro or ORC, which Divvy does not read; unpack or convert it");
     } else if (start.startsWith("PAR1\25")) {
-      throw new BadInputException(name + " is Parquet, not text; give ReadOptions.format(parquet)");
+      throw new BadInputException(
+          Message.of(name, " is Parquet, not text; give ", Option.FORMAT.with("parquet")));
     } else if (start.indexOf(0) >= 0 && !options.isEncodingStated()) {
       throw new BadFileException(
           BadFileException.Kind.CORRUPT_FILE,
           name,
-          name
-              + ", line 1: zero bytes, so this is either not text, or UTF-16 without a byte-order mark; give ReadOptions.encoding(UTF-16LE or UTF-16BE), or ReadOptions.encoding(UTF-8) if the zeros are data");
+          Message.of(
+              name,
+              ", line 1: zero bytes, so this is either not text, or UTF-16 without a byte-order mark; give ",
+              Option.ENCODING.with("UTF-16LE or UTF-16BE"),
+              ", or ",
+              Option.ENCODING.with("UTF-8"),
+              " if the zeros are data"));
     }
   }
 
@@ -189,12 +204,14 @@ final class CsvSniffer {
       return usual;
     } else if (tables.size() > 1 && BY_FIT.compare(tables.get(0), tables.get(1)) == 0) {
       throw new BadInputException(
-          name
-              + " reads equally well with "
-              + describe(tables.get(0))
-              + " and with "
-              + describe(tables.get(1))
-              + " between its fields; say which with ReadOptions.delimiter");
+          Message.of(
+              name,
+              " reads equally well with ",
+              describe(tables.get(0)),
+              " and with ",
+              describe(tables.get(1)),
+              " between its fields; say which with ",
+              Option.DELIMITER));
     }
     return tables.get(0);
   }
@@ -255,28 +272,30 @@ final class CsvSniffer {
     } else if (first.outcome() != RecordWalker.Outcome.WHOLE && options.hasHeader()) {
       throw new DroppableLinesException(
           name,
-          place
-              + ": "
-              + sample.walker.cause(first, 0)
-              + ", or skip the line with ReadOptions.skipLines("
-              + line
-              + ")");
+          Message.of(
+              place,
+              ": ",
+              sample.walker.cause(first, 0),
+              ", or skip the line with ",
+              Option.SKIP_LINES.with(line)));
     } else if (first.fields() > CsvHead.MAX_COLUMNS) {
       throw new BadInputException(
-          place
-              + ": "
-              + CsvHead.tooManyColumns(first.fields())
-              + "; check the line ends and ReadOptions.delimiter");
+          Message.of(
+              place,
+              ": ",
+              CsvHead.tooManyColumns(first.fields()),
+              "; check the line ends and ",
+              Option.DELIMITER));
     } else if (sample.mayHaveOneColumn) {
       throw new DroppableLinesException(
           name,
-          place
-              + " does not look like a header, so what stands above it may be a title, or the header of one column;"
-              + " skip a title with ReadOptions.skipLines("
-              + (line - 1)
-              + "), or read each line as one value with ReadOptions.delimiter("
-              + (sample.delimiter == '\t' ? "','" : "'\\t'")
-              + ")");
+          Message.of(
+              place,
+              " does not look like a header, so what stands above it may be a title, or the header of one column;"
+                  + " skip a title with ",
+              Option.SKIP_LINES.with(line - 1),
+              ", or read each line as one value with ",
+              Option.DELIMITER.with(sample.delimiter == '\t' ? "','" : "'\\t'")));
     } else if (options.header() == null
         && options.hasHeader()
         && options.skipLines() == null
@@ -284,13 +303,14 @@ final class CsvSniffer {
       long above = linesAbove + sample.linesBefore(sample.headerFurtherDown().get());
       throw new DroppableLinesException(
           name,
-          place
-              + " does not fit the table below it, and line "
-              + (above + 1)
-              + " looks like the header;"
-              + " skip the lines above it with ReadOptions.skipLines("
-              + above
-              + "), or confirm it with ReadOptions.header(true)");
+          Message.of(
+              place,
+              " does not fit the table below it, and line ",
+              above + 1,
+              " looks like the header;" + " skip the lines above it with ",
+              Option.SKIP_LINES.with(above),
+              ", or confirm it with ",
+              Option.HEADER));
     }
   }
 

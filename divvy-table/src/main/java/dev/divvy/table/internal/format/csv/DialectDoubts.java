@@ -1,5 +1,7 @@
 package dev.divvy.table.internal.format.csv;
 
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import dev.divvy.table.internal.format.text.Scan;
 import dev.divvy.table.internal.format.text.Syntax;
 import org.jspecify.annotations.Nullable;
@@ -10,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class DialectDoubts {
   /** More bytes are needed to tell. */
-  static final String UNDECIDED = "";
+  static final Message UNDECIDED = Message.of();
 
   /** In a single column of folders' paths, every line may end in a backslash. */
   private static final int MAX_LINES = 8;
@@ -18,13 +20,18 @@ final class DialectDoubts {
   private DialectDoubts() {}
 
   /** Returns the doubt and the way out, or null if there is none. */
-  static @Nullable String about(
+  static @Nullable Message about(
       RecordWalker.Walk record, RecordWalker walker, CsvSyntax syntax, Scan scan) {
     if (syntax.delimiter() == '\t'
         && (record.breaks() > 1 || record.fields() != syntax.width())
         && isTableWithoutQuoting(record, syntax, scan.bytes())) {
-      return "a quote hides tabs or line breaks, but the lines are also whole rows as they stand;"
-          + " give ReadOptions.quoting(false) if quotes are only text, as in most TSV, or ReadOptions.quoting(true) if they enclose fields";
+      return Message.of(
+          "a quote hides tabs or line breaks, but the lines are also whole rows as they stand;"
+              + " give ",
+          Option.NO_QUOTING,
+          " if quotes are only text, as in most TSV, or ",
+          Option.QUOTING,
+          " if they enclose fields");
     }
     int fields = record.fields();
     RecordWalker.Walk line = record;
@@ -43,8 +50,13 @@ final class DialectDoubts {
     return line.start() != record.start()
             && fields == syntax.width()
             && !endsInEscape(line, scan.bytes())
-        ? "the line ends in a backslash and the next would complete its row, which is how MySQL writes a line break;"
-            + " give ReadOptions.backslashes to read it so, or give ReadOptions.quoting(true) if backslashes are only text"
+        ? Message.of(
+            "the line ends in a backslash and the next would complete its row, which is how MySQL writes a line break;"
+                + " give ",
+            Option.BACKSLASHES,
+            " to read it so, or give ",
+            Option.QUOTING,
+            " if backslashes are only text")
         : null;
   }
 

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import dev.divvy.table.internal.format.text.TextBuilder;
 import dev.divvy.table.internal.value.Swar;
 import dev.divvy.table.internal.value.Transcoding;
@@ -109,9 +111,11 @@ record FieldWriter(CsvSyntax syntax, boolean forExcel) implements Serializable {
     if (text.equals(syntax.nullText())
         || text.chars().anyMatch(c -> c == syntax.delimiter() || c == '\n' || c == '\r')) {
       throw new BadInputException(
-          "the value '"
-              + ValueText.shortened(text)
-              + "' needs quotes, and the input's dialect has none; write another format, or give TableWriter.delimiter");
+          Message.of(
+              "the value '",
+              ValueText.shortened(text),
+              "' needs quotes, and the input's dialect has none; write another format, or give ",
+              Option.OUT_DELIMITER));
     }
     out.write(value);
   }

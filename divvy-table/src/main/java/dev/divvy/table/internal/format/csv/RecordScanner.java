@@ -1,5 +1,6 @@
 package dev.divvy.table.internal.format.csv;
 
+import dev.divvy.error.Message;
 import dev.divvy.table.internal.format.text.LineEnd;
 import dev.divvy.table.internal.format.text.Scan;
 import dev.divvy.table.internal.format.text.Syntax;
@@ -146,7 +147,7 @@ final class RecordScanner {
   private boolean takeOne(long[] separators, int start) {
     RecordWalker.Walk record = walker.walk(scan.position());
     int width = syntax.width();
-    String doubt =
+    Message doubt =
         syntax.isStated() || record.outcome() != RecordWalker.Outcome.WHOLE
             ? null
             : DialectDoubts.about(record, walker, syntax, scan);

@@ -1,5 +1,7 @@
 package dev.divvy.table.internal.format.csv;
 
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import dev.divvy.internal.text.Amounts;
 import dev.divvy.table.internal.format.text.LineEnd;
 import dev.divvy.table.internal.format.text.Syntax;
@@ -161,7 +163,7 @@ final class RecordWalker {
   }
 
   /** What is wrong with a bad record, and the way out. */
-  String cause(Walk record, int width) {
+  Message cause(Walk record, int width) {
     String what =
         switch (record.outcome()) {
           case UNCLOSED_QUOTE ->
@@ -180,13 +182,21 @@ final class RecordWalker {
         };
     for (int at = record.start(); escape == CsvSyntax.QUOTE && at + 1 < record.contentEnd(); at++) {
       if (bytes[at] == '\\' && bytes[at + 1] == CsvSyntax.QUOTE) {
-        return what
-            + "; if quotes are written as \\\" (as Spark does), give ReadOptions.escape('\\')";
+        return Message.of(
+            what,
+            "; if quotes are written as \\\" (as Spark does), give ",
+            Option.ESCAPE.with("'\\'"));
       }
     }
-    return what
-        + (record.outcome() == Outcome.WHOLE
-            ? "; fix it, check ReadOptions.delimiter, give ReadOptions.skipLines(N) if other lines stand above the header"
-            : "; fix it, give ReadOptions.quoting(false) if quotes are only text");
+    return Message.of(
+        what,
+        record.outcome() == Outcome.WHOLE
+            ? Message.of(
+                "; fix it, check ",
+                Option.DELIMITER,
+                ", give ",
+                Option.SKIP_LINES.with("N"),
+                " if other lines stand above the header")
+            : Message.of("; fix it, give ", Option.NO_QUOTING, " if quotes are only text"));
   }
 }

@@ -3,6 +3,8 @@ package dev.divvy.table.internal.format.jsonl;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import dev.divvy.table.internal.format.text.LineEnd;
 import dev.divvy.table.internal.format.text.Scan;
 import dev.divvy.table.internal.format.text.Syntax;
@@ -52,7 +54,8 @@ record JsonlSyntax(LineEnd lineEnd) implements Syntax {
         } else if (first == JsonToken.START_OBJECT && next == first) {
           scan.take(firstEnd, firstEnd, 0, lineEnd);
         } else if (next != null) {
-          scan.reject(end, 1, "more than one JSON value is on the line; put each on its own");
+          scan.reject(
+              end, 1, Message.of("more than one JSON value is on the line; put each on its own"));
         } else {
           scan.take(contentEnd, end, 1, lineEnd);
         }
@@ -62,20 +65,22 @@ record JsonlSyntax(LineEnd lineEnd) implements Syntax {
     }
   }
 
-  private static String cause(IOException e) {
+  private static Message cause(IOException e) {
     String detail =
         String.valueOf(
             e instanceof JsonProcessingException json ? json.getOriginalMessage() : e.getMessage());
     if (detail.contains("nesting depth")) {
-      return "the JSON nests more deeply than "
-          + JsonValues.MAX_DEPTH
-          + " levels, the limit; flatten it";
+      return Message.of(
+          "the JSON nests more deeply than ",
+          JsonValues.MAX_DEPTH,
+          " levels, the limit; flatten it");
     } else if (detail.contains("UTF-8")) {
-      return "a byte is not UTF-8; name the file's encoding, as in ReadOptions.encoding(Charset.forName(\"windows-1252\"))";
+      return Message.of(
+          "a byte is not UTF-8; name the file's encoding, as in ", Option.WINDOWS_ENCODING);
     } else if (detail.contains("end-of-input")) {
-      return "the line is incomplete JSON; fix it";
+      return Message.of("the line is incomplete JSON; fix it");
     }
-    return "the line is not JSON (" + detail.split(": | \\(", 2)[0] + "); fix it";
+    return Message.of("the line is not JSON (", detail.split(": | \\(", 2)[0], "); fix it");
   }
 
   @Override

@@ -3,6 +3,7 @@ package dev.divvy.table.internal.format.parquet;
 import static java.util.Objects.requireNonNull;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.plan.Action;
 import dev.divvy.internal.plan.Job;
@@ -195,7 +196,7 @@ final class Footers implements Serializable {
     try {
       metadata = FooterMetadata.parse(entries, isParquetMr, root);
     } catch (BadInputException e) {
-      throw new BadInputException(file.input.name() + ": " + e.getMessage(), e);
+      throw new BadInputException(Message.of(file.input.name(), ": ", e.text()), e);
     }
     ParquetSchema schema =
         before != null && before.metadata().meanings().equals(metadata.meanings())

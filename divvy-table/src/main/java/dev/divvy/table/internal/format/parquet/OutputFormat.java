@@ -4,6 +4,8 @@ import static org.apache.parquet.format.Type.INT96;
 
 import dev.divvy.error.BadFileException;
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import dev.divvy.table.internal.format.parquet.footer.Categories;
 import dev.divvy.table.internal.format.parquet.footer.FooterMetadata;
 import dev.divvy.table.internal.format.parquet.footer.LogicalField;
@@ -108,11 +110,14 @@ record OutputFormat(
   private static void requireReadable(LeafColumn leaf) {
     if (leaf.path().size() > Node.MAX_DEPTH) {
       throw new BadInputException(
-          "'"
-              + leaf.names().get(0)
-              + "' would nest more than "
-              + Node.MAX_DEPTH
-              + " deep in Parquet, where a list counts twice, and could not be read again; give it the type json with ReadOptions.schema, or write JSON Lines");
+          Message.of(
+              "'",
+              leaf.names().get(0),
+              "' would nest more than ",
+              Node.MAX_DEPTH,
+              " deep in Parquet, where a list counts twice, and could not be read again; give it the type json with ",
+              Option.SCHEMA,
+              ", or write JSON Lines"));
     }
   }
 
@@ -121,7 +126,9 @@ record OutputFormat(
       return first.schema();
     } else if (columns.isEmpty()) {
       throw new BadInputException(
-          "the input has no columns, and a Parquet file needs one; name them with ReadOptions.columns");
+          Message.of(
+              "the input has no columns, and a Parquet file needs one; name them with ",
+              Option.COLUMNS));
     }
     ColumnNames.requireDistinct(columns, "Parquet");
     Map<String, Node> declared = first == null ? Map.of() : first.declaredFields();
@@ -135,8 +142,11 @@ record OutputFormat(
       throw new BadFileException(
           BadFileException.Kind.SCHEMA_MISMATCH,
           groups.get(groups.size() - 1).firstFile(),
-          conflict.get()
-              + "; one Parquet file cannot say both, so write them apart, or use InPlace.of(...).rebalance, which keeps them apart");
+          Message.of(
+              conflict.get(),
+              "; one Parquet file cannot say both, so write them apart, or use ",
+              Option.REBALANCE_IN_PLACE,
+              ", which keeps them apart"));
     }
     return groups.stream()
         .reduce(Footers.Group::merge)

@@ -1,6 +1,8 @@
 package dev.divvy.table.internal.format.parquet;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import dev.divvy.table.internal.compute.KeyExpression;
 import dev.divvy.table.internal.spi.SortColumn;
 import java.io.Serializable;
@@ -51,9 +53,12 @@ final class RowGroupIndexes implements Serializable {
               .toList();
       if (leaves.isEmpty()) {
         throw new BadInputException(
-            "'"
-                + name
-                + "' can have no bloom filter; give TableWriter.bloomFilter a stored column that is not a boolean");
+            Message.of(
+                "'",
+                name,
+                "' can have no bloom filter; give ",
+                Option.BLOOM_FILTER,
+                " a stored column that is not a boolean"));
       }
       requiredFilters.addAll(leaves);
     }

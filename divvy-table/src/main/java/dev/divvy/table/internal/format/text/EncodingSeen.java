@@ -1,6 +1,8 @@
 package dev.divvy.table.internal.format.text;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import java.io.Serializable;
 import java.util.List;
 
@@ -15,10 +17,12 @@ public record EncodingSeen(String file, boolean isUtf8) implements Serializable 
       for (EncodingSeen note : notes) {
         if (note.isUtf8 && !note.file.equals(other.file)) {
           throw new BadInputException(
-              other.file
-                  + " is not UTF-8, and "
-                  + note.file
-                  + " is Unicode; name the encoding of the files that are not, as in ReadOptions.encoding(Charset.forName(\"windows-1252\"))");
+              Message.of(
+                  other.file,
+                  " is not UTF-8, and ",
+                  note.file,
+                  " is Unicode; name the encoding of the files that are not, as in ",
+                  Option.WINDOWS_ENCODING));
         }
       }
     }

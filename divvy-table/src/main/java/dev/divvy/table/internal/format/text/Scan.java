@@ -2,6 +2,7 @@ package dev.divvy.table.internal.format.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.divvy.error.Message;
 import dev.divvy.internal.text.Amounts;
 import dev.divvy.table.internal.value.Transcoding;
 import java.util.ArrayList;
@@ -25,7 +26,7 @@ public final class Scan {
       PAST_LIMIT + "; check that this is a text file with line breaks, or raise the heap";
 
   /** A bad record, which lies from {@code from} up to {@code to} with its line end. */
-  record Fault(int line, int from, int to, String cause, boolean isFatal) {}
+  record Fault(int line, int from, int to, Message cause, boolean isFatal) {}
 
   private final byte[] bytes;
   private final int start;
@@ -169,7 +170,7 @@ public final class Scan {
   }
 
   /** Passes over a bad record. The cause includes the way out. */
-  public void reject(int end, int breaks, String cause) {
+  public void reject(int end, int breaks, Message cause) {
     faults.add(new Fault(line, position, end, cause, false));
     verbatim = false;
     stopped = !passesFaults;
@@ -179,11 +180,11 @@ public final class Scan {
 
   /** Ends the scan at a record that is too long to find its end. */
   public void rejectTooLong() {
-    refuse(TOO_LONG);
+    refuse(Message.of(TOO_LONG));
   }
 
   /** Ends the scan at a record that cannot be set aside. The cause includes the way out. */
-  public void refuse(String cause) {
+  public void refuse(Message cause) {
     faults.add(new Fault(line, position, position, cause, true));
     stopped = true;
   }

@@ -3,6 +3,8 @@ package dev.divvy.table.internal.format.text;
 import static java.util.Objects.requireNonNull;
 
 import dev.divvy.error.BadFileException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import dev.divvy.internal.block.Block;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.plan.Task;
@@ -62,12 +64,13 @@ final class ScanCollector implements AutoCloseable {
     Scan scan = found.scan();
     for (int i = 0; i < scan.faults.size(); i++) {
       Scan.Fault fault = scan.faults.get(i);
-      String message = place(fault.line()) + ": " + fault.cause();
+      Message message = Message.of(place(fault.line()), ": ", fault.cause());
       if (fault.isFatal()) {
         throw new BadFileException(BadFileException.Kind.BAD_RECORD, file.name(), message);
       } else if (rejects == null) {
         throw new DroppableLinesException(
-            file.name(), message + ", or set bad records aside with ReadOptions.rejects(FILE)");
+            file.name(),
+            Message.of(message, ", or set bad records aside with ", Option.REJECTS.with("FILE")));
       }
       rejects.add(
           syntax.lineEnd().ending(found.rejected().get(i)), "that cannot be parsed", message);

@@ -3,6 +3,8 @@ package dev.divvy.table.internal.format.text;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import dev.divvy.table.internal.value.Transcoding;
 import java.io.FilterInputStream;
 import java.io.IOException;
@@ -91,10 +93,12 @@ final class Utf8Evidence {
           add(into, from, from + count);
         } else if (suggestsUtf8(true)) {
           throw new BadInputException(
-              name
-                  + " has turned out to be UTF-8, and not "
-                  + declared
-                  + "; leave out ReadOptions.encoding");
+              Message.of(
+                  name,
+                  " has turned out to be UTF-8, and not ",
+                  declared,
+                  "; leave out ",
+                  Option.ENCODING));
         }
         return count;
       }
