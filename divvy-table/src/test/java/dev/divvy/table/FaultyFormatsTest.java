@@ -37,7 +37,7 @@ class FaultyFormatsTest extends TableFixture {
 
   @Test
   void theReadBackStopsAFormatThatDamagesAFile() throws IOException {
-    folder.write("old.damaging", "id|k\n0|z\n");
+    folder.write("old.damaging", "id int|k string\n0|\"z\"\n");
 
     assertStops(
         table("in.csv", "id,k\n1,a\n2,b\n3,c\n"), "old.damaging", "3 rows went in but 2 came out");

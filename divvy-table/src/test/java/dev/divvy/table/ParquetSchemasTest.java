@@ -126,6 +126,32 @@ class ParquetSchemasTest extends ParquetFixture {
         .containsExactly("{l={list={a=1 b=2}}}", "{l={list={a=1 b=2}}}");
   }
 
+  @Test
+  void listsAndMapsKeepTheirLayoutsAndIdsWhenTheirInsidesAreWidened() throws IOException {
+    String layouts =
+        """
+        repeated %1$s bare = 1;
+        optional group old (LIST) = 2 { repeated %1$s array = 3; }
+        optional group m (MAP) { repeated group pairs { required %1$s k = 4; optional %1$s v; } }
+        """;
+    ParquetJava.write(
+        in(1), layouts.formatted("int32"), list(list(1, 2), list(list(3)), list(list(list(4, 5)))));
+    ParquetJava.write(
+        in(2),
+        layouts.formatted("int64"),
+        list(list(), list(list(1L << 40)), list(list(list(6L, 7L)))));
+
+    WriteResult result = byName().coalesce(1).write().parquet(out());
+
+    assertThat(ParquetJava.schemaOf(ParquetJava.paths(result).get(0)))
+        .isEqualTo(ParquetJava.schema(layouts.formatted("int64")));
+    assertThat(ParquetJava.rows(result))
+        .containsExactly(
+            "{bare=1 bare=2 old={array=3} m={pairs={k=4 v=5}}}",
+            "{old={array=1099511627776} m={pairs={k=6 v=7}}}");
+    ParquetAudit.check(result);
+  }
+
   private Table byName() {
     return Table.read(divvy, folder.path("in"), ReadOptions.defaults().unionByName(true));
   }

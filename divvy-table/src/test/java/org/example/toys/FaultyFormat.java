@@ -8,8 +8,10 @@ import dev.divvy.internal.plan.Task;
 import dev.divvy.table.internal.spi.FileFormat;
 import dev.divvy.table.internal.spi.FormatReader;
 import dev.divvy.table.internal.spi.FormatWriter;
+import dev.divvy.table.internal.vector.RowBatch;
 import dev.divvy.table.internal.vector.RowRef;
 import java.util.List;
+import java.util.Optional;
 
 /** {@link PipesFormat} with a bug. */
 public abstract class FaultyFormat extends FileFormat {
@@ -44,7 +46,7 @@ public abstract class FaultyFormat extends FileFormat {
     return new Writer(new PipesFormat().writer(request), failsEarly);
   }
 
-  private record Writer(FormatWriter sound, boolean failsEarly) implements FormatWriter {
+  private record Writer(FormatWriter sound, boolean failsEarly) implements FormatWriter.Copying {
     private static Cursor<Block<RowRef>> shortened(Cursor<Block<RowRef>> blocks) {
       return blocks.map(block -> block.slice(0, block.rows() - 1));
     }
@@ -55,8 +57,18 @@ public abstract class FaultyFormat extends FileFormat {
     }
 
     @Override
+    public RowBatch encode(RowBatch batch, Task task) {
+      return batch;
+    }
+
+    @Override
     public void write(Cursor<Block<RowRef>> blocks, Sink sink, Task task) {
       sound.write(failsEarly ? blocks : shortened(blocks), sink, task);
+    }
+
+    @Override
+    public Optional<String> otherColumnsOf(InputFile file) {
+      return sound.otherColumnsOf(file);
     }
 
     @Override

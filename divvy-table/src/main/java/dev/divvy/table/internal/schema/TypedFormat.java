@@ -8,7 +8,9 @@ import dev.divvy.internal.plan.Job;
 import dev.divvy.internal.plan.Task;
 import dev.divvy.table.internal.spi.FileFormat;
 import dev.divvy.table.internal.spi.FormatReader;
+import dev.divvy.table.internal.spi.FormatWriter;
 import dev.divvy.table.internal.spi.Split;
+import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.internal.vector.Annotation;
 import dev.divvy.table.internal.vector.ColumnBatch;
 import dev.divvy.table.internal.vector.Field;
@@ -23,6 +25,8 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
@@ -53,6 +57,35 @@ public abstract class TypedFormat extends FileFormat {
 
   /** A file's rows, with the leaves of the fields of its head. The caller closes the cursor. */
   protected abstract Cursor<ColumnBatch> batchesOf(InputFile file, Task task);
+
+  /** A writer whose files are read back and compared through this format. */
+  protected abstract class Writer implements FormatWriter {
+    /** The columns that it writes. */
+    protected final List<Column> columns;
+
+    protected Writer(WriteRequest request) {
+      this.columns = request.columns().get();
+    }
+
+    @Override
+    public Cursor<Block<RowRef>> readBack(InputFile file, Task task) {
+      return batchesOf(file, task).map(batch -> batch);
+    }
+
+    @Override
+    public Optional<String> otherColumnsOf(InputFile file) {
+      return ColumnNames.differenceWithTypes(
+          headOf(file).fields().stream().map(Field::column).toList(),
+          columns.stream().map(column -> new Column(column.name(), column.type())).toList());
+    }
+  }
+
+  @Override
+  public OptionalLong countRows(InputFile file, boolean hasHeader, Task task) {
+    long[] rows = {0};
+    batchesOf(file, task).drain(batch -> rows[0] += batch.rows());
+    return OptionalLong.of(rows[0]);
+  }
 
   @Override
   public final FormatReader reader(ReadRequest request) {

@@ -89,8 +89,12 @@ public record Destination(String name, Kind kind, Suffix suffix) {
       }
       compression = named.compression();
     } else if (compression == null) {
+      // A codec inside the files of one format may not exist in another.
       boolean alike =
-          input != null && (input.format().traits().ownCompression() == null) == (own == null);
+          input != null
+              && (own == null
+                  ? input.format().traits().ownCompression() == null
+                  : input.format().equals(format));
       compression =
           input != null && alike && (!name.equals(InputFile.STANDARD) || own != null)
               ? input.compression()

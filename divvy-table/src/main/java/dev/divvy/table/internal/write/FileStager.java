@@ -226,7 +226,8 @@ final class FileStager {
           job.probeEach(
                   "staged files",
                   files,
-                  (staged, task) -> staged.writer().statisticsOf(staged.file()))
+                  (staged, task) ->
+                      ((FormatWriter.Statistics) staged.writer()).statisticsOf(staged.file()))
               .iterator();
       outputs.forEach(
           output ->

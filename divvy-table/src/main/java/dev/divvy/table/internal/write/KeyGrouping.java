@@ -139,7 +139,7 @@ record KeyGrouping(
           (found, number) ->
               byKey
                   .computeIfAbsent(found, first -> new ArrayList<>())
-                  .add(writer.encode((RowBatch) requireNonNull(pieces.get(number)), task)));
+                  .add(encode(writer, (RowBatch) requireNonNull(pieces.get(number)), task)));
     }
     if (byKey.size() > mostKeys) {
       return chunk.blocks();
@@ -176,5 +176,10 @@ record KeyGrouping(
       return same;
     }
     return new DistinctKeys(key.decode((RowBatch) batch)).numberRows(byPartition(bucket));
+  }
+
+  /** Brings a batch into a writer's format, if it has one of its own for batches. */
+  static RowBatch encode(FormatWriter writer, RowBatch rows, Task task) {
+    return writer instanceof FormatWriter.Copying copying ? copying.encode(rows, task) : rows;
   }
 }

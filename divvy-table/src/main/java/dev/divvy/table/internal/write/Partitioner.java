@@ -87,7 +87,8 @@ final class Partitioner {
                 measured,
                 order,
                 grouping,
-                (rows, task) -> encoding.encode(rest == null ? rows : rows.project(rest), task),
+                (rows, task) ->
+                    KeyGrouping.encode(encoding, rest == null ? rows : rows.project(rest), task),
                 sorting,
                 job)
             .orElse(null);

@@ -97,7 +97,7 @@ final class TargetSizePlanner implements FilePlan {
 
   /** Whether a file is just its rows as they are held, and its overhead. */
   private boolean isExact() {
-    return writer.exactOverhead().isPresent();
+    return TrialWriter.exactOverhead(writer).isPresent();
   }
 
   /** Takes a function that estimates sizes on disk from sizes in memory. */

@@ -33,12 +33,19 @@ final class TrialWriter {
     this.job = job;
   }
 
+  /** Is empty unless a writer can tell the size of a file from its blocks. */
+  static OptionalLong exactOverhead(FormatWriter writer) {
+    return writer instanceof FormatWriter.Copying copying
+        ? copying.exactOverhead()
+        : OptionalLong.empty();
+  }
+
   /** The result gives the size of a file with no rows. */
   Supplier<Long> requestOverhead(FormatWriter writer) {
     return overheads.computeIfAbsent(
         writer,
         first -> {
-          OptionalLong exact = writer.exactOverhead();
+          OptionalLong exact = exactOverhead(writer);
           Supplier<long[]> tried =
               exact.isPresent()
                   ? () -> new long[] {exact.getAsLong()}

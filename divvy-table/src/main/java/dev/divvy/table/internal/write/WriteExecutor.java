@@ -118,7 +118,11 @@ final class WriteExecutor {
     for (WritePlan.Group group : plan.groups()) {
       GroupRun run = start(group);
       Step<RowRef, RowRef> conversion =
-          run.partitioner.converts() ? null : run.writer.asStep(Origin.of("write"));
+          !run.partitioner.converts() && run.writer instanceof FormatWriter.Copying copying
+              ? Step.pure(
+                  Origin.of("write").part("encode"),
+                  (partition, blocks, task) -> copying.encode(blocks, task))
+              : null;
       (run.stays ? Map.<Placement, Plan<RowRef>>of() : placesOf(run, planner))
           .forEach(
               (place, rows) -> {
@@ -298,8 +302,8 @@ final class WriteExecutor {
 
   private void noteFindings(GroupRun run) {
     Relation rows = run.group.rows();
-    if (!run.stays) {
-      run.writer.findings().forEach(job::note);
+    if (!run.stays && run.writer instanceof FormatWriter.Copying copying) {
+      copying.findings().forEach(job::note);
     }
     for (TableScan scan : rows.allScans()) {
       if (scan.reader() instanceof FormatReader.Text text) {

@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  */
 record OneColumnWriter(
     TextWriter usual, @Nullable TextWriter forNulls, @Nullable TextWriter forEmptyStrings)
-    implements FormatWriter {
+    implements FormatWriter.Copying {
   private static final byte[] QUOTES = {CsvSyntax.QUOTE, CsvSyntax.QUOTE};
 
   /** What {@code ""} stands for in a file. */

@@ -28,11 +28,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes Parquet. A column that was read from Parquet keeps its declaration exactly. */
-final class ParquetWriter implements FormatWriter {
+final class ParquetWriter implements FormatWriter.Copying, FormatWriter.Statistics {
   /**
    * What a write asks of its Parquet files.
    *
@@ -176,15 +175,8 @@ final class ParquetWriter implements FormatWriter {
   public Optional<String> otherColumnsOf(InputFile file) {
     Footers read = new Footers(null);
     read.add(file);
-    List<Column> theirs = read.files.get(0).schema().columns();
-    List<Column> ours = format.schema().columns();
-    return ColumnNames.differenceInOrder(ColumnNames.of(theirs), ColumnNames.of(ours))
-        .or(
-            () ->
-                IntStream.range(0, ours.size())
-                    .filter(i -> !theirs.get(i).equals(ours.get(i)))
-                    .mapToObj(i -> "it has '" + theirs.get(i) + "' for '" + ours.get(i) + "'")
-                    .findFirst())
+    return ColumnNames.differenceWithTypes(
+            read.files.get(0).schema().columns(), format.schema().columns())
         .or(
             () ->
                 read.groups()

@@ -30,7 +30,7 @@ import java.util.OptionalLong;
  * Writes text files on many threads. Plain text is written by position, into ranges that are
  * reserved in order. Compressed text is deflated in independent members, which are appended.
  */
-public final class TextWriter implements FormatWriter {
+public final class TextWriter implements FormatWriter.Copying {
   /** Brings rows of any kind into one syntax. */
   public interface Converter extends Serializable {
     Syntax syntax();
