@@ -11,6 +11,7 @@ import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
@@ -339,7 +340,7 @@ public final class Staging implements AutoCloseable {
    *     changed, the old files' permissions cannot be kept, or access is denied
    */
   public Map<FolderChange, RuntimeException> commitSwaps(List<FolderChange> changes) {
-    Map<FolderChange, RuntimeException> reasons = new IdentityHashMap<>();
+    Map<FolderChange, RuntimeException> reasons = new HashMap<>();
     try {
       disk.syncAll(
           changes.stream()
