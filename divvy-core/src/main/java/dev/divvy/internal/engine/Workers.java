@@ -95,7 +95,7 @@ final class Workers implements IdleThreads, AutoCloseable {
 
   @Override
   public long bytes() {
-    return count() == 0 ? 0 : mostBytesOnOffer / Math.max(1, busy.get());
+    return Math.min(MEMORY_PER_OFFER * count(), mostBytesOnOffer / Math.max(1, busy.get()));
   }
 
   @Override

@@ -48,8 +48,7 @@ public final class Backlog implements Executor, AutoCloseable {
 
   /** Whether threads could run out of steps, so that it pays to split one. */
   public synchronized boolean wantsMore() {
-    int helpers = idle.count();
-    return helpers > 0 && ready.size() <= helpers;
+    return ready.size() < idle.count();
   }
 
   /**

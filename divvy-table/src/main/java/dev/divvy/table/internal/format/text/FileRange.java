@@ -1,5 +1,7 @@
 package dev.divvy.table.internal.format.text;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.divvy.internal.block.Block;
 import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.block.StoredBatch;
@@ -8,7 +10,10 @@ import dev.divvy.internal.io.RangeInput;
 import dev.divvy.table.internal.vector.RowRef;
 import java.io.IOException;
 import java.io.Serializable;
+import java.lang.ref.WeakReference;
 import java.nio.ByteBuffer;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Records that have been checked and still lie in their file. Writing them is a plain copy, and
@@ -25,7 +30,25 @@ final class FileRange implements StoredBatch<RowRef>, Serializable {
   private final int rows;
   private final long firstLine;
 
-  FileRange(InputFile file, Syntax syntax, long offset, long firstLine, Scan scan) {
+  /** Counts the input's ranges that were scanned since one was last read. */
+  private final transient @Nullable AtomicInteger unread;
+
+  /**
+   * The scan with its bytes, which spares a range that is read at once a second one. It is weak so
+   * that a range which is held instead costs no memory.
+   */
+  private final transient @Nullable WeakReference<ScanResult> recent;
+
+  FileRange(
+      InputFile file,
+      Syntax syntax,
+      long offset,
+      long firstLine,
+      ScanResult found,
+      AtomicInteger unread) {
+    Scan scan = found.scan();
+    this.unread = unread;
+    this.recent = found.asRead() == null ? null : new WeakReference<>(found);
     this.file = file;
     this.syntax = syntax;
     this.offset = offset;
@@ -56,6 +79,13 @@ final class FileRange implements StoredBatch<RowRef>, Serializable {
 
   @Override
   public TextBatch read() {
+    if (unread != null) {
+      unread.set(0);
+    }
+    ScanResult found = recent == null ? null : recent.get();
+    if (found != null) {
+      return batchOf(requireNonNull(found.asRead()), found.scan());
+    }
     byte[] data = new byte[length + PADDING];
     copyTo(ByteBuffer.wrap(data));
     Scan scan = new Scan(data, 0, length, data.length, true, false);
@@ -63,6 +93,10 @@ final class FileRange implements StoredBatch<RowRef>, Serializable {
     if (scan.rows != rows || scan.position() != length || !scan.verbatim) {
       throw file.changed();
     }
+    return batchOf(data, scan);
+  }
+
+  private TextBatch batchOf(byte[] data, Scan scan) {
     return TextBatch.asScanned(
         syntax, data, scan, new TextBatch.Lines(file.name(), firstLine, scan.lines));
   }

@@ -109,6 +109,6 @@ final class RangeReader {
             base + limit == text.size(),
             collector.passesFaults());
     syntax.scan(scan);
-    return scan.wantsMore() ? null : ScanResult.of(scan, syntax, true);
+    return scan.wantsMore() ? null : ScanResult.of(scan, syntax, !collector.expectsReading());
   }
 }

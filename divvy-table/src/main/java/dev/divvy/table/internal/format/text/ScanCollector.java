@@ -15,6 +15,7 @@ import dev.divvy.table.internal.vector.RowRef;
 import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,11 +23,15 @@ import org.jspecify.annotations.Nullable;
  * here are line numbers known, so only here are faults reported.
  */
 final class ScanCollector implements AutoCloseable {
+  /** After so many ranges that nobody has read, the next are probably only counted or copied. */
+  static final int MAX_UNREAD = 64;
+
   private final int index;
   private final InputFile file;
   private final Syntax syntax;
   private final Rejects.@Nullable OfFile rejects;
 
+  private final AtomicInteger unread;
   private final Task task;
   private final Set<Finding.Kind> noted = EnumSet.noneOf(Finding.Kind.class);
   private final Set<Boolean> encodings = new HashSet<>();
@@ -34,7 +39,14 @@ final class ScanCollector implements AutoCloseable {
   private long line;
 
   ScanCollector(
-      int index, InputFile file, Syntax syntax, long line, @Nullable Rejects rejects, Task task) {
+      int index,
+      InputFile file,
+      Syntax syntax,
+      long line,
+      @Nullable Rejects rejects,
+      AtomicInteger unread,
+      Task task) {
+    this.unread = unread;
     this.index = index;
     this.file = file;
     this.syntax = syntax;
@@ -49,6 +61,10 @@ final class ScanCollector implements AutoCloseable {
     if (stated.marked() && encodings.add(true)) {
       task.note(index, new EncodingSeen(file.name(), true));
     }
+  }
+
+  boolean expectsReading() {
+    return unread.get() < MAX_UNREAD;
   }
 
   boolean passesFaults() {
@@ -102,7 +118,8 @@ final class ScanCollector implements AutoCloseable {
           scan,
           new TextBatch.Lines(file.name(), first, scan.lines));
     }
-    return new FileRange(file, syntax, offset, first, scan);
+    unread.updateAndGet(count -> Math.min(MAX_UNREAD, count + 1));
+    return new FileRange(file, syntax, offset, first, found, unread);
   }
 
   private void note(int lineOfScan, Finding.Kind kind, String what) {

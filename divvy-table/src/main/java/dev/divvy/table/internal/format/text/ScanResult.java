@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * A finished scan, with copies of what it needs from the buffer, which is about to be reused.
  *
  * @param copy the records in memory, or null if they are right as they are
- * @param asRead the bytes of records that are right as they are, unless they stay in their file
+ * @param asRead the bytes of records that are right as they are, if they will probably be read soon
  * @param rejected the bytes of each bad record
  */
 @SuppressWarnings("ArrayRecordComponent") // It is never compared.

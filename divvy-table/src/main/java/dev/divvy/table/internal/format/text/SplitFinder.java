@@ -13,6 +13,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntFunction;
 import java.util.stream.LongStream;
 
@@ -90,7 +91,15 @@ public record SplitFinder(TextFiles files, int index, long first, long size, Syn
 
   private Scanned scan(Section section, Task task) {
     try (TextFile text = files.open(index);
-        ScanCollector collector = new ScanCollector(index, text.file(), syntax, 0, null, task)) {
+        ScanCollector collector =
+            new ScanCollector(
+                index,
+                text.file(),
+                syntax,
+                0,
+                null,
+                new AtomicInteger(ScanCollector.MAX_UNREAD),
+                task)) {
       RangeReader reader = new RangeReader(text, first, syntax, collector, RangeReader.RANGE_BYTES);
       long from = section.isProven() ? section.from() : reader.guessStart(section.from());
       try {

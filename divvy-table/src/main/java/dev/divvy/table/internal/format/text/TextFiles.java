@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** The text files of one input, and the way from each to its blocks. */
@@ -24,6 +25,9 @@ public final class TextFiles implements Serializable {
   private final Charset declared;
   private final boolean asUtf8;
   private final @Nullable Rejects rejects;
+
+  /** The ranges that were scanned since one was last read. */
+  private final AtomicInteger unread = new AtomicInteger(ScanCollector.MAX_UNREAD);
 
   /** What {@link TextFile#charsetOf} has found, since a file is opened several times. */
   private final Map<Integer, Charset> charsets = new ConcurrentHashMap<>();
@@ -85,7 +89,7 @@ public final class TextFiles implements Serializable {
       drainedPipes.add(index);
     }
     ScanCollector collector =
-        new ScanCollector(index, text.file(), syntax, line + split.lines(), rejects, task);
+        new ScanCollector(index, text.file(), syntax, line + split.lines(), rejects, unread, task);
     if (declared.equals(UTF_8)) {
       collector.watchEncoding(text.encoding());
     }

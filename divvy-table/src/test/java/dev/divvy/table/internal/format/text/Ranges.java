@@ -9,6 +9,7 @@ import dev.divvy.internal.plan.Plan;
 import dev.divvy.table.internal.spi.Split;
 import dev.divvy.table.internal.vector.RowRef;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** Reads a file in ranges of any size, so that a few records can meet every kind of boundary. */
 public final class Ranges {
@@ -22,7 +23,8 @@ public final class Ranges {
             1,
             (partition, task) -> {
               TextFile text = TextFile.open(file, UTF_8, false);
-              ScanCollector harvest = new ScanCollector(0, file, syntax, 1, null, task);
+              ScanCollector harvest =
+                  new ScanCollector(0, file, syntax, 1, null, new AtomicInteger(), task);
               return new RangeReader(text, 0, syntax, harvest, rangeBytes)
                   .blocks(Split.whole(0), task)
                   .onClose(text::release);
