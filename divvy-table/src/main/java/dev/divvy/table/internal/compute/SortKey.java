@@ -31,7 +31,7 @@ import java.util.regex.Pattern;
  */
 public record SortKey(boolean isDescending, boolean hasNullsFirst, TextType textType)
     implements Serializable {
-  public static final SortKey ASCENDING = new SortKey(false, false, TextType.PLAIN);
+  public static final SortKey ASCENDING = new SortKey(false, false, new TextType.Plain());
 
   /** The first byte of a value's key. That of a null is one less, or one more. */
   private static final byte VALUE = 1;

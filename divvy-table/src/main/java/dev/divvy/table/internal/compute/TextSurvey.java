@@ -188,6 +188,7 @@ public final class TextSurvey implements Serializable {
     };
   }
 
+  @SuppressWarnings("EnumOrdinal") // It runs for every value, and the index is never stored.
   private Tally tally(Group group) {
     return tallies[group.ordinal()];
   }
@@ -223,7 +224,7 @@ public final class TextSurvey implements Serializable {
     Set<Group> found = EnumSet.noneOf(Group.class);
     Stream.of(Group.values()).filter(group -> tally(group).count > 0).forEach(found::add);
     if (isPlainlyText || Collections.disjoint(found, SUSPECTS)) {
-      return TextType.PLAIN;
+      return new TextType.Plain();
     } else if (EnumSet.of(Group.NUMBER, Group.TYPED_NUMBER).containsAll(found)) {
       return new TextType.Numbers(key.hasDecimalCommas());
     } else if (found.equals(Set.of(Group.TIME))) {
@@ -233,7 +234,7 @@ public final class TextSurvey implements Serializable {
     } else if (hasFewWords()) {
       throw doubt(of);
     }
-    return TextType.PLAIN;
+    return new TextType.Plain();
   }
 
   /** A word that stands for null may fill most rows, so a few words count by their kinds. */

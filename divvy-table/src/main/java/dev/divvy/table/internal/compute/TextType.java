@@ -15,9 +15,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The type by which a key of text compares. The text itself stays as it is. */
 public sealed interface TextType extends Serializable {
-  /** By code point. A value that is not text goes by its own type. */
-  TextType PLAIN = new Plain();
-
   /**
    * Turns one value into bytes that compare as it does, and returns where they end or -1 for a
    * null.
@@ -34,7 +31,7 @@ public sealed interface TextType extends Serializable {
     return null;
   }
 
-  /** See {@link #PLAIN}. */
+  /** By code point. A value that is not text goes by its own type. */
   record Plain() implements TextType {}
 
   /**

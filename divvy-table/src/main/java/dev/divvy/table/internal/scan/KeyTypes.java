@@ -29,7 +29,7 @@ public record KeyTypes(List<TableScan> scans, ZoneId zone) {
   /** A key as it sorts. Where its type depends on its values, the sort's first pass finds it. */
   public Term ascending(KeyExpression key) {
     return Term.ascending(
-        resolve(key), key.storedPath().isEmpty() ? TextType.PLAIN : textTypeOf(key));
+        resolve(key), key.storedPath().isEmpty() ? new TextType.Plain() : textTypeOf(key));
   }
 
   private TextType textTypeOf(KeyExpression key) {
@@ -44,7 +44,7 @@ public record KeyTypes(List<TableScan> scans, ZoneId zone) {
     if (!categories.isEmpty() && (type == Type.STRING || type == Type.BINARY)) {
       return TextType.Categories.of(categories);
     } else if (spellingOf(source) != null) {
-      return type == Type.STRING || type == Type.JSON ? untyped() : TextType.PLAIN;
+      return type == Type.STRING || type == Type.JSON ? untyped() : new TextType.Plain();
     }
     // A table's readers rely on the order of its types, and a user who has named the type wants it.
     boolean isFixed =
@@ -52,7 +52,7 @@ public record KeyTypes(List<TableScan> scans, ZoneId zone) {
             .anyMatch(scan -> scan.source().hasLog() || scan.types().isDeclared(source.name()));
     return type == Type.STRING && !isFixed
         ? new TextType.Unknown(true, false, zone)
-        : TextType.PLAIN;
+        : new TextType.Plain();
   }
 
   /** How untyped text is to be understood. */

@@ -86,7 +86,7 @@ public record Relation(
   public static Relation scan(Divvy divvy, TableSource source, ReadSpec options, long splitSize) {
     return of(
         divvy,
-        new TableScan(Internals.runner(divvy), Internals.runner(divvy), source, options),
+        TableScan.open(Internals.runner(divvy), Internals.runner(divvy), source, options),
         splitSize);
   }
 

@@ -98,38 +98,63 @@ public final class TableScan implements Serializable {
    * Has the tops or the footers of the files read by {@code opener}, and their rows by {@code
    * runner}.
    */
-  public TableScan(Runner runner, Runner opener, TableSource source, ReadSpec options) {
-    this.source = source;
-    this.files = source.files().stream().map(DataFile::file).toList();
-    this.suffix = source.suffix();
-    this.options = options;
-    this.sourceColumn =
-        options.sourceColumn() == null ? null : new Column(options.sourceColumn(), Type.STRING);
-
+  public static TableScan open(Runner runner, Runner opener, TableSource source, ReadSpec options) {
+    List<InputFile> files = source.files().stream().map(DataFile::file).toList();
     if (!runner.runsHere()
         && (options.rejects() != null || files.stream().anyMatch(InputFile::isStream))) {
       throw new BadInputException(
           "pipes and rejects need the embedded engine; on a cluster, read clean files that every executor can see");
     }
-    this.rejects =
+    Rejects rejects =
         options.rejects() == null
             ? null
             : new Rejects(options.rejects(), options.maxRejects(), runner.openScratchFile());
-    this.keys = new PartitionColumns(source, options.unionByName());
+    PartitionColumns keys = new PartitionColumns(source, options.unionByName());
     List<Declaration> storedKeys =
         source.partitioning().keys().stream()
             .map(PartitionSpec.Key::stored)
             .filter(Objects::nonNull)
             .toList();
     InputFile.expect(files);
-    this.reader =
-        format()
+    FormatReader reader =
+        source
+            .suffix()
+            .format()
             .reader(
                 new FileFormat.ReadRequest(source.files(), options, rejects, storedKeys, opener));
+
+    TableScan scan = new TableScan(runner, source, files, options, keys, rejects, reader);
+    if (scan.infersText() && !keys.names().isEmpty()) {
+      scan.columns.all(); // Tasks need them to put the keys in.
+    }
+    if (!scan.types.names().isEmpty() && !scan.columns.all().isEmpty()) {
+      List<String> names = ColumnNames.of(scan.columns.all());
+      scan.types.names().forEach(name -> ColumnNames.find(names, name));
+    }
+    return scan;
+  }
+
+  private TableScan(
+      Runner runner,
+      TableSource source,
+      List<InputFile> files,
+      ReadSpec options,
+      PartitionColumns keys,
+      @Nullable Rejects rejects,
+      FormatReader reader) {
+    this.source = source;
+    this.files = files;
+    this.suffix = source.suffix();
+    this.options = options;
+    this.sourceColumn =
+        options.sourceColumn() == null ? null : new Column(options.sourceColumn(), Type.STRING);
+    this.keys = keys;
+    this.rejects = rejects;
+    this.reader = reader;
     this.rows = new FileRows(runner, files, reader, new DeletedRows(source, reader));
     FileFormat.Traits traits = format().traits();
     this.types = new DeclaredTypes(options, format(), reader.knownColumns(), keys);
-    boolean infersText = options.inferTypes() && traits.isDelimited();
+    boolean infersText = infersText();
     SchemaInference inferring =
         !infersText && !traits.namesColumnsInRows()
             ? null
@@ -149,12 +174,10 @@ public final class TableScan implements Serializable {
         inferring == null
             ? Columns.of(withKeys)
             : new Columns(withKeys, () -> types.applyTo(keys.insertInto(ownColumns.all())));
-    if (infersText && !keys.names().isEmpty()) {
-      columns.all(); // Tasks need them to put the keys in.
-    }
-    if (!types.names().isEmpty() && !columns.all().isEmpty()) {
-      types.names().forEach(name -> ColumnNames.find(ColumnNames.of(columns.all()), name));
-    }
+  }
+
+  private boolean infersText() {
+    return options.inferTypes() && format().traits().isDelimited();
   }
 
   private List<Column> infer(SchemaInference from) {

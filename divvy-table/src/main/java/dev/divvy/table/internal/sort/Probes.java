@@ -77,7 +77,7 @@ public final class Probes implements Serializable {
     TextType text = term.encoding().textType();
     return keys.count > 0
         && !term.key().storedPath().isEmpty()
-        && (text.equals(TextType.PLAIN) || text instanceof TextType.Times);
+        && (text instanceof TextType.Plain || text instanceof TextType.Times);
   }
 
   /** The name that its look-up has. */

@@ -29,7 +29,7 @@ public record Term(KeyExpression key, SortKey encoding) implements Serializable 
   public Optional<ReadAs> readAs() {
     return key.takesTextForNumbers()
         ? ReadAs.of(key)
-        : encoding.textType().equals(TextType.PLAIN)
+        : encoding.textType() instanceof TextType.Plain
             ? Optional.empty()
             : Optional.of(new ReadAs(key.toString(), encoding.textType().toString()));
   }

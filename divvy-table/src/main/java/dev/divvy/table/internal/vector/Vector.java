@@ -6,7 +6,6 @@ import dev.divvy.table.internal.value.Swar;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -124,14 +123,6 @@ public final class Vector {
   /** A copy of one row's value, or null. The leaf is not repeated. */
   public byte @Nullable [] bytesOf(int row) {
     return def(row) < leaf.maxDef() ? null : values.copyOf(slot(firstValue(row)));
-  }
-
-  /** The first row that has the value in a slot, or -1. The leaf is not repeated. */
-  public int firstRowOf(int slot) {
-    int[] slots = slotsOfEntries();
-    return slots == null
-        ? slot
-        : IntStream.range(0, entries).filter(row -> slots[row] == slot).findFirst().orElse(-1);
   }
 
   public boolean startsRow(int entry) {

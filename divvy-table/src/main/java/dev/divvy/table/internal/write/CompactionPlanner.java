@@ -270,7 +270,7 @@ final class CompactionPlanner {
   }
 
   private TableScan scan(List<DataFile> files) {
-    return new TableScan(
+    return TableScan.open(
         Internals.runner(divvy), openerOf(files), source.only(files), spec.reading());
   }
 

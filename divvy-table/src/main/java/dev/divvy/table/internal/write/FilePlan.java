@@ -8,9 +8,6 @@ import java.util.List;
 
 /** How one folder's rows are divided among files, and why. */
 interface FilePlan {
-  /** That of a file without rows. */
-  FilePlan NONE = new Fixed(Plan.empty("no rows", 1), Strategy.KEEP, "there are no rows", true);
-
   /** One partition a file. */
   Plan<RowRef> files();
 
@@ -33,5 +30,9 @@ interface FilePlan {
   default void reviseAfter(List<NewFile> written, StepQueue steps, Runnable writeAgain) {}
 
   record Fixed(Plan<RowRef> files, Strategy strategy, String reason, boolean isEmpty)
-      implements FilePlan {}
+      implements FilePlan {
+    /** That of a file without rows. */
+    static final FilePlan NONE =
+        new Fixed(Plan.empty("no rows", 1), Strategy.KEEP, "there are no rows", true);
+  }
 }

@@ -66,7 +66,7 @@ final class Partitioner {
     if (order == null) {
       return;
     }
-    TableScan filed = keys.alreadyPartitioned;
+    TableScan filed = keys.alreadyPartitioned();
     Measurement<RowRef, PartitionStats> measured =
         job.measure(
             "measure",
@@ -76,10 +76,10 @@ final class Partitioner {
         keys.isFlat()
             ? null
             : filed == null
-                ? new FolderGrouping.ByKey(keys.key, keys.names(), spec.emptyAsNull())
+                ? new FolderGrouping.ByKey(keys.key(), keys.names(), spec.emptyAsNull())
                 : FolderGrouping.ByFile.of(
                     PartitionStats.sizesOf(measured, job).rows(), foldersOfFiles(filed));
-    Projection rest = filed == null ? keys.rest : null;
+    Projection rest = filed == null ? keys.rest() : null;
     FormatWriter encoding = writer;
     held = measured.held();
     sort =
@@ -133,7 +133,7 @@ final class Partitioner {
             ? sort == null
                 ? Map.of()
                 : KeyedPieces.hold("sort", sort.sorted(), job).byKey(sorting, job)
-            : keys.alreadyPartitioned != null ? ofFiles(keys.alreadyPartitioned) : regrouped();
+            : keys.alreadyPartitioned() != null ? ofFiles(keys.alreadyPartitioned()) : regrouped();
     Map<PartitionValues, Plan<RowRef>> inOrder = new LinkedHashMap<>();
     folders.keySet().stream()
         .map(
@@ -151,14 +151,15 @@ final class Partitioner {
   /** The rows of an input that is in its folders already, in one partition a file. */
   private Plan<RowRef> rowsOfFiles(TableScan input) {
     Plan<RowRef> all =
-        keys.rest == null ? input.ownPlan() : input.planWithoutKeys(spec.emptyAsNull());
+        keys.rest() == null ? input.ownPlan() : input.planWithoutKeys(spec.emptyAsNull());
     if (group.rows().selection() == null) {
       return all;
     }
     List<Column> stored =
         input.ownColumns().all().stream()
             .filter(
-                column -> keys.rest == null || ColumnNames.indexOf(keys.names(), column.name()) < 0)
+                column ->
+                    keys.rest() == null || ColumnNames.indexOf(keys.names(), column.name()) < 0)
             .toList();
     return Relation.projected(
         all,
@@ -193,7 +194,8 @@ final class Partitioner {
    */
   private Map<PartitionValues, Plan<RowRef>> regrouped() {
     Plan<RowRef> all = group.rows().base();
-    KeyGrouping grouping = new KeyGrouping(origin, keys.key, keys.rest, writer, spec.emptyAsNull());
+    KeyGrouping grouping =
+        new KeyGrouping(origin, keys.key(), keys.rest(), writer, spec.emptyAsNull());
     int partitions = job.partitions(all);
     Map<PartitionValues, List<Plan<RowRef>>> pieces = new HashMap<>();
     for (List<Slice> slices :

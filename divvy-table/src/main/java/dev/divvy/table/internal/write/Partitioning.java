@@ -36,33 +36,27 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The keys of an output: which name its folders, which name its files, and which stay in the rows.
+ *
+ * @param key those of the folders, and then those in the files' names
+ * @param alreadyPartitioned the input, if its files already lie in the folders that are wanted
+ * @param rest the columns that go into the files, or null for all; rows that name their columns
+ *     keep their keys
  */
-final class Partitioning {
-  private final Relation table;
-  private final boolean storesTypes;
-  private final NamePattern pattern;
-  private final Suffix suffix;
+record Partitioning(
+    Relation table,
+    Suffix suffix,
+    NamePattern pattern,
+    KeyProjection key,
+    List<KeyExpression> ofFolders,
+    @Nullable TableScan alreadyPartitioned,
+    @Nullable Projection rest) {
 
-  /** Those of the folders, and then those in the files' names. */
-  final KeyProjection key;
-
-  private final List<KeyExpression> ofFolders;
-
-  /** The input, if its files already lie in the folders that are wanted. */
-  final @Nullable TableScan alreadyPartitioned;
-
-  /**
-   * The columns that go into the files, or null for all. Rows that name their columns keep their
-   * keys.
-   */
-  final @Nullable Projection rest;
-
-  Partitioning(Relation table, WriteSpec options, Destination destination) {
-    this.table = table;
-    this.suffix = destination.suffix();
-    this.pattern = withSuffix(Objects.requireNonNullElse(options.names(), NamePattern.DEFAULT));
+  /** Takes a pass over the rows if only that can tell the columns, or what a key's text means. */
+  static Partitioning of(Relation table, WriteSpec options, Destination destination) {
+    Suffix suffix = destination.suffix();
+    NamePattern pattern =
+        withSuffix(Objects.requireNonNullElse(options.names(), NamePattern.DEFAULT), suffix);
     FileFormat.Traits traits = suffix.format().traits();
-    this.storesTypes = traits.storesTypes();
     boolean keepsKeys = traits.namesColumnsInRows() || options.inPlace();
 
     List<String> asked = askedFor(table, options, destination);
@@ -70,7 +64,8 @@ final class Partitioning {
         keepsKeys || (asked.isEmpty() && pattern.keys().isEmpty())
             ? table.columns()
             : Columns.of(table.columns().all());
-    this.ofFolders = new ArrayList<>(parse(asked, columns, table.keyTypes(), options.zone()));
+    List<KeyExpression> ofFolders =
+        new ArrayList<>(parse(asked, columns, table.keyTypes(), options.zone()));
     List<KeyExpression> inNames = new ArrayList<>();
     for (String name : pattern.keys()) {
       int index = ColumnNames.indexOf(namesOf(ofFolders), name);
@@ -79,11 +74,12 @@ final class Partitioning {
               ? parse(List.of(name), columns, table.keyTypes(), options.zone())
               : List.of(ofFolders.remove(index)));
     }
-    this.key = new KeyProjection(Stream.concat(ofFolders.stream(), inNames.stream()).toList());
+    KeyProjection key =
+        new KeyProjection(Stream.concat(ofFolders.stream(), inNames.stream()).toList());
 
     TableScan input = table.onlyScan();
     List<String> ofInput = table.partitionedBy();
-    this.alreadyPartitioned =
+    TableScan alreadyPartitioned =
         !ofInput.isEmpty()
                 && inNames.isEmpty()
                 && Arrays.equals(
@@ -97,14 +93,21 @@ final class Partitioning {
             .filter(KeyExpression::isColumn)
             .mapToInt(own -> own.source().source())
             .toArray();
-    this.rest =
+    Projection rest =
         keepsKeys || leaving.length == 0
             ? null
             : Projection.dropping(table.columns().all(), leaving);
-    requireUsable(keepsKeys, options);
+    Partitioning keys =
+        new Partitioning(table, suffix, pattern, key, ofFolders, alreadyPartitioned, rest);
+    keys.requireUsable(keepsKeys, options);
+    return keys;
   }
 
-  private NamePattern withSuffix(NamePattern names) {
+  private boolean storesTypes() {
+    return suffix.format().traits().storesTypes();
+  }
+
+  private static NamePattern withSuffix(NamePattern names, Suffix suffix) {
     return Suffix.of(names.text()).isPresent() ? names : new NamePattern(names.text() + suffix);
   }
 
@@ -170,7 +173,7 @@ final class Partitioning {
       if (each.isNested() && !keepsKeys) {
         throw new BadInputException(
             "'" + each.column() + "' cannot name a folder; choose a column of plain values");
-      } else if (each.column().type() == Type.JSON && storesTypes) {
+      } else if (each.column().type() == Type.JSON && storesTypes()) {
         throw new BadInputException(
             "'"
                 + each.column().name()
@@ -222,7 +225,7 @@ final class Partitioning {
     return new Placement(
         "",
         partition,
-        (!pattern.keys().isEmpty() ? withSuffix(NamePattern.DEFAULT) : pattern).text());
+        (!pattern.keys().isEmpty() ? withSuffix(NamePattern.DEFAULT, suffix) : pattern).text());
   }
 
   /** The columns of the files. */
@@ -251,7 +254,7 @@ final class Partitioning {
   @Nullable Verb inside(@Nullable Verb verb) {
     // In files with types, 1 and 1.0 may be one key.
     return verb instanceof Verb.Repartition repartition
-            && (rest != null || (storesTypes && alreadyPartitioned == null))
+            && (rest != null || (storesTypes() && alreadyPartitioned == null))
         ? repartition.among(fileColumns())
         : verb;
   }

@@ -93,7 +93,7 @@ final class RejectsFiles implements AutoCloseable {
               .toArray();
       checks.add(new ValuesFit(Projection.keeping(own, written)));
     }
-    for (KeyExpression key : keys.key.keys()) {
+    for (KeyExpression key : keys.key().keys()) {
       addCheck(
           scan,
           key,

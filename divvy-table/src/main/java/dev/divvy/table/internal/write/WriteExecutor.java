@@ -150,7 +150,7 @@ final class WriteExecutor {
     FormatWriter writer = writerOf(group, keys::fileColumns, !keys.isFlat(), group.order());
     GroupRun run = new GroupRun(group, writer, new Partitioner(group, spec, writer, job));
     runs.add(run);
-    keys.key.keys().forEach(key -> ReadAs.of(key).ifPresent(job::note));
+    keys.key().keys().forEach(key -> ReadAs.of(key).ifPresent(job::note));
     run.partitioner.sample();
     run.stays =
         group.replaced() != null && group.replaced().hasGoodSizes() && run.partitioner.isInOrder();
@@ -248,7 +248,7 @@ final class WriteExecutor {
         keys.isFlat()
             ? run.writer
             : writerOf(run.group, run.group.rows().columns()::all, false, null);
-    FilePlan none = run.outputs.isEmpty() ? FilePlan.NONE : run.outputs.remove(0).plan;
+    FilePlan none = run.outputs.isEmpty() ? FilePlan.Fixed.NONE : run.outputs.remove(0).plan;
     FileStager.Output output =
         new FileStager.Output(
             run.group, writer, keys.placeOfEmptyFile(run.group.partition()), none);
@@ -412,7 +412,7 @@ final class WriteExecutor {
         run.partitioner.movesRows(),
         run.outputs.stream()
             .map(output -> output.plan)
-            .filter(files -> !files.equals(FilePlan.NONE))
+            .filter(files -> !files.equals(FilePlan.Fixed.NONE))
             .toList(),
         input.rows());
   }

@@ -69,7 +69,7 @@ final class WritePlanner {
       Destination destination,
       WriteSpec spec,
       WritePlan.@Nullable Replaced replaced) {
-    Partitioning partitioning = new Partitioning(rows, spec, destination);
+    Partitioning partitioning = Partitioning.of(rows, spec, destination);
     Order order = rows.order();
     boolean hasColumns =
         order != null
@@ -107,7 +107,7 @@ final class WritePlanner {
 
   /** Finds the keys of an order among the columns that a write will sort. */
   private static Ordering orderOf(Order order, Relation table, Partitioning keys, ZoneId zone) {
-    TableScan filed = keys.alreadyPartitioned;
+    TableScan filed = keys.alreadyPartitioned();
     if (filed == null) {
       return table.resolve(order, zone);
     }
@@ -117,11 +117,11 @@ final class WritePlanner {
             names -> {
               List<Column> among =
                   new ArrayList<>(
-                      keys.rest != null || table.selection() != null
+                      keys.rest() != null || table.selection() != null
                           ? keys.fileColumns()
                           : filed.ownColumns().among(names));
               List<String> own = ColumnNames.of(among);
-              keys.key.columns().stream()
+              keys.key().columns().stream()
                   .filter(key -> ColumnNames.indexOf(own, key.name()) < 0)
                   .forEach(among::add);
               return among;
