@@ -22,6 +22,7 @@ record RowScreen(List<RowCheck> checks) {
   /** Halving a batch finds a few bad rows quickly, and below this size no longer pays. */
   private static final int FEW_ROWS = 16;
 
+  @SuppressWarnings("ArrayRecordComponent") // It is never compared.
   private record Rejected(byte[] line, String reason, Message message) {}
 
   private record Screened(List<Block<RowRef>> kept, List<Rejected> rejected) {}

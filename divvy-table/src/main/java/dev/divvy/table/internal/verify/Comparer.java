@@ -13,7 +13,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.SortedSet;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -191,7 +191,7 @@ public final class Comparer {
             : asked.unmatched().describeCounts();
     Unmatched.Example first = asked.unmatched().ofA();
     Unmatched.Example second = asked.unmatched().ofB();
-    SortedSet<Integer> columns = new TreeSet<>();
+    Set<Integer> columns = new TreeSet<>();
     if (first != null && second != null && !anyOrder.isSame()) {
       columns.addAll(RowCells.differing(first.line().text(), second.line().text()));
     }

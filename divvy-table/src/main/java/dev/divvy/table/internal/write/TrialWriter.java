@@ -11,7 +11,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.OptionalLong;
 import java.util.function.Supplier;
 
@@ -27,7 +26,7 @@ final class TrialWriter {
   private final List<FormatWriter> writers = new ArrayList<>();
 
   private final List<Long> sizes = new ArrayList<>();
-  private final Map<FormatWriter, Supplier<Long>> overheads = new IdentityHashMap<>();
+  private final IdentityHashMap<FormatWriter, Supplier<Long>> overheads = new IdentityHashMap<>();
 
   TrialWriter(Job job) {
     this.job = job;
