@@ -20,6 +20,8 @@ import org.apache.parquet.hadoop.metadata.BlockMetaData;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** One large file is encoded by many threads, and has the same bytes as if by one. */
 class SideBySideTest {
@@ -140,6 +142,29 @@ class SideBySideTest {
   @Test
   void compressedTextIsWrittenAlike() throws IOException {
     assertHasTheRows(writtenAlike(".jsonl.zst", divvy -> read(divvy, "small").write()));
+  }
+
+  /** With this budget, idle threads may decode a row group of 20 MB whole. */
+  @ParameterizedTest
+  @ValueSource(strings = {".jsonl.zst", ".parquet"})
+  void aLargeRowGroupIsReadAheadAlike(String suffix) throws IOException {
+    Path input =
+        write(
+            "large.parquet",
+            Divvy.builder().threads(2),
+            divvy ->
+                Table.read(divvy, inputs.resolve("small/0003[0-6].parquet").toString()).write());
+    Function<Divvy, TableWriter> writer =
+        divvy -> {
+          Table table = Table.read(divvy, input.toString());
+          return (suffix.equals(".parquet") ? table.sortBy("kind") : table).write();
+        };
+
+    Path alone = write("alone" + suffix, Divvy.builder().threads(1), writer);
+    Path ahead = write("ahead" + suffix, Divvy.builder().threads(4).memoryBudget(200 * MB), writer);
+
+    assertThat(Files.size(input)).isBetween(17 * MB, 23 * MB);
+    assertThat(Files.mismatch(alone, ahead)).isEqualTo(-1);
   }
 
   @Test

@@ -35,6 +35,11 @@ public interface Block<T extends @Nullable Object> extends Sized {
     return bytes() > Morsel.MAX_BYTES ? load() : Cursor.of(this);
   }
 
+  /** The memory that all of {@link #inPieces} takes, where making them is slow work; or else 0. */
+  default long bytesOfPieces() {
+    return 0;
+  }
+
   /** Where the rows lie among the bytes. Unless a format knows better, evenly. */
   default Offsets offsets() {
     return Offsets.even(rows(), bytes());

@@ -18,7 +18,12 @@ public record Morsel<T extends @Nullable Object>(long firstRow, List<Block<T>> b
   /** Gathers blocks until a chunk has {@code enoughRows} or {@code enoughBytes}. */
   public static <T extends @Nullable Object> Cursor<Morsel<T>> gather(
       Cursor<Block<T>> blocks, long enoughRows, long enoughBytes) {
-    Cursor<Block<T>> small = blocks.flatMap(Block::inPieces);
+    return gatherPieces(blocks.flatMap(Block::inPieces), enoughRows, enoughBytes);
+  }
+
+  /** The same for blocks that are {@linkplain Block#inPieces in pieces} already. */
+  public static <T extends @Nullable Object> Cursor<Morsel<T>> gatherPieces(
+      Cursor<Block<T>> small, long enoughRows, long enoughBytes) {
     return new Cursor<Morsel<T>>() {
       private long rowsBefore;
 

@@ -2,6 +2,7 @@ package dev.divvy.internal.plan;
 
 import dev.divvy.internal.block.Block;
 import dev.divvy.internal.block.Cursor;
+import dev.divvy.internal.block.Sized;
 import dev.divvy.internal.spill.SpillableBuffer;
 import java.io.Serializable;
 import java.util.function.Function;
@@ -22,6 +23,36 @@ public interface Task {
    * closed.
    */
   <E, R> Cursor<R> mapAhead(Cursor<E> elements, Function<? super E, ? extends R> work);
+
+  /**
+   * The {@linkplain Block#inPieces pieces} of some blocks. Where several threads are idle, they
+   * make those of the blocks that follow, as far as each fits into memory whole.
+   */
+  default <T extends @Nullable Object> Cursor<Block<T>> inPieces(Cursor<Block<T>> blocks) {
+    record Uncut<U extends @Nullable Object>(Block<U> block, boolean isCutAhead) implements Sized {
+      @Override
+      public long bytes() {
+        return isCutAhead ? block.bytesOfPieces() : block.bytes();
+      }
+
+      Cursor<? extends Block<U>> cut() {
+        return isCutAhead
+            ? Cursor.<Block<U>>over(block.inPieces().toList())
+            : Cursor.of(block).<Block<U>>flatMap(Block::inPieces);
+      }
+    }
+    IdleThreads idle = idleThreads();
+    if (idle.count() < 2) {
+      return blocks.flatMap(Block::inPieces);
+    }
+    Cursor<Uncut<T>> uncut =
+        blocks.map(
+            block ->
+                new Uncut<>(
+                    block, block.bytesOfPieces() > 0 && block.bytesOfPieces() <= idle.bytes()));
+    return this.<Uncut<T>, Cursor<? extends Block<T>>>mapAhead(uncut, Uncut::cut)
+        .flatMap(pieces -> pieces);
+  }
 
   /** The threads that can take the steps of a {@link Backlog}. */
   default IdleThreads idleThreads() {

@@ -258,7 +258,7 @@ public final class ExternalSort {
                 origin.part("keys"),
                 (stretch, blocks, task) ->
                     task.mapAhead(
-                            Morsel.gather(blocks, Long.MAX_VALUE, toRead),
+                            Morsel.gatherPieces(task.inPieces(blocks), Long.MAX_VALUE, toRead),
                             some ->
                                 withKeys(some, rowsBefore.get(stretch), making, finishing, task))
                         .flatMap(Cursor::over)));

@@ -227,6 +227,7 @@ final class RowGroupBuilder implements AutoCloseable {
     }
 
     /** Adds a step. The next may begin while the pages of this one are still being compressed. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The inner future is what it returns.
     <R> CompletableFuture<R> then(
         List<Rows> round,
         @Nullable PageStore store,

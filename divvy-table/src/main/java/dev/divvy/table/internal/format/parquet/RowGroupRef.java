@@ -99,6 +99,11 @@ record RowGroupRef(ParquetFile file, ParquetFile.Group group, int from, int rows
   }
 
   @Override
+  public long bytesOfPieces() {
+    return decodedBytes() <= MAX_PIECE ? 0 : decodedBytes();
+  }
+
+  @Override
   public Cursor<Batch<RowRef>> load() {
     RowGroupReader reader = new RowGroupReader(this);
     int step = Math.min(MAX_BATCH_ROWS, rowsIn(Morsel.MAX_BYTES));

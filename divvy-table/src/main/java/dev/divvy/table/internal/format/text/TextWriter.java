@@ -105,7 +105,8 @@ public final class TextWriter implements FormatWriter.Copying {
 
   @Override
   public Cursor<Block<RowRef>> encode(Cursor<Block<RowRef>> blocks, Task task) {
-    Cursor<Morsel<RowRef>> chunks = Morsel.gather(blocks, Long.MAX_VALUE, PIECE_BYTES / 4);
+    Cursor<Morsel<RowRef>> chunks =
+        Morsel.gatherPieces(task.inPieces(blocks), Long.MAX_VALUE, PIECE_BYTES / 4);
     return task.mapAhead(chunks, chunk -> encode(chunk, task)).flatMap(Cursor::over);
   }
 
