@@ -66,7 +66,7 @@ public abstract class FileFormat implements Serializable {
    *
    * @param columns may take a pass over the input
    * @param inputs what the rows were read by. The first one's dialect or schema is kept.
-   * @param isAsRead whether the rows are just those of the one input
+   * @param keepsColumns whether the rows are those of the one input, with just its columns
    * @param separatesKeys whether each file is for one key, and so must show nothing of the others
    * @param order what the rows have been sorted by; empty if they were clustered, and null if
    *     neither
@@ -75,7 +75,7 @@ public abstract class FileFormat implements Serializable {
       Supplier<List<Column>> columns,
       Compression compression,
       List<FormatReader> inputs,
-      boolean isAsRead,
+      boolean keepsColumns,
       boolean separatesKeys,
       @Nullable List<SortColumn> order,
       WriteSpec options) {

@@ -57,9 +57,7 @@ final class DerivedFolders {
               fault ->
                   BUCKETED_TYPES.stream().noneMatch(type -> fits(scan, folder, key.ofType(type))))
           .map(
-              fault ->
-                  Message.of(fault, "; if the write had a ", Option.SCHEMA, ", give the same")
-                      .toString());
+              fault -> fault + "; if the write declared the column's type, declare the same");
     } catch (BadFileException e) {
       throw e;
     } catch (BadInputException e) {

@@ -160,7 +160,7 @@ public class CsvFormat extends FileFormat {
     return CsvWriter.create(
         request.columns().get(),
         input,
-        request.isAsRead(),
+        request.keepsColumns(),
         new CsvWriter.Options(
             delimiter, asked.get("escape", Character.class), header, asked.has("excel")),
         request.compression());

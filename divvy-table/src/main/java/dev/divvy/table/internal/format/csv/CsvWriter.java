@@ -66,12 +66,12 @@ final class CsvWriter implements TextWriter.Converter {
    * Makes an encoder for rows of these columns.
    *
    * @param csv what the rows were read by, if anything
-   * @param isAsRead whether the rows are just those that it has read
+   * @param keepsColumns whether the rows are just those that it has read
    */
   static FormatWriter create(
       List<Column> columns,
       @Nullable CsvReader csv,
-      boolean isAsRead,
+      boolean keepsColumns,
       Options options,
       Compression compression) {
 
@@ -118,7 +118,7 @@ final class CsvWriter implements TextWriter.Converter {
     CsvWriter converter = new CsvWriter(columns, syntax, options.forExcel(), isConversion);
     if (columns.size() == 1 && syntax.nullText().isEmpty()) {
       byte[] name = hasHeader ? converter.header(model) : null;
-      return isAsRead && csv != null && csv.hasLinesOfOneColumn(hasHeader)
+      return keepsColumns && csv != null && csv.hasLinesOfOneColumn(hasHeader)
           ? converter.copyingOneColumn(name, like.quotesAll(), encoding, compression)
           : converter.forOneColumn(name, encoding, compression);
     } else if (!hasHeader || columns.isEmpty()) {

@@ -35,7 +35,7 @@ public final class JsonlFormat extends FileFormat {
   /** Records that are only moved need no columns. */
   @Override
   public FormatWriter writer(WriteRequest request) {
-    boolean isMoved = request.isAsRead() && request.firstInput() instanceof JsonlReader;
+    boolean isMoved = request.keepsColumns() && request.firstInput() instanceof JsonlReader;
     return JsonlWriter.create(
         isMoved ? List.of() : request.columns().get(), request.firstInput(), request.compression());
   }

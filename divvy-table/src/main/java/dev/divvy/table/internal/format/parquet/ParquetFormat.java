@@ -73,7 +73,7 @@ public final class ParquetFormat extends FileFormat
         new ParquetWriter.Options(
             request.compression(),
             request.options().compression() == null,
-            !request.isAsRead(),
+            !request.keepsColumns(),
             request.separatesKeys(),
             request.options().inPlace(),
             RowGroupSpec.of(request.options().formatOptions()),
