@@ -3,7 +3,7 @@ package dev.divvy;
 import dev.divvy.error.BadInputException;
 import dev.divvy.internal.block.Batch;
 import dev.divvy.internal.layout.Layout;
-import dev.divvy.internal.layout.Ruler;
+import dev.divvy.internal.layout.PrefixWeights;
 import java.io.Serializable;
 import java.util.AbstractList;
 import java.util.ArrayList;
@@ -48,7 +48,7 @@ final class Collected<T extends @Nullable Object> extends AbstractList<T>
     }
     int batch = latest;
     if (Objects.checkIndex(index, size()) < rowsBefore[batch] || index >= rowsBefore[batch + 1]) {
-      batch = Ruler.lastAtMost(rowsBefore, index);
+      batch = PrefixWeights.lastAtMost(rowsBefore, index);
       latest = batch;
     }
     return batches.get(batch).get(index - (int) rowsBefore[batch]);

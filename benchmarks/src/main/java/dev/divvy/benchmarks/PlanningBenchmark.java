@@ -4,7 +4,7 @@ import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.io.Location;
 import dev.divvy.internal.layout.Goal;
 import dev.divvy.internal.layout.Layout;
-import dev.divvy.internal.layout.Ruler;
+import dev.divvy.internal.layout.PrefixWeights;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.time.LocalDate;
@@ -110,7 +110,7 @@ final class PlanningBenchmark implements Callable<Integer> {
   }
 
   /** The arrays that {@code Sizes} keeps, for one block a file and rows of one size within it. */
-  private static final class Measured implements Ruler {
+  private static final class Measured implements PrefixWeights {
     final long[] rows;
     private final long[] rowsBefore;
     private final long[] bytesBefore;
@@ -132,7 +132,7 @@ final class PlanningBenchmark implements Callable<Integer> {
     }
 
     private static long convert(long amount, long[] from, long[] to) {
-      int file = Ruler.lastAtMost(from, amount);
+      int file = PrefixWeights.lastAtMost(from, amount);
       long inside = amount - from[file];
       return inside == 0
           ? to[file]

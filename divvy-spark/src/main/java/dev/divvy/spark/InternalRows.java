@@ -3,7 +3,7 @@ package dev.divvy.spark;
 import dev.divvy.internal.block.Batch;
 import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.layout.Layout;
-import dev.divvy.internal.layout.Ruler;
+import dev.divvy.internal.layout.PrefixWeights;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Iterator;
@@ -145,8 +145,8 @@ final class InternalRows implements Batch<InternalRow> {
       return gather(
           fields,
           (int) before[batches.size()],
-          i -> (InternalRows) batches.get(Ruler.lastAtMost(before, i)),
-          i -> i - (int) before[Ruler.lastAtMost(before, i)]);
+          i -> (InternalRows) batches.get(PrefixWeights.lastAtMost(before, i)),
+          i -> i - (int) before[PrefixWeights.lastAtMost(before, i)]);
     }
 
     @Override

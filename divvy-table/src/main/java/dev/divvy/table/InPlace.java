@@ -7,7 +7,7 @@ import dev.divvy.error.Message;
 import dev.divvy.error.Option;
 import dev.divvy.internal.bridge.Internals;
 import dev.divvy.internal.layout.Goal;
-import dev.divvy.table.internal.sort.Order;
+import dev.divvy.table.internal.sort.OrderSpec;
 import dev.divvy.table.internal.spi.FormatOptions;
 import dev.divvy.table.internal.spi.ReadSpec;
 import dev.divvy.table.internal.spi.WriteSpec;
@@ -40,7 +40,7 @@ public final class InPlace {
   private ReadOptions reading = ReadOptions.defaults();
   private Duration minAge = Duration.ofMinutes(10);
   private @Nullable Compression compression;
-  private @Nullable Order order;
+  private @Nullable OrderSpec order;
   private @Nullable ZoneId zone;
   private FormatOptions formatOptions = FormatOptions.NONE;
   private boolean dryRun;
@@ -121,19 +121,19 @@ public final class InPlace {
    * good size too, unless the folder is in this order already.
    */
   public InPlace sortBy(String... keys) {
-    order = new Order.Sorted(List.of(keys));
+    order = new OrderSpec.Sorted(List.of(keys));
     return this;
   }
 
   /** As {@link #sortBy}, for the order of {@link Table#clusterBy}. */
   public InPlace clusterBy(String... keys) {
-    order = new Order.Clustered(List.of(keys));
+    order = new OrderSpec.Clustered(List.of(keys));
     return this;
   }
 
   /** As {@link Table#shuffle}, inside each folder. Every run rewrites all files that it may. */
   public InPlace shuffle(long seed) {
-    order = new Order.Shuffled(seed);
+    order = new OrderSpec.Shuffled(seed);
     return this;
   }
 

@@ -27,8 +27,8 @@ import dev.divvy.table.internal.scan.Columns;
 import dev.divvy.table.internal.scan.Relation;
 import dev.divvy.table.internal.scan.TableScan;
 import dev.divvy.table.internal.scan.Verb;
-import dev.divvy.table.internal.sort.Order;
-import dev.divvy.table.internal.sort.Shares;
+import dev.divvy.table.internal.sort.OrderSpec;
+import dev.divvy.table.internal.sort.SplitWeights;
 import dev.divvy.table.internal.spi.ReadSpec;
 import dev.divvy.table.internal.spi.TableFormat;
 import dev.divvy.table.internal.spi.TableSource;
@@ -384,7 +384,7 @@ public final class Table {
    * inside each partition folder.
    */
   public Table sortBy(String... keys) {
-    return new Table(relation.orderedBy(new Order.Sorted(List.of(keys))));
+    return new Table(relation.orderedBy(new OrderSpec.Sorted(List.of(keys))));
   }
 
   /**
@@ -392,14 +392,14 @@ public final class Table {
    * any one of them skips most files.
    */
   public Table clusterBy(String... keys) {
-    return new Table(relation.orderedBy(new Order.Clustered(List.of(keys))));
+    return new Table(relation.orderedBy(new OrderSpec.Clustered(List.of(keys))));
   }
 
   /**
    * As {@link #sortBy}, into a uniformly random order. The same rows and seed give the same order.
    */
   public Table shuffle(long seed) {
-    return new Table(relation.orderedBy(new Order.Shuffled(seed)));
+    return new Table(relation.orderedBy(new OrderSpec.Shuffled(seed)));
   }
 
   /**
@@ -407,7 +407,7 @@ public final class Table {
    * row. Each table shuffles when it is used; {@link TableWriter#split} writes all in one go.
    */
   public List<Table> randomSplit(double[] weights, long seed) {
-    Shares shares = new Shares(Arrays.stream(weights).boxed().toList());
+    SplitWeights shares = new SplitWeights(Arrays.stream(weights).boxed().toList());
     Origin origin = Origin.of("randomSplit");
     Plan<RowRef> shuffled = shuffle(seed).plan();
     return IntStream.range(0, weights.length)

@@ -8,7 +8,7 @@ import dev.divvy.internal.bridge.Internals;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.layout.Goal;
 import dev.divvy.table.internal.scan.Relation;
-import dev.divvy.table.internal.sort.Shares;
+import dev.divvy.table.internal.sort.SplitWeights;
 import dev.divvy.table.internal.spi.FileFormat;
 import dev.divvy.table.internal.spi.FileFormats;
 import dev.divvy.table.internal.spi.FormatOptions;
@@ -109,7 +109,7 @@ public final class TableWriter {
               + subfolder
               + "' cannot name a share; give each a name of its own, of letters and digits, such as train");
     }
-    shares.put(subfolder, Shares.checkWeight(weight));
+    shares.put(subfolder, SplitWeights.checkWeight(weight));
     return this;
   }
 

@@ -1,9 +1,5 @@
 package dev.divvy.peers;
 
-import java.time.Duration;
-import dev.divvy.table.InPlace;
-import dev.divvy.table.option.Format;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -13,11 +9,14 @@ import dev.divvy.Target;
 import dev.divvy.layout.Strategy;
 import dev.divvy.spark.DivvySpark;
 import dev.divvy.spark.Rebalanced;
+import dev.divvy.table.InPlace;
 import dev.divvy.table.Schema;
 import dev.divvy.table.Table;
+import dev.divvy.table.option.Format;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -279,22 +278,31 @@ class OnSparkTest extends EngineContract {
   }
 
   @ParameterizedTest
-@ValueSource(strings = {"CSV", "PARQUET"})
-void twoHundredFoldersAreShuffledAndCompactedInAtMostTenJobs(Format format) throws Exception {
-writeCsv(2_000, n -> n % 200 + ",row " + n / 200);
-int shuffling = jobsOfWrite("in.csv", (table, out) -> table.repartition(3, "text").write().partitionBy("key").save(out, format));
-int compacting = jobsOf(() -> InPlace.of(divvy, path("spark")).minAge(Duration.ZERO).rebalance());
+  @ValueSource(strings = {"CSV", "PARQUET"})
+  void twoHundredFoldersAreShuffledAndCompactedInAtMostTenJobs(Format format) throws Exception {
+    writeCsv(2_000, n -> n % 200 + ",row " + n / 200);
+    int shuffling =
+        jobsOfWrite(
+            "in.csv",
+            (table, out) ->
+                table.repartition(3, "text").write().partitionBy("key").save(out, format));
+    int compacting =
+        jobsOf(() -> InPlace.of(divvy, path("spark")).minAge(Duration.ZERO).rebalance());
 
-assertThat(List.of(shuffling, compacting)).allMatch(jobs -> jobs <= 10);
-Table compacted = Table.read(divvy, path("spark"));
-assertThat(compacted.getNumPartitions()).isEqualTo(200);
-try (Divvy embedded = Divvy.local()) {
-assertThat(Table.read(embedded, path("spark")).compare(Table.read(embedded, path("in.csv")), false).difference()).isEmpty();
-}
-}
+    assertThat(List.of(shuffling, compacting)).allMatch(jobs -> jobs <= 10);
+    Table compacted = Table.read(divvy, path("spark"));
+    assertThat(compacted.getNumPartitions()).isEqualTo(200);
+    try (Divvy embedded = Divvy.local()) {
+      assertThat(
+              Table.read(embedded, path("spark"))
+                  .compare(Table.read(embedded, path("in.csv")), false)
+                  .difference())
+          .isEmpty();
+    }
+  }
 
-@Test
-void manyCutsInManyFoldersTakeFewJobs() throws Exception {
+  @Test
+  void manyCutsInManyFoldersTakeFewJobs() throws Exception {
     writeCsv(200_000, n -> n % 20 + "," + "x".repeat(n % 37) + n);
     assertThat(
             jobsOfWrite(

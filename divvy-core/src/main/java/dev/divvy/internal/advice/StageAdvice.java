@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.divvy.internal.layout.Goal;
 import dev.divvy.internal.layout.Layout;
-import dev.divvy.internal.layout.Ruler;
+import dev.divvy.internal.layout.PrefixWeights;
 import dev.divvy.internal.text.Amounts;
 import dev.divvy.layout.Strategy;
 import dev.divvy.report.Finding;
@@ -141,7 +141,8 @@ final class StageAdvice {
       return;
     }
 
-    Layout layout = Layout.rebalance(sizes(Stage.Work::rows), Ruler.ROWS, Goal.partitions(count));
+    Layout layout =
+        Layout.rebalance(sizes(Stage.Work::rows), PrefixWeights.ROWS, Goal.partitions(count));
     if (layout.strategy() != Strategy.CUT) {
       findings.add(
           new Finding(

@@ -3,7 +3,7 @@ package dev.divvy.internal.engine;
 import dev.divvy.internal.block.Block;
 import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.layout.Layout;
-import dev.divvy.internal.layout.Ruler;
+import dev.divvy.internal.layout.PrefixWeights;
 import dev.divvy.internal.layout.Slice;
 import dev.divvy.internal.plan.Action;
 import dev.divvy.internal.plan.Engine;
@@ -222,7 +222,7 @@ final class EmbeddedSession implements Engine.Session {
     long[] starts =
         Layout.runningTotals(union.members().stream().mapToLong(EmbeddedSession::count).toArray());
     return (partition, task) -> {
-      int member = Ruler.lastAtMost(starts, partition);
+      int member = PrefixWeights.lastAtMost(starts, partition);
       return members.get(member).open(partition - (int) starts[member], task);
     };
   }

@@ -5,15 +5,15 @@ package dev.divvy.internal.layout;
  * itself gets a piece of its own.
  */
 final class Cutter {
-  private final Ruler ruler;
+  private final PrefixWeights weights;
   private final long rows;
   private final long weight;
   private final long ceiling;
 
-  Cutter(Ruler ruler, long rows, long ceiling) {
-    this.ruler = ruler;
+  Cutter(PrefixWeights weights, long rows, long ceiling) {
+    this.weights = weights;
     this.rows = rows;
-    this.weight = ruler.weightBefore(rows);
+    this.weight = weights.weightBefore(rows);
     this.ceiling = ceiling;
   }
 
@@ -40,7 +40,7 @@ final class Cutter {
       long start = cuts[i - 1];
       long earliest = Math.max(cuts[i], start + 1);
       long latest = Math.min(latestEnd(start), rows - (pieces - i));
-      long done = ruler.weightBefore(start);
+      long done = weights.weightBefore(start);
       int left = pieces - i + 1;
       long even = nearestRow(done + (weight - done + left - 1) / left);
       cuts[i] = Math.min(Math.max(even, earliest), latest);
@@ -49,18 +49,18 @@ final class Cutter {
   }
 
   private long latestEnd(long start) {
-    long limit = ruler.weightBefore(start) + ceiling;
-    return limit >= weight ? rows : Math.max(start + 1, ruler.rowsWithin(limit));
+    long limit = weights.weightBefore(start) + ceiling;
+    return limit >= weight ? rows : Math.max(start + 1, weights.rowsWithin(limit));
   }
 
   private long earliestStart(long end) {
-    long limit = ruler.weightBefore(end) - ceiling;
-    return limit <= 0 ? 0 : Math.min(end - 1, ruler.rowsWithin(limit - 1) + 1);
+    long limit = weights.weightBefore(end) - ceiling;
+    return limit <= 0 ? 0 : Math.min(end - 1, weights.rowsWithin(limit - 1) + 1);
   }
 
   private long nearestRow(long target) {
-    long row = ruler.rowsWithin(target);
-    long under = target - ruler.weightBefore(row);
-    return row < rows && ruler.weightBefore(row + 1) - target < under ? row + 1 : row;
+    long row = weights.rowsWithin(target);
+    long under = target - weights.weightBefore(row);
+    return row < rows && weights.weightBefore(row + 1) - target < under ? row + 1 : row;
   }
 }

@@ -11,7 +11,8 @@ import java.util.List;
 public record Forecast(String verb, int partitions, double skew, long shuffledRows) {
   /** The three verbs, each asked for {@code count} partitions. */
   public static List<Forecast> ofEachVerb(long[] rows, int count) {
-    long[] even = Layout.rebalance(rows, Ruler.ROWS, Goal.partitions(count)).outputRows(rows);
+    long[] even =
+        Layout.rebalance(rows, PrefixWeights.ROWS, Goal.partitions(count)).outputRows(rows);
     return beside(rows, even, 0);
   }
 

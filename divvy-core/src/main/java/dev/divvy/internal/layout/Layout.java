@@ -47,15 +47,15 @@ public record Layout(Strategy strategy, String reason, List<List<Slice>> outputs
    * Takes the cheapest way to even partitions.
    *
    * @param rows the rows of each partition
-   * @param ruler what the rows weigh in the goal's unit
+   * @param weights what the rows weigh in the goal's unit
    */
-  public static Layout rebalance(long[] rows, Ruler ruler, Goal goal) {
-    return new Rebalancer(rows, ruler, goal).layout(true);
+  public static Layout rebalance(long[] rows, PrefixWeights weights, Goal goal) {
+    return new Rebalancer(rows, weights, goal).layout(true);
   }
 
   /** The same, without the partitions that no row would go to. */
-  public static Layout rebalanceFilled(long[] rows, Ruler ruler, Goal goal) {
-    return new Rebalancer(rows, ruler, goal).layout(false);
+  public static Layout rebalanceFilled(long[] rows, PrefixWeights weights, Goal goal) {
+    return new Rebalancer(rows, weights, goal).layout(false);
   }
 
   /** Output {@code i} takes the whole partitions from {@code bounds[i]} up to the next bound. */

@@ -24,17 +24,17 @@ final class Rebalancer {
   private final long ceiling;
   private final Cutter cutter;
 
-  Rebalancer(long[] rows, Ruler ruler, Goal goal) {
+  Rebalancer(long[] rows, PrefixWeights weights, Goal goal) {
     this.rows = rows;
     this.goal = goal;
     this.rowsBefore = Layout.runningTotals(rows);
     this.weightBefore = new long[rowsBefore.length];
     for (int i = 0; i < rowsBefore.length; i++) {
-      weightBefore[i] = ruler.weightBefore(rowsBefore[i]);
+      weightBefore[i] = weights.weightBefore(rowsBefore[i]);
     }
     long weight = weightBefore[rows.length];
     this.ceiling = goal.unit() == Goal.Unit.PARTITIONS ? weight : Math.min(weight, goal.amount());
-    this.cutter = new Cutter(ruler, totalRows(), ceiling);
+    this.cutter = new Cutter(weights, totalRows(), ceiling);
   }
 
   private long totalRows() {

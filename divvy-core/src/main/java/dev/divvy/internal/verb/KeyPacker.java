@@ -6,7 +6,7 @@ import dev.divvy.internal.block.Block;
 import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.layout.Layout;
 import dev.divvy.internal.layout.Packing;
-import dev.divvy.internal.layout.Ruler;
+import dev.divvy.internal.layout.PrefixWeights;
 import dev.divvy.internal.plan.Action;
 import dev.divvy.internal.plan.Job;
 import dev.divvy.internal.plan.Origin;
@@ -121,7 +121,7 @@ public final class KeyPacker {
         top ->
             buckets.length == 0 || (long) top << shift < buckets[0]
                 ? 0
-                : Ruler.lastAtMost(buckets, (long) top << shift));
+                : PrefixWeights.lastAtMost(buckets, (long) top << shift));
     return (partition, batch) -> {
       int[] places = new int[batch.rows()];
       int row = 0;

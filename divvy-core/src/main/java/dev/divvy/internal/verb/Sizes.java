@@ -3,7 +3,7 @@ package dev.divvy.internal.verb;
 import dev.divvy.internal.block.Block;
 import dev.divvy.internal.layout.Goal;
 import dev.divvy.internal.layout.Layout;
-import dev.divvy.internal.layout.Ruler;
+import dev.divvy.internal.layout.PrefixWeights;
 import dev.divvy.internal.layout.Slice;
 import dev.divvy.internal.plan.Job;
 import dev.divvy.internal.plan.Measurement;
@@ -20,7 +20,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The sizes of measured partitions, and a ruler of their bytes.
+ * The sizes of measured partitions, and the prefix sums of their bytes.
  *
  * <p>Only the size of each block is kept, since the size of each row would not fit in memory. Where
  * a cut may fall inside a block, that one block is asked for its offsets.
@@ -124,12 +124,12 @@ public final class Sizes<T extends @Nullable Object> {
 
   /** The first row of the block that holds a row. */
   public long startOfBlock(long row) {
-    return rowsBeforeBlock[Ruler.lastAtMost(rowsBeforeBlock, row)];
+    return rowsBeforeBlock[PrefixWeights.lastAtMost(rowsBeforeBlock, row)];
   }
 
   /** The first row of the block that holds a byte. */
   public long startOfBlockAtByte(long bytes) {
-    return rowsBeforeBlock[Ruler.lastAtMost(bytesBeforeBlock, bytes)];
+    return rowsBeforeBlock[PrefixWeights.lastAtMost(bytesBeforeBlock, bytes)];
   }
 
   /** The rows of the first block, which must exist. */
@@ -164,7 +164,7 @@ public final class Sizes<T extends @Nullable Object> {
     Layout layout =
         goal.unit() == Goal.Unit.BYTES
             ? request(bytes -> Layout.rebalance(rows, bytes, goal)).get()
-            : Layout.rebalance(rows, Ruler.ROWS, goal);
+            : Layout.rebalance(rows, PrefixWeights.ROWS, goal);
     report(layout);
     return layout;
   }
@@ -181,36 +181,36 @@ public final class Sizes<T extends @Nullable Object> {
   }
 
   /**
-   * Prepares some arithmetic on a ruler of the rows' bytes, which the result carries out.
+   * Prepares some arithmetic on the prefix sums of the rows' bytes, which the result carries out.
    *
    * <p>On a cluster it is first rehearsed as if the rows of a block were all of one size. That
    * shows which blocks it will look into, and one job then fetches them for all that has been
    * requested.
    */
-  public <R> Supplier<R> request(Function<Ruler, R> arithmetic) {
+  public <R> Supplier<R> request(Function<PrefixWeights, R> arithmetic) {
     if (!job.runsHere()) {
-      R unused = arithmetic.apply(new ByteRuler(true));
+      R unused = arithmetic.apply(new ByteWeights(true));
     }
-    return () -> arithmetic.apply(new ByteRuler(false));
+    return () -> arithmetic.apply(new ByteWeights(false));
   }
 
-  private final class ByteRuler implements Ruler {
+  private final class ByteWeights implements PrefixWeights {
     private final boolean rehearses;
 
-    ByteRuler(boolean rehearses) {
+    ByteWeights(boolean rehearses) {
       this.rehearses = rehearses;
     }
 
     @Override
     public long weightBefore(long row) {
-      int block = Ruler.lastAtMost(rowsBeforeBlock, row);
+      int block = PrefixWeights.lastAtMost(rowsBeforeBlock, row);
       int inside = (int) (row - rowsBeforeBlock[block]);
       return bytesBeforeBlock[block] + (inside == 0 ? 0 : offsetsOf(block).before(inside));
     }
 
     @Override
     public long rowsWithin(long bytes) {
-      int block = Ruler.lastAtMost(bytesBeforeBlock, bytes);
+      int block = PrefixWeights.lastAtMost(bytesBeforeBlock, bytes);
       if (block == rowsBeforeBlock.length - 1) {
         return totalRows();
       }
@@ -233,7 +233,7 @@ public final class Sizes<T extends @Nullable Object> {
     }
 
     private Block.Offsets offsetsOf(int block) {
-      int partition = Ruler.lastAtMost(rowsBeforePartition, rowsBeforeBlock[block]);
+      int partition = PrefixWeights.lastAtMost(rowsBeforePartition, rowsBeforeBlock[block]);
       long from = rowsBeforeBlock[block] - rowsBeforePartition[partition];
       Slice slice = new Slice(first + partition, from, from + rowsOf(block));
       return !rehearses

@@ -25,7 +25,8 @@ class LayoutTest {
       @ForAll("tolerances") int percent) {
     Problem problem = Problem.ofRows(rows, Long.MAX_VALUE, percent);
 
-    Layout layout = Layout.rebalance(rows, Ruler.ROWS, problem.goal(Goal.Unit.PARTITIONS, count));
+    Layout layout =
+        Layout.rebalance(rows, PrefixWeights.ROWS, problem.goal(Goal.Unit.PARTITIONS, count));
 
     int[] cuts = problem.cutsOf(layout);
     assertThat(layout.outputs()).hasSize(count);
@@ -44,7 +45,8 @@ class LayoutTest {
       @ForAll("tolerances") int percent) {
     Problem problem = Problem.ofRows(rows, ceiling, percent);
 
-    Layout layout = Layout.rebalance(rows, Ruler.ROWS, problem.goal(Goal.Unit.ROWS, ceiling));
+    Layout layout =
+        Layout.rebalance(rows, PrefixWeights.ROWS, problem.goal(Goal.Unit.ROWS, ceiling));
 
     assertFewestAndCheapest(problem, layout);
     assertThat(problem.isEven(problem.cutsOf(layout))).isTrue();
@@ -148,7 +150,7 @@ class LayoutTest {
   }
 
   /** Partitions and a target. A cut is a position among all rows, laid end to end. */
-  private static final class Problem implements Ruler {
+  private static final class Problem implements PrefixWeights {
     private final long[] rows;
     private final long[] weights;
     private final long ceiling;

@@ -1,6 +1,6 @@
 package dev.divvy.delta.internal;
 
-import dev.divvy.table.internal.spi.Fill;
+import dev.divvy.table.internal.spi.ImplicitValue;
 import dev.divvy.table.internal.spi.TableField;
 import dev.divvy.table.type.Type;
 import java.util.List;
@@ -34,14 +34,14 @@ record RowTracking(String idColumn, String versionColumn) {
     return List.of(TableField.of(idColumn, Type.LONG), TableField.of(versionColumn, Type.LONG));
   }
 
-  Map<String, Fill> fillsOf(AddFile file) {
+  Map<String, ImplicitValue> fillsOf(AddFile file) {
     if (file.baseRowId() == null || file.rowCommitVersion() == null) {
       throw new Struct.MalformedException(file.path() + " has no row ids");
     }
     return Map.of(
         idColumn,
-        new Fill.Inherited(file.baseRowId(), 1),
+        new ImplicitValue.Inherited(file.baseRowId(), 1),
         versionColumn,
-        new Fill.Inherited(file.rowCommitVersion(), 0));
+        new ImplicitValue.Inherited(file.rowCommitVersion(), 0));
   }
 }

@@ -8,7 +8,7 @@ import dev.divvy.internal.io.Names;
 import dev.divvy.table.internal.snapshot.Snapshots;
 import dev.divvy.table.internal.spi.DataFile;
 import dev.divvy.table.internal.spi.Delete;
-import dev.divvy.table.internal.spi.Fill;
+import dev.divvy.table.internal.spi.ImplicitValue;
 import dev.divvy.table.internal.spi.PartitionSpec;
 import dev.divvy.table.internal.spi.PartitionValues;
 import dev.divvy.table.internal.spi.ReadSpec;
@@ -146,13 +146,14 @@ final class IcebergSnapshot {
   }
 
   /** A file that Hive wrote lacks the columns of its partition. */
-  private Map<String, Fill> fillsOf(FileScanTask task, boolean withLineage) {
-    Map<String, Fill> fills = new HashMap<>();
+  private Map<String, ImplicitValue> fillsOf(FileScanTask task, boolean withLineage) {
+    Map<String, ImplicitValue> fills = new HashMap<>();
     for (Types.NestedField column : schema.schema.columns()) {
       if (column.initialDefault() != null) {
         fills.put(
             column.name(),
-            new Fill.Default(IcebergValues.toDivvy(column.type(), column.initialDefault())));
+            new ImplicitValue.Default(
+                IcebergValues.toDivvy(column.type(), column.initialDefault())));
       }
     }
     for (int i = 0; i < task.spec().fields().size(); i++) {
@@ -165,14 +166,15 @@ final class IcebergSnapshot {
             (name, other) ->
                 value == null
                     ? null
-                    : new Fill.Default(IcebergValues.toDivvy(column.type(), value)));
+                    : new ImplicitValue.Default(IcebergValues.toDivvy(column.type(), value)));
       }
     }
     if (withLineage && task.file().firstRowId() != null) {
-      fills.put(MetadataColumns.ROW_ID.name(), new Fill.Inherited(task.file().firstRowId(), 1));
+      fills.put(
+          MetadataColumns.ROW_ID.name(), new ImplicitValue.Inherited(task.file().firstRowId(), 1));
       fills.put(
           MetadataColumns.LAST_UPDATED_SEQUENCE_NUMBER.name(),
-          new Fill.Inherited(task.file().dataSequenceNumber(), 0));
+          new ImplicitValue.Inherited(task.file().dataSequenceNumber(), 0));
     }
     return Map.copyOf(fills);
   }

@@ -61,8 +61,8 @@ final class IsoTime {
 
   /** Takes ten bytes, and counts in years that start in March, so that a leap day comes last. */
   static long parseDate(byte[] text, int at) {
-    long head = Swar.at(text, at) ^ Spelling.ZERO_DATE;
-    long tail = ((Swar.at(text, at + 2) >>> 48) ^ Spelling.ZERO_DATE) << 48;
+    long head = Swar.at(text, at) ^ ScalarKind.ZERO_DATE;
+    long tail = ((Swar.at(text, at + 2) >>> 48) ^ ScalarKind.ZERO_DATE) << 48;
     int all = (int) Digits.valueOf((head & 0xFFFFFFFFL) | ((head >>> 8) & 0xFFFF00000000L) | tail);
     int year = all / 10_000;
     int month = all / 100 % 100;
@@ -96,7 +96,7 @@ final class IsoTime {
     if (to - from < length) {
       return false;
     }
-    long digits = (Swar.padded(text, from) ^ Spelling.ZERO_TIME) & (-1L >>> (64 - 8 * length));
+    long digits = (Swar.padded(text, from) ^ ScalarKind.ZERO_TIME) & (-1L >>> (64 - 8 * length));
     int all = (int) Digits.valueOf(digits);
     int hour = all / 1_000_000;
     int minute = all / 1000 % 100;

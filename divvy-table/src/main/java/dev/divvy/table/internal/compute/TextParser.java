@@ -28,7 +28,7 @@ final class TextParser {
   private final byte[] wide = new byte[32];
   private final Type type;
   private final Storage storage;
-  private final Spelling spelling;
+  private final ScalarKind spelling;
   private final int scale;
   private final long perSecond;
 
@@ -41,8 +41,8 @@ final class TextParser {
     this.storage = requireNonNull(leaf.storage());
     this.spelling =
         type == Type.FLOAT || storage.physical() == Storage.Physical.INT96
-            ? Spelling.OTHER
-            : Spelling.of(leaf);
+            ? ScalarKind.OTHER
+            : ScalarKind.of(leaf);
     this.scale = type instanceof Type.Decimal decimal ? decimal.scale() : 0;
     this.limit =
         Digits.power(
@@ -75,7 +75,7 @@ final class TextParser {
 
   /** Adds a value if it is usual. */
   boolean add(byte[] text, int from, int to, ValueList out) {
-    if (spelling == Spelling.WIDE_DECIMAL) {
+    if (spelling == ScalarKind.WIDE_DECIMAL) {
       return addWideDecimal(text, from, to, out);
     }
     long bits = parse(text, from, to);

@@ -28,7 +28,7 @@ final class TextPrinter {
 
   private final Type type;
   private final Storage storage;
-  private final Spelling spelling;
+  private final ScalarKind spelling;
   private final int scale;
   private final long perSecond;
   private final int quotes;
@@ -38,15 +38,15 @@ final class TextPrinter {
     this.type = leaf.storedType();
     this.storage = requireNonNull(leaf.storage());
     this.scale = type instanceof Type.Decimal decimal ? decimal.scale() : 0;
-    this.spelling = scale > MAX_SCALE ? Spelling.OTHER : Spelling.of(leaf);
+    this.spelling = scale > MAX_SCALE ? ScalarKind.OTHER : ScalarKind.of(leaf);
     this.perSecond = 1_000_000_000 / Math.max(1, storage.unitNanos());
-    this.quotes = asJson && (spelling == Spelling.DATE || spelling == Spelling.MOMENT) ? 1 : 0;
+    this.quotes = asJson && (spelling == ScalarKind.DATE || spelling == ScalarKind.MOMENT) ? 1 : 0;
   }
 
   /** Adds values for as long as they are usual, and returns the index of the first that is not. */
   int printAll(ValueList values, int first, ValueList out) {
     int index = first;
-    while (spelling != Spelling.OTHER
+    while (spelling != ScalarKind.OTHER
         && index < values.count
         && print(values.data, values.start(index), values.end(index), out)) {
       index++;
@@ -56,10 +56,10 @@ final class TextPrinter {
 
   /** Adds a value as it is stored, or returns false. */
   boolean print(byte[] bytes, int from, int to, ValueList out) {
-    if (spelling == Spelling.WIDE_DECIMAL) {
+    if (spelling == ScalarKind.WIDE_DECIMAL) {
       return printWideDecimal(bytes, from, to, out);
     } else if (to - from != 12) {
-      return spelling != Spelling.OTHER && print(ValueList.number(bytes, from, to - from), out);
+      return spelling != ScalarKind.OTHER && print(ValueList.number(bytes, from, to - from), out);
     }
     long day = ValueList.number(bytes, from + 8, 4) - JULIAN_DAY_OF_EPOCH;
     long nanos = Swar.at(bytes, from);
@@ -178,8 +178,8 @@ final class TextPrinter {
     ValueList.LONGS.set(
         into,
         at,
-        (digits & 0xFFFFFFFFL) | ((digits << 8) & 0xFFFF0000000000L) | Spelling.ZERO_DATE);
-    ValueList.LONGS.set(into, at + 8, digits >>> 48 | Spelling.ZERO_DATE);
+        (digits & 0xFFFFFFFFL) | ((digits << 8) & 0xFFFF0000000000L) | ScalarKind.ZERO_DATE);
+    ValueList.LONGS.set(into, at + 8, digits >>> 48 | ScalarKind.ZERO_DATE);
     return at + 10;
   }
 
@@ -197,7 +197,7 @@ final class TextPrinter {
         into,
         at,
         Digits.eightOf(second / 3600 * 1_000_000 + second / 60 % 60 * 1000 + second % 60)
-            | Spelling.ZERO_TIME);
+            | ScalarKind.ZERO_TIME);
     at += 8;
     long fraction = (units - seconds * perSecond) * Math.max(1, storage.unitNanos());
     if (fraction != 0) {

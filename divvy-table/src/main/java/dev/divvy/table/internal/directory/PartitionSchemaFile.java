@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.divvy.error.BadInputException;
 import dev.divvy.internal.io.Location;
 import dev.divvy.internal.io.Names;
-import dev.divvy.table.internal.spi.Declaration;
 import dev.divvy.table.internal.spi.PartitionSpec;
+import dev.divvy.table.internal.spi.StoredColumn;
 import dev.divvy.table.internal.value.JsonValues;
 import dev.divvy.table.internal.value.TypeNames;
 import java.io.IOException;
@@ -90,14 +90,14 @@ final class PartitionSchemaFile {
             + " is damaged, or from a later release; upgrade, or remove it to read the keys as text");
   }
 
-  private static @Nullable Declaration declaration(Map<?, ?> key) {
+  private static @Nullable StoredColumn declaration(Map<?, ?> key) {
     Map<String, String> entries = new LinkedHashMap<>();
     if (key.get("footer") instanceof Map<?, ?> footer) {
       footer.forEach((name, value) -> entries.put(name.toString(), String.valueOf(value)));
     }
     List<?> categories = key.get("categories") instanceof List<?> listed ? listed : List.of();
     return key.get("stored") instanceof String element
-        ? new Declaration(element, entries, categories.stream().map(String::valueOf).toList())
+        ? new StoredColumn(element, entries, categories.stream().map(String::valueOf).toList())
         : null;
   }
 

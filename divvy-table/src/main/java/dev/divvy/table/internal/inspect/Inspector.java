@@ -16,7 +16,7 @@ import dev.divvy.table.internal.compute.KeyProjection;
 import dev.divvy.table.internal.scan.InputReport;
 import dev.divvy.table.internal.scan.Relation;
 import dev.divvy.table.internal.scan.TableScan;
-import dev.divvy.table.internal.sort.Probes;
+import dev.divvy.table.internal.sort.LookupEstimator;
 import dev.divvy.table.internal.spi.FileFormats;
 import dev.divvy.table.internal.spi.FormatReader;
 import dev.divvy.table.internal.spi.SortColumn;
@@ -143,9 +143,9 @@ public final class Inspector {
       InputReport input, Relation table, List<KeyExpression> by, Job job) {
     TableScan scan = requireNonNull(table.onlyScan());
     FormatReader.Contents contents = contentsOf(scan).orElse(null);
-    List<Probes> probes =
+    List<LookupEstimator> probes =
         contents == null || !table.properties().keepsColumns() ? List.of() : draw(table, by, job);
-    List<Lookup> lookups = Probes.lookUp(probes, scan.format(), scan.files(), job);
+    List<Lookup> lookups = LookupEstimator.lookUp(probes, scan.format(), scan.files(), job);
     Extent extent = Extent.of(input.files(), contents == null ? 0 : contents.rowGroups());
     List<Finding> findings = new ArrayList<>(input.findings());
     UsefulOrder order =
@@ -170,7 +170,7 @@ public final class Inspector {
     return input.with(findings, lookups);
   }
 
-  private static List<Probes> draw(Relation table, List<KeyExpression> keys, Job job) {
+  private static List<LookupEstimator> draw(Relation table, List<KeyExpression> keys, Job job) {
     TableScan scan = requireNonNull(table.onlyScan());
     List<KeyExpression> stored =
         keys.stream()
@@ -179,7 +179,7 @@ public final class Inspector {
             .toList();
     return stored.isEmpty()
         ? List.of()
-        : Probes.draw(table.base(), stored, Origin.of("inspect"), job);
+        : LookupEstimator.draw(table.base(), stored, Origin.of("inspect"), job);
   }
 
   /**
@@ -209,7 +209,8 @@ public final class Inspector {
     TableScan scan = requireNonNull(table.onlyScan());
     UsefulOrder ofAll =
         UsefulOrder.shownBy(
-            Probes.lookUp(draw(table, tried, job), scan.format(), scan.files(), job), false);
+            LookupEstimator.lookUp(draw(table, tried, job), scan.format(), scan.files(), job),
+            false);
     // The columns that were asked about may be only some keys of a clustering.
     return asked.isEmpty() || (ofAll.isCurve() && ofAll.keys().containsAll(ofAsked.keys()))
         ? ofAll

@@ -6,7 +6,7 @@ import dev.divvy.internal.text.Amounts;
 import dev.divvy.report.Finding;
 import dev.divvy.report.Lookup;
 import dev.divvy.report.Remedy;
-import dev.divvy.table.internal.sort.Probes;
+import dev.divvy.table.internal.sort.LookupEstimator;
 import dev.divvy.table.internal.spi.DataFile;
 import java.util.List;
 import java.util.Optional;
@@ -144,11 +144,11 @@ final class LayoutAdvisor {
    * kept.
    */
   static Optional<Finding> ofLookups(
-      List<Probes> probes, List<Lookup> lookups, UsefulOrder order, Extent extent) {
+      List<LookupEstimator> probes, List<Lookup> lookups, UsefulOrder order, Extent extent) {
     List<String> columns =
         probes.stream()
             .filter(values -> values.areStored() && values.shareFound() <= MOST_FOUND)
-            .map(Probes::column)
+            .map(LookupEstimator::column)
             .limit(MAX_CLUSTERED)
             .toList();
     List<String> kept =

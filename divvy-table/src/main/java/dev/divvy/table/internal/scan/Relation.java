@@ -13,7 +13,7 @@ import dev.divvy.internal.plan.Plan;
 import dev.divvy.internal.plan.Runner;
 import dev.divvy.internal.plan.Step;
 import dev.divvy.table.internal.sort.ExternalSort;
-import dev.divvy.table.internal.sort.Order;
+import dev.divvy.table.internal.sort.OrderSpec;
 import dev.divvy.table.internal.sort.Ordering;
 import dev.divvy.table.internal.spi.FormatReader;
 import dev.divvy.table.internal.spi.ReadSpec;
@@ -49,7 +49,7 @@ public record Relation(
     Plan<RowRef> rows,
     Columns stored,
     @Nullable Selection selection,
-    @Nullable Order order,
+    @Nullable OrderSpec order,
     @Nullable Verb verb,
     List<TableScan> scans,
     Properties properties) {
@@ -196,7 +196,7 @@ public record Relation(
   }
 
   /** Finds the keys of an order among the columns. */
-  public Ordering resolve(Order wanted, ZoneId zone) {
+  public Ordering resolve(OrderSpec wanted, ZoneId zone) {
     return wanted.resolve(columns()::among, new KeyTypes(scans, zone)::ascending, zone);
   }
 
@@ -226,7 +226,7 @@ public record Relation(
   }
 
   /** The verb stays last, so that its files are in the order. */
-  public Relation orderedBy(Order next) {
+  public Relation orderedBy(OrderSpec next) {
     Relation from = order == null ? this : settled();
     return new Relation(
         divvy, from.rows, from.stored, from.selection, next, verb, scans, from.properties);

@@ -22,7 +22,6 @@ import dev.divvy.table.internal.compute.TextSurvey;
 import dev.divvy.table.internal.compute.TextType;
 import dev.divvy.table.internal.compute.TypeInference;
 import dev.divvy.table.internal.spi.DataFile;
-import dev.divvy.table.internal.spi.Declaration;
 import dev.divvy.table.internal.spi.FileFormat;
 import dev.divvy.table.internal.spi.FormatReader;
 import dev.divvy.table.internal.spi.PartitionSpec;
@@ -30,6 +29,7 @@ import dev.divvy.table.internal.spi.ReadSpec;
 import dev.divvy.table.internal.spi.Rejects;
 import dev.divvy.table.internal.spi.RowCheck;
 import dev.divvy.table.internal.spi.Split;
+import dev.divvy.table.internal.spi.StoredColumn;
 import dev.divvy.table.internal.spi.Suffix;
 import dev.divvy.table.internal.spi.TableSource;
 import dev.divvy.table.internal.value.ColumnNames;
@@ -110,7 +110,7 @@ public final class TableScan implements Serializable {
             ? null
             : new Rejects(options.rejects(), options.maxRejects(), runner.openScratchFile());
     PartitionColumns keys = new PartitionColumns(source, options.unionByName());
-    List<Declaration> storedKeys =
+    List<StoredColumn> storedKeys =
         source.partitioning().keys().stream()
             .map(PartitionSpec.Key::stored)
             .filter(Objects::nonNull)

@@ -2,7 +2,7 @@ package dev.divvy.table.internal.schema;
 
 import dev.divvy.error.BadFileException;
 import dev.divvy.internal.io.InputFile;
-import dev.divvy.table.internal.spi.Fill;
+import dev.divvy.table.internal.spi.ImplicitValue;
 import dev.divvy.table.internal.spi.TableField;
 import dev.divvy.table.internal.spi.TableSchema;
 import dev.divvy.table.internal.vector.Annotation;
@@ -197,17 +197,17 @@ public record TableMapping(TableSchema table) implements Serializable {
    * file's columns.
    */
   public static List<LeafSource> filled(
-      List<Field> fields, List<LeafSource> sources, Map<String, Fill> fills) {
+      List<Field> fields, List<LeafSource> sources, Map<String, ImplicitValue> fills) {
     List<LeafSource> all = new ArrayList<>(sources);
     int leaf = 0;
     for (Field field : fields) {
-      Fill fill = fills.get(field.name());
-      if (fill instanceof Fill.Inherited numbers) {
+      ImplicitValue fill = fills.get(field.name());
+      if (fill instanceof ImplicitValue.Inherited numbers) {
         LeafSource.Sequence sequence = new LeafSource.Sequence(numbers.first(), numbers.step());
         all.set(
             leaf,
             all.get(leaf).leaf() < 0 ? sequence : new LeafSource.Filled(all.get(leaf), sequence));
-      } else if (fill instanceof Fill.Default given && all.get(leaf).leaf() < 0) {
+      } else if (fill instanceof ImplicitValue.Default given && all.get(leaf).leaf() < 0) {
         all.set(
             leaf,
             new LeafSource.Constant(Shredder.constant(field, given.value(), 1).get(0).values));

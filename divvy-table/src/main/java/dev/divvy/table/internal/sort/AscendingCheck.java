@@ -39,7 +39,7 @@ final class AscendingCheck {
 
   private AscendingCheck() {}
 
-  static boolean holds(Stretches input, KeyParts parts, Job job) {
+  static boolean holds(SortInput input, KeyParts parts, Job job) {
     List<Ends> ofEach =
         job.run(
             "check the order",

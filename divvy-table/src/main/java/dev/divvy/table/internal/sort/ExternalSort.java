@@ -84,7 +84,7 @@ public final class ExternalSort {
   private final Origin origin;
   private final Job job;
 
-  private final Stretches input;
+  private final SortInput input;
   private final KeyParts parts;
   private final Finish finish;
   private final Weight weight;
@@ -124,13 +124,13 @@ public final class ExternalSort {
 
   /** Rows in an order, in partitions of a few megabytes. */
   public static Plan<RowRef> sort(Plan<RowRef> rows, Ordering ordering, Origin origin) {
-    return new Plan.Measured<RowRef, PartitionStats, RowRef>(
+    return new Plan.Measured<RowRef, SortMeasurement, RowRef>(
         rows,
         List.of(),
         origin,
         OptionalInt.empty(),
         true,
-        PartitionStats.gauge(ordering),
+        SortMeasurement.gauge(ordering),
         (measured, job) ->
             of(measured, ordering, null, (batch, task) -> batch, origin, job)
                 .map(ExternalSort::sorted)
@@ -139,15 +139,15 @@ public final class ExternalSort {
 
   /** Takes the sample. It returns nothing if there are no rows. */
   public static Optional<ExternalSort> of(
-      Measurement<RowRef, PartitionStats> measured,
+      Measurement<RowRef, SortMeasurement> measured,
       Ordering ordering,
       @Nullable Grouping grouping,
       Finish finish,
       Origin origin,
       Job job) {
-    Sizes<RowRef> sizes = PartitionStats.sizesOf(measured, job);
+    Sizes<RowRef> sizes = SortMeasurement.sizesOf(measured, job);
     KeyParts parts =
-        new KeyParts(PartitionStats.settle(ordering, measured.readings(), job), grouping);
+        new KeyParts(SortMeasurement.settle(ordering, measured.readings(), job), grouping);
     return sizes.totalRows() == 0
         ? Optional.empty()
         : Optional.of(new ExternalSort(sizes, parts, finish, origin, job));
@@ -157,7 +157,7 @@ public final class ExternalSort {
     this.origin = origin;
     this.job = job;
 
-    this.input = Stretches.of(sizes, origin);
+    this.input = SortInput.of(sizes, origin);
     this.parts = parts;
     this.finish = finish;
     Weight first =
@@ -192,11 +192,11 @@ public final class ExternalSort {
   }
 
   /** Values of each term, to tell what a look-up reads. */
-  public List<Probes> probes() {
+  public List<LookupEstimator> probes() {
     List<Term> terms = parts.ordering.terms();
     int first = parts.grouping == null ? 0 : 1;
     return IntStream.range(0, terms.size())
-        .mapToObj(term -> new Probes(terms.get(term), sample.get(first + term)))
+        .mapToObj(term -> new LookupEstimator(terms.get(term), sample.get(first + term)))
         .toList();
   }
 

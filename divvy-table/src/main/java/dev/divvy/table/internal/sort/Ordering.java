@@ -7,7 +7,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An {@link Order} whose keys have been found.
+ * An {@link OrderSpec} whose keys have been found.
  *
  * @param isCurve whether the terms count alike, and not one after another
  * @param seed that of a random order, which has no terms

@@ -24,7 +24,7 @@ record Sampler(KeyParts parts, List<Long> rowsBefore, long spots, long wanted)
   private static final int MAX_KEY = 256;
 
   /** Returns the parts of the keys, in the order of the input. */
-  static List<ValueList> draw(KeyParts parts, Stretches input, long spots, long wanted, Job job) {
+  static List<ValueList> draw(KeyParts parts, SortInput input, long spots, long wanted, Job job) {
     List<List<ValueList>> drawn =
         job.probe(input.plan(), new Sampler(parts, input.rowsBefore(), spots, wanted)).stream()
             .flatMap(List::stream)

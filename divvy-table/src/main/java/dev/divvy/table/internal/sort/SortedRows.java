@@ -5,7 +5,7 @@ import dev.divvy.internal.block.Block;
 import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.block.Morsel;
 import dev.divvy.internal.layout.Layout;
-import dev.divvy.internal.layout.Ruler;
+import dev.divvy.internal.layout.PrefixWeights;
 import dev.divvy.table.internal.vector.ColumnBatch;
 import dev.divvy.table.internal.vector.RowRef;
 import dev.divvy.table.internal.vector.ValueList;
@@ -50,7 +50,7 @@ final class SortedRows {
   }
 
   private int partOf(int row) {
-    return parts.size() == 1 ? 0 : Ruler.lastAtMost(rowsBefore, row);
+    return parts.size() == 1 ? 0 : PrefixWeights.lastAtMost(rowsBefore, row);
   }
 
   /** Some rows of the order, in batches that each have one form and one group. */

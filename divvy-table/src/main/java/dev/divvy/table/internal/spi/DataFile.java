@@ -11,7 +11,10 @@ import java.util.Map;
  * @param fills by the name of their column
  */
 public record DataFile(
-    InputFile file, PartitionValues partition, List<Delete> deletes, Map<String, Fill> fills) {
+    InputFile file,
+    PartitionValues partition,
+    List<Delete> deletes,
+    Map<String, ImplicitValue> fills) {
   public DataFile(InputFile file, PartitionValues partition) {
     this(file, partition, List.of(), Map.of());
   }

@@ -53,7 +53,7 @@ public abstract class FileFormat implements Serializable {
       List<DataFile> files,
       ReadSpec options,
       @Nullable Rejects rejects,
-      List<Declaration> storedKeys,
+      List<StoredColumn> storedKeys,
       Runner runner) {
     /** The files without what their table says of them. */
     public List<InputFile> inputs() {

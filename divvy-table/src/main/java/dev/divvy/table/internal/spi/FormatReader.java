@@ -73,7 +73,7 @@ public interface FormatReader extends Serializable {
     /**
      * How the files declared a column that is about to leave them, if that says more than its type.
      */
-    @Nullable Declaration declarationOf(Column column);
+    @Nullable StoredColumn declarationOf(Column column);
 
     /** Returns null if all files can share an output file. */
     @Nullable Apart filesToKeepApart();

@@ -33,7 +33,7 @@ public record PartitionSpec(List<Key> keys, boolean isSpelledAsValues) implement
       String name,
       int position,
       Type type,
-      @Nullable Declaration stored,
+      @Nullable StoredColumn stored,
       @Nullable String derivedFrom)
       implements Serializable {}
 

@@ -3,7 +3,6 @@ package dev.divvy.table.internal.verify;
 import dev.divvy.error.BadFileException;
 import dev.divvy.error.BadInputException;
 import dev.divvy.error.Message;
-import dev.divvy.error.Option;
 import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.plan.Job;
 import dev.divvy.report.Finding;
@@ -56,8 +55,7 @@ final class DerivedFolders {
           .filter(
               fault ->
                   BUCKETED_TYPES.stream().noneMatch(type -> fits(scan, folder, key.ofType(type))))
-          .map(
-              fault -> fault + "; if the write declared the column's type, declare the same");
+          .map(fault -> fault + "; if the write declared the column's type, declare the same");
     } catch (BadFileException e) {
       throw e;
     } catch (BadInputException e) {

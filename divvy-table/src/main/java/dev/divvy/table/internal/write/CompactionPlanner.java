@@ -14,7 +14,7 @@ import dev.divvy.table.internal.scan.FileSummary;
 import dev.divvy.table.internal.scan.Relation;
 import dev.divvy.table.internal.scan.TableScan;
 import dev.divvy.table.internal.scan.Verb;
-import dev.divvy.table.internal.sort.Order;
+import dev.divvy.table.internal.sort.OrderSpec;
 import dev.divvy.table.internal.spi.DataFile;
 import dev.divvy.table.internal.spi.Dataset;
 import dev.divvy.table.internal.spi.Destination;
@@ -80,7 +80,7 @@ final class CompactionPlanner {
   private final TableSource source;
   private final CompactionReport report;
   private final Goal goal;
-  private final @Nullable Order order;
+  private final @Nullable OrderSpec order;
 
   /** Takes an engine on this machine, and a report for the files that stay. */
   CompactionPlanner(
@@ -279,7 +279,7 @@ final class CompactionPlanner {
     List<String> keys = dataset.newKeysOf(first);
     // Rows that go into new partitions are ordered in the next round, with the files that they meet
     // there.
-    Order inside =
+    OrderSpec inside =
         order == null || !keys.isEmpty() ? null : order.without(first.partition().columns());
     Relation read = Relation.of(divvy, scan, Long.MAX_VALUE);
     Relation rows =

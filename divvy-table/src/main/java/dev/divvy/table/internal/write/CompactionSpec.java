@@ -3,7 +3,7 @@ package dev.divvy.table.internal.write;
 import dev.divvy.error.BadInputException;
 import dev.divvy.internal.layout.Goal;
 import dev.divvy.internal.verb.Verbs;
-import dev.divvy.table.internal.sort.Order;
+import dev.divvy.table.internal.sort.OrderSpec;
 import dev.divvy.table.internal.spi.ReadSpec;
 import dev.divvy.table.internal.spi.WriteDefaults;
 import dev.divvy.table.internal.spi.WriteSpec;
@@ -21,7 +21,7 @@ public record CompactionSpec(
     ReadSpec reading,
     WriteSpec writing,
     @Nullable Goal goal,
-    @Nullable Order order,
+    @Nullable OrderSpec order,
     Duration minAge) {
   Goal goalFor(WriteDefaults table) {
     return goal != null
@@ -33,12 +33,12 @@ public record CompactionSpec(
   }
 
   /** The order of new files. It refuses one that would undo a table's clustering. */
-  @Nullable Order orderFor(WriteDefaults table, String name) {
-    Order own =
+  @Nullable OrderSpec orderFor(WriteDefaults table, String name) {
+    OrderSpec own =
         !table.clusterBy().isEmpty()
-            ? new Order.Clustered(table.clusterBy())
-            : table.sortBy().isEmpty() ? null : new Order.Sorted(table.sortBy());
-    if (order != null && own instanceof Order.Clustered && !own.equals(order)) {
+            ? new OrderSpec.Clustered(table.clusterBy())
+            : table.sortBy().isEmpty() ? null : new OrderSpec.Sorted(table.sortBy());
+    if (order != null && own instanceof OrderSpec.Clustered && !own.equals(order)) {
       throw new BadInputException(
           name
               + " is "

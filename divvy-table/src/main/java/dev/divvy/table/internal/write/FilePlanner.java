@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.divvy.internal.layout.Goal;
 import dev.divvy.internal.layout.Layout;
-import dev.divvy.internal.layout.Ruler;
+import dev.divvy.internal.layout.PrefixWeights;
 import dev.divvy.internal.plan.Job;
 import dev.divvy.internal.plan.Origin;
 import dev.divvy.internal.plan.Plan;
@@ -13,7 +13,7 @@ import dev.divvy.internal.verb.Sizes;
 import dev.divvy.internal.verb.Verbs;
 import dev.divvy.layout.Strategy;
 import dev.divvy.table.internal.scan.Verb;
-import dev.divvy.table.internal.sort.Shares;
+import dev.divvy.table.internal.sort.SplitWeights;
 import dev.divvy.table.internal.spi.FormatWriter;
 import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.internal.vector.RowRef;
@@ -105,7 +105,7 @@ record FilePlanner(Job job) {
   }
 
   private static FilePlan byRows(Verb.Rebalance verb, Sizes<RowRef> sizes, Folder folder) {
-    Layout layout = Layout.rebalanceFilled(sizes.rows(), Ruler.ROWS, verb.goal());
+    Layout layout = Layout.rebalanceFilled(sizes.rows(), PrefixWeights.ROWS, verb.goal());
     sizes.report(layout);
     return new FilePlan.Fixed(
         folder.converted(sizes.regroup(verb.origin(), layout)),
@@ -152,7 +152,7 @@ record FilePlanner(Job job) {
     if (shares.isEmpty()) {
       return folders.stream().map(rows -> Map.of("", rows)).toList();
     }
-    Shares weights = new Shares(List.copyOf(shares.values()));
+    SplitWeights weights = new SplitWeights(List.copyOf(shares.values()));
     List<Map<String, Plan<RowRef>>> all = new ArrayList<>();
     long earlier = 0;
     for (Sizes<RowRef> sizes : Sizes.ofEach(folders, job)) {

@@ -14,9 +14,9 @@ import dev.divvy.table.internal.scan.TableScan;
 import dev.divvy.table.internal.scan.Verb;
 import dev.divvy.table.internal.sort.ExternalSort;
 import dev.divvy.table.internal.sort.Grouping;
+import dev.divvy.table.internal.sort.LookupEstimator;
 import dev.divvy.table.internal.sort.Ordering;
-import dev.divvy.table.internal.sort.PartitionStats;
-import dev.divvy.table.internal.sort.Probes;
+import dev.divvy.table.internal.sort.SortMeasurement;
 import dev.divvy.table.internal.spi.FormatWriter;
 import dev.divvy.table.internal.spi.PartitionValues;
 import dev.divvy.table.internal.spi.WriteSpec;
@@ -67,18 +67,18 @@ final class Partitioner {
       return;
     }
     TableScan filed = keys.alreadyPartitioned();
-    Measurement<RowRef, PartitionStats> measured =
+    Measurement<RowRef, SortMeasurement> measured =
         job.measure(
             "measure",
             filed == null ? group.rows().base() : rowsOfFiles(filed),
-            PartitionStats.gauge(order));
+            SortMeasurement.gauge(order));
     Grouping grouping =
         keys.isFlat()
             ? null
             : filed == null
                 ? new FolderGrouping.ByKey(keys.key(), keys.names(), spec.emptyAsNull())
                 : FolderGrouping.ByFile.of(
-                    PartitionStats.sizesOf(measured, job).rows(), foldersOfFiles(filed));
+                    SortMeasurement.sizesOf(measured, job).rows(), foldersOfFiles(filed));
     Projection rest = filed == null ? keys.rest() : null;
     FormatWriter encoding = writer;
     held = measured.held();
@@ -117,7 +117,7 @@ final class Partitioner {
     return movesRows() || (group.order() != null && !keys.isFlat());
   }
 
-  List<Probes> probes() {
+  List<LookupEstimator> probes() {
     return sort == null ? List.of() : sort.probes();
   }
 

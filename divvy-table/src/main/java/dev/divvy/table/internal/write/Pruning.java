@@ -5,7 +5,7 @@ import dev.divvy.internal.plan.Job;
 import dev.divvy.report.Lookup;
 import dev.divvy.table.internal.scan.FileSummary;
 import dev.divvy.table.internal.scan.TableScan;
-import dev.divvy.table.internal.sort.Probes;
+import dev.divvy.table.internal.sort.LookupEstimator;
 import dev.divvy.table.internal.spi.FileFormat;
 import java.util.List;
 
@@ -15,15 +15,17 @@ record Pruning(List<Lookup> before, List<Lookup> after) {
    * Only files with statistics can be skipped, so it is empty for other formats, and in a dry run.
    */
   static Pruning measure(
-      List<Probes> probes, WritePlan.Group group, List<InputFile> staged, Job job) {
+      List<LookupEstimator> probes, WritePlan.Group group, List<InputFile> staged, Job job) {
     FileFormat format = group.destination().suffix().format();
     if (staged.isEmpty() || !(format instanceof FileFormat.Statistics)) {
       return new Pruning(List.of(), List.of());
     }
     TableScan input = group.rows().properties().followsFiles() ? group.rows().onlyScan() : null;
     return new Pruning(
-        input == null ? List.of() : Probes.lookUp(probes, input.format(), input.files(), job),
-        Probes.lookUp(probes, format, staged, job));
+        input == null
+            ? List.of()
+            : LookupEstimator.lookUp(probes, input.format(), input.files(), job),
+        LookupEstimator.lookUp(probes, format, staged, job));
   }
 
   /** Takes the staged files as they are called now. */

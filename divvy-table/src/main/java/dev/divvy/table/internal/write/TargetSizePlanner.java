@@ -7,7 +7,7 @@ import dev.divvy.error.Message;
 import dev.divvy.error.Option;
 import dev.divvy.internal.layout.Goal;
 import dev.divvy.internal.layout.Layout;
-import dev.divvy.internal.layout.Ruler;
+import dev.divvy.internal.layout.PrefixWeights;
 import dev.divvy.internal.plan.Origin;
 import dev.divvy.internal.plan.Plan;
 import dev.divvy.internal.text.Amounts;
@@ -101,7 +101,7 @@ final class TargetSizePlanner implements FilePlan {
   }
 
   /** Takes a function that estimates sizes on disk from sizes in memory. */
-  private void layOut(UnaryOperator<Ruler> onDisk, StepQueue steps) {
+  private void layOut(UnaryOperator<PrefixWeights> onDisk, StepQueue steps) {
     Goal fitting = new Goal(Goal.Unit.BYTES, Math.max(1, room), goal.tolerance());
     steps.then(
         sizes.request(held -> Layout.rebalance(sizes.rows(), onDisk.apply(held), fitting)),
@@ -112,7 +112,7 @@ final class TargetSizePlanner implements FilePlan {
    * Divides the rows into a few stretches, and returns the first row and the end of a sample in the
    * middle of each.
    */
-  private long[] samples(Ruler held) {
+  private long[] samples(PrefixWeights held) {
     long stretch = sizes.totalBytes() / SAMPLES;
     long sample =
         Math.min(
@@ -123,7 +123,7 @@ final class TargetSizePlanner implements FilePlan {
     return bounds;
   }
 
-  private Ruler estimate(Ruler held, long[] samples, long[] written) {
+  private PrefixWeights estimate(PrefixWeights held, long[] samples, long[] written) {
     long stretch = sizes.totalBytes() / SAMPLES;
     long[] heldSizes = new long[SAMPLES];
     long[] onDisk = new long[SAMPLES];
@@ -135,7 +135,7 @@ final class TargetSizePlanner implements FilePlan {
               ? heldSizes[i]
               : (long) ((double) heldSizes[i] * (written[i] - overhead) / tried);
     }
-    return new ScaledRuler(held, heldSizes, onDisk);
+    return new DiskWeights(held, heldSizes, onDisk);
   }
 
   private Layout layout() {
@@ -175,7 +175,7 @@ final class TargetSizePlanner implements FilePlan {
       if (writes >= MAX_WRITES_TO_EVEN) {
         room -= room / 8;
       }
-      layOut(held -> rulerOf(held, written), steps);
+      layOut(held -> weightsOf(held, written), steps);
       writeAgain.run();
     } else if (isExact() || written.size() == 1 || sizes.totalBytes() > CHEAP_TO_TRY) {
       settle();
@@ -189,11 +189,11 @@ final class TargetSizePlanner implements FilePlan {
     sizes.report(layout());
   }
 
-  private Ruler rulerOf(Ruler held, List<NewFile> written) {
+  private PrefixWeights weightsOf(PrefixWeights held, List<NewFile> written) {
     long[] ends = Layout.runningTotals(written.stream().mapToLong(NewFile::rows).toArray());
     long[] heldSizes = new long[written.size()];
     Arrays.setAll(heldSizes, i -> held.weightBefore(ends[i + 1]) - held.weightBefore(ends[i]));
-    return new ScaledRuler(
+    return new DiskWeights(
         held,
         heldSizes,
         written.stream().mapToLong(part -> part.bytes().getAsLong() - overhead).toArray());
@@ -206,7 +206,7 @@ final class TargetSizePlanner implements FilePlan {
   private void tryOneFewer(List<NewFile> written, StepQueue steps, Runnable writeAgain) {
     Goal oneFewer = new Goal(Goal.Unit.PARTITIONS, written.size() - 1, 0);
     steps.then(
-        sizes.request(held -> Layout.rebalance(sizes.rows(), rulerOf(held, written), oneFewer)),
+        sizes.request(held -> Layout.rebalance(sizes.rows(), weightsOf(held, written), oneFewer)),
         fewer ->
             steps.then(
                 trials.request(sizes.regroup(origin, fewer), writer),

@@ -10,7 +10,7 @@ import dev.divvy.internal.text.Amounts;
 import dev.divvy.table.internal.scan.Relation;
 import dev.divvy.table.internal.scan.TableScan;
 import dev.divvy.table.internal.scan.Verb;
-import dev.divvy.table.internal.sort.Order;
+import dev.divvy.table.internal.sort.OrderSpec;
 import dev.divvy.table.internal.sort.Ordering;
 import dev.divvy.table.internal.spi.Destination;
 import dev.divvy.table.internal.spi.FileFormat;
@@ -70,7 +70,7 @@ final class WritePlanner {
       WriteSpec spec,
       WritePlan.@Nullable Replaced replaced) {
     Partitioning partitioning = Partitioning.of(rows, spec, destination);
-    Order order = rows.order();
+    OrderSpec order = rows.order();
     boolean hasColumns =
         order != null
             && !(rows.columns().among(List.of()).isEmpty() && rows.columns().all().isEmpty());
@@ -106,7 +106,7 @@ final class WritePlanner {
   }
 
   /** Finds the keys of an order among the columns that a write will sort. */
-  private static Ordering orderOf(Order order, Relation table, Partitioning keys, ZoneId zone) {
+  private static Ordering orderOf(OrderSpec order, Relation table, Partitioning keys, ZoneId zone) {
     TableScan filed = keys.alreadyPartitioned();
     if (filed == null) {
       return table.resolve(order, zone);

@@ -7,7 +7,7 @@ import dev.divvy.error.BadInputException;
 import dev.divvy.error.Message;
 import dev.divvy.error.Option;
 import dev.divvy.table.internal.format.text.LineEnd;
-import dev.divvy.table.internal.format.text.Scan;
+import dev.divvy.table.internal.format.text.ScanState;
 import dev.divvy.table.internal.format.text.Syntax;
 import dev.divvy.table.internal.format.text.TextBatch;
 import dev.divvy.table.internal.format.text.TextFile;
@@ -33,11 +33,11 @@ final class CsvSniffer {
       Pattern.compile("\"?sep=([^\"])\"?\\1*", Pattern.CASE_INSENSITIVE);
 
   /** A better reading is greater. A table right at the top beats one under supposed titles. */
-  private static final Comparator<Sample> BY_FIT =
-      Comparator.<Sample, Boolean>comparing(sample -> sample.fit() >= 0.5)
+  private static final Comparator<DialectSample> BY_FIT =
+      Comparator.<DialectSample, Boolean>comparing(sample -> sample.fit() >= 0.5)
           .thenComparing(sample -> -sample.titles)
-          .thenComparing(Sample::fit)
-          .thenComparing(Sample::width);
+          .thenComparing(DialectSample::fit)
+          .thenComparing(DialectSample::width);
 
   private final TextFile text;
   private final String name;
@@ -103,7 +103,7 @@ final class CsvSniffer {
         start = LineEnd.nextLine(bytes, start, bytes.length);
         lines++;
       }
-      Sample sample =
+      DialectSample sample =
           delimiter != null ? sample(bytes, start, delimiter) : bestSample(bytes, start);
       if (!sample.wantsMoreBytes() || (size > Syntax.MAX_LOOK_BYTES && !sample.isEmpty())) {
         return head(bytes, start, lines, sample);
@@ -154,9 +154,9 @@ final class CsvSniffer {
     return model != null ? (char) model.syntax().delimiter() : options.usualDelimiter();
   }
 
-  private Sample sample(byte[] bytes, int start, char delimiter) {
-    Sample sample =
-        new Sample(
+  private DialectSample sample(byte[] bytes, int start, char delimiter) {
+    DialectSample sample =
+        new DialectSample(
             bytes, start, text.headIsAll(), CsvOptions.asByte(delimiter, "delimiter"), escape);
     if (options.hasHeader() && !sample.isEmpty()) {
       sample.skipEmptyCells();
@@ -182,16 +182,16 @@ final class CsvSniffer {
         .toList();
   }
 
-  private Sample bestSample(byte[] bytes, int start) {
-    Sample usual = sample(bytes, start, usualDelimiter());
+  private DialectSample bestSample(byte[] bytes, int start) {
+    DialectSample usual = sample(bytes, start, usualDelimiter());
     if (usual.isEmpty()
         || isModelHeader(usual.fields(usual.first))
         || (!options.hasHeader() && model != null)) {
       return usual;
     }
-    List<Sample> tables = new ArrayList<>();
+    List<DialectSample> tables = new ArrayList<>();
     for (char delimiter : CsvSyntax.USUAL_DELIMITERS.toCharArray()) {
-      Sample sample = delimiter == usual.delimiter ? usual : sample(bytes, start, delimiter);
+      DialectSample sample = delimiter == usual.delimiter ? usual : sample(bytes, start, delimiter);
       if (sample.width() > 1
           && (sample.firstRecord().outcome() == RecordWalker.Outcome.WHOLE
               || sample.delimiter == usual.delimiter)
@@ -216,11 +216,11 @@ final class CsvSniffer {
     return tables.get(0);
   }
 
-  private static String describe(Sample sample) {
+  private static String describe(DialectSample sample) {
     return sample.delimiter == '\t' ? "a tab" : "'" + (char) sample.delimiter + "'";
   }
 
-  private @Nullable CsvHead head(byte[] bytes, int start, int linesAbove, Sample sample) {
+  private @Nullable CsvHead head(byte[] bytes, int start, int linesAbove, DialectSample sample) {
     if (sample.isEmpty()) {
       // Without a header, empty lines may be the nulls of a single column.
       boolean hasNulls =
@@ -263,12 +263,12 @@ final class CsvSniffer {
     return options.nullText().isEmpty() && !options.backslashes() && escape != CsvSyntax.NO_QUOTING;
   }
 
-  private void check(Sample sample, int linesAbove, long line) {
+  private void check(DialectSample sample, int linesAbove, long line) {
     String place = TextBatch.place(name, line);
     RecordWalker.Walk first = sample.firstRecord();
     if (first.outcome() == RecordWalker.Outcome.TOO_LONG) {
       throw new BadFileException(
-          BadFileException.Kind.BAD_RECORD, name, place + ": " + Scan.TOO_LONG);
+          BadFileException.Kind.BAD_RECORD, name, place + ": " + ScanState.TOO_LONG);
     } else if (first.outcome() != RecordWalker.Outcome.WHOLE && options.hasHeader()) {
       throw new DroppableLinesException(
           name,
@@ -318,7 +318,7 @@ final class CsvSniffer {
       byte[] bytes,
       int start,
       int linesAbove,
-      Sample sample,
+      DialectSample sample,
       RecordWalker.Walk first,
       boolean quotesAll) {
     // The commonest width, so that a short or bad first row does not set it.
@@ -351,7 +351,7 @@ final class CsvSniffer {
   }
 
   private CsvSyntax syntax(
-      byte[] bytes, Sample sample, RecordWalker.Walk first, boolean quotesAll, int width) {
+      byte[] bytes, DialectSample sample, RecordWalker.Walk first, boolean quotesAll, int width) {
     if (sample.delimiter == escape) {
       throw new BadInputException("the delimiter and the escape must differ");
     }

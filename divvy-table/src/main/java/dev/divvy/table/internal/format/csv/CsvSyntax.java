@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.divvy.table.internal.format.text.LineEnd;
 import dev.divvy.table.internal.format.text.Omission;
-import dev.divvy.table.internal.format.text.Scan;
+import dev.divvy.table.internal.format.text.ScanState;
 import dev.divvy.table.internal.format.text.Syntax;
 import dev.divvy.table.internal.format.text.TextBatch;
 import dev.divvy.table.internal.value.Swar;
@@ -107,12 +107,12 @@ record CsvSyntax(
   }
 
   @Override
-  public void scan(Scan scan) {
+  public void scan(ScanState scan) {
     new RecordScanner(this, scan).run();
   }
 
   @Override
-  public void rescan(Scan scan) {
+  public void rescan(ScanState scan) {
     new CsvSyntax(delimiter, escape, nullText, lineEnd, charset, quotesAll, true, width).scan(scan);
   }
 

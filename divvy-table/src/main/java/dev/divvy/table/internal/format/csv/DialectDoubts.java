@@ -2,7 +2,7 @@ package dev.divvy.table.internal.format.csv;
 
 import dev.divvy.error.Message;
 import dev.divvy.error.Option;
-import dev.divvy.table.internal.format.text.Scan;
+import dev.divvy.table.internal.format.text.ScanState;
 import dev.divvy.table.internal.format.text.Syntax;
 import org.jspecify.annotations.Nullable;
 
@@ -21,7 +21,7 @@ final class DialectDoubts {
 
   /** Returns the doubt and the way out, or null if there is none. */
   static @Nullable Message about(
-      RecordWalker.Walk record, RecordWalker walker, CsvSyntax syntax, Scan scan) {
+      RecordWalker.Walk record, RecordWalker walker, CsvSyntax syntax, ScanState scan) {
     if (syntax.delimiter() == '\t'
         && (record.breaks() > 1 || record.fields() != syntax.width())
         && isTableWithoutQuoting(record, syntax, scan.bytes())) {

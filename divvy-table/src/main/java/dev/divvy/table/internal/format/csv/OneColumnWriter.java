@@ -54,7 +54,7 @@ record OneColumnWriter(
 
   @Override
   public void write(Cursor<Block<RowRef>> encoded, Sink sink, Task task) {
-    Spelling spelling = new Spelling();
+    NullWriter spelling = new NullWriter();
     Cursor<Block<RowRef>> spelled = load(encoded).map(spelling::apply);
     try (SpillableBuffer buffer = task.openBuffer()) {
       List<Block<RowRef>> held = new ArrayList<>();
@@ -71,7 +71,7 @@ record OneColumnWriter(
   }
 
   /** Spells the nulls of one file, and finds the writer that the file needs. */
-  private final class Spelling {
+  private final class NullWriter {
     @Nullable Empty seen;
     TextWriter writer = usual;
 

@@ -2,7 +2,7 @@ package dev.divvy.table.internal.format.csv;
 
 import dev.divvy.error.Message;
 import dev.divvy.table.internal.format.text.LineEnd;
-import dev.divvy.table.internal.format.text.Scan;
+import dev.divvy.table.internal.format.text.ScanState;
 import dev.divvy.table.internal.format.text.Syntax;
 
 /**
@@ -16,12 +16,12 @@ import dev.divvy.table.internal.format.text.Syntax;
  */
 final class RecordScanner {
   private final CsvSyntax syntax;
-  private final Scan scan;
+  private final ScanState scan;
   private final RecordWalker walker;
   private final Fields fields;
   private boolean hasAllFields = true;
 
-  RecordScanner(CsvSyntax syntax, Scan scan) {
+  RecordScanner(CsvSyntax syntax, ScanState scan) {
     this.syntax = syntax;
     this.scan = scan;
     this.fields = new Fields(syntax);
@@ -52,7 +52,7 @@ final class RecordScanner {
   }
 
   private void takeRegular(ByteMasks masks, long[] separators, int start) {
-    Scan scan = this.scan;
+    ScanState scan = this.scan;
     byte[] bytes = scan.bytes();
     boolean crlf = syntax.lineEnd() == LineEnd.CRLF;
     int endLength = syntax.lineEnd().length();

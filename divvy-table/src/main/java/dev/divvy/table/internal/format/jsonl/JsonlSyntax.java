@@ -6,7 +6,7 @@ import com.fasterxml.jackson.core.JsonToken;
 import dev.divvy.error.Message;
 import dev.divvy.error.Option;
 import dev.divvy.table.internal.format.text.LineEnd;
-import dev.divvy.table.internal.format.text.Scan;
+import dev.divvy.table.internal.format.text.ScanState;
 import dev.divvy.table.internal.format.text.Syntax;
 import dev.divvy.table.internal.format.text.TextBatch;
 import dev.divvy.table.internal.value.JsonValues;
@@ -17,7 +17,7 @@ import java.io.IOException;
 /** One JSON value a line, in UTF-8. */
 record JsonlSyntax(LineEnd lineEnd) implements Syntax {
   @Override
-  public void scan(Scan scan) {
+  public void scan(ScanState scan) {
     byte[] bytes = scan.bytes();
     // The checker reads on until it meets a line end, so it gets only the lines that have one.
     int last = scan.limit() - 2;

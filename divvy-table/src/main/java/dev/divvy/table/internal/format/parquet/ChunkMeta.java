@@ -29,7 +29,7 @@ final class ChunkMeta {
   /** The file that holds it, if that is named. */
   String path = "";
 
-  ChunkMeta(Compact in) {
+  ChunkMeta(ThriftReader in) {
     this.footer = in.bytes;
     this.position = in.position;
     for (int id = 0; (id = in.field(id)) != 0; ) {
@@ -41,7 +41,7 @@ final class ChunkMeta {
     }
   }
 
-  private void readMetadata(Compact in) {
+  private void readMetadata(ThriftReader in) {
     long dictionary = 0;
     int seen = 0;
     for (int id = 0; (id = in.field(id)) != 0; seen |= 1 << id) {

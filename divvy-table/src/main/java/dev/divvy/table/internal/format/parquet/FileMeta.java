@@ -45,7 +45,7 @@ final class FileMeta {
     byte[] bytes = read(input);
     this.offset = input.size() - TAIL - bytes.length;
     try {
-      parse(new Compact(bytes, 0));
+      parse(new ThriftReader(bytes, 0));
     } catch (IndexOutOfBoundsException | IllegalArgumentException e) {
       throw ParquetFile.corrupt(input, "its footer cannot be read");
     }
@@ -94,7 +94,7 @@ final class FileMeta {
         input.name() + " is encrypted, and Divvy has no keys; decrypt it first");
   }
 
-  private void parse(Compact in) {
+  private void parse(ThriftReader in) {
     boolean hasGroups = false;
     for (int id = 0; (id = in.field(id)) != 0; ) {
       int start = in.position;
@@ -119,7 +119,7 @@ final class FileMeta {
         case 7 -> {
           orders = new byte[in.list()];
           for (int leaf = 0; leaf < orders.length; leaf++) {
-            orders[leaf] = (byte) new Compact(in.structure(), 0).field(0);
+            orders[leaf] = (byte) new ThriftReader(in.structure(), 0).field(0);
           }
         }
         case 8 -> {
@@ -136,7 +136,7 @@ final class FileMeta {
 
   ParquetSchema parseSchema() {
     try {
-      Compact in = new Compact(schema.array(), 0);
+      ThriftReader in = new ThriftReader(schema.array(), 0);
       List<byte[]> elements = new ArrayList<>();
       for (int left = in.list(); left > 0; left--) {
         elements.add(in.structure());

@@ -7,7 +7,7 @@ import dev.divvy.error.BadInputException;
 import dev.divvy.table.internal.format.parquet.footer.Categories;
 import dev.divvy.table.internal.format.parquet.footer.FooterMetadata;
 import dev.divvy.table.internal.format.parquet.footer.LogicalField;
-import dev.divvy.table.internal.spi.Declaration;
+import dev.divvy.table.internal.spi.StoredColumn;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Base64;
@@ -29,7 +29,7 @@ final class KeyColumns implements Serializable {
   private final Map<String, FooterMetadata> metadata = new LinkedHashMap<>();
 
   /** Also takes the fields that a table declares for its keys. */
-  KeyColumns(List<Declaration> declarations, Map<String, Node> ofTable) {
+  KeyColumns(List<StoredColumn> declarations, Map<String, Node> ofTable) {
     fields.putAll(ofTable);
     try {
       declarations.forEach(this::restore);
@@ -40,7 +40,7 @@ final class KeyColumns implements Serializable {
     }
   }
 
-  private void restore(Declaration declaration) {
+  private void restore(StoredColumn declaration) {
     Node field =
         Node.parse(List.of(Base64.getDecoder().decode(declaration.element())).iterator(), 0);
     ParquetSchema schema = ParquetSchema.of(List.of(field));
@@ -65,7 +65,7 @@ final class KeyColumns implements Serializable {
   }
 
   /** Returns null for a field that is no single leaf. */
-  static @Nullable Declaration declare(Node field, FooterMetadata all) {
+  static @Nullable StoredColumn declare(Node field, FooterMetadata all) {
     List<byte[]> elements = new ArrayList<>();
     field.addBytesTo(elements);
     if (elements.size() > 1) {
@@ -82,7 +82,7 @@ final class KeyColumns implements Serializable {
     if (own.isParquetMr() && field.physical() == INT96) {
       entries.put(PARQUET_MR.getKey(), PARQUET_MR.getValue());
     }
-    return new Declaration(
+    return new StoredColumn(
         Base64.getEncoder().encodeToString(elements.get(0)),
         entries,
         values.stream()

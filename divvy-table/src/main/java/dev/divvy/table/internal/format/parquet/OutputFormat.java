@@ -132,7 +132,8 @@ record OutputFormat(
     }
     ColumnNames.requireDistinct(columns, "Parquet");
     Map<String, Node> declared = first == null ? Map.of() : first.declaredFields();
-    List<Node> fields = columns.stream().map(column -> View.fieldFor(column, declared)).toList();
+    List<Node> fields =
+        columns.stream().map(column -> ParquetMapping.fieldFor(column, declared)).toList();
     return first == null ? ParquetSchema.of(fields) : first.schema().withFields(fields);
   }
 

@@ -118,7 +118,7 @@ final class ParquetFile implements Serializable {
   /** Reads what the footer says of a row group, which must be what it said before. */
   RowGroupMeta metaOf(Group group, byte[] bytes, int at) {
     try {
-      RowGroupMeta meta = new RowGroupMeta(new Compact(bytes, at));
+      RowGroupMeta meta = new RowGroupMeta(new ThriftReader(bytes, at));
       Group now = summarize(meta, group.firstRow(), group.metaOffset());
       if (now.rows() == group.rows() && now.bytes() == group.bytes()) {
         return meta;

@@ -62,7 +62,7 @@ public final class ParquetFormat extends FileFormat
     one.add(file);
     return ParquetReader.blocksOf(
         one.files.get(0).file(),
-        TableView.ofDeclared(one, wanted, List.of(Map.of())).views().get(0));
+        JoinedFiles.ofDeclared(one, wanted, List.of(Map.of())).views().get(0));
   }
 
   @Override

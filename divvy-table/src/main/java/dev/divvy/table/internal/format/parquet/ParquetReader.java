@@ -13,11 +13,11 @@ import dev.divvy.table.internal.format.parquet.footer.FooterMetadata;
 import dev.divvy.table.internal.format.parquet.footer.Meaning;
 import dev.divvy.table.internal.schema.TableMapping;
 import dev.divvy.table.internal.spi.DataFile;
-import dev.divvy.table.internal.spi.Declaration;
 import dev.divvy.table.internal.spi.FileFormat;
 import dev.divvy.table.internal.spi.FormatOptions;
 import dev.divvy.table.internal.spi.FormatReader;
 import dev.divvy.table.internal.spi.Split;
+import dev.divvy.table.internal.spi.StoredColumn;
 import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.internal.vector.RowRef;
 import dev.divvy.table.option.Compression;
@@ -44,7 +44,7 @@ final class ParquetReader implements FormatReader, FormatReader.Metadata, Format
 
   private final Footers footers;
   private final KeyColumns keys;
-  private final TableView table;
+  private final JoinedFiles table;
   private final ParquetSchema schema;
   private final List<Column> columns;
 
@@ -54,19 +54,19 @@ final class ParquetReader implements FormatReader, FormatReader.Metadata, Format
         Footers.read(request.inputs(), mapping, request.options().unionByName(), request.runner());
     this.keys =
         new KeyColumns(
-            request.storedKeys(), mapping == null ? Map.of() : TableView.keyFieldsOf(mapping));
+            request.storedKeys(), mapping == null ? Map.of() : JoinedFiles.keyFieldsOf(mapping));
     this.table =
         mapping == null
-            ? TableView.ofUnion(footers, request.options().unionByName(), keys.fields())
-            : TableView.ofDeclared(
+            ? JoinedFiles.ofUnion(footers, request.options().unionByName(), keys.fields())
+            : JoinedFiles.ofDeclared(
                 footers, mapping, request.files().stream().map(DataFile::fills).toList());
     this.schema = table.schema();
     this.columns = table.columns();
   }
 
   @Override
-  public @Nullable Declaration declarationOf(Column column) {
-    Node field = View.fieldFor(column, declaredFields());
+  public @Nullable StoredColumn declarationOf(Column column) {
+    Node field = ParquetMapping.fieldFor(column, declaredFields());
     boolean isDeclared = field.equals(declaredFields().get(column.name()));
     return KeyColumns.declare(
         field,
@@ -116,7 +116,8 @@ final class ParquetReader implements FormatReader, FormatReader.Metadata, Format
             .filter(
                 column ->
                     known.contains(column)
-                        || View.fieldFor(column, declared).equals(declared.get(column.name())))
+                        || ParquetMapping.fieldFor(column, declared)
+                            .equals(declared.get(column.name())))
             .map(Column::name)
             .collect(Collectors.toSet());
     // pyarrow describes the keys of its folders too, which holds for as long as they stay there.
@@ -292,7 +293,7 @@ final class ParquetReader implements FormatReader, FormatReader.Metadata, Format
     return blocksOf(file, table.views().get(index));
   }
 
-  static Cursor<Block<RowRef>> blocksOf(ParquetFile file, View view) {
+  static Cursor<Block<RowRef>> blocksOf(ParquetFile file, ParquetMapping view) {
     List<Block<RowRef>> blocks = new ArrayList<>();
     for (ParquetFile.Group group : file.groups) {
       if (group.rows() > 0) {

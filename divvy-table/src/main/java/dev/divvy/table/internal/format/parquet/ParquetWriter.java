@@ -163,7 +163,7 @@ final class ParquetWriter implements FormatWriter.Copying, FormatWriter.Statisti
         }
       }
     }
-    return ParquetReader.blocksOf(written, View.whole(written.schema, Map.of()));
+    return ParquetReader.blocksOf(written, ParquetMapping.whole(written.schema, Map.of()));
   }
 
   @Override

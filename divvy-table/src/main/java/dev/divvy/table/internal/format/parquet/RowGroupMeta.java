@@ -16,7 +16,7 @@ final class RowGroupMeta {
 
   final int to;
 
-  RowGroupMeta(Compact in) {
+  RowGroupMeta(ThriftReader in) {
     this.from = in.position;
     for (int id = 0; (id = in.field(id)) != 0; ) {
       switch (id) {

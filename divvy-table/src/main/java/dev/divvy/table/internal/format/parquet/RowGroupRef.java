@@ -16,7 +16,8 @@ import java.util.function.BiFunction;
 /**
  * Rows of a row group that still lie in their file. Slicing it and choosing columns read nothing.
  */
-record RowGroupRef(ParquetFile file, ParquetFile.Group group, int from, int rows, View view)
+record RowGroupRef(
+    ParquetFile file, ParquetFile.Group group, int from, int rows, ParquetMapping view)
     implements Block<RowRef>, Projection.Projectable, Serializable {
   private static final int MAX_BATCH_ROWS = 4096;
 

@@ -40,7 +40,8 @@ final class StatisticsReader {
       ParquetFile.Group group = file.groups.get(index);
       try (RowGroupReader values =
           new RowGroupReader(
-              new RowGroupRef(file, group, 0, group.rows(), View.whole(schema, Map.of())))) {
+              new RowGroupRef(
+                  file, group, 0, group.rows(), ParquetMapping.whole(schema, Map.of())))) {
         for (int leaf = 0; leaf < leaves.size(); leaf++) {
           if (!leaves.get(leaf).adopt(footer.groups.get(index).chunks.get(leaf))) {
             leaves.get(leaf).scan(values, leaf);

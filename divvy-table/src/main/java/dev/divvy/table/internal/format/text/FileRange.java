@@ -46,7 +46,7 @@ final class FileRange implements StoredBatch<RowRef>, Serializable {
       long firstLine,
       ScanResult found,
       AtomicInteger unread) {
-    Scan scan = found.scan();
+    ScanState scan = found.scan();
     this.unread = unread;
     this.recent = found.asRead() == null ? null : new WeakReference<>(found);
     this.file = file;
@@ -88,7 +88,7 @@ final class FileRange implements StoredBatch<RowRef>, Serializable {
     }
     byte[] data = new byte[length + PADDING];
     copyTo(ByteBuffer.wrap(data));
-    Scan scan = new Scan(data, 0, length, data.length, true, false);
+    ScanState scan = new ScanState(data, 0, length, data.length, true, false);
     syntax.rescan(scan);
     if (scan.rows != rows || scan.position() != length || !scan.verbatim) {
       throw file.changed();
@@ -96,7 +96,7 @@ final class FileRange implements StoredBatch<RowRef>, Serializable {
     return batchOf(data, scan);
   }
 
-  private TextBatch batchOf(byte[] data, Scan scan) {
+  private TextBatch batchOf(byte[] data, ScanState scan) {
     return TextBatch.asScanned(
         syntax, data, scan, new TextBatch.Lines(file.name(), firstLine, scan.lines));
   }

@@ -100,8 +100,8 @@ final class RangeReader {
 
   /** Returns null if the last record runs past the buffer. */
   private @Nullable ScanResult scan(byte[] buffer, long base, int start, long stop, int limit) {
-    Scan scan =
-        new Scan(
+    ScanState scan =
+        new ScanState(
             buffer,
             start,
             (int) (stop - base),

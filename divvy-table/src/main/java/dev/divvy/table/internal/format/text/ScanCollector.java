@@ -77,9 +77,9 @@ final class ScanCollector implements AutoCloseable {
    */
   @Nullable Block<RowRef> take(ScanResult found, long offset) {
     task.checkCancelled();
-    Scan scan = found.scan();
+    ScanState scan = found.scan();
     for (int i = 0; i < scan.faults.size(); i++) {
-      Scan.Fault fault = scan.faults.get(i);
+      ScanState.Fault fault = scan.faults.get(i);
       Message message = Message.of(place(fault.line()), ": ", fault.cause());
       if (fault.isFatal()) {
         throw new BadFileException(BadFileException.Kind.BAD_RECORD, file.name(), message);

@@ -14,10 +14,10 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("ArrayRecordComponent") // It is never compared.
 record ScanResult(
-    Scan scan, @Nullable TextBuilder copy, byte @Nullable [] asRead, List<byte[]> rejected) {
-  static ScanResult of(Scan scan, Syntax syntax, boolean staysInFile) {
+    ScanState scan, @Nullable TextBuilder copy, byte @Nullable [] asRead, List<byte[]> rejected) {
+  static ScanResult of(ScanState scan, Syntax syntax, boolean staysInFile) {
     List<byte[]> rejected = new ArrayList<>();
-    for (Scan.Fault fault : scan.faults) {
+    for (ScanState.Fault fault : scan.faults) {
       rejected.add(Arrays.copyOfRange(scan.bytes(), fault.from(), fault.to()));
     }
     if (scan.verbatim) {

@@ -31,8 +31,9 @@ final class StreamReader implements Cursor<Block<RowRef>> {
   @Override
   public @Nullable Block<RowRef> next() {
     while (start < limit || !atEnd) {
-      Scan scan =
-          new Scan(buffer, start, start + USUAL_BUFFER, limit, atEnd, collector.passesFaults());
+      ScanState scan =
+          new ScanState(
+              buffer, start, start + USUAL_BUFFER, limit, atEnd, collector.passesFaults());
       syntax.scan(scan);
       Block<RowRef> block = collector.take(ScanResult.of(scan, syntax, false), -1);
       start = scan.position();

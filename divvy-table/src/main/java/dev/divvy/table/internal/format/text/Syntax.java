@@ -24,12 +24,12 @@ public interface Syntax extends Serializable {
    * Takes records for as long as the scan wants more. It returns early at a record that runs past
    * the bytes at hand.
    */
-  void scan(Scan scan);
+  void scan(ScanState scan);
 
   /**
    * As {@link #scan}, for records that it has taken before. What follows them is not their file's.
    */
-  default void rescan(Scan scan) {
+  default void rescan(ScanState scan) {
     scan(scan);
   }
 

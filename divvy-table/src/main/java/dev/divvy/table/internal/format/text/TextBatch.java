@@ -76,7 +76,7 @@ public final class TextBatch implements RowBatch {
   }
 
   /** Takes the bytes from the start of a scan on, whose records are right as they are. */
-  static TextBatch asScanned(Syntax syntax, byte[] data, Scan scan, Lines lines) {
+  static TextBatch asScanned(Syntax syntax, byte[] data, ScanState scan, Lines lines) {
     int[] offsets = new int[scan.rows + 1];
     for (int row = 0; row < scan.rows; row++) {
       offsets[row] = scan.starts[row] - scan.start();

@@ -138,7 +138,7 @@ public final class TextWriter implements FormatWriter.Copying {
     if (recordBytes >= Syntax.MAX_RECORD_BYTES) {
       throw new BadInputException(
           "in the output "
-              + Scan.PAST_LIMIT
+              + ScanState.PAST_LIMIT
               + ", so it could not be read again; raise the heap, or write Parquet");
     }
   }

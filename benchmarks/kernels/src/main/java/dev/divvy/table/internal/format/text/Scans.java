@@ -5,7 +5,7 @@ public final class Scans {
   private Scans() {}
 
   public static int countRecords(Syntax syntax, byte[] bytes) {
-    Scan scan = new Scan(bytes, 0, bytes.length, bytes.length, true, false);
+    ScanState scan = new ScanState(bytes, 0, bytes.length, bytes.length, true, false);
     syntax.scan(scan);
     return scan.rows;
   }

@@ -1,17 +1,17 @@
 package dev.divvy.table.internal.write;
 
 import dev.divvy.internal.layout.Layout;
-import dev.divvy.internal.layout.Ruler;
+import dev.divvy.internal.layout.PrefixWeights;
 import java.util.Arrays;
 
 /** Bytes on disk, told from bytes as they are held by one ratio for each stretch of rows. */
-final class ScaledRuler implements Ruler {
-  private final Ruler held;
+final class DiskWeights implements PrefixWeights {
+  private final PrefixWeights held;
   private final long[] heldBefore;
   private final long[] diskBefore;
 
   /** Takes the size of each stretch, as it is held and on disk. */
-  ScaledRuler(Ruler held, long[] heldSizes, long[] diskSizes) {
+  DiskWeights(PrefixWeights held, long[] heldSizes, long[] diskSizes) {
     this.held = held;
     this.heldBefore = Layout.runningTotals(heldSizes);
     this.diskBefore =
@@ -19,7 +19,7 @@ final class ScaledRuler implements Ruler {
   }
 
   private long scale(long bytes) {
-    int stretch = Ruler.lastAtMost(heldBefore, bytes);
+    int stretch = PrefixWeights.lastAtMost(heldBefore, bytes);
     if (stretch == heldBefore.length - 1) {
       return diskBefore[stretch];
     }

@@ -3,12 +3,12 @@ package dev.divvy.table.internal.spi;
 import java.io.Serializable;
 
 /** The values that a table's metadata gives to one column of one file. */
-public sealed interface Fill extends Serializable {
+public sealed interface ImplicitValue extends Serializable {
   /** One value for all rows, if the file lacks the column. */
-  record Default(Object value) implements Fill {}
+  record Default(Object value) implements ImplicitValue {}
 
   /**
    * For each row that has no value, a number that goes up by a step with its position in the file.
    */
-  record Inherited(long first, long step) implements Fill {}
+  record Inherited(long first, long step) implements ImplicitValue {}
 }

@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** An order of rows as a user has asked for it. Its keys are found once the columns are known. */
-public sealed interface Order {
+public sealed interface OrderSpec {
   /**
    * Finds the keys.
    *
@@ -30,7 +30,7 @@ public sealed interface Order {
   /**
    * The order inside a folder where some columns are constant, or null if nothing is left of it.
    */
-  default @Nullable Order without(List<String> constant) {
+  default @Nullable OrderSpec without(List<String> constant) {
     return this;
   }
 
@@ -38,7 +38,7 @@ public sealed interface Order {
    * By keys that may each end in {@code asc} or {@code desc}, and {@code nulls first} or {@code
    * last}.
    */
-  record Sorted(List<String> keys) implements Order {
+  record Sorted(List<String> keys) implements OrderSpec {
     private static final Pattern TERM =
         Pattern.compile("(?is)(.*?)(?:\\s+(asc|desc))?(?:\\s+nulls\\s+(first|last))?\\s*");
 
@@ -72,7 +72,7 @@ public sealed interface Order {
     }
 
     @Override
-    public @Nullable Order without(List<String> constant) {
+    public @Nullable OrderSpec without(List<String> constant) {
       List<String> left =
           keys.stream().filter(key -> ColumnNames.indexOf(constant, nameIn(key)) < 0).toList();
       return left.isEmpty() ? null : new Sorted(left);
@@ -85,7 +85,7 @@ public sealed interface Order {
   }
 
   /** Along a Hilbert curve through the ranks of some keys. */
-  record Clustered(List<String> keys) implements Order {
+  record Clustered(List<String> keys) implements OrderSpec {
     /** With more, no file of any likely number has a narrow range of each. */
     private static final int MAX_KEYS = 8;
 
@@ -114,7 +114,7 @@ public sealed interface Order {
     }
 
     @Override
-    public @Nullable Order without(List<String> constant) {
+    public @Nullable OrderSpec without(List<String> constant) {
       List<String> left =
           keys.stream().filter(key -> ColumnNames.indexOf(constant, key) < 0).toList();
       return left.isEmpty() ? null : new Clustered(left);
@@ -127,7 +127,7 @@ public sealed interface Order {
   }
 
   /** At random. The seed and a row's place in the input decide where it goes. */
-  record Shuffled(long seed) implements Order {
+  record Shuffled(long seed) implements OrderSpec {
     @Override
     public Ordering resolve(
         Function<List<String>, List<Column>> columns,

@@ -4,10 +4,10 @@ package dev.divvy.internal.layout;
  * Converts between rows and weight along all partitions laid end to end. Weight is what a goal
  * evens out: rows, or bytes.
  */
-public interface Ruler {
+public interface PrefixWeights {
   /** Every row weighs one. */
-  Ruler ROWS =
-      new Ruler() {
+  PrefixWeights ROWS =
+      new PrefixWeights() {
         @Override
         public long weightBefore(long row) {
           return row;

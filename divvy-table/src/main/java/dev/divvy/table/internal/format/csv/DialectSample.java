@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** The first records of a file as one delimiter would read them, and where its table begins. */
-final class Sample {
+final class DialectSample {
   private static final int MAX_RECORDS = 100;
   private static final int MAX_TITLES = 5;
 
@@ -69,7 +69,7 @@ final class Sample {
   private final byte escape;
   private boolean ranOut;
 
-  Sample(byte[] bytes, int start, boolean atEnd, byte delimiter, byte escape) {
+  DialectSample(byte[] bytes, int start, boolean atEnd, byte delimiter, byte escape) {
     this.bytes = bytes;
     this.delimiter = delimiter;
     this.escape = escape;
@@ -191,7 +191,7 @@ final class Sample {
     if (header == first + 1 && firstRecord().reach() > 1 && isTyped(kinds(header).get(0))) {
       return; // The header of an unnamed index and one column, as pandas writes it.
     }
-    boolean allText = kinds(header).stream().noneMatch(Sample::isTyped);
+    boolean allText = kinds(header).stream().noneMatch(DialectSample::isTyped);
     boolean convincing = setOff || headsTypedColumns(header);
     boolean plausible =
         convincing
@@ -349,7 +349,7 @@ final class Sample {
   private boolean headsTypedColumns(int header) {
     List<Cell> top = kinds(header);
     List<Cell> columns = columnKinds(header);
-    return top.stream().noneMatch(Sample::isTyped)
+    return top.stream().noneMatch(DialectSample::isTyped)
         && IntStream.range(0, top.size())
             .anyMatch(i -> top.get(i) == Cell.TEXT && isTyped(columns.get(i)));
   }

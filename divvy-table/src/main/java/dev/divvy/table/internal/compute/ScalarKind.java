@@ -8,7 +8,7 @@ import dev.divvy.table.internal.vector.Storage;
 import dev.divvy.table.type.Type;
 
 /** The kinds of leaf whose usual values are parsed and printed without making an object. */
-enum Spelling {
+enum ScalarKind {
   BOOLEAN,
   /** With any scale, so a decimal too. */
   INTEGER,
@@ -25,7 +25,7 @@ enum Spelling {
 
   static final long ZERO_TIME = Swar.wordOf("00:00:00");
 
-  static Spelling of(Field leaf) {
+  static ScalarKind of(Field leaf) {
     Storage storage = requireNonNull(leaf.storage());
     return leaf.conversion() != null
         ? OTHER

@@ -13,11 +13,11 @@ import java.util.stream.LongStream;
  *
  * @param rowsBefore of each stretch, and then all
  */
-record Stretches(Plan<RowRef> plan, List<Long> rowsBefore) {
+record SortInput(Plan<RowRef> plan, List<Long> rowsBefore) {
   private static final long BYTES = 32 << 20;
   private static final int MAX_COUNT = 4096;
 
-  static Stretches of(Sizes<RowRef> sizes, Origin origin) {
+  static SortInput of(Sizes<RowRef> sizes, Origin origin) {
     int count = (int) Math.min(MAX_COUNT, sizes.totalBytes() / BYTES + 1);
     long[] cuts =
         LongStream.rangeClosed(0, count)
@@ -28,6 +28,6 @@ record Stretches(Plan<RowRef> plan, List<Long> rowsBefore) {
                         : sizes.startOfBlockAtByte(sizes.totalBytes() / count * i))
             .distinct()
             .toArray();
-    return new Stretches(sizes.cut(origin, cuts), Arrays.stream(cuts).boxed().toList());
+    return new SortInput(sizes.cut(origin, cuts), Arrays.stream(cuts).boxed().toList());
   }
 }

@@ -7,7 +7,7 @@ import dev.divvy.table.internal.schema.FileMapping;
 import dev.divvy.table.internal.schema.LeafSource;
 import dev.divvy.table.internal.schema.SchemaUnion;
 import dev.divvy.table.internal.schema.TableMapping;
-import dev.divvy.table.internal.spi.Fill;
+import dev.divvy.table.internal.spi.ImplicitValue;
 import dev.divvy.table.internal.vector.Field;
 import dev.divvy.table.type.Column;
 import dev.divvy.table.type.Type;
@@ -29,10 +29,10 @@ import java.util.stream.Collectors;
  * @param groups what the footers say, as far as it counts
  * @param widened the leaves that have a narrower type in some file
  */
-record TableView(
+record JoinedFiles(
     ParquetSchema schema,
     ParquetSchema stored,
-    List<View> views,
+    List<ParquetMapping> views,
     List<Column> columns,
     List<Footers.Group> groups,
     Set<List<String>> widened)
@@ -40,17 +40,17 @@ record TableView(
   /**
    * Refuses files whose schemas differ, unless they can be joined by name and that was asked for.
    */
-  static TableView ofUnion(Footers footers, boolean byName, Map<String, Node> keyFields) {
+  static JoinedFiles ofUnion(Footers footers, boolean byName, Map<String, Node> keyFields) {
     List<Footers.Footer> files = footers.files;
     List<ParquetSchema> schemas = withSharedIndex(files);
     ParquetSchema schema = unionOf(files, schemas, byName);
-    List<View> views = new ArrayList<>();
+    List<ParquetMapping> views = new ArrayList<>();
     Set<List<String>> widened = new HashSet<>();
-    IdentityHashMap<ParquetSchema, View> shared = new IdentityHashMap<>();
+    IdentityHashMap<ParquetSchema, ParquetMapping> shared = new IdentityHashMap<>();
     Set<ParquetSchema> decoded = Collections.newSetFromMap(new IdentityHashMap<>());
     for (int i = 0; i < schemas.size(); i++) {
       Footers.Footer footer = files.get(i);
-      View view =
+      ParquetMapping view =
           shared.computeIfAbsent(schemas.get(i), own -> viewOf(schema, own, keyFields, widened));
       views.add(
           footer.range() == null
@@ -66,7 +66,7 @@ record TableView(
             .map(ParquetSchema::columns)
             .reduce(SchemaUnion::commonColumns)
             .orElseGet(schema::columns);
-    return new TableView(schema, schema, views, columns, footers.groups(), widened);
+    return new JoinedFiles(schema, schema, views, columns, footers.groups(), widened);
   }
 
   private static ParquetSchema unionOf(
@@ -92,8 +92,8 @@ record TableView(
    *
    * @param fills for each file
    */
-  static TableView ofDeclared(
-      Footers footers, TableMapping mapping, List<Map<String, Fill>> fills) {
+  static JoinedFiles ofDeclared(
+      Footers footers, TableMapping mapping, List<Map<String, ImplicitValue>> fills) {
     List<Field> declared =
         mapping.declare(
             footers.files.stream()
@@ -111,17 +111,18 @@ record TableView(
     ParquetSchema schema = LogicalFields.converted(bare, root, metadata.meanings());
     List<Field> wanted = AnnotatedFields.of(schema);
     Map<String, Node> keyFields = keyFieldsOf(mapping);
-    IdentityHashMap<ParquetSchema, View> shared = new IdentityHashMap<>();
-    List<View> views = new ArrayList<>();
+    IdentityHashMap<ParquetSchema, ParquetMapping> shared = new IdentityHashMap<>();
+    List<ParquetMapping> views = new ArrayList<>();
     for (Footers.Footer footer : footers.files) {
-      View view =
+      ParquetMapping view =
           shared.computeIfAbsent(
               footer.schema(),
               own ->
-                  View.of(schema, FileMapping.toTable(wanted, AnnotatedFields.of(own)), keyFields));
+                  ParquetMapping.of(
+                      schema, FileMapping.toTable(wanted, AnnotatedFields.of(own)), keyFields));
       views.add(view.filled(fills.get(views.size())));
     }
-    return new TableView(
+    return new JoinedFiles(
         schema,
         schema.withAnnotated(mapping.stored(declared)),
         views,
@@ -162,13 +163,13 @@ record TableView(
         .toList();
   }
 
-  private static View viewOf(
+  private static ParquetMapping viewOf(
       ParquetSchema schema,
       ParquetSchema own,
       Map<String, Node> keyFields,
       Set<List<String>> widened) {
     if (own.equals(schema)) {
-      return View.whole(schema, keyFields);
+      return ParquetMapping.whole(schema, keyFields);
     }
     FileMapping mapping = FileMapping.toUnion(AnnotatedFields.of(schema), AnnotatedFields.of(own));
     for (LeafSource source : mapping.sources()) {
@@ -176,6 +177,6 @@ record TableView(
         widened.add(wider.path());
       }
     }
-    return View.of(schema, mapping, keyFields);
+    return ParquetMapping.of(schema, mapping, keyFields);
   }
 }

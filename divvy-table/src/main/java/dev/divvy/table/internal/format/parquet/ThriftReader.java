@@ -14,7 +14,7 @@ import shaded.parquet.org.apache.thrift.TBase;
  * footer has some thirty objects for each column chunk, which is most of the work on a small file.
  * Damaged bytes throw {@link IndexOutOfBoundsException} or {@link IllegalArgumentException}.
  */
-final class Compact {
+final class ThriftReader {
   private static final int MAX_DEPTH = 64;
   private static final int BYTE = 3;
   private static final int LONG = 6;
@@ -31,7 +31,7 @@ final class Compact {
   /** Of the field that comes next, or of the elements of a list that has just begun. */
   private int type;
 
-  Compact(byte[] bytes, int position) {
+  ThriftReader(byte[] bytes, int position) {
     this.bytes = bytes;
     this.position = position;
   }

@@ -4,7 +4,7 @@ import dev.divvy.table.internal.format.parquet.footer.RangeIndex;
 import dev.divvy.table.internal.schema.FileMapping;
 import dev.divvy.table.internal.schema.LeafSource;
 import dev.divvy.table.internal.schema.TableMapping;
-import dev.divvy.table.internal.spi.Fill;
+import dev.divvy.table.internal.spi.ImplicitValue;
 import dev.divvy.table.internal.vector.Projection;
 import dev.divvy.table.internal.vector.Shredder;
 import dev.divvy.table.internal.vector.Vector;
@@ -21,10 +21,10 @@ import java.util.stream.IntStream;
  * @param sources for each leaf of the schema
  * @param keyFields how the columns of partition folders were declared before they left the files
  */
-record View(ParquetSchema schema, List<LeafSource> sources, Map<String, Node> keyFields)
+record ParquetMapping(ParquetSchema schema, List<LeafSource> sources, Map<String, Node> keyFields)
     implements Serializable {
-  static View whole(ParquetSchema schema, Map<String, Node> keyFields) {
-    return new View(
+  static ParquetMapping whole(ParquetSchema schema, Map<String, Node> keyFields) {
+    return new ParquetMapping(
         schema,
         IntStream.range(0, schema.leaves.size())
             .<LeafSource>mapToObj(LeafSource.Same::new)
@@ -32,11 +32,11 @@ record View(ParquetSchema schema, List<LeafSource> sources, Map<String, Node> ke
         keyFields);
   }
 
-  static View of(ParquetSchema wanted, FileMapping mapping, Map<String, Node> keyFields) {
-    return new View(wanted.withAnnotated(mapping.fields()), mapping.sources(), keyFields);
+  static ParquetMapping of(ParquetSchema wanted, FileMapping mapping, Map<String, Node> keyFields) {
+    return new ParquetMapping(wanted.withAnnotated(mapping.fields()), mapping.sources(), keyFields);
   }
 
-  View project(Projection projection) {
+  ParquetMapping project(Projection projection) {
     List<Node> fields = new ArrayList<>();
     List<LeafSource> picked = new ArrayList<>();
     for (Projection.Pick pick : projection.picks()) {
@@ -51,7 +51,7 @@ record View(ParquetSchema schema, List<LeafSource> sources, Map<String, Node> ke
             .forEach(vector -> picked.add(new LeafSource.Constant(vector.values)));
       }
     }
-    return new View(schema.withFields(fields), picked, keyFields);
+    return new ParquetMapping(schema.withFields(fields), picked, keyFields);
   }
 
   /** The declared field of this name, if it has the column's type; or else a new one. */
@@ -63,19 +63,19 @@ record View(ParquetSchema schema, List<LeafSource> sources, Map<String, Node> ke
   }
 
   /** The same, with a sequence in place of the leaf that a file would have after its last. */
-  View withSequence(int leaf, RangeIndex range) {
+  ParquetMapping withSequence(int leaf, RangeIndex range) {
     List<LeafSource> all = new ArrayList<>(sources);
     all.replaceAll(
         source ->
             source.leaf() == leaf ? new LeafSource.Sequence(range.start(), range.step()) : source);
-    return new View(schema, all, keyFields);
+    return new ParquetMapping(schema, all, keyFields);
   }
 
   /** The same, with the values that a table's metadata gives to some columns. */
-  View filled(Map<String, Fill> fills) {
+  ParquetMapping filled(Map<String, ImplicitValue> fills) {
     List<LeafSource> all =
         fills.isEmpty() ? sources : TableMapping.filled(schema.batchFields(), sources, fills);
-    return all.equals(sources) ? this : new View(schema, all, keyFields);
+    return all.equals(sources) ? this : new ParquetMapping(schema, all, keyFields);
   }
 
   /** The entries of a leaf that no file holds, for some rows of one from {@code firstRow} on. */

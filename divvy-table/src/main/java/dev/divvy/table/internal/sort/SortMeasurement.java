@@ -24,13 +24,13 @@ import java.util.Map;
  *
  * @param surveys one for each term whose text may stand for something else
  */
-public record PartitionStats(BlockSizes sizes, List<TextSurvey> surveys) implements Serializable {
+public record SortMeasurement(BlockSizes sizes, List<TextSurvey> surveys) implements Serializable {
   /** Reads no row, unless some term needs a survey. */
-  public static Action<RowRef, PartitionStats> gauge(Ordering ordering) {
+  public static Action<RowRef, SortMeasurement> gauge(Ordering ordering) {
     KeySurvey survey = surveyOf(ordering);
     return (partition, blocks, task) -> {
       List<TextSurvey> seen = survey.start();
-      return new PartitionStats(
+      return new SortMeasurement(
           BlockSizes.<RowRef>gauge().run(partition, survey.watch(blocks, seen, task), task), seen);
     };
   }
@@ -46,10 +46,10 @@ public record PartitionStats(BlockSizes sizes, List<TextSurvey> surveys) impleme
   }
 
   /** The same order, in which each term has the type that its values have shown. */
-  static Ordering settle(Ordering ordering, List<PartitionStats> partitions, Job job) {
+  static Ordering settle(Ordering ordering, List<SortMeasurement> partitions, Job job) {
     Iterator<TextSurvey> surveys =
         partitions.stream()
-            .map(PartitionStats::surveys)
+            .map(SortMeasurement::surveys)
             .reduce(surveyOf(ordering).start(), KeySurvey::merge)
             .iterator();
     List<Term> terms = new ArrayList<>();
@@ -81,10 +81,10 @@ public record PartitionStats(BlockSizes sizes, List<TextSurvey> surveys) impleme
     return new Term(term.key(), term.encoding().with(type));
   }
 
-  public static Sizes<RowRef> sizesOf(Measurement<RowRef, PartitionStats> measured, Job job) {
+  public static Sizes<RowRef> sizesOf(Measurement<RowRef, SortMeasurement> measured, Job job) {
     return new Sizes<>(
         new Measurement<>(
-            measured.held(), measured.readings().stream().map(PartitionStats::sizes).toList()),
+            measured.held(), measured.readings().stream().map(SortMeasurement::sizes).toList()),
         job);
   }
 }

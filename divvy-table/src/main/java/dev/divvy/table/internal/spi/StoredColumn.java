@@ -11,5 +11,5 @@ import java.util.Map;
  * @param entries the footer's entries, for a file of only this column
  * @param categories in Base64 and in their order, if it has ordered ones
  */
-public record Declaration(String element, Map<String, String> entries, List<String> categories)
+public record StoredColumn(String element, Map<String, String> entries, List<String> categories)
     implements Serializable {}

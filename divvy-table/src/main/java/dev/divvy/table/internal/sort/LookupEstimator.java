@@ -27,7 +27,7 @@ import java.util.stream.IntStream;
  * Typical values of one term. Beside the statistics of some files, they tell what share of those a
  * look-up has to read.
  */
-public final class Probes implements Serializable {
+public final class LookupEstimator implements Serializable {
   private static final int MAX_COUNT = 2048;
   private static final int SPOTS = 16;
   private static final int MAX_TASKS = 8;
@@ -41,7 +41,7 @@ public final class Probes implements Serializable {
   /** Their keys in ascending order, without nulls. */
   private final ValueList keys;
 
-  Probes(Term term, ValueList sample) {
+  LookupEstimator(Term term, ValueList sample) {
     int[] order =
         Arrays.stream(RadixSort.order(sample))
             .filter(row -> !SortKey.isNull(sample, row))
@@ -53,7 +53,7 @@ public final class Probes implements Serializable {
   }
 
   /** Draws values of some keys from rows that still lie in their files. */
-  public static List<Probes> draw(
+  public static List<LookupEstimator> draw(
       Plan<RowRef> rows, List<KeyExpression> keys, Origin origin, Job job) {
     Sizes<RowRef> sizes = new Sizes<>(job.measure("measure", rows, BlockSizes.gauge()), job);
     List<Term> terms = keys.stream().map(key -> new Term(key, SortKey.ASCENDING)).toList();
@@ -63,12 +63,12 @@ public final class Probes implements Serializable {
     List<ValueList> sample =
         Sampler.draw(
             new KeyParts(Ordering.NONE.with(terms), null),
-            Stretches.of(sizes, origin),
+            SortInput.of(sizes, origin),
             SPOTS,
             MAX_COUNT,
             job);
     return IntStream.range(0, terms.size())
-        .mapToObj(i -> new Probes(terms.get(i), sample.get(i)))
+        .mapToObj(i -> new LookupEstimator(terms.get(i), sample.get(i)))
         .toList();
   }
 
@@ -96,8 +96,8 @@ public final class Probes implements Serializable {
 
   /** Reads only the files' statistics. One that has none is read by every look-up. */
   public static List<Lookup> lookUp(
-      List<Probes> all, FileFormat format, List<InputFile> files, Job job) {
-    List<Probes> columns = all.stream().filter(Probes::areStored).toList();
+      List<LookupEstimator> all, FileFormat format, List<InputFile> files, Job job) {
+    List<LookupEstimator> columns = all.stream().filter(LookupEstimator::areStored).toList();
     if (columns.isEmpty() || files.isEmpty()) {
       return List.of();
     }
@@ -124,7 +124,7 @@ public final class Probes implements Serializable {
 
   /** For each file, those of each column. */
   private static List<List<Reads>> readsOf(
-      List<Probes> columns, FileFormat format, List<InputFile> files) {
+      List<LookupEstimator> columns, FileFormat format, List<InputFile> files) {
     Function<InputFile, List<Optional<ColumnBatch>>> reader =
         format instanceof FileFormat.Statistics statistics
             ? statistics.boundsReader(

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * A pass over some bytes in search of records: what a {@link Syntax} is given, and what it found.
  * Lines are counted from 0 at the start of the scan.
  */
-public final class Scan {
+public final class ScanState {
   /** What is wrong with a record past the limit. */
   static final String PAST_LIMIT =
       "a record is longer than "
@@ -67,7 +67,7 @@ public final class Scan {
    * @param atEnd whether that is the end of the file
    * @param passesFaults whether to go on after a bad record
    */
-  Scan(byte[] bytes, int start, int stop, int limit, boolean atEnd, boolean passesFaults) {
+  ScanState(byte[] bytes, int start, int stop, int limit, boolean atEnd, boolean passesFaults) {
     this.bytes = bytes;
     this.start = start;
     this.position = start;

@@ -11,9 +11,9 @@ import java.util.List;
 import java.util.stream.LongStream;
 
 /** Weights that divide rows into stretches, one after another. */
-public record Shares(List<Double> weights) {
-  public Shares {
-    weights.forEach(Shares::checkWeight);
+public record SplitWeights(List<Double> weights) {
+  public SplitWeights {
+    weights.forEach(SplitWeights::checkWeight);
   }
 
   /** Returns a weight if it can be one. */
