@@ -1,8 +1,10 @@
 package dev.divvy.table;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.file.StandardOpenOption.APPEND;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
 
 import dev.divvy.Divvy;
 import dev.divvy.Target;
@@ -23,12 +25,14 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.zip.GZIPOutputStream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a run in place, or over an old output, may change, and what it must leave. */
@@ -86,7 +90,8 @@ class InPlaceTest extends TableFixture {
     assertThat(Folder.read(result)).containsExactly("v\n11\n12\n");
     assertThat(result.untouched())
         .hasSize(3)
-        .contains(untouched("in/age9.csv", "younger than InPlace.minAge"));
+        .extracting(WriteResult.Untouched::path, WriteResult.Untouched::reason)
+        .contains(tuple(folder.path("in/age9.csv"), "younger than InPlace.minAge"));
   }
 
   @Test
@@ -265,6 +270,45 @@ class InPlaceTest extends TableFixture {
     assertThat(folder.data("in/later")).isEqualTo(before);
     assertRefused(
         () -> atAnyAge().options(ReadOptions.defaults().skipLines(1)), "ReadOptions.skipLines");
+  }
+
+  private void writeGzip(String name, String bytes) throws IOException {
+    try (OutputStream out =
+        new GZIPOutputStream(Files.newOutputStream(Path.of(folder.write(name, ""))))) {
+      out.write(bytes.getBytes(ISO_8859_1));
+    }
+  }
+
+  /** Finding the columns reads a compressed file once and for all, before the write begins. */
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "csv | sep=;\\nv;w\\n1;2\\n | v;w\\n3;4\\n | would be lost",
+        "csv | v,w\\n1,caf\u00e9\\n | v,w\\n2,caf\u00c3\u00a9\\n | is not UTF-8",
+        "json | [{\"v\":1}] | [{\"v\":2}] | would change its form"
+      })
+  void whatASurveyHasSeenIsRefusedToo(String suffix, String first, String second, String why)
+      throws IOException {
+    writeGzip("packed/1." + suffix + ".gz", first.translateEscapes());
+    writeGzip("packed/2." + suffix + ".gz", second.translateEscapes());
+    ReadOptions typed = ReadOptions.defaults().inferTypes(true).schema(Schema.parse("v long"));
+    InPlace job = InPlace.of(divvy, folder.path("packed")).minAge(Duration.ZERO).options(typed);
+
+    assertRefused(job::rebalance, why);
+  }
+
+  @Test
+  void foldersOfOneBatchMayDifferInTheirEncoding() throws IOException {
+    for (String name : List.of("1.csv", "2.csv")) {
+      folder.write("in/old/" + name, "v\ncaf\u00e9\n");
+      folder.write("in/new/" + name, "v\ncaf\u00c3\u00a9\n");
+    }
+
+    WriteResult result = atAnyAge().rebalance();
+
+    assertThat(result.plan().lines()).containsOnlyOnce("replace files of " + in);
+    assertThat(folder.data("in/old").values()).containsExactly("v\ncaf\u00e9\ncaf\u00e9\n");
   }
 
   @ParameterizedTest

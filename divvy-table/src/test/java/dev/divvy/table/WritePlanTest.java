@@ -2,6 +2,7 @@ package dev.divvy.table;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.divvy.table.option.Overwrite;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -21,11 +22,34 @@ class WritePlanTest extends TableFixture {
         .isEqualTo(
             """
         create out
-          read       1 file, from in.csv
-          partition  by 'k', which moves the rows
-          order      sorted by 'v desc'
-          size       rebalance to at most 128 MB each
-          write      parquet, compression snappy""");
+          read     in.csv
+          keys     k, which moves the rows
+          order    sorted by 'v desc'
+          files    for each key, rebalance to at most 128 MB each
+          write    parquet, compression snappy""");
+  }
+
+  @Test
+  void everyStepThatChangesTheOutputIsShown() throws IOException {
+    Table table =
+        table(
+                "in.csv",
+                "ts,v,w\n2024-01-02,1,x\n",
+                ReadOptions.defaults().rejects(folder.path("bad.csv")))
+            .drop("w");
+    TableWriter writer = table.write().dryRun(true).partitionBy("d=day(ts)").name("x-{n}.csv");
+
+    assertThat(plan(writer.overwrite(Overwrite.PARTITIONS).csv(folder.path("out"))))
+        .isEqualTo(
+            """
+        overwrite some folders of out
+          read     in.csv
+          rejects  bad.csv
+          keep     'ts', 'v'
+          keys     d=day(ts), which moves the rows
+          order    as the rows come
+          files    for each key, rebalance to at most 128 MB each
+          write    csv, compression none, named x-{n}.csv""");
   }
 
   @Test
@@ -38,9 +62,9 @@ class WritePlanTest extends TableFixture {
 
     assertThat(planned.lines().filter(line -> line.matches("replace.*|  read.*")))
         .containsExactly(
-            "replace in",
-            "  read       2 files, from in/k=a/1.csv",
-            "  read       3 files, from in/k=c/1.csv");
+            "replace files of in",
+            "  read     in/k=a/1.csv and 1 more file",
+            "  read     in/k=c/1.csv and 2 more files");
     assertThat(plan(job.dryRun(false).rebalance())).isEqualTo(planned);
   }
 }

@@ -114,6 +114,12 @@ public class LedgerTables implements TableFormat {
       }
 
       @Override
+      public void rollBack() {
+        listed.clear();
+        listed.addAll(entries(table));
+      }
+
+      @Override
       public List<Skipped> commit() {
         try {
           Files.write(Path.of(table, "list"), listed);

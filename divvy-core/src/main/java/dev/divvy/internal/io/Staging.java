@@ -361,6 +361,19 @@ public final class Staging implements AutoCloseable {
     return undone;
   }
 
+  /** Frees the room of all staged files, unless an unfinished swap still needs them. */
+  public void discardStaged() {
+    try {
+      if (!workspace.hasUnfinishedSwap()) {
+        for (FileStatus file : workspace.staged().io().list(workspace.staged())) {
+          file.location().io().delete(file.location());
+        }
+      }
+    } catch (IOException e) {
+      throw failure(e);
+    }
+  }
+
   /** Makes one {@link FolderChange}, or throws the reason why it was left undone. */
   public void commitSwap(Location folder, List<InputFile> old, Map<String, String> idsByPath) {
     for (RuntimeException reason :

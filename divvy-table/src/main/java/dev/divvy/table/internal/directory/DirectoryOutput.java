@@ -198,6 +198,12 @@ final class DirectoryOutput implements Transaction {
     return names;
   }
 
+  @Override
+  public void rollBack() {
+    files.clear();
+    counts.clear();
+  }
+
   /** Decides which old files give way to the new folders, or refuses. */
   @Override
   public OptionalLong prepare(FormatWriter writer, Job job) {

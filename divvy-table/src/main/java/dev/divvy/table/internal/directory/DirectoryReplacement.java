@@ -105,8 +105,16 @@ final class DirectoryReplacement implements Transaction {
               (change, cause) ->
                   skipped.add(new Skipped(requireNonNull(pending.get(change)), cause)));
     }
-    pending.clear();
+    rollBack(); // Only the files of the skipped changes are left.
     return skipped;
+  }
+
+  @Override
+  public void rollBack() {
+    pending.clear();
+    if (staging != null) {
+      staging.discardStaged();
+    }
   }
 
   @Override

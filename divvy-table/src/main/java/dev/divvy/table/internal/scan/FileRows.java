@@ -11,7 +11,7 @@ import dev.divvy.internal.plan.Runner;
 import dev.divvy.internal.plan.Task;
 import dev.divvy.internal.spill.SpillableBuffer;
 import dev.divvy.internal.verb.Verbs;
-import dev.divvy.report.Finding;
+import dev.divvy.report.Decision;
 import dev.divvy.table.internal.compute.TypeInference;
 import dev.divvy.table.internal.spi.FormatReader;
 import dev.divvy.table.internal.spi.Split;
@@ -52,7 +52,7 @@ public final class FileRows implements Serializable {
 
   private final transient List<Integer> large;
   private transient @Nullable Map<Integer, List<Split>> splits;
-  private final List<Finding> surveyFindings = new CopyOnWriteArrayList<>();
+  private final List<Serializable> surveyNotes = new CopyOnWriteArrayList<>();
 
   FileRows(Runner runner, List<InputFile> files, FormatReader reader, DeletedRows deleted) {
     this.deleted = deleted;
@@ -72,9 +72,9 @@ public final class FileRows implements Serializable {
             .toList();
   }
 
-  /** What surveys found in files that later jobs do not read again. */
-  List<Finding> surveyFindings() {
-    return surveyFindings;
+  /** What surveys have noted of files that later jobs may not read again. */
+  public List<Serializable> surveyNotes() {
+    return surveyNotes;
   }
 
   private long shareOfOneCore() {
@@ -146,7 +146,10 @@ public final class FileRows implements Serializable {
                       "find the columns",
                       Verbs.coalesce(all, Origin.of("read"), SURVEY_TASKS),
                       action)));
-      surveyFindings.addAll(job.report().findings());
+      surveyNotes.addAll(
+          job.notes(Serializable.class).stream()
+              .filter(note -> !(note instanceof FileRead || note instanceof Decision))
+              .toList());
       return types;
     }
   }

@@ -46,7 +46,7 @@ public record InputReport(
       }
       passedOver.addAll(scan.source().passedOver());
       scan.source().assumed().forEach(job::note);
-      scan.rows().surveyFindings().forEach(job::note);
+      scan.rows().surveyNotes().forEach(job::note);
       scan.rejects().flatMap(rejects -> rejects.finding(writesRejects)).ifPresent(job::note);
     }
     noteSizes(

@@ -66,9 +66,11 @@ record SchemaInference(FileRows rows, int files, TypeInference.Untyped untyped)
                 column ->
                     "'" + column.getKey() + "' stays text because of '" + column.getValue() + "'")
             .toList();
-    rows.surveyFindings().removeIf(found -> found.kind() == Finding.Kind.KEPT_AS_TEXT);
+    rows.surveyNotes()
+        .removeIf(
+            note -> note instanceof Finding found && found.kind() == Finding.Kind.KEPT_AS_TEXT);
     if (!causes.isEmpty()) {
-      rows.surveyFindings()
+      rows.surveyNotes()
           .add(
               new Finding(
                   Finding.Kind.KEPT_AS_TEXT,

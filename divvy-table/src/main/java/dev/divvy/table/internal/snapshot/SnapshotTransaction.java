@@ -147,6 +147,12 @@ final class SnapshotTransaction implements Transaction {
     return skipped;
   }
 
+  /** The files stay until the end, since a table needs room for all old and new ones anyway. */
+  @Override
+  public void rollBack() {
+    unsettled.clear();
+  }
+
   /**
    * If another writer was first, it drops the changes whose files are no longer as they were read.
    */

@@ -3,7 +3,6 @@ package dev.divvy.table.internal.spi;
 import dev.divvy.internal.block.Block;
 import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.io.InputFile;
-import dev.divvy.internal.plan.Job;
 import dev.divvy.internal.plan.Runner;
 import dev.divvy.internal.plan.Task;
 import dev.divvy.table.internal.vector.Projection;
@@ -41,7 +40,7 @@ public interface FormatReader extends Serializable {
     Map<Integer, List<Split>> split(List<Integer> files, long bytes, Runner runner);
   }
 
-  /** A reader of text, whose header and encoding may have been guessed. */
+  /** A reader of text whose columns are named by a header. */
   interface Text {
     /** The names that were taken from a header line, so that a wrong guess can be seen. */
     default List<String> header() {
@@ -50,9 +49,6 @@ public interface FormatReader extends Serializable {
 
     /** Refuses if the names of the columns are bytes that could be passed on, but not decoded. */
     default void requireTextNames() {}
-
-    /** Refuses files that the notes of a job have shown not to go together. */
-    void requireJoinable(Job job);
   }
 
   /** The reader of a format whose rows name their own columns. */

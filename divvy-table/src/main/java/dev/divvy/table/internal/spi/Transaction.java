@@ -92,6 +92,9 @@ public interface Transaction extends AutoCloseable {
     return List.of();
   }
 
+  /** Forgets the changes since the last {@link #flush}, so that no commit shows them. */
+  void rollBack();
+
   /** Shows readers all changes that they cannot see yet. In a dry run it changes nothing. */
   List<Skipped> commit();
 

@@ -178,6 +178,7 @@ public final class Compaction {
                 .iterator();
       } catch (BadInputException | UncheckedIOException e) {
         CompactionReport.requireFaultOfFolder(e);
+        transaction.rollBack();
         if (groups.size() == 1) {
           write(plan(recover(new FileGroup(groups.get(0).removed(), false), e)));
         } else {

@@ -30,6 +30,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -243,11 +244,10 @@ record Partitioning(
 
   @Override
   public String toString() {
-    return isFlat()
-        ? "none"
-        : "by "
-            + ColumnNames.list(names())
-            + (regroups() ? ", which moves the rows" : ", as the input is");
+    return key.keys().stream()
+            .map(each -> each.column().name() + (each.isColumn() ? "" : "=" + each))
+            .collect(Collectors.joining(", "))
+        + (regroups() ? ", which moves the rows" : ", as in the input");
   }
 
   /** A verb as it applies inside each folder. */

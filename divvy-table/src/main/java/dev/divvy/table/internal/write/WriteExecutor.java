@@ -1,9 +1,5 @@
 package dev.divvy.table.internal.write;
 
-import dev.divvy.error.BadFileException;
-import dev.divvy.error.BadInputException;
-import dev.divvy.error.Message;
-import dev.divvy.error.Option;
 import dev.divvy.internal.advice.Advisor;
 import dev.divvy.internal.plan.Action;
 import dev.divvy.internal.plan.Job;
@@ -11,7 +7,6 @@ import dev.divvy.internal.plan.Origin;
 import dev.divvy.internal.plan.Plan;
 import dev.divvy.internal.plan.Step;
 import dev.divvy.internal.step.Iterators;
-import dev.divvy.report.Finding;
 import dev.divvy.table.internal.compute.ReadAs;
 import dev.divvy.table.internal.scan.FileSummary;
 import dev.divvy.table.internal.scan.InputReport;
@@ -23,7 +18,6 @@ import dev.divvy.table.internal.spi.FileFormat;
 import dev.divvy.table.internal.spi.FormatReader;
 import dev.divvy.table.internal.spi.FormatWriter;
 import dev.divvy.table.internal.spi.NewFile;
-import dev.divvy.table.internal.spi.NotReplaceable;
 import dev.divvy.table.internal.spi.PartitionValues;
 import dev.divvy.table.internal.spi.Placement;
 import dev.divvy.table.internal.spi.SortColumn;
@@ -53,7 +47,7 @@ import org.jspecify.annotations.Nullable;
  *   <li>Each group's files are added to the {@link Transaction}, which the caller commits.
  * </ol>
  *
- * A failure of any group adds none.
+ * After a failure, the caller rolls the transaction back or closes it.
  */
 final class WriteExecutor {
   /** One group on its way through the steps. */
@@ -95,14 +89,10 @@ final class WriteExecutor {
   /** Returns a report for each group. The first has the findings of all. */
   static List<WriteReport> run(WritePlan plan, Transaction transaction) {
     try (RejectsFiles rejects = new RejectsFiles(plan);
-        Job job =
-            plan.groups()
-                .get(0)
-                .rows()
-                .runner()
-                .startJob(plan.spec().inPlace() ? "rebalance in place" : "write")) {
+        Job job = plan.groups().get(0).rows().runner().startJob(plan.jobName())) {
       WriteExecutor executor = new WriteExecutor(plan, transaction, job);
       executor.planFiles();
+      InputChecks.run(plan, job); // Measuring has read most inputs, so few are written in vain.
       executor.writeFiles();
       rejects.requireWithinLimit(job);
       List<WriteReport> reports = executor.addToTransaction(executor.check());
@@ -261,9 +251,7 @@ final class WriteExecutor {
    * input.
    */
   private List<InputReport> check() {
-    if (spec.inPlace()) {
-      refuseWhatWouldBeLost();
-    }
+    InputChecks.run(plan, job);
     runs.forEach(this::noteFindings);
     InputReport all =
         InputReport.conclude(
@@ -306,9 +294,6 @@ final class WriteExecutor {
       copying.findings().forEach(job::note);
     }
     for (TableScan scan : rows.allScans()) {
-      if (scan.reader() instanceof FormatReader.Text text) {
-        text.requireJoinable(job);
-      }
       if (!rows.scans().contains(scan)) {
         scan.rejects().flatMap(rejects -> rejects.finding(!spec.dryRun())).ifPresent(job::note);
       }
@@ -322,32 +307,6 @@ final class WriteExecutor {
               run.files().stream().mapToLong(NewFile::rows).toArray(),
               coalesce.partitions())
           .ifPresent(job::note);
-    }
-  }
-
-  private void refuseWhatWouldBeLost() {
-    for (NotReplaceable file : job.notes(NotReplaceable.class)) {
-      throw new BadFileException(
-          BadFileException.Kind.BAD_RECORD,
-          file.file(),
-          Message.of(
-              file.file(),
-              " ",
-              file.reason(),
-              ", so ",
-              Option.IN_PLACE,
-              " would change its form; write a copy with ",
-              Option.OUTPUT));
-    }
-
-    for (Finding finding : job.notes(Finding.class)) {
-      if (finding.kind() == Finding.Kind.SKIPPED_LINES) {
-        throw new BadInputException(
-            Message.of(
-                finding.text(),
-                "; in place that would be lost, so remove it or write a copy with ",
-                Option.OUTPUT));
-      }
     }
   }
 

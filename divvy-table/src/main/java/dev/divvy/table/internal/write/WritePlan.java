@@ -1,5 +1,7 @@
 package dev.divvy.table.internal.write;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.text.Amounts;
 import dev.divvy.layout.Strategy;
@@ -11,9 +13,14 @@ import dev.divvy.table.internal.spi.Destination;
 import dev.divvy.table.internal.spi.PartitionValues;
 import dev.divvy.table.internal.spi.Transaction;
 import dev.divvy.table.internal.spi.WriteSpec;
+import dev.divvy.table.internal.value.ColumnNames;
+import dev.divvy.table.option.Overwrite;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,23 +55,46 @@ record WritePlan(Transaction.Mode mode, WriteSpec spec, List<Group> groups) {
       return replaced == null ? PartitionValues.NONE : replaced.files().get(0).partition();
     }
 
-    @Override
-    public String toString() {
+    /** One line for each step that it has. */
+    private String describe(WriteSpec spec) {
       List<InputFile> files = rows.scans().stream().flatMap(scan -> scan.files().stream()).toList();
-      return "read       "
-          + (files.isEmpty()
+      Map<String, Object> steps = new LinkedHashMap<>();
+      steps.put(
+          "read",
+          files.isEmpty()
               ? "the rows of a program"
-              : Amounts.count(files.size(), "file") + ", from " + files.get(0).name())
-          + "\npartition  "
-          + partitioning
-          + "\norder      "
-          + (order == null ? "as the rows come" : rows.order())
-          + "\nsize       "
-          + (sizing == null ? "one file for each partition" : sizing)
-          + "\nwrite      "
-          + destination.suffix().format()
-          + ", compression "
-          + destination.suffix().compression();
+              : files.get(0).name()
+                  + (files.size() == 1
+                      ? ""
+                      : " and " + Amounts.count(files.size() - 1, "more file")));
+      rows.scans().stream()
+          .flatMap(scan -> Stream.ofNullable(scan.options().rejects()))
+          .forEach(file -> steps.put("rejects", file));
+      if (rows.selection() != null) {
+        steps.put("keep", ColumnNames.list(ColumnNames.of(rows.columns().all())));
+      }
+      if (!partitioning.isFlat()) {
+        steps.put("keys", partitioning);
+      }
+      steps.put("order", order == null ? "as the rows come" : requireNonNull(rows.order()));
+      if (!spec.shares().isEmpty()) {
+        steps.put("split", ColumnNames.list(List.copyOf(spec.shares().keySet())));
+      }
+      steps.put(
+          "files",
+          (!partitioning.isFlat()
+                  ? "for each key, "
+                  : spec.shares().isEmpty() ? "" : "for each share, ")
+              + (sizing == null ? "one for each partition of the input" : sizing));
+      steps.put(
+          "write",
+          destination.suffix().format()
+              + ", compression "
+              + destination.suffix().compression()
+              + (spec.names() == null ? "" : ", named " + spec.names().text()));
+      return steps.entrySet().stream()
+          .map(step -> "\n  %-9s%s".formatted(step.getKey(), step.getValue()))
+          .collect(Collectors.joining());
     }
   }
 
@@ -95,14 +125,20 @@ record WritePlan(Transaction.Mode mode, WriteSpec spec, List<Group> groups) {
     }
   }
 
+  String jobName() {
+    return mode == Transaction.Mode.REPLACE ? "rebalance in place" : "write";
+  }
+
   @Override
   public String toString() {
     return mode.name().toLowerCase(Locale.ROOT)
-        + " "
+        + (mode == Transaction.Mode.REPLACE
+            ? " files of "
+            : spec.overwrite() == Overwrite.PARTITIONS ? " some folders of " : " ")
         + groups.get(0).destination().name()
         + groups.stream()
             .limit(MAX_SHOWN)
-            .map(group -> "\n" + group.toString().indent(2).stripTrailing())
+            .map(group -> group.describe(spec))
             .collect(Collectors.joining("\n"))
         + (groups.size() > MAX_SHOWN
             ? "\n\n  and " + Amounts.count(groups.size() - MAX_SHOWN, "more group")

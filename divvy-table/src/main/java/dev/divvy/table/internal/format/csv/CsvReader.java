@@ -13,7 +13,6 @@ import dev.divvy.internal.plan.Runner;
 import dev.divvy.internal.plan.Task;
 import dev.divvy.internal.text.Amounts;
 import dev.divvy.report.Finding;
-import dev.divvy.table.internal.format.text.EncodingSeen;
 import dev.divvy.table.internal.format.text.SplitFinder;
 import dev.divvy.table.internal.format.text.TextBatch;
 import dev.divvy.table.internal.format.text.TextFile;
@@ -179,11 +178,6 @@ final class CsvReader implements FormatReader, FormatReader.Text, FormatReader.S
   @Override
   public List<String> header() {
     return options.hasHeader() ? ColumnNames.of(columns) : List.of();
-  }
-
-  @Override
-  public void requireJoinable(Job job) {
-    EncodingSeen.requireOne(job.notes(EncodingSeen.class));
   }
 
   @Override

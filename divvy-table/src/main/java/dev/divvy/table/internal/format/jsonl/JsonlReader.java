@@ -4,11 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.divvy.internal.block.Block;
 import dev.divvy.internal.block.Cursor;
-import dev.divvy.internal.plan.Job;
 import dev.divvy.internal.plan.Runner;
 import dev.divvy.internal.plan.Task;
 import dev.divvy.report.Finding;
-import dev.divvy.table.internal.format.text.EncodingSeen;
 import dev.divvy.table.internal.format.text.LineEnd;
 import dev.divvy.table.internal.format.text.SplitFinder;
 import dev.divvy.table.internal.format.text.TextBatch;
@@ -32,8 +30,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads JSON Lines. Its columns are the keys of all records, so finding them takes a pass. */
-final class JsonlReader
-    implements FormatReader, FormatReader.Text, FormatReader.Splits, FormatReader.NamedRows {
+final class JsonlReader implements FormatReader, FormatReader.Splits, FormatReader.NamedRows {
   private final TextFiles files;
   private final Compression compression;
   private final LineEnd lineEnd;
@@ -133,11 +130,6 @@ final class JsonlReader
       text.rewrite(source -> new OneValuePerLine(source, text.file(), shape));
     }
     return shape;
-  }
-
-  @Override
-  public void requireJoinable(Job job) {
-    EncodingSeen.requireOne(job.notes(EncodingSeen.class));
   }
 
   @Override

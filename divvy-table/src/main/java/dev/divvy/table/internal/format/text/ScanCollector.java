@@ -10,6 +10,7 @@ import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.plan.Task;
 import dev.divvy.report.Finding;
 import dev.divvy.table.internal.spi.DroppableLinesException;
+import dev.divvy.table.internal.spi.EncodingSeen;
 import dev.divvy.table.internal.spi.Rejects;
 import dev.divvy.table.internal.vector.RowRef;
 import java.util.EnumSet;

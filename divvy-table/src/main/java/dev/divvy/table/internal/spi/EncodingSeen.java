@@ -1,4 +1,4 @@
-package dev.divvy.table.internal.format.text;
+package dev.divvy.table.internal.spi;
 
 import dev.divvy.error.BadInputException;
 import dev.divvy.error.Message;
@@ -13,7 +13,8 @@ import java.util.List;
 public record EncodingSeen(String file, boolean isUtf8) implements Serializable {
   /** Refuses to join UTF-8 with what is not. No reader could decode the result. */
   public static void requireOne(List<EncodingSeen> notes) {
-    for (EncodingSeen other : notes.stream().filter(note -> !note.isUtf8).limit(2).toList()) {
+    for (EncodingSeen other :
+        notes.stream().filter(note -> !note.isUtf8).distinct().limit(2).toList()) {
       for (EncodingSeen note : notes) {
         if (note.isUtf8 && !note.file.equals(other.file)) {
           throw new BadInputException(
