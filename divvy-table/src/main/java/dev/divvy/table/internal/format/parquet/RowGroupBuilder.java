@@ -69,7 +69,7 @@ final class RowGroupBuilder implements AutoCloseable {
     this.task = task;
     this.size = out.format.options().rowGroupSize();
     this.backlog = new Backlog(task.idleThreads());
-    this.forecast = new SizeForecast(size, backlog);
+    this.forecast = new SizeForecast(size, out.format.schema().leaves.size(), backlog);
   }
 
   long rows() {

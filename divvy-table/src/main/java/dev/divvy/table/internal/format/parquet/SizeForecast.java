@@ -18,9 +18,16 @@ final class SizeForecast {
   /** What is assumed of a file's first rows. Values that come from a dictionary can grow. */
   private static final double FIRST_RATIO = 8;
 
+  /**
+   * The buffers of so many leaves double at the same row, which no ratio foretells. One round of
+   * them also has steps enough for all cores, so waiting for it costs little.
+   */
+  private static final int MANY_LEAVES = 256;
+
   private record Round(long input, CompletableFuture<EncodedSize> sizeAfter) {}
 
   private final RowGroupSize limits;
+  private final boolean isWide;
   private final Backlog backlog;
   private final Deque<Round> unknown = new ArrayDeque<>();
   private long unknownInput;
@@ -32,7 +39,8 @@ final class SizeForecast {
   private double bytesRatio = FIRST_RATIO;
   private double footprintRatio = FIRST_RATIO;
 
-  SizeForecast(RowGroupSize limits, Backlog backlog) {
+  SizeForecast(RowGroupSize limits, int leaves, Backlog backlog) {
+this.isWide = leaves >= MANY_LEAVES;
     this.limits = limits;
     this.backlog = backlog;
   }
@@ -42,7 +50,7 @@ final class SizeForecast {
     unknown.add(new Round(input, sizeAfter));
     unknownInput += input;
     // The ratio of another row group is never enough to end this one.
-    while (!unknown.isEmpty() && (mayPassLimit() || (knownInput == 0 && isFull()))) {
+    while (!unknown.isEmpty() && (isWide || mayPassLimit() || (knownInput == 0 && isFull()))) {
       learn(unknown.remove());
     }
   }
