@@ -40,7 +40,7 @@ final class SizeForecast {
   private double footprintRatio = FIRST_RATIO;
 
   SizeForecast(RowGroupSize limits, int leaves, Backlog backlog) {
-this.isWide = leaves >= MANY_LEAVES;
+    this.isWide = leaves >= MANY_LEAVES;
     this.limits = limits;
     this.backlog = backlog;
   }
