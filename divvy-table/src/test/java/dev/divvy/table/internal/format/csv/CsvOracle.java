@@ -32,11 +32,16 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** Checks that any bytes at all end in the right rows or in a refusal. A character is a byte. */
 final class CsvOracle {
   private static final Column TEXT = new Column("text", Type.STRING);
+
+  /** A file that is valid UTF-8 is read as that, whichever encoding was named. */
+  private static final Pattern MAY_BE_UTF_8 = Pattern.compile("[\\xC2-\\xF4][\\x80-\\xBF]");
+
   private static final ReadOptions BYTES = ReadOptions.defaults().encoding(ISO_8859_1);
 
   private final Divvy divvy;
@@ -103,6 +108,7 @@ final class CsvOracle {
       table = Table.read(divvy, file.name(), hasHeader ? BYTES : BYTES.header(false));
       if (table.count() == 0
           || head.encoding().marked()
+          || MAY_BE_UTF_8.matcher(text).find()
           || head.compression() != Compression.NONE) {
         return;
       }
