@@ -12,16 +12,10 @@ import dev.divvy.table.internal.spi.DataFile;
 import dev.divvy.table.internal.spi.NewFile;
 import dev.divvy.table.internal.spi.Transaction;
 import java.io.UncheckedIOException;
-import java.time.LocalDateTime;
-import java.time.ZoneOffset;
-import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.SplittableRandom;
 import org.jspecify.annotations.Nullable;
 
 /** Replaces files where they lie. Each change is a swap inside one folder. */
@@ -32,13 +26,7 @@ final class DirectoryReplacement implements Transaction {
   /** Null in a dry run. */
   private final @Nullable Staging staging;
 
-  /** With the time and a random part, no name has ever been another file's. */
-  private final String prefix =
-      "part-"
-          + DateTimeFormatter.ofPattern("yyyyMMdd'T'HHmmss", Locale.ROOT)
-              .format(LocalDateTime.now(ZoneOffset.UTC))
-          + "-"
-          + HexFormat.of().toHexDigits(new SplittableRandom().nextInt());
+  private final String prefix = NewFile.uniquePrefix();
 
   private int named;
 

@@ -22,12 +22,10 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.SplittableRandom;
 import java.util.concurrent.CancellationException;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -43,8 +41,7 @@ final class SnapshotTransaction implements Transaction {
   private final StagingArea area;
 
   /** What the names of this run's files start with, and no others'. */
-  private final String prefix =
-      "part-" + HexFormat.of().toHexDigits(new SplittableRandom().nextInt()) + "-";
+  private final String prefix = NewFile.uniquePrefix() + "-";
 
   /** How many files have been begun in each folder. */
   private final Map<Location, Integer> begun = new HashMap<>();

@@ -7,9 +7,15 @@ import dev.divvy.internal.io.Sink;
 import dev.divvy.internal.io.StagedFile;
 import dev.divvy.internal.io.StagingArea;
 import java.io.Serializable;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.HexFormat;
 import java.util.LinkedHashMap;
+import java.util.Locale;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.SplittableRandom;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -47,5 +53,14 @@ public record NewFile(
       content.accept(file);
     }
     return new NewFile(file.id(), 0, OptionalLong.of(file.size()));
+  }
+
+  /** A start for the names of one run's files. With the time and a random part, no other has it. */
+  public static String uniquePrefix() {
+    return "part-"
+        + DateTimeFormatter.ofPattern("yyyyMMdd'T'HHmmss", Locale.ROOT)
+            .format(LocalDateTime.now(ZoneOffset.UTC))
+        + "-"
+        + HexFormat.of().toHexDigits(new SplittableRandom().nextInt());
   }
 }
