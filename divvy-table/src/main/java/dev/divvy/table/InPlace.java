@@ -201,7 +201,7 @@ public final class InPlace {
             conditionalCommits);
     CompactionReport report =
         Compaction.run(divvy, folders, new CompactionSpec(asked, writing, goal, order, minAge));
-    WriteResult result = WriteResult.of(report.toWrite(), report.untouched(), report.failures());
+    WriteResult result = WriteResult.of(report.written(), report.untouched(), report.failures());
     if (!result.input().failures().isEmpty()) {
       throw new PartialFailureException(result);
     }

@@ -1,6 +1,7 @@
 package dev.divvy.table;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.divvy.table.option.Overwrite;
 import java.io.IOException;
@@ -66,5 +67,38 @@ class WritePlanTest extends TableFixture {
             "  read     in/k=a/1.csv and 1 more file",
             "  read     in/k=c/1.csv and 2 more files");
     assertThat(plan(job.dryRun(false).rebalance())).isEqualTo(planned);
+  }
+
+  @Test
+  void aBatchThatIsHalvedHasOnePlanAndTheStagesOfAllItsJobs() throws IOException {
+    for (String key : List.of("a", "b", "c", "d")) {
+      folder.write("in/k=" + key + "/1.csv", "v\n1\n");
+      folder.write("in/k=" + key + "/2.csv", key.equals("b") ? "v\n1,2\n" : "v\n2\n");
+    }
+    InPlace job = InPlace.of(divvy, folder.path("in")).minAge(Duration.ZERO).dryRun(true);
+
+    WriteResult result =
+        catchThrowableOfType(PartialFailureException.class, job::rebalance).result();
+
+    assertThat(plan(result).lines().filter(line -> line.matches("replace.*|  read.*")))
+        .containsExactly(
+            "replace files of in",
+            "  read     in/k=a/1.csv and 1 more file",
+            "  read     in/k=c/1.csv and 1 more file",
+            "  read     in/k=d/1.csv and 1 more file");
+    assertThat(divvy.lastReport().stages())
+        .filteredOn(stage -> stage.name().equals("write"))
+        .map(stage -> stage.partitions().size())
+        .containsExactly(1, 2);
+  }
+
+  @Test
+  void aFolderThatCannotBePlannedIsNamed() throws IOException {
+    folder.write("in/k=a/1.csv", "v\n2\n1\n");
+    folder.write("in/k=b/1.csv", "w\n2\n1\n");
+    InPlace job = InPlace.of(divvy, folder.path("in")).minAge(Duration.ZERO).sortBy("v");
+
+    assertRefused(job::rebalance, "in " + folder.path("in/k=b") + "/, ", "'v'");
+    assertThat(folder.data("in").values()).containsExactly("v\n1\n2\n", "w\n2\n1\n");
   }
 }

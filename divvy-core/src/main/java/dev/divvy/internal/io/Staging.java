@@ -2,26 +2,19 @@ package dev.divvy.internal.io;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.divvy.error.BadFileException;
 import dev.divvy.error.BadInputException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
-import java.nio.file.FileSystemException;
 import java.nio.file.Files;
-import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.HashSet;
-import java.util.IdentityHashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -323,16 +316,6 @@ public final class Staging implements AutoCloseable {
   }
 
   /**
-   * Files of an existing folder, and the staged files that replace them. Everything else in the
-   * folder stays.
-   *
-   * @param folder the output, or a folder below it
-   * @param old files below {@code folder}, with the size and time that they must still have
-   * @param idsByPath the staged file for each path below {@code folder}
-   */
-  public record FolderChange(Location folder, List<InputFile> old, Map<String, String> idsByPath) {}
-
-  /**
    * Makes each change all at once, or not at all. Several may name one folder, and one folder may
    * lie inside another. A failure of the machine is thrown.
    *
@@ -340,34 +323,14 @@ public final class Staging implements AutoCloseable {
    *     changed, the old files' permissions cannot be kept, or access is denied
    */
   public Map<FolderChange, RuntimeException> commitSwaps(List<FolderChange> changes) {
-    Map<FolderChange, RuntimeException> reasons = new HashMap<>();
-    try {
-      disk.syncAll(
-          changes.stream()
-              .flatMap(change -> change.idsByPath().values().stream())
-              .map(workspace.staged()::resolve)
-              .toList());
-      for (Map<Location, FolderChange> batch :
-          SwapBatch.divide(changes, change -> change.folder().real())) {
-        commitBatch(batch, reasons);
-      }
-    } catch (IOException e) {
-      throw failure(e);
-    }
-    Map<FolderChange, RuntimeException> undone = new LinkedHashMap<>();
-    changes.stream()
-        .filter(reasons::containsKey)
-        .forEach(change -> undone.put(change, reasons.get(change)));
-    return undone;
+    return new FolderSwaps(disk, workspace, target, name).commit(changes);
   }
 
   /** Frees the room of all staged files, unless an unfinished swap still needs them. */
   public void discardStaged() {
     try {
       if (!workspace.hasUnfinishedSwap()) {
-        for (FileStatus file : workspace.staged().io().list(workspace.staged())) {
-          file.location().io().delete(file.location());
-        }
+        disk.deleteFilesIn(workspace.staged());
       }
     } catch (IOException e) {
       throw failure(e);
@@ -379,89 +342,6 @@ public final class Staging implements AutoCloseable {
     for (RuntimeException reason :
         commitSwaps(List.of(new FolderChange(folder, old, idsByPath))).values()) {
       throw reason;
-    }
-  }
-
-  private void commitBatch(
-      Map<Location, FolderChange> byRealFolder, Map<FolderChange, RuntimeException> reasons)
-      throws IOException {
-    Location top = requireNonNull(workspace.folder().parent());
-    List<Journal.Entry> entries = new ArrayList<>();
-    for (Map.Entry<Location, FolderChange> each : byRealFolder.entrySet()) {
-      FolderChange change = each.getValue();
-      try {
-        inheritPermissions(change.folder(), change.old(), change.idsByPath());
-        if (Permissions.isShielded(each.getKey(), top)) {
-          Permissions.makePrivate(workspace.folder());
-        }
-        entries.add(entryFor(change, each.getKey().below(top)));
-      } catch (BadInputException e) {
-        reasons.put(change, e);
-      } catch (AccessDeniedException e) {
-        reasons.put(change, failure(e));
-      }
-    }
-    checkNotInterrupted();
-    if (workspace.liesInLockedDataset()) {
-      throw new LockedException();
-    }
-    SwapBatch.run(disk, workspace, entries)
-        .forEach(
-            (path, obstacle) -> {
-              Location folder = top.resolve(path);
-              reasons.put(requireNonNull(byRealFolder.get(folder)), explain(obstacle, folder));
-            });
-  }
-
-  private static Journal.Entry entryFor(FolderChange change, String folder) {
-    return new Journal.Entry(
-        folder,
-        null,
-        change.old().stream()
-            .map(
-                file ->
-                    new Journal.Removal(
-                        file.path().below(change.folder()), file.size(), file.modified()))
-            .toList(),
-        change.idsByPath().entrySet().stream()
-            .map(file -> new Journal.Addition(file.getKey(), file.getValue()))
-            .toList());
-  }
-
-  private RuntimeException explain(FileSystemException obstacle, Location folder) {
-    if (!(obstacle instanceof Swap.ChangedException)) {
-      return failure(obstacle);
-    }
-    String file = Listing.join(Listing.join(name, folder.below(target)), obstacle.getFile());
-    return new BadFileException(
-        BadFileException.Kind.FILE_CHANGED,
-        file,
-        file
-            + " changed during the run or is open for writing, so its folder was left as it was; run again");
-  }
-
-  /**
-   * New data takes after the old data of its own folder, or where that has none, after all. A
-   * marker takes after any one file.
-   */
-  private void inheritPermissions(
-      Location folder, List<InputFile> old, Map<String, String> idsByPath) throws IOException {
-    List<InputFile> data = old.stream().filter(file -> !Names.isHidden(file.fileName())).toList();
-    Map<Location, List<InputFile>> byFolder =
-        data.stream().collect(Collectors.groupingBy(file -> file.path().parent()));
-    List<InputFile> any = data.subList(0, Math.min(1, data.size()));
-    IdentityHashMap<List<InputFile>, List<Location>> heirs = new IdentityHashMap<>();
-    idsByPath.forEach(
-        (path, id) -> {
-          Location place = folder.resolve(path);
-          heirs
-              .computeIfAbsent(
-                  byFolder.getOrDefault(place.parent(), Names.isHidden(place.name()) ? any : data),
-                  first -> new ArrayList<>())
-              .add(workspace.staged().resolve(id));
-        });
-    for (Map.Entry<List<InputFile>, List<Location>> heir : heirs.entrySet()) {
-      Permissions.copy(heir.getKey(), heir.getValue());
     }
   }
 
@@ -486,11 +366,7 @@ public final class Staging implements AutoCloseable {
   }
 
   private UncheckedIOException failure(IOException cause) {
-    String state =
-        workspace.hasUnfinishedSwap()
-            ? ", whose swap the next run will finish from " + workspace.folder()
-            : "";
-    return new UncheckedIOException("cannot write " + name + state, cause);
+    return workspace.cannotWrite(name, cause);
   }
 
   @Override

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.divvy.error.BadInputException;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.Objects;
@@ -146,6 +147,13 @@ record Workspace(Location folder) {
   /** In doubt it has, since what is staged and replaced may then be the only copy of some rows. */
   boolean hasUnfinishedSwap() {
     return folder.io().isAtomic() && (!withdrawn().isAbsent() || !retired().isAbsent());
+  }
+
+  /** What to throw if the disk fails while an output of some name is written. */
+  UncheckedIOException cannotWrite(String name, IOException cause) {
+    String state =
+        hasUnfinishedSwap() ? ", whose swap the next run will finish from " + folder : "";
+    return new UncheckedIOException("cannot write " + name + state, cause);
   }
 
   /** Whether a run has locked a folder further up, and so may move this one away at any time. */

@@ -2,8 +2,11 @@ package dev.divvy.internal.plan;
 
 import dev.divvy.internal.advice.CallSite;
 import dev.divvy.internal.spill.SpillFile;
+import dev.divvy.report.Finding;
 import dev.divvy.report.Report;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
@@ -79,6 +82,21 @@ public final class Runner implements AutoCloseable {
     SpillFile file = new SpillFile(spillFolder);
     scratchFiles.add(file);
     return file;
+  }
+
+  /** Makes the jobs that one action has taken, if there were any, the latest report. */
+  public void reportAsOne(List<Report> jobs) {
+    if (!jobs.isEmpty()) {
+      lastReport =
+          new Report(
+              jobs.get(0).action(),
+              jobs.stream().map(Report::time).reduce(Duration.ZERO, Duration::plus),
+              jobs.stream().flatMap(job -> job.stages().stream()).toList(),
+              jobs.stream().flatMap(job -> job.decisions().stream()).toList(),
+              Finding.firstOfEachKind(
+                  jobs.stream().flatMap(job -> job.findings().stream()).toList()),
+              Optional.empty());
+    }
   }
 
   public Optional<Report> lastReport() {

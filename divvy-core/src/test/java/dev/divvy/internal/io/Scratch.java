@@ -50,24 +50,23 @@ record Scratch(Path root) {
 
   /** Exchanges files of a folder that is, or lies below, the staging's output. */
   void swap(Staging staging, String folder, List<String> old, Map<String, String> fresh) {
-    Staging.FolderChange change = change(staging, folder, old, fresh);
+    FolderChange change = change(staging, folder, old, fresh);
     staging.commitSwap(change.folder(), change.old(), change.idsByPath());
   }
 
   /** Lists the old files, and stages the new ones. */
-  Staging.FolderChange change(
-      Staging staging, String folder, List<String> old, Map<String, String> fresh) {
+  FolderChange change(Staging staging, String folder, List<String> old, Map<String, String> fresh) {
     List<InputFile> listed =
         old.stream()
             .map(name -> Listing.of(List.of(path(folder) + "/" + name)).files().get(0))
             .toList();
-    return new Staging.FolderChange(Location.of(path(folder)), listed, stage(staging, fresh));
+    return new FolderChange(Location.of(path(folder)), listed, stage(staging, fresh));
   }
 
   /** Joins {@code a.csv} and {@code b.csv} in each folder. Returns why some were left undone. */
   Map<String, RuntimeException> merge(Disk disk, List<String> folders) {
     try (Staging staging = open("out", disk)) {
-      List<Staging.FolderChange> changes =
+      List<FolderChange> changes =
           folders.stream()
               .map(folder -> change(staging, folder, List.of("a.csv", "b.csv"), MERGED))
               .toList();

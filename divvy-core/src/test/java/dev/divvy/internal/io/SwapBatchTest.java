@@ -64,7 +64,7 @@ class SwapBatchTest {
     scratch.write(Map.of("out/k=1/d.json", "3"));
 
     try (Staging staging = scratch.open("out", new WatchedDisk(kind, (what, path) -> {}))) {
-      List<Staging.FolderChange> changes = new ArrayList<>();
+      List<FolderChange> changes = new ArrayList<>();
       folders.forEach(
           folder ->
               changes.add(scratch.change(staging, folder, List.of("a.csv", "b.csv"), MERGED)));
@@ -75,6 +75,26 @@ class SwapBatchTest {
     assertThat(scratch.files())
         .containsOnlyKeys(
             "out/c.csv", "out/k=1/c.csv", "out/k=1/e.json", "out/k=1/j=1/c.csv", "out/k=1-2/c.csv");
+  }
+
+  @Test
+  void stagedFilesAreDiscardedUnlessAnUnfinishedSwapNeedsThem() throws IOException {
+    scratch.writeUnmerged(FOLDERS);
+    List<String> deleted = new ArrayList<>();
+    Disk disk = new WatchedDisk((what, path) -> deleted.add(what + " " + path.getFileName()));
+
+    try (Staging staging = scratch.open("out", disk)) {
+      String id = Scratch.stage(staging, "12");
+      Path unfinished = Files.createDirectory(scratch.path(".out.divvy/withdrawn"));
+      staging.discardStaged();
+      assertThat(scratch.filesIn(".out.divvy/staged")).containsOnlyKeys(id);
+
+      Files.delete(unfinished);
+      deleted.clear();
+      staging.discardStaged();
+      assertThat(deleted).containsExactly("delete " + id);
+      assertThat(scratch.filesIn(".out.divvy/staged")).isEmpty();
+    }
   }
 
   /** The file changes before the batch has looked at it, or after. */

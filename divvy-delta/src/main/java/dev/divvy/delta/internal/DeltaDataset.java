@@ -3,7 +3,6 @@ package dev.divvy.delta.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.divvy.error.BadFileException;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.io.Location;
 import dev.divvy.internal.io.TableFiles;
@@ -16,64 +15,81 @@ import dev.divvy.table.internal.spi.PartitionValues;
 import dev.divvy.table.internal.spi.ReadSpec;
 import dev.divvy.table.internal.spi.TableField;
 import dev.divvy.table.internal.spi.TableSchema;
-import dev.divvy.table.internal.spi.TableSource;
 import dev.divvy.table.internal.spi.WriteDefaults;
 import dev.divvy.table.internal.spi.WriteSpec;
 import dev.divvy.table.internal.value.JsonValues;
 import java.io.IOException;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Compacts a table as {@code OPTIMIZE} does: by a commit whose actions change no data. */
 final class DeltaDataset extends SnapshotDataset {
   private static final String CLUSTERING = "delta.clustering";
 
   private final DeltaLog log;
-  private final TableSource source;
+
   private final List<TableField> keys;
-  private final WriteDefaults layout;
+
   private final DeltaStatistics statistics;
   private final Map<Location, AddFile> files = new HashMap<>();
+
+  /** Where the first file of each partition lies. */
+  private final Map<PartitionValues, Location> folders = new HashMap<>();
 
   /** All that the new files were written for. */
   private final List<Object> definition;
 
   DeltaDataset(DeltaLog log, ReadSpec reading, WriteSpec writing) {
-    super(log.name, log.root, writing.dryRun());
+    super(
+        log.name,
+        log.root,
+        writing.dryRun(),
+        DeltaSource.of(log, reading, true),
+        defaultsOf(log, writing));
     this.log = log;
-    this.source = DeltaSource.of(log, reading, true);
     this.definition = definition();
+    this.keys = log.metadata().keys(log.metadata().schema(log.name));
+    this.statistics =
+        new DeltaStatistics(leavesOf(log), clusteringOf(log), log.metadata().properties());
     log.files().forEach(file -> files.put(file.location(), file));
+    for (DataFile data : files()) {
+      folders.computeIfAbsent(
+          data.partition(), first -> requireNonNull(data.file().path().parent()).normalize());
+    }
+  }
+
+  private static List<DeltaStatistics.Leaf> leavesOf(DeltaLog log) {
     TableSchema schema = log.metadata().schema(log.name);
-    this.keys = log.metadata().keys(schema);
-    List<DeltaStatistics.Leaf> leaves =
-        DeltaStatistics.Leaf.allOf(
-            schema.fields().stream().filter(field -> !keys.contains(field)).toList());
-    List<DeltaStatistics.Leaf> clustering =
-        log.domain(CLUSTERING).list("clusteringColumns").stream()
-            .flatMap(path -> leaves.stream().filter(leaf -> leaf.storedPath().equals(path)))
-            .toList();
+    List<TableField> keys = log.metadata().keys(schema);
+    return DeltaStatistics.Leaf.allOf(
+        schema.fields().stream().filter(field -> !keys.contains(field)).toList());
+  }
+
+  private static List<DeltaStatistics.Leaf> clusteringOf(DeltaLog log) {
+    return log.domain(CLUSTERING).list("clusteringColumns").stream()
+        .flatMap(path -> leavesOf(log).stream().filter(leaf -> leaf.storedPath().equals(path)))
+        .toList();
+  }
+
+  private static WriteDefaults defaultsOf(DeltaLog log, WriteSpec writing) {
     Struct properties = log.metadata().properties();
     String size = properties.textOrNull("delta.targetFileSize");
-    this.statistics = new DeltaStatistics(leaves, clustering, properties);
-    this.layout =
-        new WriteDefaults(
-            size == null
-                ? Verbs.DEFAULT_BYTES
-                : Amounts.parseBytes(size.matches("\\d+") ? size + "B" : size),
-            writing.compression() != null
-                ? null
-                : WriteDefaults.codec(
-                    log.name, properties.textOrNull("delta.parquet.compression.codec")),
-            List.of(),
-            clustering.stream().map(DeltaStatistics.Leaf::name).toList());
+    return new WriteDefaults(
+        size == null
+            ? Verbs.DEFAULT_BYTES
+            : Amounts.parseBytes(size.matches("\\d+") ? size + "B" : size),
+        WriteDefaults.codec(
+            log.name, properties.textOrNull("delta.parquet.compression.codec"), writing),
+        List.of(),
+        clusteringOf(log).stream().map(DeltaStatistics.Leaf::name).toList());
   }
 
   private List<Object> definition() {
@@ -85,35 +101,16 @@ final class DeltaDataset extends SnapshotDataset {
   }
 
   @Override
-  public TableSource source(Consumer<BadFileException> leftOut) {
-    return source;
-  }
-
-  @Override
-  public WriteDefaults defaults() {
-    return layout;
-  }
-
-  @Override
   public Map<DataFile, String> pinned(List<DataFile> all) {
     return all.stream()
-        .filter(data -> !layout.clusterBy().isEmpty() && entryOf(data).clusteredBy() != null)
+        .filter(data -> !defaults().clusterBy().isEmpty() && entryOf(data).clusteredBy() != null)
         .collect(Collectors.toMap(data -> data, data -> "clustered by the table's own engine"));
-  }
-
-  /**
-   * A new file takes over the text of its partition's values. Two texts may be one moment in the
-   * zone that was assumed, and two in that of another reader, so their files stay apart.
-   */
-  @Override
-  public Object groupOf(DataFile data) {
-    return Partitions.textsOf(entryOf(data), keys);
   }
 
   /** A clone lists the files of another table, whose folders are not ours to write in. */
   @Override
-  protected Location folderFor(DataFile replaced, PartitionValues values, String name) {
-    Location folder = requireNonNull(replaced.file().path().parent()).normalize();
+  protected Location folderFor(PartitionValues partition, String name) {
+    Location folder = folders.getOrDefault(partition, log.root);
     return folder.startsWith(log.root) ? folder : log.root;
   }
 
@@ -139,7 +136,7 @@ final class DeltaDataset extends SnapshotDataset {
                     "path",
                     Paths.relative(log.root, file.location()),
                     "partitionValues",
-                    entryOf(replacement.removed().get(0)).partitionValues().members(),
+                    valuesOf(file.partition()),
                     "size",
                     file.bytes(),
                     "modificationTime",
@@ -177,6 +174,13 @@ final class DeltaDataset extends SnapshotDataset {
                 + version
                 + "; the old files stay until VACUUM deletes them")
         : Optional.empty();
+  }
+
+  /** By the stored names of their columns. */
+  private Map<String, @Nullable String> valuesOf(PartitionValues partition) {
+    Map<String, @Nullable String> values = new LinkedHashMap<>();
+    keys.forEach(key -> values.put(key.storedName(), partition.values().get(values.size())));
+    return values;
   }
 
   private Map<String, Object> commitInfo(List<Replacement> replacements, long now)

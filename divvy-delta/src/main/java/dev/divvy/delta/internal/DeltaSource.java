@@ -29,11 +29,18 @@ final class DeltaSource {
       tracking.ifPresent(found -> stored.addAll(found.columns()));
       Partitions partitions = new Partitions(keys, options);
       List<DataFile> files = new ArrayList<>();
-      for (AddFile file : listed) {
+      for (AddFile file :
+          Snapshots.choose(
+              log.name,
+              listed,
+              partitions::of,
+              keys.stream().map(TableField::column).toList(),
+              options.where(),
+              isForRewrite)) {
         files.add(
             new DataFile(
                 Snapshots.fileOf(log.name, log.root, file.location(), file.size()),
-                partitions.of(file),
+                isForRewrite ? partitions.asSpelled(file) : partitions.of(file),
                 file.vector() == null ? List.of() : List.of(file.vector().toDelete(log.root)),
                 tracking.map(found -> found.fillsOf(file)).orElse(Map.of())));
       }
@@ -46,20 +53,12 @@ final class DeltaSource {
                               key.name(), all.fields().indexOf(key), key.type(), null, null))
                   .toList(),
               false);
-      // A rewrite keeps the values as they are spelled, so the zone bears only on its choice.
-      boolean usesValues = !isForRewrite || options.where() != null;
       return Snapshots.sourceOf(
           log.root,
           all.with(isForRewrite ? Snapshots.withoutVoids(log.name, stored) : stored).withKeys(keys),
-          Snapshots.choose(
-              log.name,
-              files,
-              DataFile::partition,
-              keys.stream().map(TableField::column).toList(),
-              options.where(),
-              isForRewrite),
+          files,
           partitioning,
-          usesValues ? partitions.assumed(log.name) : List.of());
+          partitions.assumed(log.name));
     } catch (Struct.MalformedException e) {
       throw log.damaged(e);
     }

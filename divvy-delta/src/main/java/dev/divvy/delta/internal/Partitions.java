@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** Turns the partition values of a log into values of their columns' current types. */
 final class Partitions {
   private final List<TableField> keys;
+  private final List<String> names;
   private final ReadSpec options;
   private final Map<Struct, PartitionValues> known = new HashMap<>();
 
@@ -29,17 +30,22 @@ final class Partitions {
 
   Partitions(List<TableField> keys, ReadSpec options) {
     this.keys = keys;
+    this.names = keys.stream().map(TableField::name).toList();
     this.options = options;
   }
 
-  /** A file's values as the log spells them. An empty one is a null. */
-  static List<@Nullable String> textsOf(AddFile file, List<TableField> keys) {
+  /**
+   * A file's values as the log spells them, where an empty one is a null. Two texts may be one
+   * moment in the zone that was assumed, and two in that of another reader, so a rewrite goes by
+   * these.
+   */
+  PartitionValues asSpelled(AddFile file) {
     List<@Nullable String> texts = new ArrayList<>();
     for (TableField key : keys) {
       String text = file.partitionValues().textOrNull(nameIn(file, key));
       texts.add("".equals(text) ? null : text);
     }
-    return texts;
+    return new PartitionValues(names, texts);
   }
 
   private static String nameIn(AddFile file, TableField key) {
@@ -59,10 +65,10 @@ final class Partitions {
         file.partitionValues(),
         first -> {
           List<@Nullable Object> values = new ArrayList<>();
-          for (String text : textsOf(file, keys)) {
+          for (String text : asSpelled(file).values()) {
             values.add(text == null ? null : valueOf(text, keys.get(values.size())));
           }
-          return PartitionValues.of(keys.stream().map(TableField::name).toList(), values);
+          return PartitionValues.of(names, values);
         });
   }
 

@@ -2,14 +2,12 @@ package dev.divvy.iceberg.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.divvy.error.BadFileException;
 import dev.divvy.error.BadInputException;
 import dev.divvy.internal.io.Location;
 import dev.divvy.table.internal.snapshot.SnapshotDataset;
 import dev.divvy.table.internal.spi.DataFile;
 import dev.divvy.table.internal.spi.PartitionValues;
 import dev.divvy.table.internal.spi.ReadSpec;
-import dev.divvy.table.internal.spi.TableSource;
 import dev.divvy.table.internal.spi.WriteDefaults;
 import dev.divvy.table.internal.spi.WriteSpec;
 import java.io.IOException;
@@ -22,10 +20,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
@@ -49,13 +45,15 @@ final class IcebergDataset extends SnapshotDataset {
 
   private final LoadedTable loaded;
   private final IcebergSnapshot start;
-  private final TableSource source;
-  private final WriteDefaults layout;
+
   private final PartitionSpec spec;
   private final SortOrder order;
   private final IcebergKeys keys;
   private final IcebergMetrics metrics;
   private final LocationProvider locations;
+
+  /** The partitions of the files that the table has, and of those that have been begun. */
+  private final Map<PartitionValues, StructLike> partitions = new HashMap<>();
 
   /** Each folder of new files, as the table spells it. */
   private final Map<Location, String> folders = new HashMap<>();
@@ -69,31 +67,39 @@ final class IcebergDataset extends SnapshotDataset {
 
   private IcebergSnapshot newest;
 
-  IcebergDataset(LoadedTable loaded, ReadSpec reading, WriteSpec writing) throws IOException {
-    super(loaded.folderName(), loaded.root(), writing.dryRun());
+  IcebergDataset(LoadedTable loaded, IcebergSnapshot start, ReadSpec reading, WriteSpec writing) {
+    super(
+        loaded.folderName(),
+        loaded.root(),
+        writing.dryRun(),
+        start.source(reading, true),
+        defaultsOf(loaded, start, writing));
     this.loaded = loaded;
-    this.start = new IcebergSnapshot(loaded);
+    this.start = start;
     this.newest = start;
-    this.source = start.source(reading, true);
     this.spec = loaded.table.spec();
-    this.keepsSequenceNumber = source.files().stream().noneMatch(this::hasOldSpec);
+    this.keepsSequenceNumber = files().stream().noneMatch(this::hasOldSpec);
     this.order = loaded.table.sortOrder();
     this.keys = new IcebergKeys(loaded.name, start.schema);
     this.metrics = new IcebergMetrics(start.schema, MetricsConfig.forTable(loaded.table));
     this.locations = loaded.table.locationProvider();
-    TableMetadata metadata = loaded.table.operations().current();
-    this.layout =
-        new WriteDefaults(
-            metadata.propertyAsLong(
-                TableProperties.WRITE_TARGET_FILE_SIZE_BYTES,
-                TableProperties.WRITE_TARGET_FILE_SIZE_BYTES_DEFAULT),
-            writing.compression() != null
-                ? null
-                : WriteDefaults.codec(
-                    loaded.name, metadata.properties().get(TableProperties.PARQUET_COMPRESSION)),
-            keys.sortBy(order),
-            List.of());
     keys.keysOf(spec); // It refuses a transform that is unknown.
+    files().stream()
+        .filter(data -> !hasOldSpec(data))
+        .forEach(data -> partitions.putIfAbsent(data.partition(), taskOf(data).partition()));
+  }
+
+  private static WriteDefaults defaultsOf(
+      LoadedTable loaded, IcebergSnapshot start, WriteSpec writing) {
+    TableMetadata metadata = loaded.table.operations().current();
+    return new WriteDefaults(
+        metadata.propertyAsLong(
+            TableProperties.WRITE_TARGET_FILE_SIZE_BYTES,
+            TableProperties.WRITE_TARGET_FILE_SIZE_BYTES_DEFAULT),
+        WriteDefaults.codec(
+            loaded.name, metadata.properties().get(TableProperties.PARQUET_COMPRESSION), writing),
+        new IcebergKeys(loaded.name, start.schema).sortBy(loaded.table.sortOrder()),
+        List.of());
   }
 
   private FileScanTask taskOf(DataFile data) {
@@ -105,44 +111,20 @@ final class IcebergDataset extends SnapshotDataset {
   }
 
   @Override
-  public TableSource source(Consumer<BadFileException> leftOut) {
-    return source;
-  }
-
-  @Override
-  public WriteDefaults defaults() {
-    return layout;
-  }
-
-  /**
-   * The files of all earlier specs are one group, since any of them may have rows of any new
-   * partition.
-   */
-  @Override
-  public Object groupOf(DataFile data) {
-    StructLike partition = taskOf(data).partition();
-    return hasOldSpec(data) || spec.isUnpartitioned()
-        ? "all partitions"
-        : IntStream.range(0, spec.fields().size())
-            .mapToObj(i -> partition.get(i, Object.class))
-            .toList();
-  }
-
-  @Override
   public List<String> newKeysOf(DataFile data) {
     return hasOldSpec(data) ? keys.keysOf(spec) : List.of();
   }
 
-  private StructLike partitionOf(DataFile replaced, PartitionValues values) {
-    return hasOldSpec(replaced) ? keys.partitionOf(spec, values) : taskOf(replaced).partition();
+  private StructLike partitionOf(PartitionValues values) {
+    return partitions.computeIfAbsent(values, first -> keys.partitionOf(spec, values));
   }
 
   @Override
-  protected Location folderFor(DataFile replaced, PartitionValues values, String name) {
+  protected Location folderFor(PartitionValues partition, String name) {
     String path =
         spec.isUnpartitioned()
             ? locations.newDataLocation(name)
-            : locations.newDataLocation(spec, partitionOf(replaced, values), name);
+            : locations.newDataLocation(spec, partitionOf(partition), name);
     String folder = path.substring(0, path.lastIndexOf('/'));
     folders.put(StorageIO.locate(folder), folder);
     return StorageIO.locate(folder);
@@ -227,9 +209,7 @@ final class IcebergDataset extends SnapshotDataset {
             .withMetrics(metrics.of(file.rows(), file.stats()))
             .withSplitOffsets(file.stats().splitOffsets())
             .withSortOrder(replacement.hasTableOrder() ? order : SortOrder.unsorted());
-    return (spec.isPartitioned()
-            ? entry.withPartition(partitionOf(replacement.removed().get(0), file.keys()))
-            : entry)
+    return (spec.isPartitioned() ? entry.withPartition(partitionOf(file.partition())) : entry)
         .build();
   }
 

@@ -40,7 +40,8 @@ public final class IcebergFormat extends SnapshotFormat {
         table.requireOwnedByPath();
         requireSafeCommits(name, writing);
       }
-      return table.reading(() -> new IcebergDataset(table, reading, writing));
+      return table.reading(
+          () -> new IcebergDataset(table, new IcebergSnapshot(table), reading, writing));
     } catch (RuntimeException e) {
       table.close();
       throw e;

@@ -13,6 +13,7 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.iceberg.NullOrder;
@@ -126,13 +127,25 @@ record IcebergKeys(String table, IcebergSchema schema) {
 
   /** A file's partition as its folders' names spell it, for a user to choose by. */
   static PartitionValues spelled(PartitionSpec spec, StructLike partition) {
+    return spelled(spec, partition, PartitionField::name);
+  }
+
+  /**
+   * The same by the ids of its fields, so that it cannot be taken for values of {@link #keysOf}.
+   */
+  static PartitionValues identify(PartitionSpec spec, StructLike partition) {
+    return spelled(spec, partition, field -> "partition field #" + field.fieldId());
+  }
+
+  private static PartitionValues spelled(
+      PartitionSpec spec, StructLike partition, Function<PartitionField, String> nameOf) {
     List<String> names = new ArrayList<>();
     List<@Nullable String> values = new ArrayList<>();
     for (int i = 0; i < spec.fields().size(); i++) {
       PartitionField field = spec.fields().get(i);
       Object value = partition.get(i, Object.class);
       if (!field.transform().isVoid()) {
-        names.add(field.name());
+        names.add(nameOf.apply(field));
         values.add(
             value == null
                 ? null

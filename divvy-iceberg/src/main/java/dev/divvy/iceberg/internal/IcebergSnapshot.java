@@ -83,7 +83,10 @@ final class IcebergSnapshot {
     }
   }
 
-  /** For a rewrite, rows come with their lineage. */
+  /**
+   * For a rewrite, rows come with their lineage, and files with their partitions. Those of earlier
+   * specs have none, since any of them may have rows of any new partition.
+   */
   TableSource source(ReadSpec options, boolean isForRewrite) {
     boolean withLineage = isForRewrite && hasLineage;
     Map<String, Delete> equalities = new HashMap<>();
@@ -99,7 +102,9 @@ final class IcebergSnapshot {
       files.add(
           new DataFile(
               inputOf(task.file()),
-              PartitionValues.NONE,
+              isForRewrite && task.file().specId() == loaded.table.spec().specId()
+                  ? IcebergKeys.identify(task.spec(), task.partition())
+                  : PartitionValues.NONE,
               deletesOf(task).stream().map(delete -> deleteOf(delete, task, equalities)).toList(),
               fillsOf(task, withLineage)));
     }

@@ -14,7 +14,6 @@ import dev.divvy.internal.io.Staging;
 import dev.divvy.internal.io.StagingArea;
 import dev.divvy.internal.plan.Job;
 import dev.divvy.report.Finding;
-import dev.divvy.table.internal.spi.DataFile;
 import dev.divvy.table.internal.spi.FileFormat;
 import dev.divvy.table.internal.spi.FormatWriter;
 import dev.divvy.table.internal.spi.NewFile;
@@ -98,7 +97,7 @@ final class DirectoryOutput implements Transaction {
   }
 
   @Override
-  public @Nullable Location locationOf(List<DataFile> removed, Placement place, int index) {
+  public @Nullable Location locationOf(Placement place, int index) {
     return staging == null ? null : staging.reserve(isOneFile ? "" : place.path(index));
   }
 

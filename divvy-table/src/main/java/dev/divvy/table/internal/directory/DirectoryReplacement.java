@@ -2,6 +2,7 @@ package dev.divvy.table.internal.directory;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.divvy.internal.io.FolderChange;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.io.Location;
 import dev.divvy.internal.io.Names;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** Replaces files where they lie. Each change is a swap inside one folder. */
 final class DirectoryReplacement implements Transaction {
   private final SummaryFiles summaries;
-  private final Map<Staging.FolderChange, List<DataFile>> pending = new LinkedHashMap<>();
+  private final Map<FolderChange, List<DataFile>> pending = new LinkedHashMap<>();
 
   /** Null in a dry run. */
   private final @Nullable Staging staging;
@@ -64,7 +65,7 @@ final class DirectoryReplacement implements Transaction {
         .forEach(
             data -> data.file().sibling("." + data.file().fileName() + ".crc").ifPresent(old::add));
     pending.put(
-        new Staging.FolderChange(
+        new FolderChange(
             requireNonNull(first.path().parent()),
             old,
             staging == null ? Map.of() : NewFile.stagedIds(byName)),
@@ -76,7 +77,7 @@ final class DirectoryReplacement implements Transaction {
   @Override
   public List<Skipped> flush() {
     List<Skipped> skipped = new ArrayList<>();
-    List<Staging.FolderChange> ready = new ArrayList<>();
+    List<FolderChange> ready = new ArrayList<>();
     pending.forEach(
         (change, files) -> {
           try {

@@ -79,6 +79,7 @@ public final class Inspector {
                 Math.max(files, MIN_PARTITIONS))
             .ifPresent(job::note);
       }
+      table.noteSurveys(job);
       InputReport input =
           InputReport.conclude(table.scans(), job, FileFormats.defaultFormat().toString(), false);
       return new Result(

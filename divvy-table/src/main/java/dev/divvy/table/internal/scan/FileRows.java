@@ -73,7 +73,7 @@ public final class FileRows implements Serializable {
   }
 
   /** What surveys have noted of files that later jobs may not read again. */
-  public List<Serializable> surveyNotes() {
+  List<Serializable> surveyNotes() {
     return surveyNotes;
   }
 

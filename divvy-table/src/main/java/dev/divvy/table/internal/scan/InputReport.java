@@ -46,7 +46,7 @@ public record InputReport(
       }
       passedOver.addAll(scan.source().passedOver());
       scan.source().assumed().forEach(job::note);
-      scan.rows().surveyNotes().forEach(job::note);
+
       scan.rejects().flatMap(rejects -> rejects.finding(writesRejects)).ifPresent(job::note);
     }
     noteSizes(
@@ -144,21 +144,6 @@ public record InputReport(
         passedOver,
         Finding.firstOfEachKind(findings),
         Lookup.join(parts.stream().flatMap(part -> part.lookups.stream()).toList()));
-  }
-
-  /** The report of some of its files. Only one such part should have the findings. */
-  public InputReport of(List<FileSummary> some, boolean withFindings) {
-    return new InputReport(
-        format,
-        some,
-        header,
-        withFindings ? passedOver : List.of(),
-        withFindings ? findings : List.of(),
-        List.of());
-  }
-
-  public long rows() {
-    return files.stream().mapToLong(FileSummary::rows).sum();
   }
 
   public InputReport with(List<Finding> others, List<Lookup> read) {

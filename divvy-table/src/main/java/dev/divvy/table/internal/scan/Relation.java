@@ -8,6 +8,7 @@ import dev.divvy.internal.block.Block;
 import dev.divvy.internal.bridge.Internals;
 import dev.divvy.internal.io.FileSource;
 import dev.divvy.internal.io.Listing;
+import dev.divvy.internal.plan.Job;
 import dev.divvy.internal.plan.Origin;
 import dev.divvy.internal.plan.Plan;
 import dev.divvy.internal.plan.Runner;
@@ -305,6 +306,11 @@ public record Relation(
     Set<TableScan> found = new LinkedHashSet<>(scans);
     readers(TableScan.Reader.class).forEach(reader -> found.add(reader.scan()));
     return found;
+  }
+
+  /** Tells a job what earlier passes have noted of files that it may not read again. */
+  public void noteSurveys(Job job) {
+    allScans().forEach(scan -> scan.rows().surveyNotes().forEach(job::note));
   }
 
   /** All files that are read, those of a {@code textFile} too. */

@@ -9,10 +9,12 @@ import dev.divvy.internal.io.Names;
 import dev.divvy.internal.io.ObjectStore;
 import dev.divvy.internal.io.StagingArea;
 import dev.divvy.internal.io.TableFiles;
+import dev.divvy.internal.plan.Job;
 import dev.divvy.report.Finding;
 import dev.divvy.table.internal.snapshot.SnapshotDataset.Added;
 import dev.divvy.table.internal.snapshot.SnapshotDataset.Replacement;
 import dev.divvy.table.internal.spi.DataFile;
+import dev.divvy.table.internal.spi.FormatWriter;
 import dev.divvy.table.internal.spi.NewFile;
 import dev.divvy.table.internal.spi.PartitionSpec;
 import dev.divvy.table.internal.spi.Placement;
@@ -25,14 +27,15 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Replaces files of one snapshot in one commit, and takes no lock. New files are written in their
- * places, where no reader looks until the log lists them. No old file is deleted.
+ * Adds and removes files in one commit, and takes no lock. New files are written in their places,
+ * where no reader looks until the log lists them. No old file is deleted.
  */
 final class SnapshotTransaction implements Transaction {
   private static final int MAX_COMMIT_ATTEMPTS = 25;
@@ -55,6 +58,9 @@ final class SnapshotTransaction implements Transaction {
 
   private int named;
 
+  /** Whether a task may have run twice, and so have begun more files than were counted. */
+  private boolean mayHaveRetried;
+
   SnapshotTransaction(SnapshotDataset dataset) {
     this.dataset = dataset;
     this.area = new StagingArea(dataset.root, dataset.table, StagingArea.Mode.UNLISTED);
@@ -66,9 +72,9 @@ final class SnapshotTransaction implements Transaction {
   }
 
   @Override
-  public Location locationOf(List<DataFile> removed, Placement place, int index) {
+  public Location locationOf(Placement place, int index) {
     String name = prefix + Names.number(named++) + ".parquet";
-    Location folder = dataset.folderFor(removed.get(0), place.partition(), name);
+    Location folder = dataset.folderFor(place.partition(), name);
     begun.merge(folder, 1, Integer::sum);
     return folder.resolve(name);
   }
@@ -99,7 +105,7 @@ final class SnapshotTransaction implements Transaction {
               for (NewFile file : files) {
                 Location location =
                     dataset.dryRun
-                        ? locationOf(change.removed(), place, 0)
+                        ? locationOf(place, 0)
                         : area.locate(requireNonNull(file.stagedId()));
                 places.add(location);
                 if (!dataset.dryRun) {
@@ -117,6 +123,12 @@ final class SnapshotTransaction implements Transaction {
     return places.stream()
         .map(place -> Snapshots.fileOf(dataset.table, dataset.root, place, 0).name())
         .toList();
+  }
+
+  @Override
+  public OptionalLong prepare(FormatWriter writer, Job job) {
+    mayHaveRetried |= !job.runsHere();
+    return OptionalLong.of(0);
   }
 
   /** Makes the new files durable, and as private as the old ones. */
@@ -157,11 +169,10 @@ final class SnapshotTransaction implements Transaction {
   public List<Skipped> commit() {
     List<Skipped> skipped = flush();
     for (int attempt = 1; !dataset.dryRun && !ready.isEmpty() && !tryCommit(); attempt++) {
-      Predicate<DataFile> isUnchanged =
-          attempt < MAX_COMMIT_ATTEMPTS ? dataset.refresh() : data -> false;
+      Predicate<DataFile> isUnchanged = attempt < MAX_COMMIT_ATTEMPTS ? dataset.refresh() : null;
       ready.removeIf(
           change ->
-              !change.removed().stream().allMatch(isUnchanged)
+              (isUnchanged == null || !change.removed().stream().allMatch(isUnchanged))
                   && skipped.add(new Skipped(change.removed(), null)));
     }
     return skipped;
@@ -200,8 +211,11 @@ final class SnapshotTransaction implements Transaction {
     Set<String> kept = new HashSet<>();
     for (Added file : listed.stream().flatMap(change -> change.added().stream()).toList()) {
       kept.add(file.location().name());
-      begun.computeIfPresent(
-          file.location().parent(), (folder, count) -> count == 1 ? null : count - 1);
+      // Listing a large folder takes many requests, so one whose files are all known is left out.
+      if (!mayHaveRetried) {
+        begun.computeIfPresent(
+            file.location().parent(), (folder, count) -> count == 1 ? null : count - 1);
+      }
     }
     try {
       for (Location folder : dataset.dryRun ? Set.<Location>of() : begun.keySet()) {

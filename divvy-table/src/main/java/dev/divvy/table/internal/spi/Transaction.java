@@ -1,5 +1,6 @@
 package dev.divvy.table.internal.spi;
 
+import dev.divvy.error.BadFileException;
 import dev.divvy.internal.io.Location;
 import dev.divvy.internal.io.StagingArea;
 import dev.divvy.internal.plan.Job;
@@ -28,8 +29,8 @@ public interface Transaction extends AutoCloseable {
   /**
    * The new files of one group of rows.
    *
-   * @param removed the files to replace
-   * @param added by their place, in the order of the rows
+   * @param removed the files to replace, which may be none
+   * @param added by their place, which has their partition, in the order of the rows
    * @param hasDefaultOrder whether the rows are in the order of {@link Dataset#defaults}
    */
   record Change(
@@ -45,9 +46,9 @@ public interface Transaction extends AutoCloseable {
   }
 
   /**
-   * A replacement that was not made, so that its old files stay.
+   * A change that was not made, so that its old files stay.
    *
-   * @param cause null if another writer has changed them, and a new attempt may succeed
+   * @param cause null if another writer was in the way, and a new attempt may succeed
    */
   record Skipped(List<DataFile> files, @Nullable RuntimeException cause) {}
 
@@ -55,7 +56,7 @@ public interface Transaction extends AutoCloseable {
   @Nullable StagingArea outputs();
 
   /** Where a new file will lie, if that is known before all are written. */
-  default @Nullable Location locationOf(List<DataFile> removed, Placement place, int index) {
+  default @Nullable Location locationOf(Placement place, int index) {
     return null;
   }
 
@@ -97,6 +98,20 @@ public interface Transaction extends AutoCloseable {
 
   /** Shows readers all changes that they cannot see yet. In a dry run it changes nothing. */
   List<Skipped> commit();
+
+  /** Commits to the dataset of some name, and throws if a change was skipped. */
+  default void commitAll(String name) {
+    for (Skipped change : commit()) {
+      throw change.cause() != null
+          ? change.cause()
+          : new BadFileException(
+              BadFileException.Kind.FILE_CHANGED,
+              name,
+              "other writers kept changing "
+                  + name
+                  + ", so the new files were not committed; run again");
+    }
+  }
 
   /** What the user should know of the commits so far. */
   default List<Finding> findings() {

@@ -22,9 +22,11 @@ public record WriteDefaults(
     List<String> clusterBy) {
   public static final WriteDefaults NONE = new WriteDefaults(null, null, List.of(), List.of());
 
-  /** Takes a codec by the name that a table's property has for it. */
-  public static @Nullable Compression codec(String table, @Nullable String name) {
-    return name == null
+  /**
+   * Takes a codec by the name that a table's property has for it, unless the user has chosen one.
+   */
+  public static @Nullable Compression codec(String table, @Nullable String name, WriteSpec asked) {
+    return name == null || asked.compression() != null
         ? null
         : switch (name.toLowerCase(Locale.ROOT)) {
           case "none", "uncompressed" -> Compression.NONE;

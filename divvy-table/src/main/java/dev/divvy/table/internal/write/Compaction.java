@@ -20,7 +20,6 @@ import dev.divvy.table.internal.write.CompactionPlanner.FileGroup;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -63,6 +62,9 @@ public final class Compaction {
       Compaction compaction =
           new Compaction(divvy, Internals.runner(driver == null ? divvy : driver), spec);
       formats.forEach(compaction::compact);
+      WriteReport written = compaction.report.written;
+      written.findings.addAll(compaction.report.findings);
+      Internals.runner(divvy).reportAsOne(written.jobs);
       return compaction.report;
     }
   }
@@ -170,12 +172,13 @@ public final class Compaction {
       if (groups.isEmpty()) {
         return;
       }
-      Iterator<WriteReport> written;
+      List<WriteReport.Outcome> done;
       try {
-        written =
+        done =
             WriteExecutor.run(
-                    new WritePlan(Transaction.Mode.REPLACE, spec.writing(), groups), transaction)
-                .iterator();
+                new WritePlan(Transaction.Mode.REPLACE, spec.writing(), groups),
+                transaction,
+                report.written);
       } catch (BadInputException | UncheckedIOException e) {
         CompactionReport.requireFaultOfFolder(e);
         transaction.rollBack();
@@ -187,10 +190,8 @@ public final class Compaction {
         }
         return;
       }
-      for (WritePlan.Group group : groups) {
-        WriteReport done = written.next();
-        report.add(group.removed(), done);
-        unfinished.addAll(planner.unfinished(group, done));
+      for (int i = 0; i < groups.size(); i++) {
+        unfinished.addAll(planner.unfinished(groups.get(i), done.get(i)));
       }
       settle(transaction.flush());
     }
@@ -225,9 +226,7 @@ public final class Compaction {
     private void settle(List<Transaction.Skipped> skipped) {
       for (Transaction.Skipped change : skipped) {
         DataFile first = change.files().get(0);
-        report
-            .retract(first)
-            .ifPresent(undone -> undone.output().forEach(file -> unfinished.remove(file.path())));
+        report.written.retract(first.file().name()).forEach(file -> unfinished.remove(file.path()));
         if (change.cause() == null) {
           lost.putIfAbsent(dataset.groupOf(first), first.file().name());
         } else {

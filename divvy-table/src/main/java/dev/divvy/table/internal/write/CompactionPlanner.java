@@ -190,17 +190,17 @@ final class CompactionPlanner {
   }
 
   /** The names of a group's new files, if they have to be compacted once more. */
-  List<String> unfinished(WritePlan.Group group, WriteReport written) {
+  List<String> unfinished(WritePlan.Group group, WriteReport.Outcome done) {
     boolean hasNewKeys = !group.partitioning().isFlat();
     // Rows that are large beside the size can leave several small files.
     List<String> files =
-        written.output().stream()
+        done.written().stream()
             .filter(file -> hasNewKeys || isSmall(file.bytes().orElse(0)))
             .map(FileSummary::path)
             .toList();
     boolean isDone =
         spec.writing().dryRun()
-            || written.choice().equals(WriteReport.UNCHANGED)
+            || done.choice().equals(Choice.UNCHANGED)
             || (!hasNewKeys && (order != null || files.size() < 2));
     return isDone ? List.of() : files;
   }
@@ -300,6 +300,7 @@ final class CompactionPlanner {
             WritePlanner.destinationOf(rows, "in place", null, writing).suffix());
     return WritePlanner.group(
         rows,
+        WriteKeys.find(rows, destination, writing),
         destination,
         writing,
         new WritePlan.Replaced(

@@ -1,5 +1,6 @@
 package dev.divvy.table.internal.write;
 
+import dev.divvy.error.BadFileException;
 import dev.divvy.error.BadInputException;
 import dev.divvy.error.Message;
 import dev.divvy.error.Option;
@@ -8,27 +9,17 @@ import dev.divvy.report.Failure;
 import dev.divvy.report.Finding;
 import dev.divvy.table.internal.spi.DataFile;
 import dev.divvy.table.internal.spi.DroppableLinesException;
-import dev.divvy.table.internal.spi.FileFormats;
 import dev.divvy.table.internal.spi.TableSource;
 import java.nio.file.AccessDeniedException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Stream;
 
-/** Gathers what a compaction has done to each group of files. */
+/** What a compaction has written, and why the other files stay. */
 public final class CompactionReport {
-  /** In the order of the writes, each with the first file that it replaces. */
-  private final List<Map.Entry<String, WriteReport>> outcomes = new ArrayList<>();
-
-  private final List<Finding> ofWrites = new ArrayList<>();
-  private final Set<String> passedOver = new LinkedHashSet<>();
-  private String format = FileFormats.defaultFormat().toString();
+  final WriteReport written = new WriteReport();
   final Map<String, Message> untouched = new LinkedHashMap<>();
   final List<Finding> findings = new ArrayList<>();
   final List<Failure> failures = new ArrayList<>();
@@ -36,24 +27,9 @@ public final class CompactionReport {
   CompactionReport() {}
 
   void add(TableSource source) {
-    format = source.suffix().format().toString();
-    passedOver.addAll(source.passedOver());
+    written.inputFormat = source.suffix().format().toString();
+    written.passedOver.addAll(source.passedOver());
     findings.addAll(source.assumed());
-  }
-
-  void add(List<DataFile> replaced, WriteReport report) {
-    outcomes.add(Map.entry(replaced.get(0).file().name(), report));
-    ofWrites.addAll(report.input().findings());
-  }
-
-  /** Forgets what was last written in the place of the group that starts with a file. */
-  Optional<WriteReport> retract(DataFile first) {
-    for (int i = outcomes.size() - 1; i >= 0; i--) {
-      if (outcomes.get(i).getKey().equals(first.file().name())) {
-        return Optional.of(outcomes.remove(i).getValue());
-      }
-    }
-    return Optional.empty();
   }
 
   /** Throws a fault of the machine on, since that ends the run. */
@@ -82,7 +58,17 @@ public final class CompactionReport {
                   Option.OUTPUT,
                   " to use that option")));
     } else if (fault instanceof BadInputException bad) {
-      failures.add(Failure.of(bad, folder));
+      Failure failure = Failure.of(bad, folder);
+      // The same options may suit the other folders, so the message has to say which one they do
+      // not.
+      boolean namesPlace =
+          bad instanceof BadFileException
+              || folder.isEmpty()
+              || failure.message().contains(folder + "/");
+      failures.add(
+          namesPlace
+              ? failure
+              : new Failure(failure.kind(), folder, Message.of("in ", folder, "/, ", bad.text())));
     } else if (fault.getCause() instanceof AccessDeniedException denied) {
       failures.add(
           new Failure(
@@ -95,10 +81,8 @@ public final class CompactionReport {
   /** The name of each file that was left as it is, with the reason. */
   public Map<String, Message> untouched() {
     Map<String, Message> left = new LinkedHashMap<>(untouched);
-    for (Map.Entry<String, WriteReport> outcome : outcomes) {
-      outcome.getValue().input().files().forEach(file -> left.remove(file.path()));
-      outcome.getValue().output().forEach(file -> left.remove(file.path()));
-    }
+    written.ofAll(WriteReport.Outcome::read).forEach(file -> left.remove(file.path()));
+    written.ofAll(WriteReport.Outcome::written).forEach(file -> left.remove(file.path()));
     return left;
   }
 
@@ -108,11 +92,7 @@ public final class CompactionReport {
   }
 
   /** All groups as one write. */
-  public WriteReport toWrite() {
-    return WriteReport.join(
-        outcomes.stream().map(Map.Entry::getValue).toList(),
-        format,
-        List.copyOf(passedOver),
-        Stream.concat(ofWrites.stream(), findings.stream()).toList());
+  public WriteReport written() {
+    return written;
   }
 }

@@ -1,7 +1,6 @@
 package dev.divvy.table.internal.write;
 
 import dev.divvy.internal.plan.Plan;
-import dev.divvy.layout.Strategy;
 import dev.divvy.table.internal.spi.NewFile;
 import dev.divvy.table.internal.vector.RowRef;
 import java.util.List;
@@ -11,9 +10,7 @@ interface FilePlan {
   /** One partition a file. */
   Plan<RowRef> files();
 
-  Strategy strategy();
-
-  String reason();
+  Choice choice();
 
   /** Whether measuring has found no rows. */
   boolean isEmpty();
@@ -29,10 +26,5 @@ interface FilePlan {
    */
   default void reviseAfter(List<NewFile> written, StepQueue steps, Runnable writeAgain) {}
 
-  record Fixed(Plan<RowRef> files, Strategy strategy, String reason, boolean isEmpty)
-      implements FilePlan {
-    /** That of a file without rows. */
-    static final FilePlan NONE =
-        new Fixed(Plan.empty("no rows", 1), Strategy.KEEP, "there are no rows", true);
-  }
+  record Fixed(Plan<RowRef> files, Choice choice, boolean isEmpty) implements FilePlan {}
 }

@@ -15,6 +15,7 @@ import dev.divvy.layout.Strategy;
 import dev.divvy.table.internal.scan.Verb;
 import dev.divvy.table.internal.sort.SplitWeights;
 import dev.divvy.table.internal.spi.FormatWriter;
+import dev.divvy.table.internal.spi.Placement;
 import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.internal.vector.RowRef;
 import java.util.ArrayList;
@@ -44,6 +45,7 @@ record FilePlanner(Job job) {
   record Folder(
       WritePlan.Group group,
       FormatWriter writer,
+      Placement place,
       Plan<RowRef> rows,
       @Nullable Step<RowRef, RowRef> conversion) {
     private Plan<RowRef> converted(Plan<RowRef> some) {
@@ -109,8 +111,7 @@ record FilePlanner(Job job) {
     sizes.report(layout);
     return new FilePlan.Fixed(
         folder.converted(sizes.regroup(verb.origin(), layout)),
-        layout.strategy(),
-        layout.reason(),
+        Choice.of(layout),
         sizes.totalRows() == 0);
   }
 
@@ -122,16 +123,18 @@ record FilePlanner(Job job) {
     } else if (verb instanceof Verb.Rebalance rebalance) {
       return new FilePlan.Fixed(
           folder.converted(Verbs.coalesce(rows, rebalance.origin(), 1)),
-          job.partitions(rows) == 1 ? Strategy.KEEP : Strategy.MERGE,
-          "one file takes all rows as they come",
+          new Choice(
+              job.partitions(rows) == 1 ? Strategy.KEEP : Strategy.MERGE,
+              "one file takes all rows as they come"),
           false);
     } else if (verb instanceof Verb.Coalesce coalesce) {
       Layout layout = Layout.coalesce(job.partitions(rows), coalesce.partitions());
-      return new FilePlan.Fixed(
-          folder.converted(verb.apply(rows)), layout.strategy(), layout.reason(), false);
+      return new FilePlan.Fixed(folder.converted(verb.apply(rows)), Choice.of(layout), false);
     }
     return new FilePlan.Fixed(
-        folder.converted(rows), Strategy.KEEP, "each partition is written as it is", false);
+        folder.converted(rows),
+        new Choice(Strategy.KEEP, "each partition is written as it is"),
+        false);
   }
 
   private static FilePlan shuffled(Verb.Repartition verb, Plan<RowRef> files) {
@@ -141,7 +144,7 @@ record FilePlanner(Job job) {
             : "repartition packs whole keys of "
                 + ColumnNames.list(ColumnNames.of(verb.by().columns()))
                 + " by their sizes";
-    return new FilePlan.Fixed(files, Strategy.SHUFFLE, reason, false);
+    return new FilePlan.Fixed(files, new Choice(Strategy.SHUFFLE, reason), false);
   }
 
   /**

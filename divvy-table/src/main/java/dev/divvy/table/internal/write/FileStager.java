@@ -26,6 +26,7 @@ import java.io.FileOutputStream;
 import java.io.OutputStream;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
@@ -38,16 +39,15 @@ import org.jspecify.annotations.Nullable;
 final class FileStager {
   /** The files of one folder: their plan, and what has been written by it. */
   static final class Output {
-    final WritePlan.Group group;
-    final FormatWriter writer;
-    final Placement place;
+    final FilePlanner.Folder folder;
     final FilePlan plan;
     List<NewFile> files = List.of();
 
-    Output(WritePlan.Group group, FormatWriter writer, Placement place, FilePlan plan) {
-      this.group = group;
-      this.writer = writer;
-      this.place = place;
+    /** The numbers that its files were begun with. */
+    private final BitSet numbers = new BitSet();
+
+    Output(FilePlanner.Folder folder, FilePlan plan) {
+      this.folder = folder;
       this.plan = plan;
     }
   }
@@ -104,6 +104,9 @@ final class FileStager {
   private final boolean dryRun;
   private final @Nullable StagingArea area;
 
+  /** The numbers in use at each place. Several groups may share one. */
+  private final Map<Placement, BitSet> taken = new HashMap<>();
+
   FileStager(Job job, Transaction transaction, boolean dryRun) {
     this.job = job;
     this.transaction = transaction;
@@ -145,21 +148,20 @@ final class FileStager {
 
   private List<Target> targetsOf(List<Output> outputs, List<Plan<RowRef>> plans) {
     List<Target> targets = new ArrayList<>();
-    Map<Placement, Integer> counts = new HashMap<>();
     for (int i = 0; i < plans.size(); i++) {
       Output output = outputs.get(i);
+      Placement place = output.folder.place();
       int files = job.partitions(plans.get(i));
-      WritePlanner.requireRoom(output.group.destination(), files);
-      if (files > 1 && !output.place.name().contains(Placement.NUMBER)) {
-        throw output.place.clash(1);
+      WritePlanner.requireRoom(output.folder.group().destination(), files);
+      if (files > 1 && !place.name().contains(Placement.NUMBER)) {
+        throw place.clash(1);
       }
-      for (int end = counts.merge(output.place, files, Integer::sum), index = end - files;
-          index < end;
-          index++) {
-        targets.add(
-            new Target(
-                output.writer,
-                transaction.locationOf(output.group.removed(), output.place, index)));
+      BitSet used = taken.computeIfAbsent(place, first -> new BitSet());
+      for (int file = 0, number = 0; file < files; file++) {
+        number = used.nextClearBit(number);
+        used.set(number);
+        output.numbers.set(number);
+        targets.add(new Target(output.folder.writer(), transaction.locationOf(place, number)));
       }
     }
     return targets;
@@ -172,15 +174,14 @@ final class FileStager {
       }
     }
     output.files = List.of();
+    taken.getOrDefault(output.folder.place(), new BitSet()).andNot(output.numbers);
+    output.numbers.clear();
   }
 
   /** Writes a file with a header or a schema, and no rows. */
-  NewFile writeEmpty(WritePlan.Group group, FormatWriter writer, Placement place) {
+  NewFile writeEmpty(FormatWriter writer, Placement place) {
     WriteTask writing =
-        new WriteTask(
-            List.of(new Target(writer, transaction.locationOf(group.removed(), place, 0))),
-            area,
-            dryRun);
+        new WriteTask(List.of(new Target(writer, transaction.locationOf(place, 0))), area, dryRun);
     return job.<RowRef, NewFile>probe(
             Plan.empty("no rows", 1), (partition, blocks, task) -> writing.write(0, blocks, task))
         .get(0);
@@ -198,7 +199,9 @@ final class FileStager {
   private List<Staged> staged(List<Output> outputs) {
     return outputs.stream()
         .flatMap(
-            output -> asInput(output.files).stream().map(file -> new Staged(output.writer, file)))
+            output ->
+                asInput(output.files).stream()
+                    .map(file -> new Staged(output.folder.writer(), file)))
         .toList();
   }
 

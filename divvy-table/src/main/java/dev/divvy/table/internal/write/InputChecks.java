@@ -6,15 +6,11 @@ import dev.divvy.error.Message;
 import dev.divvy.error.Option;
 import dev.divvy.internal.plan.Job;
 import dev.divvy.report.Finding;
-import dev.divvy.table.internal.scan.TableScan;
 import dev.divvy.table.internal.spi.EncodingSeen;
 import dev.divvy.table.internal.spi.NotReplaceable;
 import dev.divvy.table.internal.spi.Transaction;
-import java.io.Serializable;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.Collectors;
 
 /** Refuses a write for what has been noted of its input, by its job or by a survey before it. */
@@ -22,28 +18,23 @@ final class InputChecks {
   private InputChecks() {}
 
   static void run(WritePlan plan, Job job) {
-    List<Set<TableScan>> groups =
-        plan.groups().stream().map(group -> group.rows().allScans()).toList();
-    List<Serializable> notes = new ArrayList<>(job.notes(Serializable.class));
-    groups.forEach(scans -> scans.forEach(scan -> notes.addAll(scan.rows().surveyNotes())));
     if (plan.mode() == Transaction.Mode.REPLACE) {
-      refuseWhatWouldBeLost(notes);
+      refuseWhatWouldBeLost(job);
     }
 
     Map<String, List<EncodingSeen>> encodings =
-        ofType(notes, EncodingSeen.class).stream()
-            .collect(Collectors.groupingBy(EncodingSeen::file));
-    for (Set<TableScan> scans : groups) {
+        job.notes(EncodingSeen.class).stream().collect(Collectors.groupingBy(EncodingSeen::file));
+    for (WritePlan.Group group : plan.groups()) {
       EncodingSeen.requireOne(
-          scans.stream()
+          group.rows().allScans().stream()
               .flatMap(scan -> scan.files().stream())
               .flatMap(file -> encodings.getOrDefault(file.name(), List.of()).stream())
               .toList());
     }
   }
 
-  private static void refuseWhatWouldBeLost(List<Serializable> notes) {
-    for (NotReplaceable file : ofType(notes, NotReplaceable.class)) {
+  private static void refuseWhatWouldBeLost(Job job) {
+    for (NotReplaceable file : job.notes(NotReplaceable.class)) {
       throw new BadFileException(
           BadFileException.Kind.BAD_RECORD,
           file.file(),
@@ -57,7 +48,7 @@ final class InputChecks {
               Option.OUTPUT));
     }
 
-    for (Finding finding : ofType(notes, Finding.class)) {
+    for (Finding finding : job.notes(Finding.class)) {
       if (finding.kind() == Finding.Kind.SKIPPED_LINES) {
         throw new BadInputException(
             Message.of(
@@ -66,9 +57,5 @@ final class InputChecks {
                 Option.OUTPUT));
       }
     }
-  }
-
-  private static <N> List<N> ofType(List<Serializable> notes, Class<N> type) {
-    return notes.stream().filter(type::isInstance).map(type::cast).toList();
   }
 }

@@ -3,8 +3,6 @@ package dev.divvy.table.internal.write;
 import dev.divvy.error.BadInputException;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.report.Finding;
-import dev.divvy.table.internal.compute.KeyExpression;
-import dev.divvy.table.internal.scan.InputReport;
 import dev.divvy.table.internal.scan.Relation;
 import dev.divvy.table.internal.scan.TableScan;
 import dev.divvy.table.internal.scan.WrongGuessException;
@@ -97,40 +95,42 @@ public final class OutputWrite {
     try {
       Optional<Relation> guessed =
           rows.withGuessedTypes().filter(typed -> !typed.columns().all().isEmpty());
-      guessed.ifPresent(
-          typed -> {
-            spec.formatOptions()
-                .names("bloomFilter")
-                .forEach(name -> KeyExpression.parse(name, typed.columns().all(), spec.zone()));
-            WritePlanner.plan(typed, destination, mode, spec);
-          });
+      guessed.ifPresent(typed -> plan(typed).groups().forEach(group -> group.writer(spec)));
       return guessed;
     } catch (BadInputException e) {
       return Optional.empty();
     }
   }
 
+  private WritePlan plan(Relation rows) {
+    boolean mayPart =
+        !destination.isOneFile() && destination.suffix().format().traits().storesTypes();
+    List<WritePlan.Group> groups = new ArrayList<>();
+    for (Relation part : mayPart ? rows.storedApart() : List.of(rows)) {
+      WriteKeys keys = WriteKeys.find(part, destination, spec);
+      groups.add(WritePlanner.group(part, keys, destination, spec, null));
+    }
+    return new WritePlan(mode, spec, groups);
+  }
+
   private WriteReport write(Relation rows) {
     try (Dataset dataset =
             TableFormat.toWrite(destination.name(), mode, reading, spec, rows.listings());
         Transaction transaction = dataset.begin(mode, destination.kind())) {
-      List<WriteReport> groups =
-          WriteExecutor.run(WritePlanner.plan(rows, destination, mode, spec), transaction);
-      transaction.commit();
-      InputReport input = groups.get(0).input();
-      List<Finding> findings = new ArrayList<>(input.findings());
-      findings.addAll(transaction.findings());
-      if (groups.size() > 1) {
-        findings.add(
+      WriteReport report = new WriteReport();
+      int groups = WriteExecutor.run(plan(rows), transaction, report).size();
+      transaction.commitAll(destination.name());
+      report.findings.addAll(transaction.findings());
+      if (groups > 1) {
+        report.findings.add(
             0,
             new Finding(
                 Finding.Kind.KEPT_APART,
                 "the files shred a VARIANT in "
-                    + groups.size()
+                    + groups
                     + " ways, and those of each were written by themselves"));
       }
-      return WriteReport.join(
-          groups, input.format(), input.passedOver().stream().distinct().toList(), findings);
+      return report;
     }
   }
 }

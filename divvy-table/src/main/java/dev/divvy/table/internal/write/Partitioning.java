@@ -7,13 +7,9 @@ import dev.divvy.error.Message;
 import dev.divvy.error.Option;
 import dev.divvy.table.internal.compute.KeyExpression;
 import dev.divvy.table.internal.compute.KeyProjection;
-import dev.divvy.table.internal.scan.Columns;
-import dev.divvy.table.internal.scan.KeyTypes;
 import dev.divvy.table.internal.scan.Relation;
 import dev.divvy.table.internal.scan.TableScan;
 import dev.divvy.table.internal.scan.Verb;
-import dev.divvy.table.internal.spi.Destination;
-import dev.divvy.table.internal.spi.FileFormat;
 import dev.divvy.table.internal.spi.NamePattern;
 import dev.divvy.table.internal.spi.PartitionSpec;
 import dev.divvy.table.internal.spi.PartitionValues;
@@ -25,7 +21,6 @@ import dev.divvy.table.internal.vector.Projection;
 import dev.divvy.table.option.Overwrite;
 import dev.divvy.table.type.Column;
 import dev.divvy.table.type.Type;
-import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -52,39 +47,20 @@ record Partitioning(
     @Nullable TableScan alreadyPartitioned,
     @Nullable Projection rest) {
 
-  /** Takes a pass over the rows if only that can tell the columns, or what a key's text means. */
-  static Partitioning of(Relation table, WriteSpec options, Destination destination) {
-    Suffix suffix = destination.suffix();
+  static Partitioning of(Relation table, WriteKeys found, WriteSpec options, Suffix suffix) {
     NamePattern pattern =
         withSuffix(Objects.requireNonNullElse(options.names(), NamePattern.DEFAULT), suffix);
-    FileFormat.Traits traits = suffix.format().traits();
-    boolean keepsKeys = traits.namesColumnsInRows() || options.inPlace();
-
-    List<String> asked = askedFor(table, options, destination);
-    Columns columns =
-        keepsKeys || (asked.isEmpty() && pattern.keys().isEmpty())
-            ? table.columns()
-            : Columns.of(table.columns().all());
-    List<KeyExpression> ofFolders =
-        new ArrayList<>(parse(asked, columns, table.keyTypes(), options.zone()));
-    List<KeyExpression> inNames = new ArrayList<>();
-    for (String name : pattern.keys()) {
-      int index = ColumnNames.indexOf(namesOf(ofFolders), name);
-      inNames.addAll(
-          index < 0
-              ? parse(List.of(name), columns, table.keyTypes(), options.zone())
-              : List.of(ofFolders.remove(index)));
-    }
+    boolean keepsKeys = WriteKeys.stayInRows(suffix, options);
+    List<KeyExpression> ofFolders = found.ofFolders();
     KeyProjection key =
-        new KeyProjection(Stream.concat(ofFolders.stream(), inNames.stream()).toList());
-
+        new KeyProjection(Stream.concat(ofFolders.stream(), found.inNames().stream()).toList());
     TableScan input = table.onlyScan();
     List<String> ofInput = table.partitionedBy();
     TableScan alreadyPartitioned =
         !ofInput.isEmpty()
-                && inNames.isEmpty()
+                && found.inNames().isEmpty()
                 && Arrays.equals(
-                    ColumnNames.align(ofInput, namesOf(ofFolders)),
+                    ColumnNames.align(ofInput, WriteKeys.namesOf(ofFolders)),
                     IntStream.range(0, ofFolders.size()).toArray())
                 && keepsKeys == requireNonNull(input).format().traits().namesColumnsInRows()
             ? input
@@ -112,55 +88,8 @@ record Partitioning(
     return Suffix.of(names.text()).isPresent() ? names : new NamePattern(names.text() + suffix);
   }
 
-  /** Without keys of its own, a folder gets those of the input. */
-  private static List<String> askedFor(Relation table, WriteSpec options, Destination destination) {
-    if (!options.partitionBy().isEmpty() && (destination.isOneFile() || options.flatten())) {
-      throw new BadInputException(
-          Message.of(
-              Option.PARTITION_BY,
-              " writes a folder for each key; it cannot go with an output that is one file, or with ",
-              Option.FLATTEN));
-    }
-    TableScan input = table.onlyScan();
-    if (input == null
-        || !options.partitionBy().isEmpty()
-        || destination.isOneFile()
-        || options.flatten()) {
-      return options.partitionBy();
-    }
-    return input.keys().names().stream()
-        .filter(
-            name ->
-                table.properties().keepsColumns()
-                    || ColumnNames.indexOf(ColumnNames.of(table.columns().all()), name) >= 0)
-        .toList();
-  }
-
-  private static List<KeyExpression> parse(
-      List<String> texts, Columns columns, KeyTypes types, ZoneId zone) {
-    List<Column> among = columns.among(texts);
-    if (among.isEmpty()) {
-      return List.of(); // An empty export has no columns, and no row to file.
-    }
-    List<KeyExpression> keys =
-        texts.stream().map(text -> types.resolve(KeyExpression.parse(text, among, zone))).toList();
-    for (KeyExpression key : keys) {
-      if (!key.isColumn() && ColumnNames.indexOf(ColumnNames.of(among), key.column().name()) >= 0) {
-        throw new BadInputException(
-            "the key '"
-                + key.column().name()
-                + "' has the name of a column, which readers would take it for; give it another, as in NAME=day(ts)");
-      }
-    }
-    return keys;
-  }
-
-  private static List<String> namesOf(List<KeyExpression> keys) {
-    return keys.stream().map(key -> key.column().name()).toList();
-  }
-
   private void requireUsable(boolean keepsKeys, WriteSpec options) {
-    List<String> names = namesOf(key.keys());
+    List<String> names = WriteKeys.namesOf(key.keys());
     ColumnNames.requireEachOnce(names);
     if (namesFiles() && options.overwrite() == Overwrite.PARTITIONS) {
       throw new BadInputException(
@@ -169,7 +98,7 @@ record Partitioning(
               " replaces whole folders, so the files of other keys would go too; keep the keys out of ",
               Option.NAME));
     }
-    namesOf(ofFolders).forEach(PartitionValues::checkColumn);
+    WriteKeys.namesOf(ofFolders).forEach(PartitionValues::checkColumn);
     for (KeyExpression each : key.keys()) {
       if (each.isNested() && !keepsKeys) {
         throw new BadInputException(
@@ -193,7 +122,9 @@ record Partitioning(
   }
 
   List<String> names() {
-    return alreadyPartitioned != null ? alreadyPartitioned.keys().names() : namesOf(key.keys());
+    return alreadyPartitioned != null
+        ? alreadyPartitioned.keys().names()
+        : WriteKeys.namesOf(key.keys());
   }
 
   boolean isFlat() {

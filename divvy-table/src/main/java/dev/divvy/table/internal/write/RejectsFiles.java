@@ -139,20 +139,12 @@ final class RejectsFiles implements AutoCloseable {
         (rejects, file) -> {
           if (!rejects.isEmpty() || file.replacesData()) {
             Placement place = new Placement("", PartitionValues.NONE, rejects.name());
+            NewFile records =
+                NewFile.write(file.outputs(), file.locationOf(place, 0), rejects::writeTo);
             file.add(
                 new Transaction.Change(
-                    List.of(),
-                    Map.of(
-                        place,
-                        List.of(
-                            NewFile.write(
-                                file.outputs(),
-                                file.locationOf(List.of(), place, 0),
-                                rejects::writeTo))),
-                    PartitionSpec.NONE,
-                    suffix,
-                    false));
-            file.commit();
+                    List.of(), Map.of(place, List.of(records)), PartitionSpec.NONE, suffix, false));
+            file.commitAll(rejects.name());
           }
         });
   }

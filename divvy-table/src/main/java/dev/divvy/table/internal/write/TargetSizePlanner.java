@@ -12,7 +12,6 @@ import dev.divvy.internal.plan.Origin;
 import dev.divvy.internal.plan.Plan;
 import dev.divvy.internal.text.Amounts;
 import dev.divvy.internal.verb.Sizes;
-import dev.divvy.layout.Strategy;
 import dev.divvy.table.internal.scan.Verb;
 import dev.divvy.table.internal.spi.FormatWriter;
 import dev.divvy.table.internal.spi.NewFile;
@@ -148,13 +147,8 @@ final class TargetSizePlanner implements FilePlan {
   }
 
   @Override
-  public Strategy strategy() {
-    return layout().strategy();
-  }
-
-  @Override
-  public String reason() {
-    return layout().reason();
+  public Choice choice() {
+    return Choice.of(layout());
   }
 
   @Override

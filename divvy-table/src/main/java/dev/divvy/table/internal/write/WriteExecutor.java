@@ -1,40 +1,38 @@
 package dev.divvy.table.internal.write;
 
 import dev.divvy.internal.advice.Advisor;
+import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.plan.Action;
 import dev.divvy.internal.plan.Job;
 import dev.divvy.internal.plan.Origin;
 import dev.divvy.internal.plan.Plan;
 import dev.divvy.internal.plan.Step;
 import dev.divvy.internal.step.Iterators;
+import dev.divvy.internal.text.Amounts;
+import dev.divvy.layout.Strategy;
 import dev.divvy.table.internal.compute.ReadAs;
 import dev.divvy.table.internal.scan.FileSummary;
 import dev.divvy.table.internal.scan.InputReport;
 import dev.divvy.table.internal.scan.Relation;
 import dev.divvy.table.internal.scan.TableScan;
 import dev.divvy.table.internal.scan.Verb;
-import dev.divvy.table.internal.sort.Ordering;
+import dev.divvy.table.internal.sort.LookupEstimator;
 import dev.divvy.table.internal.spi.FileFormat;
-import dev.divvy.table.internal.spi.FormatReader;
 import dev.divvy.table.internal.spi.FormatWriter;
 import dev.divvy.table.internal.spi.NewFile;
 import dev.divvy.table.internal.spi.PartitionValues;
 import dev.divvy.table.internal.spi.Placement;
-import dev.divvy.table.internal.spi.SortColumn;
-import dev.divvy.table.internal.spi.Suffix;
 import dev.divvy.table.internal.spi.Transaction;
 import dev.divvy.table.internal.spi.WriteSpec;
+import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.internal.vector.RowRef;
-import dev.divvy.table.type.Column;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalLong;
-import java.util.function.Consumer;
-import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Runs a {@link WritePlan} as one job, whatever its mode is and however many groups it has:
@@ -60,14 +58,62 @@ final class WriteExecutor {
     /** Whether the files that it would replace have turned out to be good enough. */
     boolean stays;
 
-    GroupRun(WritePlan.Group group, FormatWriter writer, Partitioner partitioner) {
+    /** The files that it has written, by their places. */
+    final Map<Placement, List<NewFile>> added = new LinkedHashMap<>();
+
+    GroupRun(WritePlan.Group group, WriteSpec spec, Job job) {
       this.group = group;
-      this.writer = writer;
-      this.partitioner = partitioner;
+      this.writer = group.writer(spec);
+      this.partitioner = new Partitioner(group, spec, writer, job);
     }
 
     List<NewFile> files() {
-      return outputs.stream().flatMap(output -> output.files.stream()).toList();
+      return added.values().stream().flatMap(List::stream).toList();
+    }
+
+    long rows() {
+      return files().stream().mapToLong(NewFile::rows).sum();
+    }
+
+    /** Drops its new files if those that they would replace are no worse, as far as is known. */
+    void dropIfNoGain(FileStager stager) {
+      List<FilePlan> planned = outputs.stream().map(output -> output.plan).toList();
+      if (group.replaced() != null && group.replaced().stay(partitioner.isInOrder(), planned)) {
+        outputs.forEach(stager::discard);
+        outputs.clear();
+        stays = true;
+      }
+    }
+
+    Choice choice() {
+      Partitioning keys = group.partitioning();
+      WritePlan.Replaced replaced = group.replaced();
+      List<Choice> folders = outputs.stream().map(output -> output.plan.choice()).toList();
+      if (stays) {
+        return Choice.UNCHANGED;
+      } else if (replaced != null && rows() == 0) {
+        return new Choice(Strategy.MERGE, "files with no rows were dropped");
+      } else if (keys.regroups()) {
+        return new Choice(
+            Strategy.SHUFFLE,
+            "rows were sorted into "
+                + Amounts.count(folders.size(), keys.namesFiles() ? "group" : "folder")
+                + " by "
+                + ColumnNames.list(keys.names())
+                + (group.order() == null ? "" : ", and inside each " + group.rows().order()));
+      } else if (partitioner.movesRows()) {
+        boolean packsKeys =
+            folders.stream().anyMatch(files -> files.strategy() == Strategy.SHUFFLE);
+        return new Choice(
+            Strategy.SHUFFLE,
+            "rows were "
+                + group.rows().order()
+                + (packsKeys ? " inside each file; " + folders.get(0).reason() : ""));
+      }
+      Choice sized = Choice.of(folders);
+      return sized.strategy() == Strategy.KEEP && replaced != null && replaced.gain() != null
+          ? new Choice(Strategy.KEEP, replaced.gain())
+          : sized;
     }
   }
 
@@ -86,131 +132,98 @@ final class WriteExecutor {
     this.stager = new FileStager(job, transaction, spec.dryRun());
   }
 
-  /** Returns a report for each group. The first has the findings of all. */
-  static List<WriteReport> run(WritePlan plan, Transaction transaction) {
+  /** Adds to a report, unless it fails. Returns what has become of each group. */
+  static List<WriteReport.Outcome> run(
+      WritePlan plan, Transaction transaction, WriteReport report) {
     try (RejectsFiles rejects = new RejectsFiles(plan);
         Job job = plan.groups().get(0).rows().runner().startJob(plan.jobName())) {
       WriteExecutor executor = new WriteExecutor(plan, transaction, job);
       executor.planFiles();
+      plan.groups().forEach(group -> group.rows().noteSurveys(job));
       InputChecks.run(plan, job); // Measuring has read most inputs, so few are written in vain.
       executor.writeFiles();
       rejects.requireWithinLimit(job);
-      List<WriteReport> reports = executor.addToTransaction(executor.check());
+      InputReport input = executor.conclude();
+      List<WriteReport.Outcome> outcomes = executor.addToTransaction(input);
+      report.replacedRows = transaction.prepare(executor.runs.get(0).writer, job);
       rejects.commit(); // Before the rows, so that a failure between the two loses no record.
-      return reports;
+      report.add(plan, input, outcomes, job.report());
+      return outcomes;
     }
   }
 
   private void planFiles() {
     FilePlanner planner = new FilePlanner(job);
     List<FilePlanner.Folder> folders = new ArrayList<>();
-    List<Consumer<FilePlan>> receivers = new ArrayList<>();
+    List<GroupRun> owners = new ArrayList<>();
+    List<Plan<RowRef>> unread = new ArrayList<>();
     for (WritePlan.Group group : plan.groups()) {
-      GroupRun run = start(group);
-      Step<RowRef, RowRef> conversion =
-          !run.partitioner.converts() && run.writer instanceof FormatWriter.Copying copying
-              ? Step.pure(
-                  Origin.of("write").part("encode"),
-                  (partition, blocks, task) -> copying.encode(blocks, task))
-              : null;
-      (run.stays ? Map.<Placement, Plan<RowRef>>of() : placesOf(run, planner))
-          .forEach(
-              (place, rows) -> {
-                folders.add(new FilePlanner.Folder(group, run.writer, rows, conversion));
-                receivers.add(
-                    files ->
-                        run.outputs.add(new FileStager.Output(group, run.writer, place, files)));
-              });
+      GroupRun run = new GroupRun(group, spec, job);
+      runs.add(run);
+      group.partitioning().key().keys().forEach(key -> ReadAs.of(key).ifPresent(job::note));
+      run.partitioner.sample();
+      run.dropIfNoGain(stager);
+      if (!run.stays) {
+        folders.addAll(foldersOf(run, planner));
+        owners.addAll(Collections.nCopies(folders.size() - owners.size(), run));
+      } else if (group.order() == null) {
+        unread.add(group.rows().base());
+      }
     }
-    Iterator<FilePlan> planned = planner.plan(folders).iterator();
-    receivers.forEach(receiver -> receiver.accept(planned.next()));
+    List<FilePlan> planned = planner.plan(folders);
+    for (int i = 0; i < planned.size(); i++) {
+      owners.get(i).outputs.add(new FileStager.Output(folders.get(i), planned.get(i)));
+    }
     // The report counts the rows of the files that stay, too.
-    List<Plan<RowRef>> unread =
-        runs.stream()
-            .filter(run -> run.stays && run.group.order() == null)
-            .map(run -> run.group.rows().base())
-            .toList();
     if (!unread.isEmpty()) {
       job.run("count", Plan.concat(unread), Action.count());
     }
   }
 
-  private GroupRun start(WritePlan.Group group) {
-    Partitioning keys = group.partitioning();
-    FormatWriter writer = writerOf(group, keys::fileColumns, !keys.isFlat(), group.order());
-    GroupRun run = new GroupRun(group, writer, new Partitioner(group, spec, writer, job));
-    runs.add(run);
-    keys.key().keys().forEach(key -> ReadAs.of(key).ifPresent(job::note));
-    run.partitioner.sample();
-    run.stays =
-        group.replaced() != null && group.replaced().hasGoodSizes() && run.partitioner.isInOrder();
-    return run;
-  }
-
-  private FormatWriter writerOf(
-      WritePlan.Group group,
-      Supplier<List<Column>> columns,
-      boolean separatesKeys,
-      @Nullable Ordering ordering) {
-    Relation rows = group.rows();
-    List<FormatReader> inputs = rows.scans().stream().map(TableScan::reader).toList();
-    Suffix suffix = group.destination().suffix();
-    if (!suffix.format().traits().isDelimited() && !inputs.isEmpty()) {
-      rows.scans().get(0).requireTextNames();
-    }
-    List<SortColumn> order =
-        ordering == null || ordering.terms().isEmpty() ? null : ordering.declared();
-    return suffix
-        .format()
-        .writer(
-            new FileFormat.WriteRequest(
-                columns,
-                suffix.compression(),
-                inputs,
-                rows.properties().keepsColumns(),
-                separatesKeys,
-                order,
-                spec));
-  }
-
   /** The rows of each share of each folder. */
-  private Map<Placement, Plan<RowRef>> placesOf(GroupRun run, FilePlanner planner) {
+  private Collection<FilePlanner.Folder> foldersOf(GroupRun run, FilePlanner planner) {
+    Step<RowRef, RowRef> conversion =
+        !run.partitioner.converts() && run.writer instanceof FormatWriter.Copying copying
+            ? Step.pure(
+                Origin.of("write").part("encode"),
+                (partition, blocks, task) -> copying.encode(blocks, task))
+            : null;
     Map<PartitionValues, Plan<RowRef>> folders = run.partitioner.folders();
     Iterator<Map<String, Plan<RowRef>>> split =
         planner.split(List.copyOf(folders.values()), spec.shares()).iterator();
-    Map<Placement, Plan<RowRef>> places = new LinkedHashMap<>();
+    Map<Placement, FilePlanner.Folder> places = new LinkedHashMap<>();
     for (PartitionValues key : folders.keySet()) {
-      split
-          .next()
-          .forEach(
-              (share, rows) -> {
-                Placement place = run.group.partitioning().place(share, key);
-                if (places.put(place, rows) != null) {
-                  throw place.clash(0);
-                }
-              });
+      for (Map.Entry<String, Plan<RowRef>> share : split.next().entrySet()) {
+        Placement place = run.group.partitioning().place(share.getKey(), key);
+        if (places.containsKey(place)) {
+          throw place.clash(0);
+        }
+        places.put(
+            place,
+            new FilePlanner.Folder(run.group, run.writer, place, share.getValue(), conversion));
+      }
     }
-    return places;
+    return places.values();
   }
 
   private void writeFiles() {
-    dropWhatGainsNothing();
+    runs.forEach(run -> run.dropIfNoGain(stager));
     stager.write(outputs());
-    dropWhatGainsNothing(); // Only the real files show the sizes of compressed rows.
+    // Only the real files show the sizes of compressed rows.
+    runs.forEach(run -> run.dropIfNoGain(stager));
     if (transaction.replacesData()) {
       stager.readBack(outputs());
     }
-    for (GroupRun run : runs) {
-      WritePlan.Replaced replaced = run.group.replaced();
-      if (!run.stays
-          && run.files().isEmpty()
-          && !(replaced != null && replaced.othersStay())
-          && !transaction.keepsSchema(run.group.partitioning().toSpec())) {
-        addEmptyFile(run);
-      }
-    }
     if (transaction.needsStatistics()) {
       stager.addStatistics(outputs());
+    }
+    for (GroupRun run : runs) {
+      run.outputs.stream()
+          .filter(output -> !output.files.isEmpty())
+          .forEach(output -> run.added.put(output.folder.place(), output.files));
+      if (!run.stays && run.added.isEmpty()) {
+        keepSchema(run);
+      }
     }
   }
 
@@ -218,74 +231,34 @@ final class WriteExecutor {
     return runs.stream().flatMap(run -> run.outputs.stream()).toList();
   }
 
-  private void dropWhatGainsNothing() {
-    for (GroupRun run : runs) {
-      WritePlan.Replaced replaced = run.group.replaced();
-      if (replaced != null
-          && run.partitioner.isInOrder()
-          && !run.outputs.stream().allMatch(output -> replaced.isImprovedBy(output.plan))) {
-        run.outputs.forEach(stager::discard);
-        run.outputs.clear();
-        run.stays = true;
-      }
+  /**
+   * A dataset without rows gets a file for its header or its schema, unless it keeps that anyway.
+   */
+  private void keepSchema(GroupRun run) {
+    WritePlan.Group group = run.group;
+    Partitioning keys = group.partitioning();
+    if (!(group.replaced() != null && group.replaced().othersStay())
+        && !transaction.keepsSchema(keys.toSpec())) {
+      Placement place = keys.placeOfEmptyFile(group.partition());
+      FormatWriter writer = keys.isFlat() ? run.writer : group.writerWithKeys(spec);
+      run.added.put(place, List.of(stager.writeEmpty(writer, place)));
     }
   }
 
-  /** A dataset without rows keeps a file for its header or its schema. */
-  private void addEmptyFile(GroupRun run) {
-    Partitioning keys = run.group.partitioning();
-    FormatWriter writer =
-        keys.isFlat()
-            ? run.writer
-            : writerOf(run.group, run.group.rows().columns()::all, false, null);
-    FilePlan none = run.outputs.isEmpty() ? FilePlan.Fixed.NONE : run.outputs.remove(0).plan;
-    FileStager.Output output =
-        new FileStager.Output(
-            run.group, writer, keys.placeOfEmptyFile(run.group.partition()), none);
-    output.files = List.of(stager.writeEmpty(run.group, writer, output.place));
-    run.outputs.add(0, output);
-  }
-
-  /**
-   * Refuses what reading has shown, and makes sure that no row went missing. Returns each group's
-   * input.
-   */
-  private List<InputReport> check() {
+  /** Refuses what reading has shown, and judges the input. */
+  private InputReport conclude() {
     InputChecks.run(plan, job);
     runs.forEach(this::noteFindings);
-    InputReport all =
+    InputReport input =
         InputReport.conclude(
             runs.stream().flatMap(run -> run.group.rows().scans().stream()).toList(),
             job,
-            formatOf(runs.get(0)),
+            plan.groups().get(0).destination().suffix().format().toString(),
             !spec.dryRun());
-    if (plan.groups().stream()
-        .anyMatch(
-            group ->
-                group.rows().verb() != null
-                    || group.rows().order() != null
-                    || group.partitioning().regroups())) {
+    if (plan.groups().stream().anyMatch(WritePlan.Group::dividesAnew)) {
       job.markInputFixed();
     }
-    Iterator<FileSummary> files = all.files().iterator();
-    List<InputReport> inputs = new ArrayList<>();
-    for (GroupRun run : runs) {
-      Relation rows = run.group.rows();
-      InputReport input =
-          all.of(
-              Iterators.take(
-                  files, rows.scans().stream().mapToInt(scan -> scan.files().size()).sum()),
-              inputs.isEmpty());
-      // A transaction checks the files that it removes by itself, at the last moment.
-      if (run.group.replaced() == null) {
-        rows.scans().forEach(TableScan::requireUnchanged);
-      }
-      if (rows.properties().keepsRows() && !run.stays) {
-        FileStager.requireEqual(input.rows(), rowsOf(run));
-      }
-      inputs.add(input);
-    }
-    return inputs;
+    return input;
   }
 
   private void noteFindings(GroupRun run) {
@@ -310,77 +283,72 @@ final class WriteExecutor {
     }
   }
 
-  private List<WriteReport> addToTransaction(List<InputReport> inputs) {
-    List<Pruning> lookups =
-        runs.stream()
-            .map(
-                run ->
-                    Pruning.measure(
-                        run.partitioner.probes(), run.group, stager.asInput(run.files()), job))
-            .toList();
-    List<List<FileSummary>> written = runs.stream().map(this::add).toList();
-    OptionalLong replacedRows = transaction.prepare(runs.get(0).writer, job);
+  /** Makes sure that no row of a group went missing, and adds its files. */
+  private List<WriteReport.Outcome> addToTransaction(InputReport input) {
+    Iterator<FileSummary> files = input.files().iterator();
     long shuffled =
         runs.stream().anyMatch(run -> run.partitioner.movesRows()) ? 0 : job.shuffledRows();
-    List<WriteReport> reports = new ArrayList<>();
+    List<WriteReport.Outcome> outcomes = new ArrayList<>();
     for (GroupRun run : runs) {
-      int i = reports.size();
-      InputReport input = inputs.get(i);
-      reports.add(
-          new WriteReport(
-              run.stays ? WriteReport.UNCHANGED : choiceOf(run, input),
-              input.with(input.findings(), lookups.get(i).before()),
-              formatOf(run),
-              run.stays ? input.files() : written.get(i),
-              run.partitioner.movesRows() ? rowsOf(run) : i == 0 ? shuffled : 0,
-              replacedRows,
-              lookups.get(i).afterIn(written.get(i)),
-              i == 0 ? plan.toString() : ""));
+      Relation rows = run.group.rows();
+      List<FileSummary> read =
+          Iterators.take(files, rows.scans().stream().mapToInt(scan -> scan.files().size()).sum());
+      // A transaction checks the files that it removes by itself, at the last moment.
+      if (run.group.replaced() == null) {
+        rows.scans().forEach(TableScan::requireUnchanged);
+      }
+      if (rows.properties().keepsRows() && !run.stays) {
+        FileStager.requireEqual(read.stream().mapToLong(FileSummary::rows).sum(), run.rows());
+      }
+      outcomes.add(
+          outcomeOf(
+              run,
+              read,
+              run.partitioner.movesRows() ? run.rows() : outcomes.isEmpty() ? shuffled : 0));
     }
-    return reports;
+    return outcomes;
+  }
+
+  /** Only files with statistics can be skipped, so other formats and dry runs have no look-ups. */
+  private WriteReport.Outcome outcomeOf(GroupRun run, List<FileSummary> read, long shuffled) {
+    FileFormat format = run.group.destination().suffix().format();
+    List<LookupEstimator> probes = run.partitioner.probes();
+    List<InputFile> staged =
+        probes.isEmpty() || !(format instanceof FileFormat.Statistics)
+            ? List.of()
+            : stager.asInput(run.files());
+    List<FileSummary> written = run.stays ? read : add(run);
+    if (staged.isEmpty()) {
+      return new WriteReport.Outcome(run.choice(), read, written, shuffled, List.of(), List.of());
+    }
+    TableScan input =
+        run.group.rows().properties().followsFiles() ? run.group.rows().onlyScan() : null;
+    List<String> names = written.stream().map(FileSummary::path).toList();
+    return new WriteReport.Outcome(
+        run.choice(),
+        read,
+        written,
+        shuffled,
+        input == null
+            ? List.of()
+            : LookupEstimator.lookUp(probes, input.format(), input.files(), job),
+        LookupEstimator.lookUp(probes, format, staged, job).stream()
+            .map(lookup -> lookup.named(names))
+            .toList());
   }
 
   private List<FileSummary> add(GroupRun run) {
-    if (run.stays) {
-      return List.of();
-    }
-    Map<Placement, List<NewFile>> added = new LinkedHashMap<>();
-    run.outputs.stream()
-        .filter(output -> !output.files.isEmpty())
-        .forEach(output -> added.put(output.place, output.files));
     WritePlan.Group group = run.group;
-    boolean hasDefaultOrder = group.replaced() != null && group.replaced().hasDefaultOrder();
-    Iterator<String> names =
-        transaction
-            .add(
-                new Transaction.Change(
-                    group.removed(),
-                    added,
-                    group.partitioning().toSpec(),
-                    group.destination().suffix(),
-                    hasDefaultOrder))
-            .iterator();
-    return run.files().stream()
+    Transaction.Change change =
+        new Transaction.Change(
+            group.removed(),
+            run.added,
+            group.partitioning().toSpec(),
+            group.destination().suffix(),
+            group.replaced() != null && group.replaced().hasDefaultOrder());
+    Iterator<String> names = transaction.add(change).iterator();
+    return change.files().stream()
         .map(file -> new FileSummary(names.next(), file.rows(), file.bytes()))
         .toList();
-  }
-
-  private static WriteReport.Choice choiceOf(GroupRun run, InputReport input) {
-    return WriteReport.Choice.of(
-        run.group,
-        run.partitioner.movesRows(),
-        run.outputs.stream()
-            .map(output -> output.plan)
-            .filter(files -> !files.equals(FilePlan.Fixed.NONE))
-            .toList(),
-        input.rows());
-  }
-
-  private static String formatOf(GroupRun run) {
-    return run.group.destination().suffix().format().toString();
-  }
-
-  private static long rowsOf(GroupRun run) {
-    return run.files().stream().mapToLong(NewFile::rows).sum();
   }
 }

@@ -6,19 +6,27 @@ import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.text.Amounts;
 import dev.divvy.layout.Strategy;
 import dev.divvy.table.internal.scan.Relation;
+import dev.divvy.table.internal.scan.TableScan;
 import dev.divvy.table.internal.scan.Verb;
 import dev.divvy.table.internal.sort.Ordering;
 import dev.divvy.table.internal.spi.DataFile;
 import dev.divvy.table.internal.spi.Destination;
+import dev.divvy.table.internal.spi.FileFormat;
+import dev.divvy.table.internal.spi.FormatReader;
+import dev.divvy.table.internal.spi.FormatWriter;
 import dev.divvy.table.internal.spi.PartitionValues;
+import dev.divvy.table.internal.spi.SortColumn;
+import dev.divvy.table.internal.spi.Suffix;
 import dev.divvy.table.internal.spi.Transaction;
 import dev.divvy.table.internal.spi.WriteSpec;
 import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.option.Overwrite;
+import dev.divvy.table.type.Column;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +36,6 @@ import org.jspecify.annotations.Nullable;
  * runs it as one job.
  */
 record WritePlan(Transaction.Mode mode, WriteSpec spec, List<Group> groups) {
-  private static final int MAX_SHOWN = 5;
 
   /**
    * Rows that are written with one schema. A new output has one group, unless its input has files
@@ -50,13 +57,54 @@ record WritePlan(Transaction.Mode mode, WriteSpec spec, List<Group> groups) {
       return replaced == null ? List.of() : replaced.files();
     }
 
+    /** Whether the output's files owe nothing to how the input's were divided. */
+    boolean dividesAnew() {
+      return rows.verb() != null || rows.order() != null || partitioning.regroups();
+    }
+
     /** Where rows go that the partitioning gives no folder. */
     PartitionValues partition() {
       return replaced == null ? PartitionValues.NONE : replaced.files().get(0).partition();
     }
 
+    /** A writer of the group's files. It refuses an option of the format that does not fit them. */
+    FormatWriter writer(WriteSpec spec) {
+      return writer(spec, partitioning::fileColumns, !partitioning.isFlat(), order);
+    }
+
+    /** A writer of the one file of a table without rows, which lies in no folder of a key. */
+    FormatWriter writerWithKeys(WriteSpec spec) {
+      return writer(spec, rows.columns()::all, false, null);
+    }
+
+    private FormatWriter writer(
+        WriteSpec spec,
+        Supplier<List<Column>> columns,
+        boolean separatesKeys,
+        @Nullable Ordering ordering) {
+
+      List<FormatReader> inputs = rows.scans().stream().map(TableScan::reader).toList();
+      Suffix suffix = destination.suffix();
+      if (!suffix.format().traits().isDelimited() && !inputs.isEmpty()) {
+        rows.scans().get(0).requireTextNames();
+      }
+      List<SortColumn> order =
+          ordering == null || ordering.terms().isEmpty() ? null : ordering.declared();
+      return suffix
+          .format()
+          .writer(
+              new FileFormat.WriteRequest(
+                  columns,
+                  suffix.compression(),
+                  inputs,
+                  rows.properties().keepsColumns(),
+                  separatesKeys,
+                  order,
+                  spec));
+    }
+
     /** One line for each step that it has. */
-    private String describe(WriteSpec spec) {
+    String describe(WriteSpec spec) {
       List<InputFile> files = rows.scans().stream().flatMap(scan -> scan.files().stream()).toList();
       Map<String, Object> steps = new LinkedHashMap<>();
       steps.put(
@@ -116,12 +164,19 @@ record WritePlan(Transaction.Mode mode, WriteSpec spec, List<Group> groups) {
       boolean isLoneAndSmall,
       boolean hasGoodSizes,
       boolean hasDefaultOrder) {
-    /** Whether some new files would be better than these. */
-    boolean isImprovedBy(FilePlan planned) {
-      return planned.isEmpty()
-          ? dropsIfEmpty
-          : gain != null
-              || !(isLoneAndSmall || (planned.isSettled() && planned.strategy() == Strategy.KEEP));
+    /**
+     * Whether the files stay, because new ones would be no better. The answer may change from no to
+     * yes as more is known.
+     *
+     * @param folders how their rows would be divided, as far as that has been planned
+     */
+    boolean stay(boolean areInOrder, List<FilePlan> folders) {
+      return areInOrder && (hasGoodSizes || !folders.stream().allMatch(this::isImprovedBy));
+    }
+
+    private boolean isImprovedBy(FilePlan planned) {
+      boolean keepsFiles = planned.isSettled() && planned.choice().strategy() == Strategy.KEEP;
+      return planned.isEmpty() ? dropsIfEmpty : gain != null || !(isLoneAndSmall || keepsFiles);
     }
   }
 
@@ -129,19 +184,12 @@ record WritePlan(Transaction.Mode mode, WriteSpec spec, List<Group> groups) {
     return mode == Transaction.Mode.REPLACE ? "rebalance in place" : "write";
   }
 
-  @Override
-  public String toString() {
+  /** The line above the steps of its groups. */
+  String title() {
     return mode.name().toLowerCase(Locale.ROOT)
         + (mode == Transaction.Mode.REPLACE
             ? " files of "
             : spec.overwrite() == Overwrite.PARTITIONS ? " some folders of " : " ")
-        + groups.get(0).destination().name()
-        + groups.stream()
-            .limit(MAX_SHOWN)
-            .map(group -> group.describe(spec))
-            .collect(Collectors.joining("\n"))
-        + (groups.size() > MAX_SHOWN
-            ? "\n\n  and " + Amounts.count(groups.size() - MAX_SHOWN, "more group")
-            : "");
+        + groups.get(0).destination().name();
   }
 }

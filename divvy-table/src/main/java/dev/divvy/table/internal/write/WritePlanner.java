@@ -1,7 +1,5 @@
 package dev.divvy.table.internal.write;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.divvy.error.BadInputException;
 import dev.divvy.error.Message;
 import dev.divvy.error.Option;
@@ -10,24 +8,22 @@ import dev.divvy.internal.text.Amounts;
 import dev.divvy.table.internal.scan.Relation;
 import dev.divvy.table.internal.scan.TableScan;
 import dev.divvy.table.internal.scan.Verb;
-import dev.divvy.table.internal.sort.OrderSpec;
 import dev.divvy.table.internal.sort.Ordering;
+import dev.divvy.table.internal.sort.Term;
 import dev.divvy.table.internal.spi.Destination;
 import dev.divvy.table.internal.spi.FileFormat;
 import dev.divvy.table.internal.spi.FileFormats;
 import dev.divvy.table.internal.spi.Suffix;
-import dev.divvy.table.internal.spi.Transaction;
 import dev.divvy.table.internal.spi.WriteSpec;
 import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.type.Column;
-import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides how rows will be written, and refuses what cannot be. It writes nothing, and needs only
- * their columns.
+ * Decides how rows will be written, and refuses what cannot be. It reads and writes nothing: what
+ * only the rows can tell comes in the {@link WriteKeys}.
  */
 final class WritePlanner {
   /** A compressed file of this size is mostly decompressed by the time that its turn comes. */
@@ -52,36 +48,19 @@ final class WritePlanner {
                 input.reader().compression()));
   }
 
-  /** A new output, or one that takes the place of an old one. */
-  static WritePlan plan(
-      Relation rows, Destination destination, Transaction.Mode mode, WriteSpec spec) {
-    boolean mayPart =
-        !destination.isOneFile() && destination.suffix().format().traits().storesTypes();
-    return new WritePlan(
-        mode,
-        spec,
-        (mayPart ? rows.storedApart() : List.of(rows))
-            .stream().map(part -> group(part, destination, spec, null)).toList());
-  }
-
   static WritePlan.Group group(
       Relation rows,
+      WriteKeys keys,
       Destination destination,
       WriteSpec spec,
       WritePlan.@Nullable Replaced replaced) {
-    Partitioning partitioning = Partitioning.of(rows, spec, destination);
-    OrderSpec order = rows.order();
-    boolean hasColumns =
-        order != null
-            && !(rows.columns().among(List.of()).isEmpty() && rows.columns().all().isEmpty());
-    Ordering ordering =
-        hasColumns ? orderOf(requireNonNull(order), rows, partitioning, spec.zone()) : null;
+    Partitioning partitioning = Partitioning.of(rows, keys, spec, destination.suffix());
     requireFeasible(rows, destination, spec);
     return new WritePlan.Group(
         rows,
         destination,
         partitioning,
-        ordering,
+        keys.order() == null ? null : inside(partitioning, keys.order()),
         sizingOf(rows, destination, partitioning, spec),
         replaced == null && mayStream(rows, destination),
         replaced);
@@ -105,33 +84,27 @@ final class WritePlanner {
     }
   }
 
-  /** Finds the keys of an order among the columns that a write will sort. */
-  private static Ordering orderOf(OrderSpec order, Relation table, Partitioning keys, ZoneId zone) {
+  /**
+   * An order as it applies to the rows that are sorted. Those that lie in their folders already are
+   * read without the folders' keys, which are the same throughout a folder anyway.
+   */
+  private static Ordering inside(Partitioning keys, Ordering order) {
     TableScan filed = keys.alreadyPartitioned();
     if (filed == null) {
-      return table.resolve(order, zone);
+      return order;
     }
-    // The keys are not in the rows, and are the same throughout a folder anyway.
-    Ordering all =
-        order.resolve(
-            names -> {
-              List<Column> among =
-                  new ArrayList<>(
-                      keys.rest() != null || table.selection() != null
-                          ? keys.fileColumns()
-                          : filed.ownColumns().among(names));
-              List<String> own = ColumnNames.of(among);
-              keys.key().columns().stream()
-                  .filter(key -> ColumnNames.indexOf(own, key.name()) < 0)
-                  .forEach(among::add);
-              return among;
-            },
-            table.keyTypes()::ascending,
-            zone);
-    return all.with(
-        all.terms().stream()
-            .filter(term -> ColumnNames.indexOf(keys.names(), term.key().source().sourceName()) < 0)
-            .toList());
+    List<Term> terms = new ArrayList<>();
+    for (Term term : order.terms()) {
+      String column = term.key().source().sourceName();
+      if (ColumnNames.indexOf(keys.names(), column) < 0) {
+        List<Column> own =
+            keys.rest() != null || keys.table().selection() != null
+                ? keys.fileColumns()
+                : filed.ownColumns().among(List.of(column));
+        terms.add(new Term(term.key().among(own).orElseThrow(), term.encoding()));
+      }
+    }
+    return order.with(terms);
   }
 
   /** The table's last verb as it applies inside each folder, or one that suits the output. */

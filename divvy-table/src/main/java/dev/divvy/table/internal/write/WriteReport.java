@@ -1,123 +1,149 @@
 package dev.divvy.table.internal.write;
 
 import dev.divvy.internal.text.Amounts;
-import dev.divvy.layout.Strategy;
 import dev.divvy.report.Finding;
 import dev.divvy.report.Lookup;
+import dev.divvy.report.Report;
 import dev.divvy.table.internal.scan.FileSummary;
 import dev.divvy.table.internal.scan.InputReport;
-import dev.divvy.table.internal.value.ColumnNames;
+import dev.divvy.table.internal.spi.FileFormats;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
-import java.util.stream.Collectors;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
-/** What a write chose and what it made, as {@code WriteResult} describes it. */
-public record WriteReport(
-    Choice choice,
-    InputReport input,
-    String format,
-    List<FileSummary> output,
-    long shuffledRows,
-    OptionalLong replacedRows,
-    List<Lookup> lookups,
-    String plan) {
-  /** What a write reports if it leaves the files as they are. */
-  static final Choice UNCHANGED = new Choice(Strategy.KEEP, "no file needs rewriting");
-
-  /** How rows were divided among files, and why. */
-  public record Choice(Strategy strategy, String reason) {
-    /** That of one group, from the plans of its folders and the number of its rows. */
-    static Choice of(WritePlan.Group group, boolean movesRows, List<FilePlan> folders, long rows) {
-      Partitioning keys = group.partitioning();
-      WritePlan.Replaced replaced = group.replaced();
-      if (replaced != null && rows == 0) {
-        return new Choice(Strategy.MERGE, "files with no rows were dropped");
-      } else if (keys.regroups()) {
-        return new Choice(
-            Strategy.SHUFFLE,
-            "rows were sorted into "
-                + Amounts.count(folders.size(), keys.namesFiles() ? "group" : "folder")
-                + " by "
-                + ColumnNames.list(keys.names())
-                + (group.order() == null ? "" : ", and inside each " + group.rows().order()));
-      } else if (movesRows) {
-        boolean packsKeys =
-            folders.stream().anyMatch(files -> files.strategy() == Strategy.SHUFFLE);
-        return new Choice(
-            Strategy.SHUFFLE,
-            "rows were "
-                + group.rows().order()
-                + (packsKeys ? " inside each file; " + folders.get(0).reason() : ""));
-      }
-      Choice sized =
-          of(folders.stream().map(files -> new Choice(files.strategy(), files.reason())).toList());
-      return sized.strategy == Strategy.KEEP && replaced != null && replaced.gain() != null
-          ? new Choice(Strategy.KEEP, replaced.gain())
-          : sized;
-    }
-
-    /** Several folders' as one, which names the costliest. */
-    static Choice of(List<Choice> folders) {
-      if (folders.size() < 2) {
-        return folders.isEmpty() ? UNCHANGED : folders.get(0);
-      }
-      Choice costliest = Collections.max(folders, Comparator.comparing(Choice::strategy));
-      long alike = folders.stream().filter(folder -> folder.strategy == costliest.strategy).count();
-      return new Choice(
-          costliest.strategy,
-          "in "
-              + Amounts.number(alike)
-              + " of "
-              + Amounts.count(folders.size(), "folder")
-              + "; in the first, "
-              + costliest.reason);
-    }
-  }
+/** Gathers what all jobs of one write have chosen and made, for a {@code WriteResult}. */
+public final class WriteReport {
+  private static final int MAX_GROUPS_SHOWN = 5;
 
   /**
-   * The reports of several groups as one. A file that was written and then read again is in neither
-   * list.
+   * What became of one group.
+   *
+   * @param before what look-ups of the columns of its order read of its input
+   * @param after what they read of its output
    */
-  static WriteReport join(
-      List<WriteReport> groups,
-      String inputFormat,
-      List<String> passedOver,
-      List<Finding> findings) {
-    Map<String, FileSummary> written = new LinkedHashMap<>();
-    List<FileSummary> read = new ArrayList<>();
-    for (WriteReport group : groups) {
-      group.input.files().stream()
-          .filter(file -> written.remove(file.path()) == null)
-          .forEach(read::add);
-      group.output.forEach(file -> written.put(file.path(), file));
+  record Outcome(
+      Choice choice,
+      List<FileSummary> read,
+      List<FileSummary> written,
+      long shuffledRows,
+      List<Lookup> before,
+      List<Lookup> after) {}
+
+  final List<Finding> findings = new ArrayList<>();
+  final Set<String> passedOver = new LinkedHashSet<>();
+  final List<Report> jobs = new ArrayList<>();
+  String inputFormat = FileFormats.defaultFormat().toString();
+  OptionalLong replacedRows = OptionalLong.of(0);
+
+  private final List<Outcome> outcomes = new ArrayList<>();
+  private List<String> header = List.of();
+  private @Nullable String format;
+
+  /** The steps of each group, by the title of its plan. Those that are not shown are empty. */
+  private final Map<String, List<String>> steps = new LinkedHashMap<>();
+
+  WriteReport() {}
+
+  /** Takes what one job has read, and what has become of each group of its plan. */
+  void add(WritePlan plan, InputReport input, List<Outcome> groups, Report job) {
+    if (jobs.isEmpty()) {
+      header = input.header();
+      format = plan.groups().get(0).destination().suffix().format().toString();
     }
-    WriteReport first = groups.isEmpty() ? null : groups.get(0);
-    return new WriteReport(
-        Choice.of(
-            groups.stream()
-                .map(WriteReport::choice)
-                .filter(choice -> !choice.equals(UNCHANGED))
-                .toList()),
-        new InputReport(
-            inputFormat,
-            read,
-            first == null ? List.of() : first.input.header(),
-            passedOver,
-            Finding.firstOfEachKind(findings),
-            Lookup.join(groups.stream().flatMap(group -> group.input.lookups().stream()).toList())),
-        first == null ? inputFormat : first.format,
-        List.copyOf(written.values()),
-        groups.stream().mapToLong(WriteReport::shuffledRows).sum(),
-        first == null ? OptionalLong.of(0) : first.replacedRows,
-        Lookup.join(groups.stream().flatMap(group -> group.lookups.stream()).toList()),
-        groups.stream()
-            .map(WriteReport::plan)
-            .filter(plan -> !plan.isEmpty())
-            .collect(Collectors.joining("\n")));
+    inputFormat = input.format();
+    findings.addAll(input.findings());
+    passedOver.addAll(input.passedOver());
+    outcomes.addAll(groups);
+    jobs.add(job);
+    List<String> shown = steps.computeIfAbsent(plan.title(), first -> new ArrayList<>());
+    plan.groups()
+        .forEach(
+            group -> shown.add(shown.size() < MAX_GROUPS_SHOWN ? group.describe(plan.spec()) : ""));
+  }
+
+  /** Forgets the last group that starts with some file, and returns what it has written. */
+  List<FileSummary> retract(String first) {
+    for (int i = outcomes.size() - 1; i >= 0; i--) {
+      if (outcomes.get(i).read().get(0).path().equals(first)) {
+        return outcomes.remove(i).written();
+      }
+    }
+    return List.of();
+  }
+
+  /** One list of each group, all in a row. */
+  <T> List<T> ofAll(Function<Outcome, List<T>> part) {
+    return outcomes.stream().flatMap(group -> part.apply(group).stream()).toList();
+  }
+
+  public Choice choice() {
+    return Choice.of(
+        outcomes.stream()
+            .map(Outcome::choice)
+            .filter(choice -> !choice.equals(Choice.UNCHANGED))
+            .toList());
+  }
+
+  public InputReport input() {
+    return new InputReport(
+        inputFormat,
+        net(new LinkedHashMap<>()),
+        header,
+        List.copyOf(passedOver),
+        Finding.firstOfEachKind(findings),
+        Lookup.join(ofAll(Outcome::before)));
+  }
+
+  public List<FileSummary> output() {
+    Map<String, FileSummary> written = new LinkedHashMap<>();
+    net(written);
+    return List.copyOf(written.values());
+  }
+
+  /** Returns the files that were read. One that was written and then read again is in neither. */
+  private List<FileSummary> net(Map<String, FileSummary> written) {
+    List<FileSummary> read = new ArrayList<>();
+    for (Outcome group : outcomes) {
+      group.read.stream().filter(file -> written.remove(file.path()) == null).forEach(read::add);
+      group.written.forEach(file -> written.put(file.path(), file));
+    }
+    return read;
+  }
+
+  public String format() {
+    return format == null ? inputFormat : format;
+  }
+
+  public long shuffledRows() {
+    return outcomes.stream().mapToLong(Outcome::shuffledRows).sum();
+  }
+
+  public OptionalLong replacedRows() {
+    return replacedRows;
+  }
+
+  public List<Lookup> lookups() {
+    return Lookup.join(ofAll(Outcome::after));
+  }
+
+  /** One plan for each dataset, however many jobs it has taken. */
+  public String plan() {
+    StringJoiner text = new StringJoiner("\n");
+    steps.forEach(
+        (title, groups) -> {
+          int shown = Math.min(groups.size(), MAX_GROUPS_SHOWN);
+          text.add(title + String.join("\n", groups.subList(0, shown)));
+          if (shown < groups.size()) {
+            text.add("\n  and " + Amounts.count(groups.size() - shown, "more group"));
+          }
+        });
+    return text.toString();
   }
 }

@@ -1,0 +1,111 @@
+package dev.divvy.table.internal.write;
+
+import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
+import dev.divvy.table.internal.compute.KeyExpression;
+import dev.divvy.table.internal.scan.Columns;
+import dev.divvy.table.internal.scan.KeyTypes;
+import dev.divvy.table.internal.scan.Relation;
+import dev.divvy.table.internal.scan.TableScan;
+import dev.divvy.table.internal.sort.OrderSpec;
+import dev.divvy.table.internal.sort.Ordering;
+import dev.divvy.table.internal.spi.Destination;
+import dev.divvy.table.internal.spi.Suffix;
+import dev.divvy.table.internal.spi.WriteSpec;
+import dev.divvy.table.internal.value.ColumnNames;
+import dev.divvy.table.type.Column;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The keys that a write names, as expressions of its columns. Finding them comes before planning,
+ * since it may take a pass over the rows: for their columns, or for what a key's text means.
+ *
+ * @param inNames the keys in the names of the files
+ * @param order null if none was asked for, or the input has no columns
+ */
+record WriteKeys(
+    List<KeyExpression> ofFolders, List<KeyExpression> inNames, @Nullable Ordering order) {
+  /** Afterwards the rows know all their columns, if the plan depends on more than these keys. */
+  static WriteKeys find(Relation table, Destination destination, WriteSpec options) {
+    List<String> asked = askedFor(table, options, destination);
+    List<String> named = options.names() == null ? List.of() : options.names().keys();
+    boolean leavesRows =
+        !stayInRows(destination.suffix(), options) && !(asked.isEmpty() && named.isEmpty());
+    Columns columns = leavesRows ? Columns.of(table.columns().all()) : table.columns();
+    List<KeyExpression> ofFolders =
+        new ArrayList<>(parse(asked, columns, table.keyTypes(), options.zone()));
+    List<KeyExpression> inNames = new ArrayList<>();
+    for (String name : named) {
+      int index = ColumnNames.indexOf(namesOf(ofFolders), name);
+      inNames.addAll(
+          index < 0
+              ? parse(List.of(name), columns, table.keyTypes(), options.zone())
+              : List.of(ofFolders.remove(index)));
+    }
+    OrderSpec order = table.order();
+    Ordering ordering =
+        order == null || (columns.among(List.of()).isEmpty() && columns.all().isEmpty())
+            ? null
+            : table.resolve(order, options.zone());
+    if (destination.suffix().format().traits().storesTypes()) {
+      columns.all();
+    }
+    return new WriteKeys(ofFolders, inNames, ordering);
+  }
+
+  /** Whether the columns that name folders are written to the files too. */
+  static boolean stayInRows(Suffix output, WriteSpec options) {
+    return output.format().traits().namesColumnsInRows() || options.inPlace();
+  }
+
+  /** Without keys of its own, a folder gets those of the input. */
+  private static List<String> askedFor(Relation table, WriteSpec options, Destination destination) {
+    if (!options.partitionBy().isEmpty() && (destination.isOneFile() || options.flatten())) {
+      throw new BadInputException(
+          Message.of(
+              Option.PARTITION_BY,
+              " writes a folder for each key; it cannot go with an output that is one file, or with ",
+              Option.FLATTEN));
+    }
+    TableScan input = table.onlyScan();
+    if (input == null
+        || !options.partitionBy().isEmpty()
+        || destination.isOneFile()
+        || options.flatten()) {
+      return options.partitionBy();
+    }
+    return input.keys().names().stream()
+        .filter(
+            name ->
+                table.properties().keepsColumns()
+                    || ColumnNames.indexOf(ColumnNames.of(table.columns().all()), name) >= 0)
+        .toList();
+  }
+
+  private static List<KeyExpression> parse(
+      List<String> texts, Columns columns, KeyTypes types, ZoneId zone) {
+    List<Column> among = columns.among(texts);
+    if (among.isEmpty()) {
+      return List.of(); // An empty export has no columns, and no row to file.
+    }
+    List<KeyExpression> keys =
+        texts.stream().map(text -> types.resolve(KeyExpression.parse(text, among, zone))).toList();
+    for (KeyExpression key : keys) {
+      if (!key.isColumn() && ColumnNames.indexOf(ColumnNames.of(among), key.column().name()) >= 0) {
+        throw new BadInputException(
+            "the key '"
+                + key.column().name()
+                + "' has the name of a column, which readers would take it for; give it another, as in NAME=day(ts)");
+      }
+    }
+    return keys;
+  }
+
+  static List<String> namesOf(List<KeyExpression> keys) {
+    return keys.stream().map(key -> key.column().name()).toList();
+  }
+}
