@@ -49,6 +49,12 @@
       <artifactId>zstd-jni</artifactId>
       <version>1.5.7-28</version>
     </dependency>
+    <!-- libdeflate, for gzip. Where its native code does not load, the JDK's zlib is used. -->
+    <dependency>
+      <groupId>com.fulcrumgenomics</groupId>
+      <artifactId>jlibdeflate</artifactId>
+      <version>0.1.0</version>
+    </dependency>
     <!-- Parquet's Thrift structures, and the decoders of its rarer encodings. Neither needs Hadoop. -->
     <dependency>
       <groupId>org.apache.parquet</groupId>

@@ -17,6 +17,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
@@ -77,15 +78,60 @@ class LargeFilesTest extends TableFixture {
 
   @Test
   void aCompressedFileHasTheSameRecords() throws IOException {
-    Path input = folder.root().resolve("big.csv.gz");
-    try (OutputStream out = new GZIPOutputStream(Files.newOutputStream(input))) {
-      out.write(file(RECORDS).getBytes(ISO_8859_1));
-    }
+    Path input = gzipped(file(RECORDS));
 
     WriteResult result = Table.read(divvy, input.toString()).write().csv(folder.path("all.csv"));
 
     assertThat(result.output().rows()).isEqualTo(RECORDS.size());
     assertFiles(result, List.of(file(RECORDS)));
+  }
+
+  private Path gzipped(String text) throws IOException {
+    Path input = folder.root().resolve("big.csv.gz");
+    try (OutputStream out = new GZIPOutputStream(Files.newOutputStream(input))) {
+      out.write(text.getBytes(ISO_8859_1));
+    }
+    return input;
+  }
+
+  @Test
+  void aCompressedFileIsConvertedAsItComesAndToTheSameBytesOnAnyThreads() throws IOException {
+    Random random = new Random(1);
+    String text =
+        file(RECORDS)
+            + ("1,\"" + "a long record,\n".repeat(200_000) + "\",2\n")
+            + random.longs(100_000).mapToObj(n -> n + ",noise,1\n").collect(Collectors.joining());
+    Path input = gzipped(text);
+    assertThat(input).binaryContent().hasSizeGreaterThan(1 << 20);
+
+    for (int threads : List.of(1, 2, 16)) {
+      try (Divvy engine = Divvy.builder().threads(threads).memoryBudget(1 << 20).build()) {
+        Table table = Table.read(engine, input.toString()).rebalance(1);
+        table.write().save(folder.path(threads + ".csv.gz"));
+        assertThat(engine.lastReport().stages()).allMatch(stage -> stage.spilledRows() == 0);
+      }
+      assertThat(folder.root().resolve(threads + ".csv.gz"))
+          .hasSameBinaryContentAs(folder.root().resolve("1.csv.gz"));
+    }
+    assertThat(saved(open("16.csv.gz"), ".csv").equals(text)).isTrue();
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 16})
+  void theFirstFaultOfACompressedFileIsNamedHoweverFarItIsReadAhead(int threads)
+      throws IOException {
+    String good = file(RECORDS);
+    try (Divvy engine = Divvy.builder().threads(threads).build()) {
+      for (String middle : List.of("", "1,2,3,4\n")) {
+        Path input = gzipped(good + middle + good);
+        byte[] whole = Files.readAllBytes(input);
+        Files.write(input, Arrays.copyOf(whole, whole.length - 100));
+
+        assertRefused(
+            () -> Table.read(engine, input.toString()).count(),
+            middle.isEmpty() ? "is truncated" : "line " + (good.lines().count() + 1));
+      }
+    }
   }
 
   @Test

@@ -3,6 +3,7 @@ package dev.divvy.table.internal.write;
 import dev.divvy.error.BadInputException;
 import dev.divvy.error.Message;
 import dev.divvy.error.Option;
+import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.plan.Origin;
 import dev.divvy.internal.text.Amounts;
 import dev.divvy.table.internal.scan.Relation;
@@ -16,6 +17,7 @@ import dev.divvy.table.internal.spi.FileFormats;
 import dev.divvy.table.internal.spi.Suffix;
 import dev.divvy.table.internal.spi.WriteSpec;
 import dev.divvy.table.internal.value.ColumnNames;
+import dev.divvy.table.option.Compression;
 import dev.divvy.table.type.Column;
 import java.util.ArrayList;
 import java.util.List;
@@ -123,15 +125,18 @@ final class WritePlanner {
   }
 
   /**
-   * One file needs no sizes. But only measuring runs the user's functions, or decompresses large
-   * files, on every core.
+   * One file needs no sizes. But only measuring runs the user's functions on every core, or
+   * decompresses several files of bzip2 there, which is slower than any writing.
    */
   private static boolean mayStream(Relation rows, Destination destination) {
     return rows.properties().followsFiles()
         && rows.runner().runsHere()
         && destination.kind() != Destination.Kind.STANDARD_OUTPUT
-        && rows.scans().get(0).files().stream()
-            .allMatch(file -> file.size() <= MAX_READ_AHEAD || !Suffix.isCompressed(file));
+        && rows.scans().get(0).files().stream().filter(WritePlanner::isSlowToRead).count() < 2;
+  }
+
+  private static boolean isSlowToRead(InputFile file) {
+    return file.size() > MAX_READ_AHEAD && Suffix.compressionOf(file.name()) == Compression.BZIP2;
   }
 
   static void requireRoom(Destination destination, int files) {

@@ -4,15 +4,14 @@ import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdCompressCtx;
 import com.github.luben.zstd.ZstdDecompressCtx;
 import dev.divvy.error.BadInputException;
+import dev.divvy.table.internal.format.gzip.Gzip;
 import dev.divvy.table.option.Compression;
 import io.airlift.compress.MalformedInputException;
 import io.airlift.compress.lz4.Lz4Compressor;
 import io.airlift.compress.lz4.Lz4Decompressor;
 import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
@@ -22,7 +21,6 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
 import java.util.zip.GZIPInputStream;
-import java.util.zip.GZIPOutputStream;
 import org.apache.parquet.format.CompressionCodec;
 import org.brotli.dec.BrotliInputStream;
 import org.xerial.snappy.Snappy;
@@ -95,10 +93,13 @@ final class Codecs {
                       ZstdDecompressCtx::new,
                       zstd -> zstd.decompressByteArray(into, 0, size, bytes, from, length));
               case GZIP ->
-                  fill(
-                      new GZIPInputStream(new ByteArrayInputStream(bytes, from, length), 16 << 10),
-                      into,
-                      size);
+                  Gzip.fillsExactly(bytes, from, length, into, size)
+                      ? size
+                      : fill(
+                          new GZIPInputStream(
+                              new ByteArrayInputStream(bytes, from, length), 16 << 10),
+                          into,
+                          size);
               case BROTLI ->
                   fill(
                       new BrotliInputStream(new ByteArrayInputStream(bytes, from, length)),
@@ -177,13 +178,7 @@ final class Codecs {
               lz4.maxCompressedLength(length),
               into -> lz4.compress(bytes, from, length, into, 0, into.length));
         }
-        case GZIP -> {
-          ByteArrayOutputStream packed = new ByteArrayOutputStream(length / 2);
-          try (OutputStream gzip = new GZIPOutputStream(packed, 16 << 10)) {
-            gzip.write(bytes, from, length);
-          }
-          yield ByteBuffer.wrap(packed.toByteArray());
-        }
+        case GZIP -> ByteBuffer.wrap(Gzip.member(bytes, from, length));
         default -> ByteBuffer.wrap(bytes, from, length).slice();
       };
     } catch (IOException e) {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdCompressCtx;
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
+import dev.divvy.table.internal.format.gzip.Gzip;
 import dev.divvy.table.option.Compression;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayOutputStream;
@@ -12,12 +13,13 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
-import java.util.zip.GZIPOutputStream;
 import org.apache.commons.compress.compressors.bzip2.BZip2CompressorInputStream;
 import org.apache.commons.compress.compressors.bzip2.BZip2CompressorOutputStream;
 
 /** Compressed text. In all three formats, members back to back are one file. */
 final class Compressors {
+  private static final int BUFFER = 64 << 10;
+
   private Compressors() {}
 
   /** What the first bytes of a file say it is. */
@@ -33,12 +35,13 @@ final class Compressors {
         : Compression.NONE;
   }
 
-  static InputStream decompress(InputStream in, Compression compression) throws IOException {
-    BufferedInputStream buffered = new BufferedInputStream(in, 64 << 10);
+  /** Takes the size of what is compressed, or any large number. */
+  static InputStream decompress(InputStream in, long size, Compression compression)
+      throws IOException {
     return switch (compression) {
-      case GZIP -> new GzipMembers(buffered);
-      case ZSTD -> new ZstdInputStreamNoFinalizer(buffered);
-      case BZIP2 -> new BZip2CompressorInputStream(buffered, true);
+      case GZIP -> Gzip.open(in, size);
+      case ZSTD -> new ZstdInputStreamNoFinalizer(new BufferedInputStream(in, BUFFER));
+      case BZIP2 -> new BZip2CompressorInputStream(new BufferedInputStream(in, BUFFER), true);
       default -> in;
     };
   }
@@ -47,16 +50,15 @@ final class Compressors {
   static byte[] deflate(byte[] bytes, Compression compression) {
     if (compression == Compression.NONE) {
       return bytes;
+    } else if (compression == Compression.GZIP) {
+      return Gzip.member(bytes, 0, bytes.length);
     } else if (compression == Compression.ZSTD) {
       try (ZstdCompressCtx zstd = new ZstdCompressCtx()) {
         return zstd.setLevel(Zstd.defaultCompressionLevel()).setChecksum(true).compress(bytes);
       }
     }
     ByteArrayOutputStream member = new ByteArrayOutputStream(bytes.length / 3 + 64);
-    try (OutputStream out =
-        compression == Compression.GZIP
-            ? new GZIPOutputStream(member, 64 << 10)
-            : new BZip2CompressorOutputStream(member)) {
+    try (OutputStream out = new BZip2CompressorOutputStream(member)) {
       out.write(bytes);
     } catch (IOException e) {
       throw new UncheckedIOException(e);

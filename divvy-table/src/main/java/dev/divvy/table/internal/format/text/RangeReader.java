@@ -8,9 +8,9 @@ import dev.divvy.table.internal.vector.RowRef;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Scans one plain file on many threads.
+ * Scans one text on many threads.
  *
- * <p>The file is divided into fixed ranges, and a record belongs to the range in which it starts.
+ * <p>The text is divided into fixed ranges, and a record belongs to the range in which it starts.
  * From the middle of a file nobody can tell whether a line break is inside quotes, so each range
  * guesses where its first record starts. The range before it then proves the guess by ending just
  * there. A range whose guess was wrong is scanned again, and nothing it found is believed.
@@ -30,14 +30,14 @@ final class RangeReader {
   /** A scan of the range that ends at {@code stop}, from {@code start}; null if it gave up. */
   private record Attempt(long start, long stop, @Nullable ScanResult found) {}
 
-  private final TextFile text;
+  private final TextSource text;
   private final long first;
   private final Syntax syntax;
   private final ScanCollector collector;
   private final int rangeBytes;
   private long proven;
 
-  RangeReader(TextFile text, long first, Syntax syntax, ScanCollector collector, int rangeBytes) {
+  RangeReader(TextSource text, long first, Syntax syntax, ScanCollector collector, int rangeBytes) {
     this.text = text;
     this.first = first;
     this.syntax = syntax;
@@ -48,11 +48,16 @@ final class RangeReader {
 
   /** The ranges are the same however the file is split, and so are the blocks. */
   Cursor<Block<RowRef>> blocks(Split split, Task task) {
-    long end = Math.min(split.to(), text.size());
     proven = Math.max(first, split.from());
     long[] next = {proven - (proven - first) % rangeBytes};
-    Cursor<Long> ranges = () -> next[0] >= end ? null : (next[0] += rangeBytes) - rangeBytes;
-    return task.mapAhead(ranges, start -> guess(start, end)).flatMap(this::prove);
+    Cursor<Long> ranges =
+        () -> {
+          long start = next[0];
+          next[0] += rangeBytes;
+          text.load(next[0] + OVERLAP + 1);
+          return start >= split.to() || text.endsBy(start) ? null : start;
+        };
+    return task.mapAhead(ranges, start -> guess(start, split.to())).flatMap(this::prove);
   }
 
   /** Where the record after those that have been read starts. */
@@ -62,11 +67,11 @@ final class RangeReader {
 
   /** Where the first record of a range probably starts. */
   long guessStart(long rangeStart) {
-    return guess(rangeStart, text.size()).start();
+    return guess(rangeStart, Long.MAX_VALUE).start();
   }
 
   private Attempt guess(long rangeStart, long end) {
-    long stop = Math.min(rangeStart + rangeBytes, end);
+    long stop = text.sizeUpTo(Math.min(rangeStart + rangeBytes, end));
     long base = rangeStart == first ? first : rangeStart - 1;
     byte[] buffer = BUFFER.get();
     int limit = fill(buffer, base, stop - base + OVERLAP);
@@ -75,6 +80,7 @@ final class RangeReader {
   }
 
   private Cursor<Block<RowRef>> prove(Attempt attempt) {
+    text.release(Math.min(proven, attempt.stop() - 1));
     if (proven >= attempt.stop()) {
       return Cursor.empty();
     }
@@ -83,10 +89,8 @@ final class RangeReader {
         found == null;
         overlap = Math.min(8 * overlap, Syntax.MAX_RECORD_BYTES + 2)) {
       long wanted = attempt.stop() - proven + overlap;
-      byte[] buffer =
-          overlap == OVERLAP
-              ? BUFFER.get()
-              : new byte[(int) Math.min(wanted, text.size() - proven)];
+      text.load(proven + wanted + 1);
+      byte[] buffer = overlap == OVERLAP ? BUFFER.get() : new byte[available(proven, wanted)];
       found = scan(buffer, proven, 0, attempt.stop(), fill(buffer, proven, wanted));
     }
     Block<RowRef> block = collector.take(found, text.offsetOf(proven));
@@ -94,8 +98,14 @@ final class RangeReader {
     return block == null ? Cursor.empty() : Cursor.of(block);
   }
 
+  private int available(long base, long wanted) {
+    return (int) (text.sizeUpTo(base + wanted) - base);
+  }
+
   private int fill(byte[] buffer, long base, long wanted) {
-    return text.read(base, buffer, 0, (int) Math.min(wanted, text.size() - base));
+    int length = available(base, wanted);
+    text.read(base, buffer, length);
+    return length;
   }
 
   /** Returns null if the last record runs past the buffer. */
@@ -106,9 +116,10 @@ final class RangeReader {
             start,
             (int) (stop - base),
             limit,
-            base + limit == text.size(),
+            available(base, limit + 1L) == limit,
             collector.passesFaults());
     syntax.scan(scan);
-    return scan.wantsMore() ? null : ScanResult.of(scan, syntax, !collector.expectsReading());
+    boolean staysInFile = text.offsetOf(base) >= 0 && !collector.expectsReading();
+    return scan.wantsMore() ? null : ScanResult.of(scan, syntax, staysInFile);
   }
 }

@@ -100,7 +100,8 @@ public record SplitFinder(TextFiles files, int index, long first, long size, Syn
                 null,
                 new AtomicInteger(ScanCollector.MAX_UNREAD),
                 task)) {
-      RangeReader reader = new RangeReader(text, first, syntax, collector, RangeReader.RANGE_BYTES);
+      RangeReader reader =
+          new RangeReader(text.byPosition(), first, syntax, collector, RangeReader.RANGE_BYTES);
       long from = section.isProven() ? section.from() : reader.guessStart(section.from());
       try {
         reader.blocks(new Split(index, from, section.stop(), 0), task).drain(block -> {});

@@ -79,7 +79,8 @@ public final class TextFile implements AutoCloseable {
       compression = Suffix.compressionOf(file.name());
     }
     if (compression != Compression.NONE && head.length > 0) {
-      restart(Compressors.decompress(fromHead(), compression));
+      long size = file.isStream() ? Long.MAX_VALUE : file.size();
+      restart(Compressors.decompress(fromHead(), size, compression));
     }
     encoding = Encoding.of(head(FIRST_READ), declared);
     skipped = encoding.mark().length;
@@ -176,7 +177,7 @@ public final class TextFile implements AutoCloseable {
       int had = head.length;
       int room = stream != null ? wanted : (int) Math.min(wanted, file.size() - skipped);
       byte[] more = Arrays.copyOf(head, room);
-      int size = had + (stream != null ? read(more, had, room) : read(had, more, had, room));
+      int size = had + (stream != null ? read(more, had, room) : readAt(had, more, had, room));
       head = size == room ? more : Arrays.copyOf(more, size);
       headIsAll = size < wanted;
     }
@@ -197,15 +198,34 @@ public final class TextFile implements AutoCloseable {
     return file.size() - skipped;
   }
 
-  /** Where in a plain file a position of its text lies. */
-  long offsetOf(long position) {
-    return skipped + position;
+  /** The text of a plain file. */
+  TextSource byPosition() {
+    return new TextSource() {
+      @Override
+      public boolean endsBy(long position) {
+        return size() <= position;
+      }
+
+      @Override
+      public long sizeUpTo(long position) {
+        return Math.min(position, size());
+      }
+
+      @Override
+      public void read(long position, byte[] into, int length) {
+        readAt(position, into, 0, length);
+      }
+
+      @Override
+      public long offsetOf(long position) {
+        return skipped + position;
+      }
+    };
   }
 
-  /** Fills part of an array from a position of a plain file's text. Any thread may. */
-  int read(long position, byte[] into, int from, int to) {
+  private int readAt(long position, byte[] into, int from, int to) {
     file.readFully(
-        requireNonNull(opened), offsetOf(position), ByteBuffer.wrap(into, from, to - from));
+        requireNonNull(opened), skipped + position, ByteBuffer.wrap(into, from, to - from));
     return to - from;
   }
 

@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The text files of one input, and the way from each to its blocks. */
@@ -93,11 +94,17 @@ public final class TextFiles implements Serializable {
     if (declared.equals(UTF_8)) {
       collector.watchEncoding(text.encoding());
     }
-    Cursor<Block<RowRef>> blocks =
-        text.isPlain()
-            ? new RangeReader(text, start, syntax, collector, RangeReader.RANGE_BYTES)
-                .blocks(split, task)
-            : new StreamReader(text, start, syntax, collector);
+    Function<TextSource, Cursor<Block<RowRef>>> scan =
+        source ->
+            new RangeReader(source, start, syntax, collector, RangeReader.RANGE_BYTES)
+                .blocks(split, task);
+    Cursor<Block<RowRef>> blocks;
+    if (text.isPlain()) {
+      blocks = scan.apply(text.byPosition());
+    } else {
+      StreamWindow window = new StreamWindow(text, task.idleThreads());
+      blocks = scan.apply(window).onClose(window::close);
+    }
     return blocks.onClose(collector::close).onClose(text::release);
   }
 

@@ -25,7 +25,7 @@ public final class Ranges {
               TextFile text = TextFile.open(file, UTF_8, false);
               ScanCollector harvest =
                   new ScanCollector(0, file, syntax, 1, null, new AtomicInteger(), task);
-              return new RangeReader(text, 0, syntax, harvest, rangeBytes)
+              return new RangeReader(text.byPosition(), 0, syntax, harvest, rangeBytes)
                   .blocks(Split.whole(0), task)
                   .onClose(text::release);
             });
