@@ -438,6 +438,30 @@ class S3IT extends StorageContract {
   }
 
   @Test
+  void downloadsNoNewFileOfATable() throws Exception {
+    String commit = putDeltaTable("proven");
+    try (Relay relay = new Relay(endpoint, line -> Relay.Fate.PASSED)) {
+      Result result =
+          start(
+                  settings(relay.endpoint(), SECRET),
+                  "rebalance",
+                  uri("proven"),
+                  "--in-place",
+                  "--conditional-commits")
+              .finish();
+
+      assertThat(result.code()).as(result.text()).isZero();
+      // One request begins the upload, one sends its part, and one completes it.
+      assertThat(relay.requests)
+          .filteredOn(line -> line.matches("\\w+ /bucket/proven/part-\\d{8}T.*"))
+          .map(line -> line.substring(0, line.indexOf(' ')))
+          .containsExactly("POST", "PUT", "POST");
+    }
+    assertThat(get(commit.formatted(1))).contains("numRecords", "minValues", "maxValues");
+    succeeds("verify", uri("proven"), "in.csv");
+  }
+
+  @Test
   void commitsToADeltaTableOnlyIfAllWritersAreConditional() throws Exception {
     String commit = putDeltaTable("delta");
     Result refused = divvy("rebalance", uri("delta"), "--in-place");

@@ -14,6 +14,7 @@ import dev.divvy.table.InPlace;
 import dev.divvy.table.PartialFailureException;
 import dev.divvy.table.ReadOptions;
 import dev.divvy.table.WriteResult;
+import dev.divvy.table.option.Compression;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
@@ -285,6 +286,34 @@ class IcebergTablesTest {
     assertThat(ours.lowerBounds()).isEqualTo(theirs.lowerBounds()).hasSize(13);
     assertThat(ours.upperBounds()).isEqualTo(theirs.upperBounds());
     assertThat(ours.columnSizes().keySet()).isEqualTo(theirs.columnSizes().keySet());
+  }
+
+  /** A new codec leaves the row group as it is, so its footer cannot say how many NaNs it has. */
+  @Test
+  void statesWhatIcebergWouldOfARowGroupThatIsCopied() throws IOException {
+    Schema schema =
+        new Schema(
+            required(1, "id", Types.IntegerType.get()),
+            optional(2, "score", Types.DoubleType.get()));
+    Table table = create(schema, PartitionSpec.unpartitioned(), 2);
+    Lake.append(
+        table,
+        List.of(
+            Lake.row(schema, 1, 2.5),
+            Lake.row(schema, 2, Double.NaN),
+            Lake.row(schema, 3),
+            Lake.row(schema, 4, -1.5)));
+    DataFile theirs = Lake.files(table).get(0);
+
+    inPlace().compression(Compression.SNAPPY).rebalance();
+
+    DataFile ours = Lake.files(table).get(0);
+    assertThat(ours.location()).isNotEqualTo(theirs.location());
+    assertThat(ours.nanValueCounts()).isEqualTo(Map.of(2, 1L));
+    assertThat(ours.nullValueCounts()).isEqualTo(theirs.nullValueCounts());
+    assertThat(ours.lowerBounds()).isEqualTo(theirs.lowerBounds()).hasSize(2);
+    assertThat(ours.upperBounds()).isEqualTo(theirs.upperBounds());
+    assertThat(ours.splitOffsets()).containsExactly(4L);
   }
 
   @Test

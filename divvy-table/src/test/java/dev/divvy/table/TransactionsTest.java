@@ -27,6 +27,7 @@ import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.Random;
 import org.apache.parquet.example.data.Group;
 import org.apache.parquet.example.data.simple.SimpleGroup;
@@ -72,9 +73,11 @@ class TransactionsTest extends TableFixture {
         Transaction transaction = dataset.begin(Transaction.Mode.CREATE, Destination.Kind.FOLDER)) {
       Location location = transaction.locationOf(place, 0);
       NewFile.write(transaction.outputs(), location, sink -> sink.append(new byte[1]));
-      NewFile second =
+      String id =
           NewFile.write(transaction.outputs(), location, sink -> sink.append(new byte[2]))
-              .with(new FileStats(Map.of(), List.of()));
+              .stagedId();
+      NewFile second =
+          new NewFile(id, 0, OptionalLong.of(2), new FileStats(0, Map.of(), List.of()));
       committed =
           transaction.add(
               new Transaction.Change(

@@ -14,17 +14,12 @@ import java.nio.channels.Channels;
 import java.nio.file.FileAlreadyExistsException;
 import java.util.List;
 import java.util.Map;
-import java.util.Queue;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Predicate;
 
 /** A toy object store for {@code store://}, where an upload goes to its final name. */
 public class MemoryStore extends MemoryStorage implements ObjectStore {
-  /** The file of each read, in any store. */
-  public static final Queue<Location> READS = new ConcurrentLinkedQueue<>();
-
   private final Map<String, ByteArrayOutputStream> uploads = new ConcurrentHashMap<>();
 
   @Override
@@ -39,7 +34,7 @@ public class MemoryStore extends MemoryStorage implements ObjectStore {
 
   @Override
   public RangeInput open(InputFile file) {
-    READS.add(file.path());
+
     try {
       return open(file.path());
     } catch (IOException e) {

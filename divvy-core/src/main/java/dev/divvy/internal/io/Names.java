@@ -74,6 +74,10 @@ public final class Names {
   }
 
   static byte[] toBytes(String name) {
+    byte[] plain = name.getBytes(UTF_8);
+    if (new String(plain, ISO_8859_1).equals(name)) {
+      return plain; // It is ASCII.
+    }
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     name.codePoints()
         .forEach(

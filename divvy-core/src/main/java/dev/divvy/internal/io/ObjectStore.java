@@ -8,7 +8,8 @@ import java.util.function.Predicate;
 
 /**
  * A storage where each request takes long, many can run at once, and nothing is renamed. An upload
- * shows only when it is completed, which takes the place of the rename.
+ * shows only when it is completed, which takes the place of the rename. All bytes are sent with a
+ * checksum, and the store refuses those that do not match it.
  */
 public interface ObjectStore extends FileIO {
   /** An upload that closing leaves unfinished. */

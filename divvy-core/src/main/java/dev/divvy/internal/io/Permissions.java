@@ -27,6 +27,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 
 /**
@@ -52,6 +53,9 @@ record Permissions(
   private static final List<PosixFilePermission> OF_OTHERS =
       List.of(OTHERS_READ, OTHERS_WRITE, OTHERS_EXECUTE);
 
+  /** For up to so many, starting threads takes longer than asking one after another. */
+  private static final int FEW_FILES = 200;
+
   /** Gives new files what all of some old ones allow. */
   static void copy(List<InputFile> old, List<Location> made) throws IOException {
     Permissions permissions = of(old).orElse(null);
@@ -64,26 +68,33 @@ record Permissions(
    * What all of these files allow. It is empty if none exists, or their file system has no modes.
    */
   static Optional<Permissions> of(List<InputFile> files) throws IOException {
-    Permissions all = null;
-    for (InputFile file : files) {
-      try {
-        FileIO.Access access = file.path().io().access(file.path()).orElse(null);
-        if (access == null) {
-          break;
-        }
-        Permissions own =
-            new Permissions(
-                file.name(),
-                access.owner(),
-                access.group(),
-                access.mode(),
-                attributesOf(file.path()));
-        all = all == null ? own : all.and(own);
-      } catch (NoSuchFileException e) {
-        // The swap will find that it has changed.
+    Map<InputFile, Permissions> found = new ConcurrentHashMap<>();
+    BackgroundTask.WorkOn<InputFile> looking =
+        file -> {
+          try {
+            FileIO.Access access = file.path().io().access(file.path()).orElse(null);
+            if (access != null) {
+              found.put(
+                  file,
+                  new Permissions(
+                      file.name(),
+                      access.owner(),
+                      access.group(),
+                      access.mode(),
+                      attributesOf(file.path())));
+            }
+          } catch (NoSuchFileException e) {
+            // The swap will find that it has changed.
+          }
+        };
+    if (files.size() > FEW_FILES) {
+      BackgroundTask.forEach(files, looking);
+    } else {
+      for (InputFile file : files) {
+        looking.run(file);
       }
     }
-    return Optional.ofNullable(all);
+    return files.stream().map(found::get).filter(Objects::nonNull).reduce(Permissions::and);
   }
 
   private static Map<String, String> attributesOf(Location path) throws IOException {

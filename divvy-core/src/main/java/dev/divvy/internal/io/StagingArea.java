@@ -68,6 +68,11 @@ public record StagingArea(Location folder, String outputName, Mode mode) impleme
     return mode == Mode.UPLOADED ? UploadId.parse(id).map(UploadId::place) : Optional.empty();
   }
 
+  /** Whether a file went to a store that has checked its bytes against their checksums. */
+  public boolean isInObjectStore(String id) {
+    return placeOf(id).orElseGet(() -> locate(id)).io() instanceof ObjectStore;
+  }
+
   /** A staged file, to be read back. An unfinished upload cannot be. */
   public Optional<InputFile> asInput(String id) {
     return placeOf(id).isPresent()

@@ -21,6 +21,13 @@ public final class TableFiles {
     return table.io().isAtomic() || table.io() instanceof ObjectStore;
   }
 
+  /** Begins to load what {@link #settle} will need for a table, while the caller goes on. */
+  public static void prepareFor(Location table) {
+    if (Linux.holds(table)) {
+      Linux.loadAhead();
+    }
+  }
+
   /** Refuses a table in an object store that would let one commit overwrite another. */
   public static void requireConditionalWrites(Location table) {
     try {

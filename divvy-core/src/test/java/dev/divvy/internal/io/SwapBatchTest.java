@@ -12,6 +12,7 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -75,6 +76,24 @@ class SwapBatchTest {
     assertThat(scratch.files())
         .containsOnlyKeys(
             "out/c.csv", "out/k=1/c.csv", "out/k=1/e.json", "out/k=1/j=1/c.csv", "out/k=1-2/c.csv");
+  }
+
+  @Test
+  void onePrivateFileAmongManyMakesTheNewOnePrivate() throws IOException {
+    List<String> old = IntStream.range(0, 300).mapToObj(file -> file + ".csv").toList();
+    for (String name : old) {
+      scratch.write(Map.of("out/" + name, "1"));
+      Files.setPosixFilePermissions(
+          scratch.path("out/" + name),
+          PosixFilePermissions.fromString(name.equals("250.csv") ? "rw-------" : "rw-r--r--"));
+    }
+
+    try (Staging staging = scratch.open("out", WatchedDisk.sound())) {
+      scratch.swap(staging, "out", old, MERGED);
+    }
+
+    assertThat(Files.getPosixFilePermissions(scratch.path("out/c.csv")))
+        .isEqualTo(PosixFilePermissions.fromString("rw-------"));
   }
 
   @Test

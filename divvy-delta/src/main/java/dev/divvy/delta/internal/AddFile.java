@@ -2,6 +2,7 @@ package dev.divvy.delta.internal;
 
 import dev.divvy.internal.io.Location;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +27,19 @@ record AddFile(
       return new Key(
           Paths.resolve(root, action.text("path")),
           action.child("deletionVector").map(DeletionVector::of).orElse(null));
+    }
+
+    // Written out, since the generated ones take several milliseconds to link in every run.
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return other instanceof Key that
+          && location.equals(that.location)
+          && Objects.equals(vector, that.vector);
+    }
+
+    @Override
+    public int hashCode() {
+      return location.hashCode();
     }
   }
 

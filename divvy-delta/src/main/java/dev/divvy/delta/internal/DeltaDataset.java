@@ -217,7 +217,7 @@ final class DeltaDataset extends SnapshotDataset {
         UUID.randomUUID().toString());
   }
 
-  private static String line(String action, Map<String, Object> members) {
+  static String line(String action, Map<String, Object> members) {
     return JsonValues.toJson(Map.of(action, members)) + "\n";
   }
 

@@ -95,7 +95,7 @@ final class IcebergSnapshot {
         Snapshots.choose(
             loaded.name,
             List.copyOf(tasks.values()),
-            each -> IcebergKeys.spelled(each.spec(), each.partition()),
+            each -> IcebergKeys.spelled(specOf(each), each.partition()),
             new IcebergKeys(loaded.name, schema).typesOf(loaded.table.specs().values()),
             options.where(),
             isForRewrite)) {
@@ -103,7 +103,7 @@ final class IcebergSnapshot {
           new DataFile(
               inputOf(task.file()),
               isForRewrite && task.file().specId() == loaded.table.spec().specId()
-                  ? IcebergKeys.identify(task.spec(), task.partition())
+                  ? IcebergKeys.identify(specOf(task), task.partition())
                   : PartitionValues.NONE,
               deletesOf(task).stream().map(delete -> deleteOf(delete, task, equalities)).toList(),
               fillsOf(task, withLineage)));
@@ -123,9 +123,14 @@ final class IcebergSnapshot {
         loaded.assumed());
   }
 
+  /** The task itself would parse it from JSON. */
+  private org.apache.iceberg.PartitionSpec specOf(FileScanTask task) {
+    return requireNonNull(loaded.table.specs().get(task.file().specId()));
+  }
+
   /** Takes one of {@link #tasks}. */
   List<DeleteFile> deletesOf(FileScanTask task) {
-    return uuidDeletes.completing(task);
+    return uuidDeletes.arePossible() ? uuidDeletes.completing(task) : task.deletes();
   }
 
   private InputFile inputOf(ContentFile<?> file) {
@@ -161,8 +166,8 @@ final class IcebergSnapshot {
                 IcebergValues.toDivvy(column.type(), column.initialDefault())));
       }
     }
-    for (int i = 0; i < task.spec().fields().size(); i++) {
-      PartitionField key = task.spec().fields().get(i);
+    for (int i = 0; i < specOf(task).fields().size(); i++) {
+      PartitionField key = specOf(task).fields().get(i);
       Types.NestedField column = schema.schema.asStruct().field(key.sourceId());
       Object value = task.partition().get(i, Object.class);
       if (key.transform().isIdentity() && column != null) {

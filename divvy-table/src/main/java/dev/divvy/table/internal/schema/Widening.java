@@ -16,6 +16,11 @@ final class Widening {
   private static final int MAX_PRECISION = 38;
   private static final long NANOS_PER_DAY = 86_400_000_000_000L;
 
+  private static final long JULIAN_DAY_OF_EPOCH = 2_440_588;
+
+  /** This many days before or after 1970 fit a long as nanoseconds. */
+  private static final long USUAL_DAYS = 100_000;
+
   private Widening() {}
 
   /** The wider of two, or one that is wider than both; or null if there is none. */
@@ -122,6 +127,16 @@ final class Widening {
   /** Throws {@link ArithmeticException} with the value, at one that would change. */
   static ValueList widen(ValueList values, Field from, Field to) {
     Storage source = requireNonNull(from.storage());
+    if (source.physical() == Storage.Physical.INT96
+        && unitOf(to) > 0
+        && from.conversion() == null
+        && to.conversion() == null
+        && from.type().equals(to.type())) {
+      ValueList usual = usualMoments(values, unitOf(to));
+      if (usual != null) {
+        return usual;
+      }
+    }
     ValueList wide = new ValueList(widthOf(to), values.count, 0);
     boolean isSigned = from.isStoredAs(Storage.Physical.INTEGER) && !source.isUnsigned();
     for (int slot = 0; slot < values.count; slot++) {
@@ -149,6 +164,26 @@ final class Widening {
       }
     }
     return wide;
+  }
+
+  /**
+   * Turns INT96 values into a unit without making objects, or returns null if one is far away or
+   * too fine. Spark writes the timestamps of Delta tables so, and 2 million took 65 ms as objects.
+   */
+  private static @Nullable ValueList usualMoments(ValueList values, int unitNanos) {
+    byte[] moments = new byte[8 * values.count];
+    for (int slot = 0, at = values.base(); slot < values.count; slot++, at += 12) {
+      long nanos = (long) ValueList.LONGS.get(values.data, at);
+      long day = (int) ValueList.INTS.get(values.data, at + 8) - JULIAN_DAY_OF_EPOCH;
+      if (nanos < 0
+          || nanos >= NANOS_PER_DAY
+          || Math.abs(day) > USUAL_DAYS
+          || nanos % unitNanos != 0) {
+        return null;
+      }
+      ValueList.LONGS.set(moments, 8 * slot, (day * NANOS_PER_DAY + nanos) / unitNanos);
+    }
+    return new ValueList(8, moments, 0, moments.length, values.count);
   }
 
   private static long factor(Field from, Field to) {

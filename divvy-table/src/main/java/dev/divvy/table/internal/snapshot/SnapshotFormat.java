@@ -50,6 +50,8 @@ public abstract class SnapshotFormat implements TableFormat {
               kind,
               ", and Divvy changes no table's rows; choose another output, or compact it with ",
               Option.IN_PLACE));
+    } else if (!options.dryRun()) {
+      TableFiles.prepareFor(Location.of(name));
     }
   }
 

@@ -8,10 +8,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * What a table's metadata says of a file, so that queries can skip it.
  *
+ * @param rows as many as its footer states
  * @param columns by the names that lead to each leaf
  * @param splitOffsets where its row groups start
  */
-public record FileStats(Map<List<String>, Column> columns, List<Long> splitOffsets)
+public record FileStats(long rows, Map<List<String>, Column> columns, List<Long> splitOffsets)
     implements Serializable {
   /**
    * One leaf. Of one inside a list or a map, only the bytes are known.

@@ -59,7 +59,7 @@ public interface FormatWriter extends Serializable {
 
   /** A writer whose files can be listed in a table's metadata. */
   interface Statistics extends FormatWriter {
-    /** Of a file that {@link #write} has written. */
-    FileStats statisticsOf(InputFile file);
+    /** As {@link #write}. It reads nothing of the new file. */
+    FileStats writeWithStatistics(Cursor<Block<RowRef>> blocks, Sink sink, Task task);
   }
 }

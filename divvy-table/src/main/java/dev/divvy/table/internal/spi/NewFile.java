@@ -23,18 +23,11 @@ import org.jspecify.annotations.Nullable;
  * One written file that has no name yet.
  *
  * @param stagedId null in a dry run, and on standard output
+ * @param stats null unless the transaction needs them
  */
 public record NewFile(
     @Nullable String stagedId, long rows, OptionalLong bytes, @Nullable FileStats stats)
     implements Serializable {
-  public NewFile(@Nullable String stagedId, long rows, OptionalLong bytes) {
-    this(stagedId, rows, bytes, null);
-  }
-
-  public NewFile with(FileStats found) {
-    return new NewFile(stagedId, rows, bytes, found);
-  }
-
   /** The staged file of each part, under the same paths. */
   public static Map<String, String> stagedIds(Map<String, NewFile> parts) {
     Map<String, String> ids = new LinkedHashMap<>();
@@ -46,13 +39,13 @@ public record NewFile(
   public static NewFile write(
       @Nullable StagingArea area, @Nullable Location place, Consumer<Sink> content) {
     if (area == null) {
-      return new NewFile(null, 0, OptionalLong.empty());
+      return new NewFile(null, 0, OptionalLong.empty(), null);
     }
     StagedFile file = area.newFile(place);
     try (file) {
       content.accept(file);
     }
-    return new NewFile(file.id(), 0, OptionalLong.of(file.size()));
+    return new NewFile(file.id(), 0, OptionalLong.of(file.size()), null);
   }
 
   /** A start for the names of one run's files. With the time and a random part, no other has it. */

@@ -138,7 +138,7 @@ final class CompactionPlanner {
                 : file.modified() > newest && !own.contains(file.name())
                     ? Message.of("younger than ", Option.MIN_AGE)
                     : !spec.looksInside() && isGood ? GOOD_SIZE : null;
-        hasGoodOnes |= GOOD_SIZE.equals(reason);
+        hasGoodOnes |= reason != null && reason.equals(GOOD_SIZE);
         if (reason == null) {
           due.add(data);
         } else {

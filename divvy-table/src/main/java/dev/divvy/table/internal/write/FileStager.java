@@ -60,7 +60,8 @@ final class FileStager {
    *
    * @param area null in a dry run, and on standard output
    */
-  private record WriteTask(List<Target> targets, @Nullable StagingArea area, boolean dryRun)
+  private record WriteTask(
+      List<Target> targets, @Nullable StagingArea area, boolean dryRun, boolean needsStatistics)
       implements Action<RowRef, Optional<NewFile>> {
     @Override
     public Optional<NewFile> run(int partition, Cursor<Block<RowRef>> blocks, Task task) {
@@ -82,22 +83,29 @@ final class FileStager {
                 dryRun ? OutputStream.nullOutputStream() : new FileOutputStream(FileDescriptor.out),
                 "standard output");
         target.writer().write(counted, sink, task);
-        return new NewFile(null, rows[0], OptionalLong.of(sink.size()));
+        return new NewFile(null, rows[0], OptionalLong.of(sink.size()), null);
       }
       StagedFile file = area.newFile(target.place());
+      FileStats stats = null;
       try (file) {
-        target.writer().write(counted, file, task);
+        if (needsStatistics) {
+          stats =
+              ((FormatWriter.Statistics) target.writer()).writeWithStatistics(counted, file, task);
+          requireEqual(rows[0], stats.rows());
+        } else {
+          target.writer().write(counted, file, task);
+        }
       }
       if (file.unwritten() != 0) {
         throw new IllegalStateException(
             "a file lacks " + Amounts.count(file.unwritten(), "byte") + ", so nothing was changed");
       }
-      return new NewFile(file.id(), rows[0], OptionalLong.of(file.size()));
+      return new NewFile(file.id(), rows[0], OptionalLong.of(file.size()), stats);
     }
   }
 
   /** A staged file, to be read again. */
-  private record Staged(FormatWriter writer, InputFile file) implements Serializable {}
+  private record Staged(FormatWriter writer, InputFile file, long rows) implements Serializable {}
 
   private final Job job;
   private final Transaction transaction;
@@ -125,11 +133,7 @@ final class FileStager {
     for (List<Output> pending = outputs; !pending.isEmpty(); ) {
       List<Plan<RowRef>> plans = pending.stream().map(output -> output.plan.files()).toList();
       Iterator<Optional<NewFile>> results =
-          job.run(
-                  "write",
-                  Plan.concat(plans),
-                  new WriteTask(targetsOf(pending, plans), area, dryRun))
-              .iterator();
+          job.run("write", Plan.concat(plans), taskFor(targetsOf(pending, plans))).iterator();
       StepQueue steps = new StepQueue();
       List<Output> again = new ArrayList<>();
       for (int i = 0; i < plans.size(); i++) {
@@ -144,6 +148,10 @@ final class FileStager {
       pending = area == null && !dryRun ? List.of() : again;
       pending.forEach(this::discard);
     }
+  }
+
+  private WriteTask taskFor(List<Target> targets) {
+    return new WriteTask(targets, area, dryRun, transaction.needsStatistics());
   }
 
   private List<Target> targetsOf(List<Output> outputs, List<Plan<RowRef>> plans) {
@@ -180,8 +188,7 @@ final class FileStager {
 
   /** Writes a file with a header or a schema, and no rows. */
   NewFile writeEmpty(FormatWriter writer, Placement place) {
-    WriteTask writing =
-        new WriteTask(List.of(new Target(writer, transaction.locationOf(place, 0))), area, dryRun);
+    WriteTask writing = taskFor(List.of(new Target(writer, transaction.locationOf(place, 0))));
     return job.<RowRef, NewFile>probe(
             Plan.empty("no rows", 1), (partition, blocks, task) -> writing.write(0, blocks, task))
         .get(0);
@@ -196,20 +203,19 @@ final class FileStager {
             .toList();
   }
 
-  private List<Staged> staged(List<Output> outputs) {
-    return outputs.stream()
-        .flatMap(
-            output ->
-                asInput(output.files).stream()
-                    .map(file -> new Staged(output.folder.writer(), file)))
-        .toList();
-  }
-
   /**
-   * Reads the files back from the disk, and makes sure that each has the rows that it was given.
+   * Reads the files back from the disk, and makes sure that each has the rows that it was given. An
+   * object store has checked each part of an upload against its checksum, so those are not fetched.
    */
   void readBack(List<Output> outputs) {
-    List<Staged> files = staged(outputs);
+    List<Staged> files = new ArrayList<>();
+    for (Output output : outputs) {
+      for (NewFile file : output.files) {
+        if (area != null && !area.isInObjectStore(requireNonNull(file.stagedId()))) {
+          files.add(new Staged(output.folder.writer(), asInput(List.of(file)).get(0), file.rows()));
+        }
+      }
+    }
     if (!files.isEmpty()) {
       Plan<RowRef> rows =
           new Plan.Source<>(
@@ -217,24 +223,7 @@ final class FileStager {
               files.size(),
               (index, task) -> files.get(index).writer().readBack(files.get(index).file(), task));
       Iterator<Long> counts = job.run("check", rows, Action.count()).iterator();
-      outputs.forEach(
-          output -> output.files.forEach(file -> requireEqual(file.rows(), counts.next())));
-    }
-  }
-
-  void addStatistics(List<Output> outputs) {
-    List<Staged> files = staged(outputs);
-    if (!files.isEmpty()) {
-      Iterator<FileStats> found =
-          job.probeEach(
-                  "staged files",
-                  files,
-                  (staged, task) ->
-                      ((FormatWriter.Statistics) staged.writer()).statisticsOf(staged.file()))
-              .iterator();
-      outputs.forEach(
-          output ->
-              output.files = output.files.stream().map(file -> file.with(found.next())).toList());
+      files.forEach(file -> requireEqual(file.rows(), counts.next()));
     }
   }
 

@@ -214,9 +214,7 @@ final class WriteExecutor {
     if (transaction.replacesData()) {
       stager.readBack(outputs());
     }
-    if (transaction.needsStatistics()) {
-      stager.addStatistics(outputs());
-    }
+
     for (GroupRun run : runs) {
       run.outputs.stream()
           .filter(output -> !output.files.isEmpty())

@@ -1,16 +1,21 @@
 package dev.divvy.table.internal.format.parquet;
 
 import dev.divvy.internal.io.Sink;
+import dev.divvy.table.internal.spi.FileStats;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.KeyValue;
 import org.apache.parquet.format.RowGroup;
 import org.apache.parquet.format.SortingColumn;
+import org.jspecify.annotations.Nullable;
 
 /** The bytes of one output file, gathered into large writes, and its footer. */
 final class FileWriter implements Sink {
@@ -30,7 +35,12 @@ final class FileWriter implements Sink {
   private final List<WrittenChunk> chunks = new ArrayList<>();
   private ByteBuffer buffer = ByteBuffer.allocate(FIRST_BUFFER);
 
-  FileWriter(OutputFormat format, Sink sink) {
+  /** One for each leaf, or none if no table will list the file. */
+  private final List<LeafStatistics> statistics;
+
+  FileWriter(OutputFormat format, Sink sink, boolean isForTable) {
+    this.statistics =
+        isForTable ? format.schema().leaves.stream().map(LeafStatistics::new).toList() : List.of();
     this.format = format;
     this.sink = sink;
     buffer.put(ParquetFile.MAGIC);
@@ -57,11 +67,28 @@ final class FileWriter implements Sink {
     return sink.size() + buffer.position();
   }
 
-  void addRowGroup(List<WrittenChunk> written, long rows, List<SortingColumn> sorting) {
+  /** What the entries of a new chunk have to pass through on their way to its writer. */
+  ChunkReader.Receiver watching(int leaf, ChunkReader.Receiver chunk) {
+    return statistics.isEmpty() ? chunk : statistics.get(leaf).watching(chunk);
+  }
+
+  /** Takes the row group that the chunks are copies of, or null if they are new. */
+  void addRowGroup(
+      List<WrittenChunk> written,
+      long rows,
+      List<SortingColumn> sorting,
+      @Nullable RowGroupRef copied) {
     List<ColumnMetaData> metas =
         written.stream().map(chunk -> chunk.chunk().getMeta_data()).toList();
     for (int leaf = 0; leaf < metas.size(); leaf++) {
       metas.get(leaf).setPath_in_schema(format.stored().leaves.get(leaf).names());
+    }
+    for (int leaf = 0; leaf < statistics.size(); leaf++) {
+      if (copied == null) {
+        statistics.get(leaf).addBuilt(metas.get(leaf));
+      } else {
+        statistics.get(leaf).addCopied(metas.get(leaf), copied, leaf);
+      }
     }
     long bytes = metas.stream().mapToLong(ColumnMetaData::getTotal_compressed_size).sum();
     RowGroup group =
@@ -91,6 +118,15 @@ final class FileWriter implements Sink {
 
   long rows() {
     return groups.stream().mapToLong(RowGroup::getNum_rows).sum();
+  }
+
+  /** Of a file for a table, once it has all its row groups. */
+  FileStats statistics() {
+    Map<List<String>, FileStats.Column> columns = new LinkedHashMap<>();
+    Iterator<LeafStatistics> each = statistics.iterator();
+    LogicalFields.leafPaths(LogicalFields.of(format.schema()))
+        .forEach(path -> columns.put(path, each.next().result()));
+    return new FileStats(rows(), columns, groups.stream().map(RowGroup::getFile_offset).toList());
   }
 
   void finish() {

@@ -113,7 +113,9 @@ final class Footers implements Serializable {
       @Nullable TableMapping mapping,
       Map<InputFile, Set<List<String>>> empty,
       Runner runner) {
-    int tasks = Math.min(inputs.size(), MAX_TASKS);
+    // Each task parses the schemas anew. For 1,000 files on 2 cores, 64 tasks took 0.1 s more CPU.
+    boolean isNear = runner.runsHere() && !inputs.isEmpty() && inputs.get(0).path().isLocal();
+    int tasks = Math.min(inputs.size(), isNear ? 2 * runner.parallelism() : MAX_TASKS);
     Plan<RowRef> nothing = Plan.empty("footers", tasks);
     Action<RowRef, Footers> reading =
         (index, none, task) -> {

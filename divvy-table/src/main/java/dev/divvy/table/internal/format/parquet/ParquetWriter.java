@@ -127,7 +127,17 @@ final class ParquetWriter implements FormatWriter.Copying, FormatWriter.Statisti
 
   @Override
   public void write(Cursor<Block<RowRef>> encoded, Sink sink, Task task) {
-    FileWriter out = new FileWriter(format, sink);
+    write(encoded, new FileWriter(format, sink, false), task);
+  }
+
+  @Override
+  public FileStats writeWithStatistics(Cursor<Block<RowRef>> encoded, Sink sink, Task task) {
+    FileWriter out = new FileWriter(format, sink, true);
+    write(encoded, out, task);
+    return out.statistics();
+  }
+
+  private void write(Cursor<Block<RowRef>> encoded, FileWriter out, Task task) {
     new Splicer(
             encodeUnless(
                 this::isEncoded, encoded, block -> Splicer.prepare(block, format, task), task),
@@ -164,11 +174,6 @@ final class ParquetWriter implements FormatWriter.Copying, FormatWriter.Statisti
       }
     }
     return ParquetReader.blocksOf(written, ParquetMapping.whole(written.schema, Map.of()));
-  }
-
-  @Override
-  public FileStats statisticsOf(InputFile file) {
-    return StatisticsReader.read(file, format.schema());
   }
 
   @Override

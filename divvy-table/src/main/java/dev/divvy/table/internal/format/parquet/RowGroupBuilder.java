@@ -149,7 +149,7 @@ final class RowGroupBuilder implements AutoCloseable {
     written =
         written.thenRunAsync(
             () -> {
-              out.addRowGroup(chunks, count, OrderCheck.holding(ended.order));
+              out.addRowGroup(chunks, count, OrderCheck.holding(ended.order), null);
               ended.store.release();
             },
             backlog);
@@ -257,7 +257,7 @@ final class RowGroupBuilder implements AutoCloseable {
       ChunkWriter chunk =
           writer != null ? writer : new ChunkWriter(out.format, leaf, store, backlog);
       writer = chunk;
-      ChunkReader.Receiver receiver = chunk;
+      ChunkReader.Receiver receiver = out.watching(leaf, chunk);
       for (OrderCheck check : order) {
         ChunkReader.Receiver next = receiver;
         receiver =

@@ -163,7 +163,7 @@ final class RowGroupCopier {
         }
         chunks.add(chunk.finish(out.size()));
       }
-      out.addRowGroup(chunks, ref.rows(), sorting());
+      out.addRowGroup(chunks, ref.rows(), sorting(), ref);
     }
   }
 

@@ -1,22 +1,19 @@
 package dev.divvy.table.internal.format.parquet;
 
-import dev.divvy.internal.io.InputFile;
 import dev.divvy.table.internal.spi.FileStats;
 import dev.divvy.table.internal.vector.Scalars;
 import dev.divvy.table.internal.vector.ValueList;
 import dev.divvy.table.internal.vector.Vector;
-import java.util.Iterator;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
+import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.Statistics;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the {@link FileStats} of a written file. It takes the footer's word where that is enough,
- * and reads the values elsewhere, as it must to count NaNs.
+ * Gathers what a table's metadata says of one leaf of a file, while that is written. It takes the
+ * word of the footer where that is enough, and looks at the values elsewhere, as it must to count
+ * NaNs. Threads share it.
  */
-final class StatisticsReader {
+final class LeafStatistics {
   private static final int MAX_BOUND = 256;
   private static final int BATCH_ROWS = 1 << 16;
 
@@ -25,45 +22,53 @@ final class StatisticsReader {
   private long bytes;
   private long nulls;
   private long nans;
+  private boolean isUnbounded;
 
-  private StatisticsReader(LeafColumn column) {
+  LeafStatistics(LeafColumn column) {
     this.column = column;
     this.bounds = new MinMaxStats(column);
   }
 
-  /** Takes the file's schema with the names that the result is to have. */
-  static FileStats read(InputFile input, ParquetSchema schema) {
-    FileMeta footer = new FileMeta(input);
-    ParquetFile file = new ParquetFile(footer, schema);
-    List<StatisticsReader> leaves = schema.leaves.stream().map(StatisticsReader::new).toList();
-    for (int index = 0; index < file.groups.size(); index++) {
-      ParquetFile.Group group = file.groups.get(index);
-      try (RowGroupReader values =
-          new RowGroupReader(
-              new RowGroupRef(
-                  file, group, 0, group.rows(), ParquetMapping.whole(schema, Map.of())))) {
-        for (int leaf = 0; leaf < leaves.size(); leaf++) {
-          if (!leaves.get(leaf).adopt(footer.groups.get(index).chunks.get(leaf))) {
-            leaves.get(leaf).scan(values, leaf);
-          }
-        }
-      }
-    }
-    Map<List<String>, FileStats.Column> columns = new LinkedHashMap<>();
-    Iterator<StatisticsReader> each = leaves.iterator();
-    LogicalFields.leafPaths(LogicalFields.of(schema))
-        .forEach(path -> columns.put(path, each.next().result()));
-    return new FileStats(
-        columns, footer.groups.stream().map(group -> group.chunks.get(0).start).toList());
+  /** Adds itself to the receiver of a chunk that is being built, if it needs the values. */
+  ChunkReader.Receiver watching(ChunkReader.Receiver next) {
+    return !needsValues()
+        ? next
+        : (entries, whole) -> {
+          add(entries.compact());
+          next.accept(entries, whole);
+        };
   }
 
-  private boolean adopt(ChunkMeta chunk) {
-    bytes += chunk.bytes;
-    Statistics stated = chunk.statistics();
+  private boolean needsValues() {
+    return column.maxRep() == 0
+        && (bounds.isFloating() || SignedUuidBounds.matterFor(column.node()));
+  }
+
+  /** Takes a chunk that was built through {@link #watching}. */
+  synchronized void addBuilt(ColumnMetaData chunk) {
+    bytes += chunk.getTotal_compressed_size();
+    if (!needsValues() && !adopt(chunk)) {
+      nulls += chunk.getStatistics().getNull_count();
+      isUnbounded = true;
+    }
+  }
+
+  /** Takes a chunk that was copied from a leaf of some rows. */
+  synchronized void addCopied(ColumnMetaData chunk, RowGroupRef source, int leaf) {
+    bytes += chunk.getTotal_compressed_size();
+    if (!adopt(chunk)) {
+      try (RowGroupReader values = new RowGroupReader(source)) {
+        scan(values, leaf);
+      }
+    }
+  }
+
+  private boolean adopt(ColumnMetaData chunk) {
+    Statistics stated = chunk.isSetStatistics() ? chunk.getStatistics() : new Statistics();
     boolean isEnough =
         column.maxRep() > 0
             || (stated.isSetNull_count()
-                && (stated.getNull_count() == chunk.entries || bounds.adopt(stated)));
+                && (stated.getNull_count() == chunk.getNum_values() || bounds.adopt(stated)));
     nulls += isEnough ? stated.getNull_count() : 0;
     return isEnough;
   }
@@ -75,7 +80,7 @@ final class StatisticsReader {
     }
   }
 
-  private void add(Vector vector) {
+  private synchronized void add(Vector vector) {
     int[] slots = new int[vector.valueCount()];
     int count = 0;
     for (int value = 0; value < slots.length; value++) {
@@ -94,8 +99,8 @@ final class StatisticsReader {
         : Double.isNaN(Double.longBitsToDouble(bits));
   }
 
-  private FileStats.Column result() {
-    return bounds.isEmpty() || !bounds.isReliable()
+  synchronized FileStats.Column result() {
+    return isUnbounded || bounds.isEmpty() || !bounds.isReliable()
         ? new FileStats.Column(bytes, nulls, nans, null, null)
         : new FileStats.Column(
             bytes, nulls, nans, decode(bounds.lower(MAX_BOUND)), decode(bounds.upper(MAX_BOUND)));
