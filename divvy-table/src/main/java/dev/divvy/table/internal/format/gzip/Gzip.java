@@ -59,13 +59,9 @@ public final class Gzip {
     return member.toByteArray();
   }
 
-  /**
-   * Reads the members of a stream, and closes that with itself.
-   *
-   * @param size the stream's bytes, or any large number; it only keeps the buffers small
-   */
-  public static InputStream open(InputStream packed, long size) {
-    return new GzipMembers(new PackedBytes(packed, size), HAS_LIBDEFLATE);
+  /** Reads the members of a stream, and closes that with itself. */
+  public static InputStream open(InputStream packed) {
+    return new GzipMembers(packed, HAS_LIBDEFLATE);
   }
 
   /**

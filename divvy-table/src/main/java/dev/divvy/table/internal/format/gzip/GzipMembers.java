@@ -3,6 +3,7 @@ package dev.divvy.table.internal.format.gzip;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
+import java.nio.channels.ClosedChannelException;
 import java.util.zip.CRC32;
 import java.util.zip.ZipException;
 
@@ -23,17 +24,21 @@ final class GzipMembers extends InputStream {
   private final CRC32 checksum = new CRC32();
   private ByteBuffer piece = ByteBuffer.allocate(0);
   private boolean isFirst = true;
+  private boolean isClosed;
 
   /** Of the member so far, and like its trailer's only the last 32 bits. */
   private int size;
 
-  GzipMembers(PackedBytes packed, boolean usesLibdeflate) {
-    this.packed = packed;
+  GzipMembers(InputStream in, boolean usesLibdeflate) {
+    this.packed = new PackedBytes(in);
     this.inflater = new MemberInflater(packed, usesLibdeflate);
   }
 
   @Override
   public int read(byte[] into, int from, int most) throws IOException {
+    if (isClosed) {
+      throw new ClosedChannelException();
+    }
     while (!piece.hasRemaining() && most > 0) {
       if (!inflater.isInMember()) {
         if (!isFirst && !skipPadding()) {
@@ -101,8 +106,11 @@ final class GzipMembers extends InputStream {
 
   @Override
   public void close() throws IOException {
-    try (packed) {
-      inflater.close();
+    if (!isClosed) {
+      isClosed = true;
+      try (packed) {
+        inflater.close();
+      }
     }
   }
 }

@@ -3,6 +3,7 @@ package dev.divvy.table.internal.format.gzip;
 import com.fulcrumgenomics.jlibdeflate.DecompressionResult;
 import com.fulcrumgenomics.jlibdeflate.LibdeflateDecompressor;
 import com.fulcrumgenomics.jlibdeflate.LibdeflateException;
+import dev.divvy.table.internal.value.ArrayPool;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -30,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 final class MemberInflater implements AutoCloseable {
   private static final int MAX_SPAN = 512 << 10;
   private static final int MIN_SPAN = 4 << 10;
-  private static final int MAX_TEXT = 4 << 20;
+  private static final ArrayPool TEXTS = new ArrayPool(4 << 20);
 
   /** What is kept at hand beyond a span, to find a cut in. Few blocks are larger. */
   private static final int MAX_SEARCH = 256 << 10;
@@ -40,7 +41,7 @@ final class MemberInflater implements AutoCloseable {
   private @Nullable Inflater zlib;
 
   /** The latest piece, after the text that was put in front of it. */
-  private final byte[] text;
+  private final byte[] text = TEXTS.take();
 
   private int textEnd;
   private boolean isInMember;
@@ -57,7 +58,6 @@ final class MemberInflater implements AutoCloseable {
   MemberInflater(PackedBytes packed, boolean usesLibdeflate) {
     this.packed = packed;
     this.libdeflate = usesLibdeflate ? new LibdeflateDecompressor() : null;
-    this.text = new byte[Math.min(MAX_TEXT, 10 * packed.capacity() + DeflateBlocks.MAX_PREFIX)];
   }
 
   /** If not, the bytes at hand are those after a member's body. */
@@ -162,6 +162,7 @@ final class MemberInflater implements AutoCloseable {
 
   @Override
   public void close() {
+    TEXTS.give(text);
     if (libdeflate != null) {
       libdeflate.close();
     }

@@ -1,5 +1,6 @@
 package dev.divvy.table.internal.format.gzip;
 
+import dev.divvy.table.internal.value.ArrayPool;
 import java.io.Closeable;
 import java.io.EOFException;
 import java.io.IOException;
@@ -11,25 +12,18 @@ import java.io.InputStream;
  */
 final class PackedBytes implements Closeable {
   private static final int HEADROOM = DeflateBlocks.MAX_PREFIX;
-  private static final int MAX_HELD = 1 << 20;
+  private static final int END = HEADROOM + (1 << 20);
+  private static final ArrayPool ARRAYS = new ArrayPool(END + DeflateBlocks.MAX_HEADER);
 
   private final InputStream in;
-  private final int end;
   private boolean isAll;
 
-  final byte[] bytes;
+  final byte[] bytes = ARRAYS.take();
   int position = HEADROOM;
   int limit = HEADROOM;
 
-  PackedBytes(InputStream in, long size) {
+  PackedBytes(InputStream in) {
     this.in = in;
-    this.end = HEADROOM + (int) Math.min(size, MAX_HELD) + 1;
-    this.bytes = new byte[end + DeflateBlocks.MAX_HEADER];
-  }
-
-  /** How many bytes can be at hand. */
-  int capacity() {
-    return end - HEADROOM;
   }
 
   /** Reads on if fewer bytes than wanted are at hand, and says whether any are. */
@@ -38,8 +32,8 @@ final class PackedBytes implements Closeable {
     if (held < wanted && !isAll) {
       System.arraycopy(bytes, position, bytes, HEADROOM, held);
       position = HEADROOM;
-      limit = HEADROOM + held + in.readNBytes(bytes, HEADROOM + held, end - HEADROOM - held);
-      isAll = limit < end;
+      limit = HEADROOM + held + in.readNBytes(bytes, HEADROOM + held, END - HEADROOM - held);
+      isAll = limit < END;
     }
     return position < limit;
   }
@@ -68,6 +62,7 @@ final class PackedBytes implements Closeable {
 
   @Override
   public void close() throws IOException {
+    ARRAYS.give(bytes);
     in.close();
   }
 }

@@ -35,11 +35,9 @@ final class Compressors {
         : Compression.NONE;
   }
 
-  /** Takes the size of what is compressed, or any large number. */
-  static InputStream decompress(InputStream in, long size, Compression compression)
-      throws IOException {
+  static InputStream decompress(InputStream in, Compression compression) throws IOException {
     return switch (compression) {
-      case GZIP -> Gzip.open(in, size);
+      case GZIP -> Gzip.open(in);
       case ZSTD -> new ZstdInputStreamNoFinalizer(new BufferedInputStream(in, BUFFER));
       case BZIP2 -> new BZip2CompressorInputStream(new BufferedInputStream(in, BUFFER), true);
       default -> in;

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.divvy.internal.plan.Backlog;
 import dev.divvy.internal.plan.IdleThreads;
+import dev.divvy.table.internal.value.ArrayPool;
 import java.util.ArrayDeque;
-import java.util.Arrays;
 import java.util.Deque;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -18,12 +18,13 @@ import org.jspecify.annotations.Nullable;
  * decompressing, scanning and whatever comes after them overlap.
  */
 final class StreamWindow implements TextSource, AutoCloseable {
-  private static final int FIRST_CHUNK = 16 << 10;
-  private static final int MAX_CHUNK = RangeReader.RANGE_BYTES;
+  private static final int HEAD = 16 << 10;
+  private static final int CHUNK = RangeReader.RANGE_BYTES;
   private static final int MAX_AHEAD = 8 << 20;
+  private static final ArrayPool ARRAYS = new ArrayPool(CHUNK);
 
   @SuppressWarnings("ArrayRecordComponent") // It is never compared.
-  private record Chunk(byte[] bytes, boolean isLast) {}
+  private record Chunk(byte[] bytes, int length, boolean isLast) {}
 
   private final TextFile text;
   private final IdleThreads idle;
@@ -32,9 +33,11 @@ final class StreamWindow implements TextSource, AutoCloseable {
   private CompletableFuture<Chunk> latest;
 
   /** The chunks by their positions. */
-  private final ConcurrentNavigableMap<Long, byte[]> held = new ConcurrentSkipListMap<>();
+  private final ConcurrentNavigableMap<Long, Chunk> held = new ConcurrentSkipListMap<>();
 
+  /** Only the owner changes it. */
   private volatile long loaded;
+
   private boolean isAll;
 
   /** It waits for whoever needs the bytes, so that an earlier fault is always reported first. */
@@ -44,14 +47,16 @@ final class StreamWindow implements TextSource, AutoCloseable {
     this.text = text;
     this.idle = idle;
     this.reads = new Backlog(idle);
-    Chunk head = new Chunk(text.head(FIRST_CHUNK), text.headIsAll());
+    byte[] first = text.head(HEAD);
+    Chunk head = new Chunk(first, first.length, text.headIsAll());
     this.latest = CompletableFuture.completedFuture(head);
     hold(head);
   }
 
   private void hold(Chunk chunk) {
-    held.put(loaded, chunk.bytes());
-    loaded = loaded + chunk.bytes().length;
+    long position = loaded;
+    held.put(position, chunk);
+    loaded = position + chunk.length();
     isAll = chunk.isLast();
   }
 
@@ -60,7 +65,7 @@ final class StreamWindow implements TextSource, AutoCloseable {
     while (loaded < position && !isAll && failure == null) {
       // It starts slowly, since many files may be open for only their first rows.
       long ahead = Math.min(Math.min(loaded / 4, MAX_AHEAD), idle.bytes() / 2);
-      while (coming.size() <= ahead / MAX_CHUNK) {
+      while (coming.size() <= ahead / CHUNK) {
         latest = latest.thenApplyAsync(this::readAfter, reads);
         coming.add(latest);
       }
@@ -76,11 +81,9 @@ final class StreamWindow implements TextSource, AutoCloseable {
     if (before.isLast()) {
       return before;
     }
-    byte[] bytes = new byte[(int) Math.min(4L * before.bytes().length, MAX_CHUNK)];
-    int count = text.read(bytes, 0, bytes.length);
-    return count == bytes.length
-        ? new Chunk(bytes, false)
-        : new Chunk(Arrays.copyOf(bytes, count), true);
+    byte[] bytes = ARRAYS.take();
+    int count = text.read(bytes, 0, CHUNK);
+    return new Chunk(bytes, count, count < CHUNK);
   }
 
   @Override
@@ -100,17 +103,24 @@ final class StreamWindow implements TextSource, AutoCloseable {
   @Override
   public void read(long position, byte[] into, int length) {
     for (int done = 0; done < length; ) {
-      Map.Entry<Long, byte[]> chunk = requireNonNull(held.floorEntry(position + done));
+      Map.Entry<Long, Chunk> chunk = requireNonNull(held.floorEntry(position + done));
       int from = (int) (position + done - chunk.getKey());
-      int count = Math.min(length - done, chunk.getValue().length - from);
-      System.arraycopy(chunk.getValue(), from, into, done, count);
+      int count = Math.min(length - done, chunk.getValue().length() - from);
+      System.arraycopy(chunk.getValue().bytes(), from, into, done, count);
       done += count;
     }
   }
 
   @Override
   public void release(long position) {
-    held.headMap(requireNonNull(held.floorKey(position))).clear();
+    drop(held.headMap(requireNonNull(held.floorKey(position))));
+  }
+
+  /** The head is the file's own. */
+  private static void drop(Map<Long, Chunk> chunks) {
+    chunks.remove(0L);
+    chunks.values().forEach(chunk -> ARRAYS.give(chunk.bytes()));
+    chunks.clear();
   }
 
   @Override
@@ -121,5 +131,6 @@ final class StreamWindow implements TextSource, AutoCloseable {
   @Override
   public void close() {
     reads.close();
+    drop(held);
   }
 }

@@ -79,8 +79,7 @@ public final class TextFile implements AutoCloseable {
       compression = Suffix.compressionOf(file.name());
     }
     if (compression != Compression.NONE && head.length > 0) {
-      long size = file.isStream() ? Long.MAX_VALUE : file.size();
-      restart(Compressors.decompress(fromHead(), size, compression));
+      restart(Compressors.decompress(fromHead(), compression));
     }
     encoding = Encoding.of(head(FIRST_READ), declared);
     skipped = encoding.mark().length;

@@ -69,8 +69,7 @@ class GzipTest {
   }
 
   private static byte[] read(byte[] packed, boolean usesLibdeflate) throws IOException {
-    PackedBytes bytes = new PackedBytes(new ByteArrayInputStream(packed), packed.length);
-    try (InputStream in = new GzipMembers(bytes, usesLibdeflate)) {
+    try (InputStream in = new GzipMembers(new ByteArrayInputStream(packed), usesLibdeflate)) {
       return in.readAllBytes();
     }
   }
