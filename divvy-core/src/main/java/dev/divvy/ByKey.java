@@ -1,8 +1,10 @@
 package dev.divvy;
 
-import dev.divvy.function.Fn;
 import dev.divvy.internal.block.Batch;
 import dev.divvy.internal.block.Block;
+import dev.divvy.internal.block.Cursor;
+import dev.divvy.internal.block.NumberBatch;
+import dev.divvy.internal.block.ObjectBatch;
 import dev.divvy.internal.block.RowIterator;
 import dev.divvy.internal.key.Aggregator;
 import dev.divvy.internal.key.Combiner;
@@ -12,10 +14,9 @@ import dev.divvy.internal.plan.Origin;
 import dev.divvy.internal.plan.Plan;
 import dev.divvy.internal.plan.Router;
 import dev.divvy.internal.plan.Step;
-import dev.divvy.internal.plan.Zipper;
-import dev.divvy.internal.step.Checked;
 import dev.divvy.internal.step.Iterators;
 import dev.divvy.internal.step.PartitionStep;
+import dev.divvy.internal.step.Scope;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Iterator;
@@ -74,6 +75,11 @@ final class ByKey {
         (partition, batch) -> {
           int[] places = new int[batch.rows()];
           Batch<K> keys = batch instanceof PairBatch<K, V> pairs ? pairs.keys() : null;
+          long[] longs = keys == null ? null : NumberBatch.longsOf(keys);
+          if (longs != null && partitioner instanceof Partitioners.Hash<K> hash) {
+            hash.placeAll(longs, places);
+            return places;
+          }
           try {
             for (int row = 0; row < places.length; row++) {
               places[row] =
@@ -148,33 +154,53 @@ final class ByKey {
     }
   }
 
-  /** Brings together the values that each key has on two sides, and makes rows of them. */
+  /** Places both sides alike, and makes rows of each partition of the two. */
   static <K extends @Nullable Object, V extends @Nullable Object, W extends @Nullable Object, R>
-      Plan<Pair<K, R>> cogroup(
+      Plan<Pair<K, R>> zip(
           Placed<K, V> left,
           Placed<K, W> right,
           Origin origin,
           Partitioner<K> partitioner,
-          Fn<Sides<V, W>, Iterator<R>> results) {
-    Zipper<Pair<K, V>, Pair<K, W>, Pair<K, R>> zipper =
-        PartitionStep.zipper(
-            origin,
-            (leftRows, rightRows, scope) -> {
-              Overflow overflow = new Overflow(scope);
-              Combiner<K, Sides<V, W>> combiner =
-                  new Combiner<>((sides, later) -> sides.merge(later, overflow), scope);
-              addAll(combiner, leftRows, Sides.fromLeft(overflow));
-              addAll(combiner, rightRows, Sides.fromRight(overflow));
-              return Iterators.flatMap(
-                  combiner.finish(
-                      (key, sides) ->
-                          Iterators.map(
-                              Checked.call(() -> results.call(sides.readingFrom(overflow))),
-                              result -> Pair.of(key, result))),
-                  pairs -> pairs);
-            });
+          PartitionStep.ZipBody<Pair<K, V>, Pair<K, W>, Cursor<Block<Pair<K, R>>>> body) {
     return new Plan.Zip<>(
-        left.movedTo(partitioner, origin), right.movedTo(partitioner, origin), origin, zipper);
+        left.movedTo(partitioner, origin),
+        right.movedTo(partitioner, origin),
+        origin,
+        PartitionStep.zipper(origin, body));
+  }
+
+  static <K extends @Nullable Object, V extends @Nullable Object, W extends @Nullable Object>
+      Cursor<Block<Pair<K, Pair<List<V>, List<W>>>>> cogroup(
+          RowIterator<Pair<K, V>> left, RowIterator<Pair<K, W>> right, Scope scope)
+          throws Exception {
+    Iterator<Pair<K, Pair<List<V>, List<W>>>> groups =
+        cogrouped(List.of(left), List.of(right), scope, Sides::grouped);
+    return ObjectBatch.pack(groups).map(batch -> batch);
+  }
+
+  /** Brings together the values that each key has on two sides, and makes rows of them. */
+  static <K extends @Nullable Object, V extends @Nullable Object, W extends @Nullable Object, R>
+      Iterator<Pair<K, R>> cogrouped(
+          List<RowIterator<Pair<K, V>>> left,
+          List<RowIterator<Pair<K, W>>> right,
+          Scope scope,
+          Function<Sides<V, W>, Iterator<R>> results)
+          throws Exception {
+    Overflow overflow = new Overflow(scope);
+    Combiner<K, Sides<V, W>> combiner =
+        new Combiner<>((sides, later) -> sides.merge(later, overflow), scope);
+    for (RowIterator<Pair<K, V>> rows : left) {
+      addAll(combiner, rows, Sides.fromLeft(overflow));
+    }
+    for (RowIterator<Pair<K, W>> rows : right) {
+      addAll(combiner, rows, Sides.fromRight(overflow));
+    }
+    return Iterators.flatMap(
+        combiner.finish(
+            (key, sides) ->
+                Iterators.map(
+                    results.apply(sides.readingFrom(overflow)), result -> Pair.of(key, result))),
+        pairs -> pairs);
   }
 
   /** Joins each partition with all of a small side, which is held in one table. */

@@ -3,11 +3,14 @@ package dev.divvy;
 import dev.divvy.function.Fn;
 import dev.divvy.function.Fn2;
 import dev.divvy.internal.advice.CallSite.Role;
+import dev.divvy.internal.block.Block;
+import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.block.ObjectCodec;
 import dev.divvy.internal.key.Aggregator;
 import dev.divvy.internal.plan.Origin;
 import dev.divvy.internal.plan.Plan;
 import dev.divvy.internal.step.Iterators;
+import dev.divvy.internal.step.PartitionStep;
 import dev.divvy.internal.step.RowStep;
 import java.util.Comparator;
 import java.util.Iterator;
@@ -199,7 +202,7 @@ public final class Keyed<K extends @Nullable Object, V extends @Nullable Object>
 
   /** For each key of either side, its values here and its values there. */
   public <W extends @Nullable Object> Keyed<K, Pair<List<V>, List<W>>> cogroup(Keyed<K, W> other) {
-    return cogroup("cogroup", Role.OTHER, other, null, Sides::grouped);
+    return zip("cogroup", Role.OTHER, other, null, ByKey::cogroup);
   }
 
   public <W extends @Nullable Object> Keyed<K, Pair<List<V>, List<W>>> cogroup(
@@ -209,12 +212,12 @@ public final class Keyed<K extends @Nullable Object, V extends @Nullable Object>
 
   public <W extends @Nullable Object> Keyed<K, Pair<List<V>, List<W>>> cogroup(
       Keyed<K, W> other, Partitioner<K> wanted) {
-    return cogroup("cogroup", Role.OTHER, other, wanted, Sides::grouped);
+    return zip("cogroup", Role.OTHER, other, wanted, ByKey::cogroup);
   }
 
   /** One pair for each value here and each value there that share a key. */
   public <W extends @Nullable Object> Keyed<K, Pair<V, W>> join(Keyed<K, W> other) {
-    return cogroup("join", Role.JOINS, other, null, Sides::inner);
+    return zip("join", Role.JOINS, other, null, new Join<>(false, false));
   }
 
   public <W extends @Nullable Object> Keyed<K, Pair<V, W>> join(Keyed<K, W> other, int partitions) {
@@ -223,13 +226,13 @@ public final class Keyed<K extends @Nullable Object, V extends @Nullable Object>
 
   public <W extends @Nullable Object> Keyed<K, Pair<V, W>> join(
       Keyed<K, W> other, Partitioner<K> wanted) {
-    return cogroup("join", Role.JOINS, other, wanted, Sides::inner);
+    return zip("join", Role.JOINS, other, wanted, new Join<>(false, false));
   }
 
   /** As {@link #join}, and also the values here that have no match there. */
   public <W extends @Nullable Object> Keyed<K, Pair<V, Optional<W>>> leftOuterJoin(
       Keyed<K, W> other) {
-    return cogroup("leftOuterJoin", Role.OTHER, other, null, Sides::leftOuter);
+    return zip("leftOuterJoin", Role.OTHER, other, null, new Join<>(true, false));
   }
 
   public <W extends @Nullable Object> Keyed<K, Pair<V, Optional<W>>> leftOuterJoin(
@@ -239,13 +242,13 @@ public final class Keyed<K extends @Nullable Object, V extends @Nullable Object>
 
   public <W extends @Nullable Object> Keyed<K, Pair<V, Optional<W>>> leftOuterJoin(
       Keyed<K, W> other, Partitioner<K> wanted) {
-    return cogroup("leftOuterJoin", Role.OTHER, other, wanted, Sides::leftOuter);
+    return zip("leftOuterJoin", Role.OTHER, other, wanted, new Join<>(true, false));
   }
 
   /** As {@link #join}, and also the values there that have no match here. */
   public <W extends @Nullable Object> Keyed<K, Pair<Optional<V>, W>> rightOuterJoin(
       Keyed<K, W> other) {
-    return cogroup("rightOuterJoin", Role.OTHER, other, null, Sides::rightOuter);
+    return zip("rightOuterJoin", Role.OTHER, other, null, new Join<>(false, true));
   }
 
   public <W extends @Nullable Object> Keyed<K, Pair<Optional<V>, W>> rightOuterJoin(
@@ -255,13 +258,13 @@ public final class Keyed<K extends @Nullable Object, V extends @Nullable Object>
 
   public <W extends @Nullable Object> Keyed<K, Pair<Optional<V>, W>> rightOuterJoin(
       Keyed<K, W> other, Partitioner<K> wanted) {
-    return cogroup("rightOuterJoin", Role.OTHER, other, wanted, Sides::rightOuter);
+    return zip("rightOuterJoin", Role.OTHER, other, wanted, new Join<>(false, true));
   }
 
   /** As {@link #join}, and also the values of either side that have no match. */
   public <W extends @Nullable Object> Keyed<K, Pair<Optional<V>, Optional<W>>> fullOuterJoin(
       Keyed<K, W> other) {
-    return cogroup("fullOuterJoin", Role.OTHER, other, null, Sides::fullOuter);
+    return zip("fullOuterJoin", Role.OTHER, other, null, new Join<>(true, true));
   }
 
   public <W extends @Nullable Object> Keyed<K, Pair<Optional<V>, Optional<W>>> fullOuterJoin(
@@ -271,15 +274,15 @@ public final class Keyed<K extends @Nullable Object, V extends @Nullable Object>
 
   public <W extends @Nullable Object> Keyed<K, Pair<Optional<V>, Optional<W>>> fullOuterJoin(
       Keyed<K, W> other, Partitioner<K> wanted) {
-    return cogroup("fullOuterJoin", Role.OTHER, other, wanted, Sides::fullOuter);
+    return zip("fullOuterJoin", Role.OTHER, other, wanted, new Join<>(true, true));
   }
 
-  private <W extends @Nullable Object, R> Keyed<K, R> cogroup(
+  private <W extends @Nullable Object, R> Keyed<K, R> zip(
       String name,
       Role role,
       Keyed<K, W> other,
       @Nullable Partitioner<K> wanted,
-      Fn<Sides<V, W>, Iterator<R>> results) {
+      PartitionStep.ZipBody<Pair<K, V>, Pair<K, W>, Cursor<Block<Pair<K, R>>>> body) {
     Origin origin = wanted == null ? divvy.declare(name, role) : divvy.declare(name, role, wanted);
     ByKey.Placed<K, V> left = placed();
     ByKey.Placed<K, W> right = new ByKey.Placed<>(divvy.planOf(other), other.partitioner);
@@ -287,7 +290,7 @@ public final class Keyed<K extends @Nullable Object, V extends @Nullable Object>
         origin,
         wanted,
         List.of(left, right),
-        chosen -> ByKey.cogroup(left, right, origin, chosen, results));
+        chosen -> ByKey.zip(left, right, origin, chosen, body));
   }
 
   /**

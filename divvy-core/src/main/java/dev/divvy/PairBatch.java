@@ -16,10 +16,10 @@ import org.jspecify.annotations.Nullable;
 record PairBatch<K extends @Nullable Object, V extends @Nullable Object>(
     Batch<K> keys, Batch<V> values) implements Batch<Pair<K, V>>, KeyValue.Columns<K, V> {
 
-  static <K extends @Nullable Object, V extends @Nullable Object> Batch<Pair<K, V>> of(
+  static <K extends @Nullable Object, V extends @Nullable Object> PairBatch<K, V> of(
       Batch<Pair<K, V>> pairs) {
-    if (pairs instanceof PairBatch) {
-      return pairs.packed();
+    if (pairs instanceof PairBatch<K, V> columns) {
+      return columns.packed();
     }
     @Nullable Object[] keys = new Object[pairs.rows()];
     @Nullable Object[] values = new Object[keys.length];
@@ -65,7 +65,7 @@ record PairBatch<K extends @Nullable Object, V extends @Nullable Object>(
   }
 
   @Override
-  public Batch<Pair<K, V>> packed() {
+  public PairBatch<K, V> packed() {
     return new PairBatch<>(keys.packed(), values.packed());
   }
 

@@ -31,6 +31,13 @@ final class Partitioners {
     public int getPartition(K key) {
       return Math.floorMod(Keys.placement(key), numPartitions);
     }
+
+    /** The same for keys that have no boxes. */
+    void placeAll(long[] keys, int[] places) {
+      for (int row = 0; row < places.length; row++) {
+        places[row] = Math.floorMod(Long.hashCode(keys[row]), numPartitions);
+      }
+    }
   }
 
   record Range<K extends @Nullable Object>(List<K> upperBounds, Comparator<? super K> order)

@@ -9,7 +9,6 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -110,23 +109,17 @@ final class Sides<V extends @Nullable Object, W extends @Nullable Object> {
         .iterator();
   }
 
-  Iterator<Pair<V, W>> inner() {
+  /** The rows that a {@link Join} makes of this key. A value that is absent is null. */
+  Iterator<Pair<V, W>> joined(boolean keepsLeft, boolean keepsRight) {
+    if (lefts == 0) {
+      return keepsRight ? product(absent(), this::right) : Collections.emptyIterator();
+    } else if (lefts == size) {
+      return keepsLeft ? product(left(), Sides::absent) : Collections.emptyIterator();
+    }
     // Most keys have one value on the left, and no chunk.
     return lefts == 1 && size - lefts == loose && !(first instanceof Overflow.Chunk)
         ? Iterators.indexed(loose, right -> Pair.of(this.<V>get(0), this.<W>get(1 + right)))
-        : lefts == size ? Collections.emptyIterator() : product(left(), this::right);
-  }
-
-  Iterator<Pair<V, Optional<W>>> leftOuter() {
-    return product(left(), () -> orAbsent(right()));
-  }
-
-  Iterator<Pair<Optional<V>, W>> rightOuter() {
-    return product(orAbsent(left()), this::right);
-  }
-
-  Iterator<Pair<Optional<V>, Optional<W>>> fullOuter() {
-    return product(orAbsent(left()), () -> orAbsent(right()));
+        : product(left(), this::right);
   }
 
   private Iterator<V> left() {
@@ -147,11 +140,9 @@ final class Sides<V extends @Nullable Object, W extends @Nullable Object> {
                 : Collections.singleton((T) entry).iterator());
   }
 
-  /** An outer join's view of a side: one absent value where it has none. */
-  private static <T extends @Nullable Object> Iterator<Optional<T>> orAbsent(Iterator<T> side) {
-    return side.hasNext()
-        ? Iterators.map(side, Optional::ofNullable)
-        : List.of(Optional.<T>empty()).iterator();
+  @SuppressWarnings("NullAway") // The join makes an empty Optional of it.
+  private static <T extends @Nullable Object> Iterator<T> absent() {
+    return Collections.<T>singleton(null).iterator();
   }
 
   /** Every pair of a left and a right value, made only as it is pulled. */

@@ -35,7 +35,7 @@ public enum Boxes {
   }
 
   /** The heap that a box and the reference to it would take. */
-  long bytes() {
+  public long bytes() {
     return this == INTEGER ? 20 : 28;
   }
 }

@@ -160,6 +160,15 @@ public final class ObjectBatch<T extends @Nullable Object> implements Batch<T> {
       longs[rows++] = row;
     }
 
+    /** As {@link #add}, but a {@code Long} loses its box if it can. */
+    public void addUnboxing(T row) {
+      if (row instanceof Long number && takesLongs()) {
+        addLong(number);
+      } else {
+        add(row);
+      }
+    }
+
     /** Pulls rows until the batch is full or they run out. */
     public void fill(Iterator<? extends T> more) {
       while (!isFull() && more.hasNext()) {

@@ -1,7 +1,9 @@
 package dev.divvy.internal.key;
 
 import dev.divvy.function.Fn2;
+import dev.divvy.internal.block.Batch;
 import dev.divvy.internal.block.Boxes;
+import dev.divvy.internal.block.NumberBatch;
 import dev.divvy.internal.block.ObjectBatch;
 import java.io.Serializable;
 import java.util.Arrays;
@@ -39,7 +41,7 @@ final class Cells<T extends @Nullable Object> implements Serializable {
     if (boxes == Boxes.LONG && rows.takesLongs()) {
       rows.addLong(bits[index]);
     } else {
-      rows.add(get(index));
+      rows.addUnboxing(get(index));
     }
   }
 
@@ -66,6 +68,18 @@ final class Cells<T extends @Nullable Object> implements Serializable {
     }
   }
 
+  /** Sets the cells that follow those in use. */
+  void setAll(int first, Batch<T> values) {
+    long[] longs = NumberBatch.longsOf(values);
+    if (longs != null && boxes == Boxes.LONG) {
+      System.arraycopy(longs, 0, bits, first, longs.length);
+      return;
+    }
+    for (int row = 0; row < values.rows(); row++) {
+      set(first + row, values.get(row), first + row);
+    }
+  }
+
   /**
    * Replaces a cell with what a function makes of it. Longs have a call of their own: where the
    * compiler can inline the function there, the result needs no box.
@@ -86,20 +100,25 @@ final class Cells<T extends @Nullable Object> implements Serializable {
   }
 
   /**
-   * Updates several cells in order. The first call stands apart: the compiler then checks the
-   * function's class before the loop, and inside it needs none of the three boxes.
+   * Updates several cells in order, and skips negative indexes, which not all may be. The first
+   * call stands apart: the compiler then checks the function's class before the loop, and inside it
+   * needs none of the three boxes.
    */
   @SuppressWarnings("unchecked") // A cell that holds a Long holds a T.
-  void update(int[] indexes, Fn2<T, Long, T> function, long[] arguments, int count, int size)
+  void update(
+      int[] indexes, Fn2<T, Long, T> function, long[] arguments, int from, int count, int size)
       throws Exception {
-    if (count == 0) {
-      return;
+    int first = 0;
+    while (indexes[first] < 0) {
+      first++;
     }
-    set(indexes[0], function.call(get(indexes[0]), arguments[0]), size);
-    for (int i = 1; i < count; i++) {
+    set(indexes[first], function.call(get(indexes[first]), arguments[from + first]), size);
+    for (int i = first + 1; i < count; i++) {
       int index = indexes[i];
-      long argument = arguments[i];
-      if (boxes != Boxes.LONG) {
+      long argument = arguments[from + i];
+      if (index < 0) {
+        continue;
+      } else if (boxes != Boxes.LONG) {
         set(index, function.call(get(index), argument), size);
         continue;
       }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.divvy.function.Fn2;
 import dev.divvy.internal.block.Batch;
+import dev.divvy.internal.block.Boxes;
 import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.block.NumberBatch;
 import dev.divvy.internal.block.ObjectBatch;
@@ -36,7 +37,7 @@ public final class Combiner<K extends @Nullable Object, C extends @Nullable Obje
 
   private static final int MAX_GAP = 16_384;
 
-  private static final int GROUP = 128;
+  private static final int GROUP = KeyTable.GROUP;
 
   private record Entry<K extends @Nullable Object, C extends @Nullable Object>(
       int hash, long arrival, K key, C result) {}
@@ -49,11 +50,13 @@ public final class Combiner<K extends @Nullable Object, C extends @Nullable Obje
   private final SizeEstimator.Sampler valueWeights = new SizeEstimator.Sampler();
 
   // Scratch for one group of rows.
-  private final int[] hashes = new int[GROUP];
   private final int[] entries = new int[GROUP];
-  private final long[] repeatedLongs = new long[GROUP];
 
   private KeyTable<K, C> table = new KeyTable<>();
+
+  /** The keys that have a result. The table is given those of a whole group first. */
+  private int begun;
+
   private long spilledKeys;
   private long values;
   private long nextWeighing;
@@ -98,14 +101,15 @@ public final class Combiner<K extends @Nullable Object, C extends @Nullable Obje
       throws Exception {
     Object[] group = new Object[rows.count()];
     rows.batch().copy(rows.from(), group.length, group);
+    @Nullable Object[] keys = new Object[group.length];
     for (int i = 0; i < group.length; i++) {
-      hashes[i] = KeyTable.hashOf(((KeyValue<?, ?>) group[i]).key());
+      keys[i] = ((KeyValue<?, ?>) group[i]).key();
     }
-    table.prefetch(hashes, group.length);
+    table.enterAll(ObjectBatch.of(keys, 0), 0, keys.length, entries);
     for (int i = 0; i < group.length; i++) {
       @SuppressWarnings("unchecked") // It came from the rows.
       KeyValue<K, V> row = (KeyValue<K, V>) group[i];
-      add(table.enter(row.key(), hashes[i]), row.value(), aggregator);
+      add(entries[i], row.value(), aggregator);
     }
   }
 
@@ -130,44 +134,29 @@ public final class Combiner<K extends @Nullable Object, C extends @Nullable Obje
       KeyValue.Columns<?, ?> columns, int from, int count, Aggregator<V, C> aggregator)
       throws Exception {
     Batch<K> keys = (Batch<K>) columns.keys();
-    long[] longKeys = NumberBatch.longsOf(keys);
     long[] longs = aggregator.keepsValues() ? null : NumberBatch.longsOf(columns.values());
-    hash(keys, longKeys, from, count);
-    table.prefetch(hashes, count);
-    int repeats = 0;
-    for (int i = 0; i < count; i++) {
-      int entry =
-          longKeys != null
-              ? table.enterLong(longKeys[from + i], hashes[i])
-              : table.enter(keys.get(from + i), hashes[i]);
-      if (entry < 0 || longs == null) {
-        add(entry, (V) columns.values().get(from + i), aggregator);
-      } else {
-        entries[repeats] = entry;
-        repeatedLongs[repeats++] = longs[from + i];
+    table.enterAll(keys, from, count, entries);
+    int repeats = longs == null ? 0 : count - (table.size() - begun);
+    for (int i = 0; i < count && repeats < count; i++) {
+      if (entries[i] < 0 || longs == null) {
+        add(entries[i], (V) columns.values().get(from + i), aggregator);
       }
     }
-    table.updateValues(entries, (Fn2<C, Long, C>) aggregator.add(), repeatedLongs, repeats);
-    if (repeats > 0 && (values += repeats) >= nextWeighing) {
-      weighResults(entries[repeats - 1]);
-    }
-  }
-
-  private void hash(Batch<K> keys, long @Nullable [] longs, int from, int count) {
-    for (int i = 0; i < count; i++) {
-      hashes[i] =
-          longs != null
-              ? KeyTable.hashOfLong(longs[from + i])
-              : KeyTable.hashOf(keys.get(from + i));
+    if (longs != null && repeats > 0) {
+      table.updateValues(entries, (Fn2<C, Long, C>) aggregator.add(), longs, from, count);
+      if ((values += repeats) >= nextWeighing) {
+        weighResults(Math.max(entries[count - 1], ~entries[count - 1]));
+      }
     }
   }
 
   private <V extends @Nullable Object> void begin(int entry, V value, Aggregator<V, C> aggregator)
       throws Exception {
     table.setValue(entry, aggregator.create().call(value));
+    begun++;
     keyBytes +=
         KeyTable.ENTRY_BYTES
-            + keyWeights.weigh(table.key(entry))
+            + (table.hasLongKeys() ? Boxes.LONG.bytes() : keyWeights.weigh(table.key(entry)))
             + (aggregator.keepsValues() ? 56 : 0);
   }
 
@@ -175,16 +164,15 @@ public final class Combiner<K extends @Nullable Object, C extends @Nullable Obje
   private void weighResults(int latest) {
     SizeEstimator footprint = new SizeEstimator();
     long others =
-        table.size() == 1
-            ? 0
-            : footprint.mean(table.size() - 1, i -> table.value(i < latest ? i : i + 1));
-    resultBytes = others * (table.size() - 1) + footprint.of(table.value(latest));
+        begun == 1 ? 0 : footprint.mean(begun - 1, i -> table.value(i < latest ? i : i + 1));
+    resultBytes = others * (begun - 1) + footprint.of(table.value(latest));
     nextWeighing = values + Math.max(Math.min(values, SHORT_GAP), Math.min(values / 10, MAX_GAP));
   }
 
   private KeyTable<K, C> takeTable() {
     KeyTable<K, C> full = table;
     table = new KeyTable<>();
+    begun = 0;
     values = 0;
     nextWeighing = 0;
     keyBytes = 0;
@@ -229,7 +217,7 @@ public final class Combiner<K extends @Nullable Object, C extends @Nullable Obje
             order.length,
             i ->
                 new Entry<>(
-                    KeyTable.hashOf(full.key(order[i])),
+                    full.mixedHash(order[i]),
                     before + order[i],
                     full.key(order[i]),
                     full.value(order[i]))));

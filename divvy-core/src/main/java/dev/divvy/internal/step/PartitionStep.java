@@ -34,12 +34,11 @@ public final class PartitionStep {
    *
    * @param <A> the rows on the left
    * @param <B> the rows on the right
-   * @param <T> the rows coming out
+   * @param <R> the result
    */
-  public interface ZipBody<
-          A extends @Nullable Object, B extends @Nullable Object, T extends @Nullable Object>
+  public interface ZipBody<A extends @Nullable Object, B extends @Nullable Object, R>
       extends Serializable {
-    Iterator<T> run(RowIterator<A> left, RowIterator<B> right, Scope scope) throws Exception;
+    R run(RowIterator<A> left, RowIterator<B> right, Scope scope) throws Exception;
   }
 
   private PartitionStep() {}
@@ -70,14 +69,17 @@ public final class PartitionStep {
         });
   }
 
-  /** As {@link #of}, with two inputs. */
+  /** A step with two inputs, whose body makes its own blocks. */
   public static <A extends @Nullable Object, B extends @Nullable Object, T extends @Nullable Object>
-      Zipper<A, B, T> zipper(Origin origin, ZipBody<A, B, T> body) {
+      Zipper<A, B, T> zipper(Origin origin, ZipBody<A, B, Cursor<Block<T>>> body) {
     return (partition, left, right, task) -> {
       Scope scope = new Scope(origin, partition, task);
       RowIterator<A> leftRows = scope.rowsOf(left);
       RowIterator<B> rightRows = scope.rowsOf(right);
-      return blocks(scope, () -> body.run(leftRows, rightRows, scope));
+      Cursor<Block<T>> blocks =
+          Cursor.lazy(() -> scope.call(() -> body.run(leftRows, rightRows, scope)));
+      Cursor<Block<T>> blamed = () -> scope.<@Nullable Block<T>>call(blocks::next);
+      return blamed.onClose(scope::close);
     };
   }
 

@@ -156,7 +156,9 @@ public final class RowStep<S extends @Nullable Object, T extends @Nullable Objec
             throw operations[i].origin().failure(partition, e);
           }
         }
-        if (value != DROPPED) {
+        if (pairing != null) {
+          output.addUnboxing((T) value);
+        } else if (value != DROPPED) {
           output.add((T) value);
         }
       }
