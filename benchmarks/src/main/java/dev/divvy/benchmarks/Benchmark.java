@@ -26,6 +26,7 @@ import picocli.CommandLine.Parameters;
       "The environment, DIVVY_OPTS included, is passed on to every tool."
     },
     subcommands = {
+      ShapeBenchmark.class,
       LibraryBenchmark.class,
       TableBenchmark.class,
       PruningBenchmark.class,
@@ -37,8 +38,10 @@ final class Benchmark implements Callable<Integer> {
   private static final Path ROOT = Path.of(System.getProperty("divvy.root", ""));
   static final Path TARGET = ROOT.resolve("benchmarks/target");
 
-  @Parameters(paramLabel = "JOB", description = "Any of ${COMPLETION-CANDIDATES}. Default: all.")
-  List<Job> jobs = List.of(Job.values());
+  @Parameters(
+      paramLabel = "JOB",
+      description = "Any of ${COMPLETION-CANDIDATES}. Default: all on lineitem.")
+  List<Job> jobs = Job.where(input -> input.shape == null);
 
   @Option(
       names = "--runs",
@@ -76,6 +79,7 @@ final class Benchmark implements Callable<Integer> {
   @Option(
       names = {"-h", "--help"},
       usageHelp = true,
+      scope = CommandLine.ScopeType.INHERIT,
       description = "Show this help.")
   boolean help;
 
@@ -86,20 +90,16 @@ final class Benchmark implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException, InterruptedException, SQLException {
-    if (runs < 1 || scale.signum() <= 0) {
-      System.err.println("--runs and --scale must be above 0");
+    if (!isValid()) {
       return CommandLine.ExitCode.USAGE;
-    }
-    Set<Tool> tools = EnumSet.copyOf(peers);
-    if (!noDivvy) {
-      tools.add(Tool.DIVVY);
     }
     try (Workspace workspace = new Workspace(data, scale)) {
       System.out.println(Report.setting(scale, runs));
       System.out.println(Report.HEADINGS);
       DoubleSummaryStatistics logs = new DoubleSummaryStatistics();
       for (Job job : jobs) {
-        Report report = new Report(job, new Race(job, workspace, commands()).run(tools, runs));
+        Report report =
+            new Report(job, new Race(job, workspace, commands(), true).run(tools(), runs));
         System.out.println(report.line());
         report.ratio().ifPresent(ratio -> logs.accept(Math.log(ratio)));
       }
@@ -111,6 +111,23 @@ final class Benchmark implements Callable<Integer> {
       }
     }
     return CommandLine.ExitCode.OK;
+  }
+
+  /** Says why if the options are not. */
+  boolean isValid() {
+    if (runs < 1 || scale.signum() <= 0) {
+      System.err.println("--runs and --scale must be above 0");
+      return false;
+    }
+    return true;
+  }
+
+  Set<Tool> tools() {
+    Set<Tool> tools = EnumSet.copyOf(peers);
+    if (!noDivvy) {
+      tools.add(Tool.DIVVY);
+    }
+    return tools;
   }
 
   Commands commands() {

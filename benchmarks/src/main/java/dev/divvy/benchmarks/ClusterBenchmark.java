@@ -32,12 +32,6 @@ final class ClusterBenchmark implements Callable<Integer> {
       showDefaultValue = Visibility.ALWAYS)
   int rows = 1_000_000;
 
-  @Option(
-      names = {"-h", "--help"},
-      usageHelp = true,
-      description = "Show this help.")
-  boolean help;
-
   @Override
   public Integer call() throws IOException, InterruptedException {
     if (runs < 1 || rows < 1_000) {

@@ -35,12 +35,15 @@ record Commands(Path launcher, Jvms jvms) {
 
   /** Runs {@code sql} on DuckDB, with {@code input} as the view {@code lineitem}. */
   List<String> duckDb(Dataset input, Format readAs, String sql) throws IOException {
-    return jvms.duckDb(
-        "dev.divvy.benchmarks.DuckDbMain",
+    return duckDb(
         "CREATE VIEW lineitem AS FROM "
             + readAs.duckDbReader("'" + input.glob() + "'")
             + ";"
             + sql);
+  }
+
+  List<String> duckDb(String sql) throws IOException {
+    return jvms.duckDb("dev.divvy.benchmarks.DuckDbMain", sql);
   }
 
   /** Runs {@code sql} on Spark, with {@code input} as the view {@code lineitem}. */

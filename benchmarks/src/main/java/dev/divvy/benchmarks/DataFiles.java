@@ -13,7 +13,7 @@ import java.sql.Statement;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The files of one copy of {@code lineitem}, and what DuckDB finds in them. */
+/** The files of one table, and what DuckDB finds in them. */
 record DataFiles(List<Path> paths) {
   /** The rows, whatever their order, their quoting and the files or key folders they are in. */
   record Fingerprint(long rows, String checksum) {}

@@ -1,8 +1,9 @@
 package dev.divvy.benchmarks;
 
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
-/** A form of TPC-H {@code lineitem} on disk. */
+/** A table on disk: a form of TPC-H {@code lineitem}, or a {@link Shape}. */
 enum Dataset {
   CSV_PARTS(Format.CSV, Dataset.ITEMS),
   CSV_WHOLE(Format.CSV, Dataset.ITEMS),
@@ -18,7 +19,15 @@ enum Dataset {
   PARQUET_TINY(Format.PARQUET, Dataset.ITEMS),
   PARQUET_WIDE(Format.ZSTD_PARQUET, "orderkey, c1, c299"),
   PARQUET_NESTED(Format.PARQUET, Dataset.ORDERS),
-  PARQUET_MIXED(Format.PARQUET, Dataset.MIXED);
+  PARQUET_MIXED(Format.PARQUET, Dataset.MIXED),
+  JSONL_DOCUMENTS(Format.JSONL, Dataset.DOCUMENTS, Shape.DOCUMENTS),
+  JSONL_FEW_DOCUMENTS(Format.JSONL, Dataset.DOCUMENTS, Shape.FEW_DOCUMENTS),
+  JSONL_CHATS(Format.JSONL, Dataset.CHATS, Shape.CHATS),
+  PARQUET_DOCUMENTS(Format.ZSTD_PARQUET, Dataset.DOCUMENTS, Shape.DOCUMENTS),
+  PARQUET_CHATS(Format.ZSTD_PARQUET, Dataset.CHATS, Shape.CHATS),
+  PARQUET_EMBEDDINGS(Format.PARQUET, "id, vector", Shape.EMBEDDINGS),
+  PARQUET_BLOBS(Format.PARQUET, "id, md5(image)", Shape.BLOBS),
+  PARQUET_FEATURES(Format.PARQUET, "id, f0, f999", Shape.FEATURES);
 
   /** How many files {@code lineitem} has when it has many. */
   static final int PARTS = 1_000;
@@ -27,6 +36,8 @@ enum Dataset {
   private static final String ORDERS =
       "orderkey, len(items), items[1].shipping.mode, items[-1].words[1]";
   private static final String MIXED = "id, ratio::double, weight::double, remark, city";
+  private static final String DOCUMENTS = "id, source, url, body";
+  private static final String CHATS = "id, source, len(turns), turns[1].role, turns[-1].content";
 
   /** The name of its folder in the {@link Workspace}. */
   final String folder = name().toLowerCase(Locale.ROOT).replace('_', '-');
@@ -36,7 +47,15 @@ enum Dataset {
   /** Some expressions whose text is the same in every format. */
   final String comparable;
 
+  /** Null for {@code lineitem}. */
+  final @Nullable Shape shape;
+
   Dataset(Format format, String comparable) {
+    this(format, comparable, null);
+  }
+
+  Dataset(Format format, String comparable, @Nullable Shape shape) {
+    this.shape = shape;
     this.format = format;
     this.comparable = comparable;
   }

@@ -12,7 +12,8 @@ final class DuckDbMain {
   public static void main(String[] args) throws SQLException {
     try (Connection connection = DriverManager.getConnection("jdbc:duckdb:");
         Statement statement = connection.createStatement()) {
-      statement.execute(args[0]);
+      String threads = System.getenv(Projector.DUCKDB_THREADS);
+      statement.execute((threads == null ? "" : "SET threads = " + threads + ";") + args[0]);
     }
   }
 }

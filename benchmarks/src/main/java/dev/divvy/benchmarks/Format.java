@@ -35,7 +35,13 @@ enum Format {
       PARQUET.duckDbReader,
       "FORMAT parquet, COMPRESSION zstd",
       PARQUET.polarsReader,
-      "sinkParquet(%s, {compression: 'zstd'})");
+      "sinkParquet(%s, {compression: 'zstd'})"),
+  GZIP_PARQUET(
+      "parquet",
+      PARQUET.duckDbReader,
+      "FORMAT parquet, COMPRESSION gzip",
+      PARQUET.polarsReader,
+      "sinkParquet(%s, {compression: 'gzip'})");
 
   final String suffix;
 

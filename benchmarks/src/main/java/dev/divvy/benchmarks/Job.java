@@ -1,6 +1,9 @@
 package dev.divvy.benchmarks;
 
+import java.util.List;
 import java.util.Locale;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** The tasks that are timed. */
 @SuppressWarnings("ImmutableEnumChecker") // A recipe is immutable.
@@ -67,12 +70,7 @@ enum Job {
           .withSpark(
               "CREATE TABLE keys USING parquet PARTITIONED BY (shipmode) AS SELECT * FROM lineitem")),
   PARQUET_DAYS("Parquet into 2,500 folders", Recipe.folders(Dataset.PARQUET_PARTS, "shipdate")),
-  PARQUET_BY(
-      "Parquet into 8 files, by a key",
-      Recipe.of(
-          Dataset.PARQUET_PARTS,
-          "repartition parquet-parts -o out/parts -n 8 --by partkey",
-          "COPY (SELECT *, hash(partkey) % 8 AS bucket FROM lineitem) TO 'out/parts' (FORMAT parquet, PARTITION_BY (bucket))")),
+  PARQUET_BY("Parquet into 8 files, by a key", Recipe.byKey(Dataset.PARQUET_PARTS, "partkey")),
   CSV_PARQUET(
       "CSV to typed Parquet", Recipe.oneFile(Dataset.CSV_WHOLE, Format.TYPED_CSV, Format.PARQUET)),
   CSV_JSONL("CSV to JSON Lines", Recipe.oneFile(Dataset.CSV_WHOLE, Format.JSONL)),
@@ -102,7 +100,37 @@ enum Job {
       Recipe.oneFile(Dataset.CSV_WHOLE, Format.TYPED_CSV, Format.PARQUET).sortedBy("partkey")),
   VERIFY_CSV("verify CSV", Recipe.verify(Dataset.CSV_PARTS, Dataset.CSV_WHOLE)),
   VERIFY_PARQUET("verify Parquet", Recipe.verify(Dataset.PARQUET_PARTS, Dataset.PARQUET_WHOLE)),
-  COUNT_KEYS("count 200,000 keys in Parquet", Recipe.countKeys(Dataset.PARQUET_PARTS, "partkey"));
+  COUNT_KEYS("count 200,000 keys in Parquet", Recipe.countKeys(Dataset.PARQUET_PARTS, "partkey")),
+  DOCUMENTS_PARQUET(
+      "documents, JSON Lines to Parquet",
+      Recipe.oneFile(Dataset.JSONL_DOCUMENTS, Format.ZSTD_PARQUET)),
+  DOCUMENTS_JSONL(
+      "documents, Parquet to JSON Lines", Recipe.oneFile(Dataset.PARQUET_DOCUMENTS, Format.JSONL)),
+  DOCUMENTS_SHUFFLE(
+      "documents, shuffled",
+      Recipe.oneFile(Dataset.PARQUET_DOCUMENTS, Format.ZSTD_PARQUET).shuffled()),
+  DOCUMENTS_GZIP(
+      "documents, JSON Lines compressed with gzip",
+      Recipe.oneFile(Dataset.JSONL_FEW_DOCUMENTS, Format.GZIP_JSONL)),
+  DOCUMENTS_GZIP_PAGES(
+      "documents, JSON Lines to Parquet with gzip",
+      Recipe.oneFile(Dataset.JSONL_FEW_DOCUMENTS, Format.GZIP_PARQUET)),
+  CHATS_PARQUET(
+      "chats, JSON Lines to Parquet", Recipe.oneFile(Dataset.JSONL_CHATS, Format.ZSTD_PARQUET)),
+  CHATS_JSONL("chats, Parquet to JSON Lines", Recipe.oneFile(Dataset.PARQUET_CHATS, Format.JSONL)),
+  CHATS_BY("chats, into 8 files by a key", Recipe.byKey(Dataset.PARQUET_CHATS, "source")),
+  EMBEDDINGS_MERGE(
+      "embeddings, 20 files into one", Recipe.oneFile(Dataset.PARQUET_EMBEDDINGS, Format.PARQUET)),
+  EMBEDDINGS_SHUFFLE(
+      "embeddings, shuffled",
+      Recipe.oneFile(Dataset.PARQUET_EMBEDDINGS, Format.PARQUET).shuffled()),
+  EMBEDDINGS_BY(
+      "embeddings, into 8 files by a key", Recipe.byKey(Dataset.PARQUET_EMBEDDINGS, "source")),
+  BLOBS_MERGE("blobs, 20 files into one", Recipe.oneFile(Dataset.PARQUET_BLOBS, Format.PARQUET)),
+  BLOBS_SHUFFLE(
+      "blobs, shuffled", Recipe.oneFile(Dataset.PARQUET_BLOBS, Format.PARQUET).shuffled()),
+  FEATURES_MERGE(
+      "1,000 columns, 20 files into one", Recipe.oneFile(Dataset.PARQUET_FEATURES, Format.PARQUET));
 
   /** Left to its defaults, Spark trims the spaces around each value that it writes. */
   private static final String SPARK_CSV =
@@ -114,6 +142,11 @@ enum Job {
   Job(String title, Recipe recipe) {
     this.title = title;
     this.recipe = recipe;
+  }
+
+  /** The jobs on some inputs. */
+  static List<Job> where(Predicate<Dataset> input) {
+    return Stream.of(values()).filter(job -> input.test(job.recipe.input())).toList();
   }
 
   @Override

@@ -29,12 +29,6 @@ final class LibraryBenchmark implements Callable<Integer> {
       showDefaultValue = Visibility.ALWAYS)
   int rows = 10_000_000;
 
-  @Option(
-      names = {"-h", "--help"},
-      usageHelp = true,
-      description = "Show this help.")
-  boolean help;
-
   @Override
   public Integer call() throws IOException, InterruptedException {
     if (runs < 1 || rows < 100) {

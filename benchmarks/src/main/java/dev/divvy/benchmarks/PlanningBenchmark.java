@@ -18,7 +18,6 @@ import java.util.concurrent.Callable;
 import java.util.function.Supplier;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
 
 /**
  * The command line of {@code benchmarks/run planning}. The files are made up, so the figures leave
@@ -32,12 +31,6 @@ final class PlanningBenchmark implements Callable<Integer> {
   private static final int FILES_PER_FOLDER = 1_000;
   private static final int OUTPUTS = 10_000;
   private static final int ROW_BYTES = 100;
-
-  @Option(
-      names = {"-h", "--help"},
-      usageHelp = true,
-      description = "Show this help.")
-  boolean help;
 
   @Override
   public Integer call() throws IOException {

@@ -23,14 +23,18 @@ final class Race {
   private final Commands commands;
   private final DataFiles input;
 
+  /** Whether to time how long DuckDB takes to read each Parquet output. */
+  private final boolean timesScans;
+
   /** What must be the same in the input and in every output. */
   private final String compared;
 
   private final Fingerprint inputRows;
 
-  Race(Job job, Workspace workspace, Commands commands)
+  Race(Job job, Workspace workspace, Commands commands, boolean timesScans)
       throws IOException, InterruptedException, SQLException {
     this.job = job;
+    this.timesScans = timesScans;
     this.recipe = job.recipe;
     this.workspace = workspace;
     this.commands = commands;
@@ -80,6 +84,20 @@ final class Race {
     return runs;
   }
 
+  /** Has each tool do the job once more, for a projected time. */
+  Map<Tool, List<Run>> project(Set<Tool> wanted, Projector projector)
+      throws IOException, InterruptedException, SQLException {
+    Map<Tool, List<Run>> runs = new EnumMap<>(Tool.class);
+    for (Tool tool : wanted) {
+      if (recipe.isFor(tool)) {
+        Stopwatch.Reading cost = workspace.run(commands.of(tool, recipe), projector);
+        System.err.printf("%s, projected: %s %.2f s%n", job, tool.label, cost.seconds());
+        runs.put(tool, List.of(new Run(cost, workspace.output().bytes(), check(tool))));
+      }
+    }
+    return runs;
+  }
+
   /** Returns the time to scan the output, if it is Parquet. */
   private OptionalDouble check(Tool tool) throws IOException, SQLException {
     DataFiles output = workspace.output();
@@ -94,7 +112,7 @@ final class Race {
       if (!recipe.sortedBy().isEmpty()) {
         check(tool, "order", output.descents(format, recipe.sortedBy()), 0L);
       }
-      return format.isParquet() && (tool == Tool.DIVVY || tool == Tool.DUCKDB)
+      return timesScans && format.isParquet() && (tool == Tool.DIVVY || tool == Tool.DUCKDB)
           ? OptionalDouble.of(output.secondsToScan(format))
           : OptionalDouble.empty();
     }

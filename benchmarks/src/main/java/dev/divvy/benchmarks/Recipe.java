@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A tool starts in the {@link Workspace}, where the input has its {@link Dataset}'s name, and
  * may write anywhere under the empty folder {@code out}. Spark's tables go there by themselves.
- * Both SQL dialects see the input as the view {@code lineitem}.
+ * Both SQL dialects see any input as the view {@code lineitem}.
  *
  * @param readAs the input's format, as the peers are to read it
  * @param output null if the task only reads
@@ -42,7 +42,8 @@ record Recipe(
     String file = "out/all." + output.suffix;
     String options =
         (readAs == Format.TYPED_CSV ? " --infer-types" : "")
-            + (output == Format.ZSTD_PARQUET ? " --compression zstd" : "");
+            + (output == Format.ZSTD_PARQUET ? " --compression zstd" : "")
+            + (output == Format.GZIP_PARQUET ? " --compression gzip" : "");
     return new Recipe(
         input,
         readAs,
@@ -62,6 +63,15 @@ record Recipe(
         "rebalance %s -o out/keys --partition-by %s".formatted(input.folder, key),
         "COPY lineitem TO 'out/keys' (%s, PARTITION_BY (%s))"
             .formatted(input.format.duckDbOptions, key));
+  }
+
+  /** Eight files, among which no key is divided. */
+  static Recipe byKey(Dataset input, String key) {
+    return of(
+        input,
+        "repartition %s -o out/parts -n 8 --by %s".formatted(input.folder, key),
+        "COPY (SELECT *, hash(%s) %% 8 AS bucket FROM lineitem) TO 'out/parts' (%s, PARTITION_BY (bucket))"
+            .formatted(key, input.format.duckDbOptions));
   }
 
   /** Divvy's exit code says whether it finds them equal. DuckDB sums a hash of each one's rows. */
@@ -101,16 +111,25 @@ record Recipe(
 
   /** The same file, sorted. */
   Recipe sortedBy(String column) {
+    return ordered(column, " --sort-by " + column, column, "'" + column + "'");
+  }
+
+  /** The same file in a random order. The peers get one by sorting on a hash of the ids. */
+  Recipe shuffled() {
+    return ordered("", " --shuffle", "hash(id)", "pl.col('id').hash()");
+  }
+
+  private Recipe ordered(String ascending, String flags, String sqlKey, String polarsKey) {
     return new Recipe(
         input,
         readAs,
         output,
         files,
         other,
-        column,
-        divvy + " --sort-by " + column,
-        duckDb.replace("COPY lineitem", "COPY (FROM lineitem ORDER BY " + column + ")"),
-        "sort('" + column + "')." + polars,
+        ascending,
+        divvy + flags,
+        duckDb.replace("COPY lineitem", "COPY (FROM lineitem ORDER BY " + sqlKey + ")"),
+        "sort(" + polarsKey + ")." + polars,
         "");
   }
 

@@ -22,7 +22,7 @@ final class Report {
       | --- | --- | ---: | ---: | ---: | ---: | ---: | ---: | ---: | ---: | ---: |""";
 
   private static final double MB = 1 << 20;
-  private static final List<Tool> RIVALS = List.of(Tool.DUCKDB, Tool.POLARS);
+  static final List<Tool> RIVALS = List.of(Tool.DUCKDB, Tool.POLARS);
 
   private final Job job;
   private final Map<Tool, List<Run>> results;
@@ -49,6 +49,18 @@ final class Report {
     return over(faster, seconds(Tool.DIVVY));
   }
 
+  Job job() {
+    return job;
+  }
+
+  OptionalDouble ratioTo(Tool peer) {
+    return over(seconds(peer), seconds(Tool.DIVVY));
+  }
+
+  OptionalDouble bytesBesideDuckDb() {
+    return besideDuckDb(run -> DoubleStream.of((double) run.bytes()));
+  }
+
   String line() {
     return Stream.of(
             "`" + job + "`",
@@ -66,11 +78,11 @@ final class Report {
         .collect(Collectors.joining(" | ", "| ", " |"));
   }
 
-  private OptionalDouble seconds(Tool tool) {
+  OptionalDouble seconds(Tool tool) {
     return median(tool, run -> DoubleStream.of(run.cost().seconds()));
   }
 
-  private OptionalDouble peak(Tool tool) {
+  OptionalDouble peak(Tool tool) {
     return median(tool, run -> run.cost().peakBytes().stream().mapToDouble(bytes -> bytes / MB));
   }
 
@@ -85,13 +97,13 @@ final class Report {
         : OptionalDouble.of(Quantiles.median().compute(all));
   }
 
-  private static OptionalDouble over(OptionalDouble a, OptionalDouble b) {
+  static OptionalDouble over(OptionalDouble a, OptionalDouble b) {
     return a.isPresent() && b.isPresent()
         ? OptionalDouble.of(a.getAsDouble() / b.getAsDouble())
         : OptionalDouble.empty();
   }
 
-  private static String shown(String format, OptionalDouble value) {
+  static String shown(String format, OptionalDouble value) {
     return value.isPresent() ? String.format(Locale.ROOT, format, value.getAsDouble()) : "";
   }
 }

@@ -13,6 +13,21 @@ final class Stopwatch {
   /** What a process cost: seconds from start to exit, and its largest resident set. */
   record Reading(double seconds, OptionalLong peakBytes) {}
 
+  /** Says how long a process takes. */
+  interface Clock {
+    Clock REAL =
+        (process, start) -> {
+          process.waitFor();
+          return (System.nanoTime() - start) / 1e9;
+        };
+
+    /** May change how the process starts. */
+    default void prepare(ProcessBuilder process) throws IOException {}
+
+    /** Takes the {@link System#nanoTime} from just before it was started. */
+    double secondsUntilExit(Process process, long start) throws InterruptedException;
+  }
+
   private final Path folder;
   private final Path log;
   private final boolean hasGnuTime;
@@ -26,9 +41,17 @@ final class Stopwatch {
 
   /** Runs a command to its end. If it fails, the exception holds all that it printed. */
   Reading time(List<String> command) throws IOException, InterruptedException {
+    return time(command, Clock.REAL);
+  }
+
+  /**
+   * The same by any clock. Others than the real one must see the process itself, so get no peak.
+   */
+  Reading time(List<String> command, Clock clock) throws IOException, InterruptedException {
+    boolean takesPeak = hasGnuTime && clock.equals(Clock.REAL);
     Path peak = folder.resolve("last.peak");
     List<String> line = new ArrayList<>(command);
-    if (hasGnuTime) {
+    if (takesPeak) {
       line.addAll(0, List.of("time", "--format=%M", "--output=" + peak));
     }
     ProcessBuilder process =
@@ -37,16 +60,19 @@ final class Stopwatch {
             .redirectErrorStream(true)
             .redirectOutput(log.toFile());
 
+    clock.prepare(process);
+
     long start = System.nanoTime();
-    int status = process.start().waitFor();
-    double seconds = (System.nanoTime() - start) / 1e9;
+    Process started = process.start();
+    double seconds = clock.secondsUntilExit(started, start);
+    int status = started.exitValue();
 
     if (status != 0) {
       throw new IOException("%s exited with %d:%n%s".formatted(command, status, printed()));
     }
     return new Reading(
         seconds,
-        hasGnuTime
+        takesPeak
             ? OptionalLong.of(1024 * Long.parseLong(Files.readString(peak).strip()))
             : OptionalLong.empty());
   }

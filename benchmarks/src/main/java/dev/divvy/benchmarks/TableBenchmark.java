@@ -11,7 +11,6 @@ import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
 
 /** The command line of {@code benchmarks/run table}. */
 @Command(
@@ -22,12 +21,6 @@ final class TableBenchmark implements Callable<Integer> {
   private static final String ENGINES = "dev.divvy.benchmarks.engine.";
 
   @CommandLine.ParentCommand private @Nullable Benchmark settings;
-
-  @Option(
-      names = {"-h", "--help"},
-      usageHelp = true,
-      description = "Show this help. --runs and --scale go before 'table'.")
-  boolean help;
 
   @Override
   public Integer call() throws IOException, InterruptedException {

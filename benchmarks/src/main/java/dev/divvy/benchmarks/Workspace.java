@@ -56,9 +56,14 @@ final class Workspace implements AutoCloseable {
 
   /** Runs a command, with no earlier output left and no earlier write still on its way to disk. */
   Stopwatch.Reading run(List<String> command) throws IOException, InterruptedException {
+    return run(command, Stopwatch.Clock.REAL);
+  }
+
+  Stopwatch.Reading run(List<String> command, Stopwatch.Clock clock)
+      throws IOException, InterruptedException {
     emptyOutput();
     sync();
-    return stopwatch.time(command);
+    return stopwatch.time(command, clock);
   }
 
   /** What the last command printed. */
@@ -108,6 +113,10 @@ final class Workspace implements AutoCloseable {
           derive(Dataset.PARQUET_MIXED, Variations.inParts(dataset.format), commands);
       case JSONL_PARTS, JSONL_GZIP ->
           derive(Dataset.PARQUET_NESTED, Variations.halfInParts(dataset.format), commands);
+      default -> {
+        run(commands.duckDb(requireNonNull(dataset.shape).script(scale, dataset.format)));
+        yield output;
+      }
     };
   }
 

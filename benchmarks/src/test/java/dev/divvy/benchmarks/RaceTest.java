@@ -52,7 +52,7 @@ class RaceTest {
             .formatted(LineItemCsv.HEADER, script));
     Files.setPosixFilePermissions(launcher, PosixFilePermissions.fromString("rwx------"));
     try (Workspace workspace = new Workspace(data, new BigDecimal("0.001"))) {
-      return new Race(Job.MERGE, workspace, new Commands(launcher, new Jvms(data)))
+      return new Race(Job.MERGE, workspace, new Commands(launcher, new Jvms(data)), true)
           .run(Set.of(Tool.DIVVY), 1);
     }
   }
