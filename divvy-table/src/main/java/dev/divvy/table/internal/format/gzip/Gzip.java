@@ -20,8 +20,6 @@ public final class Gzip {
   /** Its code fails to load on rarer processors, and from a temporary folder that forbids it. */
   static final boolean HAS_LIBDEFLATE = loads();
 
-  private static final int LEVEL = 6;
-
   /** There are as many as were ever used at once. */
   private static final Queue<Compressor> IDLE = new ConcurrentLinkedQueue<>();
 
@@ -80,23 +78,47 @@ public final class Gzip {
     }
   }
 
-  /** No garbage is collected while native code holds an array, so usual sizes are copied out. */
+  /**
+   * libdeflate's level 6 is mostly as tight as zlib's, at twice the speed. But on text of few words
+   * it gave 9% more bytes, so a sample decides whether the slower level 7 is worth it.
+   */
   private static final class Compressor {
+    private static final int SAMPLE = 48 << 10;
+    private static final double WORTHWHILE = 0.97;
+
+    /** No garbage is collected while native code holds an array, so usual sizes are copied out. */
     private static final int MAX_COPIED = 2 << 20;
 
-    private final LibdeflateCompressor libdeflate = new LibdeflateCompressor(LEVEL);
+    private final LibdeflateCompressor quick = new LibdeflateCompressor(6);
+    private final LibdeflateCompressor thorough = new LibdeflateCompressor(7);
     private final ByteBuffer plain = ByteBuffer.allocateDirect(MAX_COPIED);
     private final ByteBuffer packed =
-        ByteBuffer.allocateDirect(libdeflate.gzipCompressBound(MAX_COPIED));
+        ByteBuffer.allocateDirect(quick.gzipCompressBound(MAX_COPIED));
 
     byte[] member(byte[] bytes, int from, int length) {
+      LibdeflateCompressor chosen = choose(bytes, from, length);
       if (length > MAX_COPIED) {
-        return libdeflate.gzipCompress(bytes, from, length);
+        return chosen.gzipCompress(bytes, from, length);
       }
-      plain.clear().put(bytes, from, length).flip();
-      byte[] member = new byte[libdeflate.gzipCompress(plain, packed.clear())];
+      byte[] member = new byte[pack(chosen, bytes, from, length)];
       packed.get(0, member);
       return member;
+    }
+
+    private LibdeflateCompressor choose(byte[] bytes, int from, int length) {
+      if (length < 4 * SAMPLE) {
+        return thorough; // The trials would cost more than they can save.
+      }
+      int middle = from + (length - SAMPLE) / 2;
+      int size = pack(quick, bytes, middle, SAMPLE);
+      // A longer search finds more only where much repeats.
+      return size < SAMPLE / 3 && pack(thorough, bytes, middle, SAMPLE) < WORTHWHILE * size
+          ? thorough
+          : quick;
+    }
+
+    private int pack(LibdeflateCompressor by, byte[] bytes, int from, int length) {
+      return by.gzipCompress(plain.clear().put(bytes, from, length).flip(), packed.clear());
     }
   }
 }

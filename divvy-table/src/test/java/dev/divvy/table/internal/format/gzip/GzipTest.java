@@ -14,6 +14,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.zip.Deflater;
 import java.util.zip.GZIPInputStream;
@@ -172,6 +173,22 @@ class GzipTest {
     packed.write('x');
     assertThatThrownBy(() -> read(packed.toByteArray(), false))
         .hasMessage("other bytes follow its end");
+  }
+
+  @Test
+  void textOfFewWordsIsAboutAsSmallAsByZlib() {
+    String[] words =
+        "red green yellow purple north south left right table chair window garden open shut slow fast"
+            .split(" ", -1);
+    byte[] plain =
+        new Random(1)
+            .ints(150_000, 0, words.length)
+            .mapToObj(word -> words[word])
+            .collect(Collectors.joining(" "))
+            .getBytes(UTF_8);
+
+    assertThat(Gzip.member(plain, 0, plain.length))
+        .hasSizeLessThan(Gzip.memberByZlib(plain, 0, plain.length).length * 103 / 100);
   }
 
   @ParameterizedTest
