@@ -2,16 +2,19 @@ package dev.divvy.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.github.luben.zstd.util.ZstdVersion;
 import dev.divvy.internal.bridge.Training;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
+import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.ServiceLoader;
+import org.jspecify.annotations.Nullable;
 import org.xerial.snappy.OSInfo;
 
 /**
@@ -23,7 +26,7 @@ public final class CdsTraining {
 
   /** Takes two folders to make: one to work in, and one for what later runs will use. */
   public static void main(String[] args) throws IOException {
-    unpackSnappy(Files.createDirectories(Path.of(args[1])));
+    unpackCodecs(Files.createDirectories(Path.of(args[1])));
     Path in = Files.createDirectories(Path.of(args[0], "in"));
     String rest = ",1.50,2024-03-01,2024-03-01 10:00:00,true\n";
     Files.writeString(
@@ -75,20 +78,28 @@ public final class CdsTraining {
     }
   }
 
-  /**
-   * Snappy would otherwise unpack its native code in every run, which takes longer than a small
-   * job.
-   */
-  private static void unpackSnappy(Path folder) throws IOException {
-    String name = System.mapLibraryName("snappyjava");
-    Path library = folder.resolve(name).toAbsolutePath();
-    try (InputStream packed =
-        OSInfo.class.getResourceAsStream(
-            "native/" + OSInfo.getNativeLibFolderPathForCurrentOS() + "/" + name)) {
-      if (packed != null) {
-        Files.copy(packed, library);
-        System.load(library.toString());
-      }
+  /** Each codec would otherwise unpack its native code in every run, which takes 30 ms or more. */
+  private static void unpackCodecs(Path folder) throws IOException {
+    String snappy = System.mapLibraryName("snappyjava");
+    unpack(
+        OSInfo.class.getResource(
+            "native/" + OSInfo.getNativeLibFolderPathForCurrentOS() + "/" + snappy),
+        folder.resolve(snappy));
+    String zstd = System.mapLibraryName("zstd-jni-" + ZstdVersion.VERSION);
+    String system = System.getProperty("os.name").equals("Linux") ? "linux" : "darwin";
+    unpack(
+        ZstdVersion.class.getResource(
+            "/" + system + "/" + System.getProperty("os.arch") + "/" + zstd),
+        folder.resolve("libzstd"));
+  }
+
+  private static void unpack(@Nullable URL packed, Path library) throws IOException {
+    if (packed == null) {
+      return;
+    }
+    try (InputStream in = packed.openStream()) {
+      Files.copy(in, library);
+      System.load(library.toAbsolutePath().toString());
     } catch (UnsatisfiedLinkError e) {
       Files.delete(library); // The folder allows no programs.
     }

@@ -1,7 +1,10 @@
 package dev.divvy.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import java.nio.file.Files;
+import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 
 /** The launcher works from anywhere, and under any locale. */
@@ -51,5 +54,20 @@ class LauncherIT extends ShellFixture {
     assertThat(first).contains("4 csv files", "skew 1.00");
     assertThat(shell.run(command).succeeded().out())
         .isEqualTo(first.replace("wrote", "replaced  1,000 rows\nwrote"));
+  }
+
+  @Test
+  void theYoungGenerationGrowsWithTheCoresUnlessTheUserSizesTheHeap() throws Exception {
+    assumeTrue(
+        Files.exists(Path.of("/proc/meminfo")) && Runtime.getRuntime().maxMemory() > 2L << 30);
+    String line =
+        "DIVVY_OPTS='-XX:+PrintCommandLineFlags -XX:ActiveProcessorCount=%s' divvy --version 2>&1";
+
+    assertThat(shell.run(line.formatted("2")).succeeded().out())
+        .contains("MaxNewSize=" + (128 << 20));
+    assertThat(shell.run(line.formatted("8")).succeeded().out())
+        .contains("MaxNewSize=" + (256 << 20));
+    assertThat(shell.run(line.formatted("8 -Xmx256m")).succeeded().out())
+        .contains("MaxNewSize=" + (128 << 20));
   }
 }
