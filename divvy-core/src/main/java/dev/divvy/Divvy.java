@@ -201,18 +201,21 @@ public class Divvy implements AutoCloseable {
 
   /** Settings of the embedded engine. */
   public static final class Builder {
-    /** What one busy thread needs for the blocks in its hands, beyond the memory budget. */
-    private static final long HEAP_PER_THREAD = 48 << 20;
+    /**
+     * What one busy thread needs beyond the memory budget: its blocks, and a row group to write.
+     */
+    private static final long HEAP_PER_THREAD = 96 << 20;
 
     private static final long HEAP = Runtime.getRuntime().maxMemory();
 
     /** The default memory budget, and the most that leaves a job room to work: 40% of the heap. */
     public static final long SAFE_MEMORY_BUDGET = HEAP / 5 * 2;
 
-    private int threads =
-        (int)
-            Math.max(
-                1, Math.min(Runtime.getRuntime().availableProcessors(), HEAP / HEAP_PER_THREAD));
+    /** The most threads that the heap has room for when they work on tables: one for each 96 MB. */
+    public static final int SAFE_THREADS =
+        (int) Math.max(1, Math.min(1 << 20, HEAP / HEAP_PER_THREAD));
+
+    private int threads = Math.min(Runtime.getRuntime().availableProcessors(), SAFE_THREADS);
     private long memoryBudget = SAFE_MEMORY_BUDGET;
     private Path spillFolder = Path.of(System.getProperty("java.io.tmpdir"));
     private Consumer<Progress> progressListener = progress -> {};

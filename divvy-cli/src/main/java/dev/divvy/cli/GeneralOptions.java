@@ -25,14 +25,14 @@ final class GeneralOptions extends ResultOptions {
   @Option(
       names = "--threads",
       paramLabel = "N",
-      description = "The number of threads (default: one for each core).")
+      description = "The most threads to use (default: one for each core).")
   private @Nullable Integer threads;
 
   @Option(
       names = "--memory",
       paramLabel = "SIZE",
-      description = "How much data to hold in memory before spilling to disk (default: 1GB).")
-  private String memory = "1GB";
+      description = "How much data to hold in memory before spilling to disk (default: 1.4GB).")
+  private String memory = "1.4GB";
 
   @Option(
       names = "--tmp-dir",
@@ -53,7 +53,7 @@ final class GeneralOptions extends ResultOptions {
     Divvy.Builder builder = Divvy.builder();
     builder.memoryBudget(Math.min(Amounts.parseBytes(memory), Divvy.Builder.SAFE_MEMORY_BUDGET));
     if (threads != null) {
-      builder.threads(threads);
+      builder.threads(Math.min(threads, Divvy.Builder.SAFE_THREADS));
     }
     if (tmpDir != null && !tmpDir.isEmpty()) {
       Path folder = Location.of(tmpDir).toPath();

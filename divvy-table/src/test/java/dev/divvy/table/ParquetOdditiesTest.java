@@ -173,12 +173,12 @@ class ParquetOdditiesTest extends ParquetFixture {
   }
 
   @Test
-  void aPageOfAGigabyteIsCopiedButNotOpened() throws IOException {
+  void aPageThatClaimsAGigabyteIsCopiedAndRefusedWhenItIsRead() throws IOException {
     writePages(REQUIRED, CompressionCodec.BROTLI, 3, firstVersion(3, 1 << 30, new byte[9]));
 
     assertThat(firstChunk(ParquetJava.footer(merged(input()))).getCodec())
         .isEqualTo(CompressionCodec.BROTLI);
-    assertRefused(() -> values(input()), "1.parquet", "BROTLI", "limit");
+    assertRefused(() -> values(input()), "1.parquet", "corrupt");
   }
 
   @ParameterizedTest

@@ -40,6 +40,11 @@ public interface Block<T extends @Nullable Object> extends Sized {
     return 0;
   }
 
+  /** Whether its batches may have far more bytes than it states, as where long values repeat. */
+  default boolean mayGrow() {
+    return false;
+  }
+
   /** Where the rows lie among the bytes. Unless a format knows better, evenly. */
   default Offsets offsets() {
     return Offsets.even(rows(), bytes());

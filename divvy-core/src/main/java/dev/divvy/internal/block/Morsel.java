@@ -61,6 +61,15 @@ public record Morsel<T extends @Nullable Object>(long firstRow, List<Block<T>> b
     return bytes;
   }
 
+  /** The same rows, with the blocks loaded that {@linkplain Block#mayGrow may grow}. */
+  public Morsel<T> grown() {
+    List<Block<T>> sized = new ArrayList<>();
+    for (Block<T> block : blocks) {
+      (block.mayGrow() ? block.load() : Cursor.of(block)).drain(sized::add);
+    }
+    return new Morsel<>(firstRow, sized);
+  }
+
   /** Loads the blocks, and joins neighbours of one kind. */
   public List<Batch<T>> load() {
     return join(Cursor.<Block<T>>over(blocks).<Batch<T>>flatMap(Block::load).toList());

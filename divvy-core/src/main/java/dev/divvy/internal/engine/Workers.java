@@ -24,6 +24,9 @@ final class Workers implements IdleThreads, AutoCloseable {
   /** A piece is a few megabytes going in and coming out, at each of a few steps. */
   private static final long MEMORY_PER_OFFER = 8 << 20;
 
+  /** Most of a row group, so that one can be encoded while the one before it is written. */
+  private static final long MEMORY_PER_HELPER = 28 << 20;
+
   private final int threads;
   private final int mostOnOffer;
   private final long mostBytesOnOffer;
@@ -95,7 +98,7 @@ final class Workers implements IdleThreads, AutoCloseable {
 
   @Override
   public long bytes() {
-    return Math.min(MEMORY_PER_OFFER * count(), mostBytesOnOffer / Math.max(1, busy.get()));
+    return Math.min(MEMORY_PER_HELPER * count(), mostBytesInLargePieces / Math.max(1, busy.get()));
   }
 
   @Override

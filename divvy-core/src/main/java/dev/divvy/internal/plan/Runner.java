@@ -77,6 +77,11 @@ public final class Runner implements AutoCloseable {
     caches.remove(cache);
   }
 
+  /** Where tasks spill, unless they run on other machines. */
+  public Optional<Path> spillFolder() {
+    return runsHere() ? Optional.of(spillFolder) : Optional.empty();
+  }
+
   /** A file in the spill folder that lasts until this runner is closed. */
   public SpillFile openScratchFile() {
     SpillFile file = new SpillFile(spillFolder);

@@ -2,9 +2,11 @@ package dev.divvy.internal.plan;
 
 import dev.divvy.internal.block.Block;
 import dev.divvy.internal.block.Cursor;
+import dev.divvy.internal.block.Morsel;
 import dev.divvy.internal.block.Sized;
 import dev.divvy.internal.spill.SpillableBuffer;
 import java.io.Serializable;
+import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -25,10 +27,31 @@ public interface Task {
   <E, R> Cursor<R> mapAhead(Cursor<E> elements, Function<? super E, ? extends R> work);
 
   /**
+   * Gathers blocks into morsels of about so many bytes, and works on those ahead. One that proves
+   * far larger once it is loaded is divided, so that what the work makes of it stays small.
+   */
+  default <T extends @Nullable Object, R> Cursor<R> mapMorsels(
+      Cursor<Block<T>> blocks, long enoughBytes, Function<Morsel<T>, List<R>> work) {
+    Function<Morsel<T>, Cursor<R>> sizing =
+        morsel -> {
+          Morsel<T> grown = morsel.grown();
+          if (grown.bytes() <= 2 * morsel.bytes() + 2L * Morsel.MAX_BYTES) {
+            return Cursor.over(work.apply(grown));
+          }
+          Cursor<Morsel<T>> parts =
+              Morsel.gatherPieces(Cursor.over(grown.blocks()), Long.MAX_VALUE, enoughBytes)
+                  .map(part -> new Morsel<>(grown.firstRow() + part.firstRow(), part.blocks()));
+          return mapAhead(parts, work).flatMap(Cursor::over);
+        };
+    return mapAhead(Morsel.gatherPieces(inPieces(blocks), Long.MAX_VALUE, enoughBytes), sizing)
+        .flatMap(results -> results);
+  }
+
+  /**
    * The {@linkplain Block#inPieces pieces} of some blocks. Where several threads are idle, they
    * make those of the blocks that follow, as far as each fits into memory whole.
    */
-  default <T extends @Nullable Object> Cursor<Block<T>> inPieces(Cursor<Block<T>> blocks) {
+  private <T extends @Nullable Object> Cursor<Block<T>> inPieces(Cursor<Block<T>> blocks) {
     record Uncut<U extends @Nullable Object>(Block<U> block, boolean isCutAhead) implements Sized {
       @Override
       public long bytes() {

@@ -12,6 +12,7 @@ import dev.divvy.internal.plan.Job;
 import dev.divvy.internal.plan.Origin;
 import dev.divvy.internal.plan.Plan;
 import dev.divvy.internal.plan.Router;
+import dev.divvy.internal.plan.Task;
 import dev.divvy.internal.step.Iterators;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -39,6 +40,12 @@ public final class KeyPacker {
   public interface Hasher<T extends @Nullable Object> extends Serializable {
     /** The hashes of a block, in any number of parts. It need load only the keys. */
     List<long[]> hashes(Block<T> block);
+
+    /** Those of a whole partition, with the help of idle threads. */
+    default Cursor<long[]> hashes(Cursor<Block<T>> blocks, Task task) {
+      return task.mapAhead(blocks.<Block<T>>flatMap(Block::inPieces), this::hashes)
+          .flatMap(Cursor::over);
+    }
   }
 
   private KeyPacker() {}
@@ -80,9 +87,7 @@ public final class KeyPacker {
     Action<T, KeyCounts> counter =
         (index, blocks, task) -> {
           KeyCounts counts = new KeyCounts(partitionsOfTask.get(index));
-          task.mapAhead(blocks.<Block<T>>flatMap(Block::inPieces), hasher::hashes)
-              .<long[]>flatMap(Cursor::over)
-              .drain(counts::addRows);
+          hasher.hashes(blocks, task).drain(counts::addRows);
           return counts;
         };
     Iterator<KeyCounts> results =

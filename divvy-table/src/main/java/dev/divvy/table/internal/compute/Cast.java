@@ -155,7 +155,7 @@ public final class Cast {
         new ValueList(
             leaf.width(),
             values.count,
-            values.bytes() + (values.width < 0 ? 4 : 16) * values.count + 80);
+            values.bytes() + values.bytes() / 32 + (values.width < 0 ? 4 : 16) * values.count + 80);
     try {
       return cast.addAll(values, out) ? out : null;
     } catch (Scalars.Misfit | ArithmeticException | ClassCastException e) {

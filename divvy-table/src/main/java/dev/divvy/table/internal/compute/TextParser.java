@@ -26,6 +26,7 @@ final class TextParser {
   private final IsoTime time = new IsoTime();
   private final Runnable beforeUnusual;
   private final byte[] wide = new byte[32];
+  private final long[] numbers = new long[64];
   private final Type type;
   private final Storage storage;
   private final ScalarKind spelling;
@@ -67,10 +68,29 @@ final class TextParser {
   /** Adds values for as long as they are usual, and returns the index of the first that is not. */
   int parseAll(ValueList texts, int first, ValueList out) {
     int index = first;
+    while (spelling != ScalarKind.WIDE_DECIMAL && texts.width < 0 && index < texts.count) {
+      int wanted = Math.min(numbers.length, texts.count - index);
+      int parsed = parseSome(texts.data, texts.offsets(), index, wanted);
+      out.addNumbers(numbers, parsed);
+      index += parsed;
+      if (parsed < wanted) {
+        return index;
+      }
+    }
     while (index < texts.count && add(texts.data, texts.start(index), texts.end(index), out)) {
       index++;
     }
     return index;
+  }
+
+  private int parseSome(byte[] text, int[] offsets, int first, int count) {
+    long[] into = numbers;
+    int i = 0;
+    while (i < count
+        && (into[i] = parse(text, offsets[first + i] + 4, offsets[first + i + 1])) != NONE) {
+      i++;
+    }
+    return i;
   }
 
   /** Adds a value if it is usual. */

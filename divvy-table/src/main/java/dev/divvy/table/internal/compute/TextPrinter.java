@@ -17,6 +17,7 @@ final class TextPrinter {
   /** What a value may take, with the bytes that are written past its end. */
   private static final int ROOM = 80;
 
+  private static final int STEP = 64;
   private static final int MAX_SCALE = 38;
   private static final long JULIAN_DAY_OF_EPOCH = 2_440_588;
 
@@ -32,6 +33,7 @@ final class TextPrinter {
   private final int scale;
   private final long perSecond;
   private final int quotes;
+  private final int[] ends = new int[STEP];
 
   /** With {@code asJson}, what JSON has no form for is put in quotes. */
   TextPrinter(Field leaf, boolean asJson) {
@@ -46,11 +48,38 @@ final class TextPrinter {
   /** Adds values for as long as they are usual, and returns the index of the first that is not. */
   int printAll(ValueList values, int first, ValueList out) {
     int index = first;
+    if (values.width == 1 || values.width == 4 || values.width == 8) {
+      for (int end = index;
+          index == end && index < values.count && spelling != ScalarKind.WIDE_DECIMAL; ) {
+        end = Math.min(values.count, index + STEP);
+        index = printSome(values, index, end, out);
+      }
+    }
     while (spelling != ScalarKind.OTHER
         && index < values.count
         && print(values.data, values.start(index), values.end(index), out)) {
       index++;
     }
+    return index;
+  }
+
+  /** Keeps its place in a register, and not in the list. */
+  private int printSome(ValueList values, int from, int to, ValueList out) {
+    int at = out.open((long) ROOM * (to - from));
+    byte[] into = out.data;
+    byte[] bytes = values.data;
+    int width = values.width;
+    int index = from;
+    for (int place = values.start(from); index < to; index++, place += width) {
+      int end = print(ValueList.number(bytes, place, width), into, at);
+      if (end < 0) {
+        break;
+      }
+      ValueList.INTS.set(into, at - 4, end - at);
+      ends[index - from] = end;
+      at = end + 4;
+    }
+    out.close(ends, index - from);
     return index;
   }
 
@@ -84,7 +113,15 @@ final class TextPrinter {
   /** Adds the value that has these bits, or returns false. */
   boolean print(long bits, ValueList out) {
     int start = out.open(ROOM);
-    byte[] into = out.data;
+    int end = print(bits, out.data, start);
+    if (end >= 0) {
+      out.close(end);
+    }
+    return end >= 0;
+  }
+
+  /** Returns where the value ends, or -1. */
+  private int print(long bits, byte[] into, int start) {
     into[start] = '"';
     int at = start + quotes;
     int end =
@@ -99,11 +136,11 @@ final class TextPrinter {
           case MOMENT -> printMoment(bits, into, at);
           case OTHER -> -1;
         };
-    if (end >= 0) {
-      into[end] = '"';
-      out.close(end + quotes);
+    if (end < 0 || quotes == 0) {
+      return end;
     }
-    return end >= 0;
+    into[end] = '"';
+    return end + 1;
   }
 
   private static int printBoolean(int truth, byte[] into, int at) {

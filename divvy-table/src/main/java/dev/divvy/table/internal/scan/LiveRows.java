@@ -62,6 +62,11 @@ record LiveRows(Block<RowRef> block, RoaringBitmap live)
   }
 
   @Override
+  public boolean mayGrow() {
+    return block.mayGrow();
+  }
+
+  @Override
   public Cursor<Batch<RowRef>> load() {
     return among(block.load()).flatMap(Block::load);
   }

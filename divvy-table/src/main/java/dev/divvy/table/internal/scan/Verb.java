@@ -1,10 +1,12 @@
 package dev.divvy.table.internal.scan;
 
 import dev.divvy.internal.block.Block;
+import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.layout.Goal;
 import dev.divvy.internal.plan.Job;
 import dev.divvy.internal.plan.Origin;
 import dev.divvy.internal.plan.Plan;
+import dev.divvy.internal.plan.Task;
 import dev.divvy.internal.text.Amounts;
 import dev.divvy.internal.verb.KeyPacker;
 import dev.divvy.internal.verb.Sizes;
@@ -13,6 +15,7 @@ import dev.divvy.table.internal.compute.GroupBy;
 import dev.divvy.table.internal.compute.KeyHash;
 import dev.divvy.table.internal.compute.TextType;
 import dev.divvy.table.internal.value.ColumnNames;
+import dev.divvy.table.internal.vector.ColumnBatch;
 import dev.divvy.table.internal.vector.Projection;
 import dev.divvy.table.internal.vector.RowRef;
 import dev.divvy.table.type.Column;
@@ -72,7 +75,7 @@ public sealed interface Verb extends Serializable {
     public Plan<RowRef> apply(Plan<RowRef> rows) {
       return by.picks().isEmpty()
           ? Verbs.repartition(rows, origin, count)
-          : KeyPacker.repartition(rows, origin, count, this::hashes);
+          : KeyPacker.repartition(rows, origin, count, new Hasher(this));
     }
 
     /**
@@ -91,7 +94,7 @@ public sealed interface Verb extends Serializable {
           ? plans.stream()
               .map(sizes -> Verbs.repartition(sizes.held(), origin, partitions.applyAsInt(sizes)))
               .toList()
-          : KeyPacker.repartitionEach(plans, origin, partitions, this::hashes, job);
+          : KeyPacker.repartitionEach(plans, origin, partitions, new Hasher(this), job);
     }
 
     @Override
@@ -111,10 +114,21 @@ public sealed interface Verb extends Serializable {
               : Rebalance.byDefault(origin);
     }
 
-    private List<long[]> hashes(Block<RowRef> block) {
-      return by.decode(block)
-          .map(keys -> KeyHash.of(GroupBy.comparable(by.columns(), keys), untyped, reading))
-          .toList();
+    /** It decodes no column but the keys. */
+    private record Hasher(Repartition verb) implements KeyPacker.Hasher<RowRef> {
+      @Override
+      public List<long[]> hashes(Block<RowRef> block) {
+        return verb.by.decode(block).map(this::hashesOf).toList();
+      }
+
+      @Override
+      public Cursor<long[]> hashes(Cursor<Block<RowRef>> blocks, Task task) {
+        return verb.by.map(blocks, task, this::hashesOf);
+      }
+
+      private long[] hashesOf(ColumnBatch keys) {
+        return KeyHash.of(GroupBy.comparable(verb.by.columns(), keys), verb.untyped, verb.reading);
+      }
     }
 
     /**

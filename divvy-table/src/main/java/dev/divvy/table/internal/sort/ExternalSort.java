@@ -3,6 +3,7 @@ package dev.divvy.table.internal.sort;
 import static java.util.Objects.requireNonNull;
 
 import dev.divvy.internal.block.Batch;
+import dev.divvy.internal.block.Block;
 import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.block.Morsel;
 import dev.divvy.internal.plan.Action;
@@ -257,14 +258,13 @@ public final class ExternalSort {
             Step.pure(
                 origin.part("keys"),
                 (stretch, blocks, task) ->
-                    task.mapAhead(
-                            Morsel.gatherPieces(task.inPieces(blocks), Long.MAX_VALUE, toRead),
-                            some ->
-                                withKeys(some, rowsBefore.get(stretch), making, finishing, task))
-                        .flatMap(Cursor::over)));
+                    task.mapMorsels(
+                        blocks,
+                        toRead,
+                        some -> withKeys(some, rowsBefore.get(stretch), making, finishing, task))));
   }
 
-  private static List<Batch<RowRef>> withKeys(
+  private static List<Block<RowRef>> withKeys(
       Morsel<RowRef> chunk, long rowsBefore, Keys keys, Finish finish, Task task) {
     List<Batch<RowRef>> batches = new ArrayList<>();
     long firstRow = rowsBefore + chunk.firstRow();
@@ -274,6 +274,6 @@ public final class ExternalSort {
               keys.of(keys.parts().projection.decode(rows), firstRow), finish.apply(rows, task)));
       firstRow += rows.rows();
     }
-    return Morsel.join(batches);
+    return List.copyOf(Morsel.join(batches));
   }
 }

@@ -28,6 +28,9 @@ record RangeSorter(long rangeBytes, @Nullable Grouping grouping) implements Seri
   private static final int MAX_RANGES = 256;
   private static final int SAMPLES_PER_RANGE = 64;
 
+  /** Long keys get a smaller sample. Each of its keys still divides the range. */
+  private static final long SAMPLE_BYTES = 4 << 20;
+
   /** Takes blocks of {@link SortBatch}es, in the order of the input. */
   Cursor<Block<RowRef>> sort(Cursor<Block<RowRef>> pieces, boolean isOneKey, Task task) {
     Cursor<Block<RowRef>> sorted =
@@ -81,7 +84,12 @@ record RangeSorter(long rangeBytes, @Nullable Grouping grouping) implements Seri
     double share = (double) SAMPLES_PER_RANGE * ranges / held.stream().mapToLong(Block::rows).sum();
     RangeBounds splitters =
         RangeBounds.of(
-            SortBatch.concatKeys(chunksOf(held, task, chunk -> sampleOf(chunk, share))), ranges);
+            SortBatch.concatKeys(
+                chunksOf(
+                    held,
+                    task,
+                    chunk -> sampleOf(chunk, share, SAMPLE_BYTES * chunk.bytes() / bytes))),
+            ranges);
     List<SpillableBuffer.Run<RowRef>> runs =
         chunksOf(
             held,
@@ -111,8 +119,9 @@ record RangeSorter(long rangeBytes, @Nullable Grouping grouping) implements Seri
         .toList();
   }
 
-  private static ValueList sampleOf(SortBatch chunk, double share) {
-    int count = (int) Math.ceil(chunk.rows() * Math.min(1, share));
+  private static ValueList sampleOf(SortBatch chunk, double share, long mostBytes) {
+    double affordable = (mostBytes + 1.0) / chunk.keys().bytes();
+    int count = (int) Math.ceil(chunk.rows() * Math.min(1, Math.min(share, affordable)));
     int[] rows = new SplittableRandom(0).ints(count, 0, chunk.rows()).toArray();
     return SortBatch.selectKeys(chunk.keys(), rows, 0, count);
   }

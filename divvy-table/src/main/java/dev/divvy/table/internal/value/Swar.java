@@ -55,8 +55,9 @@ public final class Swar {
    */
   public static void copy(byte[] bytes, int from, byte[] into, int at, int count) {
     if (count <= 16 && from <= bytes.length - 16 && at <= into.length - 16) {
+      long second = at(bytes, from + 8);
       LONGS.set(into, at, at(bytes, from));
-      LONGS.set(into, at + 8, at(bytes, from + 8));
+      LONGS.set(into, at + 8, second);
     } else {
       System.arraycopy(bytes, from, into, at, count);
     }
@@ -97,17 +98,27 @@ public final class Swar {
 
   /** The position of the first of two ASCII bytes, or else {@code to}. */
   public static int indexOf(byte[] bytes, int from, int to, int a, int b) {
-    int at = from;
-    for (int passed = 8; passed == 8 && at < to; at += passed) {
-      passed = first(marks(padded(bytes, at), 0, a, b));
+    for (int at = from; at < to; at += 8) {
+      long marks = marks(padded(bytes, at), 0, a, b);
+      if (marks != 0) {
+        return Math.min(at + first(marks), to);
+      }
     }
-    return Math.min(at, to);
+    return to;
   }
 
   /** How many of some bytes {@link #marks} would mark. */
   public static int countAny(byte[] bytes, int from, int to, int below, int a, int b) {
     int count = 0;
     int at = from;
+    for (; at + 32 <= to; at += 32) {
+      count +=
+          sumOfBytes(
+              (marks(at(bytes, at), below, a, b) >>> 7)
+                  + (marks(at(bytes, at + 8), below, a, b) >>> 7)
+                  + (marks(at(bytes, at + 16), below, a, b) >>> 7)
+                  + (marks(at(bytes, at + 24), below, a, b) >>> 7));
+    }
     for (; at + 8 <= to; at += 8) {
       count += sumOfBytes(marks(at(bytes, at), below, a, b) >>> 7);
     }
@@ -121,6 +132,14 @@ public final class Swar {
     long pattern = pattern(wanted);
     int count = 0;
     int at = from;
+    for (; at + 32 <= to; at += 32) {
+      count +=
+          sumOfBytes(
+              (matches(at(bytes, at), pattern) >>> 7)
+                  + (matches(at(bytes, at + 8), pattern) >>> 7)
+                  + (matches(at(bytes, at + 16), pattern) >>> 7)
+                  + (matches(at(bytes, at + 24), pattern) >>> 7));
+    }
     for (; at + 8 <= to; at += 8) {
       count += sumOfBytes(matches(at(bytes, at), pattern) >>> 7);
     }

@@ -31,7 +31,10 @@ public final class Transcoding {
     int at = from;
     while (at >= 0 && at < to) {
       long high = Swar.first(bytes, at, to - at) & Swar.HIGH_BITS;
-      at = high == 0 ? at + 8 : endOfNonAscii(bytes, at + Swar.first(high), to);
+      at =
+          high == 0
+              ? pastAscii(bytes, at + 8, to)
+              : endOfNonAscii(bytes, at + Swar.first(high), to);
     }
     return at >= 0;
   }
@@ -60,11 +63,26 @@ public final class Transcoding {
     return at > to ? -1 : at;
   }
 
+  /** Passes over ASCII, 32 bytes at a time. */
+  private static int pastAscii(byte[] bytes, int from, int to) {
+    int at = from;
+    while (at + 32 <= to
+        && ((Swar.at(bytes, at)
+                    | Swar.at(bytes, at + 8)
+                    | Swar.at(bytes, at + 16)
+                    | Swar.at(bytes, at + 24))
+                & Swar.HIGH_BITS)
+            == 0) {
+      at += 32;
+    }
+    return at;
+  }
+
   public static boolean isAscii(byte[] bytes, int from, int to) {
     long all = 0;
-    int at = from;
-    for (; at + 8 <= to; at += 8) {
-      all |= Swar.at(bytes, at);
+    int at = pastAscii(bytes, from, to);
+    if (to - at >= 32) {
+      return false;
     }
     for (; at < to; at++) {
       all |= bytes[at];

@@ -2,16 +2,22 @@ package dev.divvy.table.internal.vector;
 
 import dev.divvy.internal.block.Batch;
 import dev.divvy.internal.block.Block;
+import dev.divvy.internal.block.Cursor;
+import dev.divvy.internal.block.Morsel;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntFunction;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Rows as columns: one vector for each leaf of each field. It is immutable. */
 public final class ColumnBatch implements RowBatch {
   private static final int MANY_BUCKETS = 100;
+
+  /** The objects of a vector take about as much as this. */
+  private static final long SMALL_VECTOR = 256;
 
   private final List<Field> fields;
   private final List<List<Vector>> columns;
@@ -185,21 +191,70 @@ public final class ColumnBatch implements RowBatch {
     return ofLeaves(fields, leaves, to - from);
   }
 
-  /** Many small buckets share one sorted copy. */
+  /**
+   * The same rows in batches of at most so many rows, and of a few megabytes unless one row has
+   * more. They share this one's values.
+   */
+  public Cursor<ColumnBatch> inParts(int mostRows) {
+    long usual = Math.max(Morsel.MAX_BYTES, 4 * SMALL_VECTOR * fields.size());
+    long count = bytes() > 2 * usual ? bytes() / usual : 1;
+    long parts = Math.min(rows, Math.max(count, (rows - 1) / mostRows + 1));
+    return parts <= 1
+        ? Cursor.of(this)
+        : Cursor.range((int) parts)
+            .flatMap(
+                part ->
+                    share((int) ((long) rows * part / parts), (int) (rows * (part + 1L) / parts))
+                        .inParts(mostRows));
+  }
+
+  /** The rows between two positions, in the same bytes. */
+  ColumnBatch share(int from, int to) {
+    List<Vector> leaves = leaves();
+    leaves.replaceAll(vector -> vector.slice(from, to).compact());
+    return ofLeaves(fields, leaves, to - from);
+  }
+
   @Override
   public List<@Nullable Batch<RowRef>> scatter(int[] bucketOfRow, int buckets) {
-    if (buckets < MANY_BUCKETS) {
-      return RowBatch.super.scatter(bucketOfRow, buckets);
-    }
     int[] ends = new int[buckets + 1];
     int[] order = Batch.sortRows(bucketOfRow, ends);
+    return buckets < MANY_BUCKETS && bytes() > SMALL_VECTOR * buckets * fields.size()
+        ? scatterToFew(order, ends, buckets)
+        : scatterToMany(order, ends, buckets);
+  }
+
+  /** Each leaf serves all buckets while it is in the processor's cache. */
+  private List<@Nullable Batch<RowRef>> scatterToFew(int[] order, int[] ends, int buckets) {
+    List<List<Vector>> parts =
+        Stream.<List<Vector>>generate(ArrayList::new).limit(buckets).toList();
+    for (Vector leaf : leaves()) {
+
+      for (int bucket = 0, from = 0; bucket < buckets; from = ends[bucket++]) {
+        if (ends[bucket] > from) {
+          parts
+              .get(bucket)
+              .add(ends[bucket] - from == rows ? leaf : leaf.select(order, from, ends[bucket]));
+        }
+      }
+    }
+    List<@Nullable Batch<RowRef>> scattered = new ArrayList<>(buckets);
+    for (int bucket = 0, from = 0; bucket < buckets; from = ends[bucket++]) {
+      int size = ends[bucket] - from;
+      scattered.add(
+          size == 0 ? null : size == rows ? this : ofLeaves(fields, parts.get(bucket), size));
+    }
+    return scattered;
+  }
+
+  /** Many small buckets share one sorted copy. */
+  private List<@Nullable Batch<RowRef>> scatterToMany(int[] order, int[] ends, int buckets) {
     List<Vector> leaves = leaves();
     leaves.replaceAll(
         vector ->
-            (vector.values.count > rows / buckets && vector.plainBytes() <= 4 * vector.bytes()
-                    ? vector.withoutDictionary()
-                    : vector)
-                .select(order, 0, rows));
+            vector.values.count > rows / buckets && vector.plainBytes() <= 4 * vector.heldBytes()
+                ? vector.select(order, 0, rows).withoutDictionary()
+                : vector.select(order, 0, rows));
     ColumnBatch sorted = ofLeaves(fields, leaves, rows);
     long footprint = sorted.footprint();
     long[] bytes = new long[buckets];
@@ -233,12 +288,21 @@ public final class ColumnBatch implements RowBatch {
 
     @Override
     public Batch<RowRef> concat(List<Batch<RowRef>> batches) {
-      List<List<Vector>> all = batches.stream().map(batch -> leavesOf(batch)).toList();
       List<Vector> leaves = new ArrayList<>();
-      for (Vector first : all.get(0)) {
-        int leaf = leaves.size();
-        leaves.add(
-            Vector.concat(first.leaf, all.stream().map(vectors -> vectors.get(leaf)).toList()));
+      VectorSpan[] spans = new VectorSpan[batches.size()];
+      for (int field = 0; field < fields.size(); field++) {
+        for (int leaf = 0; leaf < fields.get(field).leafCount(); leaf++) {
+          for (int i = 0; i < spans.length; i++) {
+            spans[i] =
+                batches.get(i) instanceof ColumnRange range
+                    ? VectorSpan.of(
+                        range.whole().column(field).get(leaf),
+                        range.from(),
+                        range.from() + range.rows())
+                    : VectorSpan.of(((ColumnBatch) batches.get(i)).column(field).get(leaf));
+          }
+          leaves.add(VectorSpan.concat(spans[0].vector().leaf, spans));
+        }
       }
       return ofLeaves(fields, leaves, batches.stream().mapToInt(Batch::rows).sum());
     }

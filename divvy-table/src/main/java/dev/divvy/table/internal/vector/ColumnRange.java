@@ -2,7 +2,6 @@ package dev.divvy.table.internal.vector;
 
 import dev.divvy.internal.block.Batch;
 import dev.divvy.internal.block.Cursor;
-import java.util.List;
 
 /**
  * Some neighbouring rows of a batch, which get vectors of their own only when they are loaded. Tens
@@ -11,9 +10,7 @@ import java.util.List;
 record ColumnRange(ColumnBatch whole, int from, int rows, long bytes, long footprint)
     implements RowBatch {
   ColumnBatch materialize() {
-    List<Vector> leaves = whole.leaves();
-    leaves.replaceAll(vector -> vector.slice(from, from + rows).compact());
-    return ColumnBatch.ofLeaves(whole.fields(), leaves, rows);
+    return whole.share(from, from + rows);
   }
 
   @Override

@@ -12,6 +12,12 @@ public final class Concat {
   /** Short texts are moved as two words, which may reach past their end. */
   private static final int SLACK = 16;
 
+  /**
+   * So many values are located before any is copied. A copy then knows its address after one load,
+   * and not after five that each wait for the copy before.
+   */
+  private static final int CELLS = 1024;
+
   /** Text that stands in every row. */
   private static final class Label {
     final byte[] bytes;
@@ -50,6 +56,7 @@ public final class Concat {
     private final int quotes;
     private final Label label;
     private final Label labelOfNull;
+    private final long firstWord;
 
     /** For each row, where its value lies or -1. Null if that is the row itself. */
     private final int @Nullable [] slots;
@@ -61,8 +68,24 @@ public final class Concat {
       this.offsets = texts.values.offsets();
       this.quotes = inQuotes ? 1 : 0;
       this.label = new Label(inQuotes ? before + '"' : before);
+      this.firstWord = label.first;
       this.labelOfNull = new Label(before + ifNull);
       this.slots = texts.slotsOfEntries();
+    }
+
+    /** Writes three numbers for each of some rows: its value's start or -1, and the two lengths. */
+    private void locate(int first, int count, int[] cells, int firstCell, int stride) {
+      int[] all = offsets;
+      int[] known = slots;
+      int before = label.length;
+      for (int row = first, cell = firstCell; row < first + count; row++, cell += stride) {
+        int slot = known == null ? row : known[row];
+        int isNull = slot >> 31;
+        int start = all[slot & ~isNull] + 4;
+        cells[cell] = start | isNull;
+        cells[cell + 1] = before;
+        cells[cell + 2] = all[slot + 1] - start;
+      }
     }
 
     private long bytes() {
@@ -89,25 +112,40 @@ public final class Concat {
     this.data = new byte[Math.toIntExact(bytes + SLACK)];
     this.offsets = new int[rows + 1];
     Part[] all = parts.toArray(new Part[0]);
-    for (int row = 0; row < rows; row++) {
-      offsets[row + 1] = end.put(data, putRow(all, row, data, offsets[row]));
+    int step = Math.max(1, CELLS / Math.max(1, all.length));
+    int[] cells = new int[3 * all.length * Math.min(rows, step)];
+    for (int first = 0; first < rows; first += step) {
+      int count = Math.min(step, rows - first);
+      for (int part = 0; part < all.length; part++) {
+        all[part].locate(first, count, cells, 3 * part, 3 * all.length);
+      }
+      for (int row = first, cell = 0; row < first + count; row++, cell += 3 * all.length) {
+        offsets[row + 1] = end.put(data, putRow(all, cells, cell, data, offsets[row]));
+      }
     }
   }
 
-  private static int putRow(Part[] parts, int row, byte[] into, int from) {
+  private static int putRow(Part[] parts, int[] cells, int firstCell, byte[] into, int from) {
     int at = from;
-    for (Part part : parts) {
-      int slot = part.slots == null ? row : part.slots[row];
-      if (slot < 0) {
+    for (int i = 0, cell = firstCell; i < parts.length; i++, cell += 3) {
+      Part part = parts[i];
+      int start = cells[cell];
+      int before = cells[cell + 1];
+      int length = cells[cell + 2];
+      if (start < 0) {
         at = part.labelOfNull.put(into, at);
         continue;
       }
-      int start = part.offsets[slot] + 4;
-      int length = part.offsets[slot + 1] - start;
-      at = part.label.put(into, at);
+      ValueList.LONGS.set(into, at, part.firstWord);
+      if (before > 8) {
+        part.label.putRest(into, at);
+      }
+      at += before;
       Swar.copy(part.data, start, into, at, length);
-      into[at + length] = '"';
-      at += length + part.quotes;
+      at += length;
+      if (part.quotes != 0) {
+        into[at++] = '"';
+      }
     }
     return at;
   }

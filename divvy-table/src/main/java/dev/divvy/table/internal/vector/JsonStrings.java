@@ -18,28 +18,33 @@ public final class JsonStrings {
 
   /** Adds the string, with the escapes that {@link JsonValues#toJson} would choose. */
   public static void quote(byte[] text, int from, int to, ValueList out) {
-    int at =
-        out.open(
-            2
-                + to
-                - from
-                + (to - from > 1024
-                    ? 5L * Swar.countAny(text, from, to, ' ', '"', '\\')
-                    : 5L * (to - from)));
-    byte[] into = out.data;
-    into[at++] = '"';
-    for (int next = from; next < to; ) {
-      long word = Swar.padded(text, next);
-      int plain = Math.min(to - next, Swar.first(Swar.marks(word, ' ', '"', '\\')));
-      ValueList.LONGS.set(into, at, word);
+    int at = out.open(2L + to - from);
+    out.data[at++] = '"';
+    for (int next = from; ; next++) {
+      int plain = endOfPlain(text, next, to) - next;
+      Swar.copy(text, next, out.data, at, plain);
       at += plain;
       next += plain;
-      if (plain < 8 && next < to) {
-        at = escape(text[next++], into, at);
+      if (next == to) {
+        break;
       }
+      out.extend(at, 8L + to - next);
+      at = escape(text[next], out.data, at);
     }
-    into[at] = '"';
+    out.data[at] = '"';
     out.close(at + 1);
+  }
+
+  /** The first byte that needs an escape, or else the end. */
+  private static int endOfPlain(byte[] text, int from, int to) {
+    for (int at = from; at < to; at += 8) {
+      long marks = Swar.marks(Swar.padded(text, at), ' ', '"', '\\');
+      if (marks != 0) {
+        return Math.min(to, at + Swar.first(marks));
+      }
+      at = to - at < JsonText.LONG ? at : JsonText.pastPlain(text, at + 8, to) - 8;
+    }
+    return to;
   }
 
   private static int escape(byte b, byte[] into, int at) {
@@ -58,12 +63,11 @@ public final class JsonStrings {
     int at = out.open(to - from);
     byte[] into = out.data;
     for (int next = from + 1, end = to - 1; next < end; ) {
-      long word = Swar.padded(json, next);
-      int plain = Math.min(end - next, Swar.first(Swar.matches(word, Swar.pattern((byte) '\\'))));
-      ValueList.LONGS.set(into, at, word);
+      int plain = endOfPlain(json, next, end) - next;
+      Swar.copy(json, next, into, at, plain);
       at += plain;
       next += plain;
-      if (plain == 8 || next == end) {
+      if (next == end) {
         continue;
       } else if (json[next + 1] != 'u') {
         int letter = LETTERS.indexOf(json[next + 1]);

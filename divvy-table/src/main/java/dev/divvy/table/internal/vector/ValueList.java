@@ -24,6 +24,8 @@ public final class ValueList implements Serializable {
   /** Copying so many bytes takes hardly longer than copying fewer. */
   private static final int SHORT = 96;
 
+  private static final int SWEEP_BYTES = 32 << 10;
+
   /** The bytes of each value, or -1 where each starts with its length. */
   public final int width;
 
@@ -34,6 +36,7 @@ public final class ValueList implements Serializable {
   private int end;
 
   private int[] offsets;
+  private int longest = -1;
 
   public ValueList(int width, int expectedCount, int expectedBytes) {
     this.width = width;
@@ -103,6 +106,24 @@ public final class ValueList implements Serializable {
     return end - base;
   }
 
+  /** Of the values between two positions, with their lengths. */
+  public int bytesBetween(int from, int to) {
+    return width >= 0 ? width * (to - from) : offsets[to] - offsets[from];
+  }
+
+  /** The bytes of the longest value, in a list that is finished. */
+  int longest() {
+    int most = width >= 0 ? width : longest;
+    if (most < 0) {
+      most = 0;
+      for (int i = 0; i < count; i++) {
+        most = Math.max(most, offsets[i + 1] - offsets[i] - 4);
+      }
+      longest = most;
+    }
+    return most;
+  }
+
   /** Bytes that it shares with other lists count only as far as they are its own. */
   public long footprint() {
     return 64L + (isShared ? bytes() : data.length) + 4L * offsets.length;
@@ -137,6 +158,24 @@ public final class ValueList implements Serializable {
     count++;
   }
 
+  /** Adds the first of some values, as {@link #addNumber} would. */
+  public void addNumbers(long[] numbers, int values) {
+    makeRoom(values, (long) width * values);
+    byte[] into = data;
+    int at = end;
+    for (int i = 0; width == 8 && i < values; i++) {
+      LONGS.set(into, at + 8 * i, numbers[i]);
+    }
+    for (int i = 0; width == 4 && i < values; i++) {
+      INTS.set(into, at + 4 * i, (int) numbers[i]);
+    }
+    for (int i = 0; width == 1 && i < values; i++) {
+      into[at + i] = (byte) numbers[i];
+    }
+    end += width * values;
+    count += values;
+  }
+
   public void add(byte[] bytes, int from, int to) {
     makeRoom(1, to - from + (width < 0 ? 4 : 0));
     if (width < 0) {
@@ -158,11 +197,24 @@ public final class ValueList implements Serializable {
     return end + 4;
   }
 
+  /** Makes more room for the value that is open, and written up to a position. */
+  void extend(int at, long moreBytes) {
+    makeRoom(1, at - end + moreBytes + 8);
+  }
+
   /** Takes the value that was written after {@link #open}, up to a position. */
   public void close(int to) {
     INTS.set(data, end, to - end - 4);
     end = to;
     offsets[++count] = to;
+  }
+
+  /** Takes several values that were written after {@link #open}, each with its length before it. */
+  public void close(int[] ends, int values) {
+    makeRoom(values, 0);
+    System.arraycopy(ends, 0, offsets, count + 1, values);
+    count += values;
+    end = offsets[count];
   }
 
   /** Copies text that lies between pairs of edges. A negative start stands for no value. */
@@ -257,31 +309,73 @@ public final class ValueList implements Serializable {
     }
   }
 
-  /** Values of about one length are all copied as the longest is, which a processor can predict. */
+  /**
+   * Finds all places first, since a load that follows a store must wait until that knows its
+   * address. That halves the time. Values of about one length are then all copied as the longest
+   * is, which a processor can predict.
+   */
   private void addVarying(ValueList source, int[] indexes, int from, int to) {
     makeRoom(to - from, 0);
     int[] ends = offsets;
     int[] starts = source.offsets;
-    int first = count - from;
+    int[] places = new int[to - from];
+    int first = count;
     long size = end;
     int longest = 0;
-    for (int i = from; i < to; i++) {
-      int length = starts[indexes[i] + 1] - starts[indexes[i]];
+    for (int i = 0; i < places.length; i++) {
+      int index = indexes[from + i];
+      int start = starts[index];
+      int length = starts[index + 1] - start;
       size += length;
       longest = Math.max(longest, length);
+      places[i] = start;
       ends[first + i + 1] = (int) size;
     }
     makeRoom(0, size - end);
-    int span = longest <= SHORT ? longest : 0;
-    byte[] all = source.data;
-    byte[] into = data;
-    for (int i = from, at = end; i < to; at = ends[first + ++i]) {
-      int start = starts[indexes[i]];
-      boolean fits = span > 0 && start <= all.length - span && at <= into.length - span;
-      Swar.copy(all, start, into, at, fits ? span : ends[first + i + 1] - at);
+    for (int i = 0; i < places.length; i++) {
+      i =
+          longest <= 16
+              ? copyShort(source.data, places, i)
+              : longest <= SHORT ? copySpans(source.data, places, i, longest) : i;
+      if (i < places.length) {
+        System.arraycopy(
+            source.data, places[i], data, ends[first + i], ends[first + i + 1] - ends[first + i]);
+      }
     }
     end = (int) size;
     count += to - from;
+  }
+
+  /** Returns the first value that is too near the end of an array, or else their number. */
+  private int copyShort(byte[] all, int[] places, int from) {
+    byte[] into = data;
+    int[] ends = offsets;
+    int i = from;
+    for (int first = count, start, at;
+        i < places.length
+            && (start = places[i]) <= all.length - 16
+            && (at = ends[first + i]) <= into.length - 16;
+        i++) {
+      long second = (long) LONGS.get(all, start + 8);
+      LONGS.set(into, at, (long) LONGS.get(all, start));
+      LONGS.set(into, at + 8, second);
+    }
+    return i;
+  }
+
+  /** As {@link #copyShort}, with so many bytes for each. */
+  private int copySpans(byte[] all, int[] places, int from, int span) {
+    byte[] into = data;
+    int[] ends = offsets;
+    int i = from;
+    for (int first = count;
+        i < places.length
+            && places[i] <= all.length - span
+            && ends[first + i] <= into.length - span;
+        i++) {
+      System.arraycopy(all, places[i], into, ends[first + i], span);
+    }
+    return i;
   }
 
   /** Whether every value is text in UTF-8. */
@@ -297,11 +391,17 @@ public final class ValueList implements Serializable {
 
   /** Whether a value has an ASCII byte that is below one, or equals one of two others. */
   public boolean hasAny(int below, int a, int b) {
-    // All bytes are counted in one sweep, and those of the lengths are taken off again.
-    int found = Swar.countAny(data, base, end, below, a, b);
-    for (int i = 0; width < 0 && i < count; i++) {
-      found -=
-          Swar.sumOfBytes(Swar.marks(offsets[i + 1] - offsets[i] - 4, below, a, b) << 32 >>> 7);
+    int step = (int) (1 + (long) SWEEP_BYTES * count / Math.max(1, bytes()));
+    int found = 0;
+    for (int from = 0; from < count && found == 0; from += step) {
+      // The bytes of many values are counted in one sweep, and those of the lengths taken off
+      // again.
+      int to = Math.min(count, from + step);
+      found = Swar.countAny(data, end(to - 1) - bytesBetween(from, to), end(to - 1), below, a, b);
+      for (int i = from; width < 0 && found > 0 && i < to; i++) {
+        found -=
+            Swar.sumOfBytes(Swar.marks(offsets[i + 1] - offsets[i] - 4, below, a, b) << 32 >>> 7);
+      }
     }
     return found > 0;
   }
@@ -332,7 +432,11 @@ public final class ValueList implements Serializable {
   private void grow(int values, long bytes) {
     if (bytes > data.length - end) {
       data =
-          Arrays.copyOf(data, Math.toIntExact(Math.max(end + bytes, Math.min(1 << 30, 2L * end))));
+          Arrays.copyOf(
+              data,
+              Math.toIntExact(
+                  Math.max(
+                      end + bytes, Math.min(1 << 30, Math.max(2L * end, 5L * data.length / 4)))));
     }
     if (width < 0 && count + values >= offsets.length) {
       offsets = Arrays.copyOf(offsets, Math.max(count + values + 1, 2 * count));

@@ -15,6 +15,14 @@ import org.jspecify.annotations.Nullable;
 public final class Vector {
   private static final byte[] NO_LEVELS = {};
 
+  /** An id may stand for so many bytes, and still count only as itself. */
+  private static final int SHORT_VALUE = 64;
+
+  /**
+   * Rows of so many entries are found and moved whole. That saves a third of shuffling embeddings.
+   */
+  private static final int LONG_ROW = 16;
+
   public final Leaf leaf;
   public final int entries;
 
@@ -32,7 +40,7 @@ public final class Vector {
   /** For each row, and for the end: its first entry and its first value. Made on demand. */
   private volatile int @Nullable [] rowStarts;
 
-  private final long bytes;
+  private volatile long bytes = -1;
 
   public Vector(
       Leaf leaf,
@@ -47,11 +55,6 @@ public final class Vector {
     this.defs = defs;
     this.values = values;
     this.ids = ids;
-    this.bytes =
-        (reps == null ? 0L : entries)
-            + (defs == null ? 0 : entries)
-            + values.bytes()
-            + (ids == null ? 0 : 4L * ids.length);
   }
 
   /** The same value in every row of a top-level leaf, or with an empty list, null. */
@@ -131,7 +134,7 @@ public final class Vector {
 
   /** The number of rows that start here. */
   public int rows() {
-    return reps == null ? entries : rowStarts().length / 2 - 1;
+    return reps == null ? entries : Swar.count(reps, 0, entries, (byte) 0);
   }
 
   int firstEntry(int row) {
@@ -145,20 +148,41 @@ public final class Vector {
   private int[] rowStarts() {
     int[] starts = rowStarts;
     if (starts == null) {
-      starts = new int[2 * entries + 2];
-      int size = 0;
-      for (int entry = 0, value = 0; entry < entries; entry++) {
-        starts[size] = entry;
-        starts[size + 1] = value;
-        size += (rep(entry) - 1) >> 31 & 2;
-        value += 1 + ((def(entry) - leaf.maxDef()) >> 31);
+      int rows = rows();
+      starts = new int[2 * rows + 2];
+      if (reps != null && hasLongRows(rows)) {
+        findLongRows(reps, starts);
+      } else {
+        findShortRows(starts);
       }
-      starts[size++] = entries;
-      starts[size++] = valueCount();
-      starts = size == starts.length ? starts : Arrays.copyOf(starts, size);
+      starts[2 * rows] = entries;
+      starts[2 * rows + 1] = valueCount();
       rowStarts = starts;
     }
     return starts;
+  }
+
+  private boolean hasLongRows(int rows) {
+    return entries >= (long) LONG_ROW * rows;
+  }
+
+  private void findShortRows(int[] starts) {
+    for (int entry = 0, value = 0, size = 0; entry < entries; entry++) {
+      starts[size] = entry;
+      starts[size + 1] = value;
+      size += (rep(entry) - 1) >> 31 & 2;
+      value += 1 + ((def(entry) - leaf.maxDef()) >> 31);
+    }
+  }
+
+  private void findLongRows(byte[] levels, int[] starts) {
+    for (int size = 0, entry = 0, value = 0; size < starts.length - 2; size += 2) {
+      int start = Swar.indexOf(levels, size == 0 ? 0 : entry + 1, entries, 0, 0);
+      value += valuesBetween(entry, start);
+      entry = start;
+      starts[size] = entry;
+      starts[size + 1] = value;
+    }
   }
 
   /** The entries between two positions, which hold the values between two others. */
@@ -183,16 +207,19 @@ public final class Vector {
     return slice(firstEntry(from), firstEntry(to), firstValue(from), firstValue(to));
   }
 
-  /** What those rows take, apart from any dictionary. */
+  /** What those rows take, apart from any dictionary of short values. */
   long bytesBetween(int from, int to) {
     int first = firstValue(from);
     int end = firstValue(to);
     return (firstEntry(to) - firstEntry(from)) * ((reps == null ? 0L : 1) + (defs == null ? 0 : 1))
-        + (ids != null ? 4L * (end - first) : values.start(end) - values.start(first));
+        + (ids == null
+            ? values.bytesBetween(first, end)
+            : standsForLongValues() ? values.bytesOf(ids, first, end) : 4L * (end - first));
   }
 
   /** The rows that {@code rows[from]} up to {@code rows[to]} name. */
   public Vector select(int[] rows, int from, int to) {
+
     if (reps == null && defs == null) {
       return withValues(to - from, null, null, rows, from, to);
     }
@@ -225,6 +252,9 @@ public final class Vector {
     }
     byte[] newReps = new byte[size];
     byte[] newDefs = defs == null ? null : new byte[size];
+    if (ids == null && size >= (long) LONG_ROW * (to - from)) {
+      return selectLongLists(newReps, newDefs, rows, from, to);
+    }
     int[] picked = new int[size + 1];
     int count = 0;
     for (int i = from, at = 0; i < to; i++) {
@@ -243,6 +273,32 @@ public final class Vector {
       } while (++entry < end);
     }
     return withValues(size, newReps, count == size ? null : newDefs, picked, 0, count);
+  }
+
+  private Vector selectLongLists(
+      byte[] newReps, byte @Nullable [] newDefs, int[] rows, int from, int to) {
+    int[] starts = rowStarts();
+    int count = 0;
+    int size = 0;
+    for (int i = from; i < to; i++) {
+      count += starts[2 * rows[i] + 3] - starts[2 * rows[i] + 1];
+      size =
+          Math.addExact(
+              size, values.bytesBetween(starts[2 * rows[i] + 1], starts[2 * rows[i] + 3]));
+    }
+    ValueList kept = new ValueList(leaf.width(), count, size);
+    for (int i = from, at = 0; i < to; i++) {
+      int entry = starts[2 * rows[i]];
+      int length = starts[2 * rows[i] + 2] - entry;
+      System.arraycopy(requireNonNull(reps), entry, newReps, at, length);
+      if (newDefs != null) {
+        System.arraycopy(requireNonNull(defs), entry, newDefs, at, length);
+      }
+      kept.addRange(values, starts[2 * rows[i] + 1], starts[2 * rows[i] + 3]);
+      at += length;
+    }
+    return new Vector(
+        leaf, newReps.length, newReps, count == newReps.length ? null : newDefs, kept, null);
   }
 
   private Vector withValues(
@@ -267,11 +323,13 @@ public final class Vector {
 
   /** Lets go of a dictionary that is larger than the values that it stands for. */
   public Vector compact() {
-    return ids == null
-            || values.count <= ids.length / 2
-            || values.bytesOf(ids, 0, ids.length) >= values.bytes() + 4L * ids.length
-        ? this
-        : withoutDictionary();
+    return ids == null || dictionaryPays(ids, 0, ids.length) ? this : withoutDictionary();
+  }
+
+  /** Whether the dictionary is worth keeping for only some of the ids. */
+  boolean dictionaryPays(int[] all, int from, int to) {
+    return values.count <= (to - from) / 2
+        || values.bytesOf(all, from, to) >= values.bytes() + 4L * (to - from);
   }
 
   /** Lets go of the bytes around its values, if those are the larger part. */
@@ -294,88 +352,40 @@ public final class Vector {
   }
 
   public static Vector concat(Leaf leaf, List<Vector> parts) {
-    if (parts.size() == 1) {
-      return parts.get(0);
-    }
-    int entries = 0;
-    int count = 0;
-    int withIds = 0;
-    int known = 0;
-    long bytes = 0;
-    for (Vector part : parts) {
-      entries += part.entries;
-      count += part.valueCount();
-      withIds += part.ids == null ? 0 : part.ids.length;
-      known += part.values.count;
-      bytes += part.values.bytes();
-    }
-    byte[] reps = leaf.maxRep() == 0 ? null : new byte[entries];
-    byte[] defs = count == entries ? null : new byte[entries];
-    int entry = 0;
-    for (Vector part : parts) {
-      if (reps != null && part.reps != null) {
-        System.arraycopy(part.reps, 0, reps, entry, part.entries);
-      }
-      if (defs != null && part.defs != null) {
-        System.arraycopy(part.defs, 0, defs, entry, part.entries);
-      } else if (defs != null) {
-        Arrays.fill(defs, entry, entry + part.entries, (byte) leaf.maxDef());
-      }
-      entry += part.entries;
-    }
-    int[] ids = 2 * withIds > count ? new int[count] : null;
-    ValueList values =
-        ids == null
-            ? joinValues(parts, new ValueList(leaf.width(), count, Math.toIntExact(bytes)))
-            : 4 * known <= count ? mergeDictionaries(parts, ids) : chainDictionaries(parts, ids);
-    return new Vector(leaf, entries, reps, defs, values, ids);
+    return parts.size() == 1
+        ? parts.get(0)
+        : VectorSpan.concat(leaf, parts.stream().map(VectorSpan::of).toArray(VectorSpan[]::new));
   }
 
-  private static ValueList joinValues(List<Vector> parts, ValueList all) {
-    for (Vector part : parts) {
-      if (part.ids != null) {
-        all.addEach(part.values, part.ids, 0, part.ids.length);
-      } else {
-        all.addRange(part.values, 0, part.values.count);
-      }
-    }
-    return all;
-  }
-
-  private static ValueList mergeDictionaries(List<Vector> parts, int[] ids) {
-    Dictionary all = new Dictionary(parts.get(0).leaf.width());
-    int at = 0;
-    for (Vector part : parts) {
-      all.addAll(part, 0, part.valueCount(), ids, at);
-      at += part.valueCount();
-    }
-    return all.values;
-  }
-
-  /** Large dictionaries are laid end to end. Repeats in one do no harm. */
-  private static ValueList chainDictionaries(List<Vector> parts, int[] ids) {
-    ValueList all = new ValueList(parts.get(0).leaf.width(), 0, 0);
-    ValueList last = null;
-    int at = 0;
-    for (Vector part : parts) {
-      if (part.values != last) {
-        all.addRange(part.values, 0, part.values.count);
-      }
-      last = part.values;
-      for (int i = 0, shift = all.count - last.count, size = part.valueCount(); i < size; i++) {
-        ids[at++] = shift + part.slot(i);
-      }
-    }
-    return all;
-  }
-
+  /**
+   * Its size, in which the id of a long value counts as that value, since steps may write it out.
+   */
   public long bytes() {
-    return bytes;
+    long known = bytes;
+    if (known < 0) {
+      known =
+          heldBytes() + (standsForLongValues() ? Math.max(0, plainBytes() - values.bytes()) : 0);
+      bytes = known;
+    }
+    return known;
+  }
+
+  /** Whether it has ids, of which some may stand for many bytes. */
+  public boolean standsForLongValues() {
+    return ids != null && values.longest() > SHORT_VALUE;
+  }
+
+  /** Its size with each id as itself. */
+  long heldBytes() {
+    return (reps == null ? 0L : entries)
+        + (defs == null ? 0 : entries)
+        + values.bytes()
+        + (ids == null ? 0 : 4L * ids.length);
   }
 
   /** The heap that it keeps alive. */
   long footprint() {
-    return 100 + bytes - values.bytes() + values.footprint();
+    return 100 + heldBytes() - values.bytes() + values.footprint();
   }
 
   /** What its values take when each is written out, with a length of four bytes if they vary. */
@@ -385,7 +395,7 @@ public final class Vector {
 
   int serializedSize() {
     return Math.toIntExact(
-        17 + bytes() - (ids == null ? 0 : (4L - idWidth(values.count)) * ids.length));
+        17 + heldBytes() - (ids == null ? 0 : (4L - idWidth(values.count)) * ids.length));
   }
 
   private static int idWidth(int dictionarySize) {

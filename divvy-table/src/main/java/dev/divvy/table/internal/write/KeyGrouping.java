@@ -89,21 +89,22 @@ record KeyGrouping(
 
   private Cursor<Block<RowRef>> sort(Cursor<Block<RowRef>> blocks, int mostKeys, Task task) {
     boolean isFirstRound = mostKeys == MAX_KEYS_IN_CHUNK;
-    Cursor<Morsel<RowRef>> chunks =
-        Morsel.gather(blocks, Long.MAX_VALUE, isFirstRound ? Morsel.MAX_BYTES : LARGE_CHUNK);
     return Cursor.<Block<RowRef>>lazy(
             () -> {
-              Morsel<RowRef> first = chunks.next();
+              Block<RowRef> first = blocks.next();
               if (first == null) {
                 return Cursor.empty();
               }
-              Cursor<Morsel<RowRef>> all = chunks.after(List.of(first));
+              Cursor<Block<RowRef>> all = blocks.after(List.of(first));
               // A look at some keys alone saves loading every row in vain.
-              return isFirstRound && hasManyKeys(first.blocks().get(0))
-                  ? all.flatMap(chunk -> Cursor.over(chunk.blocks()))
-                  : task.mapAhead(all, chunk -> sort(chunk, mostKeys, task)).flatMap(Cursor::over);
+              return isFirstRound && hasManyKeys(first)
+                  ? all
+                  : task.mapMorsels(
+                      all,
+                      isFirstRound ? Morsel.MAX_BYTES : LARGE_CHUNK,
+                      chunk -> sort(chunk, mostKeys, task));
             })
-        .onClose(chunks::close);
+        .onClose(blocks::close);
   }
 
   private boolean hasManyKeys(Block<RowRef> block) {

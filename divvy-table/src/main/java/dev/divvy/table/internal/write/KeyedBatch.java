@@ -51,7 +51,7 @@ record KeyedBatch(PartitionValues key, Batch<RowRef> inner) implements Batch<Row
 
     @Override
     public Cursor<Batch<RowRef>> load() {
-      return block.load().flatMap(batch -> ((KeyedBatch) batch).inner().load());
+      return block.load().map(batch -> ((KeyedBatch) batch).inner());
     }
   }
 

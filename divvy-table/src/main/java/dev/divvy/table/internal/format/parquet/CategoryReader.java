@@ -40,7 +40,10 @@ final class CategoryReader {
           Boolean isOrdered = categoricals.get(paths.get(leaf));
           if (isOrdered != null) {
             ColumnMetaData chunk = input.meta.chunks.get(leaf).parse(file).getMeta_data();
-            ValueList values = new ChunkReader(input.pages(leaf)).dictionary();
+            ValueList values;
+            try (ChunkReader reader = new ChunkReader(input.pages(leaf))) {
+              values = reader.dictionary();
+            }
             boolean isComplete =
                 chunk.getNum_values() == 0 || (values != null && hasOnlyIds(chunk));
             found.merge(

@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * compress a page. Pages are counted in the order in which they were added, once each is ready.
  */
 final class ChunkPages {
-  private static final int MAX_PAGE_BOUND = 64;
+  private static final int MAX_PAGE_BOUND = MinMaxStats.MIN_BOUND;
   private static final int MAX_CHUNK_BOUND = 1024;
 
   /** What is in memory to describe a page. */
@@ -85,7 +85,7 @@ final class ChunkPages {
 
   /** Compresses a body, and gives it its header's sizes and checksum. */
   private ByteBuffer seal(PageHeader header, byte[] body, int from, int length) {
-    if (length > PageDecoder.MAX_PAGE) {
+    if (length > PageDecoder.MAX_PAGE && header.isSetData_page_header()) {
       throw new BadInputException(
           "a row needs a page of "
               + Amounts.bytes(length)
@@ -138,7 +138,9 @@ final class ChunkPages {
         new Sealed(
             header,
             page.encoding(),
-            keep(page.body()),
+            2 * page.storedBytes() > Math.max(page.bytes.length, PageStore.MAX_SLAB)
+                ? page.body().slice()
+                : keep(page.body()),
             pageRows,
             page.entries(),
             values,

@@ -10,10 +10,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
-import org.apache.parquet.format.DataPageHeader;
-import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.KeyValue;
-import org.apache.parquet.format.PageType;
 import org.apache.parquet.format.Statistics;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +36,12 @@ final class ChunkWriter implements ChunkReader.Receiver {
 
   private static final int PAGE_BYTES = 1 << 20;
   private static final int DICTIONARY_BYTES = 1 << 20;
+
+  /**
+   * A dictionary may grow to this while long values repeat so often that it saves three quarters.
+   */
+  private static final int PAYING_DICTIONARY_BYTES = 64 << 20;
+
   private static final int MIN_KEPT_PAGE = 8 << 10;
 
   /** The limits above are checked after about this many entries, or this many bytes. */
@@ -81,6 +84,9 @@ final class ChunkWriter implements ChunkReader.Receiver {
 
   /** The dictionary's values, once a finished page refers to them. */
   private @Nullable ValueList usedDictionary;
+
+  /** What the long values that came as ids would take if each were written out. */
+  private long repeatedBytes;
 
   /** Scratch: a mark for each id that the open page has. */
   private byte[] seen = new byte[0];
@@ -194,12 +200,27 @@ final class ChunkWriter implements ChunkReader.Receiver {
     if (isUndecided && values == 0 && vector.ids != null) {
       startDictionary();
     }
+    repeatedBytes += vector.standsForLongValues() ? vector.plainBytes() : 0;
     long valueBytes = 1L + vector.values.bytes() / Math.max(1, vector.values.count);
     int step =
         (int) Math.max(1, Math.min(STEP_ENTRIES, Math.min(STEP_BYTES, pageBytes) / valueBytes));
     for (int from = 0, to, value = 0; from < vector.entries; from = to) {
       if (vector.startsRow(from)) {
         checkLimits();
+      }
+      if (entries == 0
+          && dictionary == null
+          && !isUndecided
+          && vector.ids == null
+          && !leaf.isBoolean()
+          && vector.startsRow(from)) {
+        to = endOfFullPage(vector, from, value, step);
+        if (to > from) {
+          int end = value + vector.valuesBetween(from, to);
+          addPlain(PageContent.of(leaf, vector.slice(from, to, value, end)), true);
+          value = end;
+          continue;
+        }
       }
       to =
           endOfStep(
@@ -208,9 +229,32 @@ final class ChunkWriter implements ChunkReader.Receiver {
     }
   }
 
+  /**
+   * Where a page that starts at some entry is full, or else that entry. Such a page needs no copy
+   * of its values. A list's last row may go on in the next vector, so it ends no page.
+   */
+  private int endOfFullPage(Vector vector, int from, int firstValue, int step) {
+    int most = Math.min(vector.entries, from + pageEntries);
+    int to = from;
+    int value = firstValue;
+    while (to < most && vector.values.bytesBetween(firstValue, value) < pageBytes) {
+      int next = Math.min(most, to + (step < ALIGNMENT ? step : step / ALIGNMENT * ALIGNMENT));
+      value += vector.valuesBetween(to, next);
+      to = next;
+    }
+    boolean isFull =
+        to - from == pageEntries || vector.values.bytesBetween(firstValue, value) >= pageBytes;
+    while (to < vector.entries && !vector.startsRow(to)) {
+      to++;
+    }
+    return isFull && (to < vector.entries || vector.reps == null) ? to : from;
+  }
+
   /** Whether a dictionary is worth a try. */
   private static boolean mayPay(ValueList first) {
-    return first.count < MIN_PAGE_ENTRIES || !Dictionary.areMostlyDistinct(first);
+    return first.count < MIN_PAGE_ENTRIES
+        ? first.bytes() < (long) first.count * DICTIONARY_BYTES / 2
+        : !Dictionary.areMostlyDistinct(first);
   }
 
   /** A step ends with a row and, if one is near, where the page could end too. */
@@ -254,19 +298,14 @@ final class ChunkWriter implements ChunkReader.Receiver {
   }
 
   private boolean isWorthKeeping(Page page) {
-    DataPageHeader first =
-        page.header.getType() == PageType.DATA_PAGE ? page.header.getData_page_header() : null;
-    boolean hasOldLevels =
-        first != null
-            && ((leaf.maxDef() > 0 && first.getDefinition_level_encoding() != Encoding.RLE)
-                || (leaf.maxRep() > 0 && first.getRepetition_level_encoding() != Encoding.RLE));
+
     return !page.hasIds()
         && dictionary == null
         && !isUndecided
         && categoryBytes < 0
         && page.codec == format.codec()
         && page.end - page.body >= MIN_KEPT_PAGE
-        && !hasOldLevels;
+        && !page.hasOldLevels(leaf);
   }
 
   /** Returns how many values the entries hold. */
@@ -317,7 +356,8 @@ final class ChunkWriter implements ChunkReader.Receiver {
 
   private void checkLimits() {
     if (dictionary != null
-        && dictionary.values.bytes() - Math.max(0, categoryBytes) > DICTIONARY_BYTES) {
+        && dictionary.values.bytes() - Math.max(0, categoryBytes)
+            > Math.max(DICTIONARY_BYTES, Math.min(PAYING_DICTIONARY_BYTES, repeatedBytes / 4))) {
       endDictionary();
     }
     int patience = isAligned(entries) ? 1 : 2;
@@ -374,20 +414,20 @@ final class ChunkWriter implements ChunkReader.Receiver {
       bounds.add(dictionary.values, ids, keepDistinctIds(dictionary.values.count));
       pages.add(pages.seal(body, bounds));
     } else {
-      addPlain(page);
+      addPlain(page, false);
     }
+    plain = plain.data.length > 4 * PAGE_BYTES ? new ValueList(leaf.width(), 0, 0) : plain;
     plain.clear();
     hasNulls = false;
     entries = 0;
     values = 0;
   }
 
-  private void addPlain(PageContent page) {
-    addToFilter(plain);
-    if (plain.bytes() >= MIN_SHARED_PAGE
-        && plain.bytes() <= 2 * PAGE_BYTES
-        && backlog.wantsMore()) {
-      PageContent copy = page.copy();
+  private void addPlain(PageContent page, boolean isImmutable) {
+    int bytes = page.plain().bytes();
+    addToFilter(page.plain());
+    if (bytes >= MIN_SHARED_PAGE && bytes <= 2 * PAGE_BYTES && backlog.wantsMore()) {
+      PageContent copy = isImmutable ? page : page.copy();
       pages.add(CompletableFuture.supplyAsync(() -> sealPlain(copy), backlog));
     } else {
       pages.add(sealPlain(page));

@@ -1,8 +1,10 @@
 package dev.divvy.table.internal.format.parquet;
 
+import com.github.luben.zstd.RecyclingBufferPool;
 import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdCompressCtx;
 import com.github.luben.zstd.ZstdDecompressCtx;
+import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import dev.divvy.error.BadInputException;
 import dev.divvy.table.internal.format.gzip.Gzip;
 import dev.divvy.table.option.Compression;
@@ -21,6 +23,8 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
 import java.util.zip.GZIPInputStream;
+import org.apache.commons.compress.compressors.lz4.BlockLZ4CompressorInputStream;
+import org.apache.commons.compress.compressors.snappy.SnappyCompressorInputStream;
 import org.apache.parquet.format.CompressionCodec;
 import org.brotli.dec.BrotliInputStream;
 import org.xerial.snappy.Snappy;
@@ -34,6 +38,9 @@ final class Codecs {
   private static final Queue<ZstdDecompressCtx> ZSTD_READERS = new ConcurrentLinkedQueue<>();
 
   private static final Scratch PACKED = new Scratch();
+
+  /** How far back a copy reaches in Snappy. */
+  private static final int WINDOW = 64 << 10;
 
   private Codecs() {}
 
@@ -116,6 +123,36 @@ final class Codecs {
     if (filled != size) {
       throw new IOException("a page does not decompress to the size in its header");
     }
+  }
+
+  /** Whether {@link #open} is about as fast as {@link #decompress}. */
+  static boolean streamsQuickly(CompressionCodec codec) {
+    return codec == CompressionCodec.ZSTD || codec == CompressionCodec.UNCOMPRESSED;
+  }
+
+  /**
+   * Decompresses a page of some size bit by bit. The libraries that can do so for Snappy and LZ4
+   * are slow, so those pages are decompressed at once where the heap has room.
+   */
+  static InputStream open(CompressionCodec codec, InputStream packed, int size) throws IOException {
+    boolean isLarge = size > PageDecoder.MAX_PAGE / 4;
+    if (codec == CompressionCodec.UNCOMPRESSED) {
+      return packed;
+    } else if (codec == CompressionCodec.ZSTD) {
+      return new ZstdInputStreamNoFinalizer(packed, RecyclingBufferPool.INSTANCE);
+    } else if (codec == CompressionCodec.GZIP) {
+      return new GZIPInputStream(packed, WINDOW);
+    } else if (codec == CompressionCodec.BROTLI) {
+      return new BrotliInputStream(packed);
+    } else if (codec == CompressionCodec.SNAPPY && isLarge) {
+      return new SnappyCompressorInputStream(packed, WINDOW);
+    } else if (codec == CompressionCodec.LZ4_RAW && isLarge) {
+      return new BlockLZ4CompressorInputStream(packed);
+    }
+    byte[] bytes = packed.readAllBytes();
+    byte[] plain = new byte[size];
+    decompress(codec, bytes, 0, bytes.length, plain, size);
+    return new ByteArrayInputStream(plain);
   }
 
   private static int fill(InputStream decompressing, byte[] into, int size) throws IOException {

@@ -58,7 +58,8 @@ final class EmptyColumns {
   }
 
   private static boolean reaches(ParquetFile file, ParquetFile.Group group, int leaf, int def) {
-    try (RowGroupInput input = new RowGroupInput(file, group, 0)) {
+    try (RowGroupInput input = new RowGroupInput(file, group, 0);
+        ChunkReader reader = new ChunkReader(input.pages(leaf))) {
       ChunkMeta chunk = input.meta.chunks.get(leaf);
       Statistics statistics = chunk.statistics();
       if (chunk.entries > 0
@@ -66,7 +67,6 @@ final class EmptyColumns {
           && statistics.getNull_count() < chunk.entries) {
         return true;
       }
-      ChunkReader reader = new ChunkReader(input.pages(leaf));
       boolean[] hasValue = {false};
       for (int left = group.rows(); left > 0 && !hasValue[0]; left -= STEP) {
         reader.transfer(

@@ -22,6 +22,7 @@ import dev.divvy.table.type.Column;
 import dev.divvy.table.type.Type;
 import java.io.Serializable;
 import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -77,6 +78,7 @@ final class Footers implements Serializable {
       ParquetSchema schema) {}
 
   private final @Nullable TableMapping mapping;
+  private final @Nullable String spillFolder;
   final List<Footer> files = new ArrayList<>();
   final RowGroupIndexes indexes = new RowGroupIndexes();
   final ChunkTotals totals = new ChunkTotals();
@@ -96,7 +98,12 @@ final class Footers implements Serializable {
 
   /** With a mapping, each file's fields get the names that its table has for them. */
   Footers(@Nullable TableMapping mapping) {
+    this(mapping, null);
+  }
+
+  private Footers(@Nullable TableMapping mapping, @Nullable String spillFolder) {
     this.mapping = mapping;
+    this.spillFolder = spillFolder;
   }
 
   /** Where files are joined by name, a field without values gives way to other files' types. */
@@ -117,10 +124,11 @@ final class Footers implements Serializable {
     boolean isNear = runner.runsHere() && !inputs.isEmpty() && inputs.get(0).path().isLocal();
     int tasks = Math.min(inputs.size(), isNear ? 2 * runner.parallelism() : MAX_TASKS);
     Plan<RowRef> nothing = Plan.empty("footers", tasks);
+    String spillFolder = runner.spillFolder().map(Path::toString).orElse(null);
     Action<RowRef, Footers> reading =
         (index, none, task) -> {
           InputFile.expect(inputs);
-          Footers some = new Footers(mapping);
+          Footers some = new Footers(mapping, spillFolder);
           for (long i = (long) index * inputs.size() / tasks;
               i < (index + 1L) * inputs.size() / tasks;
               i++) {
@@ -152,7 +160,8 @@ final class Footers implements Serializable {
         new ParquetFile(
             footer,
             schemasByBytes.computeIfAbsent(
-                footer.schema, first -> footer.parseSchema().renamedBy(mapping, input)));
+                footer.schema, first -> footer.parseSchema().renamedBy(mapping, input)),
+            spillFolder);
     Parsed parsed = parse(file, footer);
     FooterMetadata metadata = parsed.metadata();
     ParquetSchema schema = parsed.schema();

@@ -5,12 +5,16 @@ import java.nio.ByteBuffer;
 import java.util.Objects;
 import java.util.zip.CRC32;
 import org.apache.parquet.format.CompressionCodec;
+import org.apache.parquet.format.DataPageHeader;
 import org.apache.parquet.format.DataPageHeaderV2;
 import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.PageType;
 
-/** One page as it lies in a file: its header, and its body still compressed. */
+/**
+ * One page as it lies in a file: its header, and its body still compressed. A large body is left in
+ * the file, and {@link Pages#bodyOf} reads it.
+ */
 final class Page {
   private static final Scratch PLAIN = new Scratch();
 
@@ -24,13 +28,31 @@ final class Page {
   final int body;
   final int end;
 
+  /** Where in the file a body lies that was not read, or else -1. */
+  final long position;
+
   Page(PageHeader header, CompressionCodec codec, byte[] bytes, int start, int body) {
+    this(header, codec, bytes, start, body, -1);
+  }
+
+  Page(
+      PageHeader header, CompressionCodec codec, byte[] bytes, int start, int body, long position) {
     this.header = header;
     this.codec = codec;
     this.bytes = bytes;
     this.start = start;
     this.body = body;
-    this.end = body + header.getCompressed_page_size();
+    this.position = position;
+    this.end = body + (isLoaded() ? header.getCompressed_page_size() : 0);
+  }
+
+  boolean isLoaded() {
+    return position < 0;
+  }
+
+  /** With its header. */
+  int storedBytes() {
+    return body - start + header.getCompressed_page_size();
   }
 
   boolean isData() {
@@ -56,6 +78,16 @@ final class Page {
     return encoding() == Encoding.PLAIN_DICTIONARY || encoding() == Encoding.RLE_DICTIONARY;
   }
 
+  /** Whether its levels are packed in the oldest form, which states no length. */
+  boolean hasOldLevels(LeafColumn leaf) {
+    DataPageHeader first =
+        header.getType() == PageType.DATA_PAGE ? header.getData_page_header() : null;
+    return first != null
+        && ((leaf.maxDef() > 0 && first.getDefinition_level_encoding() != Encoding.RLE)
+            || (leaf.maxRep() > 0 && first.getRepetition_level_encoding() != Encoding.RLE));
+  }
+
+  /** It must be loaded. */
   ByteBuffer body() {
     return ByteBuffer.wrap(bytes, body, end - body);
   }
@@ -68,6 +100,7 @@ final class Page {
 
   /**
    * The same page under another codec. The second version keeps its levels outside the compression.
+   * It must be loaded.
    */
   Page recompressed(CompressionCodec other) throws IOException {
     DataPageHeaderV2 second =

@@ -2,7 +2,9 @@ package dev.divvy.table.internal.format.parquet;
 
 import dev.divvy.table.internal.value.Swar;
 import dev.divvy.table.internal.vector.ValueList;
+import dev.divvy.table.internal.vector.Vector;
 import java.util.Arrays;
+import java.util.Objects;
 import org.apache.parquet.format.Encoding;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +22,16 @@ record PageContent(
   /** A page before compression. Its bytes last until the thread makes another. */
   @SuppressWarnings("ArrayRecordComponent")
   record Body(Encoding encoding, byte[] bytes, int length, int rows, int entries, int values) {}
+
+  /** Takes a vector without ids, and shares its arrays. */
+  static PageContent of(LeafColumn leaf, Vector entries) {
+    return new PageContent(
+        leaf,
+        entries.entries,
+        Objects.requireNonNullElse(entries.reps, new byte[0]),
+        entries.defs,
+        entries.values);
+  }
 
   /** The same entries in arrays of their own, for another thread. */
   PageContent copy() {
@@ -45,7 +57,7 @@ record PageContent(
     if (leaf.isBoolean()) {
       at = RleBitPacked.packBits(plain.data, plain.count, body, at);
     } else {
-      System.arraycopy(plain.data, 0, body, at, plain.bytes());
+      System.arraycopy(plain.data, plain.base(), body, at, plain.bytes());
       at += plain.bytes();
     }
     return new Body(Encoding.PLAIN, body, at, rows(), entries, plain.count);

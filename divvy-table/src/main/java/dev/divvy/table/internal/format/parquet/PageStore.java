@@ -14,7 +14,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
  */
 final class PageStore {
   private static final int FIRST_SLAB = 64 << 10;
-  private static final int MAX_SLAB = 2 << 20;
+  static final int MAX_SLAB = 2 << 20;
 
   /** Small pages may still go into so many slabs before the last. */
   private static final int OPEN_SLABS = 4;

@@ -1,9 +1,17 @@
 package dev.divvy.table.internal.format.parquet;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.text.Amounts;
+import java.io.BufferedInputStream;
+import java.io.ByteArrayInputStream;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
+import java.nio.channels.ReadableByteChannel;
 import java.util.concurrent.Callable;
+import java.util.zip.CRC32;
 import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.format.PageHeader;
 import org.apache.parquet.format.PageType;
@@ -14,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 final class Pages {
   private static final int MAX_READ = 256 << 10;
   private static final int MAX_HEADER = 32 << 20;
+
+  /** A larger body is left in the file. */
+  private static final int MAX_LOADED = 16 << 20;
 
   final LeafColumn leaf;
   final ParquetFile file;
@@ -58,7 +69,7 @@ final class Pages {
   Place before(@Nullable Page last) {
     return last == null
         ? new Place(position(), entriesLeft)
-        : new Place(base + last.start, entriesLeft + last.entries());
+        : new Place(position() - last.storedBytes(), entriesLeft + last.entries());
   }
 
   void seek(Place place) {
@@ -74,6 +85,23 @@ final class Pages {
   }
 
   Page next() {
+    Page page = next(MAX_LOADED);
+    if (page.header.isSetCrc() && page.header.getCrc() != checksumOf(page)) {
+      throw corrupt("a page has the wrong checksum");
+    }
+    return page;
+  }
+
+  /** Reads only the headers of the remaining pages. Returns the most that one decompresses to. */
+  int largest() {
+    int largest = 0;
+    while (hasNext()) {
+      largest = Math.max(largest, next(0).header.getUncompressed_page_size());
+    }
+    return largest;
+  }
+
+  private Page next(int mostLoaded) {
     PageHeader header = null;
     int body = 0;
     for (int wanted = 1; header == null; wanted = 4 * (buffer.length - at) + 64) {
@@ -86,13 +114,14 @@ final class Pages {
       }
     }
     int size = header.getCompressed_page_size();
-    if (size < 0 || size > file.input.size() - position() - body || !fill(body + size)) {
+    boolean isLoaded = size <= mostLoaded;
+    if (size < 0
+        || size > Math.min(Integer.MAX_VALUE, file.input.size() - position()) - body
+        || (isLoaded && !fill(body + size))) {
       throw corrupt("a page runs past the end of the file");
     }
-    Page page = new Page(header, chunk.codec, buffer, at, at + body);
-    if (header.isSetCrc() && header.getCrc() != Page.checksum(page.body())) {
-      throw corrupt("a page has the wrong checksum");
-    }
+    Page page =
+        new Page(header, chunk.codec, buffer, at, at + body, isLoaded ? -1 : position() + body);
     boolean described =
         header.getType() == PageType.DATA_PAGE
             ? header.isSetData_page_header()
@@ -101,9 +130,78 @@ final class Pages {
       throw corrupt("its pages do not have the number of values that its footer states");
     }
     fixCompressionFlag(page);
-    at = page.end;
     entriesLeft -= page.entries();
+    if (isLoaded) {
+      at = page.end;
+    } else {
+      seek(new Place(page.position + size, entriesLeft));
+    }
     return page;
+  }
+
+  /** A page's body, still compressed, in pieces that last until the next is pulled. */
+  Cursor<ByteBuffer> bodyOf(Page page) {
+    if (page.isLoaded()) {
+      return Cursor.of(page.body());
+    }
+    int size = page.header.getCompressed_page_size();
+    ByteBuffer piece = ByteBuffer.allocate(MAX_READ);
+    return Cursor.range((size - 1) / MAX_READ + 1)
+        .map(
+            index -> {
+              piece.clear().limit(Math.min(MAX_READ, size - index * MAX_READ));
+              file.input.readFully(input.opened(), page.position + (long) index * MAX_READ, piece);
+              return piece.flip();
+            });
+  }
+
+  /** The same page with its body in memory. */
+  Page load(Page page) {
+    if (page.isLoaded()) {
+      return page;
+    }
+    int header = page.body - page.start;
+    byte[] bytes = new byte[page.storedBytes()];
+    System.arraycopy(page.bytes, page.start, bytes, 0, header);
+    file.input.readFully(
+        input.opened(), page.position, ByteBuffer.wrap(bytes, header, bytes.length - header));
+    return new Page(page.header, page.codec, bytes, 0, header);
+  }
+
+  /** A page's body, still compressed. */
+  InputStream streamOf(Page page) {
+    if (page.isLoaded()) {
+      return new ByteArrayInputStream(page.bytes, page.body, page.end - page.body);
+    }
+    long end = page.position + page.header.getCompressed_page_size();
+    ReadableByteChannel body =
+        new ReadableByteChannel() {
+          private long position = page.position;
+
+          @Override
+          public int read(ByteBuffer into) {
+            int count = (int) Math.min(into.remaining(), end - position);
+            file.input.readFully(input.opened(), position, into.slice(into.position(), count));
+            into.position(into.position() + count);
+            position += count;
+            return count == 0 ? -1 : count;
+          }
+
+          @Override
+          public boolean isOpen() {
+            return true;
+          }
+
+          @Override
+          public void close() {}
+        };
+    return new BufferedInputStream(Channels.newInputStream(body), MAX_READ);
+  }
+
+  private int checksumOf(Page page) {
+    CRC32 crc = new CRC32();
+    bodyOf(page).drain(crc::update);
+    return (int) crc.getValue();
   }
 
   /**
@@ -154,8 +252,15 @@ final class Pages {
     if (size > PageDecoder.MAX_PAGE) {
       throw tooLarge((int) size);
     }
+    return streaming(work);
+  }
+
+  /** Refuses a page on which the work fails. */
+  <R extends @Nullable Object> R streaming(Callable<R> work) {
     try {
       return work.call();
+    } catch (UncheckedIOException | BadInputException e) {
+      throw e; // The fault is not the page's.
     } catch (Exception e) {
       throw corrupt("a page cannot be decoded (" + e.getMessage() + ")");
     }

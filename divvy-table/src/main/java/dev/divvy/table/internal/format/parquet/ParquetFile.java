@@ -7,6 +7,7 @@ import dev.divvy.internal.io.RangeInput;
 import dev.divvy.internal.text.Amounts;
 import java.io.Serializable;
 import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -62,7 +63,15 @@ final class ParquetFile implements Serializable {
 
   private final byte[] orders;
 
+  private final @Nullable String spillFolder;
+
   ParquetFile(FileMeta footer, ParquetSchema schema) {
+    this(footer, schema, null);
+  }
+
+  /** Takes the folder for pages that do not fit the heap, or null for the system's own. */
+  ParquetFile(FileMeta footer, ParquetSchema schema, @Nullable String spillFolder) {
+    this.spillFolder = spillFolder;
     this.input = footer.input;
     this.schema = schema;
     this.orders = footer.orders;
@@ -140,6 +149,10 @@ final class ParquetFile implements Serializable {
     byte[] bytes = new byte[length];
     input.readFully(opened, position, ByteBuffer.wrap(bytes));
     return bytes;
+  }
+
+  Path spillFolder() {
+    return Path.of(spillFolder != null ? spillFolder : System.getProperty("java.io.tmpdir"));
   }
 
   long rows() {

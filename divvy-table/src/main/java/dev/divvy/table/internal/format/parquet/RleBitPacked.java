@@ -198,13 +198,47 @@ final class RleBitPacked {
   static int encodeLevels(byte[] levels, int count, int width, byte[] into, int from) {
     int ones = width == 1 ? Swar.count(levels, 0, count, (byte) 1) : 0;
     if (Math.min(ones, count - ones) > count / 16) {
-      return packBits(levels, count, into, writeHeader(((count + 7) / 8) << 1 | 1, into, from));
+      return packLevels(levels, 0, count, width, into, from);
     }
-    int[] wide = new int[count];
-    for (int i = 0; i < count; i++) {
-      wide[i] = levels[i];
+    int at = from;
+    int packedFrom = 0;
+    for (int i = 0; i + 8 <= count; ) {
+      long run = Swar.pattern(levels[i]);
+      int end = i;
+      while (end + 8 <= count && Swar.at(levels, end) == run) {
+        end += 8;
+      }
+      while (end > i && end < count && levels[end] == levels[i]) {
+        end++;
+      }
+      if ((end - i) * width >= 24) {
+        at =
+            writeRun(
+                levels[i],
+                end - i,
+                width,
+                into,
+                packLevels(levels, packedFrom, i, width, into, at));
+        packedFrom = end;
+        i = end;
+      } else {
+        i += 8;
+      }
     }
-    return encode(wide, count, width, into, from);
+    return packLevels(levels, packedFrom, count, width, into, at);
+  }
+
+  private static int packLevels(
+      byte[] levels, int from, int to, int width, byte[] into, int start) {
+    int at = from == to ? start : writeHeader(((to - from + 7) / 8) << 1 | 1, into, start);
+    for (int i = from; i < to; i += 8, at += width) {
+      // Neighbours are pushed together: first in twos, then in fours, and then all eight.
+      long word = Swar.first(levels, i, to - i);
+      word = (word & 0x00FF00FF00FF00FFL) | (word >>> 8 & 0x00FF00FF00FF00FFL) << width;
+      word = (word & 0x0000FFFF0000FFFFL) | (word >>> 16 & 0x0000FFFF0000FFFFL) << (2 * width);
+      ValueList.LONGS.set(into, at, (word & 0xFFFFFFFFL) | (word >>> 32) << (4 * width));
+    }
+    return at;
   }
 
   /** Writes one bit for each of some bytes that are 0 or 1, and returns the position after them. */

@@ -9,6 +9,7 @@ import dev.divvy.table.internal.schema.LeafSource;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.parquet.format.BloomFilterHeader;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnMetaData;
@@ -93,7 +94,21 @@ final class RowGroupCopier {
                 && !chunk.getEncodings().contains(Encoding.DELTA_BYTE_ARRAY);
       }
     }
-    return canCopy ? new RowGroupCopier(reader, format, task) : null;
+    return canCopy && !mustRecompressLargePage(reader.input, format)
+        ? new RowGroupCopier(reader, format, task)
+        : null;
+  }
+
+  /** Decoding streams such a page, and makes pages of the usual size. */
+  private static boolean mustRecompressLargePage(RowGroupInput input, OutputFormat format) {
+    try (input) {
+      return IntStream.range(0, input.meta.chunks.size())
+          .anyMatch(
+              leaf ->
+                  !format.takesAsItIs(input.meta.chunks.get(leaf).codec)
+                      && input.meta.chunks.get(leaf).decompressedBytes > PageDecoder.LARGE_PAGE
+                      && input.pages(leaf).largest() > PageDecoder.LARGE_PAGE);
+    }
   }
 
   /**
@@ -129,12 +144,13 @@ final class RowGroupCopier {
     ChunkReader check = new ChunkReader(pages);
     Cursor<Page> all = () -> pages.hasNext() ? pages.next() : null;
     return all.map(
-        page -> {
-          if (!format.trusts(page)) {
-            check.decode(page);
-          }
-          return new LeafPage(leaf, pages, page);
-        });
+            page -> {
+              if (!format.trusts(page)) {
+                check.decode(page);
+              }
+              return new LeafPage(leaf, pages, page);
+            })
+        .onClose(check::close);
   }
 
   private LeafPage recompressed(LeafPage read) {
@@ -143,7 +159,10 @@ final class RowGroupCopier {
         : new LeafPage(
             read.leaf(),
             read.source(),
-            read.source().decoding(read.page(), () -> read.page().recompressed(format.codec())));
+            read.source()
+                .decoding(
+                    read.page(),
+                    () -> read.source().load(read.page()).recompressed(format.codec())));
   }
 
   void copyTo(FileWriter out) {
@@ -159,7 +178,7 @@ final class RowGroupCopier {
         }
         Chunk chunk = new Chunk(input.meta.chunks.get(source.leaf()).parse(ref.file()), out.size());
         for (; next != null && next.leaf() == leaf; next = pages.next()) {
-          chunk.append(next.page(), out);
+          chunk.append(next.page(), next.source(), out);
         }
         chunks.add(chunk.finish(out.size()));
       }
@@ -194,14 +213,14 @@ final class RowGroupCopier {
       meta.unsetData_page_offset();
     }
 
-    void append(Page page, FileWriter out) {
+    void append(Page page, Pages from, FileWriter out) {
       if (page.header.getType() == PageType.DICTIONARY_PAGE) {
         meta.setDictionary_page_offset(out.size());
       } else if (!meta.isSetData_page_offset()) {
         meta.setData_page_offset(out.size());
       }
       if (page.isData()) {
-        locations.add(new PageLocation(out.size(), page.end - page.start, 0));
+        locations.add(new PageLocation(out.size(), page.storedBytes(), 0));
       }
       meta.setCodec(page.codec)
           .setTotal_uncompressed_size(
@@ -209,7 +228,8 @@ final class RowGroupCopier {
                   + page.body
                   - page.start
                   + page.header.getUncompressed_page_size());
-      out.append(ByteBuffer.wrap(page.bytes, page.start, page.end - page.start));
+      out.append(ByteBuffer.wrap(page.bytes, page.start, page.body - page.start));
+      from.bodyOf(page).drain(out::append);
     }
 
     WrittenChunk finish(long end) {

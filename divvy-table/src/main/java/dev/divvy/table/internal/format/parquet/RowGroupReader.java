@@ -7,9 +7,11 @@ import dev.divvy.table.internal.schema.LeafSource;
 import dev.divvy.table.internal.vector.Leaf;
 import dev.divvy.table.internal.vector.Vector;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
 import org.apache.parquet.format.ColumnOrder;
 import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.format.KeyValue;
@@ -26,10 +28,20 @@ final class RowGroupReader implements AutoCloseable {
   /** A smaller chunk is decoded too quickly to hold up the writer of its leaf. */
   private static final long MIN_DECODED_AHEAD = 256 << 10;
 
+  /** The rows of a larger chunk may be far from their mean size, so its pages are looked at. */
+  private static final long MIN_WATCHED = 8 << 20;
+
+  private static final int MAX_WATCHED = 8;
+
+  /** How much is decoded at a time, where pages have to be read again for each. */
+  private static final long STRETCH_BYTES = 32 << 20;
+
   final RowGroupRef ref;
   final RowGroupInput input;
 
   private final @Nullable ChunkReader[] readers;
+  private final int largePage;
+  private final List<Integer> watched = new ArrayList<>();
 
   /**
    * Null unless a page of every leaf would be too much to hold. Each is then read again when it is
@@ -44,15 +56,19 @@ final class RowGroupReader implements AutoCloseable {
     private record Part(Vector entries, @Nullable Page whole) {}
 
     private final List<Part> parts = new ArrayList<>();
-    private final CompressionCodec kept;
+    private final @Nullable CompressionCodec kept;
 
-    Recording(CompressionCodec kept) {
+    Recording(@Nullable CompressionCodec kept) {
       this.kept = kept;
     }
 
     @Override
     public void accept(Vector entries, @Nullable Page whole) {
       parts.add(new Part(entries, whole));
+    }
+
+    void replay(ChunkReader.Receiver receiver) {
+      parts.forEach(part -> receiver.accept(part.entries(), part.whole()));
     }
 
     /** A page that may never have to be decoded is left to the real receiver. */
@@ -63,22 +79,89 @@ final class RowGroupReader implements AutoCloseable {
   }
 
   RowGroupReader(RowGroupRef ref) {
+    this(ref, PageDecoder.LARGE_PAGE);
+  }
+
+  /** Takes the size above which a page is streamed. */
+  RowGroupReader(RowGroupRef ref, int largePage) {
     this.ref = ref;
+    this.largePage = largePage;
     this.readers = new ChunkReader[ref.view().sources().size()];
     this.input =
         new RowGroupInput(
             ref.file(), ref.group(), (double) readers.length / ref.file().schema.leaves.size());
     long open = 0;
-    for (LeafSource source : ref.view().sources()) {
-      open +=
-          source.leaf() < 0
-              ? 0
-              : Math.min(USUAL_PAGE, input.meta.chunks.get(source.leaf()).decompressedBytes);
+    for (int leaf = 0; leaf < readers.length; leaf++) {
+      open += Math.min(USUAL_PAGE, bytesOf(leaf));
+      LeafColumn column = ref.view().schema().leaves.get(leaf);
+      if (bytesOf(leaf) > MIN_WATCHED && (column.width() < 0 || column.maxRep() > 0)) {
+        watched.add(leaf);
+      }
+    }
+    if (watched.size() > MAX_WATCHED) {
+      watched.sort(Comparator.comparingLong(leaf -> -bytesOf(leaf)));
+      watched.subList(MAX_WATCHED, watched.size()).clear();
     }
     this.bookmarks =
         open > MAX_OPEN_BYTES && ref.file().isTrusted
             ? new ChunkReader.Bookmark[readers.length]
             : null;
+  }
+
+  /** Those of the whole chunk that a leaf comes from, decompressed. */
+  private long bytesOf(int leaf) {
+    int source = ref.view().sources().get(leaf).leaf();
+    return source < 0 ? 0 : input.meta.chunks.get(source).decompressedBytes;
+  }
+
+  long largestChunk() {
+    return IntStream.range(0, readers.length).mapToLong(this::bytesOf).max().orElse(0);
+  }
+
+  /**
+   * How many of the rows after those that are done to take next, for about so many bytes. It takes
+   * more, and more than the most, if that saves reading pages again.
+   */
+  int rowsWithin(int done, int mostRows, long bytes) {
+    int rows = rereadsPages() ? ref.rowsIn(STRETCH_BYTES) : Math.min(mostRows, ref.rowsIn(bytes));
+    rows = Math.min(rows, ref.rows() - done);
+    for (int leaf : watched) {
+      rows = open(leaf, done).rowsWithin(rows, (rereadsPages() ? STRETCH_BYTES : bytes) / 3);
+    }
+    return rows;
+  }
+
+  /** Decodes the rows that follow those which are done, for a builder that takes them later. */
+  Decoded decode(int done, int rows) {
+    List<Recording> leaves = new ArrayList<>();
+    long bytes = 0;
+    for (int leaf = 0; leaf < readers.length; leaf++) {
+      leaves.add(new Recording(null));
+      transfer(leaf, done, rows, leaves.get(leaf));
+      bytes += leaves.get(leaf).parts.stream().mapToLong(part -> part.entries().bytes()).sum();
+    }
+    return new Decoded(leaves, bytes);
+  }
+
+  /** Some rows in memory, with the pages that they fill. */
+  final class Decoded implements RowGroupBuilder.Rows {
+    private final List<Recording> leaves;
+    final long bytes;
+
+    private Decoded(List<Recording> leaves, long bytes) {
+      this.leaves = leaves;
+      this.bytes = bytes;
+    }
+
+    @Override
+    public void transfer(int leaf, ChunkReader.Receiver receiver) {
+      leaves.get(leaf).replay(receiver);
+    }
+
+    @Override
+    public List<KeyValue> keyValues(int leaf) {
+      return RowGroupReader.this.keyValues(leaf);
+    }
   }
 
   /** Whether it pays to take many rows at a time. */
@@ -93,10 +176,9 @@ final class RowGroupReader implements AutoCloseable {
    * @param kept the codec of the pages that a receiver may take unopened
    */
   void decodeAhead(CompressionCodec kept) {
-    try (input) {
+    try {
       for (int leaf = 0; leaf < readers.length; leaf++) {
-        int source = ref.view().sources().get(leaf).leaf();
-        if (source >= 0 && input.meta.chunks.get(source).decompressedBytes >= MIN_DECODED_AHEAD) {
+        if (bytesOf(leaf) >= MIN_DECODED_AHEAD) {
           Recording recording = new Recording(kept);
           transfer(leaf, 0, ref.rows(), recording);
           if (!recording.parts.isEmpty()) {
@@ -106,6 +188,8 @@ final class RowGroupReader implements AutoCloseable {
       }
     } catch (BadInputException e) {
       // The transfer will meet the same fault, unless the row group is copied after all.
+    } finally {
+      close();
     }
   }
 
@@ -118,25 +202,18 @@ final class RowGroupReader implements AutoCloseable {
     }
     Recording recording = decoded.remove(leaf);
     if (recording != null) {
-      recording.parts.forEach(part -> receiver.accept(part.entries(), part.whole()));
+      recording.replay(receiver);
       return;
     }
-    ChunkReader reader = readers[leaf];
-    if (reader == null) {
-      reader = new ChunkReader(input.pages(source.leaf()));
-      if (rows == ref.group().rows()
-          && source instanceof LeafSource.Same
-          && ref.file().orderOf(source.leaf()) == ColumnOrder._Fields.TYPE__ORDER
-          && reader.transferUnopened(rows, receiver)) {
-        return;
-      }
-      if (bookmarks != null && done > 0) {
-        reader.resume(requireNonNull(bookmarks[leaf]));
-      } else {
-        reader.skip(ref.from());
-      }
+    boolean isAll = readers[leaf] == null && rows == ref.group().rows();
+    ChunkReader reader = open(leaf, done);
+    if (isAll
+        && source instanceof LeafSource.Same
+        && ref.file().orderOf(source.leaf()) == ColumnOrder._Fields.TYPE__ORDER
+        && reader.transferUnopened(rows, receiver)) {
+      release(leaf);
+      return;
     }
-
     long[] row = {ref.group().firstRow() + ref.from() + done};
     reader.transfer(
         rows,
@@ -149,10 +226,31 @@ final class RowGroupReader implements AutoCloseable {
     if (ref.from() + done + rows == ref.group().rows()) {
       reader.requireEnd();
     }
-    if (bookmarks != null) {
-      bookmarks[leaf] = reader.bookmark();
-    } else {
-      readers[leaf] = done + rows == ref.rows() ? null : reader;
+    if (done + rows == ref.rows()
+        || (bookmarks != null && (bookmarks[leaf] = reader.bookmark()) != null)) {
+      release(leaf);
+    }
+  }
+
+  private ChunkReader open(int leaf, int done) {
+    ChunkReader reader = readers[leaf];
+    if (reader == null) {
+      reader = new ChunkReader(input.pages(ref.view().sources().get(leaf).leaf()), largePage);
+      readers[leaf] = reader;
+      if (bookmarks != null && done > 0) {
+        reader.resume(requireNonNull(bookmarks[leaf]));
+      } else {
+        reader.skip(ref.from());
+      }
+    }
+    return reader;
+  }
+
+  private void release(int leaf) {
+    ChunkReader reader = readers[leaf];
+    readers[leaf] = null;
+    if (reader != null) {
+      reader.close();
     }
   }
 
@@ -173,6 +271,10 @@ final class RowGroupReader implements AutoCloseable {
 
   @Override
   public void close() {
-    input.close();
+    try (input) {
+      for (int leaf = 0; leaf < readers.length; leaf++) {
+        release(leaf);
+      }
+    }
   }
 }

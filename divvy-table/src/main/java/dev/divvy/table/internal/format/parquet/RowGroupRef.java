@@ -11,7 +11,6 @@ import dev.divvy.table.internal.vector.Vector;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.BiFunction;
 
 /**
  * Rows of a row group that still lie in their file. Slicing it and choosing columns read nothing.
@@ -19,13 +18,16 @@ import java.util.function.BiFunction;
 record RowGroupRef(
     ParquetFile file, ParquetFile.Group group, int from, int rows, ParquetMapping view)
     implements Block<RowRef>, Projection.Projectable, Serializable {
-  private static final int MAX_BATCH_ROWS = 4096;
+  private static final int MAX_BATCH_ROWS = 1 << 14;
 
   /** Up to this many decoded bytes, one thread takes all of it while others take the next. */
   private static final long MAX_PIECE = 16 << 20;
 
-  /** How much is decoded at a time, where pages have to be read again for each. */
-  private static final long STRETCH_BYTES = 32 << 20;
+  /**
+   * A batch keeps no page as it is, so larger pages are streamed where the codec is quick at that.
+   * They would otherwise live long enough to fill the old generation.
+   */
+  private static final int LARGE_PAGE = 4 << 20;
 
   /** The same rows, weighed as they will be in memory. A few bytes on disk can be many there. */
   private record Piece(RowGroupRef ref)
@@ -43,6 +45,11 @@ record RowGroupRef(
     @Override
     public long bytes() {
       return ref.decodedBytes();
+    }
+
+    @Override
+    public boolean mayGrow() {
+      return true;
     }
 
     @Override
@@ -106,29 +113,24 @@ record RowGroupRef(
 
   @Override
   public Cursor<Batch<RowRef>> load() {
-    RowGroupReader reader = new RowGroupReader(this);
-    int step = Math.min(MAX_BATCH_ROWS, rowsIn(Morsel.MAX_BYTES));
-    int stretch = reader.rereadsPages() ? rowsIn(STRETCH_BYTES) : step;
-    return cut(rows, stretch, (done, count) -> read(reader, done, count))
-        .<Batch<RowRef>>flatMap(
-            batch ->
-                batch.rows() <= step
-                    ? Cursor.of(batch)
-                    : cut(batch.rows(), step, (first, count) -> batch.slice(first, first + count)))
+    RowGroupReader reader = new RowGroupReader(this, LARGE_PAGE);
+    int[] done = {0};
+    Cursor<ColumnBatch> read =
+        () -> {
+          int first = done[0];
+          done[0] += first == rows ? 0 : reader.rowsWithin(first, MAX_BATCH_ROWS, Morsel.MAX_BYTES);
+          return first == rows ? null : read(reader, first, done[0] - first);
+        };
+    return read.<Batch<RowRef>>flatMap(batch -> batch.inParts(MAX_BATCH_ROWS))
         .onClose(reader::close);
   }
 
-  private int rowsIn(long bytes) {
+  /** How many of its rows decode to so many bytes, on average. */
+  int rowsIn(long bytes) {
     return (int) Math.max(1, Math.min(rows, (double) rows * bytes / decodedBytes()));
   }
 
-  private static Cursor<Batch<RowRef>> cut(
-      int rows, int step, BiFunction<Integer, Integer, Batch<RowRef>> part) {
-    return Cursor.range((rows - 1) / step + 1)
-        .map(index -> part.apply(index * step, Math.min(step, rows - index * step)));
-  }
-
-  private Batch<RowRef> read(RowGroupReader reader, int done, int count) {
+  private ColumnBatch read(RowGroupReader reader, int done, int count) {
     List<Vector> vectors = new ArrayList<>();
     for (int leaf = 0; leaf < view.sources().size(); leaf++) {
       List<Vector> parts = new ArrayList<>();

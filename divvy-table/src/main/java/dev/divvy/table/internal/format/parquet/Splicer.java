@@ -1,5 +1,6 @@
 package dev.divvy.table.internal.format.parquet;
 
+import dev.divvy.internal.block.Batch;
 import dev.divvy.internal.block.Block;
 import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.block.Morsel;
@@ -26,7 +27,7 @@ final class Splicer {
   /** What a chunk takes in memory apart from its values. */
   private static final long BYTES_PER_CHUNK = 256;
 
-  /** A row group that cannot be copied is cut, so that no chunk of it takes more than this. */
+  /** A row group that cannot be copied is cut if a chunk of it has more than this. */
   private static final long MAX_CHUNK = 32 << 20;
 
   /**
@@ -38,12 +39,11 @@ final class Splicer {
   record Piece(
       Block<RowRef> block, @Nullable RowGroupReader reader, @Nullable RowGroupCopier copier) {}
 
-  /** The rows of a row group that follow those which are done. */
-  private record Stretch(RowGroupReader reader, int done, int rows)
-      implements RowGroupBuilder.Rows {
+  /** A row group that each leaf's step reads for itself. */
+  private record Unread(RowGroupReader reader) implements RowGroupBuilder.Rows {
     @Override
     public void transfer(int leaf, ChunkReader.Receiver receiver) {
-      reader.transfer(leaf, done, rows, receiver);
+      reader.transfer(leaf, 0, reader.ref.rows(), receiver);
     }
 
     @Override
@@ -116,7 +116,9 @@ final class Splicer {
         } else if (piece.reader() != null) {
           join(piece.reader());
         } else {
-          withSmallNeighbours(piece.block()).load().forEach(batch -> join((ColumnBatch) batch));
+          Cursor.over(withSmallNeighbours(piece.block()).load())
+              .<Batch<RowRef>>flatMap(Batch::load)
+              .drain(batch -> join((ColumnBatch) batch));
         }
         endRowGroupIfFull();
       }
@@ -181,34 +183,35 @@ final class Splicer {
     RowGroupRef ref = reader.ref;
     if (isSizeAsked) {
       ref.load().drain(batch -> join((ColumnBatch) batch));
-      return;
+    } else if (reader.largestChunk() > MAX_CHUNK && ref.group().isLarge(ref.group().rows())) {
+      joinInRounds(reader);
     } else if (!ref.isLarge()) {
       builder.add(
-          new Stretch(reader, 0, ref.rows()),
+          new Unread(reader),
           ref.rows(),
           ref.bytes(),
           Math.max(ref.bytes(), ref.decodedBytes())
               + BYTES_PER_CHUNK * reader.input.meta.chunks.size());
-      return;
-    }
-    long largest =
-        reader.input.meta.chunks.stream()
-            .mapToLong(chunk -> chunk.decompressedBytes)
-            .max()
-            .orElse(0);
-    long parts = Math.min(ref.rows(), ref.group().share(largest, ref.rows()) / MAX_CHUNK + 1);
-    // A chunk counts as no more than a round, so that threads can each take one however large.
-    long held =
-        Math.min(
-            ref.bytes() / Math.max(1, parts),
-            RowGroupBuilder.ROUND_BYTES * reader.input.meta.chunks.size());
-    for (int part = 1, done = 0; done < ref.rows(); part++) {
-      int rows = (int) ((long) ref.rows() * part / Math.max(1, parts)) - done;
-      builder.add(new Stretch(reader, done, rows), rows, 0, held);
+    } else {
+      // A chunk counts as no more than a round, so that threads can each take one however large.
+      long held =
+          Math.min(ref.bytes(), RowGroupBuilder.ROUND_BYTES * reader.input.meta.chunks.size());
+      builder.add(new Unread(reader), ref.rows(), 0, held);
       endRowGroup();
-      done += rows;
-      if (done < ref.rows()) {
-        builder.flush(); // The next part goes on with the same reader.
+    }
+  }
+
+  /** Only the pages can tell where the bytes of a large chunk lie among its rows. */
+  private void joinInRounds(RowGroupReader reader) {
+    RowGroupRef ref = reader.ref;
+    try (reader) {
+      for (int done = 0, rows; done < ref.rows(); done += rows) {
+        if (builder.isFull() && (builder.isOverfull() || ref.rows() - done > builder.rows() / 2)) {
+          endRowGroup();
+        }
+        rows = reader.rowsWithin(done, Integer.MAX_VALUE, 2 * RowGroupBuilder.ROUND_BYTES);
+        RowGroupReader.Decoded round = reader.decode(done, rows);
+        builder.add(round, rows, ref.group().share(ref.group().bytes(), rows), round.bytes);
       }
     }
   }

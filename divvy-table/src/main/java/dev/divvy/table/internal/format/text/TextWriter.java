@@ -1,15 +1,16 @@
 package dev.divvy.table.internal.format.text;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import dev.divvy.error.BadInputException;
 import dev.divvy.internal.block.Block;
 import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.block.Morsel;
-import dev.divvy.internal.block.Sized;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.io.Sink;
 import dev.divvy.internal.io.StagedFile;
+import dev.divvy.internal.plan.Backlog;
 import dev.divvy.internal.plan.Task;
 import dev.divvy.table.internal.spi.FormatWriter;
 import dev.divvy.table.internal.spi.Split;
@@ -25,6 +26,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
 
 /**
  * Writes text files on many threads. Plain text is written by position, into ranges that are
@@ -51,9 +53,8 @@ public final class TextWriter implements FormatWriter.Copying {
   private static final ThreadLocal<ByteBuffer> BUFFER =
       ThreadLocal.withInitial(() -> ByteBuffer.allocateDirect(PIECE_BYTES + PIECE_BYTES / 2));
 
-  private record Reserved(long position, Morsel<RowRef> chunk) implements Sized {
-    @Override
-    public long bytes() {
+  private record Reserved(long position, Morsel<RowRef> chunk) {
+    long bytes() {
       return chunk.bytes();
     }
   }
@@ -105,9 +106,7 @@ public final class TextWriter implements FormatWriter.Copying {
 
   @Override
   public Cursor<Block<RowRef>> encode(Cursor<Block<RowRef>> blocks, Task task) {
-    Cursor<Morsel<RowRef>> chunks =
-        Morsel.gatherPieces(task.inPieces(blocks), Long.MAX_VALUE, PIECE_BYTES / 4);
-    return task.mapAhead(chunks, chunk -> encode(chunk, task)).flatMap(Cursor::over);
+    return task.mapMorsels(blocks, PIECE_BYTES / 4, chunk -> encode(chunk, task));
   }
 
   private List<Block<RowRef>> encode(Morsel<RowRef> chunk, Task task) {
@@ -177,18 +176,22 @@ public final class TextWriter implements FormatWriter.Copying {
       file.append(header);
       Cursor<Reserved> reserved =
           chunks.map(chunk -> new Reserved(file.reserve(chunk.bytes()), chunk));
-      // A file takes one write at a time, so other threads only help where there is something to
-      // read first.
-      Cursor<Reserved> toRead =
-          reserved.flatMap(
-              piece -> {
-                if (piece.chunk().blocks().stream().allMatch(TextBatch.class::isInstance)) {
-                  fill(piece, file);
-                  return Cursor.empty();
-                }
-                return Cursor.of(piece);
-              });
-      task.mapAhead(toRead, piece -> fill(piece, file)).drain(filled -> {});
+      try (Backlog backlog = new Backlog(task.idleThreads())) {
+        // A file takes one write at a time, so only what must first be read is written side by
+        // side.
+        CompletableFuture<?>[] last = {completedFuture(true)};
+        reserved.drain(
+            piece -> {
+              boolean isLoaded =
+                  piece.chunk().blocks().stream().allMatch(TextBatch.class::isInstance);
+              CompletableFuture<?> written =
+                  (isLoaded ? last[0] : completedFuture(true))
+                      .thenRunAsync(() -> fill(piece, file), backlog);
+              last[0] = isLoaded ? written : last[0];
+              backlog.add(written, piece.bytes());
+            });
+        backlog.finish();
+      }
       return;
     }
     task.mapAhead(chunks, this::member).drain(sink::append);
@@ -197,21 +200,19 @@ public final class TextWriter implements FormatWriter.Copying {
     }
   }
 
-  /** Returns where the piece ends in the file. */
-  private static long fill(Reserved piece, StagedFile file) {
+  private static void fill(Reserved piece, StagedFile file) {
     List<Block<RowRef>> blocks = piece.chunk().blocks();
     ByteBuffer buffer = BUFFER.get().clear();
     // Joining the blocks saves calls, but would hold a long record twice.
     if (piece.bytes() <= buffer.capacity()) {
       file.write(piece.position(), copy(blocks, buffer).flip());
-      return piece.position() + piece.bytes();
+      return;
     }
     long position = piece.position();
     for (Block<RowRef> block : blocks) {
       file.write(position, bytesOf(block));
       position += block.bytes();
     }
-    return position;
   }
 
   private static ByteBuffer bytesOf(Block<RowRef> block) {

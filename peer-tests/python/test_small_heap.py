@@ -1,0 +1,86 @@
+"""Files that pyarrow writes in awkward shapes keep their rows in a heap of 256 MB."""
+
+import os
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+DIVVY = Path(__file__).resolve().parents[2] / "divvy"
+
+
+class SmallHeapTest(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+        self.random = np.random.default_rng(7)
+
+    def write(self, columns, **options):
+        rows = len(next(iter(columns.values())))
+        self.table = pa.table({"n": np.arange(rows), **columns})
+        pq.write_table(self.table, self.folder / "in.parquet", store_schema=False, **options)
+
+    def divvy(self, line, status=0):
+        done = subprocess.run(
+            [DIVVY, *line.split()],
+            cwd=self.folder,
+            env={**os.environ, "DIVVY_OPTS": "-Xmx256m"},
+            capture_output=True,
+            text=True,
+        )
+        self.assertEqual(done.returncode, status, done.stderr)
+        return done.stderr
+
+    def keeps_rows(self, options):
+        self.divvy(f"rebalance in.parquet -o out --overwrite {options}")
+        found = pq.read_table(self.folder / "out", partitioning=None).sort_by("n")
+        wanted = self.table.select(found.column_names).cast(found.schema)
+        self.assertTrue(found.equals(wanted))
+
+    def test_pages_that_are_larger_than_the_heap(self):
+        images = [self.random.bytes(300_000) for _ in range(1000)]
+        images[5] = None
+        for options in (
+            {"compression": "snappy"},
+            {"compression": "lz4", "use_dictionary": False},
+            {"compression": "zstd", "use_dictionary": False, "data_page_version": "2.0"},
+        ):
+            with self.subTest(**options):
+                self.write({"image": images}, **options)
+                self.keeps_rows("-n 3 --compression none")
+        self.keeps_rows("-n 1")
+
+    def test_a_large_dictionary_is_spilled_where_the_user_says(self):
+        self.write({"image": [self.random.bytes(50_000) for _ in range(1000)]})
+        (self.folder / "taken").touch()
+        said = self.divvy("rebalance in.parquet -o out -n 2 --tmp-dir taken/x", status=3)
+        self.assertIn("taken", said)
+
+    def test_long_texts_that_repeat_among_short_ones(self):
+        words = pa.array(["prompt " * 4000, *(f"w{n}" for n in range(20_000))])
+        ids = np.arange(30_000, dtype="i4") % 20_000 * (np.arange(30_000) % 2).astype("i4")
+        self.write({"text": pa.DictionaryArray.from_arrays(ids, words)})
+        self.keeps_rows("--sort-by text")
+        self.divvy("rebalance in.parquet -o out.csv.zst")
+        self.divvy("rebalance in.parquet -o keys --to jsonl --partition-by b=bucket(3,n)")
+
+    def test_long_lists_after_many_short_ones(self):
+        lengths = np.concatenate([[0], np.ones(500_000, "i4"), np.full(300, 120_000, "i4")])
+        offsets = np.cumsum(lengths).astype("i4")
+        self.write({"v": pa.ListArray.from_arrays(offsets, self.random.random(offsets[-1]))})
+        self.keeps_rows("-n 2")
+        self.keeps_rows("--shuffle")
+
+    def test_rows_of_many_megabytes_with_many_threads(self):
+        bodies = [self.random.bytes(8 << 20) for _ in range(36)]
+        self.write({"body": bodies}, write_batch_size=1, write_statistics=["n"])
+        self.keeps_rows("--shuffle --threads 64")
+
+    def test_thousands_of_columns_go_into_folders(self):
+        self.write({f"c{n}": self.random.random(1200).round(3) for n in range(4000)})
+        self.keeps_rows("--partition-by b=bucket(12,n)")
