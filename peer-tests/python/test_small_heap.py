@@ -69,6 +69,35 @@ class SmallHeapTest(unittest.TestCase):
         self.divvy("rebalance in.parquet -o out.csv.zst")
         self.divvy("rebalance in.parquet -o keys --to jsonl --partition-by b=bucket(3,n)")
 
+    def test_a_dictionary_that_is_larger_than_a_batch(self):
+        texts = pa.array([f"{n} " * 2500 for n in range(100, 500)])
+        ids = self.random.integers(0, len(texts), 40_000, "i4")
+        self.write({"text": pa.DictionaryArray.from_arrays(ids, texts)})
+        self.divvy("rebalance in.parquet -o out.jsonl.zst")
+        self.divvy("verify in.parquet out.jsonl.zst")
+        self.keeps_rows("--shuffle")
+        self.keeps_rows("--partition-by b=bucket(3,n)")
+
+    def test_long_texts_that_share_their_start(self):
+        context = self.random.bytes(150_000).hex()
+        encoding = {"text": "DELTA_BYTE_ARRAY"}
+        texts = [f"{context} {n}?" for n in range(1000)]
+        self.write({"text": texts}, use_dictionary=False, column_encoding=encoding)
+        self.keeps_rows("-n 3 --shuffle")
+
+    def test_many_columns_of_images(self):
+        images = [self.random.bytes(100_000) for _ in range(110)]
+        self.write({f"camera{n}": images for n in range(20)}, compression="zstd")
+        self.keeps_rows("--shuffle")
+
+    def test_files_are_even_though_large_rows_come_last(self):
+        bodies = [b"."] * 300_000 + [self.random.bytes(500_000) for _ in range(200)]
+        self.write({"body": bodies}, write_batch_size=2, use_dictionary=False)
+        self.keeps_rows("--size 21MB")
+        sizes = [file.stat().st_size for file in (self.folder / "out").glob("*.parquet")]
+        self.assertEqual(len(sizes), 5)
+        self.assertGreater(min(sizes), 18 << 20)
+
     def test_long_lists_after_many_short_ones(self):
         lengths = np.concatenate([[0], np.ones(500_000, "i4"), np.full(300, 120_000, "i4")])
         offsets = np.cumsum(lengths).astype("i4")

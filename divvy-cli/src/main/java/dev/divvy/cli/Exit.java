@@ -71,7 +71,7 @@ record Exit(int exitCode, String kind, String message, Throwable cause) {
       return new Exit(
           MACHINE,
           "out-of-memory",
-          "out of memory; lower --threads, --memory or any --row-group-size, or raise the heap with DIVVY_OPTS=-Xmx4g",
+          "out of memory; raise the heap with DIVVY_OPTS=-Xmx4g, or try --threads 1",
           e);
     }
     return new Exit(

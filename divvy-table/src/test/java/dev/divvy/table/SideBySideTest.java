@@ -11,7 +11,9 @@ import java.io.RandomAccessFile;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Base64;
+import java.util.Collections;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.Function;
@@ -189,5 +191,57 @@ class SideBySideTest {
           .hasMessageContainingAll("5.parquet", "in column 'text', a page has the wrong checksum");
       assertThat(outputs.resolve("out.parquet")).doesNotExist();
     }
+  }
+
+  private void assertPartsAreAlike(Function<Divvy, Table> rows, List<String> wanted)
+      throws IOException {
+    List<List<String>> files = new ArrayList<>();
+    for (Divvy.Builder engine :
+        List.of(
+            Divvy.builder().threads(1),
+            Divvy.builder().threads(16),
+            Divvy.builder().threads(2).memoryBudget(1))) {
+      try (Divvy divvy = engine.build()) {
+        WriteResult written =
+            rows.apply(divvy).write().parquet(outputs.resolve("out" + files.size()).toString());
+        assertThat(ParquetJava.rows(written).equals(wanted)).as("the rows are the same").isTrue();
+        files.add(ParquetJava.paths(written));
+      }
+    }
+    for (List<String> other : files) {
+      for (int file = 0; file < other.size(); file++) {
+        assertThat(Files.mismatch(Path.of(files.get(0).get(file)), Path.of(other.get(file))))
+            .isEqualTo(-1);
+      }
+    }
+  }
+
+  @Test
+  void smallSlicesOfALargeChunk() throws IOException {
+    SplittableRandom random = new SplittableRandom(1);
+    String in = outputs.resolve("in.parquet").toString();
+    ParquetJava.write(
+        in,
+        "required binary s;",
+        ParquetFixture.numbered(
+            40_000, i -> ParquetJava.list(random.ints(100).boxed().toList().toString())),
+        writer -> writer);
+
+    assertPartsAreAlike(divvy -> Table.read(divvy, in).rebalance(4), ParquetJava.rows(in));
+  }
+
+  @Test
+  void longValuesOfADictionaryAreSorted() throws IOException {
+    String in = outputs.resolve("in.parquet").toString();
+    ParquetJava.write(
+        in,
+        "required int32 id; required binary s;",
+        ParquetFixture.numbered(
+            60_000, i -> ParquetJava.list(-i, (i * 7 % 1000 + " ").repeat(100))),
+        writer -> writer);
+    List<String> rows = ParquetJava.rows(in);
+    Collections.reverse(rows);
+
+    assertPartsAreAlike(divvy -> Table.read(divvy, in).sortBy("id").rebalance(2), rows);
   }
 }

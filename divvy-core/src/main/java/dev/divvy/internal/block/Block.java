@@ -40,9 +40,12 @@ public interface Block<T extends @Nullable Object> extends Sized {
     return 0;
   }
 
-  /** Whether its batches may have far more bytes than it states, as where long values repeat. */
-  default boolean mayGrow() {
-    return false;
+  /**
+   * The same rows as blocks that state what they decode to. A reference can only estimate that, and
+   * is far too low where long values repeat.
+   */
+  default Cursor<? extends Block<T>> weighed() {
+    return Cursor.of(this);
   }
 
   /** Where the rows lie among the bytes. Unless a format knows better, evenly. */

@@ -61,13 +61,14 @@ public record Morsel<T extends @Nullable Object>(long firstRow, List<Block<T>> b
     return bytes;
   }
 
-  /** The same rows, with the blocks loaded that {@linkplain Block#mayGrow may grow}. */
-  public Morsel<T> grown() {
-    List<Block<T>> sized = new ArrayList<>();
-    for (Block<T> block : blocks) {
-      (block.mayGrow() ? block.load() : Cursor.of(block)).drain(sized::add);
-    }
-    return new Morsel<>(firstRow, sized);
+  /** The same rows, in blocks that have been {@linkplain Block#weighed weighed}. */
+  public Morsel<T> weighed() {
+    return new Morsel<>(firstRow, Cursor.over(blocks).<Block<T>>flatMap(Block::weighed).toList());
+  }
+
+  /** Whether it has far more bytes than an estimate said. */
+  public boolean outgrows(long estimate) {
+    return bytes() > 2 * estimate + 2L * MAX_BYTES;
   }
 
   /** Loads the blocks, and joins neighbours of one kind. */

@@ -28,14 +28,14 @@ public interface Task {
 
   /**
    * Gathers blocks into morsels of about so many bytes, and works on those ahead. One that proves
-   * far larger once it is loaded is divided, so that what the work makes of it stays small.
+   * far larger once it is weighed is divided, so that what the work makes of it stays small.
    */
   default <T extends @Nullable Object, R> Cursor<R> mapMorsels(
       Cursor<Block<T>> blocks, long enoughBytes, Function<Morsel<T>, List<R>> work) {
     Function<Morsel<T>, Cursor<R>> sizing =
         morsel -> {
-          Morsel<T> grown = morsel.grown();
-          if (grown.bytes() <= 2 * morsel.bytes() + 2L * Morsel.MAX_BYTES) {
+          Morsel<T> grown = morsel.weighed();
+          if (!grown.outgrows(morsel.bytes())) {
             return Cursor.over(work.apply(grown));
           }
           Cursor<Morsel<T>> parts =

@@ -42,8 +42,13 @@ public final class SpillFile implements AutoCloseable {
 
   /** Adds bytes at the end, and returns where they start. */
   public long append(byte[] bytes) {
-    long offset = allocate(bytes.length);
-    transfer(offset, ByteBuffer.wrap(bytes), true);
+    return append(ByteBuffer.wrap(bytes));
+  }
+
+  /** The same for what remains of a buffer. */
+  public long append(ByteBuffer bytes) {
+    long offset = allocate(bytes.remaining());
+    transfer(offset, bytes.slice(), true);
     return offset;
   }
 

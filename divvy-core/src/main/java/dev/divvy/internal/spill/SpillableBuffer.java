@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongConsumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A part of the block store that is given up as a whole. Threads may share it. */
@@ -59,6 +60,13 @@ public final class SpillableBuffer implements AutoCloseable {
     onSpill.accept(batch.rows());
     return SerializedBlock.of(
         batch, bytes -> new SpilledBytes(file, file.append(bytes), bytes.length));
+  }
+
+  /** Writes bytes to disk. The result reads them again. */
+  public Supplier<byte[]> spill(ByteBuffer bytes) {
+    int length = bytes.remaining();
+    long offset = file.append(bytes);
+    return () -> file.read(offset, length);
   }
 
   /**

@@ -62,8 +62,8 @@ record LiveRows(Block<RowRef> block, RoaringBitmap live)
   }
 
   @Override
-  public boolean mayGrow() {
-    return block.mayGrow();
+  public Cursor<Block<RowRef>> weighed() {
+    return among(block.weighed());
   }
 
   @Override

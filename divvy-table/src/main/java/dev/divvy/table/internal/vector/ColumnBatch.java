@@ -193,22 +193,41 @@ public final class ColumnBatch implements RowBatch {
 
   /**
    * The same rows in batches of at most so many rows, and of a few megabytes unless one row has
-   * more. They share this one's values.
+   * more. Each gets its own vectors only when it is loaded, which may write out a dictionary's
+   * values.
    */
-  public Cursor<ColumnBatch> inParts(int mostRows) {
+  public Cursor<RowBatch> inParts(int mostRows) {
     long usual = Math.max(Morsel.MAX_BYTES, 4 * SMALL_VECTOR * fields.size());
-    long count = bytes() > 2 * usual ? bytes() / usual : 1;
-    long parts = Math.min(rows, Math.max(count, (rows - 1) / mostRows + 1));
-    return parts <= 1
+    List<Vector> leaves = leaves();
+    return rows <= mostRows
+            && bytes() <= 2 * usual
+            && leaves.stream().noneMatch(Vector::standsForLongValues)
         ? Cursor.of(this)
+        : inParts(leaves, 0, rows, mostRows, usual, footprint());
+  }
+
+  private Cursor<RowBatch> inParts(
+      List<Vector> leaves, int from, int to, int mostRows, long usual, long footprint) {
+    int size = to - from;
+    long bytes = leaves.stream().mapToLong(leaf -> leaf.bytesBetween(from, to)).sum();
+    long parts =
+        Math.min(size, Math.max(bytes > 2 * usual ? bytes / usual : 1, (size - 1) / mostRows + 1));
+    return parts <= 1
+        ? Cursor.of(
+            new ColumnRange(this, from, size, Math.max(size, bytes), 64 + footprint * size / rows))
         : Cursor.range((int) parts)
             .flatMap(
                 part ->
-                    share((int) ((long) rows * part / parts), (int) (rows * (part + 1L) / parts))
-                        .inParts(mostRows));
+                    inParts(
+                        leaves,
+                        from + (int) ((long) size * part / parts),
+                        from + (int) (size * (part + 1L) / parts),
+                        mostRows,
+                        usual,
+                        footprint));
   }
 
-  /** The rows between two positions, in the same bytes. */
+  /** The rows between two positions. Plain values stay in the same bytes. */
   ColumnBatch share(int from, int to) {
     List<Vector> leaves = leaves();
     leaves.replaceAll(vector -> vector.slice(from, to).compact());

@@ -1,6 +1,7 @@
 package dev.divvy.table.internal.vector;
 
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Some entries of a vector, to be joined with others. A shuffle makes millions, and slicing each
@@ -32,14 +33,16 @@ record VectorSpan(Vector vector, int entry, int entries, int value, int values, 
     int count = 0;
     int withIds = 0;
     long known = 0;
+    boolean hasLongValues = false;
     ValueList last = null;
     for (VectorSpan part : parts) {
       entries += part.entries;
       count += part.values;
       withIds += part.keepsIds ? part.values : 0;
       known +=
-          !part.keepsIds ? part.values : part.vector.values == last ? 0 : part.vector.values.count;
-      last = part.vector.values;
+          !part.keepsIds ? part.values : part.hasDictionary(last) ? 0 : part.vector.values.count;
+      last = part.keepsIds ? part.vector.values : null;
+      hasLongValues |= part.keepsIds && part.vector.standsForLongValues();
     }
     byte[] reps = leaf.maxRep() == 0 ? null : new byte[entries];
     byte[] defs = count == entries ? null : new byte[entries];
@@ -55,7 +58,7 @@ record VectorSpan(Vector vector, int entry, int entries, int value, int values, 
       }
       entry += part.entries;
     }
-    int[] ids = 2L * withIds > count ? new int[count] : null;
+    int[] ids = 2L * withIds > count || hasLongValues ? new int[count] : null;
     ValueList values =
         ids == null
             ? joinValues(leaf, parts, count)
@@ -75,6 +78,20 @@ record VectorSpan(Vector vector, int entry, int entries, int value, int values, 
       part.addValuesTo(all);
     }
     return all;
+  }
+
+  /** It goes by the values, since a batch that was spilled has a copy. */
+  private boolean hasDictionary(@Nullable ValueList other) {
+    ValueList own = vector.values;
+    return own == other
+        || (other != null
+            && Arrays.equals(
+                own.data,
+                own.base(),
+                own.base() + own.bytes(),
+                other.data,
+                other.base(),
+                other.base() + other.bytes()));
   }
 
   private long plainBytes() {
@@ -110,7 +127,7 @@ record VectorSpan(Vector vector, int entry, int entries, int value, int values, 
       ValueList own = part.vector.values;
       if (!part.keepsIds) {
         part.addValuesTo(all);
-      } else if (own != last) {
+      } else if (!part.hasDictionary(last)) {
         all.addRange(own, 0, own.count);
       }
       last = part.keepsIds ? own : null;

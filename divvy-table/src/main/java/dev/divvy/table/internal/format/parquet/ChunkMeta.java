@@ -3,6 +3,7 @@ package dev.divvy.table.internal.format.parquet;
 import java.util.List;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.CompressionCodec;
+import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.KeyValue;
 import org.apache.parquet.format.Statistics;
 
@@ -22,6 +23,11 @@ final class ChunkMeta {
 
   /** Of its first page. */
   long start;
+
+  /**
+   * Whether values may leave out the start that they share, and so be far larger than its pages.
+   */
+  boolean sharesPrefixes;
 
   boolean hasBloomFilter;
   List<KeyValue> keyValues = List.of();
@@ -47,6 +53,11 @@ final class ChunkMeta {
     for (int id = 0; (id = in.field(id)) != 0; seen |= 1 << id) {
       switch (id) {
         case 1 -> type = (int) in.number();
+        case 2 -> {
+          for (int left = in.list(); left > 0; left--) {
+            sharesPrefixes |= in.number() == Encoding.DELTA_BYTE_ARRAY.getValue();
+          }
+        }
         case 4 -> codec = codecOf((int) in.number());
         case 5 -> entries = in.number();
         case 6 -> decompressedBytes = in.number();

@@ -43,7 +43,7 @@ final class ChunkPages {
   record Sealed(
       PageHeader header,
       Encoding encoding,
-      ByteBuffer body,
+      PageStore.Stored body,
       int rows,
       int entries,
       int values,
@@ -52,10 +52,12 @@ final class ChunkPages {
   private final LeafColumn leaf;
   private final CompressionCodec codec;
 
-  /** Null if the pages are about to be written. */
-  private final @Nullable PageStore store;
+  private final PageStore store;
 
-  private final List<ByteBuffer> parts = new ArrayList<>();
+  /** Whether the pages are about to be written. */
+  private final boolean isBrief;
+
+  private final List<PageStore.Stored> parts = new ArrayList<>();
   private final List<PageLocation> locations = new ArrayList<>();
   private final Map<List<Enum<?>>, PageEncodingStats> encodings = new LinkedHashMap<>();
   private final ColumnIndex index =
@@ -71,8 +73,9 @@ final class ChunkPages {
   private CompletableFuture<EncodedSize> counted =
       CompletableFuture.completedFuture(EncodedSize.ZERO);
 
-  ChunkPages(LeafColumn leaf, CompressionCodec codec, @Nullable PageStore store) {
+  ChunkPages(LeafColumn leaf, CompressionCodec codec, PageStore store, boolean isBrief) {
     this.store = store;
+    this.isBrief = isBrief;
     this.leaf = leaf;
     this.codec = codec;
     this.bounds = new MinMaxStats(leaf);
@@ -84,7 +87,7 @@ final class ChunkPages {
   }
 
   /** Compresses a body, and gives it its header's sizes and checksum. */
-  private ByteBuffer seal(PageHeader header, byte[] body, int from, int length) {
+  private PageStore.Stored seal(PageHeader header, byte[] body, int from, int length) {
     if (length > PageDecoder.MAX_PAGE && header.isSetData_page_header()) {
       throw new BadInputException(
           "a row needs a page of "
@@ -103,13 +106,7 @@ final class ChunkPages {
         .setUncompressed_page_size(length)
         .setCompressed_page_size(packed.limit())
         .setCrc(Page.checksum(packed));
-    return keep(packed);
-  }
-
-  private ByteBuffer keep(ByteBuffer body) {
-    return store == null
-        ? ByteBuffer.allocate(body.remaining()).put(body).flip()
-        : store.keep(body);
+    return store.keep(packed, isBrief);
   }
 
   /** Any thread may call this. */
@@ -118,7 +115,7 @@ final class ChunkPages {
         new PageHeader(PageType.DATA_PAGE, 0, 0)
             .setData_page_header(
                 new DataPageHeader(body.entries(), body.encoding(), Encoding.RLE, Encoding.RLE));
-    ByteBuffer packed = seal(header, body.bytes(), 0, body.length());
+    PageStore.Stored packed = seal(header, body.bytes(), 0, body.length());
     return new Sealed(
         header, body.encoding(), packed, body.rows(), body.entries(), body.values(), pageBounds);
   }
@@ -138,9 +135,7 @@ final class ChunkPages {
         new Sealed(
             header,
             page.encoding(),
-            2 * page.storedBytes() > Math.max(page.bytes.length, PageStore.MAX_SLAB)
-                ? page.body().slice()
-                : keep(page.body()),
+            store.keep(page, isBrief),
             pageRows,
             page.entries(),
             values,
@@ -157,12 +152,11 @@ final class ChunkPages {
 
   private EncodedSize count(Sealed page) {
     ByteBuffer head = describe(page.header(), page.encoding());
-    ByteBuffer body = page.body();
     MinMaxStats pageBounds = page.bounds();
     int values = page.values();
-    int size = head.limit() + body.limit();
-    parts.add(head);
-    parts.add(body);
+    int size = head.limit() + page.header().getCompressed_page_size();
+    parts.add(() -> head);
+    parts.add(page.body());
     locations.add(new PageLocation(bytes, size, rows));
     boolean hasBounds = values > 0 && pageBounds.isReliable();
     index.addToNull_pages(values == 0);
@@ -208,10 +202,10 @@ final class ChunkPages {
           new PageHeader(PageType.DICTIONARY_PAGE, 0, 0)
               .setDictionary_page_header(
                   new DictionaryPageHeader(dictionary.count, Encoding.PLAIN));
-      ByteBuffer body = seal(header, dictionary.data, dictionary.base(), dictionary.bytes());
+      PageStore.Stored body = seal(header, dictionary.data, dictionary.base(), dictionary.bytes());
       ByteBuffer head = describe(header, Encoding.PLAIN);
-      parts.addAll(0, List.of(head, body));
-      first = (long) head.limit() + body.limit();
+      parts.addAll(0, List.of(() -> head, body));
+      first = (long) head.limit() + header.getCompressed_page_size();
     }
     List<PageEncodingStats> used = new ArrayList<>(encodings.values());
     used.sort(Comparator.comparing(stats -> stats.getPage_type() != PageType.DICTIONARY_PAGE));
@@ -227,6 +221,7 @@ final class ChunkPages {
         .setStatistics(bounds.toStatistics(nulls, MAX_CHUNK_BOUND));
     return new FinishedChunk(
         parts,
+        rows,
         new WrittenChunk(
             new ColumnChunk(0).setMeta_data(meta),
             bounds.isReliable() ? ByteBuffer.wrap(Thrift.toBytes(index)) : null,

@@ -210,10 +210,10 @@ final class ChunkReader implements AutoCloseable {
       if (page == null) {
         return null;
       }
-      isInPage = !decoder.isWhole(page);
-      whole = isInPage ? null : page;
       Cursor<Vector> all = decoder.decode(page);
       entries = requireNonNull(all.next());
+      isInPage = entries.entries < page.entries();
+      whole = isInPage ? null : page;
       rest = isInPage ? all : Cursor.empty();
     }
     if (!hasBegun && !entries.startsRow(0)) {

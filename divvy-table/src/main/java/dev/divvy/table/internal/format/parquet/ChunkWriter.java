@@ -100,8 +100,8 @@ final class ChunkWriter implements ChunkReader.Receiver {
   private int entries;
   private int values;
 
-  /** Takes no store if the chunk will be written as soon as it is done. */
-  ChunkWriter(OutputFormat format, int index, @Nullable PageStore store, Backlog backlog) {
+  /** With {@code isBrief}, the chunk will be written as soon as it is done. */
+  ChunkWriter(OutputFormat format, int index, PageStore store, boolean isBrief, Backlog backlog) {
     this.backlog = backlog;
     this.leaf = format.schema().leaves.get(index);
     this.format = format;
@@ -115,7 +115,7 @@ final class ChunkWriter implements ChunkReader.Receiver {
         Math.max(
             8 * MIN_PAGE_ENTRIES, Math.min(PAGE_BYTES, OPEN_BYTES / format.schema().leaves.size()));
     this.filter = format.indexes().hasBloomFilter(leaf) ? new BloomFilterBuilder() : null;
-    this.pages = new ChunkPages(leaf, format.codec(), store);
+    this.pages = new ChunkPages(leaf, format.codec(), store, isBrief);
     this.plain = new ValueList(leaf.width(), 0, 0);
     this.isUndecided = !leaf.isBoolean();
     ValueList categories = format.categories().get(index);

@@ -39,7 +39,7 @@ final class Codecs {
 
   private static final Scratch PACKED = new Scratch();
 
-  /** How far back a copy reaches in Snappy. */
+  /** How far back most writers of Snappy let a copy reach. */
   private static final int WINDOW = 64 << 10;
 
   private Codecs() {}
@@ -132,10 +132,11 @@ final class Codecs {
 
   /**
    * Decompresses a page of some size bit by bit. The libraries that can do so for Snappy and LZ4
-   * are slow, so those pages are decompressed at once where the heap has room.
+   * are slow, so those pages are decompressed at once if they have no more bytes than the room.
    */
-  static InputStream open(CompressionCodec codec, InputStream packed, int size) throws IOException {
-    boolean isLarge = size > PageDecoder.MAX_PAGE / 4;
+  static InputStream open(CompressionCodec codec, InputStream packed, int size, long room)
+      throws IOException {
+    boolean isLarge = size > room;
     if (codec == CompressionCodec.UNCOMPRESSED) {
       return packed;
     } else if (codec == CompressionCodec.ZSTD) {
@@ -145,7 +146,7 @@ final class Codecs {
     } else if (codec == CompressionCodec.BROTLI) {
       return new BrotliInputStream(packed);
     } else if (codec == CompressionCodec.SNAPPY && isLarge) {
-      return new SnappyCompressorInputStream(packed, WINDOW);
+      return new SnappyCompressorInputStream(packed, (int) Math.max(WINDOW, room / 8));
     } else if (codec == CompressionCodec.LZ4_RAW && isLarge) {
       return new BlockLZ4CompressorInputStream(packed);
     }

@@ -77,7 +77,7 @@ final class FileWriter implements Sink {
       List<WrittenChunk> written,
       long rows,
       List<SortingColumn> sorting,
-      @Nullable RowGroupRef copied) {
+      @Nullable RowGroupReader copied) {
     List<ColumnMetaData> metas =
         written.stream().map(chunk -> chunk.chunk().getMeta_data()).toList();
     for (int leaf = 0; leaf < metas.size(); leaf++) {

@@ -54,12 +54,10 @@ final class LeafStatistics {
   }
 
   /** Takes a chunk that was copied from a leaf of some rows. */
-  synchronized void addCopied(ColumnMetaData chunk, RowGroupRef source, int leaf) {
+  synchronized void addCopied(ColumnMetaData chunk, RowGroupReader source, int leaf) {
     bytes += chunk.getTotal_compressed_size();
     if (!adopt(chunk)) {
-      try (RowGroupReader values = new RowGroupReader(source)) {
-        scan(values, leaf);
-      }
+      scan(source, leaf);
     }
   }
 

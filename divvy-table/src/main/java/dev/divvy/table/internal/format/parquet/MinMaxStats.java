@@ -30,9 +30,10 @@ final class MinMaxStats {
     NONE
   }
 
-  /** No bound is asked to be shorter than this, or as long as the next. */
+  /** The shortest length that a bound may be cut to. */
   static final int MIN_BOUND = 64;
 
+  /** So much of a long value is kept, which is more than any bound has. */
   private static final int MAX_KEPT = 2048;
 
   private final LeafColumn leaf;

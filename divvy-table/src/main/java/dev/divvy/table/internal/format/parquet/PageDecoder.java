@@ -14,18 +14,12 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Objects;
 import java.util.function.IntFunction;
-import org.apache.parquet.bytes.ByteBufferInputStream;
-import org.apache.parquet.column.ColumnDescriptor;
-import org.apache.parquet.column.ValuesType;
-import org.apache.parquet.column.values.RequiresPreviousReader;
 import org.apache.parquet.column.values.ValuesReader;
 import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.format.DataPageHeader;
 import org.apache.parquet.format.DataPageHeaderV2;
 import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.PageType;
-import org.apache.parquet.schema.PrimitiveType;
-import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -72,7 +66,7 @@ final class PageDecoder implements AutoCloseable {
   /** Keeps the values of a dictionary page, and returns them unless they were spilled. */
   @Nullable ValueList readDictionary(Page page) {
     int count = page.header.getDictionary_page_header().getNum_values();
-    if (page.header.getUncompressed_page_size() <= LARGE_PAGE || leaf.isBoolean()) {
+    if (page.header.getUncompressed_page_size() <= pages.shareOf(LARGE_PAGE) || !canStream(page)) {
       dictionary =
           pages.decoding(
               page,
@@ -96,11 +90,6 @@ final class PageDecoder implements AutoCloseable {
         });
   }
 
-  /** Whether a page gives just one vector. */
-  boolean isWhole(Page page) {
-    return !isStreamed(page) && !(page.hasIds() && spilled != null);
-  }
-
   /** Whether it holds what would be slow to read again. */
   boolean hasSpilled() {
     return spilled != null;
@@ -109,12 +98,19 @@ final class PageDecoder implements AutoCloseable {
   private boolean isStreamed(Page page) {
 
     return page.header.getUncompressed_page_size()
-            > (Codecs.streamsQuickly(page.codec) ? largePage : LARGE_PAGE)
+            > Math.min(
+                pages.shareOf(LARGE_PAGE),
+                Codecs.streamsQuickly(page.codec) ? largePage : LARGE_PAGE)
         && page.encoding() == Encoding.PLAIN
-        && page.codec != CompressionCodec.LZ4
+        && canStream(page)
         && page.entries() <= MAX_PAGE
-        && !leaf.isBoolean()
         && !page.hasOldLevels(leaf);
+  }
+
+  private boolean canStream(Page page) {
+    return page.codec != CompressionCodec.LZ4
+        && page.codec != CompressionCodec.LZO
+        && !leaf.isBoolean();
   }
 
   /** The entries of a data page. Each vector has to be pulled before the next page is decoded. */
@@ -170,10 +166,21 @@ final class PageDecoder implements AutoCloseable {
       int[] ids = ids(count, known.count);
       return inParts(entries, reps, nulls, count, done -> known.lookUp(ids, done));
     }
+    if (!page.hasIds() && page.encoding() != Encoding.PLAIN) {
+      EncodedValues values =
+          new EncodedValues(
+              leaf,
+              page.encoding(),
+              ByteBuffer.wrap(bytes, at, bytes.length - at).slice(),
+              count,
+              previous);
+      previous = values.reader;
+      return inParts(entries, reps, nulls, count, done -> pages.streaming(values::next));
+    }
     ValueList values =
         page.hasIds()
             ? requireNonNull(dictionary, "a page refers to a dictionary that is not there")
-            : page.encoding() == Encoding.PLAIN ? plain(count) : other(page.encoding(), count);
+            : plain(count);
     return Cursor.of(
         new Vector(
             leaf.shape(),
@@ -188,7 +195,10 @@ final class PageDecoder implements AutoCloseable {
     return RleBitPacked.decode(bytes, at + 1, bytes.length, bytes[at], count, limit);
   }
 
-  /** Gives each part of a page's values its levels. A part is asked for by the values before it. */
+  /**
+   * Joins each part of a page's values with its levels. The function gets the number of values so
+   * far.
+   */
   private Cursor<Vector> inParts(
       int entries,
       byte @Nullable [] reps,
@@ -231,7 +241,8 @@ final class PageDecoder implements AutoCloseable {
       throws IOException {
     stream.close();
     streamBytes = (long) page.header.getUncompressed_page_size() - skipped;
-    stream = Codecs.open(codec, body, (int) streamBytes);
+    stream =
+        Codecs.open(codec, body, (int) streamBytes, Math.min(MAX_PAGE, 128 << 20) / pages.sharers);
   }
 
   /** Takes one kind of levels out of the stream, with their length before them. */
@@ -306,50 +317,5 @@ final class PageDecoder implements AutoCloseable {
     byte[] truths = new byte[count];
     RleBitPacked.unpackBits(bytes, at, truths, 0, count);
     return new ValueList(1, truths, 0, count, count);
-  }
-
-  private ValueList other(Encoding encoding, int count) throws IOException {
-    String physical = leaf.node().physical().name();
-    PrimitiveTypeName type =
-        physical.equals("BYTE_ARRAY")
-            ? PrimitiveTypeName.BINARY
-            : PrimitiveTypeName.valueOf(physical);
-    PrimitiveType declared =
-        new PrimitiveType(
-            org.apache.parquet.schema.Type.Repetition.REQUIRED,
-            type,
-            Math.max(0, leaf.width()),
-            "value");
-    ValuesReader reader =
-        org.apache.parquet.column.Encoding.valueOf(encoding.name())
-            .getValuesReader(
-                new ColumnDescriptor(new String[] {"value"}, declared, 0, 0), ValuesType.VALUES);
-    // Old writers let a page's first value share a prefix with the last one of the page before.
-    if (reader instanceof RequiresPreviousReader follower
-        && previous != null
-        && previous.getClass() == reader.getClass()) {
-      follower.setPreviousReader(previous);
-    }
-    previous = reader;
-    reader.initFromPage(
-        count, ByteBufferInputStream.wrap(ByteBuffer.wrap(bytes, at, bytes.length - at).slice()));
-    ValueList values = new ValueList(leaf.width(), count, bytes.length);
-    for (int i = 0; i < count; i++) {
-      switch (type) {
-        case INT32 -> values.addNumber(reader.readInteger());
-        case INT64 -> values.addNumber(reader.readLong());
-        case FLOAT -> values.addNumber(Float.floatToRawIntBits(reader.readFloat()));
-        case DOUBLE -> values.addNumber(Double.doubleToRawLongBits(reader.readDouble()));
-        case BOOLEAN -> values.add(new byte[] {(byte) (reader.readBoolean() ? 1 : 0)}, 0, 1);
-        default -> {
-          byte[] value = reader.readBytes().getBytesUnsafe();
-          if (leaf.width() >= 0 && value.length != leaf.width()) {
-            throw new IllegalArgumentException("a value does not have the column's length");
-          }
-          values.add(value, 0, value.length);
-        }
-      }
-    }
-    return values;
   }
 }

@@ -1,20 +1,26 @@
 package dev.divvy.table.internal.format.parquet;
 
+import dev.divvy.internal.spill.SpillableBuffer;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 
 /**
  * Holds finished pages until their row group is written, in slabs that later row groups use again.
  * Pages in arrays of their own would live just long enough to be promoted, and the heap would then
  * grow by the size of the output. A page that would waste much of a slab does get its own array,
- * but small files have few of those. Threads may share it.
+ * but small files have few of those. All stores together hold a sixth of the heap, and spill the
+ * rest. Threads may share one.
  */
 final class PageStore {
   private static final int FIRST_SLAB = 64 << 10;
-  static final int MAX_SLAB = 2 << 20;
+  private static final int MAX_SLAB = 2 << 20;
+
+  private static final int MIN_SPILLED = 16 << 10;
 
   /** Small pages may still go into so many slabs before the last. */
   private static final int OPEN_SLABS = 4;
@@ -24,19 +30,54 @@ final class PageStore {
     private final Queue<ByteBuffer> free = new ConcurrentLinkedQueue<>();
   }
 
+  /** A page's bytes, wherever they are. */
+  interface Stored {
+    ByteBuffer read();
+  }
+
+  private static final AtomicLong FREE = new AtomicLong(Runtime.getRuntime().maxMemory() / 6);
+
   private final Pool pool;
+  private final SpillableBuffer disk;
+  private long held;
   private final List<ByteBuffer> slabs = new ArrayList<>();
   private int current;
 
-  PageStore(Pool pool) {
+  /** It closes the buffer when it is released. */
+  PageStore(Pool pool, SpillableBuffer disk) {
     this.pool = pool;
+    this.disk = disk;
   }
 
-  /** A copy that lasts until {@link #release}. */
-  ByteBuffer keep(ByteBuffer page) {
+  /**
+   * A copy that lasts until {@link #release}.
+   *
+   * @param isBrief whether it is about to be written, and so needs no slab
+   */
+  Stored keep(ByteBuffer page, boolean isBrief) {
     int length = page.remaining();
-    ByteBuffer room = length > MAX_SLAB / 2 ? ByteBuffer.allocate(length) : reserve(length);
-    return room.put(page).flip();
+    if (length >= MIN_SPILLED && !hold(length)) {
+      Supplier<byte[]> spilled = disk.spill(page);
+      return () -> ByteBuffer.wrap(spilled.get());
+    }
+    ByteBuffer room =
+        isBrief || length > MAX_SLAB / 2 ? ByteBuffer.allocate(length) : reserve(length);
+    room.put(page).flip();
+    return () -> room;
+  }
+
+  /** As {@link #keep}, for an input's page. One that fills most of its array needs no copy. */
+  Stored keep(Page page, boolean isBrief) {
+    ByteBuffer body = page.body().slice();
+    return 2L * body.remaining() > Math.max(page.bytes.length, MAX_SLAB) && hold(body.remaining())
+        ? () -> body
+        : keep(body, isBrief);
+  }
+
+  private synchronized boolean hold(int bytes) {
+    boolean fits = FREE.getAndUpdate(left -> left >= bytes ? left - bytes : left) >= bytes;
+    held += fits ? bytes : 0;
+    return fits;
   }
 
   private synchronized ByteBuffer reserve(int length) {
@@ -63,5 +104,8 @@ final class PageStore {
   synchronized void release() {
     pool.free.addAll(slabs);
     slabs.clear();
+    FREE.addAndGet(held);
+    held = 0;
+    disk.close();
   }
 }

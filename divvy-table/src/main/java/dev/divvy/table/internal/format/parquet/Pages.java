@@ -23,11 +23,17 @@ final class Pages {
   private static final int MAX_READ = 256 << 10;
   private static final int MAX_HEADER = 32 << 20;
 
+  static final int USUAL_PAGES = 2 << 20;
+
   /** A larger body is left in the file. */
   private static final int MAX_LOADED = 16 << 20;
 
   final LeafColumn leaf;
   final ParquetFile file;
+
+  /** How many large chunks are read side by side, and so share what may be held of pages. */
+  final int sharers;
+
   private final RowGroupInput input;
   private final ChunkMeta chunk;
 
@@ -41,7 +47,8 @@ final class Pages {
   private long entriesLeft;
 
   /** Takes bytes that have been read already, and the position of the first page among them. */
-  Pages(RowGroupInput input, int leaf, byte[] buffer, int at) {
+  Pages(RowGroupInput input, int leaf, byte[] buffer, int at, int sharers) {
+    this.sharers = sharers;
     this.file = input.file;
     this.leaf = file.schema.leaves.get(leaf);
     this.input = input;
@@ -85,20 +92,21 @@ final class Pages {
   }
 
   Page next() {
-    Page page = next(MAX_LOADED);
+    Page page = next(shareOf(MAX_LOADED));
     if (page.header.isSetCrc() && page.header.getCrc() != checksumOf(page)) {
       throw corrupt("a page has the wrong checksum");
     }
     return page;
   }
 
-  /** Reads only the headers of the remaining pages. Returns the most that one decompresses to. */
-  int largest() {
-    int largest = 0;
-    while (hasNext()) {
-      largest = Math.max(largest, next(0).header.getUncompressed_page_size());
-    }
-    return largest;
+  /** This chunk's part of a limit on a page's bytes. Pages of the usual size stay within it. */
+  int shareOf(int limit) {
+    return sharers <= 2 ? limit : Math.max(USUAL_PAGES, 2 * limit / sharers);
+  }
+
+  /** The remaining pages, for their headers alone. */
+  Cursor<Page> headers() {
+    return () -> hasNext() ? next(0) : null;
   }
 
   private Page next(int mostLoaded) {
@@ -114,7 +122,7 @@ final class Pages {
       }
     }
     int size = header.getCompressed_page_size();
-    boolean isLoaded = size <= mostLoaded;
+    boolean isLoaded = size <= Math.max(mostLoaded, buffer.length - at - body);
     if (size < 0
         || size > Math.min(Integer.MAX_VALUE, file.input.size() - position()) - body
         || (isLoaded && !fill(body + size))) {

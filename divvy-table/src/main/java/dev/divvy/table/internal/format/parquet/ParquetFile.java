@@ -28,6 +28,7 @@ final class ParquetFile implements Serializable {
    * One row group.
    *
    * @param firstRow the rows of the file before it
+   * @param sharesPrefixes as {@link ChunkMeta#sharesPrefixes}, of any chunk
    * @param metaOffset where in the file the footer describes it
    */
   record Group(
@@ -36,6 +37,7 @@ final class ParquetFile implements Serializable {
       long bytes,
       long decompressedBytes,
       long entries,
+      boolean sharesPrefixes,
       long metaOffset,
       int metaLength)
       implements Serializable {
@@ -102,6 +104,7 @@ final class ParquetFile implements Serializable {
     long bytes = 0;
     long decompressed = 0;
     long entries = 0;
+    boolean sharesPrefixes = false;
     for (int leaf = 0; leaf < group.chunks.size(); leaf++) {
       ChunkMeta chunk = group.chunks.get(leaf);
       if (!chunk.path.isEmpty() && !chunk.path.endsWith(input.fileName())) {
@@ -113,6 +116,7 @@ final class ParquetFile implements Serializable {
       bytes += chunk.bytes;
       decompressed += chunk.decompressedBytes;
       entries += chunk.entries;
+      sharesPrefixes |= chunk.sharesPrefixes;
     }
     return new Group(
         firstRow,
@@ -120,6 +124,7 @@ final class ParquetFile implements Serializable {
         bytes,
         decompressed,
         entries,
+        sharesPrefixes,
         metaOffset,
         group.to - group.from);
   }

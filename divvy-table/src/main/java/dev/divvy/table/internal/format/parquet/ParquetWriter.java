@@ -2,6 +2,7 @@ package dev.divvy.table.internal.format.parquet;
 
 import dev.divvy.internal.block.Block;
 import dev.divvy.internal.block.Cursor;
+import dev.divvy.internal.block.Morsel;
 import dev.divvy.internal.block.Sized;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.io.Sink;
@@ -101,15 +102,22 @@ final class ParquetWriter implements FormatWriter.Copying, FormatWriter.Statisti
       Task task) {
     Cursor<Block<RowRef>> small =
         blocks.flatMap(block -> stays.test(block) ? Cursor.of(block) : block.inPieces());
-    return task.<Weighed, List<R>>mapAhead(
+    return task.<Weighed, Cursor<R>>mapAhead(
             small.map(block -> new Weighed(block, Splicer.preparedBytes(block, task))),
-            piece ->
-                stays.test(piece.block())
-                    ? List.of(then.apply(piece.block()))
-                    : RowBatch.load(piece.block())
-                        .map(batch -> then.apply(encode(batch, task)))
-                        .toList())
-        .flatMap(Cursor::over);
+            piece -> {
+              if (stays.test(piece.block())) {
+                return Cursor.of(then.apply(piece.block()));
+              }
+              Morsel<RowRef> parts = new Morsel<>(0, List.of(piece.block())).weighed();
+              Cursor<R> encoded =
+                  Cursor.over(parts.blocks())
+                      .<RowBatch>flatMap(RowBatch::load)
+                      .map(batch -> then.apply(encode(batch, task)));
+              return parts.outgrows(piece.block().bytes())
+                  ? encoded
+                  : Cursor.over(encoded.toList());
+            })
+        .flatMap(results -> results);
   }
 
   private boolean isEncoded(Block<RowRef> block) {

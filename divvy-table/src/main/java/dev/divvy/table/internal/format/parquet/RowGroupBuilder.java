@@ -121,7 +121,7 @@ final class RowGroupBuilder implements AutoCloseable {
     long input = gatheredBytes;
     CompletableFuture<EncodedSize> total = completedFuture(EncodedSize.ZERO);
     for (Lane lane : open.lanes) {
-      total = total.thenCombine(lane.then(round, open.store, ChunkWriter::size), EncodedSize::plus);
+      total = total.thenCombine(lane.then(round, false, ChunkWriter::size), EncodedSize::plus);
       backlog.add(total, bytesOfStep(open));
     }
     releaseAfter(total, round);
@@ -139,23 +139,26 @@ final class RowGroupBuilder implements AutoCloseable {
     Group ended = openGroup();
     List<Rows> round = List.copyOf(gathered);
     List<WrittenChunk> chunks = new ArrayList<>();
+    long count = rows;
     for (Lane lane : ended.lanes) {
       written =
           written.thenAcceptBothAsync(
-              lane.finish(round), (before, chunk) -> chunks.add(chunk.writeTo(out)), backlog);
+              lane.finish(round),
+              (before, chunk) -> chunks.add(chunk.writeTo(out, count)),
+              backlog);
       backlog.add(written, bytesOfStep(ended));
     }
-    long count = rows;
+
     written =
         written.thenRunAsync(
             () -> {
               out.addRowGroup(chunks, count, OrderCheck.holding(ended.order), null);
-              ended.store.release();
             },
             backlog);
+    group = null;
+    backlog.add(written, 0, ended.store::release);
     releaseAfter(written, round);
     forecast.startRowGroup();
-    group = null;
     rowsBefore += rows;
     rows = 0;
     inputBytes = 0;
@@ -193,12 +196,15 @@ final class RowGroupBuilder implements AutoCloseable {
   @Override
   public void close() {
     backlog.close();
+    if (group != null) {
+      group.store.release();
+    }
     gathered.forEach(Rows::close);
   }
 
   /** What the steps of one row group share. */
   private final class Group {
-    final PageStore store = new PageStore(slabs);
+    final PageStore store = new PageStore(slabs, task.openBuffer());
     final List<OrderCheck> order;
     final List<Lane> lanes = new ArrayList<>();
 
@@ -209,7 +215,7 @@ final class RowGroupBuilder implements AutoCloseable {
               .map(column -> new OrderCheck(column, leaves.get(column.getColumn_idx())))
               .toList();
       while (lanes.size() < leaves.size()) {
-        lanes.add(new Lane(lanes.size(), order));
+        lanes.add(new Lane(lanes.size(), order, store));
       }
     }
   }
@@ -217,11 +223,13 @@ final class RowGroupBuilder implements AutoCloseable {
   /** The steps that build one chunk. Only they touch its writer, one after another. */
   private final class Lane {
     private final int leaf;
+    private final PageStore store;
     private final List<OrderCheck> order;
     private CompletableFuture<?> last = completedFuture(true);
     private @Nullable ChunkWriter writer;
 
-    Lane(int leaf, List<OrderCheck> order) {
+    Lane(int leaf, List<OrderCheck> order, PageStore store) {
+      this.store = store;
       this.leaf = leaf;
       this.order = order;
     }
@@ -229,11 +237,9 @@ final class RowGroupBuilder implements AutoCloseable {
     /** Adds a step. The next may begin while the pages of this one are still being compressed. */
     @SuppressWarnings("FutureReturnValueIgnored") // The inner future is what it returns.
     <R> CompletableFuture<R> then(
-        List<Rows> round,
-        @Nullable PageStore store,
-        Function<ChunkWriter, CompletableFuture<R>> result) {
+        List<Rows> round, boolean isLast, Function<ChunkWriter, CompletableFuture<R>> result) {
       CompletableFuture<CompletableFuture<R>> step =
-          last.thenApplyAsync(before -> result.apply(encode(round, store)), backlog);
+          last.thenApplyAsync(before -> result.apply(encode(round, isLast)), backlog);
       last = step;
       return step.thenCompose(pages -> pages);
     }
@@ -243,7 +249,7 @@ final class RowGroupBuilder implements AutoCloseable {
       CompletableFuture<FinishedChunk> chunk =
           then(
               round,
-              null,
+              true,
               full -> {
                 writer = null;
                 return full.finish();
@@ -252,10 +258,10 @@ final class RowGroupBuilder implements AutoCloseable {
       return chunk;
     }
 
-    private ChunkWriter encode(List<Rows> round, @Nullable PageStore store) {
+    private ChunkWriter encode(List<Rows> round, boolean isLast) {
       task.checkCancelled();
       ChunkWriter chunk =
-          writer != null ? writer : new ChunkWriter(out.format, leaf, store, backlog);
+          writer != null ? writer : new ChunkWriter(out.format, leaf, store, isLast, backlog);
       writer = chunk;
       ChunkReader.Receiver receiver = out.watching(leaf, chunk);
       for (OrderCheck check : order) {

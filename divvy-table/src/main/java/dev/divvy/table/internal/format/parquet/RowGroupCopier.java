@@ -44,6 +44,7 @@ final class RowGroupCopier {
     }
   }
 
+  private final RowGroupReader reader;
   private final RowGroupRef ref;
   private final RowGroupInput input;
   private final OutputFormat format;
@@ -51,6 +52,7 @@ final class RowGroupCopier {
   private final @Nullable List<LeafPage> prepared;
 
   private RowGroupCopier(RowGroupReader reader, OutputFormat format, Task task) {
+    this.reader = reader;
     this.ref = reader.ref;
     this.input = reader.input;
     this.format = format;
@@ -107,7 +109,15 @@ final class RowGroupCopier {
               leaf ->
                   !format.takesAsItIs(input.meta.chunks.get(leaf).codec)
                       && input.meta.chunks.get(leaf).decompressedBytes > PageDecoder.LARGE_PAGE
-                      && input.pages(leaf).largest() > PageDecoder.LARGE_PAGE);
+                      && input
+                              .pages(leaf)
+                              .headers()
+                              .filter(
+                                  page ->
+                                      page.header.getUncompressed_page_size()
+                                          > PageDecoder.LARGE_PAGE)
+                              .next()
+                          != null);
     }
   }
 
@@ -166,14 +176,14 @@ final class RowGroupCopier {
   }
 
   void copyTo(FileWriter out) {
-    try (input;
+    try (reader;
         Cursor<LeafPage> pages = prepared != null ? Cursor.over(prepared) : pages()) {
       List<WrittenChunk> chunks = new ArrayList<>();
       LeafPage next = pages.next();
       for (LeafSource source : ref.view().sources()) {
         int leaf = chunks.size();
         if (source.leaf() < 0) {
-          chunks.add(generate(leaf).writeTo(out));
+          chunks.add(generate(leaf, out));
           continue;
         }
         Chunk chunk = new Chunk(input.meta.chunks.get(source.leaf()).parse(ref.file()), out.size());
@@ -182,17 +192,20 @@ final class RowGroupCopier {
         }
         chunks.add(chunk.finish(out.size()));
       }
-      out.addRowGroup(chunks, ref.rows(), sorting(), ref);
+      out.addRowGroup(chunks, ref.rows(), sorting(), reader);
     }
   }
 
-  private FinishedChunk generate(int leaf) {
+  private WrittenChunk generate(int leaf, FileWriter out) {
+    PageStore store = new PageStore(new PageStore.Pool(), task.openBuffer());
     try (Backlog alone = new Backlog(IdleThreads.NONE)) {
-      ChunkWriter writer = new ChunkWriter(format, leaf, null, alone);
+      ChunkWriter writer = new ChunkWriter(format, leaf, store, true, alone);
       for (int left = ref.rows(); left > 0; left -= 1 << 16) {
         writer.accept(ref.generate(leaf, ref.rows() - left, Math.min(left, 1 << 16)), null);
       }
-      return alone.await(writer.finish());
+      return alone.await(writer.finish()).writeTo(out, ref.rows());
+    } finally {
+      store.release();
     }
   }
 

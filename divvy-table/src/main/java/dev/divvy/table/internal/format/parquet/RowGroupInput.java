@@ -41,10 +41,15 @@ final class RowGroupInput implements AutoCloseable {
   }
 
   Pages pages(int leaf) {
+    return pages(leaf, 1);
+  }
+
+  /** Takes the number of large chunks that are read side by side. */
+  Pages pages(int leaf, int sharers) {
     long at = meta.chunks.get(leaf).start - fetchedFrom;
     return at >= 0 && at < fetched.length
-        ? new Pages(this, leaf, fetched, (int) at)
-        : new Pages(this, leaf, new byte[0], 0);
+        ? new Pages(this, leaf, fetched, (int) at, sharers)
+        : new Pages(this, leaf, new byte[0], 0, sharers);
   }
 
   byte[] read(long position, int length) {

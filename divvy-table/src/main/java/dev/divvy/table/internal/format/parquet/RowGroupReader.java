@@ -2,18 +2,14 @@ package dev.divvy.table.internal.format.parquet;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.divvy.error.BadInputException;
 import dev.divvy.table.internal.schema.LeafSource;
 import dev.divvy.table.internal.vector.Leaf;
 import dev.divvy.table.internal.vector.Vector;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import org.apache.parquet.format.ColumnOrder;
-import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.format.KeyValue;
 import org.jspecify.annotations.Nullable;
 
@@ -24,9 +20,6 @@ import org.jspecify.annotations.Nullable;
 final class RowGroupReader implements AutoCloseable {
   private static final long USUAL_PAGE = 1 << 20;
   private static final long MAX_OPEN_BYTES = 32 << 20;
-
-  /** A smaller chunk is decoded too quickly to hold up the writer of its leaf. */
-  private static final long MIN_DECODED_AHEAD = 256 << 10;
 
   /** The rows of a larger chunk may be far from their mean size, so its pages are looked at. */
   private static final long MIN_WATCHED = 8 << 20;
@@ -41,6 +34,7 @@ final class RowGroupReader implements AutoCloseable {
 
   private final @Nullable ChunkReader[] readers;
   private final int largePage;
+  private final int sharers;
   private final List<Integer> watched = new ArrayList<>();
 
   /**
@@ -48,35 +42,6 @@ final class RowGroupReader implements AutoCloseable {
    * needed.
    */
   private final ChunkReader.@Nullable Bookmark @Nullable [] bookmarks;
-
-  private final Map<Integer, Recording> decoded = new ConcurrentHashMap<>();
-
-  /** What a receiver was handed, to be handed to another. */
-  private static final class Recording implements ChunkReader.Receiver {
-    private record Part(Vector entries, @Nullable Page whole) {}
-
-    private final List<Part> parts = new ArrayList<>();
-    private final @Nullable CompressionCodec kept;
-
-    Recording(@Nullable CompressionCodec kept) {
-      this.kept = kept;
-    }
-
-    @Override
-    public void accept(Vector entries, @Nullable Page whole) {
-      parts.add(new Part(entries, whole));
-    }
-
-    void replay(ChunkReader.Receiver receiver) {
-      parts.forEach(part -> receiver.accept(part.entries(), part.whole()));
-    }
-
-    /** A page that may never have to be decoded is left to the real receiver. */
-    @Override
-    public boolean takesUnopened(Page page, Pages chunk) {
-      return page.codec == kept && !page.hasIds();
-    }
-  }
 
   RowGroupReader(RowGroupRef ref) {
     this(ref, PageDecoder.LARGE_PAGE);
@@ -93,8 +58,7 @@ final class RowGroupReader implements AutoCloseable {
     long open = 0;
     for (int leaf = 0; leaf < readers.length; leaf++) {
       open += Math.min(USUAL_PAGE, bytesOf(leaf));
-      LeafColumn column = ref.view().schema().leaves.get(leaf);
-      if (bytesOf(leaf) > MIN_WATCHED && (column.width() < 0 || column.maxRep() > 0)) {
+      if ((bytesOf(leaf) > MIN_WATCHED && isUneven(leaf)) || sharesPrefixes(leaf)) {
         watched.add(leaf);
       }
     }
@@ -102,14 +66,35 @@ final class RowGroupReader implements AutoCloseable {
       watched.sort(Comparator.comparingLong(leaf -> -bytesOf(leaf)));
       watched.subList(MAX_WATCHED, watched.size()).clear();
     }
+    // Smaller chunks of a row group that keeps its pages are read one after another.
+    boolean isSideBySide = largePage < PageDecoder.LARGE_PAGE || largestChunk() > Splicer.MAX_CHUNK;
+    this.sharers =
+        (int)
+            Math.max(
+                1,
+                IntStream.range(0, readers.length)
+                    .filter(
+                        leaf -> isSideBySide && bytesOf(leaf) > Pages.USUAL_PAGES && isUneven(leaf))
+                    .count());
     this.bookmarks =
         open > MAX_OPEN_BYTES && ref.file().isTrusted
             ? new ChunkReader.Bookmark[readers.length]
             : null;
   }
 
+  /** Whether a leaf's rows may differ in size. */
+  private boolean isUneven(int leaf) {
+    LeafColumn column = ref.view().schema().leaves.get(leaf);
+    return column.width() < 0 || column.maxRep() > 0;
+  }
+
+  private boolean sharesPrefixes(int leaf) {
+    return bytesOf(leaf) > 0
+        && input.meta.chunks.get(ref.view().sources().get(leaf).leaf()).sharesPrefixes;
+  }
+
   /** Those of the whole chunk that a leaf comes from, decompressed. */
-  private long bytesOf(int leaf) {
+  long bytesOf(int leaf) {
     int source = ref.view().sources().get(leaf).leaf();
     return source < 0 ? 0 : input.meta.chunks.get(source).decompressedBytes;
   }
@@ -131,66 +116,9 @@ final class RowGroupReader implements AutoCloseable {
     return rows;
   }
 
-  /** Decodes the rows that follow those which are done, for a builder that takes them later. */
-  Decoded decode(int done, int rows) {
-    List<Recording> leaves = new ArrayList<>();
-    long bytes = 0;
-    for (int leaf = 0; leaf < readers.length; leaf++) {
-      leaves.add(new Recording(null));
-      transfer(leaf, done, rows, leaves.get(leaf));
-      bytes += leaves.get(leaf).parts.stream().mapToLong(part -> part.entries().bytes()).sum();
-    }
-    return new Decoded(leaves, bytes);
-  }
-
-  /** Some rows in memory, with the pages that they fill. */
-  final class Decoded implements RowGroupBuilder.Rows {
-    private final List<Recording> leaves;
-    final long bytes;
-
-    private Decoded(List<Recording> leaves, long bytes) {
-      this.leaves = leaves;
-      this.bytes = bytes;
-    }
-
-    @Override
-    public void transfer(int leaf, ChunkReader.Receiver receiver) {
-      leaves.get(leaf).replay(receiver);
-    }
-
-    @Override
-    public List<KeyValue> keyValues(int leaf) {
-      return RowGroupReader.this.keyValues(leaf);
-    }
-  }
-
   /** Whether it pays to take many rows at a time. */
   boolean rereadsPages() {
     return bookmarks != null;
-  }
-
-  /**
-   * Decodes the large chunks now, for one later transfer of all rows, which hands over just what it
-   * would have otherwise.
-   *
-   * @param kept the codec of the pages that a receiver may take unopened
-   */
-  void decodeAhead(CompressionCodec kept) {
-    try {
-      for (int leaf = 0; leaf < readers.length; leaf++) {
-        if (bytesOf(leaf) >= MIN_DECODED_AHEAD) {
-          Recording recording = new Recording(kept);
-          transfer(leaf, 0, ref.rows(), recording);
-          if (!recording.parts.isEmpty()) {
-            decoded.put(leaf, recording);
-          }
-        }
-      }
-    } catch (BadInputException e) {
-      // The transfer will meet the same fault, unless the row group is copied after all.
-    } finally {
-      close();
-    }
   }
 
   /** Hands over one leaf's entries for the rows that follow those which are done. */
@@ -200,11 +128,7 @@ final class RowGroupReader implements AutoCloseable {
       receiver.accept(ref.generate(leaf, done, rows), null);
       return;
     }
-    Recording recording = decoded.remove(leaf);
-    if (recording != null) {
-      recording.replay(receiver);
-      return;
-    }
+
     boolean isAll = readers[leaf] == null && rows == ref.group().rows();
     ChunkReader reader = open(leaf, done);
     if (isAll
@@ -235,7 +159,8 @@ final class RowGroupReader implements AutoCloseable {
   private ChunkReader open(int leaf, int done) {
     ChunkReader reader = readers[leaf];
     if (reader == null) {
-      reader = new ChunkReader(input.pages(ref.view().sources().get(leaf).leaf()), largePage);
+      reader =
+          new ChunkReader(input.pages(ref.view().sources().get(leaf).leaf(), sharers), largePage);
       readers[leaf] = reader;
       if (bookmarks != null && done > 0) {
         reader.resume(requireNonNull(bookmarks[leaf]));

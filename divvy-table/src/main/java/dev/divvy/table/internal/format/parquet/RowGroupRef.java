@@ -6,6 +6,7 @@ import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.block.Morsel;
 import dev.divvy.table.internal.vector.ColumnBatch;
 import dev.divvy.table.internal.vector.Projection;
+import dev.divvy.table.internal.vector.RowBatch;
 import dev.divvy.table.internal.vector.RowRef;
 import dev.divvy.table.internal.vector.Vector;
 import java.io.Serializable;
@@ -27,7 +28,7 @@ record RowGroupRef(
    * A batch keeps no page as it is, so larger pages are streamed where the codec is quick at that.
    * They would otherwise live long enough to fill the old generation.
    */
-  private static final int LARGE_PAGE = 4 << 20;
+  private static final int MAX_WHOLE_PAGE = 4 << 20;
 
   /** The same rows, weighed as they will be in memory. A few bytes on disk can be many there. */
   private record Piece(RowGroupRef ref)
@@ -48,8 +49,8 @@ record RowGroupRef(
     }
 
     @Override
-    public boolean mayGrow() {
-      return true;
+    public Cursor<? extends Block<RowRef>> weighed() {
+      return ref.parts();
     }
 
     @Override
@@ -82,6 +83,10 @@ record RowGroupRef(
     return rows == group.rows();
   }
 
+  boolean isInLargeGroup() {
+    return group.isLarge(group.rows());
+  }
+
   boolean isLarge() {
     return group.isLarge(rows);
   }
@@ -96,6 +101,11 @@ record RowGroupRef(
     return new RowGroupRef(file, group, from, rows, view.project(projection));
   }
 
+  @Override
+  public Offsets offsets() {
+    return new PageOffsets(this);
+  }
+
   /** Some entries of a leaf that the file does not hold. */
   Vector generate(int leaf, int first, int count) {
     return view.generate(leaf, group.firstRow() + from + first, count);
@@ -103,17 +113,24 @@ record RowGroupRef(
 
   @Override
   public Cursor<? extends Block<RowRef>> inPieces() {
-    return decodedBytes() <= MAX_PIECE ? Cursor.of(new Piece(this)) : load();
+    return decodedBytes() <= MAX_PIECE && !group.sharesPrefixes()
+        ? Cursor.of(new Piece(this))
+        : parts();
   }
 
   @Override
   public long bytesOfPieces() {
-    return decodedBytes() <= MAX_PIECE ? 0 : decodedBytes();
+    return decodedBytes() <= MAX_PIECE || group.sharesPrefixes() ? 0 : decodedBytes();
   }
 
   @Override
   public Cursor<Batch<RowRef>> load() {
-    RowGroupReader reader = new RowGroupReader(this, LARGE_PAGE);
+    return parts().flatMap(Block::load);
+  }
+
+  /** Its rows decoded, but with long values still in their dictionaries. */
+  private Cursor<RowBatch> parts() {
+    RowGroupReader reader = new RowGroupReader(this, MAX_WHOLE_PAGE);
     int[] done = {0};
     Cursor<ColumnBatch> read =
         () -> {
@@ -121,8 +138,7 @@ record RowGroupRef(
           done[0] += first == rows ? 0 : reader.rowsWithin(first, MAX_BATCH_ROWS, Morsel.MAX_BYTES);
           return first == rows ? null : read(reader, first, done[0] - first);
         };
-    return read.<Batch<RowRef>>flatMap(batch -> batch.inParts(MAX_BATCH_ROWS))
-        .onClose(reader::close);
+    return read.<RowBatch>flatMap(batch -> batch.inParts(MAX_BATCH_ROWS)).onClose(reader::close);
   }
 
   /** How many of its rows decode to so many bytes, on average. */
@@ -134,7 +150,12 @@ record RowGroupRef(
     List<Vector> vectors = new ArrayList<>();
     for (int leaf = 0; leaf < view.sources().size(); leaf++) {
       List<Vector> parts = new ArrayList<>();
-      reader.transfer(leaf, done, count, (entries, whole) -> parts.add(entries.compact()));
+      reader.transfer(
+          leaf,
+          done,
+          count,
+          (entries, whole) ->
+              parts.add(entries.standsForLongValues() ? entries : entries.compact()));
       Vector all = Vector.concat(view.schema().leaves.get(leaf).shape(), parts);
       vectors.add(reader.rereadsPages() || !isWhole() ? all.trimmed() : all);
     }

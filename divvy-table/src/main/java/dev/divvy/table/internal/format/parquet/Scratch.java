@@ -2,7 +2,7 @@ package dev.divvy.table.internal.format.parquet;
 
 /** A buffer for each thread, which saves clearing fresh memory for every page. */
 final class Scratch {
-  private static final int MAX_KEPT = 8 << 20;
+  private static final long MAX_KEPT = Math.min(8 << 20, Runtime.getRuntime().maxMemory() / 128);
 
   @SuppressWarnings("ThreadLocalUsage") // Every instance is a constant.
   private final ThreadLocal<byte[]> kept = ThreadLocal.withInitial(() -> new byte[0]);

@@ -2,6 +2,7 @@ package dev.divvy.table.internal.format.parquet;
 
 import dev.divvy.internal.spill.SpillFile;
 import dev.divvy.table.internal.vector.ValueList;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.Arrays;
 
@@ -21,10 +22,7 @@ final class SpilledDictionary implements AutoCloseable {
   }
 
   void add(ValueList values) {
-    int at =
-        (int)
-            file.append(
-                Arrays.copyOfRange(values.data, values.base(), values.base() + values.bytes()));
+    int at = (int) file.append(ByteBuffer.wrap(values.data, values.base(), values.bytes()));
     if (width < 0 && count + values.count >= starts.length) {
       starts = Arrays.copyOf(starts, 2 * (count + values.count));
     }

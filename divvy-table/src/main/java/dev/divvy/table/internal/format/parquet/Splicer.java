@@ -13,7 +13,6 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
-import org.apache.parquet.format.KeyValue;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,34 +27,15 @@ final class Splicer {
   private static final long BYTES_PER_CHUNK = 256;
 
   /** A row group that cannot be copied is cut if a chunk of it has more than this. */
-  private static final long MAX_CHUNK = 32 << 20;
+  static final long MAX_CHUNK = 32 << 20;
 
   /**
    * A block that is ready to go in.
    *
-   * @param reader if it lies in a Parquet file
+   * @param rows if it lies in a Parquet file
    * @param copier if it is large and can be copied
    */
-  record Piece(
-      Block<RowRef> block, @Nullable RowGroupReader reader, @Nullable RowGroupCopier copier) {}
-
-  /** A row group that each leaf's step reads for itself. */
-  private record Unread(RowGroupReader reader) implements RowGroupBuilder.Rows {
-    @Override
-    public void transfer(int leaf, ChunkReader.Receiver receiver) {
-      reader.transfer(leaf, 0, reader.ref.rows(), receiver);
-    }
-
-    @Override
-    public List<KeyValue> keyValues(int leaf) {
-      return reader.keyValues(leaf);
-    }
-
-    @Override
-    public void close() {
-      reader.close();
-    }
-  }
+  record Piece(Block<RowRef> block, @Nullable RowGroupRows rows, @Nullable RowGroupCopier copier) {}
 
   private final Cursor<Piece> pieces;
   private final FileWriter out;
@@ -81,10 +61,11 @@ final class Splicer {
       return new Piece(block, null, null);
     }
     RowGroupReader reader = new RowGroupReader(ref);
+    RowGroupRows rows = new RowGroupRows(reader, 0, ref.rows());
     if (isDecodedAhead(ref, task) && format.options().rowGroups().size() == null) {
-      reader.decodeAhead(format.codec());
+      rows.decodeAhead(format.codec());
     }
-    return new Piece(block, reader, ref.isLarge() ? RowGroupCopier.of(reader, format, task) : null);
+    return new Piece(block, rows, ref.isLarge() ? RowGroupCopier.of(reader, format, task) : null);
   }
 
   /** The memory that a block may hold once it has been prepared. */
@@ -97,7 +78,10 @@ final class Splicer {
   /** One thread at a time writes a chunk. Where many wait for it, they decode its input first. */
   private static boolean isDecodedAhead(RowGroupRef ref, Task task) {
     IdleThreads idle = task.idleThreads();
-    return !ref.isLarge() && idle.count() > 1 && ref.decodedBytes() <= idle.bytes() / 2;
+    return !ref.isInLargeGroup()
+        && !ref.group().sharesPrefixes()
+        && idle.count() > 1
+        && ref.decodedBytes() <= idle.bytes() / 2;
   }
 
   void run() {
@@ -106,15 +90,15 @@ final class Splicer {
       while (hasNext()) {
         Piece piece = ahead.remove();
         RowGroupCopier copier = piece.copier();
-        if (copier == null && piece.reader() != null && builder.rows() == 0 && isAtEndOfRun()) {
-          copier = RowGroupCopier.of(piece.reader(), out.format, task);
+        if (copier == null && piece.rows() != null && builder.rows() == 0 && isAtEndOfRun()) {
+          copier = RowGroupCopier.of(piece.rows().reader, out.format, task);
         }
         // A copy would cut the open row group short of the size that was asked for.
         if (copier != null && !(isSizeAsked && builder.rows() > 0)) {
           endRowGroup();
           builder.copy(copier);
-        } else if (piece.reader() != null) {
-          join(piece.reader());
+        } else if (piece.rows() != null) {
+          join(piece.rows());
         } else {
           Cursor.over(withSmallNeighbours(piece.block()).load())
               .<Batch<RowRef>>flatMap(Batch::load)
@@ -143,7 +127,7 @@ final class Splicer {
         first.bytes() < SMALL_BATCH
             && bytes < Morsel.MAX_BYTES / 4
             && hasNext()
-            && ahead.element().reader() == null
+            && ahead.element().rows() == null
             && ahead.element().block().bytes() < SMALL_BATCH; ) {
       bytes += ahead.element().block().bytes();
       blocks.add(ahead.remove().block());
@@ -179,15 +163,16 @@ final class Splicer {
   }
 
   /** What is large ends its row group, and so is written one column after another. */
-  private void join(RowGroupReader reader) {
+  private void join(RowGroupRows all) {
+    RowGroupReader reader = all.reader;
     RowGroupRef ref = reader.ref;
     if (isSizeAsked) {
       ref.load().drain(batch -> join((ColumnBatch) batch));
-    } else if (reader.largestChunk() > MAX_CHUNK && ref.group().isLarge(ref.group().rows())) {
+    } else if (reader.largestChunk() > MAX_CHUNK && ref.isInLargeGroup()) {
       joinInRounds(reader);
     } else if (!ref.isLarge()) {
       builder.add(
-          new Unread(reader),
+          all,
           ref.rows(),
           ref.bytes(),
           Math.max(ref.bytes(), ref.decodedBytes())
@@ -196,7 +181,7 @@ final class Splicer {
       // A chunk counts as no more than a round, so that threads can each take one however large.
       long held =
           Math.min(ref.bytes(), RowGroupBuilder.ROUND_BYTES * reader.input.meta.chunks.size());
-      builder.add(new Unread(reader), ref.rows(), 0, held);
+      builder.add(all, ref.rows(), 0, held);
       endRowGroup();
     }
   }
@@ -210,8 +195,8 @@ final class Splicer {
           endRowGroup();
         }
         rows = reader.rowsWithin(done, Integer.MAX_VALUE, 2 * RowGroupBuilder.ROUND_BYTES);
-        RowGroupReader.Decoded round = reader.decode(done, rows);
-        builder.add(round, rows, ref.group().share(ref.group().bytes(), rows), round.bytes);
+        RowGroupRows round = new RowGroupRows(reader, done, rows);
+        builder.add(round, rows, ref.group().share(ref.group().bytes(), rows), round.decode());
       }
     }
   }
