@@ -97,7 +97,11 @@ final class RowGroupBuilder implements AutoCloseable {
   long room(double bytesPerRow) {
     return size.asked() == null
         ? Long.MAX_VALUE
-        : Math.max(1, Math.min(size.rows(rowsBefore) - rows, (long) (roundBytes() / bytesPerRow)));
+        : Math.max(
+            1,
+            Math.min(
+                size.rows(rowsBefore) - rows,
+                (long) ((roundBytes() - gatheredBytes) / bytesPerRow)));
   }
 
   private long roundBytes() {
@@ -113,6 +117,10 @@ final class RowGroupBuilder implements AutoCloseable {
     gatheredBytes += decodedBytes;
     rows += count;
     inputBytes += blockBytes;
+    // The forecast knows only of rounds, and a size that was asked for has no room for a late one.
+    if (size.asked() != null && gatheredBytes >= roundBytes() * 3 / 4) {
+      encodeRound();
+    }
   }
 
   private void encodeRound() {
