@@ -19,7 +19,7 @@ public final class SpillableBuffer implements AutoCloseable {
   /** Of a spilled run's table: a bucket's offset, length, rows and bytes. */
   private static final int ENTRY = 8 + 4 + 4 + 8;
 
-  private static final int FAR_TOO_MUCH = 4;
+  private static final int FAR_TOO_MUCH = 3;
 
   private final BlockStore store;
   private final SpillFile file;
