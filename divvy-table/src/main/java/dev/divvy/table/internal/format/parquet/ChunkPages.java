@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * compress a page. Pages are counted in the order in which they were added, once each is ready.
  */
 final class ChunkPages {
-  private static final int MAX_PAGE_BOUND = MinMaxStats.MIN_BOUND;
+
   private static final int MAX_CHUNK_BOUND = 1024;
 
   /** What is in memory to describe a page. */
@@ -161,9 +161,9 @@ final class ChunkPages {
     boolean hasBounds = values > 0 && pageBounds.isReliable();
     index.addToNull_pages(values == 0);
     index.addToMin_values(
-        ByteBuffer.wrap(hasBounds ? pageBounds.lower(MAX_PAGE_BOUND) : new byte[0]));
+        ByteBuffer.wrap(hasBounds ? pageBounds.lower(MinMaxStats.MIN_BOUND) : new byte[0]));
     index.addToMax_values(
-        ByteBuffer.wrap(hasBounds ? pageBounds.upper(MAX_PAGE_BOUND) : new byte[0]));
+        ByteBuffer.wrap(hasBounds ? pageBounds.upper(MinMaxStats.MIN_BOUND) : new byte[0]));
     index.addToNull_counts(page.entries() - values);
     if (bounds.isFloating()) {
       index.addToNan_counts(0);

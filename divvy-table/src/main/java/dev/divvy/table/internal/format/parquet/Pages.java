@@ -109,6 +109,12 @@ final class Pages {
     return () -> hasNext() ? next(0) : null;
   }
 
+  /** Whether a remaining page decompresses to more than so many bytes. It reads only headers. */
+  boolean hasLargerThan(int bytes) {
+    return chunk.decompressedBytes > bytes
+        && headers().filter(page -> page.header.getUncompressed_page_size() > bytes).next() != null;
+  }
+
   private Page next(int mostLoaded) {
     PageHeader header = null;
     int body = 0;

@@ -9,7 +9,6 @@ import dev.divvy.table.internal.schema.LeafSource;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.apache.parquet.format.BloomFilterHeader;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnMetaData;
@@ -104,20 +103,13 @@ final class RowGroupCopier {
   /** Decoding streams such a page, and makes pages of the usual size. */
   private static boolean mustRecompressLargePage(RowGroupInput input, OutputFormat format) {
     try (input) {
-      return IntStream.range(0, input.meta.chunks.size())
-          .anyMatch(
-              leaf ->
-                  !format.takesAsItIs(input.meta.chunks.get(leaf).codec)
-                      && input.meta.chunks.get(leaf).decompressedBytes > PageDecoder.LARGE_PAGE
-                      && input
-                              .pages(leaf)
-                              .headers()
-                              .filter(
-                                  page ->
-                                      page.header.getUncompressed_page_size()
-                                          > PageDecoder.LARGE_PAGE)
-                              .next()
-                          != null);
+      for (int leaf = 0; leaf < input.meta.chunks.size(); leaf++) {
+        if (!format.takesAsItIs(input.meta.chunks.get(leaf).codec)
+            && input.pages(leaf).hasLargerThan(PageDecoder.LARGE_PAGE)) {
+          return true;
+        }
+      }
+      return false;
     }
   }
 

@@ -56,8 +56,10 @@ final class RowGroupReader implements AutoCloseable {
         new RowGroupInput(
             ref.file(), ref.group(), (double) readers.length / ref.file().schema.leaves.size());
     long open = 0;
+    int largeChunks = 0;
     for (int leaf = 0; leaf < readers.length; leaf++) {
       open += Math.min(USUAL_PAGE, bytesOf(leaf));
+      largeChunks += bytesOf(leaf) > Pages.USUAL_PAGES && isUneven(leaf) ? 1 : 0;
       if ((bytesOf(leaf) > MIN_WATCHED && isUneven(leaf)) || sharesPrefixes(leaf)) {
         watched.add(leaf);
       }
@@ -68,14 +70,7 @@ final class RowGroupReader implements AutoCloseable {
     }
     // Smaller chunks of a row group that keeps its pages are read one after another.
     boolean isSideBySide = largePage < PageDecoder.LARGE_PAGE || largestChunk() > Splicer.MAX_CHUNK;
-    this.sharers =
-        (int)
-            Math.max(
-                1,
-                IntStream.range(0, readers.length)
-                    .filter(
-                        leaf -> isSideBySide && bytesOf(leaf) > Pages.USUAL_PAGES && isUneven(leaf))
-                    .count());
+    this.sharers = isSideBySide ? Math.max(1, largeChunks) : 1;
     this.bookmarks =
         open > MAX_OPEN_BYTES && ref.file().isTrusted
             ? new ChunkReader.Bookmark[readers.length]
