@@ -4,8 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.core.io.NumberOutput;
+import dev.divvy.table.type.Column;
+import dev.divvy.table.type.Type;
 import java.io.IOException;
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.math.MathContext;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -13,8 +16,12 @@ import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.Base64;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
+import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -31,6 +38,11 @@ class CastTest extends TableFixture {
   /** Of any number of digits, so that short and long spellings are equally common. */
   private long number(int bits) {
     return random.nextLong() >> (64 - 1 - random.nextInt(bits));
+  }
+
+  private BigInteger wide() {
+    BigInteger size = new BigInteger(1 + random.nextInt(126), random);
+    return random.nextBoolean() ? size : size.negate();
   }
 
   private Instant moment() {
@@ -52,6 +64,10 @@ class CastTest extends TableFixture {
       case "decimal(18,18)" -> BigDecimal.valueOf(number(59), 18);
       case "decimal(30,4)" -> BigDecimal.valueOf(number(64), 4);
       case "decimal(38,25)" -> BigDecimal.valueOf(number(64), 10 + random.nextInt(16)).setScale(25);
+      case "decimal(38,0)" -> new BigDecimal(wide());
+      case "decimal(38,7)" -> new BigDecimal(wide(), 7);
+      case "decimal(38,38)" -> new BigDecimal(wide(), 38);
+      case "uuid" -> new UUID(random.nextLong(), number(64));
       case "date" -> LocalDate.ofEpochDay(number(24));
       case "time" -> LocalTime.ofInstant(moment(), ZoneOffset.UTC);
       case "timestamp" -> moment();
@@ -76,6 +92,10 @@ class CastTest extends TableFixture {
         "decimal(18,18)",
         "decimal(30,4)",
         "decimal(38,25)",
+        "decimal(38,0)",
+        "decimal(38,7)",
+        "decimal(38,38)",
+        "uuid",
         "date",
         "time",
         "timestamp",
@@ -124,24 +144,100 @@ class CastTest extends TableFixture {
     assertThat(open("out.parquet").rows().map(row -> row.get("v")).collect()).isEqualTo(values);
   }
 
+  /** Beside powers of two and ten, with few bits or digits, and of any kind. */
+  private double awkward(int i, boolean isFloat) {
+    double near = i % 2 == 0 ? Math.pow(10, i % 41 - 20) : Math.scalb(1.0, i % 127 - 60);
+    return switch (i % 5) {
+      case 0 ->
+          near + (random.nextInt(9) - 4) * (isFloat ? Math.ulp((float) near) : Math.ulp(near));
+      case 1 -> number(53) / Math.pow(10, random.nextInt(18));
+      case 2 -> near * number(20) / 1024;
+      default -> near * random.nextGaussian();
+    };
+  }
+
   @Test
-  void aDoubleIsPrintedWithItsFewestDigits() throws IOException {
+  void aNumberIsPrintedWithItsFewestDigits() throws IOException {
     List<Row> rows = new ArrayList<>();
+    List<String> lines = new ArrayList<>();
     for (int i = 0; i < 30_000; i++) {
-      double near = i % 2 == 0 ? Math.pow(10, i % 13 - 4) : Math.scalb(1.0, i % 37 - 11);
-      double value =
-          switch (i % 5) {
-            case 0 -> near + (random.nextInt(9) - 4) * Math.ulp(near);
-            case 1 -> number(53) / Math.pow(10, random.nextInt(18));
-            case 2 -> near * number(20) / 1024;
-            default -> near * random.nextGaussian();
-          };
-      rows.add(Row.of(value));
+      double wide = awkward(i, false);
+      float narrow = (float) awkward(i, true);
+      rows.add(Row.of(wide, narrow));
+      lines.add(NumberOutput.toString(wide, true) + "," + NumberOutput.toString(narrow, true));
     }
 
-    assertThat(saved(Table.of(divvy, Schema.parse("v double"), rows), ".csv").lines().skip(1))
-        .isEqualTo(
-            rows.stream().map(row -> NumberOutput.toString((Double) row.get(0), true)).toList());
+    assertThat(
+            saved(Table.of(divvy, Schema.parse("d double, f float"), rows), ".csv").lines().skip(1))
+        .isEqualTo(lines);
+  }
+
+  @Test
+  void textNearlyHalfwayBetweenTwoNumbersGivesTheNearerOne() throws IOException {
+    StringBuilder csv = new StringBuilder("d,f\n");
+    List<Row> expected = new ArrayList<>();
+    for (int i = 0; i < 30_000; i++) {
+      double wide = random.nextGaussian() * Math.pow(10, i % 25 - 8);
+      float narrow = (float) (wide / 1e10);
+      MathContext digits = new MathContext(15 + random.nextInt(5));
+      String d =
+          new BigDecimal(wide).add(new BigDecimal(Math.ulp(wide) / 2), digits).toPlainString();
+      String f =
+          new BigDecimal(narrow).add(new BigDecimal(Math.ulp(narrow) / 2), digits).toString();
+      csv.append(d).append(d.contains(".") ? "," : ".0,").append(f).append('\n');
+      expected.add(Row.of(Double.parseDouble(d), Float.parseFloat(f)));
+    }
+
+    ReadOptions typed = ReadOptions.defaults().schema(Schema.parse("d double, f float"));
+    table("in.csv", csv.toString(), typed).write().parquet(folder.path("out.parquet"));
+
+    assertThat(open("out.parquet").rows().collect()).isEqualTo(expected);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "0.30000000000000004 | 12.5 | double",
+        "0.0012345678901234567 | 123.45678901234567 | double",
+        "12.340000000000000000 | 1.5 | decimal(38,18)",
+        "0.30000000000000005 | 1.5 | decimal(18,17)",
+        "1234567890123.5 | 0.00000001 | decimal(38,8)"
+      })
+  void numbersThatWerePrintedFromDoublesAreDoubles(String one, String other, String type)
+      throws IOException {
+    table("in.csv", "v\n" + one + "\n" + other + "\n", ReadOptions.defaults().inferTypes(true))
+        .write()
+        .parquet(folder.path("out.parquet"));
+
+    assertThat(open("out.parquet").schema()).isEqualTo(Schema.parse("v " + type));
+  }
+
+  @Test
+  void mapsAndBytesArePrintedAsJson() throws IOException {
+    Schema schema =
+        Schema.of(
+            List.of(
+                new Column(
+                    "m", new Type.MapOf(Type.STRING, new Type.MapOf(Type.INT, Type.BINARY)))));
+    List<Row> rows = new ArrayList<>();
+    List<String> lines = new ArrayList<>();
+    for (int i = 0; i < 300; i++) {
+      Map<String, Object> map = new LinkedHashMap<>();
+      List<String> members = new ArrayList<>();
+      for (int key = 0; key < i % 20; key++) {
+        byte[] bytes = new byte[random.nextInt(9)];
+        random.nextBytes(bytes);
+        map.put("k\"" + key, key % 3 == 0 ? Map.of(-key, bytes) : key % 3 == 1 ? Map.of() : null);
+        String inner = "{\"" + -key + "\":\"" + Base64.getEncoder().encodeToString(bytes) + "\"}";
+        members.add("\"k\\\"" + key + "\":" + List.of(inner, "{}", "null").get(key % 3));
+      }
+      rows.add(Row.of(i % 7 == 0 ? null : (Object) map));
+      lines.add("{\"m\":" + (i % 7 == 0 ? "null" : "{" + String.join(",", members) + "}") + "}");
+    }
+    Table.of(divvy, schema, rows).write().parquet(folder.path("in.parquet"));
+
+    assertThat(saved(open("in.parquet"), ".jsonl").lines()).isEqualTo(lines);
   }
 
   @ParameterizedTest

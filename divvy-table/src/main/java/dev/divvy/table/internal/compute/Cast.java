@@ -108,10 +108,13 @@ public final class Cast {
       return List.of(leaf(new ValueCast(own, wanted, beforeUnusual), wanted, batch, column));
     } else if (own.isStoredAs(Storage.Physical.JSON) && JsonShredder.canShred(wanted)) {
       return JsonShredder.shred(wanted, batch, column);
-    } else if (wanted.isLeaf()
-        && requireNonNull(wanted.storage()).isSpelled()
-        && JsonPrinter.canPrint(own)) {
-      return List.of(JsonPrinter.print(batch, column));
+    }
+    Vector printed =
+        wanted.isLeaf() && requireNonNull(wanted.storage()).isSpelled() && JsonPrinter.canPrint(own)
+            ? JsonPrinter.print(batch, column)
+            : null;
+    if (printed != null) {
+      return List.of(printed);
     }
     Shredder boxed = new Shredder(wanted, batch.rows());
     for (int row = 0; row < batch.rows(); row++) {

@@ -6,7 +6,6 @@ import com.fasterxml.jackson.core.io.NumberInput;
 import dev.divvy.table.internal.value.Swar;
 import dev.divvy.table.internal.vector.ValueList;
 import java.math.BigInteger;
-import java.util.stream.DoubleStream;
 import java.util.stream.LongStream;
 
 /** One number of the form {@code -12.50}, as it was last scanned. */
@@ -17,17 +16,16 @@ final class Digits {
   /** So many always come back from a double. */
   static final int IN_DOUBLE = 15;
 
+  /** So many tell any double from its neighbours. */
+  static final int OF_DOUBLE = 17;
+
   private static final long[] POWERS =
       LongStream.iterate(1, power -> 10 * power).limit(MAX_COUNT + 1).toArray();
-
-  /** Those that a double holds exactly. */
-  private static final double[] EXACT_POWERS =
-      DoubleStream.iterate(1, power -> 10 * power).limit(23).toArray();
 
   /** Within so many places of the point, a double has all its precision. */
   private static final int MAX_PLACES = 290;
 
-  private static final long ZEROS = Swar.pattern((byte) '0');
+  static final long ZEROS = Swar.pattern((byte) '0');
 
   boolean isNegative;
   int whole;
@@ -123,30 +121,32 @@ final class Digits {
   }
 
   private boolean scanLong(byte[] text, int first, int to) {
-    int point = to;
-    long number = 0;
-    for (int at = first; at < to; at++) {
-      long eight = at + 8 <= to ? valueOf(Swar.at(text, at) ^ ZEROS) : -1;
-      int digit = text[at] - '0';
-      if (eight >= 0) {
-        number = 100_000_000 * number + eight;
-        at += 7;
-      } else if (digit >= 0 && digit <= 9) {
-        number = 10 * number + digit;
-      } else if (text[at] == '.' && point == to && at < to - 1) {
-        point = at;
-      } else {
-        return false;
-      }
+    unscaled = 0;
+    int point = takeDigits(text, first, to);
+    if (point < to
+        && (text[point] != '.' || point == to - 1 || takeDigits(text, point + 1, to) < to)) {
+      return false;
     }
     whole = point - first;
     scale = Math.max(0, to - point - 1);
-    unscaled = number;
     count = whole + scale;
     for (int at = first; count > IN_DOUBLE && at < to && text[at] <= '0'; at++) {
       count -= at == point ? 0 : 1;
     }
     return true;
+  }
+
+  /** Appends a run of digits to the number, up to eight at a time, and returns where it ends. */
+  private int takeDigits(byte[] text, int from, int to) {
+    long number = unscaled;
+    int at = from;
+    for (int taken = 8; taken == 8 && at < to; at += taken) {
+      long digits = Swar.padded(text, at) ^ ZEROS;
+      taken = Math.min(Swar.first(Swar.aboveNine(digits)), to - at);
+      number = POWERS[taken] * number + valueOf(digits << (32 - 4 * taken) << (32 - 4 * taken));
+    }
+    unscaled = number;
+    return at;
   }
 
   /** Takes the text that was scanned. */
@@ -172,10 +172,9 @@ final class Digits {
 
   /** The nearest double to the text that was scanned, or NaN. */
   double toDouble(byte[] text, int from, int to) {
-    if (!hasExponent && count <= IN_DOUBLE && scale < EXACT_POWERS.length) {
-      return (isNegative ? -1.0 : 1.0)
-          * unscaled
-          / EXACT_POWERS[scale]; // Both are exact, so it rounds once.
+    double size = fitsLong() ? Floats.nearest(unscaled, scale - exponent) : Double.NaN;
+    if (!Double.isNaN(size)) {
+      return Math.copySign(size, isNegative ? -1.0 : 1.0);
     } else if (to - from > chars.length) {
       return Double.NaN;
     }
@@ -198,48 +197,9 @@ final class Digits {
    * Whether it is plain to see that the nearest double, rounded to as many digits, is this number.
    */
   boolean comesBackFrom(double nearest) {
-    int places = scale - exponent;
-    if (count <= IN_DOUBLE) {
-      return isShort();
-    } else if (count > 17 || places < 0 || places >= EXACT_POWERS.length) {
-      return false;
-    }
-    double scaled = Math.abs(nearest) * EXACT_POWERS[places];
-    double lost = Math.fma(Math.abs(nearest), EXACT_POWERS[places], -scaled);
-    long floor = (long) scaled;
-    return Math.abs((double) (floor - unscaled) + (scaled - (double) floor) + lost) < 0.499_999;
-  }
-
-  /** How many places after the point give 17 digits, for a number from 0.001 up to 10 million. */
-  static int placesFor17(double number) {
-    int places = 16 - ((Math.getExponent(number) * 1233) >> 12);
-    return number * EXACT_POWERS[places] >= 1e17 ? places - 1 : places;
-  }
-
-  /**
-   * Of the numbers with so many places that give this double back, the one with the fewest digits,
-   * without its point. It is -1 where that is too close to call.
-   */
-  static long shortest(double number, int places) {
-    double power = EXACT_POWERS[places];
-    double scaled = number * power;
-    double lost = Math.fma(number, power, -scaled);
-    double reach = Math.ulp(number) / 2 * power;
-    // The product is an even whole number, and what it lost is exact.
-    long hundreds = (long) scaled / 100 * 100;
-    double rest = (double) ((long) scaled - hundreds) + lost;
-    double byHundred = Math.abs(rest - 100 * Math.rint(rest * 0.01));
-    double byTen = Math.abs(rest - 10 * Math.rint(rest * 0.1));
-    double step = byHundred < reach ? 100 : byTen < reach ? 10 : 1;
-    double nearest = step * Math.rint(rest / step);
-    boolean isClose =
-        Math.abs(byHundred - reach) < 1e-6
-            || Math.abs(byTen - reach) < 1e-6
-            || Math.abs(Math.abs(rest - nearest) - step / 2) < 1e-6;
-    // Below a power of two the doubles lie closer, which matters unless the number is exact.
-    return isClose || (Double.doubleToRawLongBits(number) << 12 == 0 && rest != nearest)
-        ? -1
-        : hundreds + (long) nearest;
+    return count <= IN_DOUBLE
+        ? isShort()
+        : count <= OF_DOUBLE && Floats.roundsTo(Math.abs(nearest), unscaled, scale - exponent);
   }
 
   /** The reverse of {@link #valueOf}, for a number below 100 million. */
@@ -271,5 +231,20 @@ final class Digits {
     ValueList.LONGS.set(
         into, at, (eightOf((int) (number % 100_000_000)) | ZEROS) >>> (64 - 8 * last));
     return at + last;
+  }
+
+  /** Prints a number with so many places, and returns where it ends. It is not the least long. */
+  static int printDecimal(long unscaled, int scale, byte[] into, int from) {
+    into[from] = '-';
+    int at = from + (int) (unscaled >>> 63);
+    long size = Math.abs(unscaled);
+    if (scale == 0) {
+      return print(size, into, at);
+    }
+    long unit = POWERS[Math.min(scale, MAX_COUNT)];
+    long whole = scale > MAX_COUNT ? 0 : size / unit;
+    at = print(whole, into, at);
+    into[at] = '.';
+    return print(size - whole * unit, scale, into, at + 1);
   }
 }

@@ -11,18 +11,27 @@ import dev.divvy.table.internal.vector.Storage;
 import dev.divvy.table.internal.vector.ValueList;
 import dev.divvy.table.internal.vector.Vector;
 import dev.divvy.table.type.Type;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Prints columns as JSON: first each leaf for all rows, and then each struct or list around those.
+ * Prints columns as JSON: first each leaf for all rows, and then each struct, list or map around
+ * those.
  */
 public final class JsonPrinter {
   private static final Leaf FLAT_TEXT = new Leaf(1, 0, -1);
 
+  /** Up to so many keys of a map are compared pair by pair. */
+  private static final int FEW_KEYS = 16;
+
   private final String column;
   private final List<Vector> leaves;
+  private boolean hasRepeatedKey;
 
   private JsonPrinter(String column, List<Vector> leaves) {
     this.column = column;
@@ -51,14 +60,28 @@ public final class JsonPrinter {
         field ->
             !field.isLeaf()
                 && (field.conversion() != null
-                    || field.storedType() instanceof Type.MapOf
+                    || (field.storedType() instanceof Type.MapOf
+                        && !isPlainKey(field.children().get(0)))
                     || field.leafCount() == 0));
   }
 
-  /** Takes a column of structs or lists. */
-  static Vector print(ColumnBatch batch, int column) {
+  /**
+   * Whether keys are equal only if their bytes are, and are spelled as text or as whole numbers.
+   */
+  private static boolean isPlainKey(Field key) {
+    return !key.isNullable()
+        && key.conversion() == null
+        && (ValueCast.isPlainString(key)
+            || (key.isStoredAs(Storage.Physical.INTEGER)
+                && (key.type() == Type.INT || key.type() == Type.LONG)));
+  }
+
+  /** Takes a nested column. Returns null if a map has a key twice, which JSON cannot hold. */
+  static @Nullable Vector print(ColumnBatch batch, int column) {
     Field field = batch.fields().get(column);
-    return new JsonPrinter(field.name(), batch.column(column)).print(field, 0, 0, 0);
+    JsonPrinter printer = new JsonPrinter(field.name(), batch.column(column));
+    Vector printed = printer.print(field, 0, 0, 0);
+    return printer.hasRepeatedKey ? null : printed;
   }
 
   /**
@@ -100,13 +123,18 @@ public final class JsonPrinter {
   }
 
   private Concat.Part part(String before, Field field, int leaf, int parentDef, int rep) {
+    return part(before, flat(field, leaf, parentDef, rep), 0);
+  }
+
+  /** A field as a column of its own. */
+  private ColumnBatch flat(Field field, int leaf, int parentDef, int rep) {
     Vector flat = print(field, leaf, parentDef, rep);
     Field own =
         field.isLeaf()
             ? new Field(
                 column, field.storedType(), true, field.storage(), List.of(), field.conversion())
             : field.spelled(Storage.JSON);
-    return part(before, ColumnBatch.ofLeaves(List.of(own), List.of(flat), flat.entries), 0);
+    return ColumnBatch.ofLeaves(List.of(own), List.of(flat), flat.entries);
   }
 
   private ValueList structs(Field field, int leaf, int def, int rep, int count) {
@@ -128,9 +156,16 @@ public final class JsonPrinter {
     int[] firstElements = new int[count + 2];
     int elements = findElements(leaves.get(leaf), def, rep, firstElements);
     firstElements[count] = elements;
-    Concat all =
-        new Concat(
-            List.of(part(",", field.children().get(0), leaf, def + 1, rep + 1)), "", elements);
+    ColumnBatch first = flat(field.children().get(0), leaf, def + 1, rep + 1);
+    boolean isMap = field.storedType() instanceof Type.MapOf;
+    for (int i = 0; isMap && i < count; i++) {
+      hasRepeatedKey |= repeats(first.vector(0), firstElements[i], firstElements[i + 1]);
+    }
+    List<Concat.Part> parts =
+        isMap
+            ? List.of(keys(first), part(":", field.children().get(1), leaf + 1, def + 1, rep + 1))
+            : List.of(part(",", first, 0));
+    Concat all = new Concat(parts, "", elements);
     ValueList texts = new ValueList(-1, count, all.data.length + 6 * count + 16);
     for (int i = 0; i < count; i++) {
       int from = all.offsets[firstElements[i]];
@@ -138,11 +173,38 @@ public final class JsonPrinter {
       int at = texts.open(length + 2);
       Swar.copy(all.data, from, texts.data, at, length);
       int end = at + Math.max(1, length);
-      texts.data[at] = '['; // In place of the first comma.
-      texts.data[end] = ']';
+      texts.data[at] = (byte) (isMap ? '{' : '['); // In place of the first comma.
+      texts.data[end] = (byte) (isMap ? '}' : ']');
       texts.close(end + 1);
     }
     return texts;
+  }
+
+  private static Concat.Part keys(ColumnBatch keys) {
+    return keys.fields().get(0).type() == Type.STRING
+        ? part(",", keys, 0)
+        : new Concat.Part(",", PlainLeaf.asText(keys).vector(), true, "");
+  }
+
+  /** Whether two of some keys are equal. */
+  private static boolean repeats(Vector keys, int from, int to) {
+    ValueList values = keys.values;
+    Set<ByteBuffer> seen = to - from > FEW_KEYS ? new HashSet<>() : null;
+    for (int key = from; key < to; key++) {
+      int start = values.start(keys.slot(key));
+      int end = values.end(keys.slot(key));
+      if (seen != null && !seen.add(ByteBuffer.wrap(values.data, start, end - start))) {
+        return true;
+      }
+      for (int other = from; seen == null && other < key; other++) {
+        int slot = keys.slot(other);
+        if (Arrays.equals(
+            values.data, start, end, values.data, values.start(slot), values.end(slot))) {
+          return true;
+        }
+      }
+    }
+    return false;
   }
 
   /** Notes how many elements come before each list, and returns how many there are. */

@@ -14,11 +14,17 @@ final class NumberInference implements Serializable {
   /** Other systems cannot read a longer decimal. */
   private static final int MAX_PRECISION = 38;
 
+  /** Amounts rarely have so many places, and a double that is printed in full mostly has. */
+  private static final int PLACES_OF_DOUBLE = 13;
+
   private boolean allLongs = true;
   private boolean allDoubles = true;
 
   /** Whether one has no decimal form: a negative zero, an infinity or NaN. */
   private boolean needsDouble;
+
+  /** Whether one has more digits than a double is printed with. */
+  private boolean hasManyDigits;
 
   private long wholeDigits;
   private long scale;
@@ -31,6 +37,7 @@ final class NumberInference implements Serializable {
     }
     allLongs = allLongs && digits.isLong(text, from, to);
     needsDouble |= digits.isNegativeZero() && !digits.isWhole();
+    hasManyDigits |= digits.count > Digits.OF_DOUBLE;
     boolean isFraction = digits.whole == 1 && text[digits.isNegative ? from + 1 : from] == '0';
     wholeDigits = Math.max(wholeDigits, (isFraction ? 0 : digits.whole) + digits.exponent);
     scale = Math.max(scale, digits.scale - digits.exponent);
@@ -63,6 +70,7 @@ final class NumberInference implements Serializable {
     allLongs &= other.allLongs;
     allDoubles &= other.allDoubles;
     needsDouble |= other.needsDouble;
+    hasManyDigits |= other.hasManyDigits;
     wholeDigits = Math.max(wholeDigits, other.wholeDigits);
     scale = Math.max(scale, other.scale);
   }
@@ -75,7 +83,8 @@ final class NumberInference implements Serializable {
     long precision = wholeDigits + scale;
     if (allLongs) {
       return Type.LONG;
-    } else if (allDoubles && (prefersDouble || needsDouble)) {
+    } else if (allDoubles
+        && (prefersDouble || needsDouble || (scale >= PLACES_OF_DOUBLE && !hasManyDigits))) {
       return Type.DOUBLE;
     }
     return needsDouble || precision > MAX_PRECISION

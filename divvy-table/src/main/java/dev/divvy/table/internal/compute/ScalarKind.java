@@ -18,6 +18,9 @@ enum ScalarKind {
   WIDE_DECIMAL,
   /** A time or a timestamp. */
   MOMENT,
+  UUID,
+  /** Bytes, which are spelled in Base64. */
+  BINARY,
   OTHER;
 
   /** The first eight bytes of a date, and those of a time, without their digits. */
@@ -35,8 +38,20 @@ enum ScalarKind {
               leaf.storedType() == Type.DATE ? DATE : storage.unitNanos() > 0 ? MOMENT : INTEGER;
           case FLOATING -> storage.width() > 2 ? FLOATING : OTHER;
           case INT96 -> MOMENT;
-          case BYTES -> leaf.storedType() instanceof Type.Decimal ? WIDE_DECIMAL : OTHER;
+          case BYTES -> ofBytes(leaf.storedType());
           default -> OTHER;
         };
+  }
+
+  private static ScalarKind ofBytes(Type type) {
+    if (type instanceof Type.Decimal) {
+      return WIDE_DECIMAL;
+    }
+    return type == Type.UUID ? UUID : type == Type.BINARY ? BINARY : OTHER;
+  }
+
+  /** Whether a value is bytes, and not a number of at most 64 bits. */
+  boolean isBytes() {
+    return this == WIDE_DECIMAL || this == UUID || this == BINARY;
   }
 }

@@ -25,7 +25,8 @@ final class TextParser {
 
   private final IsoTime time = new IsoTime();
   private final Runnable beforeUnusual;
-  private final byte[] wide = new byte[32];
+  private final WideDecimals wide = new WideDecimals();
+  private final byte[] uuid = new byte[UuidText.BYTES];
   private final long[] numbers = new long[64];
   private final Type type;
   private final Storage storage;
@@ -41,9 +42,7 @@ final class TextParser {
     this.type = leaf.storedType();
     this.storage = requireNonNull(leaf.storage());
     this.spelling =
-        type == Type.FLOAT || storage.physical() == Storage.Physical.INT96
-            ? ScalarKind.OTHER
-            : ScalarKind.of(leaf);
+        storage.physical() == Storage.Physical.INT96 ? ScalarKind.OTHER : ScalarKind.of(leaf);
     this.scale = type instanceof Type.Decimal decimal ? decimal.scale() : 0;
     this.limit =
         Digits.power(
@@ -58,17 +57,18 @@ final class TextParser {
     return switch (spelling) {
       case BOOLEAN -> parseBoolean(text, from, to - from);
       case INTEGER -> parseInteger(text, from, to);
-      case FLOATING -> parseDouble(text, from, to);
+      case FLOATING ->
+          type == Type.FLOAT ? parseFloat(text, from, to) : parseDouble(text, from, to);
       case DATE -> to - from == IsoTime.DATE_LENGTH ? IsoTime.parseDate(text, from) : NONE;
       case MOMENT -> parseMoment(text, from, to);
-      case WIDE_DECIMAL, OTHER -> NONE;
+      case WIDE_DECIMAL, UUID, BINARY, OTHER -> NONE;
     };
   }
 
   /** Adds values for as long as they are usual, and returns the index of the first that is not. */
   int parseAll(ValueList texts, int first, ValueList out) {
     int index = first;
-    while (spelling != ScalarKind.WIDE_DECIMAL && texts.width < 0 && index < texts.count) {
+    while (!spelling.isBytes() && texts.width < 0 && index < texts.count) {
       int wanted = Math.min(numbers.length, texts.count - index);
       int parsed = parseSome(texts.data, texts.offsets(), index, wanted);
       out.addNumbers(numbers, parsed);
@@ -97,6 +97,9 @@ final class TextParser {
   boolean add(byte[] text, int from, int to, ValueList out) {
     if (spelling == ScalarKind.WIDE_DECIMAL) {
       return addWideDecimal(text, from, to, out);
+    } else if (spelling == ScalarKind.UUID && UuidText.parse(text, from, to, uuid)) {
+      out.add(uuid, 0, uuid.length);
+      return true;
     }
     long bits = parse(text, from, to);
     if (bits != NONE) {
@@ -105,22 +108,16 @@ final class TextParser {
     return bits != NONE;
   }
 
-  /** Takes digits that fit a long, and scales them in 128 bits. */
   private boolean addWideDecimal(byte[] text, int from, int to, ValueList out) {
     if (out.width < 0
-        || out.width > 16
+        || out.width > WideDecimals.MAX_BYTES
         || !digits.scan(text, from, to)
-        || !digits.fitsLong()
         || digits.isNegativeZero()
         || digits.scale > scale
-        || scale - digits.scale > Digits.MAX_COUNT
         || digits.whole + scale > ((Type.Decimal) type).precision()) {
       return false;
     }
-    long factor = Digits.power(scale - digits.scale);
-    ValueList.LONGS.set(wide, 0, Long.reverseBytes(Math.multiplyHigh(digits.signed(), factor)));
-    ValueList.LONGS.set(wide, 8, Long.reverseBytes(digits.signed() * factor));
-    out.add(wide, 16 - out.width, 16);
+    wide.add(digits, text, from, to, scale, out);
     return true;
   }
 
@@ -156,6 +153,19 @@ final class TextParser {
       beforeUnusual.run();
     }
     return Double.isFinite(value) ? Double.doubleToRawLongBits(value) : NONE;
+  }
+
+  /** A whole number that a float may round is left to the slow way, as for a double. */
+  private long parseFloat(byte[] text, int from, int to) {
+    if (!digits.scanFloat(text, from, to)) {
+      return NONE;
+    }
+    float value = Floats.narrowed(digits.toDouble(text, from, to));
+    boolean isUsual =
+        value == 0
+            ? digits.fitsLong() && digits.unscaled == 0
+            : Math.abs(value) < (digits.isWhole() ? 1 << 24 : Float.MAX_VALUE);
+    return isUsual ? Float.floatToRawIntBits(value) : NONE;
   }
 
   private long parseMoment(byte[] text, int from, int to) {

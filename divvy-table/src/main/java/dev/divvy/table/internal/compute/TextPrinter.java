@@ -1,16 +1,16 @@
 package dev.divvy.table.internal.compute;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.core.io.NumberOutput;
 import dev.divvy.table.internal.value.Swar;
 import dev.divvy.table.internal.value.ValueText;
 import dev.divvy.table.internal.vector.Field;
 import dev.divvy.table.internal.vector.Storage;
 import dev.divvy.table.internal.vector.ValueList;
 import dev.divvy.table.type.Type;
+import java.nio.ByteBuffer;
 import java.time.LocalDate;
+import java.util.Base64;
 
 /** Prints the usual values of one leaf exactly as {@link ValueText#format} would. */
 final class TextPrinter {
@@ -34,6 +34,7 @@ final class TextPrinter {
   private final long perSecond;
   private final int quotes;
   private final int[] ends = new int[STEP];
+  private final WideDecimals wide = new WideDecimals();
 
   /** With {@code asJson}, what JSON has no form for is put in quotes. */
   TextPrinter(Field leaf, boolean asJson) {
@@ -42,15 +43,18 @@ final class TextPrinter {
     this.scale = type instanceof Type.Decimal decimal ? decimal.scale() : 0;
     this.spelling = scale > MAX_SCALE ? ScalarKind.OTHER : ScalarKind.of(leaf);
     this.perSecond = 1_000_000_000 / Math.max(1, storage.unitNanos());
-    this.quotes = asJson && (spelling == ScalarKind.DATE || spelling == ScalarKind.MOMENT) ? 1 : 0;
+    this.quotes =
+        switch (spelling) {
+          case DATE, MOMENT, UUID, BINARY -> asJson ? 1 : 0;
+          default -> 0;
+        };
   }
 
   /** Adds values for as long as they are usual, and returns the index of the first that is not. */
   int printAll(ValueList values, int first, ValueList out) {
     int index = first;
     if (values.width == 1 || values.width == 4 || values.width == 8) {
-      for (int end = index;
-          index == end && index < values.count && spelling != ScalarKind.WIDE_DECIMAL; ) {
+      for (int end = index; index == end && index < values.count && !spelling.isBytes(); ) {
         end = Math.min(values.count, index + STEP);
         index = printSome(values, index, end, out);
       }
@@ -85,8 +89,8 @@ final class TextPrinter {
 
   /** Adds a value as it is stored, or returns false. */
   boolean print(byte[] bytes, int from, int to, ValueList out) {
-    if (spelling == ScalarKind.WIDE_DECIMAL) {
-      return printWideDecimal(bytes, from, to, out);
+    if (spelling.isBytes()) {
+      return printBytes(bytes, from, to, out);
     } else if (to - from != 12) {
       return spelling != ScalarKind.OTHER && print(ValueList.number(bytes, from, to - from), out);
     }
@@ -98,16 +102,29 @@ final class TextPrinter {
         && print(86_400 * perSecond * day + nanos, out);
   }
 
-  /** Most of them fit a long. */
-  private boolean printWideDecimal(byte[] bytes, int from, int to, ValueList out) {
-    long unscaled = from == to ? 0 : bytes[from];
-    for (int at = from + 1; at < to; at++) {
-      if (unscaled << 8 >> 8 != unscaled) {
-        return false;
-      }
-      unscaled = unscaled << 8 | (bytes[at] & 0xFF);
+  private boolean printBytes(byte[] bytes, int from, int to, ValueList out) {
+    int length = to - from;
+    int at = out.open(ROOM + 4L * length / 3) + quotes;
+    int end;
+    if (spelling == ScalarKind.BINARY) {
+      ByteBuffer text = Base64.getEncoder().encode(ByteBuffer.wrap(bytes, from, length));
+      end = at + text.remaining();
+      text.get(out.data, at, end - at);
+    } else if (spelling == ScalarKind.UUID && length == UuidText.BYTES) {
+      end = UuidText.print(bytes, from, out.data, at);
+    } else if (spelling == ScalarKind.WIDE_DECIMAL
+        && length > 0
+        && length <= WideDecimals.MAX_BYTES) {
+      end = wide.print(bytes, from, to, scale, out.data, at);
+    } else {
+      return false;
     }
-    return print(unscaled, out);
+    if (quotes == 1) {
+      out.data[at - 1] = '"';
+      out.data[end] = '"';
+    }
+    out.close(end + quotes);
+    return true;
   }
 
   /** Adds the value that has these bits, or returns false. */
@@ -127,14 +144,14 @@ final class TextPrinter {
     int end =
         switch (spelling) {
           case BOOLEAN -> printBoolean(bits == 0 ? 0 : 1, into, at);
-          case INTEGER, WIDE_DECIMAL ->
+          case INTEGER ->
               bits < 0 && (storage.isUnsigned() || bits == Long.MIN_VALUE)
                   ? -1
-                  : printDecimal(bits, scale, into, at);
+                  : Digits.printDecimal(bits, scale, into, at);
           case FLOATING -> printFloating(bits, into, at);
           case DATE -> printDate(bits, into, at);
           case MOMENT -> printMoment(bits, into, at);
-          case OTHER -> -1;
+          case WIDE_DECIMAL, UUID, BINARY, OTHER -> -1;
         };
     if (end < 0 || quotes == 0) {
       return end;
@@ -148,49 +165,10 @@ final class TextPrinter {
     return at + 5 - truth;
   }
 
-  private static int printDecimal(long unscaled, int scale, byte[] into, int from) {
-    into[from] = '-';
-    int at = from + (int) (unscaled >>> 63);
-    long size = Math.abs(unscaled);
-    if (scale == 0) {
-      return Digits.print(size, into, at);
-    }
-    long unit = Digits.power(Math.min(scale, Digits.MAX_COUNT));
-    long whole = scale > Digits.MAX_COUNT ? 0 : size / unit;
-    at = Digits.print(whole, into, at);
-    into[at] = '.';
-    return Digits.print(size - whole * unit, scale, into, at + 1);
-  }
-
   private int printFloating(long bits, byte[] into, int from) {
-    double value =
-        storage.width() == 4 ? Float.intBitsToFloat((int) bits) : Double.longBitsToDouble(bits);
-    double size = Math.abs(value);
-    int places = storage.width() == 8 && size >= 1e-3 && size < 1e7 ? Digits.placesFor17(size) : 0;
-    long shortest = places == 0 ? -1 : Digits.shortest(size, places);
-    if (shortest >= 0) {
-      int end = printDecimal(value < 0 ? -shortest : shortest, places, into, from);
-      for (int zeros = 8; zeros == 8; end -= zeros) {
-        zeros =
-            end - from < 8
-                ? 0
-                : Long.numberOfLeadingZeros(Swar.at(into, end - 8) ^ Swar.pattern((byte) '0'))
-                    >>> 3;
-      }
-      while (into[end - 1] == '0') {
-        end--;
-      }
-      return into[end - 1] == '.' ? end + 1 : end;
-    } else if (!Double.isFinite(value)) {
-      return -1;
-    }
-    byte[] text =
-        (storage.width() == 4
-                ? NumberOutput.toString((float) value, true)
-                : NumberOutput.toString(value, true))
-            .getBytes(ISO_8859_1);
-    System.arraycopy(text, 0, into, from, text.length);
-    return from + text.length;
+    boolean isFloat = storage.width() == 4;
+    double value = isFloat ? Float.intBitsToFloat((int) bits) : Double.longBitsToDouble(bits);
+    return Double.isFinite(value) ? Floats.print(value, isFloat, into, from) : -1;
   }
 
   /** Counts in years that start in March, so that a leap day comes last. */

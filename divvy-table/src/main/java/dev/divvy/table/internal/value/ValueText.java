@@ -148,7 +148,9 @@ public final class ValueText {
     BigDecimal exact = new BigDecimal(approximate);
     return exact.compareTo(number) == 0
         || (number.precision() <= 17
-            && exact.round(new MathContext(number.precision())).compareTo(number) == 0);
+            && Stream.of(RoundingMode.HALF_UP, RoundingMode.HALF_DOWN)
+                .map(mode -> exact.round(new MathContext(number.precision(), mode)))
+                .anyMatch(rounded -> rounded.compareTo(number) == 0));
   }
 
   /** Whether some text that is no number was probably meant as one, or as a missing one. */

@@ -183,9 +183,11 @@ final class CsvColumns {
     if (next < to) {
       text = text == data ? text.clone() : text;
       int size = next;
-      for (; next < to; next++) {
-        next += RecordWalker.isEscapePair(data, next, to, syntax.escape()) ? 1 : 0;
-        text[size++] = data[next];
+      while (next < to) {
+        int kept = next + (RecordWalker.isEscapePair(data, next, to, syntax.escape()) ? 1 : 0);
+        next = Swar.indexOf(data, kept + 1, to, CsvSyntax.QUOTE, syntax.escape());
+        System.arraycopy(data, kept, text, size, next - kept);
+        size += next - kept;
       }
       edges[at + 1] = size;
     }

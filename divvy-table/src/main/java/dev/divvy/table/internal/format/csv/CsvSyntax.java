@@ -75,18 +75,17 @@ record CsvSyntax(
 
   /** Whether a value needs quotes. */
   boolean mustQuote(byte[] bytes, int from, int to) {
-    long found =
-        to - from == nullText.length()
-                && nullText.equals(new String(bytes, from, to - from, ISO_8859_1))
-            ? 1
-            : 0;
-    for (int at = from; at < to; at += 8) {
+    if (to - from == nullText.length()
+        && nullText.equals(new String(bytes, from, to - from, ISO_8859_1))) {
+      return true;
+    }
+    long found = 0;
+    for (int at = from; at < to && found == 0; at += 8) {
       long word = Swar.before(bytes, at, to);
-      found |=
+      found =
           (Swar.matches(word, Swar.pattern(delimiter)) & (-1L >>> (64 - 8 * Math.min(8, to - at))))
               | Swar.matches(word, Swar.pattern(QUOTE))
-              | Swar.matches(word, Swar.pattern((byte) '\n'))
-              | Swar.matches(word, Swar.pattern((byte) '\r'));
+              | Swar.marks(word, 0, '\n', '\r');
       // A lone column shows no delimiter, so a reader would take any of the usual ones for it.
       for (int i = 0; width == 1 && i < USUAL_DELIMITERS.length(); i++) {
         found |= Swar.matches(word, Swar.pattern((byte) USUAL_DELIMITERS.charAt(i)));
