@@ -42,6 +42,9 @@ class SmallHeapTest(unittest.TestCase):
         wanted = self.table.select(found.column_names).cast(found.schema)
         self.assertTrue(found.equals(wanted))
 
+    def sizes(self):
+        return [file.stat().st_size for file in (self.folder / "out").rglob("*.parquet")]
+
     def test_pages_that_are_larger_than_the_heap(self):
         images = [self.random.bytes(300_000) for _ in range(1000)]
         images[5] = None
@@ -94,9 +97,8 @@ class SmallHeapTest(unittest.TestCase):
         bodies = [b"."] * 300_000 + [self.random.bytes(500_000) for _ in range(200)]
         self.write({"body": bodies}, write_batch_size=2, use_dictionary=False)
         self.keeps_rows("--size 21MB")
-        sizes = [file.stat().st_size for file in (self.folder / "out").glob("*.parquet")]
-        self.assertEqual(len(sizes), 5)
-        self.assertGreater(min(sizes), 18 << 20)
+        self.assertEqual(len(self.sizes()), 5)
+        self.assertGreater(min(self.sizes()), 18 << 20)
 
     def test_long_lists_after_many_short_ones(self):
         lengths = np.concatenate([[0], np.ones(500_000, "i4"), np.full(300, 120_000, "i4")])
@@ -109,6 +111,52 @@ class SmallHeapTest(unittest.TestCase):
         bodies = [self.random.bytes(8 << 20) for _ in range(36)]
         self.write({"body": bodies}, write_batch_size=1, write_statistics=["n"])
         self.keeps_rows("--shuffle --threads 64")
+
+    def test_a_large_dictionary_survives_a_shuffle(self):
+        for count, options in ((40, "--shuffle"), (40, "--sort-by r"), (260, "--shuffle")):
+            texts = pa.array([self.random.bytes(50_000).hex() for _ in range(count)])
+            ids = self.random.integers(0, count, 1200, "i4")
+            text = pa.DictionaryArray.from_arrays(ids, texts)
+            with self.subTest(count=count, options=options):
+                self.write({"r": self.random.random(len(ids)), "text": text})
+                self.keeps_rows(f"-n 1 {options}")
+                self.assertLess(sum(self.sizes()), 1.05 * texts.nbytes)
+
+    def test_rows_near_the_limit_on_two_threads(self):
+        for small, options in ((50, "-n 3"), (0, "--partition-by b=bucket(3,n)")):
+            rows = [self.random.bytes(25 << 20), *[b"."] * small] * 6
+            with self.subTest(small=small):
+                self.write({"body": rows}, write_batch_size=1, use_dictionary=False)
+                self.keeps_rows(f"{options} --threads 2")
+
+    def test_rows_past_a_limit_are_refused(self):
+        self.write({"text": ["\x01" * (15 << 20)]}, use_dictionary=False)
+        said = self.divvy("rebalance in.parquet -o out.jsonl", status=2)
+        self.assertIn("a record is longer than 16 MB", said)
+        self.write({"text": ["a" * (40 << 20), "b"]}, use_dictionary=False)
+        said = self.divvy("rebalance in.parquet -o out -n 2", status=2)
+        self.assertIn("a value of column 'text' has 40 MB, more than the limit", said)
+        self.assertNotIn("corrupt", said)
+
+    def test_categories_of_many_megabytes_are_all_kept(self):
+        names = pa.array([self.random.bytes(50_000).hex() for _ in range(260)])
+        ids = pa.array([7, 3, 200, 3], pa.int32())
+        column = pa.DictionaryArray.from_arrays(ids, names, ordered=True)
+        pq.write_table(pa.table({"c": column}), self.folder / "in.parquet")
+        self.divvy("rebalance in.parquet -o out -n 2")
+        files = sorted((self.folder / "out").glob("*.parquet"))
+        found = [pq.read_table(file)["c"].chunk(0) for file in files]
+        self.assertEqual([part.indices.to_pylist() for part in found], [[7, 3], [200, 3]])
+        self.assertTrue(all(part.dictionary.equals(names) for part in found))
+
+    def test_files_are_even_though_one_page_has_tiny_and_huge_rows(self):
+        bodies = [b"."] * 700 + [self.random.bytes(100_000) for _ in range(280)]
+        for name, rows in (("flat", bodies), ("lists", [[body] for body in bodies])):
+            with self.subTest(name):
+                self.write({"body": rows}, use_dictionary=name == "lists")
+                self.keeps_rows("--size 4200KB")
+                self.assertEqual(len(self.sizes()), 7)
+                self.assertGreater(min(self.sizes()), 3_800_000)
 
     def test_thousands_of_columns_go_into_folders(self):
         self.write({f"c{n}": self.random.random(1200).round(3) for n in range(4000)})

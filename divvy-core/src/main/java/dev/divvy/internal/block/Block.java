@@ -35,6 +35,11 @@ public interface Block<T extends @Nullable Object> extends Sized {
     return bytes() > Morsel.MAX_BYTES ? load() : Cursor.of(this);
   }
 
+  /** The bytes that must be in memory at once to read it: a whole batch, or else a mean row. */
+  default long leastLoad() {
+    return kind() != null ? bytes() : bytes() / Math.max(1, rows());
+  }
+
   /** The memory that all of {@link #inPieces} takes, where making them is slow work; or else 0. */
   default long bytesOfPieces() {
     return 0;
@@ -51,6 +56,11 @@ public interface Block<T extends @Nullable Object> extends Sized {
   /** Where the rows lie among the bytes. Unless a format knows better, evenly. */
   default Offsets offsets() {
     return Offsets.even(rows(), bytes());
+  }
+
+  /** Better offsets, where finding them takes about as long as reading the rows. */
+  default Offsets closerOffsets() {
+    return offsets();
   }
 
   /** The bytes before each row of a block, and before its end. */

@@ -21,6 +21,7 @@ final class AheadCursor<E, R> implements Cursor<R> {
   private final Cursor<E> elements;
   private final Function<? super E, ? extends R> function;
   private final Workers workers;
+  private final LargeRows.Claim claim;
   private final Deque<Piece> pieces = new ArrayDeque<>();
 
   private long offeredBytes;
@@ -82,7 +83,12 @@ final class AheadCursor<E, R> implements Cursor<R> {
     }
   }
 
-  AheadCursor(Cursor<E> elements, Function<? super E, ? extends R> function, Workers workers) {
+  AheadCursor(
+      Cursor<E> elements,
+      Function<? super E, ? extends R> function,
+      Workers workers,
+      LargeRows.Claim claim) {
+    this.claim = claim;
     this.elements = elements;
     this.function = function;
     this.workers = workers;
@@ -90,7 +96,9 @@ final class AheadCursor<E, R> implements Cursor<R> {
 
   @Override
   public @Nullable R next() {
-    while (!WORKING_AHEAD.get() && workers.hasRoomAfter(pieces.size(), offeredBytes)) {
+    while (!WORKING_AHEAD.get()
+        && !claim.fillsHeap()
+        && workers.hasRoomAfter(pieces.size(), offeredBytes)) {
       E element = elements.next();
       if (element == null) {
         break;

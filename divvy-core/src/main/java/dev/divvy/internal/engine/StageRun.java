@@ -66,14 +66,16 @@ final class StageRun {
     long[] ownRows = {0};
     RunningTask task = new RunningTask();
     R result;
-    try (Cursor<Block<T>> blocks =
-        reader
-            .open(partition, task)
-            .peek(
-                block -> {
-                  ownRows[0] += block.rows();
-                  passed(block, tasks);
-                })) {
+    try (LargeRows.Claim claim = task.claim;
+        Cursor<Block<T>> blocks =
+            reader
+                .open(partition, task)
+                .peek(
+                    block -> {
+                      claim.admit(block.leastLoad());
+                      ownRows[0] += block.rows();
+                      passed(block, tasks);
+                    })) {
       result = action.run(partition, blocks, task);
     }
     synchronized (this) {
@@ -117,6 +119,12 @@ final class StageRun {
 
   private final class RunningTask implements Task {
     private final AtomicLong load = new AtomicLong();
+    private final LargeRows.Claim claim = workers.newClaim();
+
+    @Override
+    public void admit(long leastLoad) {
+      claim.admit(leastLoad);
+    }
 
     @Override
     public void countLoad(int count) {
@@ -136,7 +144,7 @@ final class StageRun {
     @Override
     public <E, R> Cursor<R> mapAhead(
         Cursor<E> elements, Function<? super E, ? extends R> function) {
-      return new AheadCursor<>(elements, function, workers);
+      return new AheadCursor<>(elements, function, workers, claim);
     }
 
     @Override

@@ -31,6 +31,7 @@ final class Workers implements IdleThreads, AutoCloseable {
   private final int mostOnOffer;
   private final long mostBytesOnOffer;
   private final long mostBytesInLargePieces;
+  private final LargeRows largeRows;
   private final ThreadPoolExecutor pool;
   private final AtomicInteger busy = new AtomicInteger();
   private final Set<Crew> crews = ConcurrentHashMap.newKeySet();
@@ -48,6 +49,7 @@ final class Workers implements IdleThreads, AutoCloseable {
 
   Workers(int threads, long memory) {
     this.threads = threads;
+    this.largeRows = new LargeRows(threads);
     this.mostOnOffer = (int) Math.min(2L * threads + 1, Math.max(4, memory / MEMORY_PER_OFFER));
     this.mostBytesInLargePieces = Math.max(MEMORY_PER_OFFER, memory / 8);
     this.mostBytesOnOffer = Math.min(mostBytesInLargePieces, MEMORY_PER_OFFER * threads);
@@ -108,6 +110,11 @@ final class Workers implements IdleThreads, AutoCloseable {
 
   void withdraw(Runnable work) {
     pool.remove(work);
+  }
+
+  /** The calling thread's task has no room for large rows yet. */
+  LargeRows.Claim newClaim() {
+    return largeRows.new Claim();
   }
 
   Crew newCrew() {

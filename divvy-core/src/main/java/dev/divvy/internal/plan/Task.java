@@ -16,6 +16,9 @@ public interface Task {
   /** The bytes that one step may fill with a table or a sort buffer before it must spill. */
   long workingMemory();
 
+  /** Says that the task must hold so many bytes at once. It may wait until the heap has room. */
+  default void admit(long bytes) {}
+
   /** Room to spill into, which the caller closes. */
   SpillableBuffer openBuffer();
 
@@ -43,7 +46,8 @@ public interface Task {
                   .map(part -> new Morsel<>(grown.firstRow() + part.firstRow(), part.blocks()));
           return mapAhead(parts, work).flatMap(Cursor::over);
         };
-    return mapAhead(Morsel.gatherPieces(inPieces(blocks), Long.MAX_VALUE, enoughBytes), sizing)
+    Cursor<Block<T>> pieces = inPieces(blocks).peek(piece -> admit(piece.leastLoad()));
+    return mapAhead(Morsel.gatherPieces(pieces, Long.MAX_VALUE, enoughBytes), sizing)
         .flatMap(results -> results);
   }
 
@@ -102,6 +106,7 @@ public interface Task {
         .peek(
             block -> {
               checkCancelled();
+              admit(block.leastLoad());
               if (isFirst) {
                 countLoad(block.rows());
               }

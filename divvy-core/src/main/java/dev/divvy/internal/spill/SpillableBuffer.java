@@ -43,7 +43,7 @@ public final class SpillableBuffer implements AutoCloseable {
    * than it saves.
    */
   public void expect(long bytes) {
-    spillsAll = bytes / FAR_TOO_MUCH > store.free();
+    spillsAll = bytes / FAR_TOO_MUCH > store.memory.free();
   }
 
   /** Returns a block of the same rows that is safe to hold on to until the buffer closes. */
@@ -127,7 +127,7 @@ public final class SpillableBuffer implements AutoCloseable {
   }
 
   private boolean reserve(long bytes) {
-    if (spillsAll || !store.reserve(bytes)) {
+    if (spillsAll || !store.memory.tryTake(bytes)) {
       return false;
     }
     reserved.addAndGet(bytes);
@@ -136,7 +136,7 @@ public final class SpillableBuffer implements AutoCloseable {
 
   @Override
   public void close() {
-    store.release(reserved.getAndSet(0));
+    store.memory.giveBack(reserved.getAndSet(0));
     file.close();
   }
 

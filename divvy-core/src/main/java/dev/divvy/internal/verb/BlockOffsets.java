@@ -31,9 +31,19 @@ final class BlockOffsets<T extends @Nullable Object> {
   private final Set<Slice> expected = new LinkedHashSet<>();
   private final Map<Slice, Block.Offsets> recent = new LinkedHashMap<>();
 
+  private boolean looksCloser;
+
   BlockOffsets(Plan<T> held, Job job) {
     this.held = held;
     this.job = job;
+  }
+
+  /** From now on it fetches {@link Block#closerOffsets}. */
+  void lookCloser() {
+    if (!looksCloser) {
+      looksCloser = true;
+      recent.clear();
+    }
   }
 
   /** The offsets of a block if they are here, and else null. They then come with the next fetch. */
@@ -54,9 +64,14 @@ final class BlockOffsets<T extends @Nullable Object> {
       Plan<T> blocks =
           new Plan.Regroup<>(
               held, Origin.of("rebalance", Role.REBALANCE), wanted.stream().map(List::of).toList());
+      boolean isCloser = looksCloser;
       Iterator<Block.Offsets> found =
           job.<T, Block.Offsets>probe(
-                  blocks, (partition, one, task) -> requireNonNull(one.next()).offsets())
+                  blocks,
+                  (partition, one, task) -> {
+                    Block<T> only = requireNonNull(one.next());
+                    return isCloser ? only.closerOffsets() : only.offsets();
+                  })
               .iterator();
       wanted.forEach(each -> recent.put(each, found.next()));
       while (recent.size() > room) {

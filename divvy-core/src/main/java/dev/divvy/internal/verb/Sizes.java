@@ -169,6 +169,11 @@ public final class Sizes<T extends @Nullable Object> {
     return layout;
   }
 
+  /** From now on, takes the time to read a block if that tells better where its bytes lie. */
+  public void lookCloser() {
+    offsets.lookCloser();
+  }
+
   /** Tells the job which layout was taken. */
   public void report(Layout layout) {
     job.note(

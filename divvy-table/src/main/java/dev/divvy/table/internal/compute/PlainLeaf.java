@@ -20,7 +20,6 @@ import dev.divvy.table.type.Type;
 record PlainLeaf(Type type, Storage storage, Vector vector) {
   private static final long NANOS_PER_SECOND = 1_000_000_000;
   private static final long SECONDS_PER_DAY = 86_400;
-  private static final long JULIAN_DAY_OF_EPOCH = 2_440_588;
 
   /** Takes a batch of one column that is not nested. */
   static PlainLeaf of(ColumnBatch batch) {
@@ -97,7 +96,7 @@ record PlainLeaf(Type type, Storage storage, Vector vector) {
       return Math.floorDiv(integer(slot), NANOS_PER_SECOND / storage.unitNanos());
     }
     int at = values().start(slot);
-    return (ValueList.number(values().data, at + 8, 4) - JULIAN_DAY_OF_EPOCH) * SECONDS_PER_DAY
+    return Scalars.dayOfInt96(values().data, at) * SECONDS_PER_DAY
         + Math.floorDiv(ValueList.number(values().data, at, 8), NANOS_PER_SECOND);
   }
 

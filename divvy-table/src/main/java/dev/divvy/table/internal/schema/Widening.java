@@ -16,8 +16,6 @@ final class Widening {
   private static final int MAX_PRECISION = 38;
   private static final long NANOS_PER_DAY = 86_400_000_000_000L;
 
-  private static final long JULIAN_DAY_OF_EPOCH = 2_440_588;
-
   /** This many days before or after 1970 fit a long as nanoseconds. */
   private static final long USUAL_DAYS = 100_000;
 
@@ -174,7 +172,7 @@ final class Widening {
     byte[] moments = new byte[8 * values.count];
     for (int slot = 0, at = values.base(); slot < values.count; slot++, at += 12) {
       long nanos = (long) ValueList.LONGS.get(values.data, at);
-      long day = (int) ValueList.INTS.get(values.data, at + 8) - JULIAN_DAY_OF_EPOCH;
+      long day = Scalars.dayOfInt96(values.data, at);
       if (nanos < 0
           || nanos >= NANOS_PER_DAY
           || Math.abs(day) > USUAL_DAYS

@@ -3,11 +3,17 @@ package dev.divvy.table.internal.vector;
 import dev.divvy.table.internal.value.JsonValues;
 import dev.divvy.table.internal.value.Swar;
 import dev.divvy.table.internal.value.Transcoding;
+import dev.divvy.table.type.Type;
+import java.util.Arrays;
 import java.util.HexFormat;
+import java.util.Iterator;
 
 /** Text in UTF-8 as a JSON string, and back. */
 public final class JsonStrings {
   private static final String LETTERS = "btn-fr";
+
+  /** The most bytes that one byte of text becomes. */
+  private static final int MAX_ESCAPE = 6;
 
   private JsonStrings() {}
 
@@ -35,6 +41,43 @@ public final class JsonStrings {
     out.close(at + 1);
   }
 
+  /** The most bytes that the strings of one row take once they are quoted. It quotes nothing. */
+  public static long longestRow(ColumnBatch batch) {
+    long[] bytes = new long[batch.rows()];
+    Iterator<Vector> leaves = batch.leaves().iterator();
+    batch.fields().forEach(field -> addLengths(field, leaves, bytes));
+    return Arrays.stream(bytes).max().orElse(0);
+  }
+
+  private static void addLengths(Field field, Iterator<Vector> leaves, long[] bytes) {
+    if (!field.isLeaf()) {
+      field.children().forEach(child -> addLengths(child, leaves, bytes));
+      return;
+    }
+    Vector leaf = leaves.next();
+    boolean isUnquoted =
+        field.storedType() == Type.Simple.STRING && !Storage.JSON.equals(field.storage());
+    for (int row = 0; isUnquoted && leaf.values.width < 0 && row < bytes.length; row++) {
+      for (int value = leaf.firstValue(row); value < leaf.firstValue(row + 1); value++) {
+        int slot = leaf.slot(value);
+        bytes[row] +=
+            quotedLength(leaf.values.data, leaf.values.start(slot), leaf.values.end(slot));
+      }
+    }
+  }
+
+  private static long quotedLength(byte[] text, int from, int to) {
+    long length = 2L + to - from;
+    for (int at = from; (at = endOfPlain(text, at, to)) < to; at++) {
+      length += hasShortEscape(text[at]) ? 1 : MAX_ESCAPE - 1;
+    }
+    return length;
+  }
+
+  private static boolean hasShortEscape(byte b) {
+    return b >= ' ' || (b >= '\b' && b <= '\r' && b != 0xB);
+  }
+
   /** The first byte that needs an escape, or else the end. */
   private static int endOfPlain(byte[] text, int from, int to) {
     for (int at = from; at < to; at += 8) {
@@ -49,13 +92,13 @@ public final class JsonStrings {
 
   private static int escape(byte b, byte[] into, int at) {
     into[at] = '\\';
-    if (b >= ' ' || (b >= '\b' && b <= '\r' && b != 0xB)) {
+    if (hasShortEscape(b)) {
       into[at + 1] = b >= ' ' ? b : (byte) LETTERS.charAt(b - '\b');
       return at + 2;
     }
     ValueList.LONGS.set(
         into, at + 1, Swar.wordOf("u00" + HexFormat.of().withUpperCase().toHexDigits(b)));
-    return at + 6;
+    return at + MAX_ESCAPE;
   }
 
   /** Adds the text of a valid string, which is given with its quotes. */

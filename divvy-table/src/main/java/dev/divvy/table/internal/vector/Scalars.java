@@ -219,8 +219,13 @@ public final class Scalars {
     return text;
   }
 
+  /** The days since 1970 of the INT96 value that starts at a position. */
+  public static long dayOfInt96(byte[] bytes, int from) {
+    return (int) ValueList.INTS.get(bytes, from + 8) - JULIAN_DAY_OF_EPOCH;
+  }
+
   private static Instant int96(byte[] bytes, int from) {
-    long day = ValueList.number(bytes, from + 8, 4) - JULIAN_DAY_OF_EPOCH;
+    long day = dayOfInt96(bytes, from);
     long nanos = ValueList.number(bytes, from, 8);
     // Spark's latest timestamps overflow as it writes them, and overflow back as it reads them.
     return day < Long.MIN_VALUE / MICROS_PER_DAY

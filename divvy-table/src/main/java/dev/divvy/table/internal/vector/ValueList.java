@@ -24,6 +24,8 @@ public final class ValueList implements Serializable {
   /** Copying so many bytes takes hardly longer than copying fewer. */
   private static final int SHORT = 96;
 
+  private static final int LARGE = 4 << 20;
+
   private static final int SWEEP_BYTES = 32 << 10;
 
   /** The bytes of each value, or -1 where each starts with its length. */
@@ -31,6 +33,13 @@ public final class ValueList implements Serializable {
 
   public byte[] data;
   public int count;
+
+  /**
+   * Whether values came from a dictionary that paid. A writer cannot tell that from the first few
+   * of them, once they are shuffled. Slices and copies keep the mark.
+   */
+  public boolean mayRepeat;
+
   private final int base;
   private final boolean isShared;
   private int end;
@@ -71,6 +80,7 @@ public final class ValueList implements Serializable {
     this.data = whole.data;
     this.isShared = true;
     this.count = to - from;
+    this.mayRepeat = whole.mayRepeat;
     this.offsets = width >= 0 ? NO_OFFSETS : Arrays.copyOfRange(whole.offsets, from, to + 1);
     this.base = width >= 0 ? whole.start(from) : offsets[0];
     this.end = width >= 0 ? whole.start(to) : offsets[count];
@@ -245,6 +255,7 @@ public final class ValueList implements Serializable {
   public void addRange(ValueList source, int from, int to) {
     int start = width >= 0 ? source.start(from) : source.offsets[from];
     int length = (width >= 0 ? source.start(to) : source.offsets[to]) - start;
+    mayRepeat |= source.mayRepeat;
     makeRoom(to - from, length);
     System.arraycopy(source.data, start, data, end, length);
     for (int i = from; width < 0 && i < to; i++) {
@@ -256,6 +267,7 @@ public final class ValueList implements Serializable {
 
   /** Adds the values that {@code indexes[from]} up to {@code indexes[to]} name. */
   public void addEach(ValueList source, int[] indexes, int from, int to) {
+    mayRepeat |= source.mayRepeat;
     if (width < 0) {
       addVarying(source, indexes, from, to);
       return;
@@ -431,12 +443,12 @@ public final class ValueList implements Serializable {
 
   private void grow(int values, long bytes) {
     if (bytes > data.length - end) {
-      data =
-          Arrays.copyOf(
-              data,
-              Math.toIntExact(
-                  Math.max(
-                      end + bytes, Math.min(1 << 30, Math.max(2L * end, 5L * data.length / 4)))));
+      // Large arrays are powers of two, so that a limit on the values is one on the memory too.
+      long larger =
+          end > LARGE
+              ? Long.highestOneBit(2L * data.length)
+              : Math.max(2L * end, 5L * data.length / 4);
+      data = Arrays.copyOf(data, Math.toIntExact(Math.max(end + bytes, Math.min(1 << 30, larger))));
     }
     if (width < 0 && count + values >= offsets.length) {
       offsets = Arrays.copyOf(offsets, Math.max(count + values + 1, 2 * count));

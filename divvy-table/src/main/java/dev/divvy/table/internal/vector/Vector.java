@@ -395,7 +395,7 @@ public final class Vector {
 
   int serializedSize() {
     return Math.toIntExact(
-        17 + heldBytes() - (ids == null ? 0 : (4L - idWidth(values.count)) * ids.length));
+        18 + heldBytes() - (ids == null ? 0 : (4L - idWidth(values.count)) * ids.length));
   }
 
   private static int idWidth(int dictionarySize) {
@@ -407,6 +407,7 @@ public final class Vector {
         .putInt(values.count)
         .putInt(values.bytes())
         .putInt(ids == null ? -1 : ids.length)
+        .put((byte) (values.mayRepeat ? 1 : 0))
         .put((byte) (defs == null ? 0 : 1));
     out.put(reps == null ? NO_LEVELS : reps).put(defs == null ? NO_LEVELS : defs);
     out.put(values.data, values.base(), values.bytes());
@@ -428,11 +429,13 @@ public final class Vector {
     int count = in.getInt();
     int size = in.getInt();
     int idCount = in.getInt();
+    boolean mayRepeat = in.get() != 0;
     byte[] defs = in.get() == 0 ? null : new byte[entries];
     byte[] reps = leaf.maxRep() == 0 ? null : new byte[entries];
     in.get(reps == null ? NO_LEVELS : reps).get(defs == null ? NO_LEVELS : defs);
     int at = in.position() + size;
     ValueList values = new ValueList(leaf.width(), bytes, in.position(), at, count);
+    values.mayRepeat = mayRepeat;
     int[] ids = idCount < 0 ? null : new int[idCount];
     if (ids != null && idWidth(count) == 1) {
       for (int i = 0; i < ids.length; i++) {

@@ -169,6 +169,7 @@ final class TargetSizePlanner implements FilePlan {
       if (writes >= MAX_WRITES_TO_EVEN) {
         room -= room / 8;
       }
+      sizes.lookCloser();
       layOut(held -> weightsOf(held, written), steps);
       writeAgain.run();
     } else if (isExact() || written.size() == 1 || sizes.totalBytes() > CHEAP_TO_TRY) {

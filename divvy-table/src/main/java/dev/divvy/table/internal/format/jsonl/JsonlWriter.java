@@ -14,6 +14,7 @@ import dev.divvy.table.internal.spi.FormatWriter;
 import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.internal.vector.ColumnBatch;
 import dev.divvy.table.internal.vector.Concat;
+import dev.divvy.table.internal.vector.JsonStrings;
 import dev.divvy.table.internal.vector.Projection;
 import dev.divvy.table.internal.vector.RowBatch;
 import dev.divvy.table.option.Compression;
@@ -85,6 +86,10 @@ final class JsonlWriter implements TextWriter.Converter {
   }
 
   private TextBatch write(ColumnBatch values) {
+    // Escapes could fill the heap before the finished record is refused.
+    if (values.bytes() >= Syntax.MAX_RECORD_BYTES / 2) {
+      TextWriter.requireReadable(JsonStrings.longestRow(values));
+    }
     List<Concat.Part> members = new ArrayList<>();
     labels.forEach(label -> members.add(JsonPrinter.part(label, values, members.size())));
     return TextBatch.join(syntax, members, members.isEmpty() ? "{}" : "}", values.rows());

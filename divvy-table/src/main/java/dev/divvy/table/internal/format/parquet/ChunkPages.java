@@ -1,6 +1,7 @@
 package dev.divvy.table.internal.format.parquet;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.internal.spill.Allowance;
 import dev.divvy.internal.text.Amounts;
 import dev.divvy.table.internal.vector.ValueList;
 import java.nio.ByteBuffer;
@@ -38,6 +39,12 @@ final class ChunkPages {
 
   /** What is in memory to describe a page. */
   private static final long PAGE_FOOTPRINT = 512;
+
+  /** No thread waits to compress a page of up to this size. */
+  private static final int USUAL_PAGE = 4 << 20;
+
+  /** For the buffers into which larger pages are compressed. */
+  private static final Allowance PACKING = new Allowance(Runtime.getRuntime().maxMemory() / 8);
 
   /** A page that has only to be written. */
   record Sealed(
@@ -98,6 +105,18 @@ final class ChunkPages {
               + PageDecoder.PAST_LIMIT
               + ", so it could not be read again; raise the heap");
     }
+    if (length <= USUAL_PAGE) {
+      return compress(header, body, from, length);
+    }
+    PACKING.take(length);
+    try {
+      return compress(header, body, from, length);
+    } finally {
+      PACKING.giveBack(length);
+    }
+  }
+
+  private PageStore.Stored compress(PageHeader header, byte[] body, int from, int length) {
     boolean hasIds =
         header.isSetData_page_header()
             && header.getData_page_header().getEncoding() == Encoding.RLE_DICTIONARY;

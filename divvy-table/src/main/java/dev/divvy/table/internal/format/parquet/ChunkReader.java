@@ -76,7 +76,10 @@ final class ChunkReader implements AutoCloseable {
 
   /** Goes on where another reader of the chunk has stopped. */
   void resume(Bookmark bookmark) {
-    dictionary();
+    Page first = dictionaryPage();
+    if (first != null) {
+      decoder.readDictionary(first);
+    }
     pages.seek(bookmark.place());
     hasBegun = true;
     if (bookmark.entry() > 0) {
@@ -250,12 +253,15 @@ final class ChunkReader implements AutoCloseable {
     }
   }
 
-  /** Reads only the first page, and returns its values if it is a dictionary that fits the heap. */
+  /** Reads only the first page, and returns its values if it is a dictionary. */
   @Nullable ValueList dictionary() {
+    Page first = dictionaryPage();
+    return first == null ? null : decoder.wholeDictionary(first);
+  }
+
+  private @Nullable Page dictionaryPage() {
     Page first = pages.hasNext() ? pages.next() : null;
-    return first != null && first.header.getType() == PageType.DICTIONARY_PAGE
-        ? decoder.readDictionary(first)
-        : null;
+    return first != null && first.header.getType() == PageType.DICTIONARY_PAGE ? first : null;
   }
 
   /** Refuses a chunk that has more rows than were read. */

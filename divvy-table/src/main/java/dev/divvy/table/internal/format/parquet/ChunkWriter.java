@@ -38,9 +38,11 @@ final class ChunkWriter implements ChunkReader.Receiver {
   private static final int DICTIONARY_BYTES = 1 << 20;
 
   /**
-   * A dictionary may grow to this while long values repeat so often that it saves three quarters.
+   * A dictionary may grow to this if its values repeated in the input, or while long values repeat
+   * so often that it saves three quarters. It is a little less than the size of an array that has
+   * doubled.
    */
-  private static final int PAYING_DICTIONARY_BYTES = 64 << 20;
+  private static final int PAYING_DICTIONARY_BYTES = 30 << 20;
 
   private static final int MIN_KEPT_PAGE = 8 << 10;
 
@@ -59,6 +61,11 @@ final class ChunkWriter implements ChunkReader.Receiver {
    * The bytes of the categories that its dictionary starts with, or -1 if it is not categorical.
    */
   private final int categoryBytes;
+
+  /**
+   * The memory of those categories. Ending the row group would not save it, so it does not count.
+   */
+  private long categoryFootprint;
 
   private final ChunkPages pages;
   private final Backlog backlog;
@@ -126,6 +133,7 @@ final class ChunkWriter implements ChunkReader.Receiver {
       first.addAll(all, 0, all.entries, new int[all.entries], 0);
       usedDictionary = first.values;
       hasUnusedCategories = format.listsOnlyUsed().contains(index);
+      categoryFootprint = first.footprint();
     }
   }
 
@@ -138,6 +146,7 @@ final class ChunkWriter implements ChunkReader.Receiver {
       return;
     }
     hasUnusedCategories = false;
+    categoryFootprint = 0;
     ValueList all = dictionary.values;
     int[] used = Arrays.stream(ids, 0, values).distinct().sorted().toArray();
     dictionary = new Dictionary(leaf.width());
@@ -173,7 +182,7 @@ final class ChunkWriter implements ChunkReader.Receiver {
             + 4L * ids.length
             + (filter == null ? 0 : filter.footprint())
             + seen.length
-            + (dictionary == null ? 0 : dictionary.footprint());
+            + (dictionary == null ? 0 : dictionary.footprint() - categoryFootprint);
     return pages.size().thenApply(new EncodedSize(0, open / 2, footprint)::plus);
   }
 
@@ -184,6 +193,9 @@ final class ChunkWriter implements ChunkReader.Receiver {
 
   @Override
   public void accept(Vector vector, @Nullable Page whole) {
+    if (isUndecided && vector.values.mayRepeat) {
+      startDictionary();
+    }
     if (isUndecided
         && entries == 0
         && vector.ids == null
@@ -237,13 +249,13 @@ final class ChunkWriter implements ChunkReader.Receiver {
     int most = Math.min(vector.entries, from + pageEntries);
     int to = from;
     int value = firstValue;
-    while (to < most && vector.values.bytesBetween(firstValue, value) < pageBytes) {
+    boolean isFull = false;
+    while (to < most && !isFull) {
       int next = Math.min(most, to + (step < ALIGNMENT ? step : step / ALIGNMENT * ALIGNMENT));
       value += vector.valuesBetween(to, next);
       to = next;
+      isFull = fillPage(to - from, vector.values.bytesBetween(firstValue, value), 1);
     }
-    boolean isFull =
-        to - from == pageEntries || vector.values.bytesBetween(firstValue, value) >= pageBytes;
     while (to < vector.entries && !vector.startsRow(to)) {
       to++;
     }
@@ -355,16 +367,24 @@ final class ChunkWriter implements ChunkReader.Receiver {
   }
 
   private void checkLimits() {
-    if (dictionary != null
-        && dictionary.values.bytes() - Math.max(0, categoryBytes)
-            > Math.max(DICTIONARY_BYTES, Math.min(PAYING_DICTIONARY_BYTES, repeatedBytes / 4))) {
+    if (dictionary != null && isFull(dictionary.values)) {
       endDictionary();
     }
-    int patience = isAligned(entries) ? 1 : 2;
-    if (entries >= patience * pageEntries
-        || plain.bytes() >= Math.min(PAGE_BYTES, patience * pageBytes)) {
+    if (fillPage(entries, plain.bytes(), isAligned(entries) ? 1 : 2)) {
       finishPage();
     }
+  }
+
+  /** Whether some entries fill a page, which may grow to so many times its usual size. */
+  private boolean fillPage(int count, int plainBytes, int patience) {
+    return count >= patience * pageEntries
+        || plainBytes >= Math.min(PAGE_BYTES, patience * pageBytes);
+  }
+
+  private boolean isFull(ValueList known) {
+    long paying = known.mayRepeat ? PAYING_DICTIONARY_BYTES : repeatedBytes / 4;
+    return known.bytes() - Math.max(0, categoryBytes)
+        > Math.max(DICTIONARY_BYTES, Math.min(PAYING_DICTIONARY_BYTES, paying));
   }
 
   /** The open page keeps its ids if its values would be too large for a page. */
@@ -402,6 +422,7 @@ final class ChunkWriter implements ChunkReader.Receiver {
     if (dictionary != null
         && usedDictionary == null
         && values > 0
+        && !(dictionary.values.mayRepeat && dictionary.values.bytes() > 2 * PAGE_BYTES)
         && dictionary.values.bytes() + (long) values * idWidth / 8
             >= dictionary.values.bytesOf(ids, 0, values)) {
       leaveDictionary();

@@ -134,7 +134,8 @@ final class Codecs {
    * Decompresses a page of some size bit by bit. The libraries that can do so for Snappy and LZ4
    * are slow, so those pages are decompressed at once if they have no more bytes than the room.
    */
-  static InputStream open(CompressionCodec codec, InputStream packed, int size, long room)
+  static InputStream open(
+      CompressionCodec codec, InputStream packed, int packedSize, int size, long room)
       throws IOException {
     boolean isLarge = size > room;
     if (codec == CompressionCodec.UNCOMPRESSED) {
@@ -150,10 +151,19 @@ final class Codecs {
     } else if (codec == CompressionCodec.LZ4_RAW && isLarge) {
       return new BlockLZ4CompressorInputStream(packed);
     }
-    byte[] bytes = packed.readAllBytes();
+    byte[] bytes = new byte[packedSize];
+    int length = packed.readNBytes(bytes, 0, packedSize);
     byte[] plain = new byte[size];
-    decompress(codec, bytes, 0, bytes.length, plain, size);
-    return new ByteArrayInputStream(plain);
+    decompress(codec, bytes, 0, length, plain, size);
+    return new ByteArrayInputStream(plain) {
+      /** Lets go of the page, whose values are still to be worked on. */
+      @Override
+      public synchronized void close() {
+        buf = new byte[0];
+        pos = 0;
+        count = 0;
+      }
+    };
   }
 
   private static int fill(InputStream decompressing, byte[] into, int size) throws IOException {

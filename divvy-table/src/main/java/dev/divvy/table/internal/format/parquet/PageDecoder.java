@@ -63,30 +63,39 @@ final class PageDecoder implements AutoCloseable {
     this.largePage = largePage;
   }
 
-  /** Keeps the values of a dictionary page, and returns them unless they were spilled. */
-  @Nullable ValueList readDictionary(Page page) {
+  /** Keeps the values of a dictionary page, in memory or on disk. */
+  void readDictionary(Page page) {
     int count = page.header.getDictionary_page_header().getNum_values();
     if (page.header.getUncompressed_page_size() <= pages.shareOf(LARGE_PAGE) || !canStream(page)) {
-      dictionary =
-          pages.decoding(
-              page,
-              () -> {
-                decompress(pages.load(page), 0, page.codec);
-                return plain(count);
-              });
-      return dictionary;
+      dictionary = wholeDictionary(page);
+      return;
     }
     close();
-    SpilledDictionary values = new SpilledDictionary(pages.file.spillFolder(), leaf.width());
+    SpilledDictionary values =
+        new SpilledDictionary(
+            pages.file.spillFolder(), leaf.width(), pages.isHalvedBy(page, count));
     spilled = values;
-    return pages.streaming(
+    pages.streaming(
         () -> {
           open(page, pages.streamOf(page), 0, page.codec);
-          PlainStream plain = new PlainStream(stream, streamBytes, leaf.width(), count);
+          PlainStream plain = new PlainStream(pages, stream, streamBytes, count);
           while (values.count < count) {
             values.add(plain.next());
           }
           return null;
+        });
+  }
+
+  /** The values of a dictionary page, which is refused if it is past the limit. */
+  ValueList wholeDictionary(Page page) {
+    int count = page.header.getDictionary_page_header().getNum_values();
+    return pages.decoding(
+        page,
+        () -> {
+          decompress(pages.load(page), 0, page.codec);
+          ValueList values = plain(count);
+          values.mayRepeat = pages.isHalvedBy(page, count);
+          return values;
         });
   }
 
@@ -159,7 +168,7 @@ final class PageDecoder implements AutoCloseable {
       return Cursor.of(
           new Vector(leaf.shape(), entries, reps, nulls, new ValueList(leaf.width(), 0, 0), null));
     } else if (isStreamed) {
-      PlainStream plain = new PlainStream(stream, streamBytes, leaf.width(), count);
+      PlainStream plain = new PlainStream(pages, stream, streamBytes, count);
       return inParts(entries, reps, nulls, count, done -> pages.streaming(plain::next));
     } else if (page.hasIds() && spilled != null) {
       SpilledDictionary known = spilled;
@@ -242,7 +251,12 @@ final class PageDecoder implements AutoCloseable {
     stream.close();
     streamBytes = (long) page.header.getUncompressed_page_size() - skipped;
     stream =
-        Codecs.open(codec, body, (int) streamBytes, Math.min(MAX_PAGE, 128 << 20) / pages.sharers);
+        Codecs.open(
+            codec,
+            body,
+            page.header.getCompressed_page_size() - skipped,
+            (int) streamBytes,
+            Math.min(MAX_PAGE, 128 << 20) / pages.sharers);
   }
 
   /** Takes one kind of levels out of the stream, with their length before them. */

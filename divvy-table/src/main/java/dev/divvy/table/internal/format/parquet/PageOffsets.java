@@ -11,11 +11,17 @@ import java.util.stream.LongStream;
 final class PageOffsets implements Block.Offsets {
   private static final long MIN_CHUNK = 4 << 20;
 
-  /** The rows and the bytes before each page of a chunk, and then all. */
-  private static final class Chunk implements Serializable {
-    final long[] rows;
-    final long[] bytes;
+  /** The rows and the bytes before some places in a chunk, and then all. */
+  static final class Chunk implements Serializable {
+    private final long[] rows;
+    private final long[] bytes;
 
+    Chunk(long[] rows, long[] bytes) {
+      this.rows = rows;
+      this.bytes = bytes;
+    }
+
+    /** The places are the starts of its pages. */
     Chunk(Pages pages) {
       LongStream.Builder pageRows = LongStream.builder();
       LongStream.Builder pageBytes = LongStream.builder();
@@ -50,10 +56,14 @@ final class PageOffsets implements Block.Offsets {
   private final int rows;
   private final long bytes;
 
-  /** Of all other chunks. A page of lists does not state its rows, so those count as even too. */
+  /**
+   * Of all other chunks. A page of lists does not state its rows, so those count as even too,
+   * unless they are decoded.
+   */
   private final double evenBytes;
 
-  PageOffsets(RowGroupRef ref) {
+  /** With {@code decodes}, it also looks inside lists and large pages. */
+  PageOffsets(RowGroupRef ref, boolean decodes) {
     this.from = ref.from();
     this.rows = ref.rows();
     this.bytes = ref.bytes();
@@ -62,11 +72,15 @@ final class PageOffsets implements Block.Offsets {
       try (RowGroupInput input = new RowGroupInput(ref.file(), ref.group(), 0)) {
         for (int leaf = 0; leaf < input.meta.chunks.size(); leaf++) {
           LeafColumn column = ref.file().schema.leaves.get(leaf);
-          if (column.width() < 0
-              && column.maxRep() == 0
-              && input.meta.chunks.get(leaf).bytes > MIN_CHUNK) {
-            chunks.add(new Chunk(input.pages(leaf)));
-            others -= input.meta.chunks.get(leaf).bytes;
+          ChunkMeta chunk = input.meta.chunks.get(leaf);
+          boolean isList = column.maxRep() > 0;
+          boolean mayDecode = decodes && !chunk.sharesPrefixes;
+          if (chunk.bytes > MIN_CHUNK && (isList ? mayDecode : column.width() < 0)) {
+            chunks.add(
+                isList || (mayDecode && input.pages(leaf).hasLargerThan(Pages.USUAL_PAGES))
+                    ? RowWeigher.weigh(input.pages(leaf))
+                    : new Chunk(input.pages(leaf)));
+            others -= chunk.bytes;
           }
         }
       }

@@ -1,12 +1,12 @@
 package dev.divvy.table.internal.format.parquet;
 
+import dev.divvy.internal.spill.Allowance;
 import dev.divvy.internal.spill.SpillableBuffer;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 
 /**
@@ -35,7 +35,8 @@ final class PageStore {
     ByteBuffer read();
   }
 
-  private static final AtomicLong FREE = new AtomicLong(Runtime.getRuntime().maxMemory() / 6);
+  private static final long MAX_HELD = Runtime.getRuntime().maxMemory() / 6;
+  private static final Allowance MEMORY = new Allowance(MAX_HELD);
 
   private final Pool pool;
   private final SpillableBuffer disk;
@@ -74,8 +75,9 @@ final class PageStore {
         : keep(body, isBrief);
   }
 
+  /** A very large page is spilled, since its copy would come when memory is shortest. */
   private synchronized boolean hold(int bytes) {
-    boolean fits = FREE.getAndUpdate(left -> left >= bytes ? left - bytes : left) >= bytes;
+    boolean fits = bytes <= MAX_HELD / 4 && MEMORY.tryTake(bytes);
     held += fits ? bytes : 0;
     return fits;
   }
@@ -104,7 +106,7 @@ final class PageStore {
   synchronized void release() {
     pool.free.addAll(slabs);
     slabs.clear();
-    FREE.addAndGet(held);
+    MEMORY.giveBack(held);
     held = 0;
     disk.close();
   }

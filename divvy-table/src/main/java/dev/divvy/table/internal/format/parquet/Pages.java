@@ -25,6 +25,8 @@ final class Pages {
 
   static final int USUAL_PAGES = 2 << 20;
 
+  private static final int MIN_JUDGED_DICTIONARY = 16 << 10;
+
   /** A larger body is left in the file. */
   private static final int MAX_LOADED = 16 << 20;
 
@@ -62,6 +64,19 @@ final class Pages {
   /** The chunk's, if it has any. */
   @Nullable Statistics statistics() {
     return chunk.parse(file).getMeta_data().getStatistics();
+  }
+
+  /**
+   * Whether a dictionary page of so many values has halved the chunk. Numbers and small
+   * dictionaries are not judged, since little is lost with them.
+   */
+  boolean isHalvedBy(Page dictionary, int count) {
+    int bytes = dictionary.header.getUncompressed_page_size();
+    if (bytes < MIN_JUDGED_DICTIONARY || (leaf.width() >= 0 && leaf.width() <= Long.BYTES)) {
+      return false;
+    }
+    long values = chunk.entries - chunk.statistics().getNull_count();
+    return (double) bytes * values >= 2.0 * count * chunk.decompressedBytes;
   }
 
   /** Where in the file the next page starts. */
@@ -278,6 +293,19 @@ final class Pages {
     } catch (Exception e) {
       throw corrupt("a page cannot be decoded (" + e.getMessage() + ")");
     }
+  }
+
+  /** Refuses a sound value for which the heap is too small. */
+  BadInputException valueTooLarge(long bytes) {
+    return new BadInputException(
+        file.input.name()
+            + ": a value of column '"
+            + String.join(".", leaf.names())
+            + "' has "
+            + Amounts.bytes(bytes)
+            + ", "
+            + PageDecoder.PAST_LIMIT
+            + "; raise the heap");
   }
 
   private BadInputException tooLarge(int bytes) {

@@ -12,8 +12,10 @@ final class PlainStream {
   /** About so many bytes of values are handed out at a time. */
   static final int PART_BYTES = 1 << 20;
 
+  private static final String ENDS_EARLY = "it ends inside a value";
   private static final String WRONG_SIZE = "it does not decompress to the size in its header";
 
+  private final Pages pages;
   private final InputStream in;
   private final int width;
   private long bytesLeft;
@@ -23,10 +25,11 @@ final class PlainStream {
   private byte[] carried = {};
 
   /** Takes a stream of so many bytes, and how many values they hold. */
-  PlainStream(InputStream in, long bytes, int width, int values) {
+  PlainStream(Pages pages, InputStream in, long bytes, int values) {
+    this.pages = pages;
     this.in = in;
     this.bytesLeft = bytes;
-    this.width = width;
+    this.width = pages.leaf.width();
     this.valuesLeft = values;
   }
 
@@ -34,8 +37,10 @@ final class PlainStream {
   ValueList next() throws IOException {
     byte[] bytes = read(carried, PART_BYTES);
     if (valuesLeft > 0 && sizeAt(bytes, 0) > bytes.length) {
-      if (sizeAt(bytes, 0) > PageDecoder.MAX_PAGE) {
-        throw new IOException("a value has " + PageDecoder.PAST_LIMIT + "; raise the heap");
+      if (sizeAt(bytes, 0) > bytes.length + bytesLeft) {
+        throw new EOFException(ENDS_EARLY);
+      } else if (sizeAt(bytes, 0) > PageDecoder.MAX_PAGE) {
+        throw pages.valueTooLarge(sizeAt(bytes, 0));
       }
       bytes = read(bytes, (int) sizeAt(bytes, 0));
     }
@@ -46,12 +51,16 @@ final class PlainStream {
       count++;
     }
     if (count == 0 && valuesLeft > 0) {
-      throw new EOFException("it ends inside a value");
+      throw new EOFException(ENDS_EARLY);
     }
     valuesLeft -= count;
     // Only at its end does a codec check its own checksum.
-    if (valuesLeft == 0 && in.transferTo(OutputStream.nullOutputStream()) != bytesLeft) {
-      throw new EOFException(WRONG_SIZE);
+    if (valuesLeft == 0) {
+      try (in) {
+        if (in.transferTo(OutputStream.nullOutputStream()) != bytesLeft) {
+          throw new EOFException(WRONG_SIZE);
+        }
+      }
     }
     carried = Arrays.copyOfRange(bytes, end, bytes.length);
     return new ValueList(width, bytes, 0, end, count);

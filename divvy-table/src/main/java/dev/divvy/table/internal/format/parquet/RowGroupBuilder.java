@@ -70,6 +70,9 @@ final class RowGroupBuilder implements AutoCloseable {
     this.size = out.format.options().rowGroupSize();
     this.backlog = new Backlog(task.idleThreads());
     this.forecast = new SizeForecast(size, out.format.schema().leaves.size(), backlog);
+    // Each row group holds all categories, however few rows it has.
+    task.admit(
+        out.format.categories().stream().mapToLong(all -> all == null ? 0 : all.bytes()).sum());
   }
 
   long rows() {

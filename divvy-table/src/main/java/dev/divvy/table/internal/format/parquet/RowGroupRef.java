@@ -79,6 +79,11 @@ record RowGroupRef(
     return Math.max(1, group.share(group.decompressedBytes() + 4 * group.entries(), rows));
   }
 
+  @Override
+  public long leastLoad() {
+    return decodedBytes() / Math.max(1, rows);
+  }
+
   boolean isWhole() {
     return rows == group.rows();
   }
@@ -103,7 +108,12 @@ record RowGroupRef(
 
   @Override
   public Offsets offsets() {
-    return new PageOffsets(this);
+    return new PageOffsets(this, false);
+  }
+
+  @Override
+  public Offsets closerOffsets() {
+    return new PageOffsets(this, true);
   }
 
   /** Some entries of a leaf that the file does not hold. */

@@ -10,13 +10,15 @@ import java.util.Arrays;
 final class SpilledDictionary implements AutoCloseable {
   private final SpillFile file;
   private final int width;
+  private final boolean mayRepeat;
 
   /** Where each value starts, and then the end. Of fixed widths it has none. */
   private int[] starts = new int[1];
 
   int count;
 
-  SpilledDictionary(Path folder, int width) {
+  SpilledDictionary(Path folder, int width, boolean mayRepeat) {
+    this.mayRepeat = mayRepeat;
     this.file = new SpillFile(folder);
     this.width = width;
   }
@@ -35,6 +37,7 @@ final class SpilledDictionary implements AutoCloseable {
   /** The values of the ids from a position on, until they fill a part. */
   ValueList lookUp(int[] ids, int from) {
     ValueList found = new ValueList(width, 0, 0);
+    found.mayRepeat = mayRepeat;
     for (int i = from; i < ids.length && found.bytes() < PlainStream.PART_BYTES; i++) {
       int start = width < 0 ? starts[ids[i]] + 4 : width * ids[i];
       int length = width < 0 ? starts[ids[i] + 1] - start : width;

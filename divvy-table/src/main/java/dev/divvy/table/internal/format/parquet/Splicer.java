@@ -196,7 +196,9 @@ final class Splicer {
         }
         rows = reader.rowsWithin(done, Integer.MAX_VALUE, 2 * RowGroupBuilder.ROUND_BYTES);
         RowGroupRows round = new RowGroupRows(reader, done, rows);
-        builder.add(round, rows, ref.group().share(ref.group().bytes(), rows), round.decode());
+        long decoded = round.decode();
+        task.admit(decoded);
+        builder.add(round, rows, ref.group().share(ref.group().bytes(), rows), decoded);
       }
     }
   }

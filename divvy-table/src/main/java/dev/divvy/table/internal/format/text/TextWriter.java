@@ -133,7 +133,8 @@ public final class TextWriter implements FormatWriter.Copying {
     return records;
   }
 
-  private static void requireReadable(int recordBytes) {
+  /** Refuses a record that is past the limit for reading. */
+  public static void requireReadable(long recordBytes) {
     if (recordBytes >= Syntax.MAX_RECORD_BYTES) {
       throw new BadInputException(
           "in the output "
