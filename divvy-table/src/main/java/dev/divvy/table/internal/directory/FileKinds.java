@@ -14,11 +14,11 @@ final class FileKinds {
   /** Notes for people, and the markers that some S3 clients leave for folders. */
   private static final Pattern NOTE = Pattern.compile("(?i)readme.*|licen[cs]e.*|.*_\\$folder\\$");
 
-  /** Files that are still being written, copies that were put aside, and checksums. */
+  /** The last suffixes of files that are still being written, of copies, and of checksums. */
   private static final Pattern COMPANION =
       Pattern.compile(
-          "(?i).*(~|\\.(te?mp|inprogress|pending|part|partial|filepart|crdownload|_COPYING_|swp|lock"
-              + "|bak|backup|old|orig|crc|md5|sha\\d*|metadata))");
+          "(?i)\\.(te?mp|inprogress|pending|part|partial|filepart|crdownload|_COPYING_|swp|lock"
+              + "|bak|backup|old|orig|crc|md5|sha\\d*|metadata)");
 
   /** How engines name the parts of a table, and a data file's name with something after it. */
   private static final Pattern PART =
@@ -50,7 +50,9 @@ final class FileKinds {
   }
 
   static boolean isCompanion(InputFile file) {
-    return COMPANION.matcher(file.fileName()).matches();
+    String name = file.fileName();
+    return name.endsWith("~")
+        || COMPANION.matcher(name.substring(Math.max(0, name.lastIndexOf('.')))).matches();
   }
 
   static boolean isForeignTable(InputFile file) {

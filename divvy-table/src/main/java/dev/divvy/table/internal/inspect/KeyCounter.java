@@ -1,6 +1,7 @@
 package dev.divvy.table.internal.inspect;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.divvy.internal.block.Block;
 import dev.divvy.internal.block.Cursor;
@@ -20,6 +21,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.PriorityQueue;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Counts the rows of each key, in memory. Its counts are rows too, so that others can add them up.
@@ -32,9 +34,15 @@ final class KeyCounter {
   private final GroupBy groups;
   private long[] counts = new long[0];
 
+  /** What gives the codes in place of the groups, until it meets keys that it cannot count. */
+  private @Nullable NumberCounts numbers;
+
   KeyCounter(List<Column> key) {
     this.fields = fieldsOf(key);
     this.groups = new GroupBy(fields);
+    int width = requireNonNull(fields.get(0).storage()).width();
+    this.numbers =
+        fields.size() == 1 && (width == 4 || width == 8) ? new NumberCounts(width) : null;
   }
 
   /** Two values of JSON are one key if they would name one folder. */
@@ -54,10 +62,32 @@ final class KeyCounter {
 
   /** Takes keys, each with its count in a last column or else standing for one row. */
   void add(ColumnBatch keys) {
+    if (numbers != null && numbers.add(keys.vector(0), weightsOf(keys))) {
+      counts = numbers.counts();
+      return;
+    } else if (numbers != null) {
+      ColumnBatch counted = counts(codesWithAtLeast(1));
+      numbers = null;
+      counts = new long[0];
+      addToGroups(counted);
+    }
+    addToGroups(keys);
+  }
+
+  private @Nullable ValueList weightsOf(ColumnBatch keys) {
+    return keys.fields().size() > fields.size() ? keys.vector(fields.size()).values : null;
+  }
+
+  private ColumnBatch keys(int[] codes) {
+    return numbers == null
+        ? groups.keys(codes)
+        : ColumnBatch.ofLeaves(fields, List.of(numbers.keys(codes)), codes.length);
+  }
+
+  private void addToGroups(ColumnBatch keys) {
     int[] codes = groups.add(keys);
     long[] all = counts.length < groups.size() ? Arrays.copyOf(counts, 2 * groups.size()) : counts;
-    ValueList rows =
-        keys.fields().size() > fields.size() ? keys.vector(fields.size()).values : null;
+    ValueList rows = weightsOf(keys);
     for (int row = 0; row < codes.length; row++) {
       all[codes[row]] += rows == null ? 1 : rows.number(row);
     }
@@ -77,7 +107,7 @@ final class KeyCounter {
   }
 
   long footprint() {
-    return groups.footprint() + 8L * counts.length;
+    return (numbers == null ? groups.footprint() : 0) + 8L * counts.length;
   }
 
   private int[] codesWithAtLeast(long rows) {
@@ -102,12 +132,14 @@ final class KeyCounter {
   }
 
   private ColumnBatch counts(int[] codes) {
-    ValueList rows = new ValueList(8, codes.length, 0);
-    for (int code : codes) {
-      rows.addNumber(counts[code]);
+    long[] chosen = new long[codes.length];
+    for (int row = 0; row < codes.length; row++) {
+      chosen[row] = counts[codes[row]];
     }
+    ValueList rows = new ValueList(8, codes.length, 0);
+    rows.addNumbers(chosen, codes.length);
     Vector column = new Vector(COUNT.leaves().get(0), codes.length, null, null, rows, null);
-    return groups.keys(codes).with(fields.size(), COUNT, List.of(column));
+    return keys(codes).with(fields.size(), COUNT, List.of(column));
   }
 
   KeyStats census() {
@@ -127,7 +159,7 @@ final class KeyCounter {
 
   /** All keys may have one count, so only those that win the tie become objects. */
   private List<KeyStats.Key> heaviest(int[] codes) {
-    ColumnBatch keys = groups.keys(codes);
+    ColumnBatch keys = keys(codes);
     List<Concat.Part> parts = new ArrayList<>();
     for (Field field : fields) {
       Vector texts = Cast.to(field.spelled(Storage.TEXT), keys, parts.size()).get(0);

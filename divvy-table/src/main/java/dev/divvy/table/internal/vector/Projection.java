@@ -151,7 +151,8 @@ public record Projection(List<Pick> picks) implements Serializable {
         .map(batch -> batch.decode(left));
   }
 
-  private static boolean isColumnar(Block<RowRef> block) {
+  /** Whether a block is not loaded yet, and can be loaded column by column. */
+  public static boolean isColumnar(Block<RowRef> block) {
     return block instanceof Projectable && !(block instanceof RowBatch);
   }
 }

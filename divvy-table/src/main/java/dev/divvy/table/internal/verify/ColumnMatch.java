@@ -5,8 +5,6 @@ import dev.divvy.table.internal.vector.Field;
 import dev.divvy.table.internal.vector.Storage;
 import dev.divvy.table.type.Type;
 import java.io.Serializable;
-import java.util.List;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -65,7 +63,10 @@ record ColumnMatch(
 
   /** Whether one side has ints and the other longs, or one floats and the other doubles. */
   boolean differInWidth() {
-    Set<Type> both = Set.copyOf(List.of(own, other));
-    return both.equals(Set.of(Type.INT, Type.LONG)) || both.equals(Set.of(Type.FLOAT, Type.DOUBLE));
+    return widens(own, other) || widens(other, own);
+  }
+
+  private static boolean widens(Type from, Type to) {
+    return (from == Type.INT && to == Type.LONG) || (from == Type.FLOAT && to == Type.DOUBLE);
   }
 }

@@ -55,6 +55,16 @@ record KeyGrouping(
   private static final int LARGE_CHUNK = 12 << 20;
   private static final int LARGE_PIECE = 56 << 10;
 
+  /**
+   * For short rows in columns, where a piece is many small vectors. Half as many pieces save a
+   * tenth of the time for 2,000 keys. Their weight is overstated, so that they still fit a thread's
+   * heap.
+   */
+  private static final int LARGE_CHUNK_OF_COLUMNS = 2 * LARGE_CHUNK;
+
+  /** In its file. */
+  private static final int SHORT_ROW = 128;
+
   private static final int BUCKETS = 256;
   private static final int MAX_SHUFFLES = 3;
 
@@ -81,7 +91,9 @@ record KeyGrouping(
     return group(
         round == 0
             ? Verbs.coalesce(
-                sorted.held(), origin, (int) Math.min(MAX_TASKS, sorted.bytes() / LARGE_CHUNK + 1))
+                sorted.held(),
+                origin,
+                (int) Math.min(MAX_TASKS, sorted.bytes() / LARGE_CHUNK_OF_COLUMNS + 1))
             : new Plan.Shuffle<>(sorted.held(), origin, BUCKETS, router),
         job,
         round + 1);
@@ -101,10 +113,16 @@ record KeyGrouping(
                   ? all
                   : task.mapMorsels(
                       all,
-                      isFirstRound ? Morsel.MAX_BYTES : LARGE_CHUNK,
+                      isFirstRound ? Morsel.MAX_BYTES : largeChunkFor(first),
                       chunk -> sort(chunk, mostKeys, task));
             })
         .onClose(blocks::close);
+  }
+
+  private static int largeChunkFor(Block<RowRef> block) {
+    return Projection.isColumnar(block) && block.bytes() <= (long) SHORT_ROW * block.rows()
+        ? LARGE_CHUNK_OF_COLUMNS
+        : LARGE_CHUNK;
   }
 
   private boolean hasManyKeys(Block<RowRef> block) {
