@@ -122,6 +122,12 @@ class SmallHeapTest(unittest.TestCase):
                 self.keeps_rows(f"-n 1 {options}")
                 self.assertLess(sum(self.sizes()), 1.05 * texts.nbytes)
 
+    def test_large_dictionaries_of_two_columns_on_two_threads(self):
+        texts = pa.array([self.random.bytes(100_000) for _ in range(280)])
+        text = pa.DictionaryArray.from_arrays(self.random.integers(0, 280, 1000, "i4"), texts)
+        self.write({"a": text, "b": text})
+        self.keeps_rows("--shuffle -n 2 --threads 2")
+
     def test_rows_near_the_limit_on_two_threads(self):
         for small, options in ((50, "-n 3"), (0, "--partition-by b=bucket(3,n)")):
             rows = [self.random.bytes(25 << 20), *[b"."] * small] * 6

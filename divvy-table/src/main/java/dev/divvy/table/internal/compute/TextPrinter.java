@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.divvy.table.internal.value.Swar;
 import dev.divvy.table.internal.value.ValueText;
 import dev.divvy.table.internal.vector.Field;
+import dev.divvy.table.internal.vector.Scalars;
 import dev.divvy.table.internal.vector.Storage;
 import dev.divvy.table.internal.vector.ValueList;
 import dev.divvy.table.type.Type;
@@ -19,7 +20,6 @@ final class TextPrinter {
 
   private static final int STEP = 64;
   private static final int MAX_SCALE = 38;
-  private static final long JULIAN_DAY_OF_EPOCH = 2_440_588;
 
   /** So many days from the epoch always fit a long of nanoseconds. */
   private static final long MAX_DAYS = 100_000;
@@ -94,7 +94,7 @@ final class TextPrinter {
     } else if (to - from != 12) {
       return spelling != ScalarKind.OTHER && print(ValueList.number(bytes, from, to - from), out);
     }
-    long day = ValueList.number(bytes, from + 8, 4) - JULIAN_DAY_OF_EPOCH;
+    long day = Scalars.dayOfInt96(bytes, from);
     long nanos = Swar.at(bytes, from);
     return Math.abs(day) < MAX_DAYS
         && nanos >= 0

@@ -42,7 +42,7 @@ final class ChunkWriter implements ChunkReader.Receiver {
    * so often that it saves three quarters. It is a little less than the size of an array that has
    * doubled.
    */
-  private static final int PAYING_DICTIONARY_BYTES = 30 << 20;
+  static final int PAYING_DICTIONARY_BYTES = 30 << 20;
 
   private static final int MIN_KEPT_PAGE = 8 << 10;
 
@@ -184,6 +184,13 @@ final class ChunkWriter implements ChunkReader.Receiver {
             + seen.length
             + (dictionary == null ? 0 : dictionary.footprint() - categoryFootprint);
     return pages.size().thenApply(new EncodedSize(0, open / 2, footprint)::plus);
+  }
+
+  /** Whether its dictionary has grown past the usual limit, and may go on to the larger one. */
+  boolean hasLargeDictionary() {
+    return dictionary != null
+        && dictionary.values.mayRepeat
+        && dictionary.values.bytes() > DICTIONARY_BYTES + STEP_BYTES;
   }
 
   /** Is told what the footer said of each input chunk, and keeps it if all say the same. */

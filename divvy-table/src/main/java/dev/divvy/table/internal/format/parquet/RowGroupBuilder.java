@@ -58,6 +58,9 @@ final class RowGroupBuilder implements AutoCloseable {
   /** The step that writes last, of those that there are so far. */
   private CompletableFuture<?> written = completedFuture(true);
 
+  /** Any step may set it. A dictionary cannot be spilled, so the task then asks for room. */
+  private volatile boolean hasLargeDictionary;
+
   // The open row group.
   private @Nullable Group group;
   private long rowsBefore;
@@ -137,6 +140,9 @@ final class RowGroupBuilder implements AutoCloseable {
     }
     releaseAfter(total, round);
     forecast.add(input, total);
+    if (hasLargeDictionary) {
+      task.admit(ChunkWriter.PAYING_DICTIONARY_BYTES);
+    }
   }
 
   /**
@@ -288,6 +294,9 @@ final class RowGroupBuilder implements AutoCloseable {
       for (Rows some : round) {
         chunk.keepKeyValuesIfAll(some.keyValues(leaf));
         some.transfer(leaf, receiver);
+      }
+      if (chunk.hasLargeDictionary()) {
+        hasLargeDictionary = true;
       }
       return chunk;
     }
