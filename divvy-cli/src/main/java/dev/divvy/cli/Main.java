@@ -78,7 +78,9 @@ public final class Main {
         if (parsed.hasSubcommand()) {
           command
               .getHelpSectionMap()
-              .put(CommandLine.Model.UsageMessageSpec.SECTION_KEY_OPTION_LIST, OptionGroup::render);
+              .put(
+                  CommandLine.Model.UsageMessageSpec.SECTION_KEY_OPTION_LIST,
+                  new OptionGroup.Listing());
         }
         console.result(command.getUsageMessage(CommandLine.Help.Ansi.OFF).stripTrailing());
         return 0;

@@ -40,15 +40,25 @@ enum OptionGroup {
 
   /** Those of this group that a command has. */
   List<OptionSpec> of(CommandSpec command) {
-    return names().stream().map(command::findOption).filter(Objects::nonNull).toList();
+    return names().stream().map(flag -> command.findOption(flag)).filter(Objects::nonNull).toList();
   }
 
   List<String> names() {
     return List.of(names.split(" ", -1));
   }
 
-  /** Lists a command's options under their headings. */
-  static String render(CommandLine.Help help) {
+  /**
+   * Lists a command's options under their headings. A lambda of one of picocli's interfaces, or a
+   * reference to one of its methods, would keep that class out of the launcher's archive.
+   */
+  static final class Listing implements CommandLine.IHelpSectionRenderer {
+    @Override
+    public String render(CommandLine.Help help) {
+      return list(help);
+    }
+  }
+
+  private static String list(CommandLine.Help help) {
     return Stream.of(values())
         .filter(group -> !group.of(help.commandSpec()).isEmpty())
         .map(
