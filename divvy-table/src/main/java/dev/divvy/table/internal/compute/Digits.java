@@ -19,6 +19,9 @@ final class Digits {
   /** So many tell any double from its neighbours. */
   static final int OF_DOUBLE = 17;
 
+  /** Amounts rarely have so many places, and a double that is printed in full mostly has. */
+  static final int PLACES_OF_DOUBLE = 13;
+
   private static final long[] POWERS =
       LongStream.iterate(1, power -> 10 * power).limit(MAX_COUNT + 1).toArray();
 
@@ -156,6 +159,11 @@ final class Digits {
             || (whole == MAX_COUNT + 1
                 && new BigInteger(new String(text, from, to - from, ISO_8859_1)).bitLength()
                     < Long.SIZE));
+  }
+
+  /** Whether it has many places and ends in a zero, as a decimal of a fixed scale may. */
+  boolean isPadded() {
+    return scale >= PLACES_OF_DOUBLE && !hasExponent && unscaled % 10 == 0;
   }
 
   boolean fitsLong() {

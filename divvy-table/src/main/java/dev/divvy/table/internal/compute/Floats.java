@@ -100,8 +100,10 @@ final class Floats {
   }
 
   /**
-   * Of the whole numbers that stand for a scaled number, at most one ends in zero. That one is the
-   * shortest, and otherwise the nearest is. Returns -1 where that is too close to call.
+   * The float 0.3 with 8 places is 30,000,001.2, and every whole number within 1.5 of that gives it
+   * back. That range is less than 10 wide, so at most one number in it ends in zero, here
+   * 30,000,000. That one is the shortest, and if there is none the nearest is. Returns -1 where
+   * that is too close to call.
    */
   private static long shortest(double size, int step, double power) {
     double reach = Double.longBitsToDouble((long) (step - 1 + Double.MAX_EXPONENT) << 52) * power;

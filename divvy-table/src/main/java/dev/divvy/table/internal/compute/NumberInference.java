@@ -14,17 +14,14 @@ final class NumberInference implements Serializable {
   /** Other systems cannot read a longer decimal. */
   private static final int MAX_PRECISION = 38;
 
-  /** Amounts rarely have so many places, and a double that is printed in full mostly has. */
-  private static final int PLACES_OF_DOUBLE = 13;
-
   private boolean allLongs = true;
   private boolean allDoubles = true;
 
   /** Whether one has no decimal form: a negative zero, an infinity or NaN. */
   private boolean needsDouble;
 
-  /** Whether one has more digits than a double is printed with. */
-  private boolean hasManyDigits;
+  /** Whether one is spelled as no double is printed. */
+  private boolean showsDecimal;
 
   private long wholeDigits;
   private long scale;
@@ -37,7 +34,7 @@ final class NumberInference implements Serializable {
     }
     allLongs = allLongs && digits.isLong(text, from, to);
     needsDouble |= digits.isNegativeZero() && !digits.isWhole();
-    hasManyDigits |= digits.count > Digits.OF_DOUBLE;
+    showsDecimal |= digits.count > Digits.OF_DOUBLE || digits.isPadded();
     boolean isFraction = digits.whole == 1 && text[digits.isNegative ? from + 1 : from] == '0';
     wholeDigits = Math.max(wholeDigits, (isFraction ? 0 : digits.whole) + digits.exponent);
     scale = Math.max(scale, digits.scale - digits.exponent);
@@ -70,7 +67,7 @@ final class NumberInference implements Serializable {
     allLongs &= other.allLongs;
     allDoubles &= other.allDoubles;
     needsDouble |= other.needsDouble;
-    hasManyDigits |= other.hasManyDigits;
+    showsDecimal |= other.showsDecimal;
     wholeDigits = Math.max(wholeDigits, other.wholeDigits);
     scale = Math.max(scale, other.scale);
   }
@@ -84,7 +81,7 @@ final class NumberInference implements Serializable {
     if (allLongs) {
       return Type.LONG;
     } else if (allDoubles
-        && (prefersDouble || needsDouble || (scale >= PLACES_OF_DOUBLE && !hasManyDigits))) {
+        && (prefersDouble || needsDouble || (scale >= Digits.PLACES_OF_DOUBLE && !showsDecimal))) {
       return Type.DOUBLE;
     }
     return needsDouble || precision > MAX_PRECISION

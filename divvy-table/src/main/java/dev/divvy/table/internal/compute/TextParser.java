@@ -149,7 +149,7 @@ final class TextParser {
       return NONE;
     }
     double value = digits.toDouble(text, from, to);
-    if (!digits.comesBackFrom(value)) {
+    if (!digits.comesBackFrom(value) || digits.isPadded()) {
       beforeUnusual.run();
     }
     return Double.isFinite(value) ? Double.doubleToRawLongBits(value) : NONE;
