@@ -63,7 +63,9 @@ public final class CdsTraining {
             "rebalance @in -o @typed.parquet --infer-types",
             "rebalance @nested.jsonl -o @nested --to parquet -n 2",
             "rebalance @nested.jsonl -o @logs --partition-by key",
-            "rebalance @nested -o @back.jsonl");
+            "rebalance @nested -o @back.jsonl",
+            "rebalance @nested.jsonl -o @grown --append --to parquet --partition-by key",
+            "rebalance @back.jsonl @nested.jsonl -o @grown --append --to parquet --partition-by key");
     for (String line : lines) {
       String[] words =
           Arrays.stream(line.split(" "))

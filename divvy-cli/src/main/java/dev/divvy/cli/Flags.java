@@ -14,6 +14,7 @@ final class Flags {
           Map.entry(Option.IN_PLACE, "--in-place"),
           Map.entry(Option.REBALANCE_TO_OUTPUT, "rebalance -o"),
           Map.entry(Option.OUTPUT, "-o"),
+          Map.entry(Option.APPEND_ALL, "--append=all"),
           Map.entry(Option.OVERWRITE_ALL, "--overwrite=all"),
           Map.entry(Option.OVERWRITE_PARTITIONS, "--overwrite=partitions"),
           Map.entry(Option.OUT_DELIMITER, "--out-delimiter"),

@@ -229,12 +229,10 @@ final class InputOptions {
   }
 
   private Table chooseColumns(Table table) {
-    Table kept = selected.isEmpty() ? table : table.select(selected.toArray(String[]::new));
-    return dropped.isEmpty()
-        ? kept
-        : selected.isEmpty()
-            ? kept.drop(dropped.toArray(String[]::new))
-            : chooseColumns(List.of(table)).get(0);
+    Table rest = dropped.isEmpty() ? table : table.drop(dropped.toArray(String[]::new));
+    return selected.isEmpty()
+        ? rest
+        : rest.select(ColumnNames.without(selected, dropped).toArray(String[]::new));
   }
 
   /** A column that is to be dropped need be in only one of the tables. */
@@ -287,6 +285,11 @@ final class InputOptions {
 
   Table read(GeneralOptions.Session session, List<String> inputs) {
     return prepare(Table.read(session.divvy(), inputs, options()), session);
+  }
+
+  /** For an append, which opens only the files that are new. */
+  Table readLazily(GeneralOptions.Session session, List<String> inputs) {
+    return chooseColumns(Table.readLazily(session.divvy(), inputs, options()));
   }
 
   Table prepare(Table table, GeneralOptions.Session session) {

@@ -40,6 +40,9 @@ final class JsonResult {
         Suggestion.forCommands(result),
         forecasts,
         remedy -> remedy.rewritesInput() ? null : suggestion.of(remedy));
+    if (result.loadedBefore() > 0) {
+      json.put("loadedBefore", result.loadedBefore());
+    }
     if (!result.untouched().isEmpty()) {
       json.put(
           "untouched",

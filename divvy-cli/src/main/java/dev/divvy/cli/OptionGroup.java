@@ -12,7 +12,9 @@ import picocli.CommandLine.Model.OptionSpec;
  * The options by their purpose, with the common ones first, as the help and the manual list them.
  */
 enum OptionGroup {
-  MAIN("Main options", "--output --in-place --size -n --rows --by --ordered --dry-run --overwrite"),
+  MAIN(
+      "Main options",
+      "--output --in-place --size -n --rows --by --ordered --dry-run --overwrite --append --batch-id"),
   FOLDERS(
       "Partition folders and file names",
       "--partition-by --flatten --name --time-zone --empty-as-null"),

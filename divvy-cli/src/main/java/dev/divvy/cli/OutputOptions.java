@@ -5,6 +5,7 @@ import dev.divvy.table.InPlace;
 import dev.divvy.table.TableWriter;
 import dev.divvy.table.WriteResult;
 import dev.divvy.table.internal.spi.FileFormats;
+import dev.divvy.table.option.Append;
 import dev.divvy.table.option.Compression;
 import dev.divvy.table.option.Overwrite;
 import java.util.ArrayList;
@@ -50,6 +51,21 @@ final class OutputOptions {
       description =
           "Replace OUT if it holds only data. If OUT has partition folders that the new data lacks, =all deletes them and =partitions keeps them.")
   private @Nullable String overwrite;
+
+  @Option(
+      names = "--append",
+      arity = "0..1",
+      paramLabel = "all",
+      preprocessor = OnlyAttached.class,
+      description =
+          "Add to OUT the files that it has not loaded yet, in its own format and layout. With =all, load old ones again too.")
+  private @Nullable String append;
+
+  @Option(
+      names = "--batch-id",
+      paramLabel = "ID",
+      description = "With --append, add nothing if OUT has had an append with this ID.")
+  private @Nullable String batchId;
 
   @Option(names = "--dry-run", description = "Say what would be written, and write nothing.")
   boolean dryRun;
@@ -115,12 +131,17 @@ final class OutputOptions {
         Map<String, Object> info) {
       if (!"=".equals(info.get("separator"))) {
         String next = rest.isEmpty() ? "" : rest.peek();
-        if (next.equals("all") || next.equals("partitions")) {
+        String flag = ((CommandLine.Model.OptionSpec) option).longestName();
+        if (List.of(option.paramLabel().split("\\|", -1)).contains(next)) {
           throw new CommandLine.ParameterException(
               command.commandLine(),
               "'"
                   + next
-                  + "' after --overwrite would be an input; give --overwrite="
+                  + "' after "
+                  + flag
+                  + " would be an input; give "
+                  + flag
+                  + "="
                   + next
                   + ", or ./"
                   + next
@@ -137,7 +158,17 @@ final class OutputOptions {
     return name != null && !name.contains("{n}");
   }
 
+  boolean appends() {
+    return append != null;
+  }
+
   WriteResult write(TableWriter writer, String output) {
+    if (append != null) {
+      writer.append(files(append));
+    }
+    if (batchId != null) {
+      writer.batchId(batchId);
+    }
     writer
         .partitionBy(partitionBy.toArray(String[]::new))
         .bloomFilter(bloomFilter.toArray(String[]::new))
@@ -164,8 +195,21 @@ final class OutputOptions {
     return format == null ? writer.save(output) : writer.save(output, format);
   }
 
+  private static Append files(String word) {
+    return switch (word) {
+      case "" -> Append.NEW;
+      case "all" -> Append.ALL;
+      default ->
+          throw new UsageException(
+              "--append=" + word + " is unknown; give --append or --append=all");
+    };
+  }
+
   InPlace applyTo(InPlace job) {
-    if (!partitionBy.isEmpty()
+    if (append != null || batchId != null) {
+      throw new UsageException(
+          "--in-place adds no rows, so it takes no --append or --batch-id; name the dataset with -o");
+    } else if (!partitionBy.isEmpty()
         || name != null
         || flatten
         || overwrite != null

@@ -5,7 +5,6 @@ import dev.divvy.error.BadInputException;
 import dev.divvy.internal.verb.Verbs;
 import dev.divvy.report.Finding;
 import dev.divvy.table.InPlace;
-import dev.divvy.table.PartialFailureException;
 import dev.divvy.table.Table;
 import dev.divvy.table.WriteResult;
 import java.math.BigDecimal;
@@ -36,6 +35,7 @@ import picocli.CommandLine.Option;
       "  divvy rebalance big.csv -o pieces/ --size 95MB",
       "  divvy rebalance orders.csv -o by-day/ --partition-by day --to parquet",
       "  divvy rebalance logs/ -o days/ --partition-by 'date=day(ts)' --sort-by user",
+      "  divvy rebalance landing/ -o days/ --append",
       "  divvy rebalance events/ --in-place"
     })
 final class RebalanceCommand extends VerbCommand {
@@ -125,13 +125,11 @@ final class RebalanceCommand extends VerbCommand {
               if (minAge != null) {
                 job.minAge(duration(minAge));
               }
-              try {
-                return Stream.of(count, size, rows, tolerance).allMatch(Objects::isNull)
-                    ? job.rebalance()
-                    : job.rebalance(target);
-              } catch (PartialFailureException e) {
-                return e.result();
-              }
+              return despiteFailures(
+                  () ->
+                      Stream.of(count, size, rows, tolerance).allMatch(Objects::isNull)
+                          ? job.rebalance()
+                          : job.rebalance(target));
             });
     boolean isUnchanged = result.output().files().equals(result.input().files().files());
     return report(result, check, isUnchanged ? "nothing" : "in place", console);

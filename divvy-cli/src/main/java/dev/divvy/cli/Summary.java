@@ -111,6 +111,9 @@ final class Summary {
                     .computeIfAbsent(Flags.in(file.text()), first -> new ArrayList<>())
                     .add(file.path()));
     untouched.forEach((reason, files) -> summary.add("left", reason + ": " + some(files)));
+    if (result.loadedBefore() > 0) {
+      summary.add("skipped", Amounts.count(result.loadedBefore(), "file") + ", loaded before");
+    }
     if (result.replacedRows().isEmpty()) {
       summary.add(dryRun ? "replaces" : "replaced", "old files whose rows could not be counted");
     } else if (result.replacedRows().getAsLong() > 0) {

@@ -5,11 +5,13 @@ import static java.util.Objects.requireNonNull;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.layout.Layout;
 import dev.divvy.report.Finding;
+import dev.divvy.table.PartialFailureException;
 import dev.divvy.table.Table;
 import dev.divvy.table.TableWriter;
 import dev.divvy.table.WriteResult;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -78,16 +80,32 @@ abstract class VerbCommand implements Subcommand {
     WriteResult result =
         general.run(
             console,
-            session ->
-                writing.write(
-                    ordering.applyTo(
-                        order.andThen(verb).apply(input.read(session, inputs)).write()),
-                    out));
+            session -> {
+              Table table =
+                  writing.appends()
+                      ? input.readLazily(session, inputs)
+                      : input.read(session, inputs);
+              return despiteFailures(
+                  () ->
+                      writing.write(
+                          ordering.applyTo(order.andThen(verb).apply(table).write()), out));
+            });
     return report(
         result,
         check,
-        toStandardOutput ? "standard output" : out,
+        toStandardOutput
+            ? "standard output"
+            : writing.appends() && result.output().files().isEmpty() ? "nothing" : out,
         toStandardOutput ? console.withResultsOnError() : console);
+  }
+
+  /** The result of a run that goes on after bad files lists them. */
+  static WriteResult despiteFailures(Supplier<WriteResult> run) {
+    try {
+      return run.get();
+    } catch (PartialFailureException e) {
+      return e.result();
+    }
   }
 
   /** What the other verbs would have made, where that is of use. */

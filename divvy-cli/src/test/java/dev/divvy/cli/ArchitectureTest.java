@@ -107,7 +107,7 @@ class ArchitectureTest {
           public SliceIdentifier getIdentifierOf(JavaClass type) {
             return type.getPackageName()
                     .matches(
-                        "dev.divvy.table(.internal.(scan|write|verify|inspect|directory|spi))?")
+                        "dev.divvy.table(.internal.(scan|load|write|verify|inspect|directory|spi))?")
                 ? SliceIdentifier.of(type.getName().replaceFirst("\\$.*", ""))
                 : SliceIdentifier.ignore();
           }
@@ -137,7 +137,8 @@ class ArchitectureTest {
     "snapshot, spi vector value",
     "sort, spi compute vector value",
     "scan, sort spi compute vector value",
-    "write, scan sort spi compute vector value",
+    "load, scan spi",
+    "write, load scan sort spi compute vector value",
     "verify, scan spi compute vector value",
     "inspect, scan sort spi compute vector value"
   })

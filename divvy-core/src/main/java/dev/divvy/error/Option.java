@@ -35,6 +35,9 @@ public record Option(String owner, String method, @Nullable String argument)
   public static final Option WHERE = ofReader("where");
   public static final Option WINDOWS_ENCODING = ENCODING.with("Charset.forName(\"windows-1252\")");
 
+  public static final Option APPEND = ofWriter("append");
+  public static final Option APPEND_ALL = ofWriter("append").with("ALL");
+  public static final Option BATCH_ID = ofWriter("batchId");
   public static final Option BLOOM_FILTER = ofWriter("bloomFilter");
   public static final Option EMPTY_AS_NULL = ofWriter("emptyAsNull");
   public static final Option EXCEL = ofWriter("excel");

@@ -12,8 +12,8 @@ import dev.divvy.table.internal.spi.FormatOptions;
 import dev.divvy.table.internal.spi.ReadSpec;
 import dev.divvy.table.internal.spi.WriteSpec;
 import dev.divvy.table.internal.write.Compaction;
-import dev.divvy.table.internal.write.CompactionReport;
 import dev.divvy.table.internal.write.CompactionSpec;
+import dev.divvy.table.internal.write.WriteReport;
 import dev.divvy.table.option.Compression;
 import java.time.Duration;
 import java.time.ZoneId;
@@ -199,12 +199,8 @@ public final class InPlace {
             formatOptions,
             dryRun,
             conditionalCommits);
-    CompactionReport report =
+    WriteReport report =
         Compaction.run(divvy, folders, new CompactionSpec(asked, writing, goal, order, minAge));
-    WriteResult result = WriteResult.of(report.written(), report.untouched(), report.failures());
-    if (!result.input().failures().isEmpty()) {
-      throw new PartialFailureException(result);
-    }
-    return result;
+    return PartialFailureException.throwIfAny(WriteResult.of(report));
   }
 }

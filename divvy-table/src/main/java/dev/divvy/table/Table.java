@@ -9,37 +9,29 @@ import dev.divvy.function.Fn;
 import dev.divvy.function.Fn0;
 import dev.divvy.function.Fn2;
 import dev.divvy.internal.advice.CallSite.Role;
-import dev.divvy.internal.block.Block;
-import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.bridge.Internals;
 import dev.divvy.internal.layout.Layout;
-import dev.divvy.internal.plan.Action;
 import dev.divvy.internal.plan.Origin;
 import dev.divvy.internal.plan.Plan;
 import dev.divvy.internal.plan.Step;
-import dev.divvy.internal.step.Iterators;
 import dev.divvy.internal.step.PartitionStep;
 import dev.divvy.internal.step.RowStep;
 import dev.divvy.internal.verb.Verbs;
 import dev.divvy.table.internal.inspect.Inspector;
 import dev.divvy.table.internal.inspect.Triage;
 import dev.divvy.table.internal.scan.Columns;
+import dev.divvy.table.internal.scan.KeyTypes;
+import dev.divvy.table.internal.scan.Lineage;
 import dev.divvy.table.internal.scan.Relation;
 import dev.divvy.table.internal.scan.TableScan;
 import dev.divvy.table.internal.scan.Verb;
 import dev.divvy.table.internal.sort.OrderSpec;
 import dev.divvy.table.internal.sort.SplitWeights;
-import dev.divvy.table.internal.spi.ReadSpec;
-import dev.divvy.table.internal.spi.TableFormat;
-import dev.divvy.table.internal.spi.TableSource;
-import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.internal.vector.Projection;
-import dev.divvy.table.internal.vector.RowBatch;
 import dev.divvy.table.internal.vector.RowRef;
 import dev.divvy.table.internal.verify.Comparer;
 import dev.divvy.table.type.Column;
 import dev.divvy.table.type.Type;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
@@ -49,7 +41,6 @@ import java.util.OptionalLong;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -71,14 +62,24 @@ import org.jspecify.annotations.Nullable;
 public final class Table {
   private static final int SHOWN_ROWS = 20;
 
-  private final Relation relation;
+  private final Lineage lineage;
   private final Divvy divvy;
-  private final Columns columns;
+
+  private Table(Lineage lineage) {
+    this.lineage = lineage;
+    this.divvy = lineage.divvy();
+  }
 
   private Table(Relation relation) {
-    this.relation = relation;
-    this.divvy = relation.divvy();
-    this.columns = relation.columns();
+    this(Lineage.of(relation));
+  }
+
+  private Relation relation() {
+    return lineage.relation();
+  }
+
+  private Table then(UnaryOperator<Relation> step) {
+    return new Table(lineage.then(step));
   }
 
   /**
@@ -94,23 +95,28 @@ public final class Table {
 
   /** Reads several inputs as one table, in the order given. */
   public static Table read(Divvy divvy, List<String> inputs, ReadOptions options) {
-    return new Table(
-        Relation.scan(
-            divvy,
-            open(inputs, options),
-            options.toSpec(),
-            options.splitSizeOr(Internals.splitSize(divvy))));
+    return new Table(lineageOf(divvy, inputs, options).opened());
   }
 
-  private static TableSource open(List<String> inputs, ReadOptions options) {
-    ReadSpec spec = options.toSpec();
-    return TableFormat.of(inputs.isEmpty() ? "" : inputs.get(0), spec).open(inputs, spec);
+  /**
+   * As {@link #read(Divvy, List, ReadOptions)}, but nothing is listed, opened or checked until an
+   * action needs it. An {@linkplain TableWriter#append append} then opens only the files that are
+   * new, and takes an empty folder too.
+   */
+  public static Table readLazily(Divvy divvy, List<String> inputs, ReadOptions options) {
+    return new Table(lineageOf(divvy, inputs, options));
   }
 
-  private static Table of(
-      Divvy divvy, Plan<RowRef> rows, List<Column> columns, List<TableScan> scans) {
-    return new Table(
-        Relation.of(divvy, rows, Columns.of(columns), scans, Relation.Properties.UNKNOWN));
+  private static Lineage lineageOf(Divvy divvy, List<String> inputs, ReadOptions options) {
+    return Lineage.read(divvy, inputOf(divvy, inputs, options));
+  }
+
+  private static Lineage.Input inputOf(Divvy divvy, List<String> inputs, ReadOptions options) {
+    return new Lineage.Input(
+        List.copyOf(inputs),
+        options.toSpec(),
+        options.splitSizeOr(Internals.splitSize(divvy)),
+        null);
   }
 
   /** A table of rows in memory, whose values are taken by position. */
@@ -121,10 +127,10 @@ public final class Table {
   /** A table of rows that a job makes, whose values are taken by position. */
   public static Table of(Divvy divvy, Schema schema, Partitioned<Row> rows) {
     Origin origin = Internals.declare(divvy, "Table.of", Role.OTHER);
-    Schema plain = unformatted(schema.columns());
+    Schema plain = Operations.unformatted(schema.columns());
     Plan<RowRef> packed =
-        packed(RowStep.map(Internals.plan(rows), origin, row -> row.as(plain)), plain);
-    return of(divvy, packed, plain.columns(), List.of());
+        Operations.packed(RowStep.map(Internals.plan(rows), origin, row -> row.as(plain)), plain);
+    return new Table(Operations.of(divvy, packed, plain.columns(), List.of()));
   }
 
   /**
@@ -143,17 +149,8 @@ public final class Table {
     return of(divvy, type, divvy.parallelize(records));
   }
 
-  private static Plan<RowRef> packed(Plan<Row> rows, Schema schema) {
-    return rows.then(Step.unseen((partition, blocks, task) -> RowBatches.pack(blocks, schema)));
-  }
-
   public Schema schema() {
-    relation.scans().forEach(TableScan::requireTextNames);
-    return unformatted(columns.all());
-  }
-
-  private static Schema unformatted(List<Column> columns) {
-    return Schema.of(columns.stream().map(Column::unformatted).toList());
+    return Operations.schemaOf(relation());
   }
 
   /** Keeps these columns, in this order. */
@@ -168,18 +165,18 @@ public final class Table {
   }
 
   private Table project(String operation, Function<List<Column>, Projection> choice) {
-    return new Table(
-        relation.select(
-            new Relation.Selection(
-                Internals.declare(divvy, operation, Role.OTHER),
-                all -> {
-                  Projection chosen = choice.apply(all);
-                  if (chosen.picks().isEmpty()) {
-                    throw new BadInputException(
-                        operation + " would leave no column; keep at least one");
-                  }
-                  return chosen;
-                })));
+    Relation.Selection selection =
+        new Relation.Selection(
+            Internals.declare(divvy, operation, Role.OTHER),
+            all -> {
+              Projection chosen = choice.apply(all);
+              if (chosen.picks().isEmpty()) {
+                throw new BadInputException(
+                    operation + " would leave no column; keep at least one");
+              }
+              return chosen;
+            });
+    return then(rows -> rows.select(selection));
   }
 
   /** As {@link #withColumn(String, Type, Fn)}, for a column of text. */
@@ -189,53 +186,27 @@ public final class Table {
 
   /** Adds a column at the end, or replaces the one of that name. */
   public Table withColumn(String name, Type type, Fn<Row, ?> function) {
-    Schema old = schema();
-    List<Column> all = new ArrayList<>(old.columns());
-    int known = ColumnNames.indexOf(old.names(), name);
-    int index = known < 0 ? all.size() : known;
-    Column column = new Column(known < 0 ? name : all.remove(known).name(), type);
-    all.add(index, column);
-    return new Table(relation.unformatted())
-        .eachBatch(
-            Internals.declare(divvy, "withColumn", Role.VISITS, function),
-            batch -> RowBatches.withColumn(batch, old, index, column, function),
-            all);
+    Origin origin = Internals.declare(divvy, "withColumn", Role.VISITS, function);
+    return then(rows -> Operations.withColumn(rows, origin, name, type, function));
   }
 
   /** Keeps the rows that the predicate accepts, with their bytes. */
   public Table filter(Fn<Row, Boolean> predicate) {
-    Schema schema = Schema.of(columns.all());
-    return eachBatch(
-        Internals.declare(divvy, "filter", Role.RESIZES, predicate),
-        batch -> RowBatches.filter(batch, schema, predicate),
-        schema.columns());
-  }
-
-  private Table eachBatch(Origin origin, Fn<RowBatch, RowBatch> function, List<Column> result) {
-    Action<RowRef, Cursor<Block<RowRef>>> calling =
-        (partition, blocks, task) ->
-            blocks
-                .<RowBatch>flatMap(RowBatch::load)
-                .<Block<RowRef>>map(
-                    batch -> {
-                      task.checkCancelled();
-                      try {
-                        return function.call(batch);
-                      } catch (Throwable e) {
-                        throw origin.failure(partition, e);
-                      }
-                    })
-                .filter(block -> block.rows() > 0);
-    return derive(plan().then(Step.of(origin, calling)), result);
+    Origin origin = Internals.declare(divvy, "filter", Role.RESIZES, predicate);
+    return then(rows -> Operations.filter(rows, origin, predicate));
   }
 
   /** Calls the function once a partition, for rows with the same columns. */
   public Table mapPartitions(Fn<Iterator<Row>, Iterator<Row>> function) {
-    return mapPartitions(schema(), function);
+    return mapping(null, function);
   }
 
   /** Calls the function once a partition, for rows of the given columns. */
   public Table mapPartitions(Schema result, Fn<Iterator<Row>, Iterator<Row>> function) {
+    return mapping(result, function);
+  }
+
+  private Table mapping(@Nullable Schema result, Fn<Iterator<Row>, Iterator<Row>> function) {
     return eachPartition(
         Internals.declare(divvy, "mapPartitions", Role.RESIZES, function),
         result,
@@ -245,12 +216,17 @@ public final class Table {
   /** As {@link Partitioned#mapPartitionsWith}, for rows with the same columns. */
   public <C extends @Nullable AutoCloseable> Table mapPartitionsWith(
       Fn0<C> open, Fn2<C, Iterator<Row>, Iterator<Row>> function) {
-    return mapPartitionsWith(schema(), open, function);
+    return mappingWith(null, open, function);
   }
 
   /** As {@link Partitioned#mapPartitionsWith}, for rows of the given columns. */
   public <C extends @Nullable AutoCloseable> Table mapPartitionsWith(
       Schema result, Fn0<C> open, Fn2<C, Iterator<Row>, Iterator<Row>> function) {
+    return mappingWith(result, open, function);
+  }
+
+  private <C extends @Nullable AutoCloseable> Table mappingWith(
+      @Nullable Schema result, Fn0<C> open, Fn2<C, Iterator<Row>, Iterator<Row>> function) {
     return eachPartition(
         Internals.declare(divvy, "mapPartitionsWith", Role.RESIZES, open, function),
         result,
@@ -258,70 +234,13 @@ public final class Table {
   }
 
   private Table eachPartition(
-      Origin origin, Schema wanted, PartitionStep.Body<Row, Iterator<Row>> body) {
-    Schema schema = schema();
-    Schema result = unformatted(wanted.columns());
-    Step<Row, Row> step =
-        PartitionStep.of(
-            origin, (rows, scope) -> Iterators.map(body.run(rows, scope), row -> row.as(result)));
-    return derive(
-        packed(
-            relation
-                .unformatted()
-                .plan()
-                .then(Step.unseen(RowBatches.unpacking(schema)))
-                .then(step),
-            result),
-        result.columns());
+      Origin origin, @Nullable Schema result, PartitionStep.Body<Row, Iterator<Row>> body) {
+    return then(rows -> Operations.eachPartition(rows, origin, result, body));
   }
 
   /** These partitions, and then those of a table with the same columns, in any order. */
   public Table union(Table other) {
-    return columns.all().equals(other.columns.all())
-        ? followedBy(other)
-        : new Table(relation.unformatted()).followedBy(new Table(other.relation.unformatted()));
-  }
-
-  private Table followedBy(Table other) {
-    List<Column> mine = columns.all();
-    List<Column> theirs = other.columns.all();
-    int[] sources = ColumnNames.align(ColumnNames.of(mine), ColumnNames.of(theirs));
-    if (mine.size() != theirs.size() || Arrays.stream(sources).anyMatch(source -> source < 0)) {
-      throw new BadInputException(
-          "the other table has other columns: "
-              + ColumnNames.difference(ColumnNames.of(theirs), ColumnNames.of(mine))
-              + "; select or add columns to match");
-    }
-    for (int i = 0; i < sources.length; i++) {
-      if (!mine.get(i).type().equals(theirs.get(sources[i]).type())) {
-        throw new BadInputException(
-            "one table has '"
-                + mine.get(i)
-                + "' and the other '"
-                + theirs.get(sources[i])
-                + "'; give both one type");
-      }
-    }
-    Plan<RowRef> aligned =
-        mine.equals(theirs)
-            ? other.plan()
-            : Relation.projected(
-                other.plan(),
-                Internals.declare(divvy, "union", Role.OTHER),
-                Projection.keeping(theirs, sources).as(mine));
-    List<TableScan> both =
-        Stream.concat(relation.scans().stream(), other.relation.scans().stream())
-            .distinct()
-            .toList();
-    return of(
-        divvy,
-        Internals.plan(relation.partitioned().union(Internals.from(other.divvy, aligned))),
-        mine,
-        both);
-  }
-
-  private Table derive(Plan<RowRef> rows, List<Column> newColumns) {
-    return of(divvy, rows, newColumns, relation.scans());
+    return new Table(Operations.union(relation(), other.relation()));
   }
 
   /** As {@link Partitioned#coalesce(int)}. */
@@ -348,17 +267,18 @@ public final class Table {
   }
 
   private Table repartition(OptionalInt count, String[] by) {
-    Projection key = columns.pick(List.of(by));
+    Origin origin = Origin.of("repartition", Role.REPARTITION);
     return then(
-        new Verb.Repartition(
-            Origin.of("repartition", Role.REPARTITION),
-            count,
-            key,
-            key.columns().stream()
-                .filter(column -> relation.keyTypes().spellingOf(column) != null)
-                .map(Column::name)
-                .toList(),
-            relation.keyTypes().untyped()));
+        rows -> {
+          Projection key = rows.columns().pick(List.of(by));
+          KeyTypes types = rows.keyTypes();
+          List<String> spelled =
+              key.columns().stream()
+                  .filter(column -> types.spellingOf(column) != null)
+                  .map(Column::name)
+                  .toList();
+          return rows.then(new Verb.Repartition(origin, count, key, spelled, types.untyped()));
+        });
   }
 
   /** As {@link Partitioned#rebalance(int)}. */
@@ -384,7 +304,7 @@ public final class Table {
    * inside each partition folder.
    */
   public Table sortBy(String... keys) {
-    return new Table(relation.orderedBy(new OrderSpec.Sorted(List.of(keys))));
+    return orderedBy(new OrderSpec.Sorted(List.of(keys)));
   }
 
   /**
@@ -392,14 +312,14 @@ public final class Table {
    * any one of them skips most files.
    */
   public Table clusterBy(String... keys) {
-    return new Table(relation.orderedBy(new OrderSpec.Clustered(List.of(keys))));
+    return orderedBy(new OrderSpec.Clustered(List.of(keys)));
   }
 
   /**
    * As {@link #sortBy}, into a uniformly random order. The same rows and seed give the same order.
    */
   public Table shuffle(long seed) {
-    return new Table(relation.orderedBy(new OrderSpec.Shuffled(seed)));
+    return orderedBy(new OrderSpec.Shuffled(seed));
   }
 
   /**
@@ -409,42 +329,44 @@ public final class Table {
   public List<Table> randomSplit(double[] weights, long seed) {
     SplitWeights shares = new SplitWeights(Arrays.stream(weights).boxed().toList());
     Origin origin = Origin.of("randomSplit");
-    Plan<RowRef> shuffled = shuffle(seed).plan();
+    Plan<RowRef> shuffled = shuffle(seed).relation().plan();
     return IntStream.range(0, weights.length)
         .mapToObj(
             share ->
-                derive(
+                Operations.derive(
+                    relation(),
                     Verbs.measured(
                         shuffled,
                         origin,
                         OptionalInt.empty(),
                         false,
                         (sizes, job) -> shares.cut(sizes, share, 0, origin)),
-                    columns.all()))
+                    relation().columns().all()))
+        .map(Table::new)
         .toList();
   }
 
-  private Table then(Verb next) {
-    return new Table(relation.then(next));
+  private Table orderedBy(OrderSpec order) {
+    return then(rows -> rows.orderedBy(order));
   }
 
-  private Plan<RowRef> plan() {
-    return relation.plan();
+  private Table then(Verb next) {
+    return then(rows -> rows.then(next));
   }
 
   /** The number of partitions. It runs a job only if that depends on measuring. */
   public int getNumPartitions() {
-    return relation.partitioned().getNumPartitions();
+    return relation().partitioned().getNumPartitions();
   }
 
   /** The rows of each partition. */
   public List<Long> partitionSizes() {
-    return relation.partitioned().partitionSizes();
+    return relation().partitioned().partitionSizes();
   }
 
   /** As {@link Partitioned#explain}. */
   public String explain() {
-    return relation.partitioned().explain();
+    return relation().partitioned().explain();
   }
 
   /** The rows, for the operations of {@link Partitioned} and {@link Keyed}. */
@@ -452,10 +374,13 @@ public final class Table {
     Origin origin = Internals.declare(divvy, "rows", Role.OTHER);
     return Internals.from(
         divvy,
-        relation
+        relation()
             .unformatted()
             .plan()
-            .then(Step.of(origin, RowBatches.unpacking(unformatted(columns.all())))));
+            .then(
+                Step.of(
+                    origin,
+                    RowBatches.unpacking(Operations.unformatted(relation().columns().all())))));
   }
 
   /**
@@ -473,13 +398,13 @@ public final class Table {
     return Internals.from(
         divvy,
         RowStep.map(
-            relation.unformatted().plan().then(Step.unseen(RowBatches.viewing(needed))),
+            relation().unformatted().plan().then(Step.unseen(RowBatches.viewing(needed))),
             origin,
             mapper::map));
   }
 
   public long count() {
-    return relation.partitioned().count();
+    return relation().partitioned().count();
   }
 
   /** Prints the first 20 rows. */
@@ -501,7 +426,7 @@ public final class Table {
    *     each reads
    */
   public Inspection inspect(String... by) {
-    return Inspection.of(Inspector.inspect(relation, List.of(by)));
+    return Inspection.of(Inspector.inspect(relation(), List.of(by)));
   }
 
   /**
@@ -519,9 +444,9 @@ public final class Table {
     return Inspection.of(
         Triage.inspect(
             divvy,
-            open(inputs, options),
+            inputOf(divvy, inputs, options).open(),
             options.toSpec(),
-            read -> columns.apply(new Table(read)).relation,
+            read -> columns.apply(new Table(read)).relation(),
             List.of(by)));
   }
 
@@ -532,7 +457,7 @@ public final class Table {
    * @param ordered whether the rows must also come in the same order
    */
   public Comparison compare(Table other, boolean ordered) {
-    Comparer.Result found = new Comparer(relation, other.relation, ordered).run();
+    Comparer.Result found = new Comparer(relation(), other.relation(), ordered).run();
     return new Comparison(
         found.rowsOfA(),
         found.rowsOfB(),
@@ -547,13 +472,13 @@ public final class Table {
    * The size of the files that this table comes from, where that is also the size of their rows.
    */
   public OptionalLong estimatedBytes() {
-    List<OptionalLong> sizes = relation.scans().stream().map(TableScan::plainBytes).toList();
+    List<OptionalLong> sizes = relation().scans().stream().map(TableScan::plainBytes).toList();
     return sizes.contains(OptionalLong.empty())
         ? OptionalLong.empty()
         : OptionalLong.of(sizes.stream().mapToLong(OptionalLong::getAsLong).sum());
   }
 
   public TableWriter write() {
-    return new TableWriter(relation);
+    return new TableWriter(lineage);
   }
 }

@@ -7,15 +7,19 @@ import dev.divvy.error.Option;
 import dev.divvy.internal.bridge.Internals;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.layout.Goal;
-import dev.divvy.table.internal.scan.Relation;
+import dev.divvy.table.internal.scan.Lineage;
 import dev.divvy.table.internal.sort.SplitWeights;
+import dev.divvy.table.internal.spi.AppendSpec;
 import dev.divvy.table.internal.spi.FileFormat;
 import dev.divvy.table.internal.spi.FileFormats;
 import dev.divvy.table.internal.spi.FormatOptions;
 import dev.divvy.table.internal.spi.NamePattern;
+import dev.divvy.table.internal.spi.ReadSpec;
 import dev.divvy.table.internal.spi.Suffix;
 import dev.divvy.table.internal.spi.WriteSpec;
+import dev.divvy.table.internal.write.AppendWrite;
 import dev.divvy.table.internal.write.OutputWrite;
+import dev.divvy.table.option.Append;
 import dev.divvy.table.option.Compression;
 import dev.divvy.table.option.Format;
 import dev.divvy.table.option.Overwrite;
@@ -33,8 +37,12 @@ import org.jspecify.annotations.Nullable;
  * part-00000.csv} and so on, with one file for each partition that has rows.
  */
 public final class TableWriter {
-  private final Relation rows;
+  private static final int MAX_BATCH_ID = 1000;
+
+  private final Lineage rows;
   private Overwrite overwrite = Overwrite.NEVER;
+  private @Nullable Append append;
+  private @Nullable String batchId;
   private @Nullable Compression compression;
   private FormatOptions formatOptions = FormatOptions.NONE;
   private boolean dryRun;
@@ -45,7 +53,7 @@ public final class TableWriter {
   private boolean flatten;
   private boolean emptyAsNull;
 
-  TableWriter(Relation rows) {
+  TableWriter(Lineage rows) {
     this.rows = rows;
     this.zone = rows.zone();
   }
@@ -62,6 +70,37 @@ public final class TableWriter {
 
   public TableWriter overwrite(Overwrite mode) {
     overwrite = mode;
+    return this;
+  }
+
+  /**
+   * Adds files to a folder, and makes it if need be. Each input file is loaded once: the table's
+   * operations are done on only the files that the folder has not loaded yet, so the same call can
+   * be repeated every hour. Rows from a pipe or a program are always added, unless they have a
+   * {@link #batchId}.
+   *
+   * <p>With {@link ReadOptions#rejects}, a damaged file is left out. The others are added, and then
+   * a {@link PartialFailureException} names it. {@link Table#readLazily} saves opening the files
+   * that were loaded.
+   */
+  public TableWriter append() {
+    return append(Append.NEW);
+  }
+
+  public TableWriter append(Append files) {
+    append = files;
+    return this;
+  }
+
+  /**
+   * Names the rows of an {@link #append}. If the folder has had an append of this name, nothing is
+   * added.
+   */
+  public TableWriter batchId(String id) {
+    if (id.isEmpty() || id.length() > MAX_BATCH_ID) {
+      throw new BadInputException(Message.of(Option.BATCH_ID, " takes from 1 to 1,000 characters"));
+    }
+    batchId = id;
     return this;
   }
 
@@ -220,7 +259,13 @@ public final class TableWriter {
   }
 
   private WriteResult write(String output, @Nullable FileFormat format) {
-    if (!shares.isEmpty() && (rows.order() == null || overwrite == Overwrite.PARTITIONS)) {
+    if (batchId != null && append == null) {
+      throw new BadInputException(
+          Message.of(
+              Option.BATCH_ID, " names the rows of an append; give ", Option.APPEND, " too"));
+    } else if (!shares.isEmpty()
+        && append == null
+        && (rows.relation().order() == null || overwrite == Overwrite.PARTITIONS)) {
       throw new BadInputException(
           Message.of(
               Option.SPLIT,
@@ -235,6 +280,7 @@ public final class TableWriter {
     WriteSpec spec =
         new WriteSpec(
             overwrite,
+            append == null ? null : new AppendSpec(append, batchId),
             compression,
             formatOptions,
             partitionBy,
@@ -246,9 +292,11 @@ public final class TableWriter {
             dryRun,
             false,
             false);
-    return WriteResult.of(
-        OutputWrite.run(rows, output, format, ReadOptions.defaults().toSpec(), spec),
-        Map.of(),
-        List.of());
+    ReadSpec reading = ReadOptions.defaults().toSpec();
+    return PartialFailureException.throwIfAny(
+        WriteResult.of(
+            append == null
+                ? OutputWrite.run(rows, output, format, reading, spec)
+                : AppendWrite.run(rows, output, format, reading, spec)));
   }
 }

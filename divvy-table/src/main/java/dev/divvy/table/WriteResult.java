@@ -2,12 +2,10 @@ package dev.divvy.table;
 
 import dev.divvy.error.Message;
 import dev.divvy.layout.Strategy;
-import dev.divvy.report.Failure;
 import dev.divvy.report.Lookup;
 import dev.divvy.table.internal.inspect.Inspector;
 import dev.divvy.table.internal.write.WriteReport;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 
@@ -18,7 +16,9 @@ import java.util.OptionalLong;
  * @param input the files that the rows came from, and all that was found on the way
  * @param replacedRows the rows of the old files that an overwrite deleted. It is 0 in place, where
  *     the rows stay, and empty if an old file was too damaged to count.
- * @param untouched in place, the files that were left as they are
+ * @param loadedBefore in an append, how many of the input's files the dataset had already
+ * @param untouched in place, the files that were left as they are; in an append, those that wait
+ *     for the next
  * @param lookups for Parquet, of each column that the new files are sorted or clustered by
  * @param plan how the rows were to be partitioned, ordered and sized, in words
  */
@@ -29,6 +29,7 @@ public record WriteResult(
     FileSet output,
     long shuffledRows,
     OptionalLong replacedRows,
+    long loadedBefore,
     List<Untouched> untouched,
     List<Lookup> lookups,
     String plan) {
@@ -48,17 +49,18 @@ public record WriteResult(
     }
   }
 
-  static WriteResult of(
-      WriteReport report, Map<String, Message> untouched, List<Failure> failures) {
+  static WriteResult of(WriteReport report) {
     return new WriteResult(
         report.choice().strategy(),
         report.choice().reason(),
         Inspection.of(
-            new Inspector.Result(report.input(), List.of(), Optional.empty(), List.of(), failures)),
+            new Inspector.Result(
+                report.input(), List.of(), Optional.empty(), List.of(), report.failures())),
         FileSet.of(report.format(), report.output()),
         report.shuffledRows(),
         report.replacedRows(),
-        untouched.entrySet().stream()
+        report.loadedBefore(),
+        report.untouched().entrySet().stream()
             .map(file -> new Untouched(file.getKey(), file.getValue()))
             .toList(),
         report.lookups(),

@@ -1,6 +1,7 @@
 package dev.divvy.internal.io;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
@@ -68,7 +69,10 @@ final class Glob {
           input + " does not exist, and is not a valid glob: " + e.getDescription(), e);
     }
     if (matches.isEmpty()) {
-      throw new BadInputException("no file matches " + input + "; check the pattern");
+      Message none = Message.of("no file matches " + input + "; check the pattern");
+      throw !literal.io().isAtomic() || Location.of(base).isFolder()
+          ? new NoFilesException(none)
+          : new BadInputException(none);
     }
     return matches.values().stream()
         .filter(match -> !liesInAny(match.path(), matches.keySet()))

@@ -40,7 +40,7 @@ public final class Names {
   /** The unfinished work of engines, and what version control, Jupyter and macOS leave behind. */
   private static final Pattern OF_TOOLS =
       Pattern.compile(
-          "_temporary|\\.(spark|hive)-staging.*|(\\..*)?\\.divvy|\\.git\\w*|\\.ipynb_checkpoints|\\._.*");
+          "_temporary|_divvy_log|\\.(spark|hive)-staging.*|(\\..*)?\\.divvy|\\.git\\w*|\\.ipynb_checkpoints|\\._.*");
 
   /** What some file systems pass over in a name. */
   private static final Pattern IGNORED = Pattern.compile("[. ]+$|\\p{Cf}");

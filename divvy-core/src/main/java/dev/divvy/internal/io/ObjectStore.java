@@ -34,6 +34,11 @@ public interface ObjectStore extends FileIO {
       return status;
     }
 
+    /** Whether the object or the upload does not exist. */
+    public boolean isNotFound() {
+      return status == 404;
+    }
+
     /** Whether the user lacks a right, so that asking again would not help. */
     public boolean isDenied() {
       return status == 403;

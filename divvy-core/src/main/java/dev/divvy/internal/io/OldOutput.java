@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** What lies where a run is about to write, and whether the run may replace it. */
 public final class OldOutput {
@@ -149,6 +150,14 @@ public final class OldOutput {
         List<String> inside = new ArrayList<>(folders);
         inside.add(child.getKey());
         collect(found.location(), childName, inside, Set.of(), isData, files);
+      } else if (found.isFolder() && child.getKey().equals(AppendLog.FOLDER)) {
+        List<String> inside = Stream.concat(folders.stream(), Stream.of(child.getKey())).toList();
+        found
+            .location()
+            .children()
+            .forEach(
+                (entry, status) ->
+                    files.add(InputFile.of(status, Listing.join(childName, entry), inside)));
       } else if (found.kind() == FileStatus.Kind.FILE && belongs(file, isData)) {
         files.add(file);
       } else {

@@ -19,6 +19,21 @@ public interface Sink {
     append(ByteBuffer.wrap(bytes));
   }
 
+  /** Appends what is written to it. Closing it does nothing. */
+  default OutputStream asStream() {
+    return new OutputStream() {
+      @Override
+      public void write(int value) {
+        append(new byte[] {(byte) value});
+      }
+
+      @Override
+      public void write(byte[] bytes, int from, int count) {
+        append(ByteBuffer.wrap(bytes, from, count));
+      }
+    };
+  }
+
   /** A sink that feeds a stream, and leaves it open. */
   static Sink to(OutputStream out, String name) {
     WritableByteChannel channel = Channels.newChannel(out);

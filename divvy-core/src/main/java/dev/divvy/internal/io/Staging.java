@@ -132,6 +132,7 @@ public final class Staging implements AutoCloseable {
         disk.createFolders(folder);
         Permissions.makePrivate(folder);
       }
+      settleAppends();
     } catch (IOException e) {
       UncheckedIOException failure = failure(e);
       close();
@@ -139,6 +140,28 @@ public final class Staging implements AutoCloseable {
     } catch (RuntimeException | Error e) {
       close();
       throw e;
+    }
+  }
+
+  /** No run may rewrite the files of an append that could still be undone. */
+  private void settleAppends() throws IOException {
+    for (Location dataset = target; dataset != null; ) {
+      if (dataset.resolve(AppendLog.FOLDER).isFolder()
+          && Workspace.chooseFor(dataset).equals(workspace)) {
+        new AppendLog(disk, workspace, dataset, name).settle();
+      }
+      dataset = Names.isPartitionFolder(dataset.name()) ? dataset.parent() : null;
+    }
+  }
+
+  /** The log through which files are added to the output. Nothing in it is unfinished. */
+  public AppendLog openLog() {
+    try {
+      AppendLog log = new AppendLog(disk, workspace, target, name);
+      log.settle();
+      return log;
+    } catch (IOException e) {
+      throw failure(e);
     }
   }
 
@@ -329,7 +352,7 @@ public final class Staging implements AutoCloseable {
   /** Frees the room of all staged files, unless an unfinished swap still needs them. */
   public void discardStaged() {
     try {
-      if (!workspace.hasUnfinishedSwap()) {
+      if (target.io().isAtomic() && !workspace.hasUnfinishedSwap()) {
         disk.deleteFilesIn(workspace.staged());
       }
     } catch (IOException e) {

@@ -18,6 +18,9 @@ import org.jspecify.annotations.Nullable;
  * @param outputName for messages
  */
 public record StagingArea(Location folder, String outputName, Mode mode) implements Serializable {
+  /** What the name of a file ends in until it is renamed. */
+  static final String SUFFIX = ".staged";
+
   /** What keeps readers from a file whose place is known from the start. */
   public enum Mode {
     /** It lies in the folder until the commit renames it. */
@@ -51,7 +54,7 @@ public record StagingArea(Location folder, String outputName, Mode mode) impleme
         ObjectStore.Upload upload = ((ObjectStore) place.io()).upload(place);
         return new StagedFile(upload, () -> new UploadId(place, upload.ticket()).toString(), this);
       }
-      String id = token + ".staged";
+      String id = token + SUFFIX;
       return new StagedFile(folder.io().create(folder.resolve(id)), () -> id, this);
     } catch (IOException e) {
       throw cannotWrite(e);

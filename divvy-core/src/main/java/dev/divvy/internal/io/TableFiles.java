@@ -35,7 +35,7 @@ public final class TableFiles {
         throw new BadInputException(
             "the store of "
                 + table
-                + " does not obey If-None-Match, so a commit could overwrite another writer's; compact the table with the engine that writes it");
+                + " does not obey If-None-Match, so a commit could overwrite another writer's; write to it with another engine");
       }
     } catch (IOException e) {
       throw new UncheckedIOException("cannot write to " + table, e);

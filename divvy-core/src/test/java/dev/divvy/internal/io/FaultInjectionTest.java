@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
 import java.io.OutputStream;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -14,7 +13,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -117,46 +115,6 @@ class FaultInjectionTest {
     }
   }
 
-  /** Fails one operation. A crash is a fault after which nothing more reaches the disk. */
-  private final class Fault implements WatchedDisk.Watcher {
-    private final int failsAt;
-    private final int crashesAt;
-    private final List<String> operations = new ArrayList<>();
-    private String message = "";
-
-    Fault(int failsAt, int crashesAt) {
-      this.failsAt = failsAt;
-      this.crashesAt = crashesAt;
-    }
-
-    @Override
-    public void before(String operation, Path path) throws IOException {
-      int index = operations.size();
-      operations.add(operation + " " + path.getFileName());
-      if (index == failsAt || index >= crashesAt) {
-        throw new IOException("injected");
-      }
-    }
-
-    /** Returns false if the work ended before the fault was due. */
-    boolean strikes(Consumer<Disk> work) {
-      try {
-        work.accept(new WatchedDisk(kind, this));
-      } catch (UncheckedIOException e) {
-        assertThat(e).hasRootCauseMessage("injected");
-        message = e.getMessage();
-        return true;
-      }
-      assertThat(operations).as("no fault is swallowed").hasSizeLessThanOrEqualTo(failsAt);
-      return false;
-    }
-
-    @Override
-    public String toString() {
-      return "operation " + failsAt + " and from " + crashesAt + " of " + operations;
-    }
-  }
-
   @ParameterizedTest
   @EnumSource
   void aFailureLeavesTheOldDataOrTheNewAndNothingStaged(Commit commit) throws IOException {
@@ -213,7 +171,7 @@ class FaultInjectionTest {
     int back = back(commit);
     for (int at = back + 1; ; at++) {
       Scratch scratch = prepare(commit);
-      Fault fault = new Fault(back, at);
+      Fault fault = new Fault(kind, back, at);
       assertThat(fault.strikes(disk -> commit.run(scratch, disk))).isTrue();
       assertNextRunMends(commit, scratch, fault);
       if (fault.operations.size() <= at) {
@@ -290,7 +248,7 @@ class FaultInjectionTest {
     int back = operationsOfBatch().lastIndexOf(hasStandIn() ? "exchange k=2" : "rename k=3");
     for (int at = back + 1; ; at++) {
       Scratch scratch = prepareBatch();
-      Fault fault = new Fault(back, at);
+      Fault fault = new Fault(kind, back, at);
       OutputStream writer = holdOpen(scratch);
       try (writer) {
         assertThat(fault.strikes(disk -> scratch.merge(disk, BATCH))).isTrue();
@@ -355,11 +313,11 @@ class FaultInjectionTest {
   }
 
   private Fault failure(int at) {
-    return new Fault(at, Integer.MAX_VALUE);
+    return new Fault(kind, at, Integer.MAX_VALUE);
   }
 
   private Fault crash(int at) {
-    return new Fault(at, at);
+    return new Fault(kind, at, at);
   }
 
   private boolean hasStandIn() {

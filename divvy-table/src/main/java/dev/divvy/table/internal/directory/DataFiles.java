@@ -9,6 +9,7 @@ import dev.divvy.error.Option;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.io.Listing;
 import dev.divvy.internal.io.Location;
+import dev.divvy.internal.io.NoFilesException;
 import dev.divvy.table.internal.format.text.FirstLines;
 import dev.divvy.table.internal.spi.FileFormat;
 import dev.divvy.table.internal.spi.FileFormats;
@@ -86,7 +87,7 @@ record DataFiles(List<InputFile> files, Suffix suffix, List<String> passedOver) 
         .sorted(Comparator.comparing(file -> FileKinds.isNote(file) || FileKinds.isCompanion(file)))
         .forEach(file -> passedOver.add(file.name()));
     if (files.isEmpty()) {
-      throw new BadInputException(
+      Message none =
           Message.of(
               inputs,
               " holds no data files",
@@ -100,7 +101,8 @@ record DataFiles(List<InputFile> files, Suffix suffix, List<String> passedOver) 
                       ? "; "
                           + listing.hidden().get(0)
                           + " is hidden by its name, and is read only if it is an input itself"
-                      : "; check the path"));
+                      : "; check the path");
+      throw unknown.isEmpty() ? new NoFilesException(none) : new BadInputException(none);
     }
     return new DataFiles(
         files,

@@ -37,9 +37,14 @@ record DirectoryDataset(
 
   @Override
   public Transaction begin(Transaction.Mode mode, Destination.Kind kind) {
-    return mode == Transaction.Mode.REPLACE
-        ? new DirectoryReplacement(name, options.dryRun())
-        : new DirectoryOutput(name, kind != Destination.Kind.FOLDER, options);
+    return switch (mode) {
+      case REPLACE -> new DirectoryReplacement(name, options.dryRun());
+      case APPEND ->
+          kind == Destination.Kind.FOLDER
+              ? new DirectoryAppend(name, options.dryRun())
+              : new FileAppend(name, options.dryRun());
+      case CREATE, OVERWRITE -> new DirectoryOutput(name, kind != Destination.Kind.FOLDER, options);
+    };
   }
 
   @Override

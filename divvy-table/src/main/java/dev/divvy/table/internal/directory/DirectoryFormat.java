@@ -39,7 +39,7 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /** Takes any name for files and folders. A folder named {@code column=value} is a partition. */
-public final class DirectoryFormat implements TableFormat {
+public final class DirectoryFormat implements TableFormat.Listed {
   /** For {@link ServiceLoader}. */
   public DirectoryFormat() {}
 
@@ -55,15 +55,15 @@ public final class DirectoryFormat implements TableFormat {
 
   @Override
   public TableSource open(List<String> names, ReadSpec options) {
-    return sourceOf(list(names, options), names, options);
+    return open(list(names, options), names, options);
   }
 
-  private static TableSource openGoodPart(
+  private TableSource openGoodPart(
       String name, ReadSpec options, Consumer<BadFileException> leftOut) {
     Listing listing = list(List.of(name), options);
     while (true) {
       try {
-        return sourceOf(listing, List.of(name), options);
+        return open(listing, List.of(name), options);
       } catch (BadFileException e) {
         List<InputFile> all = listing.files();
         List<String> folder =
@@ -82,7 +82,8 @@ public final class DirectoryFormat implements TableFormat {
     }
   }
 
-  private static TableSource sourceOf(Listing listing, List<String> names, ReadSpec options) {
+  @Override
+  public TableSource open(Listing listing, List<String> names, ReadSpec options) {
     DataFiles data =
         DataFiles.of(
             listing,
@@ -107,7 +108,8 @@ public final class DirectoryFormat implements TableFormat {
         data.passedOver());
   }
 
-  private static Listing list(List<String> names, ReadSpec options) {
+  @Override
+  public Listing list(List<String> names, ReadSpec options) {
     PartitionFilter filter = options.where();
     if (filter == null) {
       return Listing.of(names);

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.divvy.error.BadInputException;
 import dev.divvy.error.Message;
 import dev.divvy.error.Option;
+import dev.divvy.internal.io.AppendLog;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.io.Listing;
 import dev.divvy.internal.io.Location;
@@ -35,6 +36,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes a file or a folder as a whole: knows what was there, and commits what replaces it. */
@@ -54,6 +56,9 @@ final class DirectoryOutput implements Transaction {
   private final @Nullable Staging staging;
 
   private List<InputFile> oldFiles = List.of();
+
+  /** The files of the old dataset's {@link AppendLog}. */
+  private List<InputFile> oldLog = List.of();
 
   /** The new files, by their paths below the output. */
   private final Map<String, NewFile> files = new LinkedHashMap<>();
@@ -101,16 +106,6 @@ final class DirectoryOutput implements Transaction {
     return staging == null ? null : staging.reserve(isOneFile ? "" : place.path(index));
   }
 
-  /**
-   * An upload keeps the number that it began with, even if a partition before it has had no rows.
-   */
-  private String pathOf(Placement place, int index, NewFile file) {
-    return Optional.ofNullable(outputs())
-        .flatMap(area -> area.placeOf(requireNonNull(file.stagedId())))
-        .map(location -> location.below(path()))
-        .orElse(isOneFile ? "" : place.path(index));
-  }
-
   private Location path() {
     return staging != null ? staging.target() : Location.of(name);
   }
@@ -147,7 +142,7 @@ final class DirectoryOutput implements Transaction {
     } else if (!isOneFile) {
       Set<String> subfolders = new HashSet<>(OldOutput.shares(path(), name));
       subfolders.addAll(shares);
-      oldFiles =
+      List<InputFile> all =
           OldOutput.dataset(
               path(),
               name,
@@ -155,6 +150,8 @@ final class DirectoryOutput implements Transaction {
               file ->
                   OverwriteGuard.isFound(file)
                       && (!isInOtherShare(file) || namesFiles || OverwriteGuard.isPart(file)));
+      oldLog = all.stream().filter(file -> file.folders().contains(AppendLog.FOLDER)).toList();
+      oldFiles = all.stream().filter(file -> !file.folders().contains(AppendLog.FOLDER)).toList();
     } else if (!OverwriteGuard.isNamed(InputFile.at(path(), name))) {
       throw new BadInputException(
           Message.of(
@@ -187,7 +184,8 @@ final class DirectoryOutput implements Transaction {
             (place, parts) -> {
               for (NewFile part : parts) {
                 int index = counts.merge(place, 1, Integer::sum) - 1;
-                String path = pathOf(place, index, part);
+                String path =
+                    part.uploadedTo(outputs(), path()).orElse(isOneFile ? "" : place.path(index));
                 if (files.put(path, part) != null) {
                   throw place.clash(index);
                 }
@@ -201,6 +199,9 @@ final class DirectoryOutput implements Transaction {
   public void rollBack() {
     files.clear();
     counts.clear();
+    if (staging != null) {
+      staging.discardStaged();
+    }
   }
 
   /** Decides which old files give way to the new folders, or refuses. */
@@ -362,7 +363,12 @@ final class DirectoryOutput implements Transaction {
       files.put(
           Names.SUCCESS, NewFile.write(outputs(), staging.reserve(Names.SUCCESS), sink -> {}));
       if (exists || (path().io().isAtomic() && path().exists() && !isFixed)) {
-        staging.commitSwap(path(), oldFiles, NewFile.stagedIds(files));
+        // What was loaded is forgotten only together with all its rows.
+        List<InputFile> old =
+            keepsSchema(partitioning)
+                ? oldFiles
+                : Stream.concat(oldFiles.stream(), oldLog.stream()).toList();
+        staging.commitSwap(path(), old, NewFile.stagedIds(files));
       } else {
         staging.commitFolder(NewFile.stagedIds(files));
       }

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Parquet's {@code _metadata} files, which list the row groups of a whole dataset. Dask and pyarrow
- * believe that list over the folder, so it has to go before any file that it names does.
+ * believe that list over the folder, so it has to go before any file comes or goes.
  */
 final class SummaryFiles {
   private static final String NAME = "_metadata";
@@ -66,6 +66,6 @@ final class SummaryFiles {
                     first
                         + (removed.size() > 1 ? ", like " + (removed.size() - 1) + " more," : "")
                         + (staging == null ? " would be" : " was")
-                        + " removed, since it lists files that are replaced; readers will list the folder instead"));
+                        + " removed, since its list of files would be wrong; readers will list the folder instead"));
   }
 }

@@ -42,6 +42,10 @@ public final class FileRows implements Serializable {
 
   private final transient Runner runner;
   private final List<InputFile> files;
+
+  /** Of each file, as {@link DataFile#loadedBytes}. */
+  private final long[] loadedBytes;
+
   private final FormatReader reader;
   private final DeletedRows deleted;
 
@@ -54,7 +58,13 @@ public final class FileRows implements Serializable {
   private transient @Nullable Map<Integer, List<Split>> splits;
   private final List<Serializable> surveyNotes = new CopyOnWriteArrayList<>();
 
-  FileRows(Runner runner, List<InputFile> files, FormatReader reader, DeletedRows deleted) {
+  FileRows(
+      Runner runner,
+      List<InputFile> files,
+      long[] loadedBytes,
+      FormatReader reader,
+      DeletedRows deleted) {
+    this.loadedBytes = loadedBytes;
     this.deleted = deleted;
     this.runner = runner;
     this.files = files;
@@ -68,6 +78,7 @@ public final class FileRows implements Serializable {
         IntStream.range(0, files.size())
             .filter(
                 index -> files.get(index).size() > share && !Suffix.isCompressed(files.get(index)))
+            .filter(index -> loadedBytes[index] == 0)
             .boxed()
             .toList();
   }
@@ -114,7 +125,12 @@ public final class FileRows implements Serializable {
     Cursor<Block<RowRef>> blocks =
         kept != null
             ? Cursor.over(kept)
-            : deleted.apply(index, files.get(index), reader.read(split, task));
+            : deleted.apply(
+                index,
+                files.get(index),
+                reader.read(
+                    loadedBytes[index] == 0 ? split : Split.after(index, loadedBytes[index]),
+                    task));
     long[] rows = {0};
     return screen
         .apply(blocks)

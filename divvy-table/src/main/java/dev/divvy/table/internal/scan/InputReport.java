@@ -73,10 +73,10 @@ public record InputReport(
     return rows;
   }
 
-  /** The rows that a job has read of a scan, without those that it set aside. */
-  public static long rowsOf(TableScan scan, Job job) {
+  /** The rows that a job has read of each file of a scan, without those that it set aside. */
+  public static long[] rowsOfEach(TableScan scan, Job job) {
     Map<String, Long> rows = rowsOfFiles(job);
-    return scan.files().stream().mapToLong(file -> rows.getOrDefault(file.name(), 0L)).sum();
+    return scan.files().stream().mapToLong(file -> rows.getOrDefault(file.name(), 0L)).toArray();
   }
 
   /**

@@ -151,7 +151,13 @@ public final class TableScan implements Serializable {
     this.keys = keys;
     this.rejects = rejects;
     this.reader = reader;
-    this.rows = new FileRows(runner, files, reader, new DeletedRows(source, reader));
+    this.rows =
+        new FileRows(
+            runner,
+            files,
+            source.files().stream().mapToLong(DataFile::loadedBytes).toArray(),
+            reader,
+            new DeletedRows(source, reader));
     FileFormat.Traits traits = format().traits();
     this.types = new DeclaredTypes(options, format(), reader.knownColumns(), keys);
     boolean infersText = infersText();

@@ -26,14 +26,7 @@ public record Destination(String name, Kind kind, Suffix suffix) {
   /** Takes what the input's suffix and compression are, if there is one. */
   public static Destination of(
       String name, @Nullable FileFormat asked, WriteSpec options, @Nullable Suffix input) {
-    if (name.isEmpty()) {
-      throw new BadInputException("the output's name is empty; give a folder or a file");
-    }
-    Location.of(name); // Refuses a URI that no message may repeat.
-    Kind kind =
-        name.equals(InputFile.STANDARD)
-            ? Kind.STANDARD_OUTPUT
-            : suffixOf(name) != null ? Kind.FILE : Kind.FOLDER;
+    Kind kind = kindOf(name);
     if (kind != Kind.FOLDER && (options.names() != null || !options.shares().isEmpty())) {
       throw new BadInputException(
           Message.of(
@@ -46,6 +39,17 @@ public record Destination(String name, Kind kind, Suffix suffix) {
         name,
         kind,
         suffixOf(options.names() == null ? name : options.names().text(), asked, options, input));
+  }
+
+  /** What an output of some name is. It refuses a name that none can have. */
+  public static Kind kindOf(String name) {
+    if (name.isEmpty()) {
+      throw new BadInputException("the output's name is empty; give a folder or a file");
+    }
+    Location.of(name); // Refuses a URI that no message may repeat.
+    return name.equals(InputFile.STANDARD)
+        ? Kind.STANDARD_OUTPUT
+        : suffixOf(name) != null ? Kind.FILE : Kind.FOLDER;
   }
 
   private static @Nullable Suffix suffixOf(String name) {

@@ -31,7 +31,9 @@ public interface FormatReader extends Serializable {
   /** The rows of a file, or of one of its splits. Failures name the file. */
   Cursor<Block<RowRef>> read(Split split, Task task);
 
-  /** A reader that lets several tasks share one file. */
+  /**
+   * A reader that lets several tasks share one file, and can go on where an append has left off.
+   */
   interface Splits {
     /**
      * Divides some files into splits of about a size. It may run a job, and leaves out the files

@@ -3,6 +3,7 @@ package dev.divvy.table.internal.spi;
 import static java.util.Objects.requireNonNull;
 
 import dev.divvy.internal.io.Location;
+import dev.divvy.internal.io.Names;
 import dev.divvy.internal.io.Sink;
 import dev.divvy.internal.io.StagedFile;
 import dev.divvy.internal.io.StagingArea;
@@ -14,6 +15,7 @@ import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
@@ -48,12 +50,32 @@ public record NewFile(
     return new NewFile(file.id(), 0, OptionalLong.of(file.size()), null);
   }
 
+  /**
+   * Where below a folder it has been uploaded to, if it has. An upload keeps the number that it
+   * began with, even if a partition before it has had no rows.
+   */
+  public Optional<String> uploadedTo(@Nullable StagingArea area, Location folder) {
+    return Optional.ofNullable(area)
+        .flatMap(uploads -> uploads.placeOf(requireNonNull(stagedId)))
+        .map(location -> location.below(folder));
+  }
+
   /** A start for the names of one run's files. With the time and a random part, no other has it. */
   public static String uniquePrefix() {
-    return "part-"
-        + DateTimeFormatter.ofPattern("yyyyMMdd'T'HHmmss", Locale.ROOT)
-            .format(LocalDateTime.now(ZoneOffset.UTC))
-        + "-"
-        + HexFormat.of().toHexDigits(new SplittableRandom().nextInt());
+    return "part-" + now() + "-" + random();
+  }
+
+  /** The same without a word in front. Those of one second sort by a number. */
+  public static String uniqueId(long number) {
+    return now() + "-" + Names.number(Math.toIntExact(number)) + "-" + random();
+  }
+
+  private static String now() {
+    return DateTimeFormatter.ofPattern("yyyyMMdd'T'HHmmss", Locale.ROOT)
+        .format(LocalDateTime.now(ZoneOffset.UTC));
+  }
+
+  private static String random() {
+    return HexFormat.of().toHexDigits(new SplittableRandom().nextInt());
   }
 }

@@ -1,11 +1,11 @@
 package dev.divvy.table.internal.spi;
 
-import dev.divvy.error.BadInputException;
 import dev.divvy.error.Message;
 import dev.divvy.error.Option;
+import dev.divvy.internal.io.NoFilesException;
 
 /** No partition passes a {@link PartitionFilter}. In place that is nothing to do, and no fault. */
-public final class NoMatchException extends BadInputException {
+public final class NoMatchException extends NoFilesException {
   private static final long serialVersionUID = 1;
 
   public NoMatchException(String table, PartitionFilter filter) {

@@ -2,6 +2,7 @@ package dev.divvy.table.internal.spi;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.divvy.error.BadFileException;
 import dev.divvy.error.BadInputException;
 import dev.divvy.error.Message;
 import dev.divvy.error.Option;
@@ -15,10 +16,12 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -100,6 +103,38 @@ public final class Rejects {
                   : Amounts.number(records()) + " of " + Amounts.count(all, "record") + " are bad",
               ", so nothing was changed",
               reasons(),
+              "\nTo allow so many, give ",
+              Option.MAX_REJECTS,
+              kept == 0 ? " 100%" : " a number or a percentage"));
+    }
+  }
+
+  /**
+   * Refuses a file that has too many bad records, to judge by itself.
+   *
+   * @param kept how many of its records were good
+   */
+  public void requireWithinLimit(int index, String file, long kept) {
+    List<Gathered> bad =
+        Stream.of(byFile.get(2 * index), byFile.get(2 * index + 1))
+            .filter(Objects::nonNull)
+            .toList();
+    long records = bad.stream().mapToLong(Gathered::records).sum();
+    if (records > 0 && !limit.allows(records, kept + records)) {
+      throw new BadFileException(
+          BadFileException.Kind.BAD_RECORD,
+          file,
+          Message.of(
+              file,
+              " was not loaded, since ",
+              kept == 0
+                  ? "every record is bad"
+                  : Amounts.number(records)
+                      + " of its "
+                      + Amounts.count(kept + records, "record")
+                      + " are bad",
+              "; the first: ",
+              bad.get(0).firstMessage(),
               "\nTo allow so many, give ",
               Option.MAX_REJECTS,
               kept == 0 ? " 100%" : " a number or a percentage"));

@@ -70,6 +70,18 @@ public interface TableFormat {
   /** Takes several names as one table, in their order. */
   TableSource open(List<String> names, ReadSpec options);
 
+  /**
+   * A format whose tables are the files that lie in their folders, so that an append can choose
+   * some.
+   */
+  interface Listed extends TableFormat {
+    /** Every file that the names stand for. It opens none. */
+    Listing list(List<String> names, ReadSpec options);
+
+    /** Those of some listed files that hold data. */
+    TableSource open(Listing listing, List<String> names, ReadSpec options);
+  }
+
   /** Refuses a table that cannot be changed in this way. It changes nothing, and takes no lock. */
   default void requireWritable(String name, Transaction.Mode mode, WriteSpec options) {}
 

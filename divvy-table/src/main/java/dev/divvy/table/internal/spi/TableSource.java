@@ -76,6 +76,17 @@ public record TableSource(
         List.of());
   }
 
+  /** The same table with other files, as if only those had been listed. */
+  public TableSource with(List<DataFile> others) {
+    return new TableSource(
+        suffix,
+        others,
+        partitioning,
+        listing.withFiles(others.stream().map(DataFile::file).toList()),
+        passedOver,
+        assumed);
+  }
+
   /** The same table, with only the files that pass a test. */
   public TableSource where(Predicate<InputFile> wanted) {
     return new TableSource(

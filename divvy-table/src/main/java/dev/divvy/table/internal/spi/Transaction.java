@@ -5,6 +5,7 @@ import dev.divvy.internal.io.Location;
 import dev.divvy.internal.io.StagingArea;
 import dev.divvy.internal.plan.Job;
 import dev.divvy.report.Finding;
+import dev.divvy.table.option.Overwrite;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -22,8 +23,32 @@ public interface Transaction extends AutoCloseable {
     CREATE,
     /** They give way to the new files, as far as {@link WriteSpec#overwrite} says. */
     OVERWRITE,
+    /** They stay, and so does the record of what they were loaded from. See {@link Appending}. */
+    APPEND,
     /** Each change names some of them, and its new files hold the same rows. */
-    REPLACE
+    REPLACE;
+
+    /** The one that some options ask for. */
+    public static Mode of(WriteSpec spec) {
+      if (spec.inPlace()) {
+        return REPLACE;
+      }
+      return spec.append() != null
+          ? APPEND
+          : spec.overwrite() == Overwrite.NEVER ? CREATE : OVERWRITE;
+    }
+  }
+
+  /**
+   * The transaction of an append to a folder or a table. Its commit may throw {@link
+   * ConflictException}.
+   */
+  interface Appending extends Transaction {
+    /** What the dataset had loaded when the transaction began. */
+    LoadRecord loaded();
+
+    /** Takes what the commit adds to that, together with the rows. */
+    void remember(List<Loaded> entries);
   }
 
   /**

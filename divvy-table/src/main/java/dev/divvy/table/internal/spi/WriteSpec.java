@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What the user said about writing, as {@code TableWriter} describes it. A null follows the input.
  *
+ * @param append null unless the rows are added to those that the output has
  * @param zone in which the days of derived keys begin
  * @param shares the weight of each subfolder, in their order
  * @param inPlace whether the new files take the place of those that are read. Keys then stay in the
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record WriteSpec(
     Overwrite overwrite,
+    @Nullable AppendSpec append,
     @Nullable Compression compression,
     FormatOptions formatOptions,
     List<String> partitionBy,
@@ -39,6 +41,7 @@ public record WriteSpec(
       boolean conditionalCommits) {
     return new WriteSpec(
         Overwrite.NEVER,
+        null,
         compression,
         formatOptions,
         List.of(),
@@ -59,6 +62,7 @@ public record WriteSpec(
   public WriteSpec forTable(@Nullable Compression preferred, List<String> keys) {
     return new WriteSpec(
         overwrite,
+        append,
         compression != null ? compression : preferred,
         formatOptions,
         keys,

@@ -53,7 +53,7 @@ public final class Compaction {
     this.spec = spec;
   }
 
-  public static CompactionReport run(Divvy divvy, List<String> names, CompactionSpec spec) {
+  public static WriteReport run(Divvy divvy, List<String> names, CompactionSpec spec) {
     Map<String, TableFormat> formats = new LinkedHashMap<>();
     names.forEach(name -> formats.put(name, TableFormat.of(name, spec.reading())));
     formats.forEach(
@@ -65,7 +65,7 @@ public final class Compaction {
       WriteReport written = compaction.report.written;
       written.findings.addAll(compaction.report.findings);
       Internals.runner(divvy).reportAsOne(written.jobs);
-      return compaction.report;
+      return written;
     }
   }
 

@@ -4,7 +4,6 @@ import dev.divvy.error.BadFileException;
 import dev.divvy.error.BadInputException;
 import dev.divvy.error.Message;
 import dev.divvy.error.Option;
-import dev.divvy.internal.io.Names;
 import dev.divvy.report.Failure;
 import dev.divvy.report.Finding;
 import dev.divvy.table.internal.spi.DataFile;
@@ -12,17 +11,15 @@ import dev.divvy.table.internal.spi.DroppableLinesException;
 import dev.divvy.table.internal.spi.TableSource;
 import java.nio.file.AccessDeniedException;
 import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
 /** What a compaction has written, and why the other files stay. */
-public final class CompactionReport {
+final class CompactionReport {
   final WriteReport written = new WriteReport();
-  final Map<String, Message> untouched = new LinkedHashMap<>();
+  final Map<String, Message> untouched = written.untouched;
   final List<Finding> findings = new ArrayList<>();
-  final List<Failure> failures = new ArrayList<>();
+  final List<Failure> failures = written.failures;
 
   CompactionReport() {}
 
@@ -76,23 +73,5 @@ public final class CompactionReport {
               folder,
               fault.getMessage() + ": no permission for " + denied.getFile()));
     }
-  }
-
-  /** The name of each file that was left as it is, with the reason. */
-  public Map<String, Message> untouched() {
-    Map<String, Message> left = new LinkedHashMap<>(untouched);
-    written.ofAll(WriteReport.Outcome::read).forEach(file -> left.remove(file.path()));
-    written.ofAll(WriteReport.Outcome::written).forEach(file -> left.remove(file.path()));
-    return left;
-  }
-
-  /** Why some groups stayed as they were. */
-  public List<Failure> failures() {
-    return failures.stream().sorted(Comparator.comparing(Failure::path, Names.NATURAL)).toList();
-  }
-
-  /** All groups as one write. */
-  public WriteReport written() {
-    return written;
   }
 }

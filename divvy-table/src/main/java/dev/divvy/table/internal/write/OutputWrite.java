@@ -1,8 +1,8 @@
 package dev.divvy.table.internal.write;
 
 import dev.divvy.error.BadInputException;
-import dev.divvy.internal.io.InputFile;
 import dev.divvy.report.Finding;
+import dev.divvy.table.internal.scan.Lineage;
 import dev.divvy.table.internal.scan.Relation;
 import dev.divvy.table.internal.scan.TableScan;
 import dev.divvy.table.internal.scan.WrongGuessException;
@@ -14,7 +14,6 @@ import dev.divvy.table.internal.spi.TableFormat;
 import dev.divvy.table.internal.spi.Transaction;
 import dev.divvy.table.internal.spi.WriteSpec;
 import dev.divvy.table.internal.vector.TimeTooFineException;
-import dev.divvy.table.option.Overwrite;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -23,20 +22,19 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes rows to a new output, or in the place of an old one. {@link Compaction} is its twin for
- * files that stay where they are.
+ * Writes rows to a new output, in the place of an old one, or beside its files. {@link Compaction}
+ * is its twin for files that stay where they are.
  */
 public final class OutputWrite {
-  private final Destination destination;
-  private final Transaction.Mode mode;
-  private final ReadSpec reading;
+  private final Transaction transaction;
+  private final String name;
+  private final @Nullable FileFormat asked;
   private final WriteSpec spec;
 
-  private OutputWrite(Destination destination, ReadSpec reading, WriteSpec spec) {
-    this.destination = destination;
-    this.mode =
-        spec.overwrite() == Overwrite.NEVER ? Transaction.Mode.CREATE : Transaction.Mode.OVERWRITE;
-    this.reading = reading;
+  OutputWrite(Transaction transaction, String name, @Nullable FileFormat asked, WriteSpec spec) {
+    this.transaction = transaction;
+    this.name = name;
+    this.asked = asked;
     this.spec = spec;
   }
 
@@ -46,18 +44,33 @@ public final class OutputWrite {
    * @param reading how the files that the output has are read
    */
   public static WriteReport run(
-      Relation rows, String name, @Nullable FileFormat asked, ReadSpec reading, WriteSpec spec) {
-    Destination destination = WritePlanner.destinationOf(rows, name, asked, spec);
-    if (name.equals(InputFile.STANDARD) && !rows.runner().runsHere()) {
-      throw new BadInputException("executors cannot write to standard output; name a file");
+      Lineage rows, String name, @Nullable FileFormat asked, ReadSpec reading, WriteSpec spec) {
+    Destination destination = WritePlanner.destinationOf(rows.relation(), name, asked, spec);
+    Transaction.Mode mode = Transaction.Mode.of(spec);
+    try (Dataset dataset =
+            TableFormat.toWrite(name, mode, reading, spec, rows.relation().listings());
+        Transaction transaction = dataset.begin(mode, destination.kind())) {
+      OutputWrite write = new OutputWrite(transaction, name, asked, spec);
+      WriteReport report = write.stage(rows);
+      write.commit(report);
+      return report;
     }
-    WritePlanner.requireRoom(destination, rows.verb() == null ? 1 : rows.verb().count().orElse(1));
-    OutputWrite write = new OutputWrite(destination, reading, spec);
+  }
+
+  /** Writes the files, and adds them to the transaction. If it fails, that has none of them. */
+  WriteReport stage(Lineage lineage) {
+    Relation rows = lineage.relation();
+    Destination destination = WritePlanner.destinationOf(rows, name, asked, spec);
     boolean mayStartAgain =
         destination.kind() != Destination.Kind.STANDARD_OUTPUT && rows.properties().keepsRows();
     return mayStartAgain && destination.suffix().format().traits().storesTypes()
-        ? write.byTrial(rows)
-        : write.write(rows);
+        ? byTrial(rows)
+        : write(rows);
+  }
+
+  void commit(WriteReport report) {
+    transaction.commitAll(name);
+    report.findings.addAll(transaction.findings());
   }
 
   /**
@@ -103,6 +116,7 @@ public final class OutputWrite {
   }
 
   private WritePlan plan(Relation rows) {
+    Destination destination = WritePlanner.destinationOf(rows, name, asked, spec);
     boolean mayPart =
         !destination.isOneFile() && destination.suffix().format().traits().storesTypes();
     List<WritePlan.Group> groups = new ArrayList<>();
@@ -110,27 +124,27 @@ public final class OutputWrite {
       WriteKeys keys = WriteKeys.find(part, destination, spec);
       groups.add(WritePlanner.group(part, keys, destination, spec, null));
     }
-    return new WritePlan(mode, spec, groups);
+    return new WritePlan(Transaction.Mode.of(spec), spec, groups);
   }
 
   private WriteReport write(Relation rows) {
-    try (Dataset dataset =
-            TableFormat.toWrite(destination.name(), mode, reading, spec, rows.listings());
-        Transaction transaction = dataset.begin(mode, destination.kind())) {
-      WriteReport report = new WriteReport();
-      int groups = WriteExecutor.run(plan(rows), transaction, report).size();
-      transaction.commitAll(destination.name());
-      report.findings.addAll(transaction.findings());
-      if (groups > 1) {
-        report.findings.add(
-            0,
-            new Finding(
-                Finding.Kind.KEPT_APART,
-                "the files shred a VARIANT in "
-                    + groups
-                    + " ways, and those of each were written by themselves"));
-      }
-      return report;
+    WriteReport report = new WriteReport();
+    int groups;
+    try {
+      groups = WriteExecutor.run(plan(rows), transaction, report).size();
+    } catch (BadInputException e) {
+      transaction.rollBack();
+      throw e;
     }
+    if (groups > 1) {
+      report.findings.add(
+          0,
+          new Finding(
+              Finding.Kind.KEPT_APART,
+              "the files shred a VARIANT in "
+                  + groups
+                  + " ways, and those of each were written by themselves"));
+    }
+    return report;
   }
 }

@@ -29,6 +29,7 @@ import dev.divvy.table.internal.vector.ColumnBatch;
 import dev.divvy.table.internal.vector.Projection;
 import dev.divvy.table.type.Column;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -38,18 +39,20 @@ import org.jspecify.annotations.Nullable;
 
 /** The files that a write fills with the bad records of its inputs. */
 final class RejectsFiles implements AutoCloseable {
-  private final Map<Rejects, Transaction> files = new LinkedHashMap<>();
+  private final Map<TableScan, Transaction> files = new LinkedHashMap<>();
   private final Suffix suffix;
   private final Relation rows;
+  private final boolean isAppend;
 
   /** Has the records set aside that would fail the plan. Only a plan of one group can have any. */
   RejectsFiles(WritePlan plan) {
     WritePlan.Group group = plan.groups().get(0);
     this.suffix = group.destination().suffix();
     this.rows = group.rows();
+    this.isAppend = plan.mode() == Transaction.Mode.APPEND;
     try {
       for (TableScan scan : rows.allScans()) {
-        scan.rejects().ifPresent(rejects -> files.put(rejects, begin(rejects.name(), plan, scan)));
+        scan.rejects().ifPresent(rejects -> files.put(scan, begin(rejects.name(), plan, scan)));
       }
       screenFor(group.partitioning(), group.order(), plan.spec().emptyAsNull());
     } catch (RuntimeException e) {
@@ -125,18 +128,29 @@ final class RejectsFiles implements AutoCloseable {
                         batch -> check.accept(own.decode(batch)))));
   }
 
-  /** Refuses a run that has set too many records aside. */
+  /**
+   * Refuses a run that has set too many records aside. An append first judges each file by itself,
+   * since it can go on without one.
+   */
   void requireWithinLimit(Job job) {
-    for (TableScan scan : rows.allScans()) {
-      scan.rejects()
-          .ifPresent(rejects -> rejects.requireWithinLimit(InputReport.rowsOf(scan, job)));
-    }
+    files.forEach(
+        (scan, file) -> {
+          Rejects rejects = scan.rejects().orElseThrow();
+          long[] kept = InputReport.rowsOfEach(scan, job);
+          for (int i = 0; isAppend && i < kept.length; i++) {
+            rejects.requireWithinLimit(i, scan.files().get(i).name(), kept[i]);
+          }
+          rejects.requireWithinLimit(Arrays.stream(kept).sum());
+        });
   }
 
-  /** Without bad records it makes no file, but it empties one that an earlier run left. */
+  /**
+   * Without bad records it makes no file, but an overwrite empties one that an earlier run left.
+   */
   void commit() {
     files.forEach(
-        (rejects, file) -> {
+        (scan, file) -> {
+          Rejects rejects = scan.rejects().orElseThrow();
           if (!rejects.isEmpty() || file.replacesData()) {
             Placement place = new Placement("", PartitionValues.NONE, rejects.name());
             NewFile records =
@@ -151,7 +165,7 @@ final class RejectsFiles implements AutoCloseable {
 
   @Override
   public void close() {
-    files.keySet().forEach(rejects -> rejects.setChecks(List.of()));
+    files.keySet().forEach(scan -> scan.rejects().orElseThrow().setChecks(List.of()));
     files.values().forEach(Transaction::close);
   }
 }

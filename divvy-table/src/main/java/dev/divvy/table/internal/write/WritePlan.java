@@ -189,7 +189,9 @@ record WritePlan(Transaction.Mode mode, WriteSpec spec, List<Group> groups) {
     return mode.name().toLowerCase(Locale.ROOT)
         + (mode == Transaction.Mode.REPLACE
             ? " files of "
-            : spec.overwrite() == Overwrite.PARTITIONS ? " some folders of " : " ")
+            : mode == Transaction.Mode.APPEND
+                ? " to "
+                : spec.overwrite() == Overwrite.PARTITIONS ? " some folders of " : " ")
         + groups.get(0).destination().name();
   }
 }

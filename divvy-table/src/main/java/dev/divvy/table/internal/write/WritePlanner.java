@@ -38,16 +38,22 @@ final class WritePlanner {
       Relation rows, String name, @Nullable FileFormat asked, WriteSpec spec) {
     TableScan input = rows.scans().isEmpty() ? null : rows.scans().get(0);
     // Only files that stay in their table are read as that declares its columns.
-    return Destination.of(
-        name,
-        asked,
-        spec,
-        input == null
-            ? null
-            : new Suffix(
-                spec.inPlace() ? input.format() : FileFormats.named(input.format().toString()),
-                input.suffix().data(),
-                input.reader().compression()));
+    Destination destination =
+        Destination.of(
+            name,
+            asked,
+            spec,
+            input == null
+                ? null
+                : new Suffix(
+                    spec.inPlace() ? input.format() : FileFormats.named(input.format().toString()),
+                    input.suffix().data(),
+                    input.reader().compression()));
+    if (destination.kind() == Destination.Kind.STANDARD_OUTPUT && !rows.runner().runsHere()) {
+      throw new BadInputException("executors cannot write to standard output; name a file");
+    }
+    requireRoom(destination, rows.verb() == null ? 1 : rows.verb().count().orElse(1));
+    return destination;
   }
 
   static WritePlan.Group group(

@@ -1,6 +1,10 @@
 package dev.divvy.table.internal.write;
 
+import dev.divvy.error.Message;
+import dev.divvy.internal.io.Names;
 import dev.divvy.internal.text.Amounts;
+import dev.divvy.layout.Strategy;
+import dev.divvy.report.Failure;
 import dev.divvy.report.Finding;
 import dev.divvy.report.Lookup;
 import dev.divvy.report.Report;
@@ -8,6 +12,7 @@ import dev.divvy.table.internal.scan.FileSummary;
 import dev.divvy.table.internal.scan.InputReport;
 import dev.divvy.table.internal.spi.FileFormats;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -39,17 +44,28 @@ public final class WriteReport {
   final List<Finding> findings = new ArrayList<>();
   final Set<String> passedOver = new LinkedHashSet<>();
   final List<Report> jobs = new ArrayList<>();
+  final Map<String, Message> untouched = new LinkedHashMap<>();
+  final List<Failure> failures = new ArrayList<>();
+  long loadedBefore;
   String inputFormat = FileFormats.defaultFormat().toString();
   OptionalLong replacedRows = OptionalLong.of(0);
 
   private final List<Outcome> outcomes = new ArrayList<>();
   private List<String> header = List.of();
   private @Nullable String format;
+  private @Nullable String whyNothing;
 
   /** The steps of each group, by the title of its plan. Those that are not shown are empty. */
   private final Map<String, List<String>> steps = new LinkedHashMap<>();
 
   WriteReport() {}
+
+  /** That of an append which has nothing to add, for some reason. */
+  static WriteReport ofNothing(String reason) {
+    WriteReport report = new WriteReport();
+    report.whyNothing = reason;
+    return report;
+  }
 
   /** Takes what one job has read, and what has become of each group of its plan. */
   void add(WritePlan plan, InputReport input, List<Outcome> groups, Report job) {
@@ -84,6 +100,9 @@ public final class WriteReport {
   }
 
   public Choice choice() {
+    if (whyNothing != null) {
+      return new Choice(Strategy.KEEP, whyNothing);
+    }
     return Choice.of(
         outcomes.stream()
             .map(Outcome::choice)
@@ -127,6 +146,23 @@ public final class WriteReport {
 
   public OptionalLong replacedRows() {
     return replacedRows;
+  }
+
+  public long loadedBefore() {
+    return loadedBefore;
+  }
+
+  /** The name of each file that was left as it is, with the reason. */
+  public Map<String, Message> untouched() {
+    Map<String, Message> left = new LinkedHashMap<>(untouched);
+    ofAll(Outcome::read).forEach(file -> left.remove(file.path()));
+    ofAll(Outcome::written).forEach(file -> left.remove(file.path()));
+    return left;
+  }
+
+  /** Why some files were not rewritten, or not loaded. */
+  public List<Failure> failures() {
+    return failures.stream().sorted(Comparator.comparing(Failure::path, Names.NATURAL)).toList();
   }
 
   public List<Lookup> lookups() {

@@ -72,6 +72,7 @@ class WritePlannerTest {
     return new WriteSpec(
         Overwrite.NEVER,
         null,
+        null,
         FormatOptions.NONE,
         List.of(keys),
         ZoneOffset.UTC,

@@ -84,7 +84,8 @@ public final class TextFiles implements Serializable {
    * @param line the number of that line
    */
   public Cursor<Block<RowRef>> records(
-      Split split, TextFile text, int start, long line, Syntax syntax, Task task) {
+      Split asked, TextFile text, int start, long line, Syntax syntax, Task task) {
+    Split split = asked.loadedBytes() == 0 ? asked : Resumption.of(asked, text, start, syntax);
     int index = split.file();
     if (text.file().isStream()) {
       drainedPipes.add(index);

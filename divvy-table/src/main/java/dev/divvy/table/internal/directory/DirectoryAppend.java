@@ -1,0 +1,219 @@
+package dev.divvy.table.internal.directory;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
+import dev.divvy.internal.io.AppendLog;
+import dev.divvy.internal.io.InputFile;
+import dev.divvy.internal.io.Listing;
+import dev.divvy.internal.io.Location;
+import dev.divvy.internal.io.Names;
+import dev.divvy.internal.io.Staging;
+import dev.divvy.internal.io.StagingArea;
+import dev.divvy.internal.io.TableFiles;
+import dev.divvy.report.Finding;
+import dev.divvy.table.internal.spi.ConflictException;
+import dev.divvy.table.internal.spi.LoadRecord;
+import dev.divvy.table.internal.spi.Loaded;
+import dev.divvy.table.internal.spi.NewFile;
+import dev.divvy.table.internal.spi.PartitionSpec;
+import dev.divvy.table.internal.spi.Placement;
+import dev.divvy.table.internal.spi.Transaction;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Adds files to a folder through its {@link AppendLog}, together with the record of what was
+ * loaded.
+ */
+final class DirectoryAppend implements Transaction.Appending {
+  private final String name;
+  private final Location root;
+  private final AppendLog log;
+  private final SummaryFiles summaries;
+
+  /** Null in a dry run. */
+  private final @Nullable Staging staging;
+
+  /**
+   * Stands for the number in each file's name. No other run has it, and a later run's sorts later.
+   */
+  private final String run;
+
+  /** The new files, by their paths below the folder. */
+  private final Map<String, NewFile> files = new LinkedHashMap<>();
+
+  /** How many of them each place has. */
+  private final Map<Placement, Integer> counts = new HashMap<>();
+
+  /** What all changes have in common. */
+  private @Nullable Change last;
+
+  private List<Loaded> entries = List.of();
+
+  /** Takes the lock, and finishes an append that another run has begun. */
+  DirectoryAppend(String name, boolean dryRun) {
+    this.name = name;
+    this.root = Location.of(name).real();
+    if (root.exists() && !root.isFolder()) {
+      throw new BadInputException(
+          Message.of(
+              name,
+              " is not a folder, and ",
+              Option.APPEND,
+              " adds files to one; choose another output"));
+    } else if (dryRun) {
+      Staging.rehearse(name);
+    }
+    this.staging = dryRun ? null : Staging.open(name);
+    try {
+      this.log = staging == null ? AppendLog.look(name) : staging.openLog();
+    } catch (RuntimeException e) {
+      close();
+      throw e;
+    }
+    this.summaries = new SummaryFiles(root, staging);
+    this.run = NewFile.uniqueId(log.nextNumber()) + "-" + Placement.NUMBER;
+  }
+
+  @Override
+  public LoadRecord loaded() {
+    return new LoadRecord(log.record());
+  }
+
+  @Override
+  public void remember(List<Loaded> loaded) {
+    entries = loaded;
+  }
+
+  @Override
+  public @Nullable StagingArea outputs() {
+    return staging == null ? null : staging.area();
+  }
+
+  @Override
+  public @Nullable Location locationOf(Placement place, int index) {
+    return reserve(pathOf(place, index));
+  }
+
+  private @Nullable Location reserve(String path) {
+    return staging == null ? null : staging.reserve(path);
+  }
+
+  private String pathOf(Placement place, int index) {
+    return new Placement(
+            place.share(), place.partition(), place.name().replace(Placement.NUMBER, run))
+        .path(index);
+  }
+
+  @Override
+  public boolean replacesData() {
+    return false;
+  }
+
+  /** An empty file would only fix columns that no row has shown the types of. */
+  @Override
+  public boolean keepsSchema(PartitionSpec partitioning) {
+    return true;
+  }
+
+  @Override
+  public List<String> add(Change change) {
+    last = change;
+    List<String> names = new ArrayList<>();
+    change
+        .added()
+        .forEach(
+            (place, parts) -> {
+              for (NewFile part : parts) {
+                int index = counts.merge(place, 1, Integer::sum) - 1;
+                String path = part.uploadedTo(outputs(), root).orElse(pathOf(place, index));
+                if (files.put(path, part) != null) {
+                  throw place.clash(index);
+                }
+                names.add(Listing.join(name, path));
+              }
+            });
+    return names;
+  }
+
+  @Override
+  public void rollBack() {
+    files.clear();
+    counts.clear();
+    if (staging != null) {
+      staging.discardStaged();
+    }
+  }
+
+  @Override
+  public List<Skipped> commit() {
+    if (!files.isEmpty()) {
+      summaries.removeFor(root);
+    }
+    if (staging == null || (files.isEmpty() && entries.isEmpty())) {
+      return List.of();
+    }
+    staging.refuseFolded(files.keySet());
+    TableFiles.requireConditionalWrites(root);
+    Map<String, String> markers = markers();
+    List<String> record = new ArrayList<>(log.record().stream().map(Location::name).toList());
+    if (!entries.isEmpty()) {
+      LoadRecord.Grown grown = loaded().with(entries);
+      record.retainAll(grown.kept());
+      record.add(log.recordPrefix() + grown.name());
+      String path = AppendLog.FOLDER + "/" + record.get(record.size() - 1);
+      files.put(path, NewFile.write(outputs(), reserve(path), grown.content()));
+    }
+    if (!log.commit(new AppendLog.Addition(NewFile.stagedIds(files), record, markers, models()))) {
+      throw new ConflictException(
+          "another run has appended to "
+              + name
+              + " meanwhile, so this one added nothing; run it again");
+    }
+    return List.of();
+  }
+
+  /** The files that describe the dataset, as far as it lacks them. */
+  private Map<String, String> markers() {
+    Map<String, String> markers = new LinkedHashMap<>();
+    if (last != null && !files.isEmpty()) {
+      if (!last.partitioning().keys().isEmpty()) {
+        markers.put(
+            PartitionSchemaFile.NAME,
+            new String(PartitionSchemaFile.toBytes(last.partitioning()), UTF_8));
+      }
+      markers.put(Names.SUCCESS, "");
+    }
+    markers.keySet().removeIf(marker -> root.resolve(marker).exists());
+    return markers;
+  }
+
+  /** An old file whose permissions the new ones get. */
+  private List<InputFile> models() {
+    return Stream.of(PartitionSchemaFile.NAME, Names.SUCCESS)
+        .filter(marker -> root.io().isAtomic() && root.resolve(marker).isFile())
+        .limit(1)
+        .map(marker -> InputFile.at(root.resolve(marker), Listing.join(name, marker)))
+        .toList();
+  }
+
+  @Override
+  public List<Finding> findings() {
+    return summaries.finding().stream().toList();
+  }
+
+  @Override
+  public void close() {
+    if (staging != null) {
+      staging.close();
+    }
+  }
+}
