@@ -25,11 +25,11 @@ class SmallHeapTest(unittest.TestCase):
         self.table = pa.table({"n": np.arange(rows), **columns})
         pq.write_table(self.table, self.folder / "in.parquet", store_schema=False, **options)
 
-    def divvy(self, line, status=0):
+    def divvy(self, line, status=0, heap="256m"):
         done = subprocess.run(
             [DIVVY, *line.split()],
             cwd=self.folder,
-            env={**os.environ, "DIVVY_OPTS": "-Xmx256m"},
+            env={**os.environ, "DIVVY_OPTS": f"-Xmx{heap}"},
             capture_output=True,
             text=True,
         )
@@ -163,6 +163,59 @@ class SmallHeapTest(unittest.TestCase):
                 self.keeps_rows("--size 4200KB")
                 self.assertEqual(len(self.sizes()), 7)
                 self.assertGreater(min(self.sizes()), 3_800_000)
+
+    def test_categories_past_the_limit_are_refused_only_where_their_order_matters(self):
+        names = pa.array([f"{n} " * 25_000 for n in range(100, 500)])
+        ids = pa.array([7, 3, 200, 3], pa.int16())
+        column = pa.DictionaryArray.from_arrays(ids, names)
+        pq.write_table(pa.table({"c": column}), self.folder / "loose.parquet", compression="zstd")
+        self.divvy("rebalance loose.parquet -o loose -n 2")
+        self.assertEqual(pq.read_table(self.folder / "loose")[0].to_pylist(), column.to_pylist())
+        column = pa.DictionaryArray.from_arrays(ids, names, ordered=True)
+        self.table = pa.table({"n": range(4), "c": column})
+        pq.write_table(self.table, self.folder / "in.parquet", compression="zstd")
+        self.keeps_rows("-n 2 --drop c")
+        self.divvy("inspect in.parquet")
+        for line in ("-o again -n 2", "-o sorted.csv --sort-by c"):
+            said = self.divvy(f"rebalance in.parquet {line}", status=2)
+            self.assertIn("the ordered categories of column 'c' take more than the limit", said)
+
+    def test_the_dictionaries_of_a_large_row_group_share_a_budget(self):
+        texts = pa.array([f"{n} " * 2500 for n in range(1000, 3000)])
+        text = texts.take(np.arange(6000) // 3)
+        self.write(
+            {f"t{n}": text for n in range(10)},
+            compression="zstd",
+            row_group_size=300,
+            dictionary_pagesize_limit=1 << 30,
+        )
+        written = []
+        for threads in (1, 2):
+            options = f"-n 1 --row-group-size 5000000 --threads {threads} --overwrite"
+            self.divvy(f"rebalance in.parquet -o out {options}")
+            (file,) = (self.folder / "out").glob("*.parquet")
+            written.append(file.read_bytes())
+        self.assertEqual(written[0], written[1])
+        self.assertTrue(pq.read_table(file, columns=["t9"])[0].equals(self.table["t9"]))
+
+    def test_each_of_many_threads_meets_one_huge_row(self):
+        bodies = [b"."] * 1000 + [self.random.bytes(70 << 20)]
+        self.write({"body": bodies}, compression="zstd", use_dictionary=False)
+        (self.folder / "in").mkdir()
+        for n in range(8):
+            os.link(self.folder / "in.parquet", self.folder / f"in/{n}.parquet")
+        self.divvy("rebalance in -o out --shuffle --seed 1 --threads 8", heap="800m")
+        found = pq.read_table(self.folder / "out", columns=["n"])[0].to_pylist()
+        self.assertEqual(sorted(found), sorted([*range(1001)] * 8))
+        self.assertEqual(sum(self.sizes()) // (70 << 20), 8)
+
+    def test_a_dropped_column_is_not_weighed(self):
+        bodies = [b"."] * 700 + [self.random.bytes(100_000) for _ in range(280)]
+        blobs = [self.random.bytes(5 << 20) + bytes(35 << 20), *[b"."] * 979]
+        self.write({"body": bodies, "blob": blobs}, use_dictionary=False)
+        self.keeps_rows("--size 4200KB --drop blob")
+        self.assertEqual(len(self.sizes()), 7)
+        self.assertGreater(min(self.sizes()), 3_800_000)
 
     def test_thousands_of_columns_go_into_folders(self):
         self.write({f"c{n}": self.random.random(1200).round(3) for n in range(4000)})

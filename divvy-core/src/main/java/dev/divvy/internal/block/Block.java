@@ -1,6 +1,8 @@
 package dev.divvy.internal.block;
 
 import java.io.Serializable;
+import java.util.Optional;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,7 +37,18 @@ public interface Block<T extends @Nullable Object> extends Sized {
     return bytes() > Morsel.MAX_BYTES ? load() : Cursor.of(this);
   }
 
-  /** The bytes that must be in memory at once to read it: a whole batch, or else a mean row. */
+  /**
+   * The same pieces. A block that meets a large value while it makes them tells {@code admission}
+   * the size before it reads the value.
+   */
+  default Cursor<? extends Block<T>> inPieces(LongConsumer admission) {
+    return inPieces();
+  }
+
+  /**
+   * Estimates the bytes that must be in memory at once to read it. A batch needs all of its bytes.
+   * A reference gives the size of its mean row, so one of its rows may need far more.
+   */
   default long leastLoad() {
     return kind() != null ? bytes() : bytes() / Math.max(1, rows());
   }
@@ -58,9 +71,9 @@ public interface Block<T extends @Nullable Object> extends Sized {
     return Offsets.even(rows(), bytes());
   }
 
-  /** Better offsets, where finding them takes about as long as reading the rows. */
-  default Offsets closerOffsets() {
-    return offsets();
+  /** Better offsets, if there are any. Finding them takes about as long as reading the rows. */
+  default Optional<Offsets> closerOffsets() {
+    return Optional.empty();
   }
 
   /** The bytes before each row of a block, and before its end. */

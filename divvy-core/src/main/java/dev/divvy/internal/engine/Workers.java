@@ -112,7 +112,7 @@ final class Workers implements IdleThreads, AutoCloseable {
     pool.remove(work);
   }
 
-  /** The calling thread's task has no room for large rows yet. */
+  /** Starts an empty claim for the task that runs on the calling thread. */
   LargeRows.Claim newClaim() {
     return largeRows.new Claim();
   }

@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Work of one task whose steps depend on each other, as a graph of futures. The steps run on this
- * executor and never wait. Idle threads take them, and the task runs them itself whenever it has to
- * wait, so one thread is always enough.
+ * executor. A step may wait for memory, but never for a step that has not begun. Idle threads take
+ * them, and the task runs them itself whenever it has to wait, so one thread is always enough.
  *
  * <p>Any thread may call {@link #execute} and {@link #wantsMore}. The rest is for the task's own.
  */

@@ -62,22 +62,22 @@ public interface Task {
         return isCutAhead ? block.bytesOfPieces() : block.bytes();
       }
 
-      Cursor<? extends Block<U>> cut() {
+      Cursor<? extends Block<U>> cut(Task task) {
         return isCutAhead
-            ? Cursor.<Block<U>>over(block.inPieces().toList())
-            : Cursor.of(block).<Block<U>>flatMap(Block::inPieces);
+            ? Cursor.<Block<U>>over(block.inPieces(task::admit).toList())
+            : Cursor.of(block).<Block<U>>flatMap(whole -> whole.inPieces(task::admit));
       }
     }
     IdleThreads idle = idleThreads();
     if (idle.count() < 2) {
-      return blocks.flatMap(Block::inPieces);
+      return blocks.flatMap(block -> block.inPieces(this::admit));
     }
     Cursor<Uncut<T>> uncut =
         blocks.map(
             block ->
                 new Uncut<>(
                     block, block.bytesOfPieces() > 0 && block.bytesOfPieces() <= idle.bytes()));
-    return this.<Uncut<T>, Cursor<? extends Block<T>>>mapAhead(uncut, Uncut::cut)
+    return this.<Uncut<T>, Cursor<? extends Block<T>>>mapAhead(uncut, each -> each.cut(this))
         .flatMap(pieces -> pieces);
   }
 

@@ -8,6 +8,9 @@ import dev.divvy.internal.layout.Slice;
 import dev.divvy.internal.plan.Job;
 import dev.divvy.internal.plan.Origin;
 import dev.divvy.internal.plan.Plan;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -26,29 +29,39 @@ final class BlockOffsets<T extends @Nullable Object> {
   private static final int KEPT_HERE = 32;
   private static final int KEPT_FOR_A_CLUSTER = 2048;
 
+  /** Closer offsets are slow to fetch, so all are kept. Each may take some hundred kilobytes. */
+  private static final int MAX_CLOSER = 512;
+
   private final Plan<T> held;
   private final Job job;
   private final Set<Slice> expected = new LinkedHashSet<>();
   private final Map<Slice, Block.Offsets> recent = new LinkedHashMap<>();
 
-  private boolean looksCloser;
+  /**
+   * The blocks whose closer offsets have been asked for, and those that are still to be fetched.
+   */
+  private final Set<Slice> doubted = new HashSet<>();
+
+  private final List<Slice> unexamined = new ArrayList<>();
+  private final Map<Slice, Block.Offsets> closer = new HashMap<>();
 
   BlockOffsets(Plan<T> held, Job job) {
     this.held = held;
     this.job = job;
   }
 
-  /** From now on it fetches {@link Block#closerOffsets}. */
-  void lookCloser() {
-    if (!looksCloser) {
-      looksCloser = true;
-      recent.clear();
+  /**
+   * Has the next fetch bring the {@link Block#closerOffsets} of a block, if it has not had them.
+   */
+  void lookCloser(Slice block) {
+    if (closer.size() + unexamined.size() < MAX_CLOSER && doubted.add(block)) {
+      unexamined.add(block);
     }
   }
 
   /** The offsets of a block if they are here, and else null. They then come with the next fetch. */
   Block.@Nullable Offsets expect(Slice block) {
-    Block.Offsets offsets = recent.get(block);
+    Block.Offsets offsets = closer.getOrDefault(block, recent.get(block));
     if (offsets == null) {
       expected.add(block);
     }
@@ -56,22 +69,18 @@ final class BlockOffsets<T extends @Nullable Object> {
   }
 
   Block.Offsets get(Slice block) {
-    if (!recent.containsKey(block)) {
+    fetchCloser();
+    Block.Offsets better = closer.get(block);
+    if (better != null) {
+      return better;
+    } else if (!recent.containsKey(block)) {
       int room = job.runsHere() ? KEPT_HERE : KEPT_FOR_A_CLUSTER;
       List<Slice> wanted =
           Stream.concat(Stream.of(block), expected.stream()).distinct().limit(room / 2).toList();
       wanted.forEach(expected::remove);
-      Plan<T> blocks =
-          new Plan.Regroup<>(
-              held, Origin.of("rebalance", Role.REBALANCE), wanted.stream().map(List::of).toList());
-      boolean isCloser = looksCloser;
       Iterator<Block.Offsets> found =
           job.<T, Block.Offsets>probe(
-                  blocks,
-                  (partition, one, task) -> {
-                    Block<T> only = requireNonNull(one.next());
-                    return isCloser ? only.closerOffsets() : only.offsets();
-                  })
+                  planOf(wanted), (partition, one, task) -> requireNonNull(one.next()).offsets())
               .iterator();
       wanted.forEach(each -> recent.put(each, found.next()));
       while (recent.size() > room) {
@@ -79,5 +88,26 @@ final class BlockOffsets<T extends @Nullable Object> {
       }
     }
     return requireNonNull(recent.get(block));
+  }
+
+  private void fetchCloser() {
+    if (unexamined.isEmpty()) {
+      return;
+    }
+    // A list stands in for the optional, which cannot be serialized.
+    Iterator<List<Block.Offsets>> found =
+        job.<T, List<Block.Offsets>>probe(
+                planOf(unexamined),
+                (partition, one, task) ->
+                    requireNonNull(one.next()).closerOffsets().stream().toList())
+            .iterator();
+    unexamined.forEach(block -> found.next().forEach(offsets -> closer.put(block, offsets)));
+    unexamined.clear();
+  }
+
+  /** A plan with a partition for each block. */
+  private Plan<T> planOf(List<Slice> blocks) {
+    return new Plan.Regroup<>(
+        held, Origin.of("rebalance", Role.REBALANCE), blocks.stream().map(List::of).toList());
   }
 }

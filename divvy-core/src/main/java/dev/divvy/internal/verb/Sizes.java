@@ -1,6 +1,7 @@
 package dev.divvy.internal.verb;
 
 import dev.divvy.internal.block.Block;
+import dev.divvy.internal.block.Morsel;
 import dev.divvy.internal.layout.Goal;
 import dev.divvy.internal.layout.Layout;
 import dev.divvy.internal.layout.PrefixWeights;
@@ -169,9 +170,29 @@ public final class Sizes<T extends @Nullable Object> {
     return layout;
   }
 
-  /** From now on, takes the time to read a block if that tells better where its bytes lie. */
-  public void lookCloser() {
-    offsets.lookCloser();
+  /**
+   * Takes the time to read the large blocks that hold some rows, where that tells better where
+   * their bytes lie.
+   */
+  public void lookCloser(long fromRow, long toRow) {
+    for (int block = PrefixWeights.lastAtMost(rowsBeforeBlock, fromRow);
+        rowsBeforeBlock[block] < Math.min(toRow, totalRows());
+        block++) {
+      if (rowsOf(block) > 1
+          && bytesBeforeBlock[block + 1] - bytesBeforeBlock[block] > Morsel.MAX_BYTES) {
+        offsets.lookCloser(sliceOf(block));
+      }
+    }
+  }
+
+  private int rowsOf(int block) {
+    return (int) (rowsBeforeBlock[block + 1] - rowsBeforeBlock[block]);
+  }
+
+  private Slice sliceOf(int block) {
+    int partition = PrefixWeights.lastAtMost(rowsBeforePartition, rowsBeforeBlock[block]);
+    long from = rowsBeforeBlock[block] - rowsBeforePartition[partition];
+    return new Slice(first + partition, from, from + rowsOf(block));
   }
 
   /** Tells the job which layout was taken. */
@@ -233,14 +254,8 @@ public final class Sizes<T extends @Nullable Object> {
       return rowsBeforeBlock[block] + fit;
     }
 
-    private int rowsOf(int block) {
-      return (int) (rowsBeforeBlock[block + 1] - rowsBeforeBlock[block]);
-    }
-
     private Block.Offsets offsetsOf(int block) {
-      int partition = PrefixWeights.lastAtMost(rowsBeforePartition, rowsBeforeBlock[block]);
-      long from = rowsBeforeBlock[block] - rowsBeforePartition[partition];
-      Slice slice = new Slice(first + partition, from, from + rowsOf(block));
+      Slice slice = sliceOf(block);
       return !rehearses
           ? offsets.get(slice)
           : Objects.requireNonNullElse(

@@ -8,6 +8,7 @@ import dev.divvy.internal.block.Cursor;
 import dev.divvy.table.internal.vector.Projection;
 import dev.divvy.table.internal.vector.RowRef;
 import java.io.Serializable;
+import java.util.function.LongConsumer;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
@@ -59,6 +60,21 @@ record LiveRows(Block<RowRef> block, RoaringBitmap live)
   @Override
   public Cursor<Block<RowRef>> inPieces() {
     return among(block.inPieces());
+  }
+
+  @Override
+  public Cursor<Block<RowRef>> inPieces(LongConsumer admission) {
+    return among(block.inPieces(admission));
+  }
+
+  @Override
+  public long leastLoad() {
+    return block.leastLoad();
+  }
+
+  @Override
+  public boolean isStoredByColumn() {
+    return block instanceof Projection.Projectable inner && inner.isStoredByColumn();
   }
 
   @Override

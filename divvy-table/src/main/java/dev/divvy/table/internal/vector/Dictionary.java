@@ -67,7 +67,7 @@ public final class Dictionary {
 
   /** Writes the id of each of some values of a vector. */
   public void addAll(Vector vector, int from, int to, int[] into, int at) {
-    values.mayRepeat |= vector.values.mayRepeat;
+    values.markRepeatingIf(vector.values.mayRepeat());
     int[] ids = vector.ids;
     if (ids != null) {
       translate(vector.values, ids, from, to, into, at);

@@ -27,6 +27,11 @@ public record Projection(List<Pick> picks) implements Serializable {
   /** A block that can change its columns without being loaded. */
   public interface Projectable {
     Block<RowRef> project(Projection projection);
+
+    /** Whether its rows still lie in a file that keeps each column apart. */
+    default boolean isStoredByColumn() {
+      return false;
+    }
   }
 
   /** Takes each of {@code columns} from its source, or makes it null where that is -1. */
@@ -152,7 +157,7 @@ public record Projection(List<Pick> picks) implements Serializable {
   }
 
   /** Whether a block is not loaded yet, and can be loaded column by column. */
-  public static boolean isColumnar(Block<RowRef> block) {
+  private static boolean isColumnar(Block<RowRef> block) {
     return block instanceof Projectable && !(block instanceof RowBatch);
   }
 }

@@ -34,12 +34,7 @@ public final class ValueList implements Serializable {
   public byte[] data;
   public int count;
 
-  /**
-   * Whether values came from a dictionary that paid. A writer cannot tell that from the first few
-   * of them, once they are shuffled. Slices and copies keep the mark.
-   */
-  public boolean mayRepeat;
-
+  private boolean mayRepeat;
   private final int base;
   private final boolean isShared;
   private int end;
@@ -455,7 +450,21 @@ public final class ValueList implements Serializable {
     }
   }
 
+  /**
+   * Whether values came from a dictionary that paid. A writer cannot tell that from the first few
+   * of them, once they are shuffled. Slices and copies keep the mark.
+   */
+  public boolean mayRepeat() {
+    return mayRepeat;
+  }
+
+  /** Sets the mark of {@link #mayRepeat}, which stays until the list is cleared. */
+  public void markRepeatingIf(boolean repeats) {
+    mayRepeat |= repeats;
+  }
+
   public void clear() {
+    mayRepeat = false;
     count = 0;
     end = base;
   }

@@ -407,7 +407,7 @@ public final class Vector {
         .putInt(values.count)
         .putInt(values.bytes())
         .putInt(ids == null ? -1 : ids.length)
-        .put((byte) (values.mayRepeat ? 1 : 0))
+        .put((byte) (values.mayRepeat() ? 1 : 0))
         .put((byte) (defs == null ? 0 : 1));
     out.put(reps == null ? NO_LEVELS : reps).put(defs == null ? NO_LEVELS : defs);
     out.put(values.data, values.base(), values.bytes());
@@ -435,7 +435,7 @@ public final class Vector {
     in.get(reps == null ? NO_LEVELS : reps).get(defs == null ? NO_LEVELS : defs);
     int at = in.position() + size;
     ValueList values = new ValueList(leaf.width(), bytes, in.position(), at, count);
-    values.mayRepeat = mayRepeat;
+    values.markRepeatingIf(mayRepeat);
     int[] ids = idCount < 0 ? null : new int[idCount];
     if (ids != null && idWidth(count) == 1) {
       for (int i = 0; i < ids.length; i++) {

@@ -62,7 +62,7 @@ record KeyGrouping(
    */
   private static final int LARGE_CHUNK_OF_COLUMNS = 2 * LARGE_CHUNK;
 
-  /** In its file. */
+  /** A row is short if it takes no more than so many bytes in its file. */
   private static final int SHORT_ROW = 128;
 
   private static final int BUCKETS = 256;
@@ -91,9 +91,7 @@ record KeyGrouping(
     return group(
         round == 0
             ? Verbs.coalesce(
-                sorted.held(),
-                origin,
-                (int) Math.min(MAX_TASKS, sorted.bytes() / LARGE_CHUNK_OF_COLUMNS + 1))
+                sorted.held(), origin, (int) Math.min(MAX_TASKS, sorted.largeChunks() + 1))
             : new Plan.Shuffle<>(sorted.held(), origin, BUCKETS, router),
         job,
         round + 1);
@@ -119,8 +117,10 @@ record KeyGrouping(
         .onClose(blocks::close);
   }
 
-  private static int largeChunkFor(Block<RowRef> block) {
-    return Projection.isColumnar(block) && block.bytes() <= (long) SHORT_ROW * block.rows()
+  static int largeChunkFor(Block<RowRef> block) {
+    return block instanceof Projection.Projectable rows
+            && rows.isStoredByColumn()
+            && block.bytes() <= (long) SHORT_ROW * block.rows()
         ? LARGE_CHUNK_OF_COLUMNS
         : LARGE_CHUNK;
   }

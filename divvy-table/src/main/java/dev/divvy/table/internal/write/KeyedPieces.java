@@ -25,8 +25,13 @@ import org.jspecify.annotations.Nullable;
  * @param pieces those of each partition
  */
 record KeyedPieces(Plan<RowRef> held, List<List<Piece>> pieces) {
-  /** Consecutive rows that have one key, or with a null key, any keys. */
-  record Piece(@Nullable PartitionValues key, long rows, long bytes) implements Serializable {}
+  /**
+   * Consecutive rows that have one key, or with a null key, any keys.
+   *
+   * @param largeChunks how much they fill of the large chunks of {@link KeyGrouping}
+   */
+  record Piece(@Nullable PartitionValues key, long rows, double largeChunks)
+      implements Serializable {}
 
   /** Runs a plan whose blocks are {@link KeyedBatch}es where their key is known. */
   static KeyedPieces hold(String stage, Plan<RowRef> rows, Job job) {
@@ -43,7 +48,7 @@ record KeyedPieces(Plan<RowRef> held, List<List<Piece>> pieces) {
                           return new Piece(
                               found == null ? null : shared.computeIfAbsent(found, first -> first),
                               block.rows(),
-                              block.bytes());
+                              (double) block.bytes() / KeyGrouping.largeChunkFor(block));
                         })
                     .toList());
     return new KeyedPieces(measured.held(), measured.readings());
@@ -53,8 +58,8 @@ record KeyedPieces(Plan<RowRef> held, List<List<Piece>> pieces) {
     return pieces.stream().flatMap(List::stream).allMatch(piece -> piece.key() != null);
   }
 
-  long bytes() {
-    return pieces.stream().flatMap(List::stream).mapToLong(Piece::bytes).sum();
+  double largeChunks() {
+    return pieces.stream().flatMap(List::stream).mapToDouble(Piece::largeChunks).sum();
   }
 
   /** Each key's rows, as one partition. */

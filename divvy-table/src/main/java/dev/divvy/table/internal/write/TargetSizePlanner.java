@@ -169,7 +169,7 @@ final class TargetSizePlanner implements FilePlan {
       if (writes >= MAX_WRITES_TO_EVEN) {
         room -= room / 8;
       }
-      sizes.lookCloser();
+      lookCloserAtMisses(written);
       layOut(held -> weightsOf(held, written), steps);
       writeAgain.run();
     } else if (isExact() || written.size() == 1 || sizes.totalBytes() > CHEAP_TO_TRY) {
@@ -177,6 +177,23 @@ final class TargetSizePlanner implements FilePlan {
     } else {
       tryOneFewer(written, steps, writeAgain);
     }
+  }
+
+  /** A file that is far from the mean may have rows whose sizes were estimated badly. */
+  private void lookCloserAtMisses(List<NewFile> written) {
+    double mean =
+        written.stream().mapToLong(part -> part.bytes().getAsLong()).average().orElseThrow();
+    long row = 0;
+    for (NewFile part : written) {
+      if (Math.abs(part.bytes().getAsLong() - mean) > slackAround(mean)) {
+        sizes.lookCloser(row, row + part.rows());
+      }
+      row += part.rows();
+    }
+  }
+
+  private double slackAround(double mean) {
+    return mean * Math.max(goal.tolerance(), 0.02);
   }
 
   private void settle() {
@@ -218,7 +235,7 @@ final class TargetSizePlanner implements FilePlan {
   }
 
   private boolean isEven(LongSummaryStatistics bytes) {
-    double slack = bytes.getAverage() * Math.max(goal.tolerance(), 0.02);
+    double slack = slackAround(bytes.getAverage());
     return bytes.getMax() <= bytes.getAverage() + slack
         && bytes.getMin() >= bytes.getAverage() - slack;
   }

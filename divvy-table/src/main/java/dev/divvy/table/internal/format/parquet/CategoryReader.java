@@ -3,6 +3,7 @@ package dev.divvy.table.internal.format.parquet;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 
+import dev.divvy.error.BadInputException;
 import dev.divvy.table.internal.format.parquet.footer.Categories;
 import dev.divvy.table.internal.format.parquet.footer.LogicalField;
 import dev.divvy.table.internal.vector.ValueList;
@@ -40,22 +41,37 @@ final class CategoryReader {
           Boolean isOrdered = categoricals.get(paths.get(leaf));
           if (isOrdered != null) {
             ColumnMetaData chunk = input.meta.chunks.get(leaf).parse(file).getMeta_data();
-            ValueList values;
-            try (ChunkReader reader = new ChunkReader(input.pages(leaf))) {
-              values = reader.dictionary();
-            }
-            boolean isComplete =
-                chunk.getNum_values() == 0 || (values != null && hasOnlyIds(chunk));
             found.merge(
-                paths.get(leaf),
-                new Categories(
-                    isOrdered, values == null ? List.of() : toStrings(values), isComplete),
-                Categories::merge);
+                paths.get(leaf), read(input.pages(leaf), chunk, isOrdered), Categories::merge);
           }
         }
       }
     }
     return found;
+  }
+
+  private static Categories read(Pages pages, ColumnMetaData chunk, boolean isOrdered) {
+    Page page = pages.dictionaryPage();
+    if (page == null) {
+      return new Categories(isOrdered, List.of(), chunk.getNum_values() == 0);
+    } else if (page.header.getUncompressed_page_size() > PageDecoder.MAX_PAGE) {
+      return new Categories(isOrdered, null, false);
+    }
+    try (PageDecoder decoder = new PageDecoder(pages, PageDecoder.LARGE_PAGE)) {
+      return new Categories(isOrdered, toStrings(decoder.wholeDictionary(page)), hasOnlyIds(chunk));
+    }
+  }
+
+  /** Refuses ordered categories that were too large to read. Call it where their order matters. */
+  static void requireOrder(@Nullable Categories categories, List<String> path) {
+    if (categories != null && categories.lacksOrder()) {
+      throw new BadInputException(
+          "the ordered categories of column '"
+              + String.join(".", path)
+              + "' take "
+              + PageDecoder.PAST_LIMIT
+              + ", so their order would be lost; raise the heap");
+    }
   }
 
   /** A writer goes on with plain values once its dictionary is full. */
@@ -77,6 +93,7 @@ final class CategoryReader {
 
   /** The dictionary that lists these categories, if there are any and the leaf can hold them. */
   static @Nullable ValueList toDictionary(@Nullable Categories categories, LeafColumn leaf) {
+    requireOrder(categories, leaf.names());
     List<String> values = categories == null ? null : categories.values();
     if (values == null || values.isEmpty() || leaf.isBoolean()) {
       return null;

@@ -192,7 +192,7 @@ final class ChunkPages {
     rows += page.rows();
     entries += page.entries();
     nulls += page.entries() - values;
-    return new EncodedSize(bytes, 0, bytes + PAGE_FOOTPRINT * locations.size());
+    return new EncodedSize(bytes, 0, bytes + PAGE_FOOTPRINT * locations.size(), 0);
   }
 
   /** Counts a page, and returns the bytes of its header. */

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.divvy.internal.block.Cursor;
 import dev.divvy.table.internal.value.Swar;
-import dev.divvy.table.internal.vector.ValueList;
 import dev.divvy.table.internal.vector.Vector;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -76,7 +75,7 @@ final class ChunkReader implements AutoCloseable {
 
   /** Goes on where another reader of the chunk has stopped. */
   void resume(Bookmark bookmark) {
-    Page first = dictionaryPage();
+    Page first = pages.dictionaryPage();
     if (first != null) {
       decoder.readDictionary(first);
     }
@@ -251,17 +250,6 @@ final class ChunkReader implements AutoCloseable {
     } else if (any.entries() > 0) {
       decoder.decode(any).drain(entries -> {});
     }
-  }
-
-  /** Reads only the first page, and returns its values if it is a dictionary. */
-  @Nullable ValueList dictionary() {
-    Page first = dictionaryPage();
-    return first == null ? null : decoder.wholeDictionary(first);
-  }
-
-  private @Nullable Page dictionaryPage() {
-    Page first = pages.hasNext() ? pages.next() : null;
-    return first != null && first.header.getType() == PageType.DICTIONARY_PAGE ? first : null;
   }
 
   /** Refuses a chunk that has more rows than were read. */

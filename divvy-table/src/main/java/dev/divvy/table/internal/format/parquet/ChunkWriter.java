@@ -35,14 +35,6 @@ final class ChunkWriter implements ChunkReader.Receiver {
   private static final int ALIGNMENT = 32;
 
   private static final int PAGE_BYTES = 1 << 20;
-  private static final int DICTIONARY_BYTES = 1 << 20;
-
-  /**
-   * A dictionary may grow to this if its values repeated in the input, or while long values repeat
-   * so often that it saves three quarters. It is a little less than the size of an array that has
-   * doubled.
-   */
-  static final int PAYING_DICTIONARY_BYTES = 30 << 20;
 
   private static final int MIN_KEPT_PAGE = 8 << 10;
 
@@ -57,13 +49,12 @@ final class ChunkWriter implements ChunkReader.Receiver {
   private final LeafColumn leaf;
   private final OutputFormat format;
 
-  /**
-   * The bytes of the categories that its dictionary starts with, or -1 if it is not categorical.
-   */
-  private final int categoryBytes;
+  private final boolean isCategorical;
+  private final DictionaryLimit limit;
 
   /**
-   * The memory of those categories. Ending the row group would not save it, so it does not count.
+   * The memory of the categories that its dictionary starts with. Ending the row group would not
+   * save it, so it does not count.
    */
   private long categoryFootprint;
 
@@ -91,9 +82,6 @@ final class ChunkWriter implements ChunkReader.Receiver {
 
   /** The dictionary's values, once a finished page refers to them. */
   private @Nullable ValueList usedDictionary;
-
-  /** What the long values that came as ids would take if each were written out. */
-  private long repeatedBytes;
 
   /** Scratch: a mark for each id that the open page has. */
   private byte[] seen = new byte[0];
@@ -126,7 +114,8 @@ final class ChunkWriter implements ChunkReader.Receiver {
     this.plain = new ValueList(leaf.width(), 0, 0);
     this.isUndecided = !leaf.isBoolean();
     ValueList categories = format.categories().get(index);
-    this.categoryBytes = categories == null ? -1 : categories.bytes();
+    this.isCategorical = categories != null;
+    this.limit = new DictionaryLimit(categories == null ? 0 : categories.bytes());
     if (categories != null && isUndecided) {
       Vector all = new Vector(leaf.shape(), categories.count, null, null, categories, null);
       Dictionary first = startDictionary();
@@ -183,14 +172,22 @@ final class ChunkWriter implements ChunkReader.Receiver {
             + (filter == null ? 0 : filter.footprint())
             + seen.length
             + (dictionary == null ? 0 : dictionary.footprint() - categoryFootprint);
-    return pages.size().thenApply(new EncodedSize(0, open / 2, footprint)::plus);
+    return pages.size().thenApply(new EncodedSize(0, open / 2, footprint, largeDictionary())::plus);
   }
 
-  /** Whether its dictionary has grown past the usual limit, and may go on to the larger one. */
-  boolean hasLargeDictionary() {
-    return dictionary != null
-        && dictionary.values.mayRepeat
-        && dictionary.values.bytes() > DICTIONARY_BYTES + STEP_BYTES;
+  /** The memory of its dictionary, if that has grown past the usual limit. */
+  private long largeDictionary() {
+    if (dictionary != null) {
+      return limit.wasRaisedFor(dictionary.values) ? dictionary.footprint() - categoryFootprint : 0;
+    }
+    return usedDictionary != null && limit.wasRaisedFor(usedDictionary)
+        ? usedDictionary.footprint()
+        : 0;
+  }
+
+  /** From now on, a dictionary that is past the usual limit takes no more values. */
+  void lowerDictionaryLimit() {
+    limit.lower();
   }
 
   /** Is told what the footer said of each input chunk, and keeps it if all say the same. */
@@ -200,7 +197,8 @@ final class ChunkWriter implements ChunkReader.Receiver {
 
   @Override
   public void accept(Vector vector, @Nullable Page whole) {
-    if (isUndecided && vector.values.mayRepeat) {
+    limit.observe(vector);
+    if (isUndecided && limit.expectsRepeats()) {
       startDictionary();
     }
     if (isUndecided
@@ -219,7 +217,6 @@ final class ChunkWriter implements ChunkReader.Receiver {
     if (isUndecided && values == 0 && vector.ids != null) {
       startDictionary();
     }
-    repeatedBytes += vector.standsForLongValues() ? vector.plainBytes() : 0;
     long valueBytes = 1L + vector.values.bytes() / Math.max(1, vector.values.count);
     int step =
         (int) Math.max(1, Math.min(STEP_ENTRIES, Math.min(STEP_BYTES, pageBytes) / valueBytes));
@@ -272,7 +269,7 @@ final class ChunkWriter implements ChunkReader.Receiver {
   /** Whether a dictionary is worth a try. */
   private static boolean mayPay(ValueList first) {
     return first.count < MIN_PAGE_ENTRIES
-        ? first.bytes() < (long) first.count * DICTIONARY_BYTES / 2
+        ? first.bytes() < (long) first.count * DictionaryLimit.USUAL_BYTES / 2
         : !Dictionary.areMostlyDistinct(first);
   }
 
@@ -321,7 +318,7 @@ final class ChunkWriter implements ChunkReader.Receiver {
     return !page.hasIds()
         && dictionary == null
         && !isUndecided
-        && categoryBytes < 0
+        && !isCategorical
         && page.codec == format.codec()
         && page.end - page.body >= MIN_KEPT_PAGE
         && !page.hasOldLevels(leaf);
@@ -374,7 +371,7 @@ final class ChunkWriter implements ChunkReader.Receiver {
   }
 
   private void checkLimits() {
-    if (dictionary != null && isFull(dictionary.values)) {
+    if (dictionary != null && limit.isPassedBy(dictionary.values)) {
       endDictionary();
     }
     if (fillPage(entries, plain.bytes(), isAligned(entries) ? 1 : 2)) {
@@ -386,12 +383,6 @@ final class ChunkWriter implements ChunkReader.Receiver {
   private boolean fillPage(int count, int plainBytes, int patience) {
     return count >= patience * pageEntries
         || plainBytes >= Math.min(PAGE_BYTES, patience * pageBytes);
-  }
-
-  private boolean isFull(ValueList known) {
-    long paying = known.mayRepeat ? PAYING_DICTIONARY_BYTES : repeatedBytes / 4;
-    return known.bytes() - Math.max(0, categoryBytes)
-        > Math.max(DICTIONARY_BYTES, Math.min(PAYING_DICTIONARY_BYTES, paying));
   }
 
   /** The open page keeps its ids if its values would be too large for a page. */
@@ -429,13 +420,13 @@ final class ChunkWriter implements ChunkReader.Receiver {
     if (dictionary != null
         && usedDictionary == null
         && values > 0
-        && !(dictionary.values.mayRepeat && dictionary.values.bytes() > 2 * PAGE_BYTES)
+        && !limit.isTooEarlyToJudge(dictionary.values)
         && dictionary.values.bytes() + (long) values * idWidth / 8
             >= dictionary.values.bytesOf(ids, 0, values)) {
       leaveDictionary();
     }
     PageContent page = new PageContent(leaf, entries, reps, hasNulls ? defs : null, plain);
-    if (dictionary != null && (values > 0 || categoryBytes >= 0)) {
+    if (dictionary != null && (values > 0 || isCategorical)) {
       usedDictionary = dictionary.values;
       PageContent.Body body = page.bodyOf(ids, values, idWidth);
       MinMaxStats bounds = new MinMaxStats(leaf);

@@ -130,6 +130,11 @@ final class Codecs {
     return codec == CompressionCodec.ZSTD || codec == CompressionCodec.UNCOMPRESSED;
   }
 
+  /** Whether {@link #open} would hold all of a page. */
+  static boolean opensAtOnce(CompressionCodec codec, long size, long room) {
+    return size <= room && (codec == CompressionCodec.SNAPPY || codec == CompressionCodec.LZ4_RAW);
+  }
+
   /**
    * Decompresses a page of some size bit by bit. The libraries that can do so for Snappy and LZ4
    * are slow, so those pages are decompressed at once if they have no more bytes than the room.
@@ -137,7 +142,7 @@ final class Codecs {
   static InputStream open(
       CompressionCodec codec, InputStream packed, int packedSize, int size, long room)
       throws IOException {
-    boolean isLarge = size > room;
+    boolean isLarge = !opensAtOnce(codec, size, room);
     if (codec == CompressionCodec.UNCOMPRESSED) {
       return packed;
     } else if (codec == CompressionCodec.ZSTD) {

@@ -73,6 +73,7 @@ final class KeyColumns implements Serializable {
     }
     FooterMetadata own = all.ofColumn(field.name());
     Categories categories = own.categories().get(List.of(field.name()));
+    CategoryReader.requireOrder(categories, List.of(field.name()));
     // Unordered ones are found again in the folders' names, and the list may hold other values.
     List<String> values =
         categories == null || !categories.isOrdered() || categories.values() == null

@@ -94,7 +94,7 @@ final class PageDecoder implements AutoCloseable {
         () -> {
           decompress(pages.load(page), 0, page.codec);
           ValueList values = plain(count);
-          values.mayRepeat = pages.isHalvedBy(page, count);
+          values.markRepeatingIf(pages.isHalvedBy(page, count));
           return values;
         });
   }
@@ -250,13 +250,14 @@ final class PageDecoder implements AutoCloseable {
       throws IOException {
     stream.close();
     streamBytes = (long) page.header.getUncompressed_page_size() - skipped;
+    long room = Math.min(MAX_PAGE, 128 << 20) / pages.sharers;
+    if (Codecs.opensAtOnce(codec, streamBytes, room)) {
+      // A page is held in fewer copies than a row of its size.
+      pages.admit(streamBytes / 2);
+    }
     stream =
         Codecs.open(
-            codec,
-            body,
-            page.header.getCompressed_page_size() - skipped,
-            (int) streamBytes,
-            Math.min(MAX_PAGE, 128 << 20) / pages.sharers);
+            codec, body, page.header.getCompressed_page_size() - skipped, (int) streamBytes, room);
   }
 
   /** Takes one kind of levels out of the stream, with their length before them. */

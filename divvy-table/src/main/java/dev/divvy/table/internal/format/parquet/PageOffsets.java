@@ -3,8 +3,11 @@ package dev.divvy.table.internal.format.parquet;
 import dev.divvy.internal.block.Block;
 import dev.divvy.internal.layout.Layout;
 import dev.divvy.internal.layout.PrefixWeights;
+import dev.divvy.table.internal.schema.LeafSource;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 
 /** Where the bytes of a row group lie among its rows, by the pages of its large chunks. */
@@ -62,30 +65,45 @@ final class PageOffsets implements Block.Offsets {
    */
   private final double evenBytes;
 
-  /** With {@code decodes}, it also looks inside lists and large pages. */
+  private boolean hasDecoded;
+
+  /**
+   * Weighs only the chunks that the view has. With {@code decodes}, it also looks inside lists and
+   * large pages.
+   */
   PageOffsets(RowGroupRef ref, boolean decodes) {
     this.from = ref.from();
     this.rows = ref.rows();
     this.bytes = ref.bytes();
     long others = ref.group().bytes();
     if (others > MIN_CHUNK) {
+      Set<Integer> kept =
+          ref.view().sources().stream().map(LeafSource::leaf).collect(Collectors.toSet());
       try (RowGroupInput input = new RowGroupInput(ref.file(), ref.group(), 0)) {
         for (int leaf = 0; leaf < input.meta.chunks.size(); leaf++) {
           LeafColumn column = ref.file().schema.leaves.get(leaf);
           ChunkMeta chunk = input.meta.chunks.get(leaf);
           boolean isList = column.maxRep() > 0;
           boolean mayDecode = decodes && !chunk.sharesPrefixes;
-          if (chunk.bytes > MIN_CHUNK && (isList ? mayDecode : column.width() < 0)) {
+          if (!kept.contains(leaf)) {
+            others -= chunk.bytes;
+          } else if (chunk.bytes > MIN_CHUNK && (isList ? mayDecode : column.width() < 0)) {
+            boolean isDecoded =
+                isList || (mayDecode && input.pages(leaf).hasLargerThan(Pages.USUAL_PAGES));
             chunks.add(
-                isList || (mayDecode && input.pages(leaf).hasLargerThan(Pages.USUAL_PAGES))
-                    ? RowWeigher.weigh(input.pages(leaf))
-                    : new Chunk(input.pages(leaf)));
+                isDecoded ? RowWeigher.weigh(input.pages(leaf)) : new Chunk(input.pages(leaf)));
+            hasDecoded |= isDecoded;
             others -= chunk.bytes;
           }
         }
       }
     }
     this.evenBytes = (double) Math.max(1, others) / ref.group().rows();
+  }
+
+  /** Whether it has looked inside any page. */
+  boolean hasDecoded() {
+    return hasDecoded;
   }
 
   @Override

@@ -11,6 +11,7 @@ import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.ReadableByteChannel;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CancellationException;
 import java.util.zip.CRC32;
 import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.format.PageHeader;
@@ -112,6 +113,12 @@ final class Pages {
       throw corrupt("a page has the wrong checksum");
     }
     return page;
+  }
+
+  /** Reads the first page, and returns it if it is a dictionary. */
+  @Nullable Page dictionaryPage() {
+    Page first = hasNext() ? next() : null;
+    return first != null && first.header.getType() == PageType.DICTIONARY_PAGE ? first : null;
   }
 
   /** This chunk's part of a limit on a page's bytes. Pages of the usual size stay within it. */
@@ -280,15 +287,22 @@ final class Pages {
     long size = Math.max(source.header.getUncompressed_page_size(), source.entries());
     if (size > PageDecoder.MAX_PAGE) {
       throw tooLarge((int) size);
+    } else if (size > PageDecoder.LARGE_PAGE) {
+      admit(size);
     }
     return streaming(work);
+  }
+
+  /** Comes before a large value or page is put on the heap, and may wait until there is room. */
+  void admit(long bytes) {
+    input.admission.accept(bytes);
   }
 
   /** Refuses a page on which the work fails. */
   <R extends @Nullable Object> R streaming(Callable<R> work) {
     try {
       return work.call();
-    } catch (UncheckedIOException | BadInputException e) {
+    } catch (UncheckedIOException | BadInputException | CancellationException e) {
       throw e; // The fault is not the page's.
     } catch (Exception e) {
       throw corrupt("a page cannot be decoded (" + e.getMessage() + ")");

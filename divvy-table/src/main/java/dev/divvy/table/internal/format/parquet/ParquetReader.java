@@ -173,6 +173,10 @@ final class ParquetReader implements FormatReader, FormatReader.Metadata, Format
 
   @Override
   public List<String> categoriesInOrder(List<String> path) {
+    table
+        .groups()
+        .forEach(
+            group -> CategoryReader.requireOrder(group.metadata().categories().get(path), path));
     List<List<String>> orders =
         Stream.concat(
                 table.groups().stream().map(Footers.Group::metadata),

@@ -42,6 +42,7 @@ final class PlainStream {
       } else if (sizeAt(bytes, 0) > PageDecoder.MAX_PAGE) {
         throw pages.valueTooLarge(sizeAt(bytes, 0));
       }
+      pages.admit(sizeAt(bytes, 0));
       bytes = read(bytes, (int) sizeAt(bytes, 0));
     }
     int count = width > 0 ? Math.min(valuesLeft, bytes.length / width) : 0;

@@ -41,6 +41,11 @@ final class RowGroupBuilder implements AutoCloseable {
       return List.of();
     }
 
+    /** Whether it is known to have values that could raise a {@link DictionaryLimit}. */
+    default boolean raisesDictionaryLimit() {
+      return false;
+    }
+
     /** Is called once all leaves have been handed over, or have failed. */
     default void close() {}
   }
@@ -58,8 +63,8 @@ final class RowGroupBuilder implements AutoCloseable {
   /** The step that writes last, of those that there are so far. */
   private CompletableFuture<?> written = completedFuture(true);
 
-  /** Any step may set it. A dictionary cannot be spilled, so the task then asks for room. */
-  private volatile boolean hasLargeDictionary;
+  /** Their memory after a recent round. They cannot be spilled, so the task asks for that room. */
+  private volatile long largeDictionaries;
 
   // The open row group.
   private @Nullable Group group;
@@ -138,11 +143,19 @@ final class RowGroupBuilder implements AutoCloseable {
       total = total.thenCombine(lane.then(round, false, ChunkWriter::size), EncodedSize::plus);
       backlog.add(total, bytesOfStep(open));
     }
+    total =
+        total.thenApply(
+            after -> {
+              largeDictionaries = after.largeDictionaries();
+              return after;
+            });
     releaseAfter(total, round);
     forecast.add(input, total);
-    if (hasLargeDictionary) {
-      task.admit(ChunkWriter.PAYING_DICTIONARY_BYTES);
+    // Unless a size was asked for, the row group ends before its dictionaries take too much.
+    if (size.asked() != null) {
+      open.dictionaries.add(input, round.stream().anyMatch(Rows::raisesDictionaryLimit), total);
     }
+    task.admit(largeDictionaries);
   }
 
   /**
@@ -222,6 +235,7 @@ final class RowGroupBuilder implements AutoCloseable {
   /** What the steps of one row group share. */
   private final class Group {
     final PageStore store = new PageStore(slabs, task.openBuffer());
+    final DictionaryBudget dictionaries = new DictionaryBudget(backlog);
     final List<OrderCheck> order;
     final List<Lane> lanes = new ArrayList<>();
 
@@ -232,7 +246,7 @@ final class RowGroupBuilder implements AutoCloseable {
               .map(column -> new OrderCheck(column, leaves.get(column.getColumn_idx())))
               .toList();
       while (lanes.size() < leaves.size()) {
-        lanes.add(new Lane(lanes.size(), order, store));
+        lanes.add(new Lane(lanes.size(), order, store, dictionaries));
       }
     }
   }
@@ -241,11 +255,13 @@ final class RowGroupBuilder implements AutoCloseable {
   private final class Lane {
     private final int leaf;
     private final PageStore store;
+    private final DictionaryBudget dictionaries;
     private final List<OrderCheck> order;
     private CompletableFuture<?> last = completedFuture(true);
     private @Nullable ChunkWriter writer;
 
-    Lane(int leaf, List<OrderCheck> order, PageStore store) {
+    Lane(int leaf, List<OrderCheck> order, PageStore store, DictionaryBudget dictionaries) {
+      this.dictionaries = dictionaries;
       this.store = store;
       this.leaf = leaf;
       this.order = order;
@@ -255,8 +271,10 @@ final class RowGroupBuilder implements AutoCloseable {
     @SuppressWarnings("FutureReturnValueIgnored") // The inner future is what it returns.
     <R> CompletableFuture<R> then(
         List<Rows> round, boolean isLast, Function<ChunkWriter, CompletableFuture<R>> result) {
+      boolean isBudgetSpent = dictionaries.isSpent();
       CompletableFuture<CompletableFuture<R>> step =
-          last.thenApplyAsync(before -> result.apply(encode(round, isLast)), backlog);
+          last.thenApplyAsync(
+              before -> result.apply(encode(round, isLast, isBudgetSpent)), backlog);
       last = step;
       return step.thenCompose(pages -> pages);
     }
@@ -275,11 +293,14 @@ final class RowGroupBuilder implements AutoCloseable {
       return chunk;
     }
 
-    private ChunkWriter encode(List<Rows> round, boolean isLast) {
+    private ChunkWriter encode(List<Rows> round, boolean isLast, boolean isBudgetSpent) {
       task.checkCancelled();
       ChunkWriter chunk =
           writer != null ? writer : new ChunkWriter(out.format, leaf, store, isLast, backlog);
       writer = chunk;
+      if (isBudgetSpent) {
+        chunk.lowerDictionaryLimit();
+      }
       ChunkReader.Receiver receiver = out.watching(leaf, chunk);
       for (OrderCheck check : order) {
         ChunkReader.Receiver next = receiver;
@@ -294,9 +315,6 @@ final class RowGroupBuilder implements AutoCloseable {
       for (Rows some : round) {
         chunk.keepKeyValuesIfAll(some.keyValues(leaf));
         some.transfer(leaf, receiver);
-      }
-      if (chunk.hasLargeDictionary()) {
-        hasLargeDictionary = true;
       }
       return chunk;
     }

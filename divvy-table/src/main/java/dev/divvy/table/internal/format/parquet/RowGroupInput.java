@@ -2,6 +2,7 @@ package dev.divvy.table.internal.format.parquet;
 
 import dev.divvy.internal.io.RangeInput;
 import java.io.IOException;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,12 +16,20 @@ final class RowGroupInput implements AutoCloseable {
   final ParquetFile file;
   final RowGroupMeta meta;
 
+  /** Is told the size of a large value before that is read, and may wait for room. */
+  final LongConsumer admission;
+
   private byte[] fetched = {};
   private long fetchedFrom;
   private @Nullable RangeInput opened;
 
   /** Takes the share of the leaves that will be read. It leaves the file closed. */
   RowGroupInput(ParquetFile file, ParquetFile.Group group, double share) {
+    this(file, group, share, bytes -> {});
+  }
+
+  RowGroupInput(ParquetFile file, ParquetFile.Group group, double share, LongConsumer admission) {
+    this.admission = admission;
     this.file = file;
     long worthFetching = share >= 0.5 ? MAX_FETCHED : ALWAYS_FETCHED;
     try {

@@ -8,6 +8,7 @@ import dev.divvy.table.internal.vector.Vector;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.LongConsumer;
 import java.util.stream.IntStream;
 import org.apache.parquet.format.ColumnOrder;
 import org.apache.parquet.format.KeyValue;
@@ -43,18 +44,17 @@ final class RowGroupReader implements AutoCloseable {
    */
   private final ChunkReader.@Nullable Bookmark @Nullable [] bookmarks;
 
-  RowGroupReader(RowGroupRef ref) {
-    this(ref, PageDecoder.LARGE_PAGE);
-  }
-
-  /** Takes the size above which a page is streamed. */
-  RowGroupReader(RowGroupRef ref, int largePage) {
+  /** Takes the size above which a page is streamed, and a {@link RowGroupInput#admission}. */
+  RowGroupReader(RowGroupRef ref, int largePage, LongConsumer admission) {
     this.ref = ref;
     this.largePage = largePage;
     this.readers = new ChunkReader[ref.view().sources().size()];
     this.input =
         new RowGroupInput(
-            ref.file(), ref.group(), (double) readers.length / ref.file().schema.leaves.size());
+            ref.file(),
+            ref.group(),
+            (double) readers.length / ref.file().schema.leaves.size(),
+            admission);
     long open = 0;
     int largeChunks = 0;
     for (int leaf = 0; leaf < readers.length; leaf++) {

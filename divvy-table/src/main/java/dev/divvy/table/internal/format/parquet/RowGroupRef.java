@@ -12,6 +12,8 @@ import dev.divvy.table.internal.vector.Vector;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.LongConsumer;
 
 /**
  * Rows of a row group that still lie in their file. Slicing it and choosing columns read nothing.
@@ -39,6 +41,11 @@ record RowGroupRef(
     }
 
     @Override
+    public boolean isStoredByColumn() {
+      return true;
+    }
+
+    @Override
     public int rows() {
       return ref.rows;
     }
@@ -50,7 +57,7 @@ record RowGroupRef(
 
     @Override
     public Cursor<? extends Block<RowRef>> weighed() {
-      return ref.parts();
+      return ref.parts(bytes -> {});
     }
 
     @Override
@@ -107,13 +114,19 @@ record RowGroupRef(
   }
 
   @Override
+  public boolean isStoredByColumn() {
+    return true;
+  }
+
+  @Override
   public Offsets offsets() {
     return new PageOffsets(this, false);
   }
 
   @Override
-  public Offsets closerOffsets() {
-    return new PageOffsets(this, true);
+  public Optional<Offsets> closerOffsets() {
+    PageOffsets offsets = new PageOffsets(this, true);
+    return offsets.hasDecoded() ? Optional.of(offsets) : Optional.empty();
   }
 
   /** Some entries of a leaf that the file does not hold. */
@@ -123,9 +136,14 @@ record RowGroupRef(
 
   @Override
   public Cursor<? extends Block<RowRef>> inPieces() {
+    return inPieces(bytes -> {});
+  }
+
+  @Override
+  public Cursor<? extends Block<RowRef>> inPieces(LongConsumer admission) {
     return decodedBytes() <= MAX_PIECE && !group.sharesPrefixes()
         ? Cursor.of(new Piece(this))
-        : parts();
+        : parts(admission);
   }
 
   @Override
@@ -135,12 +153,16 @@ record RowGroupRef(
 
   @Override
   public Cursor<Batch<RowRef>> load() {
-    return parts().flatMap(Block::load);
+    return load(bytes -> {});
+  }
+
+  Cursor<Batch<RowRef>> load(LongConsumer admission) {
+    return parts(admission).flatMap(Block::load);
   }
 
   /** Its rows decoded, but with long values still in their dictionaries. */
-  private Cursor<RowBatch> parts() {
-    RowGroupReader reader = new RowGroupReader(this, MAX_WHOLE_PAGE);
+  private Cursor<RowBatch> parts(LongConsumer admission) {
+    RowGroupReader reader = new RowGroupReader(this, MAX_WHOLE_PAGE, admission);
     int[] done = {0};
     Cursor<ColumnBatch> read =
         () -> {

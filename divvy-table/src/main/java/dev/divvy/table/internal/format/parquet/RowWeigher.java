@@ -35,6 +35,7 @@ final class RowWeigher {
   static PageOffsets.Chunk weigh(Pages pages) {
     RowWeigher weigher = new RowWeigher();
     long bytesOfIds = 0;
+    long bytesOfValues = 0;
     try (PageDecoder decoder = new PageDecoder(pages, PageDecoder.LARGE_PAGE)) {
       while (pages.hasNext()) {
         Page page = pages.next();
@@ -44,10 +45,11 @@ final class RowWeigher {
         } else if (page.entries() > 0) {
           decoder.decode(page).drain(entries -> weigher.add(entries, page));
           bytesOfIds += page.hasIds() ? page.storedBytes() : 0;
+          bytesOfValues += page.hasIds() ? 0 : page.storedBytes();
         }
       }
     }
-    return weigher.finish(bytesOfIds);
+    return weigher.finish(bytesOfValues, bytesOfIds);
   }
 
   private void add(Vector entries, Page page) {
@@ -80,13 +82,19 @@ final class RowWeigher {
     lastRow = here;
   }
 
-  /** Shares out the dictionary and the pages of ids among the values that have ids. */
-  private PageOffsets.Chunk finish(long bytesOfIds) {
+  /**
+   * Scales the marks to the bytes of the chunk, since decoded values can be far larger than their
+   * pages. The dictionary and the pages of ids are shared among the values that have ids.
+   */
+  private PageOffsets.Chunk finish(long bytesOfValues, long bytesOfIds) {
     startRow();
     marks.add(lastRow);
-    double ratio = bytesOfIds / Math.max(1, named);
+    double storedRatio = bytesOfValues / Math.max(1, stored);
+    double namedRatio = bytesOfIds / Math.max(1, named);
     return new PageOffsets.Chunk(
         marks.stream().mapToLong(Mark::row).toArray(),
-        marks.stream().mapToLong(mark -> (long) (mark.stored() + ratio * mark.named())).toArray());
+        marks.stream()
+            .mapToLong(mark -> (long) (storedRatio * mark.stored() + namedRatio * mark.named()))
+            .toArray());
   }
 }

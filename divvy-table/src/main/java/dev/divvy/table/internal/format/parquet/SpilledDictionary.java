@@ -37,7 +37,7 @@ final class SpilledDictionary implements AutoCloseable {
   /** The values of the ids from a position on, until they fill a part. */
   ValueList lookUp(int[] ids, int from) {
     ValueList found = new ValueList(width, 0, 0);
-    found.mayRepeat = mayRepeat;
+    found.markRepeatingIf(mayRepeat);
     for (int i = from; i < ids.length && found.bytes() < PlainStream.PART_BYTES; i++) {
       int start = width < 0 ? starts[ids[i]] + 4 : width * ids[i];
       int length = width < 0 ? starts[ids[i] + 1] - start : width;

@@ -37,6 +37,19 @@ final class Splicer {
    */
   record Piece(Block<RowRef> block, @Nullable RowGroupRows rows, @Nullable RowGroupCopier copier) {}
 
+  /** Rows that are in memory. */
+  private record BatchRows(List<Vector> leaves) implements RowGroupBuilder.Rows {
+    @Override
+    public void transfer(int leaf, ChunkReader.Receiver receiver) {
+      receiver.accept(leaves.get(leaf), null);
+    }
+
+    @Override
+    public boolean raisesDictionaryLimit() {
+      return leaves.stream().anyMatch(DictionaryLimit::isRaisedBy);
+    }
+  }
+
   private final Cursor<Piece> pieces;
   private final FileWriter out;
   private final Task task;
@@ -60,7 +73,7 @@ final class Splicer {
     if (!(block instanceof RowGroupRef ref)) {
       return new Piece(block, null, null);
     }
-    RowGroupReader reader = new RowGroupReader(ref);
+    RowGroupReader reader = new RowGroupReader(ref, PageDecoder.LARGE_PAGE, task::admit);
     RowGroupRows rows = new RowGroupRows(reader, 0, ref.rows());
     if (isDecodedAhead(ref, task) && format.options().rowGroups().size() == null) {
       rows.decodeAhead(format.codec());
@@ -154,12 +167,7 @@ final class Splicer {
   }
 
   private void add(ColumnBatch batch) {
-    List<Vector> leaves = batch.leaves();
-    builder.add(
-        (leaf, receiver) -> receiver.accept(leaves.get(leaf), null),
-        batch.rows(),
-        batch.bytes(),
-        batch.bytes());
+    builder.add(new BatchRows(batch.leaves()), batch.rows(), batch.bytes(), batch.bytes());
   }
 
   /** What is large ends its row group, and so is written one column after another. */
@@ -167,7 +175,7 @@ final class Splicer {
     RowGroupReader reader = all.reader;
     RowGroupRef ref = reader.ref;
     if (isSizeAsked) {
-      ref.load().drain(batch -> join((ColumnBatch) batch));
+      ref.load(task::admit).drain(batch -> join((ColumnBatch) batch));
     } else if (reader.largestChunk() > MAX_CHUNK && ref.isInLargeGroup()) {
       joinInRounds(reader);
     } else if (!ref.isLarge()) {

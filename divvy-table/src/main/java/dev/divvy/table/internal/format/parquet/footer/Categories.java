@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * The values of a categorical field, which its readers take from the dictionary pages. They are
  * part of its type: those that no row uses count too, and so does their order if it is ordered.
  *
- * @param values one character a byte; null where an unordered list is too long to carry around
+ * @param values one character a byte; null where the list is too long to carry around
  * @param isComplete whether no row has another value
  */
 public record Categories(boolean isOrdered, @Nullable List<String> values, boolean isComplete)
@@ -31,7 +31,7 @@ public record Categories(boolean isOrdered, @Nullable List<String> values, boole
   public Categories merge(Categories other) {
     boolean complete = isComplete && other.isComplete;
     if (values == null || other.values == null) {
-      return new Categories(isOrdered, null, false);
+      return new Categories(isOrdered || other.lacksOrder(), null, false);
     } else if (values.equals(other.values)) {
       return new Categories(isOrdered, values, complete);
     }
@@ -41,6 +41,11 @@ public record Categories(boolean isOrdered, @Nullable List<String> values, boole
             || all.stream().mapToLong(value -> 4L + value.length()).sum() <= MAX_UNORDERED_BYTES
         ? new Categories(isOrdered, all, complete)
         : new Categories(false, null, false);
+  }
+
+  /** Whether they have an order that is not known. */
+  public boolean lacksOrder() {
+    return isOrdered && values == null;
   }
 
   public Categories incomplete() {
