@@ -52,18 +52,7 @@ record KeyGrouping(
     implements Serializable {
   private static final int MAX_KEYS_IN_CHUNK = 128;
   private static final int MAX_KEYS_IN_LARGE_CHUNK = 4096;
-  private static final int LARGE_CHUNK = 12 << 20;
   private static final int LARGE_PIECE = 56 << 10;
-
-  /**
-   * For short rows in columns, where a piece is many small vectors. Half as many pieces save a
-   * tenth of the time for 2,000 keys. Their weight is overstated, so that they still fit a thread's
-   * heap.
-   */
-  private static final int LARGE_CHUNK_OF_COLUMNS = 2 * LARGE_CHUNK;
-
-  /** A row is short if it takes no more than so many bytes in its file. */
-  private static final int SHORT_ROW = 128;
 
   private static final int BUCKETS = 256;
   private static final int MAX_SHUFFLES = 3;
@@ -111,18 +100,10 @@ record KeyGrouping(
                   ? all
                   : task.mapMorsels(
                       all,
-                      isFirstRound ? Morsel.MAX_BYTES : largeChunkFor(first),
+                      isFirstRound ? Morsel.MAX_BYTES : LargeChunks.bytesFor(first),
                       chunk -> sort(chunk, mostKeys, task));
             })
         .onClose(blocks::close);
-  }
-
-  static int largeChunkFor(Block<RowRef> block) {
-    return block instanceof Projection.Projectable rows
-            && rows.isStoredByColumn()
-            && block.bytes() <= (long) SHORT_ROW * block.rows()
-        ? LARGE_CHUNK_OF_COLUMNS
-        : LARGE_CHUNK;
   }
 
   private boolean hasManyKeys(Block<RowRef> block) {
@@ -137,7 +118,7 @@ record KeyGrouping(
     List<Batch<RowRef>> loaded =
         Cursor.over(chunk.blocks()).<Batch<RowRef>>flatMap(Block::load).toList();
     for (Batch<RowRef> batch :
-        joinIfSmall(loaded, mostKeys == MAX_KEYS_IN_CHUNK ? 4 * LARGE_PIECE : LARGE_CHUNK)) {
+        joinIfSmall(loaded, mostKeys == MAX_KEYS_IN_CHUNK ? 4 * LARGE_PIECE : LargeChunks.BYTES)) {
       if (batch instanceof KeyedBatch keyed) {
         byKey.computeIfAbsent(keyed.key(), first -> new ArrayList<>()).add(keyed.inner());
         continue;

@@ -28,7 +28,7 @@ record KeyedPieces(Plan<RowRef> held, List<List<Piece>> pieces) {
   /**
    * Consecutive rows that have one key, or with a null key, any keys.
    *
-   * @param largeChunks how much they fill of the large chunks of {@link KeyGrouping}
+   * @param largeChunks how much they fill of {@link LargeChunks}
    */
   record Piece(@Nullable PartitionValues key, long rows, double largeChunks)
       implements Serializable {}
@@ -48,7 +48,7 @@ record KeyedPieces(Plan<RowRef> held, List<List<Piece>> pieces) {
                           return new Piece(
                               found == null ? null : shared.computeIfAbsent(found, first -> first),
                               block.rows(),
-                              (double) block.bytes() / KeyGrouping.largeChunkFor(block));
+                              (double) block.bytes() / LargeChunks.bytesFor(block));
                         })
                     .toList());
     return new KeyedPieces(measured.held(), measured.readings());
