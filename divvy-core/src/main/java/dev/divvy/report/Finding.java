@@ -38,6 +38,8 @@ public record Finding(Kind kind, Message text, @Nullable Remedy remedy) implemen
     SKIPPED_LINES,
     SHORT_ROWS,
     KEPT_AS_TEXT,
+    ABSENT_COLUMNS,
+    NOTHING_TO_DROP,
     REJECTED_ROWS,
     REPEATED_INPUT,
     FILES_NOT_READ,

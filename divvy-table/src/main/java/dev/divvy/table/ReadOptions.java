@@ -3,6 +3,7 @@ package dev.divvy.table;
 import dev.divvy.error.BadInputException;
 import dev.divvy.error.Message;
 import dev.divvy.error.Option;
+import dev.divvy.table.internal.spi.ColumnChoice;
 import dev.divvy.table.internal.spi.FileFormats;
 import dev.divvy.table.internal.spi.FormatOptions;
 import dev.divvy.table.internal.spi.PartitionFilter;
@@ -216,7 +217,9 @@ public final class ReadOptions implements Cloneable, Serializable {
         maxRejects == null ? RejectLimit.DEFAULT : maxRejects,
         decimalComma,
         schema == null ? null : schema.columns(),
-        inferTypes);
+        inferTypes,
+        ColumnChoice.ALL,
+        null);
   }
 
   long splitSizeOr(long otherwise) {

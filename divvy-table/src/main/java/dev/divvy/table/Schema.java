@@ -6,25 +6,16 @@ import dev.divvy.table.internal.value.TypeNames;
 import dev.divvy.table.type.Column;
 import dev.divvy.table.type.Type;
 import java.io.Serializable;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The columns of a table. Names are found exactly, or else without regard to case and padding. */
 public final class Schema implements Serializable {
   private static final long serialVersionUID = 1;
-
-  private static final Pattern COLUMN =
-      Pattern.compile("\\s*(.+?)(?:\\s*:\\s*|\\s+)(\\w+(?:\\s*\\([^()]*\\))?)\\s*");
-
-  /** A comma that is not inside a type's brackets. */
-  private static final Pattern BETWEEN_COLUMNS = Pattern.compile(",(?![^()]*\\))");
 
   private final List<Column> columns;
   private final List<String> names;
@@ -53,23 +44,11 @@ public final class Schema implements Serializable {
   /**
    * Reads a list such as {@code id long, price decimal(10,2), day date}. A time may have its {@link
    * dev.divvy.table.type.TextFormat format} in brackets, as in {@code date(MM/dd/yyyy)} or {@code
-   * timestamp(epoch_ms)}, and {@code timestamp(9)} has nanoseconds.
+   * timestamp(epoch_ms)}, and {@code timestamp(9)} has nanoseconds. Types nest as in {@code
+   * struct<a int, b list<string>>} and {@code map<string, long>}.
    */
   public static Schema parse(String text) {
-    List<Column> columns = new ArrayList<>();
-    for (String part : BETWEEN_COLUMNS.split(text, -1)) {
-      Matcher column = COLUMN.matcher(part);
-      if (!column.matches()) {
-        throw new BadInputException(
-            "'"
-                + part.strip()
-                + "' is not a name and a type; write a schema as 'id long, price decimal(10,2)'");
-      }
-      columns.add(
-          TypeNames.parseColumn(
-              column.group(1).replaceAll("^([`\"])(.*)\\1$", "$2"), column.group(2)));
-    }
-    return new Schema(columns);
+    return new Schema(TypeNames.parseColumns(text));
   }
 
   public List<Column> columns() {

@@ -14,6 +14,11 @@ public record Column(String name, Type type, @Nullable TextFormat format) implem
     this(name, type, null);
   }
 
+  /** The same column under another name. */
+  public Column named(String other) {
+    return new Column(other, type, format);
+  }
+
   /** Whether its times are stored in nanoseconds. */
   public boolean hasNanos() {
     return format != null && format.hasNanos();
@@ -29,14 +34,24 @@ public record Column(String name, Type type, @Nullable TextFormat format) implem
             : new TextFormat(format.pattern(), format.zone(), true));
   }
 
-  /** Whether its text can be read only by its format. */
+  /** Whether its text, or that of a field inside it, can be read only by its format. */
   public boolean isFormatted() {
-    return format != null && format.isNeededToRead();
+    return format != null ? format.isNeededToRead() : hasFormattedMember(type);
+  }
+
+  private static boolean hasFormattedMember(Type type) {
+    if (type instanceof Type.Struct struct) {
+      return struct.fields().stream().anyMatch(Column::isFormatted);
+    }
+    return type instanceof Type.MapOf map
+        ? hasFormattedMember(map.value())
+        : type instanceof Type.ListOf list && hasFormattedMember(list.element());
   }
 
   /** The column of the same values, once their text has been read. */
   public Column unformatted() {
-    return new Column(name, type, hasNanos() ? TextFormat.NANOSECONDS : null);
+    return new Column(
+        name, type.withMembers(Column::unformatted), hasNanos() ? TextFormat.NANOSECONDS : null);
   }
 
   @Override

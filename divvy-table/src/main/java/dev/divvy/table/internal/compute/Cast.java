@@ -64,6 +64,11 @@ public final class Cast {
   private static void check(ColumnBatch batch, int column, Field usual) {
     if (usual.type() == Type.STRING && batch.vector(column).values.isUtf8()) {
       return;
+    } else if (!usual.isLeaf()
+        && batch.fields().get(column).isStoredAs(Storage.Physical.JSON)
+        && JsonShredder.canShred(usual)) {
+      JsonShredder.shred(usual, batch, column);
+      return;
     }
     TextParser parser = usual.isLeaf() ? new TextParser(usual, () -> {}) : null;
     LeafCursor text = new LeafCursor(batch.vector(column));
@@ -147,6 +152,11 @@ public final class Cast {
       out.addEntry(0, isValue ? leaf.maxDef() : 0);
     }
     return out.build();
+  }
+
+  /** Casts the values of one leaf to another. Returns null unless every value becomes one. */
+  public static @Nullable ValueList all(Field from, Field to, ValueList values) {
+    return castAll(new ValueCast(from, to, () -> {}), values, to.leaves().get(0));
   }
 
   /** Casts a dictionary once for all its rows. Returns null unless every value becomes one. */

@@ -1,8 +1,8 @@
 package dev.divvy.table.internal.compute;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.divvy.error.BadInputException;
 import dev.divvy.table.internal.vector.ColumnBatch;
 import dev.divvy.table.internal.vector.Field;
 import dev.divvy.table.internal.vector.JsonRecords;
@@ -10,6 +10,7 @@ import dev.divvy.table.internal.vector.JsonText;
 import dev.divvy.table.internal.vector.LeafCursor;
 import dev.divvy.table.internal.vector.MemberNames;
 import dev.divvy.table.internal.vector.RowBatch;
+import dev.divvy.table.internal.vector.Scalars;
 import dev.divvy.table.internal.vector.Storage;
 import dev.divvy.table.internal.vector.Vector;
 import dev.divvy.table.internal.vector.VectorBuilder;
@@ -41,6 +42,9 @@ final class JsonShredder {
   private final boolean isList;
   private final Type type;
 
+  /** The column that it lies in, or null for the whole record. */
+  private final @Nullable String column;
+
   /** Those of this field and all below it. */
   private final VectorBuilder[] leaves;
 
@@ -61,6 +65,7 @@ final class JsonShredder {
     this.walk = walk;
     this.isList = field.repeats();
     this.type = field.type();
+    this.column = column;
     this.leaves = leaves.toArray(new VectorBuilder[0]);
     this.cast =
         field.isLeaf()
@@ -143,8 +148,10 @@ final class JsonShredder {
       return addLeaf(cast, from, def, rep);
     } else if (first != (isList ? '[' : '{')) {
       walk.beforeUnusual.run();
-      throw new BadInputException(
-          walk.places.of(walk.row) + " has changed since its columns were found; run again");
+      String text =
+          new String(walk.json, from, JsonText.end(walk.json, from, walk.limit) - from, UTF_8);
+      throw Scalars.Misfit.notOfType(text, type)
+          .at(walk.places.of(walk.row), requireNonNull(column));
     }
     return isList
         ? addElements(from, def + 1, rep, depth + 1)
@@ -202,6 +209,10 @@ final class JsonShredder {
         at = member.add(at, def, rep, depth);
       } else {
         walk.beforeUnusual.run();
+        if (column != null) {
+          throw Scalars.Misfit.unwanted(known.name(known.id()), type)
+              .at(walk.places.of(walk.row), column);
+        }
         at = JsonText.end(json, at, walk.limit);
       }
     }

@@ -1,17 +1,15 @@
 package dev.divvy.table.internal.scan;
 
-import dev.divvy.error.BadInputException;
-import dev.divvy.error.Message;
-import dev.divvy.error.Option;
-import dev.divvy.table.internal.compute.Cast;
+import static java.util.Objects.requireNonNull;
+
+import dev.divvy.table.internal.schema.TargetFields;
 import dev.divvy.table.internal.spi.FileFormat;
 import dev.divvy.table.internal.spi.ReadSpec;
 import dev.divvy.table.internal.spi.RowCheck;
+import dev.divvy.table.internal.spi.TargetSchema;
 import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.internal.value.ValueText;
 import dev.divvy.table.internal.vector.ColumnBatch;
-import dev.divvy.table.internal.vector.Field;
-import dev.divvy.table.internal.vector.FormattedText;
 import dev.divvy.table.internal.vector.Projection;
 import dev.divvy.table.internal.vector.RowBatch;
 import dev.divvy.table.internal.vector.Storage;
@@ -19,7 +17,6 @@ import dev.divvy.table.type.Column;
 import dev.divvy.table.type.TextFormat;
 import dev.divvy.table.type.Type;
 import java.io.Serializable;
-import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -28,23 +25,32 @@ import org.jspecify.annotations.Nullable;
 
 /** What the user has said of an input's types, beside what its format says. */
 public final class DeclaredTypes implements Serializable {
+  private final ReadSpec options;
   private final List<Column> declared;
   private final FileFormat format;
   private final List<Column> stored;
   private final PartitionColumns keys;
+  private final List<String> outside;
   private final boolean hasDecimalCommas;
-  private final boolean changesStoredTypes;
-  private final @Nullable ZoneId zone;
+
+  /** What is still to be done to the rows of a format that has types; or null. */
+  private final @Nullable TargetSchema casts;
 
   /** Takes the columns that the reader knows. */
-  DeclaredTypes(ReadSpec options, FileFormat format, List<Column> stored, PartitionColumns keys) {
+  DeclaredTypes(
+      FileFormat.ReadRequest request,
+      FileFormat format,
+      List<Column> stored,
+      PartitionColumns keys) {
+    this.options = request.options();
     this.declared = Objects.requireNonNullElse(options.schema(), List.of());
     this.format = format;
     this.stored = stored;
     this.keys = keys;
+    this.outside = declared.isEmpty() ? List.of() : request.addedByScan();
     this.hasDecimalCommas = options.decimalComma() && format.traits().isDelimited();
-    this.zone = options.statedZone();
-    this.changesStoredTypes = format.traits().storesTypes() && !applyTo(stored).equals(stored);
+    this.casts =
+        format.traits().storesTypes() && !complete(stored).equals(stored) ? targetOf(stored) : null;
   }
 
   /** Whether the input is CSV whose numbers have decimal commas. */
@@ -52,12 +58,13 @@ public final class DeclaredTypes implements Serializable {
     return hasDecimalCommas;
   }
 
-  List<String> names() {
-    return ColumnNames.of(declared);
+  boolean isEmpty() {
+    return declared.isEmpty();
   }
 
+  /** Whether a whole column is declared. */
   public boolean isDeclared(String column) {
-    return ColumnNames.indexOf(names(), column) >= 0;
+    return ColumnNames.indexOf(declared.stream().map(TargetSchema::nameOf).toList(), column) >= 0;
   }
 
   /** Whether a time was declared without its unit. */
@@ -70,48 +77,59 @@ public final class DeclaredTypes implements Serializable {
                     && !column.hasNanos());
   }
 
-  /** Gives columns the types that the user's schema has for them. */
-  List<Column> applyTo(List<Column> found) {
-    List<Column> typed = new ArrayList<>(found);
-    for (Column wanted : declared) {
-      int index = ColumnNames.indexOf(ColumnNames.of(found), wanted.name());
-      if (index >= 0) {
-        typed.set(index, typed(found.get(index), wanted));
-      }
-    }
-    // That includes the keys, which are spelled like the other numbers when they go back into the
-    // records.
-    typed.replaceAll(
-        column ->
-            hasDecimalCommas && ValueText.isNumber(column.type())
-                ? new Column(column.name(), column.type(), TextFormat.DECIMAL_COMMA)
-                : column);
-    return typed;
+  TargetSchema targetOf(List<Column> found) {
+    return TargetSchema.of(options, outside, List.of(found), !format.traits().isDelimited());
   }
 
-  private Column typed(Column found, Column wanted) {
-    boolean isStored = ColumnNames.of(stored).contains(found.name());
-    if (isStored && format.traits().storesTypes() && found.type().equals(wanted.type())) {
-      return found;
-    } else if (isStored
-        && format.traits().storesTypes()
-        && !(wanted.isFormatted()
-            && (found.type() == Type.STRING || ValueText.isNumber(found.type())))) {
-      throw new BadInputException(
-          Message.of(
-              "the format ",
-              format,
-              " has types of its own, and Divvy changes none; give ",
-              Option.SCHEMA,
-              " only for the keys of its folders, or to read times from its text or numbers"));
+  /** Gives all of the files' columns their declared types, and adds those that they lack. */
+  List<Column> complete(List<Column> found) {
+    List<Column> all = new ArrayList<>(targetOf(found).applyTo(found));
+    for (int i = 0; format.traits().storesTypes() && !isEmpty() && i < all.size(); i++) {
+      boolean isKept = i < found.size() && bare(all.get(i)).equals(bare(found.get(i)));
+      all.set(i, isKept ? found.get(i) : all.get(i).unformatted());
     }
-    TextFormat given = wanted.format();
-    if (wanted.type() == Type.TIMESTAMP
-        && zone != null
-        && (given == null || given.zone() == null)) {
-      given = new TextFormat(given == null ? "" : given.pattern(), zone, wanted.hasNanos());
-    }
-    return new Column(found.name(), wanted.type(), given);
+    return withDecimalCommas(all);
+  }
+
+  private static Column bare(Column column) {
+    return new Column(column.name(), column.type().withMembers(DeclaredTypes::bare));
+  }
+
+  /**
+   * Of the columns that are known before a pass, those that need none, with their declared types.
+   */
+  List<Column> known(List<Column> some) {
+    List<TargetSchema.Entry> entries = targetOf(some).entries();
+    TargetSchema paths =
+        new TargetSchema(entries.stream().filter(entry -> entry.path().size() > 1).toList());
+    return withDecimalCommas(
+        new TargetSchema(entries.stream().filter(TargetSchema.Entry::isFound).toList())
+            .applyTo(some).stream().filter(column -> !paths.touches(column.name())).toList());
+  }
+
+  /** The files' columns, with the keys of their folders in their declared types. */
+  List<Column> withKeys(List<Column> own) {
+    List<String> names = ColumnNames.of(own);
+    return keys.names().isEmpty()
+        ? own
+        : keys.insertInto(own).stream()
+            .map(column -> names.contains(column.name()) ? column : typedKey(column))
+            .toList();
+  }
+
+  /** Keys are spelled like the other numbers when they go back into the records. */
+  private Column typedKey(Column key) {
+    return withDecimalCommas(targetOf(List.of(key)).applyTo(List.of(key))).get(0);
+  }
+
+  private List<Column> withDecimalCommas(List<Column> columns) {
+    return columns.stream()
+        .map(
+            column ->
+                hasDecimalCommas && ValueText.isNumber(column.type())
+                    ? new Column(column.name(), column.type(), TextFormat.DECIMAL_COMMA)
+                    : column)
+        .toList();
   }
 
   /**
@@ -133,31 +151,28 @@ public final class DeclaredTypes implements Serializable {
     return traits.namesColumnsInRows() ? Storage.JSON : null;
   }
 
-  /** Whether a format that has types is read with others. */
+  /**
+   * Whether rows have to be cast after they are read. So it is with a table, whose deletes and
+   * default values have its own types. Other files are cast by their reader.
+   */
   public boolean changesStoredTypes() {
-    return changesStoredTypes;
+    return casts != null;
   }
 
-  /** Reads the times that a format with types has stored as text or as numbers. */
-  ColumnBatch convert(RowBatch rows, List<Column> own) {
-    ColumnBatch batch = rows.decode(Projection.all(stored));
-    for (int i = 0; i < own.size(); i++) {
-      if (own.get(i).isFormatted()) {
-        Field text = batch.fields().get(i).spelled(Storage.TEXT);
-        batch = batch.with(i, text, Cast.to(text, batch, i));
-      }
-    }
-    return FormattedText.read(own, batch);
+  ColumnBatch convert(RowBatch rows, String file) {
+    return TargetFields.cast(rows.decode(Projection.all(stored)), requireNonNull(casts), file);
   }
 
   /** The checks that text has the types that were declared for it. */
   List<RowCheck> checksOf(List<Column> own) {
+    if (format.traits().storesTypes()) {
+      return List.of();
+    }
+    TargetSchema target = targetOf(own);
     int[] typed =
         IntStream.range(0, own.size())
-            .filter(i -> own.get(i).type() != Type.STRING && isDeclared(own.get(i).name()))
+            .filter(i -> own.get(i).type() != Type.STRING && target.touches(own.get(i).name()))
             .toArray();
-    return typed.length == 0 || format.traits().storesTypes()
-        ? List.of()
-        : List.of(new ValuesFit(Projection.keeping(own, typed)));
+    return typed.length == 0 ? List.of() : List.of(new ValuesFit(Projection.keeping(own, typed)));
   }
 }

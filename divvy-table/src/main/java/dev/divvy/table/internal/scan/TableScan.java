@@ -116,20 +116,14 @@ public final class TableScan implements Serializable {
             .filter(Objects::nonNull)
             .toList();
     InputFile.expect(files);
-    FormatReader reader =
-        source
-            .suffix()
-            .format()
-            .reader(
-                new FileFormat.ReadRequest(source.files(), options, rejects, storedKeys, opener));
-
-    TableScan scan = new TableScan(runner, source, files, options, keys, rejects, reader);
+    FileFormat.ReadRequest request =
+        new FileFormat.ReadRequest(source.files(), options, rejects, storedKeys, opener);
+    TableScan scan = new TableScan(runner, source, files, request, keys);
     if (scan.infersText() && !keys.names().isEmpty()) {
       scan.columns.all(); // Tasks need them to put the keys in.
     }
-    if (!scan.types.names().isEmpty() && !scan.columns.all().isEmpty()) {
-      List<String> names = ColumnNames.of(scan.columns.all());
-      scan.types.names().forEach(name -> ColumnNames.find(names, name));
+    if (!scan.types.isEmpty()) {
+      scan.columns.all(); // Tasks need them to check the values.
     }
     return scan;
   }
@@ -138,19 +132,17 @@ public final class TableScan implements Serializable {
       Runner runner,
       TableSource source,
       List<InputFile> files,
-      ReadSpec options,
-      PartitionColumns keys,
-      @Nullable Rejects rejects,
-      FormatReader reader) {
+      FileFormat.ReadRequest request,
+      PartitionColumns keys) {
     this.source = source;
     this.files = files;
     this.suffix = source.suffix();
-    this.options = options;
+    this.options = request.options();
     this.sourceColumn =
         options.sourceColumn() == null ? null : new Column(options.sourceColumn(), Type.STRING);
     this.keys = keys;
-    this.rejects = rejects;
-    this.reader = reader;
+    this.rejects = request.rejects();
+    this.reader = suffix.format().reader(request);
     this.rows =
         new FileRows(
             runner,
@@ -159,7 +151,7 @@ public final class TableScan implements Serializable {
             reader,
             new DeletedRows(source, reader));
     FileFormat.Traits traits = format().traits();
-    this.types = new DeclaredTypes(options, format(), reader.knownColumns(), keys);
+    this.types = new DeclaredTypes(request, format(), reader.knownColumns(), keys);
     boolean infersText = infersText();
     SchemaInference inferring =
         !infersText && !traits.namesColumnsInRows()
@@ -170,16 +162,30 @@ public final class TableScan implements Serializable {
                 new TypeInference.Untyped(
                     infersText ? reader.knownColumns() : List.of(), options.decimalComma()));
     this.inference = inferring;
-    List<Column> known = infersText ? List.of() : reader.knownColumns();
-    List<Column> withKeys = infersText ? known : types.applyTo(keys.insertInto(known));
-    this.ownColumns =
+    List<Column> known =
         inferring == null
-            ? Columns.of(types.applyTo(known))
-            : new Columns(types.applyTo(known), () -> infer(inferring));
+            ? complete(reader.knownColumns())
+            : infersText ? List.of() : types.known(reader.knownColumns());
+    List<Column> withKeys = infersText ? known : types.withKeys(known);
+    this.ownColumns =
+        inferring == null ? Columns.of(known) : new Columns(known, () -> infer(inferring));
     this.columns =
         inferring == null
             ? Columns.of(withKeys)
-            : new Columns(withKeys, () -> types.applyTo(keys.insertInto(ownColumns.all())));
+            : new Columns(withKeys, () -> types.withKeys(ownColumns.all()));
+  }
+
+  /** Applies the user's schema, and notes what it adds. */
+  private List<Column> complete(List<Column> found) {
+    List<Column> all = types.complete(found);
+    List<String> absent = new ArrayList<>(types.targetOf(found).absent());
+    if (reader instanceof FormatReader.Joined joined) {
+      absent.addAll(joined.absent());
+    }
+    if (!absent.isEmpty()) {
+      rows.surveyNotes().add(AbsentColumns.added(absent, types.withKeys(all)));
+    }
+    return all;
   }
 
   private boolean infersText() {
@@ -187,7 +193,7 @@ public final class TableScan implements Serializable {
   }
 
   private List<Column> infer(SchemaInference from) {
-    return types.applyTo(
+    return complete(
         from.infer(rejects == null ? null : () -> lacksColumns.set(true)).columns(from.untyped()));
   }
 
@@ -338,7 +344,8 @@ public final class TableScan implements Serializable {
               rows.read(split, task).flatMap(Block::inPieces),
               block ->
                   RowBatch.load(block)
-                      .<Block<RowRef>>map(batch -> types.convert(batch, ownColumns.all()))
+                      .<Block<RowRef>>map(
+                          batch -> types.convert(batch, files.get(split.file()).name()))
                       .toList())
           .flatMap(Cursor::over);
     }
@@ -346,7 +353,7 @@ public final class TableScan implements Serializable {
     if (lacksColumns.get()) {
       checks.add(requireNonNull(inference).hasColumns());
     }
-    checks.addAll(types.names().isEmpty() ? List.of() : types.checksOf(ownColumns.all()));
+    checks.addAll(types.isEmpty() ? List.of() : types.checksOf(ownColumns.all()));
     checks.addAll(rejects == null ? List.of() : rejects.checks());
     RowScreen screen = new RowScreen(checks);
     return rows.read(
@@ -398,7 +405,7 @@ public final class TableScan implements Serializable {
     if (keys.names().isEmpty()) {
       return readOwn(split, task);
     } else if (reader instanceof FormatReader.NamedRows named) {
-      List<Column> keyColumns = types.applyTo(keys.insertInto(List.of()));
+      List<Column> keyColumns = types.withKeys(List.of());
       List<Projection.Pick> constants = keys.completing(index, List.of(), keyColumns).picks();
       Map<String, Consumer<@Nullable Object>> checks = keys.checks(index, keyColumns);
       return task.mapAhead(

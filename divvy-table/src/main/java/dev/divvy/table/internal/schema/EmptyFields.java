@@ -80,7 +80,7 @@ public final class EmptyFields {
       List<Part> parts) {
     int leaf = firstLeaf;
     for (Field field : fields) {
-      List<String> path = below(above, field);
+      List<String> path = below(above, field.name());
       int def = field.isNullable() ? parentDef + 1 : parentDef;
       if (!field.isVoid() && field.leafCount() > 0) {
         parts.add(
@@ -94,8 +94,8 @@ public final class EmptyFields {
     }
   }
 
-  private static List<String> below(List<String> path, Field field) {
-    return Stream.concat(path.stream(), Stream.of(field.name())).toList();
+  static List<String> below(List<String> path, String name) {
+    return Stream.concat(path.stream(), Stream.of(name)).toList();
   }
 
   /**
@@ -199,7 +199,7 @@ public final class EmptyFields {
       List<Field> fields, List<String> above, Set<List<String>> paths) {
     List<Field> all = new ArrayList<>();
     for (Field field : fields) {
-      List<String> path = below(above, field);
+      List<String> path = below(above, field.name());
       all.add(
           paths.contains(path)
               ? field.with(field.annotation().withMark(Annotation.VOID))

@@ -1,11 +1,18 @@
 package dev.divvy.table.internal.schema;
 
+import dev.divvy.table.internal.vector.Annotation;
+import dev.divvy.table.internal.vector.ColumnBatch;
 import dev.divvy.table.internal.vector.Field;
+import dev.divvy.table.internal.vector.Leaf;
 import dev.divvy.table.internal.vector.ValueList;
+import dev.divvy.table.internal.vector.Vector;
+import dev.divvy.table.type.Column;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How the rows of one file become rows of other fields.
@@ -17,14 +24,46 @@ public record FileMapping(List<Field> fields, List<LeafSource> sources) implemen
   /**
    * Maps a file onto a {@link SchemaUnion} that it is part of. A VARIANT keeps its file's
    * shredding.
+   *
+   * @param declared what the user has declared for the leaf at a path, if anything
    */
-  public static FileMapping toUnion(List<Field> union, List<Field> own) {
-    return new Walk(true).map(union, own);
+  static FileMapping toUnion(
+      List<Field> union, List<Field> own, Function<List<String>, @Nullable Column> declared) {
+    return new Walk(true, declared).map(union, own);
   }
 
   /** Maps a file that {@link TableMapping} has renamed onto the fields that its table declares. */
   public static FileMapping toTable(List<Field> declared, List<Field> own) {
-    return new Walk(false).map(declared, own);
+    return new Walk(false, path -> null).map(declared, own);
+  }
+
+  /** Whether the file has all the wanted leaves, in the wanted types. */
+  public boolean keepsTypes() {
+    return sources.stream()
+        .allMatch(
+            source -> source instanceof LeafSource.Same || source instanceof LeafSource.Relevelled);
+  }
+
+  /** Maps some rows of the file, of which the first has this position in it. */
+  ColumnBatch apply(ColumnBatch rows, String file, long firstRow) {
+    List<Field> bare = fields.stream().map(FileMapping::withoutAnnotations).toList();
+    List<Leaf> shapes = bare.stream().flatMap(field -> field.leaves().stream()).toList();
+    List<Vector> own = rows.leaves();
+    List<Vector> leaves = new ArrayList<>();
+    for (LeafSource source : sources) {
+      Leaf shape = shapes.get(leaves.size());
+      leaves.add(
+          source.leaf() < 0
+              ? source.generate(shape, firstRow, rows.rows())
+              : source.adapt(own.get(source.leaf()).compact(), shape, file, firstRow));
+    }
+    return ColumnBatch.ofLeaves(bare, leaves, rows.rows());
+  }
+
+  private static Field withoutAnnotations(Field field) {
+    return field
+        .with(Annotation.NONE)
+        .withChildren(field.children().stream().map(FileMapping::withoutAnnotations).toList());
   }
 
   /**
@@ -39,9 +78,11 @@ public record FileMapping(List<Field> fields, List<LeafSource> sources) implemen
   /** Goes through both schemas, and collects the sources of the wanted leaves in their order. */
   private static final class Walk {
     private final boolean keepsShredding;
+    private final Function<List<String>, @Nullable Column> declared;
     private final List<LeafSource> sources = new ArrayList<>();
 
-    Walk(boolean keepsShredding) {
+    Walk(boolean keepsShredding, Function<List<String>, @Nullable Column> declared) {
+      this.declared = declared;
       this.keepsShredding = keepsShredding;
     }
 
@@ -106,7 +147,13 @@ public record FileMapping(List<Field> fields, List<LeafSource> sources) implemen
             children(wanted.children(), own.children(), wanted.repeats(), place));
       }
       LeafSource.Relevelled levels = new LeafSource.Relevelled(firstLeaf, defs);
-      if (StoredType.isSame(wanted, own)) {
+      Column column = declared.apply(path);
+      if (column != null && !(StoredType.isSame(wanted, own) && own.type().equals(column.type()))) {
+        Field from = Widening.plain(own).withConversion(own.conversion());
+        Field to = Widening.plain(wanted).nullable(wanted.isNullable());
+        sources.add(new LeafSource.Recast(levels, new LeafCast(from, to, column, path)));
+        return wanted.withConversion(null);
+      } else if (StoredType.isSame(wanted, own)) {
         sources.add(last(defs) == defs.size() - 1 ? new LeafSource.Same(firstLeaf) : levels);
       } else {
         sources.add(

@@ -68,6 +68,37 @@ public sealed interface LeafSource extends Serializable {
     }
   }
 
+  /** The file's leaf, whose values get the type that the user has declared. */
+  final class Recast implements LeafSource {
+    private final Relevelled levels;
+    private final LeafCast cast;
+
+    Recast(Relevelled levels, LeafCast cast) {
+      this.levels = levels;
+      this.cast = cast;
+    }
+
+    /** The names that lead to it. */
+    public List<String> path() {
+      return cast.path();
+    }
+
+    /** Whether its values mean what they did, and only have another unit or width. */
+    public boolean keepsType() {
+      return cast.from().conversion() == null && cast.from().type().equals(cast.to().type());
+    }
+
+    @Override
+    public int leaf() {
+      return levels.leaf();
+    }
+
+    @Override
+    public Vector adapt(Vector read, Leaf wanted, String file, long firstRow) {
+      return cast.apply(levels.adapt(read, wanted, file, firstRow), file);
+    }
+  }
+
   /** One value in every row, or with none, a null. */
   record Constant(ValueList value) implements LeafSource {}
 

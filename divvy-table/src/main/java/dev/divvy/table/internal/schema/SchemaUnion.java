@@ -16,7 +16,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /**
@@ -28,13 +30,19 @@ import java.util.stream.IntStream;
 public final class SchemaUnion {
   private final String firstFile;
   private final boolean byName;
+
+  /** The paths of the fields that are joined by name in any case. */
+  private final Predicate<List<String>> mayDiffer;
+
   private List<Field> fields;
 
   /** The file that is being added. */
   private String file;
 
   /** Starts with the fields of one file. */
-  public SchemaUnion(String firstFile, List<Field> fields, boolean byName) {
+  SchemaUnion(
+      String firstFile, List<Field> fields, boolean byName, Predicate<List<String>> mayDiffer) {
+    this.mayDiffer = mayDiffer;
     this.firstFile = firstFile;
     this.file = firstFile;
     this.fields = fields;
@@ -47,28 +55,35 @@ public final class SchemaUnion {
    *
    * @param schemas the fields of each file
    */
-  public static List<List<InputFile>> setsOf(
-      List<InputFile> files, List<List<Field>> schemas, boolean byName) {
+  static List<List<InputFile>> setsOf(
+      List<InputFile> files,
+      List<List<Field>> schemas,
+      boolean byName,
+      Predicate<List<String>> mayDiffer) {
     Map<SchemaUnion, List<InputFile>> sets = new LinkedHashMap<>();
     Map<List<Field>, SchemaUnion> known = new HashMap<>();
     for (int i = 0; i < files.size(); i++) {
       SchemaUnion union =
-          known.computeIfAbsent(schemas.get(i), own -> addToOne(sets.keySet(), own, byName));
+          known.computeIfAbsent(
+              schemas.get(i),
+              own ->
+                  addToOne(sets.keySet(), own)
+                      .orElseGet(() -> new SchemaUnion("", own, byName, mayDiffer)));
       sets.computeIfAbsent(union, first -> new ArrayList<>()).add(files.get(i));
     }
     return List.copyOf(sets.values());
   }
 
-  private static SchemaUnion addToOne(Set<SchemaUnion> unions, List<Field> own, boolean byName) {
+  private static Optional<SchemaUnion> addToOne(Set<SchemaUnion> unions, List<Field> own) {
     for (SchemaUnion union : unions) {
       try {
         union.add("", own);
-        return union;
+        return Optional.of(union);
       } catch (BadFileException e) {
         // It may still go with another.
       }
     }
-    return new SchemaUnion("", own, byName);
+    return Optional.empty();
   }
 
   /**
@@ -93,7 +108,7 @@ public final class SchemaUnion {
    */
   public void add(String name, List<Field> own) {
     file = name;
-    fields = mergeChildren(fields, own, false, "");
+    fields = mergeChildren(fields, own, false, List.of());
   }
 
   /**
@@ -108,7 +123,7 @@ public final class SchemaUnion {
   }
 
   private List<Field> mergeChildren(
-      List<Field> known, List<Field> added, boolean areInner, String path) {
+      List<Field> known, List<Field> added, boolean areInner, List<String> path) {
     int[] matches = match(known, added, areInner);
     List<Field> merged = new ArrayList<>();
     boolean[] taken = new boolean[added.size()];
@@ -117,7 +132,7 @@ public final class SchemaUnion {
       if (matches[i] < 0) {
         merged.add(lackedBySome(field, path, "is missing"));
       } else {
-        merged.add(merge(field, added.get(matches[i]), path + field.name()));
+        merged.add(merge(field, added.get(matches[i]), EmptyFields.below(path, field.name())));
         taken[matches[i]] = true;
       }
     }
@@ -129,14 +144,18 @@ public final class SchemaUnion {
     return merged;
   }
 
-  private Field lackedBySome(Field field, String path, String how) {
-    if (!byName) {
-      throw differs(path + field.name(), how, true);
+  private boolean isByName(List<String> path) {
+    return byName || mayDiffer.test(path);
+  }
+
+  private Field lackedBySome(Field field, List<String> path, String how) {
+    if (!isByName(EmptyFields.below(path, field.name()))) {
+      throw differs(EmptyFields.below(path, field.name()), how, true);
     }
     return field.nullable(field.annotation().canBeNull());
   }
 
-  private Field merge(Field known, Field added, String path) {
+  private Field merge(Field known, Field added, List<String> path) {
     boolean isNullable = known.isNullable() || added.isNullable();
     boolean canBeNull = known.annotation().canBeNull() && added.annotation().canBeNull();
     if (known.isConvertedGroup() && added.isConvertedGroup()) {
@@ -144,20 +163,19 @@ public final class SchemaUnion {
       return known.nullable(isNullable);
     } else if (canBeNull && known.isVoid() && !added.isVoid()) {
       return added.named(known.name()).nullable(true);
-    } else if (canBeNull && added.isVoid() && (byName || !known.isVoid())) {
+    } else if (canBeNull && added.isVoid() && (isByName(path) || !known.isVoid())) {
       return known.nullable(true);
     }
     Field typed = StoredType.isSame(known, added) ? known : widened(known, added, path);
     requireSameIdentity(known, added, path);
     return typed
-        .withChildren(
-            mergeChildren(known.children(), added.children(), known.repeats(), path + "."))
+        .withChildren(mergeChildren(known.children(), added.children(), known.repeats(), path))
         .nullable(isNullable);
   }
 
-  private Field widened(Field known, Field added, String path) {
+  private Field widened(Field known, Field added, List<String> path) {
     Field wider = Widening.common(known, added);
-    if (wider == null || !byName) {
+    if (wider == null || !isByName(path)) {
       String is = StoredType.inWords(added);
       String was = StoredType.inWords(known);
       throw differs(
@@ -171,21 +189,21 @@ public final class SchemaUnion {
         .with(known.annotation().withTypeOf(wider.annotation()));
   }
 
-  private void requireSameIdentity(Field known, Field added, String path) {
+  private void requireSameIdentity(Field known, Field added, List<String> path) {
     Annotation first = known.annotation();
     Annotation second = added.annotation();
-    if (!byName && !known.name().equals(added.name())) {
+    if (!isByName(path) && !known.name().equals(added.name())) {
       throw differs(path, "is called '" + added.name() + "'", true);
-    } else if (!byName && !first.innerName().equals(second.innerName())) {
+    } else if (!isByName(path) && !first.innerName().equals(second.innerName())) {
       throw differs(path, "is called '" + second.innerName() + "'", true);
     } else if (first.id() != null && second.id() != null && !first.id().equals(second.id())) {
       throw differs(path, "has another field id", false);
-    } else if (!byName && !Objects.equals(first.id(), second.id())) {
+    } else if (!isByName(path) && !Objects.equals(first.id(), second.id())) {
       throw differs(path, "has a field id in only one of them", true);
     }
   }
 
-  private BadInputException differs(String path, String how, boolean unionWouldDo) {
+  private BadInputException differs(List<String> path, String how, boolean unionWouldDo) {
     return new BadFileException(
         BadFileException.Kind.SCHEMA_MISMATCH,
         file,
@@ -194,7 +212,7 @@ public final class SchemaUnion {
             " has another schema than ",
             firstFile,
             ": '",
-            path,
+            String.join(".", path),
             "' ",
             how,
             unionWouldDo
@@ -203,7 +221,9 @@ public final class SchemaUnion {
                     Option.UNION_BY_NAME,
                     " to join them, with nulls for what is missing and the wider of two types")
                 : Message.of(
-                    "; no type holds both unchanged, so write them apart, or use ",
+                    "; no type holds both unchanged, so declare one with ",
+                    Option.SCHEMA,
+                    ", write them apart, or use ",
                     Option.IN_PLACE,
                     ", which keeps them apart")));
   }

@@ -11,12 +11,9 @@ import dev.divvy.table.internal.spi.FormatReader;
 import dev.divvy.table.internal.spi.FormatWriter;
 import dev.divvy.table.internal.spi.Split;
 import dev.divvy.table.internal.value.ColumnNames;
-import dev.divvy.table.internal.vector.Annotation;
 import dev.divvy.table.internal.vector.ColumnBatch;
 import dev.divvy.table.internal.vector.Field;
-import dev.divvy.table.internal.vector.Leaf;
 import dev.divvy.table.internal.vector.RowRef;
-import dev.divvy.table.internal.vector.Vector;
 import dev.divvy.table.option.Compression;
 import dev.divvy.table.type.Column;
 import java.io.Serializable;
@@ -29,6 +26,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
@@ -94,11 +92,7 @@ public abstract class TypedFormat extends FileFormat {
     try (Job job = request.runner().startJob("read schemas").withoutAdvice()) {
       heads = job.probeEach("schemas", files, (file, task) -> headOf(file));
     }
-    return readerOf(
-        files,
-        schemasOf(files, heads, request),
-        heads.get(0).compression(),
-        request.options().unionByName());
+    return readerOf(files, schemasOf(files, heads, request), heads.get(0).compression(), request);
   }
 
   @Override
@@ -114,8 +108,8 @@ public abstract class TypedFormat extends FileFormat {
         damaged.accept(file, e);
       }
     }
-    return SchemaUnion.setsOf(
-        files, schemasOf(files, heads, request), request.options().unionByName());
+    List<List<Field>> schemas = schemasOf(files, heads, request);
+    return TargetFields.of(request, schemas.stream().distinct().toList()).setsOf(files, schemas);
   }
 
   /** Where files are joined by name, a field without values gives way to other files' types. */
@@ -154,27 +148,45 @@ public abstract class TypedFormat extends FileFormat {
   }
 
   private FormatReader readerOf(
-      List<InputFile> files, List<List<Field>> schemas, Compression compression, boolean byName) {
-    SchemaUnion union = new SchemaUnion(files.get(0).name(), schemas.get(0), byName);
-    Set<List<Field>> added = new HashSet<>(schemas.subList(0, 1));
-    for (int i = 1; i < files.size(); i++) {
+      List<InputFile> files,
+      List<List<Field>> schemas,
+      Compression compression,
+      ReadRequest request) {
+    TargetFields target = TargetFields.of(request, schemas.stream().distinct().toList());
+    SchemaUnion union =
+        request.options().commonSchema() instanceof Head common
+            ? target.unionOf("the dataset", common.fields())
+            : target.unionOf(files.get(0).name(), schemas.get(0));
+    Set<List<Field>> added = new HashSet<>();
+    for (int i = 0; i < files.size(); i++) {
       if (added.add(schemas.get(i))) {
-        union.add(files.get(i).name(), schemas.get(i));
+        union.add(files.get(i).name(), target.retyped(schemas.get(i), files.get(i).name()));
       }
     }
+    List<Field> fields = target.completed(union.fields());
     Map<List<Field>, FileMapping> shared = new HashMap<>();
     List<FileMapping> mappings =
         schemas.stream()
-            .map(
-                own ->
-                    shared.computeIfAbsent(own, first -> FileMapping.toUnion(union.fields(), own)))
+            .map(own -> shared.computeIfAbsent(own, first -> target.map(fields, own)))
             .toList();
     List<Column> columns =
         shared.values().stream()
             .map(mapping -> mapping.fields().stream().map(Field::column).toList())
             .reduce(SchemaUnion::commonColumns)
             .orElseThrow();
-    return new Reader(this, files, mappings, columns, compression);
+    Set<List<Field>> unlike =
+        added.stream().filter(own -> !target.areMetBy(own)).collect(Collectors.toSet());
+    return new Reader(
+        this,
+        files,
+        mappings,
+        columns,
+        new Head(fields, compression),
+        target.target().absent(),
+        IntStream.range(0, files.size())
+            .filter(i -> unlike.contains(schemas.get(i)))
+            .mapToObj(files::get)
+            .toList());
   }
 
   private record Reader(
@@ -182,38 +194,35 @@ public abstract class TypedFormat extends FileFormat {
       List<InputFile> files,
       List<FileMapping> mappings,
       List<Column> knownColumns,
-      Compression compression)
-      implements FormatReader {
+      Head commonSchema,
+      List<String> absent,
+      List<InputFile> filesUnlikeDeclared)
+      implements FormatReader, FormatReader.Joined {
+    @Override
+    public Compression compression() {
+      return commonSchema.compression();
+    }
+
+    @Override
+    public List<InputFile> filesUnlikeTable() {
+      return IntStream.range(0, files.size())
+          .filter(i -> !mappings.get(i).keepsTypes())
+          .mapToObj(files::get)
+          .toList();
+    }
+
     @Override
     public Cursor<Block<RowRef>> read(Split split, Task task) {
       InputFile file = files.get(split.file());
       FileMapping mapping = mappings.get(split.file());
-      List<Field> fields = mapping.fields().stream().map(Reader::withoutAnnotations).toList();
-      List<Leaf> shapes = fields.stream().flatMap(field -> field.leaves().stream()).toList();
-      long[] firstRow = {0};
+      long[] rows = {0};
       return format
           .batchesOf(file, task)
           .map(
               batch -> {
-                List<Vector> own = batch.leaves();
-                List<Vector> leaves = new ArrayList<>();
-                for (LeafSource source : mapping.sources()) {
-                  Leaf shape = shapes.get(leaves.size());
-                  leaves.add(
-                      source.leaf() < 0
-                          ? source.generate(shape, firstRow[0], batch.rows())
-                          : source.adapt(
-                              own.get(source.leaf()).compact(), shape, file.name(), firstRow[0]));
-                }
-                firstRow[0] += batch.rows();
-                return ColumnBatch.ofLeaves(fields, leaves, batch.rows());
+                rows[0] += batch.rows();
+                return mapping.apply(batch, file.name(), rows[0] - batch.rows());
               });
-    }
-
-    private static Field withoutAnnotations(Field field) {
-      return field
-          .with(Annotation.NONE)
-          .withChildren(field.children().stream().map(Reader::withoutAnnotations).toList());
     }
   }
 }

@@ -9,6 +9,7 @@ import dev.divvy.table.internal.vector.Storage;
 import dev.divvy.table.internal.vector.ValueList;
 import dev.divvy.table.type.Type;
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import org.jspecify.annotations.Nullable;
 
 /** One type that holds the values of two leaves, and the way into it. No value ever changes. */
@@ -122,6 +123,25 @@ final class Widening {
     return isInteger(leaf) ? new Type.Decimal(leaf.type() == Type.INT ? 10 : 19, 0) : null;
   }
 
+  /**
+   * Whether {@link #widen} leads from one leaf to the other by arithmetic alone, be it wider or
+   * narrower.
+   */
+  static boolean rescales(Field from, Field to) {
+    boolean isSigned =
+        from.isStoredAs(Storage.Physical.INTEGER) && !requireNonNull(from.storage()).isUnsigned();
+    if (from.type().equals(to.type()) && unitOf(to) > 0) {
+      return true;
+    } else if (to.type() == Type.DOUBLE) {
+      return isFloating(from) || (isSigned && isInteger(from));
+    }
+    return isSigned
+        && to.isStoredAs(Storage.Physical.INTEGER)
+        && !requireNonNull(to.storage()).isUnsigned()
+        && ValueText.isNumber(from.type())
+        && ValueText.isNumber(to.type());
+  }
+
   /** Throws {@link ArithmeticException} with the value, at one that would change. */
   static ValueList widen(ValueList values, Field from, Field to) {
     Storage source = requireNonNull(from.storage());
@@ -137,16 +157,16 @@ final class Widening {
     }
     ValueList wide = new ValueList(widthOf(to), values.count, 0);
     boolean isSigned = from.isStoredAs(Storage.Physical.INTEGER) && !source.isUnsigned();
+    Rescaling scale =
+        isSigned && to.isStoredAs(Storage.Physical.INTEGER) ? Rescaling.between(from, to) : null;
     for (int slot = 0; slot < values.count; slot++) {
       try {
-        if (isBytes(from)) {
+        if (scale != null) {
+          wide.addNumber(scale.apply(values.number(slot)));
+        } else if (isBytes(from)) {
           wide.add(values.data, values.start(slot), values.end(slot));
         } else if (source.physical() == Storage.Physical.INT96) {
           Scalars.encode(to, requireNonNull(Scalars.decode(from, values, slot)), wide);
-        } else if (isSigned
-            && to.isStoredAs(Storage.Physical.INTEGER)
-            && (unitOf(from) == 0 || unitOf(from) >= unitOf(to))) {
-          wide.addNumber(Math.multiplyExact(values.number(slot), factor(from, to)));
         } else if (isSigned && isFloating(to) && Math.abs(values.number(slot) / 2) < 1L << 52) {
           wide.addNumber(Double.doubleToRawLongBits((double) values.number(slot)));
         } else if (isFloating(from) && source.width() == 4) {
@@ -184,15 +204,38 @@ final class Widening {
     return new ValueList(8, moments, 0, moments.length, values.count);
   }
 
-  private static long factor(Field from, Field to) {
-    long factor =
-        unitOf(to) == 0
-            ? 1
-            : (from.type() == Type.DATE ? NANOS_PER_DAY : unitOf(from)) / unitOf(to);
-    for (int places = scaleOf(to) - scaleOf(from); places > 0; places--) {
-      factor *= 10;
+  /**
+   * The way from one stored integer to another, of another scale, unit or size.
+   *
+   * @param most the largest that a decimal has digits for, or -1 for other types
+   */
+  private record Rescaling(long factor, long divisor, Storage target, long most) {
+    static Rescaling between(Field from, Field to) {
+      long source = from.type() == Type.DATE ? NANOS_PER_DAY : unitOf(from);
+      int places = scaleOf(to) - scaleOf(from);
+      boolean isTime = unitOf(to) > 0;
+      return new Rescaling(
+          isTime ? Math.max(1, source / unitOf(to)) : power(places),
+          isTime ? Math.max(1, unitOf(to) / source) : power(-places),
+          requireNonNull(to.storage()),
+          to.type() instanceof Type.Decimal decimal && decimal.precision() <= 18
+              ? power(decimal.precision()) - 1
+              : -1);
     }
-    return factor;
+
+    private static long power(int places) {
+      return BigInteger.TEN.pow(Math.max(0, places)).longValueExact();
+    }
+
+    long apply(long number) {
+      long scaled = divisor == 1 ? Math.multiplyExact(number, factor) : number / divisor;
+      if ((divisor != 1 && scaled * divisor != number)
+          || !target.holds(scaled)
+          || (most >= 0 && (scaled > most || scaled < -most))) {
+        throw new ArithmeticException();
+      }
+      return scaled;
+    }
   }
 
   private static int scaleOf(Field leaf) {

@@ -18,6 +18,7 @@ import java.util.ServiceLoader;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,6 +59,15 @@ public abstract class FileFormat implements Serializable {
     /** The files without what their table says of them. */
     public List<InputFile> inputs() {
       return files.stream().map(DataFile::file).toList();
+    }
+
+    /** The columns that a scan adds to those of the files: their folders' keys, and their names. */
+    public List<String> addedByScan() {
+      return Stream.concat(
+              files.stream().flatMap(data -> data.partition().columns().stream()),
+              Stream.ofNullable(options.sourceColumn()))
+          .distinct()
+          .toList();
     }
   }
 

@@ -42,6 +42,21 @@ public interface FormatReader extends Serializable {
     Map<Integer, List<Split>> split(List<Integer> files, long bytes, Runner runner);
   }
 
+  /** A reader that brings files with different columns, and the user's schema, into one table. */
+  interface Joined {
+    /** The declared columns and fields that no file has. */
+    List<String> absent();
+
+    /** The table's schema, in a form that only this format understands. */
+    Serializable commonSchema();
+
+    /** The files that lack a declared column, or store it in another type. */
+    List<InputFile> filesUnlikeDeclared();
+
+    /** The files that lack any of the table's columns, or store it in another type. */
+    List<InputFile> filesUnlikeTable();
+  }
+
   /** A reader of text whose columns are named by a header. */
   interface Text {
     /** The names that were taken from a header line, so that a wrong guess can be seen. */

@@ -11,6 +11,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * What the user said about reading, as {@code ReadOptions} describes it. A null is left to the
  * files.
+ *
+ * @param commonSchema the {@link FormatReader.Joined#commonSchema} of a larger set of files, which
+ *     these are to be given
  */
 public record ReadSpec(
     @Nullable String format,
@@ -24,7 +27,9 @@ public record ReadSpec(
     RejectLimit maxRejects,
     boolean decimalComma,
     @Nullable List<Column> schema,
-    boolean inferTypes)
+    boolean inferTypes,
+    ColumnChoice choice,
+    @Nullable Serializable commonSchema)
     implements Serializable {
   /** Whether a name is that of a table in the catalog, and no path. */
   public boolean isInCatalog(String name) {
@@ -33,5 +38,36 @@ public record ReadSpec(
 
   public ZoneId zone() {
     return statedZone == null ? ZoneOffset.UTC : statedZone;
+  }
+
+  public ReadSpec withSchema(@Nullable List<Column> other) {
+    return with(other, choice, commonSchema);
+  }
+
+  public ReadSpec withChoice(ColumnChoice other) {
+    return with(schema, other, commonSchema);
+  }
+
+  public ReadSpec withCommonSchema(Serializable other) {
+    return with(schema, choice, other);
+  }
+
+  private ReadSpec with(
+      @Nullable List<Column> declared, ColumnChoice chosen, @Nullable Serializable common) {
+    return new ReadSpec(
+        format,
+        unionByName,
+        formatOptions,
+        where,
+        catalog,
+        statedZone,
+        sourceColumn,
+        rejects,
+        maxRejects,
+        decimalComma,
+        declared,
+        inferTypes,
+        chosen,
+        common);
   }
 }

@@ -15,8 +15,11 @@ import dev.divvy.table.type.Type;
 import java.time.ZoneId;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads text by its column's {@link TextFormat}. This happens as records are decoded, so no kernel
@@ -36,6 +39,11 @@ public final class FormattedText {
       Column column = columns.get(i);
       Field spelled = batch.fields().get(i);
       if (column.isFormatted() && spelled.storage() != null && spelled.storage().isSpelled()) {
+        if (column.format() == null) {
+          Field nested = Field.lossless(column.unformatted());
+          read = read.with(i, nested, readNested(column, nested, batch, i));
+          continue;
+        }
         Field field = fieldFor(column);
         read =
             read.with(
@@ -43,6 +51,73 @@ public final class FormattedText {
       }
     }
     return read;
+  }
+
+  /** Reads JSON in which some members of structs have formats. */
+  private static List<Vector> readNested(
+      Column column, Field nested, ColumnBatch batch, int position) {
+    Field loose = Field.leaf(column.name(), loosened(column).type(), Storage.JSON);
+    ColumnBatch json = batch.with(position, loose, batch.column(position));
+    Map<Column, TimeParser> parsers = new HashMap<>();
+    Shredder out = new Shredder(nested, batch.rows());
+    for (int row = 0; row < batch.rows(); row++) {
+      int at = row;
+      Object value =
+          withTimes(json.value(row, position), column, parsers, () -> batch.places().of(at));
+      out.add(value, batch.places(), row);
+    }
+    return out.build();
+  }
+
+  private static Column loosened(Column column) {
+    return new Column(
+        column.name(),
+        column.format() != null && column.isFormatted()
+            ? Type.STRING
+            : column.type().withMembers(FormattedText::loosened));
+  }
+
+  /** Takes a value of the {@link #loosened} column. */
+  private static @Nullable Object withTimes(
+      @Nullable Object value,
+      Column column,
+      Map<Column, TimeParser> parsers,
+      Supplier<String> place) {
+    if (value == null || !column.isFormatted()) {
+      return value;
+    } else if (column.type() instanceof Type.ListOf list) {
+      Column element = new Column(column.name(), list.element());
+      return ((List<?>) value)
+          .stream().map(each -> withTimes(each, element, parsers, place)).toList();
+    } else if (value instanceof Map<?, ?> members) {
+      Map<Object, @Nullable Object> read = new LinkedHashMap<>(members);
+      if (column.type() instanceof Type.MapOf map) {
+        Column entry = new Column(column.name(), map.value());
+        read.replaceAll((key, each) -> withTimes(each, entry, parsers, place));
+      } else {
+        for (Column member : ((Type.Struct) column.type()).fields()) {
+          read.put(member.name(), withTimes(members.get(member.name()), member, parsers, place));
+        }
+      }
+      return read;
+    }
+    TimeParser times =
+        parsers.computeIfAbsent(
+            column, first -> new TimeParser(column.type(), requireNonNull(column.format())));
+    return requireTime(times.parse((String) value), (String) value, column, place);
+  }
+
+  /** Only blank text may have been read as no time. */
+  private static @Nullable Object requireTime(
+      @Nullable Object time, String text, Column column, Supplier<String> place) {
+    if (time == null && !text.isBlank()) {
+      throw misfit(
+          column,
+          text,
+          place.get(),
+          "a valid" + column.toString().substring(column.name().length()) + zoneOf(column));
+    }
+    return time;
   }
 
   private static Field fieldFor(Column column) {
@@ -89,14 +164,9 @@ public final class FormattedText {
             column.type() == Type.DATE
                 ? known.computeIfAbsent(text, times::parse)
                 : times.parse(text);
-        if (time != null) {
-          Scalars.encode(field, time, out.values);
-        } else if (!text.isBlank()) {
-          throw misfit(
-              column,
-              text,
-              places.of(row),
-              "a valid" + column.toString().substring(column.name().length()) + zoneOf(column));
+        int at = row;
+        if (requireTime(time, text, column, () -> places.of(at)) != null) {
+          Scalars.encode(field, requireNonNull(time), out.values);
         }
         out.addEntry(0, time == null ? 0 : 1);
       }

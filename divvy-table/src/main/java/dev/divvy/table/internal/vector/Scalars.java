@@ -63,6 +63,37 @@ public final class Scalars {
           : new Misfit((place, column) -> Transcoding.notText(place, UTF_8).text());
     }
 
+    public static Misfit notOfType(String text, Type type) {
+      return new Misfit(
+          (place, column) ->
+              Message.of(
+                  place,
+                  ": '",
+                  ValueText.shortened(text),
+                  "' in column '",
+                  column,
+                  "' is not ",
+                  TypeNames.inWords(type),
+                  "; ",
+                  wayOut(column, text, type)));
+    }
+
+    /** For a member of an object that its struct would lose. */
+    public static Misfit unwanted(String key, Type struct) {
+      return new Misfit(
+          (place, column) ->
+              Message.of(
+                  place,
+                  ": column '",
+                  column,
+                  "' has the key '",
+                  ValueText.shortened(key),
+                  "', for which ",
+                  struct,
+                  " has no room; declare it too with ",
+                  Option.SCHEMA));
+    }
+
     private static Misfit stored(String cause) {
       return new Misfit(
           (place, column) ->
@@ -115,18 +146,7 @@ public final class Scalars {
   private static @Nullable Object require(String text, Type type) {
     Object value = ValueText.parse(text, type);
     if (value == null && !text.isBlank() && !(type == Type.JSON && text.strip().equals("null"))) {
-      throw new Misfit(
-          (place, column) ->
-              Message.of(
-                  place,
-                  ": '",
-                  ValueText.shortened(text),
-                  "' in column '",
-                  column,
-                  "' is not ",
-                  TypeNames.inWords(type),
-                  "; ",
-                  wayOut(column, text, type)));
+      throw Misfit.notOfType(text, type);
     }
     return value;
   }
@@ -157,6 +177,21 @@ public final class Scalars {
           .fields()
           .forEach(
               field -> typed.put(field.name(), typed(members.get(field.name()), field.type())));
+      for (Object key : members.keySet()) {
+        if (!typed.containsKey(key.toString())) {
+          throw Misfit.unwanted(key.toString(), type);
+        }
+      }
+      return typed;
+    } else if (type instanceof Type.MapOf map && json instanceof Map<?, ?> members) {
+      Map<Object, @Nullable Object> typed = new LinkedHashMap<>();
+      for (Map.Entry<?, ?> member : members.entrySet()) {
+        Object key = typed(member.getKey(), map.key());
+        if (key == null || typed.containsKey(key)) {
+          throw Misfit.unwanted(member.getKey().toString(), type);
+        }
+        typed.put(key, typed(member.getValue(), map.value()));
+      }
       return typed;
     }
     // 2e23 keeps its exponent, since it is not the whole number that it would be spelled out as.

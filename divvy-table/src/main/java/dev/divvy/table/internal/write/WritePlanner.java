@@ -78,7 +78,9 @@ final class WritePlanner {
     if (spec.inPlace() && rows.scans().get(0).types().changesStoredTypes()) {
       throw new BadInputException(
           Message.of(
-              Option.IN_PLACE, " changes no column's type; write a copy with ", Option.OUTPUT));
+              Option.IN_PLACE,
+              " changes no column of a Delta Lake or Iceberg table; write a copy with ",
+              Option.OUTPUT));
     } else if (!spec.shares().isEmpty()
         && rows.verb() instanceof Verb.Repartition by
         && !by.by().picks().isEmpty()) {

@@ -14,6 +14,7 @@ import dev.divvy.table.internal.scan.Verb;
 import dev.divvy.table.internal.sort.OrderSpec;
 import dev.divvy.table.internal.sort.Ordering;
 import dev.divvy.table.internal.sort.Term;
+import dev.divvy.table.internal.spi.ColumnChoice;
 import dev.divvy.table.internal.spi.Destination;
 import dev.divvy.table.internal.spi.FormatOptions;
 import dev.divvy.table.internal.spi.NamePattern;
@@ -53,7 +54,9 @@ class WritePlannerTest {
           RejectLimit.DEFAULT,
           false,
           null,
-          true);
+          true,
+          ColumnChoice.ALL,
+          null);
   private static final Verb BY_DEFAULT = Verb.Rebalance.byDefault(Origin.of("write"));
 
   @AutoClose final Divvy divvy = Divvy.builder().threads(2).build();

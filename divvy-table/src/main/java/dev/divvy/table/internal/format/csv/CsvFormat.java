@@ -17,6 +17,7 @@ import dev.divvy.table.internal.spi.FormatReader;
 import dev.divvy.table.internal.spi.FormatWriter;
 import dev.divvy.table.internal.spi.ReadSpec;
 import dev.divvy.table.internal.spi.Split;
+import dev.divvy.table.internal.spi.TargetSchema;
 import dev.divvy.table.internal.value.ColumnNames;
 import java.nio.charset.Charset;
 import java.util.ArrayList;
@@ -49,7 +50,7 @@ public class CsvFormat extends FileFormat {
 
   @Override
   public FormatReader reader(ReadRequest request) {
-    return new CsvReader(filesOf(request), optionsOf(request.options()), request.runner());
+    return new CsvReader(filesOf(request), optionsOf(request.options()), request);
   }
 
   @Override
@@ -118,7 +119,7 @@ public class CsvFormat extends FileFormat {
     FormatOptions asked = spec.formatOptions();
     List<String> names = asked.has("columns") ? asked.names("columns") : null;
     if (names == null && spec.schema() != null && !asked.get("header", Boolean.class, true)) {
-      names = ColumnNames.of(spec.schema());
+      names = spec.schema().stream().map(TargetSchema::nameOf).toList();
     }
     return new CsvOptions(
         usualDelimiter,

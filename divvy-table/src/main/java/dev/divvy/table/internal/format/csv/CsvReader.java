@@ -6,6 +6,7 @@ import dev.divvy.error.Message;
 import dev.divvy.error.Option;
 import dev.divvy.internal.block.Block;
 import dev.divvy.internal.block.Cursor;
+import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.plan.Action;
 import dev.divvy.internal.plan.Job;
 import dev.divvy.internal.plan.Plan;
@@ -17,9 +18,12 @@ import dev.divvy.table.internal.format.text.SplitFinder;
 import dev.divvy.table.internal.format.text.TextBatch;
 import dev.divvy.table.internal.format.text.TextFile;
 import dev.divvy.table.internal.format.text.TextFiles;
+import dev.divvy.table.internal.spi.ColumnChoice;
+import dev.divvy.table.internal.spi.FileFormat;
 import dev.divvy.table.internal.spi.FormatReader;
 import dev.divvy.table.internal.spi.Split;
 import dev.divvy.table.internal.spi.Suffix;
+import dev.divvy.table.internal.spi.TargetSchema;
 import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.internal.value.Transcoding;
 import dev.divvy.table.internal.vector.Projection;
@@ -27,19 +31,22 @@ import dev.divvy.table.internal.vector.RowRef;
 import dev.divvy.table.option.Compression;
 import dev.divvy.table.type.Column;
 import dev.divvy.table.type.Type;
+import java.io.Serializable;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Reads CSV files under the first one's header. Each file is scanned in its own dialect, and one
  * whose columns stand in another order is aligned by name.
  */
-final class CsvReader implements FormatReader, FormatReader.Text, FormatReader.Splits {
+final class CsvReader
+    implements FormatReader, FormatReader.Joined, FormatReader.Text, FormatReader.Splits {
   private static final int MAX_TASKS = 64;
 
   private final TextFiles files;
@@ -53,33 +60,61 @@ final class CsvReader implements FormatReader, FormatReader.Text, FormatReader.S
 
   private final List<Column> columns;
 
+  /** The names in {@link #names} that the user has declared, and those that no file has. */
+  private final List<String> declared = new ArrayList<>();
+
+  private final List<String> absent;
+  private final ColumnChoice choice;
+
+  /** The names of all files of a dataset. */
+  private record Common(List<String> names) implements Serializable {}
+
   /** What a search of the files has found, if one was needed. */
   private final EmptyFields emptyFields;
 
   /**
-   * Reads the top of the first file, or of every file for a union by name. Where every field seems
-   * to be in quotes, it has to read on to learn what {@code ""} means.
+   * Reads the top of the first file, or of every file for a union by name, or until it has met the
+   * columns that the user has named. Where every field seems to be in quotes, it has to read on to
+   * learn what {@code ""} means.
    */
-  CsvReader(TextFiles files, CsvOptions options, Runner runner) {
+  CsvReader(TextFiles files, CsvOptions options, FileFormat.ReadRequest request) {
     this.files = files;
     this.options = options;
+    this.choice = request.options().choice();
+    if (request.options().commonSchema() instanceof Common common) {
+      names.addAll(common.names());
+    }
+    List<String> given = options.names();
+    List<String> sought = new ArrayList<>();
+    if (given == null && options.hasHeader()) {
+      sought.addAll(TargetSchema.of(request, List.of(), false).absent());
+      sought.addAll(ColumnNames.without(choice.dropped(), sought));
+    }
     CsvHead found = null;
-    for (int i = 0; i < files.files().size() && (found == null || options.unionByName()); i++) {
+    for (int i = 0;
+        i < files.files().size() && (found == null || options.unionByName() || !sought.isEmpty());
+        i++) {
       try (TextFile text = options.open(files, i)) {
         CsvHead head = CsvSniffer.read(text, options, found);
         if (head != null) {
           if (head.looksHeaderless() && (found == null || !head.names().equals(found.names()))) {
             throw mayLackHeader(head);
           }
+          List<String> added = new ArrayList<>(ColumnNames.without(head.names(), names));
+          if (found != null && !options.unionByName()) {
+            added.removeAll(ColumnNames.without(added, sought));
+          }
           found = found == null ? head : found;
-          names.addAll(ColumnNames.without(head.names(), names));
+          names.addAll(added);
+          sought.retainAll(ColumnNames.without(sought, CsvHead.withUnnamedNumbered(names)));
         }
       }
     }
     this.emptyFields =
-        found != null && found.mayQuoteNulls() ? emptyFields(found, runner) : EmptyFields.NONE;
+        found != null && found.mayQuoteNulls()
+            ? emptyFields(found, request.runner())
+            : EmptyFields.NONE;
     this.first = found != null && emptyFields.hasBoth() ? found.withoutQuotedNulls() : found;
-    List<String> given = options.names();
     if (given != null && found != null && given.size() != names.size()) {
       throw new BadInputException(
           Message.of(
@@ -91,9 +126,53 @@ final class CsvReader implements FormatReader, FormatReader.Text, FormatReader.S
               " has ",
               Amounts.count(names.size(), "column")));
     }
-    this.columns =
+    List<Column> own =
         (given != null ? given : CsvHead.withUnnamedNumbered(names))
             .stream().map(name -> new Column(name, Type.STRING)).toList();
+    TargetSchema target = TargetSchema.of(request, List.of(own), false);
+    this.absent = target.absent().stream().distinct().toList();
+    this.columns =
+        Stream.concat(own.stream(), absent.stream().map(name -> new Column(name, Type.STRING)))
+            .toList();
+    names.addAll(absent);
+    for (int i = 0; i < names.size(); i++) {
+      if (target.touches(columns.get(i).name()) && (given == null || i >= own.size())) {
+        declared.add(names.get(i));
+      }
+    }
+  }
+
+  @Override
+  public List<String> absent() {
+    return absent;
+  }
+
+  @Override
+  public Serializable commonSchema() {
+    return new Common(names);
+  }
+
+  @Override
+  public List<InputFile> filesUnlikeDeclared() {
+    return filesWhose(own -> !ColumnNames.without(declared, own).isEmpty());
+  }
+
+  @Override
+  public List<InputFile> filesUnlikeTable() {
+    return filesWhose(own -> ColumnNames.differenceInOrder(own, names).isPresent());
+  }
+
+  private List<InputFile> filesWhose(Predicate<List<String>> header) {
+    List<InputFile> found = new ArrayList<>();
+    for (int index = 0; index < files.files().size(); index++) {
+      try (TextFile text = options.open(files, index)) {
+        CsvHead head = CsvSniffer.read(text, options, first);
+        if (head != null && header.test(head.names())) {
+          found.add(text.file());
+        }
+      }
+    }
+    return found;
   }
 
   private static BadInputException mayLackHeader(CsvHead head) {
@@ -307,12 +386,15 @@ final class CsvReader implements FormatReader, FormatReader.Text, FormatReader.S
 
   /** Returns null where a file's columns are already the table's. */
   private @Nullable Projection alignment(CsvHead head, CsvHead model, String name) {
-    if (head.names().equals(names) || (head.header().isEmpty() && !options.unionByName())) {
+    if (head.names().equals(names)
+        || (head.header().isEmpty() && !options.unionByName() && absent.isEmpty())) {
       return null;
     }
     int[] sources = ColumnNames.align(names, head.names());
-    long matched = Arrays.stream(sources).filter(source -> source >= 0).count();
-    if (matched < head.names().size() || (matched < names.size() && !options.unionByName())) {
+    List<String> theirs = thatMustAgree(head.names());
+    List<String> ours = thatMustAgree(names);
+    if (!ColumnNames.without(theirs, ours).isEmpty()
+        || (!options.unionByName() && !ColumnNames.without(ours, theirs).isEmpty())) {
       throw new BadFileException(
           BadFileException.Kind.SCHEMA_MISMATCH,
           name,
@@ -321,7 +403,7 @@ final class CsvReader implements FormatReader, FormatReader.Text, FormatReader.S
               " has other columns than ",
               model.file(),
               ": ",
-              ColumnNames.difference(head.names(), names),
+              ColumnNames.difference(theirs, ours),
               "\ngive ",
               Option.UNION_BY_NAME,
               " to keep them all, or ",
@@ -335,5 +417,13 @@ final class CsvReader implements FormatReader, FormatReader.Text, FormatReader.S
       throw mayLackHeader(head);
     }
     return projection;
+  }
+
+  /** Files need not agree on a column that is declared, or left out. */
+  private List<String> thatMustAgree(List<String> all) {
+    boolean isNamedByHeader = options.names() == null && options.hasHeader();
+    return ColumnNames.without(all, declared).stream()
+        .filter(name -> !(isNamedByHeader && !name.isBlank() && choice.leavesOut(name, all)))
+        .toList();
   }
 }

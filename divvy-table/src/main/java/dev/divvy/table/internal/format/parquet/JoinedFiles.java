@@ -1,5 +1,8 @@
 package dev.divvy.table.internal.format.parquet;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.divvy.internal.io.InputFile;
 import dev.divvy.table.internal.format.parquet.footer.FooterMetadata;
 import dev.divvy.table.internal.format.parquet.footer.LogicalField;
 import dev.divvy.table.internal.format.parquet.footer.RangeIndex;
@@ -7,6 +10,8 @@ import dev.divvy.table.internal.schema.FileMapping;
 import dev.divvy.table.internal.schema.LeafSource;
 import dev.divvy.table.internal.schema.SchemaUnion;
 import dev.divvy.table.internal.schema.TableMapping;
+import dev.divvy.table.internal.schema.TargetFields;
+import dev.divvy.table.internal.spi.FileFormat;
 import dev.divvy.table.internal.spi.ImplicitValue;
 import dev.divvy.table.internal.vector.Field;
 import dev.divvy.table.type.Column;
@@ -16,10 +21,12 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Some files as one table.
@@ -28,6 +35,7 @@ import java.util.stream.Collectors;
  * @param views one for each file
  * @param groups what the footers say, as far as it counts
  * @param widened the leaves that have a narrower type in some file
+ * @param changes how the files differ from the table
  */
 record JoinedFiles(
     ParquetSchema schema,
@@ -35,23 +43,51 @@ record JoinedFiles(
     List<ParquetMapping> views,
     List<Column> columns,
     List<Footers.Group> groups,
-    Set<List<String>> widened)
+    Set<List<String>> widened,
+    Changes changes)
     implements Serializable {
+  /** As {@link FormatReader.Joined} describes them. */
+  record Changes(List<String> absent, List<InputFile> unlikeDeclared, List<InputFile> unlikeTable)
+      implements Serializable {}
+
+  /** The schema of a whole dataset, with all that its footers say. */
+  record Common(ParquetSchema schema, FooterMetadata metadata) implements Serializable {}
+
+  /** One file's schema as the table wants it. */
+  private record View(ParquetMapping mapping, boolean isAsDeclared, boolean isAsTable) {}
+
   /**
    * Refuses files whose schemas differ, unless they can be joined by name and that was asked for.
    */
-  static JoinedFiles ofUnion(Footers footers, boolean byName, Map<String, Node> keyFields) {
+  static JoinedFiles ofUnion(
+      Footers footers, FileFormat.ReadRequest request, Map<String, Node> keyFields) {
     List<Footers.Footer> files = footers.files;
     List<ParquetSchema> schemas = withSharedIndex(files);
-    ParquetSchema schema = unionOf(files, schemas, byName);
+    Map<ParquetSchema, String> distinct = firstFileOfEach(files, schemas);
+    Common common = request.options().commonSchema() instanceof Common given ? given : null;
+    boolean isPlain = distinct.size() == 1 && common == null && request.options().schema() == null;
+    TargetFields target =
+        TargetFields.of(
+            request,
+            isPlain ? List.of() : distinct.keySet().stream().map(AnnotatedFields::of).toList());
+    ParquetSchema schema = isPlain ? schemas.get(0) : unionOf(distinct, common, target);
     List<ParquetMapping> views = new ArrayList<>();
     Set<List<String>> widened = new HashSet<>();
-    IdentityHashMap<ParquetSchema, ParquetMapping> shared = new IdentityHashMap<>();
+    Set<List<String>> recast = new HashSet<>();
+    Changes changes = new Changes(target.target().absent(), new ArrayList<>(), new ArrayList<>());
+    IdentityHashMap<ParquetSchema, View> shared = new IdentityHashMap<>();
     Set<ParquetSchema> decoded = Collections.newSetFromMap(new IdentityHashMap<>());
     for (int i = 0; i < schemas.size(); i++) {
       Footers.Footer footer = files.get(i);
-      ParquetMapping view =
-          shared.computeIfAbsent(schemas.get(i), own -> viewOf(schema, own, keyFields, widened));
+      View found =
+          shared.computeIfAbsent(schemas.get(i), own -> viewOf(schema, own, target, keyFields));
+      if (!found.isAsDeclared()) {
+        changes.unlikeDeclared().add(footer.file().input);
+      }
+      if (!found.isAsTable()) {
+        changes.unlikeTable().add(footer.file().input);
+      }
+      ParquetMapping view = found.mapping();
       views.add(
           footer.range() == null
                   || schemas.get(i).leaves.size() == footer.file().schema.leaves.size()
@@ -66,24 +102,67 @@ record JoinedFiles(
             .map(ParquetSchema::columns)
             .reduce(SchemaUnion::commonColumns)
             .orElseGet(schema::columns);
-    return new JoinedFiles(schema, schema, views, columns, footers.groups(), widened);
+    for (View view : shared.values()) {
+      for (LeafSource source : view.mapping().sources()) {
+        if (source instanceof LeafSource.Widened wider) {
+          widened.add(wider.path());
+        } else if (source instanceof LeafSource.Recast cast) {
+          (cast.keepsType() ? widened : recast).add(cast.path());
+        }
+      }
+    }
+    List<Footers.Group> groups =
+        footers.groups().stream().map(group -> edited(group, schema, recast, common)).toList();
+    widened.addAll(recast);
+    return new JoinedFiles(schema, schema, views, columns, groups, widened, changes);
+  }
+
+  private static Map<ParquetSchema, String> firstFileOfEach(
+      List<Footers.Footer> files, List<ParquetSchema> schemas) {
+    Map<ParquetSchema, String> distinct = new LinkedHashMap<>();
+    Set<ParquetSchema> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+    for (int i = 0; i < schemas.size(); i++) {
+      if (seen.add(schemas.get(i))) {
+        distinct.putIfAbsent(schemas.get(i), files.get(i).file().input.name());
+      }
+    }
+    return distinct;
   }
 
   private static ParquetSchema unionOf(
-      List<Footers.Footer> files, List<ParquetSchema> schemas, boolean byName) {
-    ParquetSchema first = schemas.get(0);
-    Set<ParquetSchema> distinct = Collections.newSetFromMap(new IdentityHashMap<>());
-    SchemaUnion union = null;
-    for (int i = 1; i < schemas.size(); i++) {
-      if (distinct.add(schemas.get(i)) && !schemas.get(i).equals(first)) {
-        if (union == null) {
-          union =
-              new SchemaUnion(files.get(0).file().input.name(), AnnotatedFields.of(first), byName);
-        }
-        union.add(files.get(i).file().input.name(), AnnotatedFields.of(schemas.get(i)));
+      Map<ParquetSchema, String> distinct, @Nullable Common common, TargetFields target) {
+    SchemaUnion union =
+        common == null ? null : target.unionOf("the dataset", AnnotatedFields.of(common.schema()));
+    for (Map.Entry<ParquetSchema, String> each : distinct.entrySet()) {
+      List<Field> own = AnnotatedFields.of(each.getKey());
+      if (union == null) {
+        union = target.unionOf(each.getValue(), own);
+      } else {
+        union.add(each.getValue(), target.retyped(own, each.getValue()));
       }
     }
-    return union == null ? first : first.withAnnotated(union.fields());
+    return distinct
+        .keySet()
+        .iterator()
+        .next()
+        .withAnnotated(target.completed(requireNonNull(union).fields()));
+  }
+
+  /**
+   * What footers say of a leaf no longer holds once it has another type. A column that comes from
+   * the rest of the dataset brings what is said of it there.
+   */
+  private static Footers.Group edited(
+      Footers.Group group,
+      ParquetSchema schema,
+      Set<List<String>> recast,
+      @Nullable Common common) {
+    FooterMetadata metadata = group.metadata();
+    if (!recast.isEmpty()) {
+      metadata = metadata.withoutTypesOf(LogicalFields.of(schema), recast);
+    }
+    return new Footers.Group(
+        group.firstFile(), common == null ? metadata : metadata.withNullsFrom(common.metadata()));
   }
 
   /**
@@ -128,7 +207,8 @@ record JoinedFiles(
         views,
         schema.columns(),
         List.of(new Footers.Group("the table", metadata)),
-        Set.of());
+        Set.of(),
+        new Changes(List.of(), List.of(), List.of()));
   }
 
   /** The fields for a table's partition columns, by name. */
@@ -163,20 +243,16 @@ record JoinedFiles(
         .toList();
   }
 
-  private static ParquetMapping viewOf(
-      ParquetSchema schema,
-      ParquetSchema own,
-      Map<String, Node> keyFields,
-      Set<List<String>> widened) {
+  private static View viewOf(
+      ParquetSchema schema, ParquetSchema own, TargetFields target, Map<String, Node> keyFields) {
     if (own.equals(schema)) {
-      return ParquetMapping.whole(schema, keyFields);
+      return new View(ParquetMapping.whole(schema, keyFields), true, true);
     }
-    FileMapping mapping = FileMapping.toUnion(AnnotatedFields.of(schema), AnnotatedFields.of(own));
-    for (LeafSource source : mapping.sources()) {
-      if (source instanceof LeafSource.Widened wider) {
-        widened.add(wider.path());
-      }
-    }
-    return ParquetMapping.of(schema, mapping, keyFields);
+    List<Field> fields = AnnotatedFields.of(own);
+    FileMapping mapping = target.map(AnnotatedFields.of(schema), fields);
+    return new View(
+        ParquetMapping.of(schema, mapping, keyFields),
+        target.areMetBy(fields),
+        mapping.keepsTypes());
   }
 }

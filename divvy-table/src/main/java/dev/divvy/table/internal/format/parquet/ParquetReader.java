@@ -22,6 +22,7 @@ import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.internal.vector.RowRef;
 import dev.divvy.table.option.Compression;
 import dev.divvy.table.type.Column;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -38,7 +39,8 @@ import org.apache.parquet.format.ColumnOrder;
 import org.jspecify.annotations.Nullable;
 
 /** Reads Parquet files. It reads every footer at once, and no page until rows are needed. */
-final class ParquetReader implements FormatReader, FormatReader.Metadata, FormatReader.Statistics {
+final class ParquetReader
+    implements FormatReader, FormatReader.Joined, FormatReader.Metadata, FormatReader.Statistics {
   /** A file with this many small row groups would be read faster with them joined. */
   private static final int MANY_SMALL_GROUPS = 3;
 
@@ -57,11 +59,32 @@ final class ParquetReader implements FormatReader, FormatReader.Metadata, Format
             request.storedKeys(), mapping == null ? Map.of() : JoinedFiles.keyFieldsOf(mapping));
     this.table =
         mapping == null
-            ? JoinedFiles.ofUnion(footers, request.options().unionByName(), keys.fields())
+            ? JoinedFiles.ofUnion(footers, request, keys.fields())
             : JoinedFiles.ofDeclared(
                 footers, mapping, request.files().stream().map(DataFile::fills).toList());
     this.schema = table.schema();
     this.columns = table.columns();
+  }
+
+  @Override
+  public List<String> absent() {
+    return table.changes().absent();
+  }
+
+  @Override
+  public Serializable commonSchema() {
+    return new JoinedFiles.Common(
+        schema, groupsFor(columns).stream().reduce(Footers.Group::merge).orElseThrow().metadata());
+  }
+
+  @Override
+  public List<InputFile> filesUnlikeDeclared() {
+    return table.changes().unlikeDeclared();
+  }
+
+  @Override
+  public List<InputFile> filesUnlikeTable() {
+    return table.changes().unlikeTable();
   }
 
   @Override

@@ -3,8 +3,8 @@ package dev.divvy.table.internal.format.parquet;
 import dev.divvy.error.BadInputException;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.table.internal.schema.EmptyFields;
-import dev.divvy.table.internal.schema.SchemaUnion;
 import dev.divvy.table.internal.schema.TableMapping;
+import dev.divvy.table.internal.schema.TargetFields;
 import dev.divvy.table.internal.spi.FileFormat;
 import dev.divvy.table.internal.vector.Field;
 import java.util.ArrayList;
@@ -49,6 +49,6 @@ final class SchemaSets {
               known.computeIfAbsent(footer.schema(), AnnotatedFields::of),
               empty.getOrDefault(footer.file().input, Set.of())));
     }
-    return SchemaUnion.setsOf(files, schemas, byName);
+    return TargetFields.of(request, schemas.stream().distinct().toList()).setsOf(files, schemas);
   }
 }

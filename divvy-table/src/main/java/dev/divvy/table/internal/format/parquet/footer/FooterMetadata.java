@@ -3,6 +3,7 @@ package dev.divvy.table.internal.format.parquet.footer;
 import static java.util.Objects.requireNonNull;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.internal.value.JsonValues;
 import java.io.Serializable;
 import java.util.Comparator;
@@ -276,6 +277,23 @@ public final class FooterMetadata implements Serializable {
         union(fields, other.fields),
         union(meanings, other.meanings),
         Json.union(categories, other.categories, Categories::merge));
+  }
+
+  /** The metadata for these rows, once they have nulls in the columns that only another has. */
+  public FooterMetadata withNullsFrom(FooterMetadata other) {
+    FooterMetadata all = this;
+    Set<String> own =
+        fields.stream()
+            .flatMap(path -> path.stream().limit(1))
+            .map(ColumnNames::fold)
+            .collect(Collectors.toSet());
+    for (List<String> path : other.fields) {
+      if (path.size() == 1 && !own.contains(ColumnNames.fold(path.get(0)))) {
+        FooterMetadata column = other.ofColumn(path.get(0)).forSomeRows().withUnknownRows();
+        all = all.withColumnsOf(column.edit(entry -> entry.withNulls(Set.copyOf(path))));
+      }
+    }
+    return all;
   }
 
   private static <T> Set<T> union(Set<T> a, Set<T> b) {
