@@ -1,5 +1,7 @@
 package dev.divvy.cli;
 
+import dev.divvy.error.BadFileException;
+import dev.divvy.error.BadInputException;
 import dev.divvy.table.ReadOptions;
 import dev.divvy.table.Schema;
 import dev.divvy.table.Table;
@@ -137,7 +139,7 @@ final class InputOptions {
       names = "--schema",
       paramLabel = "TYPES",
       description =
-          "Give columns these types, as in 'id long, price decimal(10,2), day date(MM/dd/yyyy)'.")
+          "Give columns and fields these types, as in 'id long, p.ms double, day date(MM/dd/yyyy)'. Absent ones are added as null.")
   void schema(String text) {
     options = options.schema(Schema.parse(text));
   }
@@ -229,7 +231,11 @@ final class InputOptions {
   }
 
   private Table chooseColumns(Table table) {
-    Table rest = dropped.isEmpty() ? table : table.drop(dropped.toArray(String[]::new));
+    return chooseColumns(table, dropped);
+  }
+
+  private Table chooseColumns(Table table, List<String> leftOut) {
+    Table rest = leftOut.isEmpty() ? table : table.drop(leftOut.toArray(String[]::new));
     return selected.isEmpty()
         ? rest
         : rest.select(ColumnNames.without(selected, dropped).toArray(String[]::new));
@@ -240,18 +246,29 @@ final class InputOptions {
     if (selected.isEmpty() && dropped.isEmpty()) {
       return tables;
     }
-    List<String> all =
-        tables.stream().flatMap(table -> table.schema().names().stream()).distinct().toList();
-    dropped.stream()
-        .filter(name -> tables.stream().noneMatch(table -> has(table, name)))
-        .forEach(name -> ColumnNames.find(all, name));
-    return tables.stream()
-        .map(table -> selected.isEmpty() ? table : table.select(selected.toArray(String[]::new)))
-        .map(
-            table ->
-                table.drop(
-                    dropped.stream().filter(name -> has(table, name)).toArray(String[]::new)))
-        .toList();
+    List<Table> chosen = new ArrayList<>();
+    List<Table> lacking = new ArrayList<>();
+    for (Table table : tables) {
+      try {
+        Table rest = chooseColumns(table, dropped);
+        rest.schema();
+        chosen.add(rest);
+      } catch (BadFileException e) {
+        throw e;
+      } catch (BadInputException e) {
+        lacking.add(table);
+        chosen.add(
+            chooseColumns(table, dropped.stream().filter(name -> has(table, name)).toList()));
+      }
+    }
+    if (lacking.size() == tables.size()) {
+      List<String> all =
+          tables.stream().flatMap(table -> table.schema().names().stream()).distinct().toList();
+      dropped.stream()
+          .filter(name -> tables.stream().noneMatch(table -> has(table, name)))
+          .forEach(name -> ColumnNames.find(all, name));
+    }
+    return chosen;
   }
 
   private static boolean has(Table table, String column) {
@@ -284,7 +301,7 @@ final class InputOptions {
   }
 
   Table read(GeneralOptions.Session session, List<String> inputs) {
-    return prepare(Table.read(session.divvy(), inputs, options()), session);
+    return expected(readLazily(session, inputs), session);
   }
 
   /** For an append, which opens only the files that are new. */
@@ -293,7 +310,11 @@ final class InputOptions {
   }
 
   Table prepare(Table table, GeneralOptions.Session session) {
+    return expected(chooseColumns(table), session);
+  }
+
+  private static Table expected(Table table, GeneralOptions.Session session) {
     table.estimatedBytes().ifPresent(session.progress()::expect);
-    return chooseColumns(table);
+    return table;
   }
 }

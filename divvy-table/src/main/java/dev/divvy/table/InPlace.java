@@ -56,7 +56,11 @@ public final class InPlace {
     return new InPlace(divvy, List.of(folders));
   }
 
-  /** How to read the files. Options that would drop or rename anything are refused. */
+  /**
+   * How to read the files. Options that would drop or rename anything are refused. Files of any
+   * size are rewritten if they lack a column or a type of {@link ReadOptions#schema} or, under
+   * {@link ReadOptions#unionByName}, of the whole dataset.
+   */
   public InPlace options(ReadOptions options) {
     ReadSpec asked = options.toSpec();
     FormatOptions text = asked.formatOptions();

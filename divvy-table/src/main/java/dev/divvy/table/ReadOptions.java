@@ -178,8 +178,9 @@ public final class ReadOptions implements Cloneable, Serializable {
   }
 
   /**
-   * Types for the columns of text that it names. A value that does not fit is refused. For CSV with
-   * {@code header(false)} and no {@link #columns}, it also names the columns.
+   * Types for the columns that it names, and for fields such as {@code p.ms}. A value that would
+   * change is refused, and what the input lacks is added as null. For CSV with {@code
+   * header(false)} and no {@link #columns}, it also names the columns.
    */
   public ReadOptions schema(Schema types) {
     return with(copy -> copy.schema = types);

@@ -27,6 +27,7 @@ import dev.divvy.table.internal.scan.TableScan;
 import dev.divvy.table.internal.scan.Verb;
 import dev.divvy.table.internal.sort.OrderSpec;
 import dev.divvy.table.internal.sort.SplitWeights;
+import dev.divvy.table.internal.spi.ColumnChoice;
 import dev.divvy.table.internal.vector.Projection;
 import dev.divvy.table.internal.vector.RowRef;
 import dev.divvy.table.internal.verify.Comparer;
@@ -38,7 +39,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -84,6 +85,8 @@ public final class Table {
 
   /**
    * Reads a file, a folder with its subfolders, or a glob. Only the first file's top is read now.
+   * Files whose columns conflict are refused by the next operation, unless that leaves these
+   * columns out.
    */
   public static Table read(Divvy divvy, String input) {
     return read(divvy, input, ReadOptions.defaults());
@@ -95,7 +98,7 @@ public final class Table {
 
   /** Reads several inputs as one table, in the order given. */
   public static Table read(Divvy divvy, List<String> inputs, ReadOptions options) {
-    return new Table(lineageOf(divvy, inputs, options).opened());
+    return new Table(lineageOf(divvy, inputs, options).openedOrInConflict());
   }
 
   /**
@@ -155,28 +158,41 @@ public final class Table {
 
   /** Keeps these columns, in this order. */
   public Table select(String... names) {
-    return project("select", all -> Columns.of(all).pick(List.of(names)));
+    return project(
+        "select",
+        choice -> choice.selecting(List.of(names)),
+        (rows, all) -> Columns.of(all).pick(List.of(names)));
   }
 
-  /** Keeps all other columns. */
+  /** Keeps all other columns. Right after the read, the files need not agree on these. */
   public Table drop(String... names) {
     return project(
-        "drop", all -> Projection.dropping(all, Columns.of(all).pick(List.of(names)).sources()));
+        "drop",
+        choice -> choice.dropping(List.of(names)),
+        (rows, all) ->
+            Projection.dropping(
+                all, Columns.of(all).pick(rows.toDrop(List.of(names), all)).sources()));
   }
 
-  private Table project(String operation, Function<List<Column>, Projection> choice) {
-    Relation.Selection selection =
-        new Relation.Selection(
-            Internals.declare(divvy, operation, Role.OTHER),
-            all -> {
-              Projection chosen = choice.apply(all);
-              if (chosen.picks().isEmpty()) {
-                throw new BadInputException(
-                    operation + " would leave no column; keep at least one");
-              }
-              return chosen;
-            });
-    return then(rows -> rows.select(selection));
+  private Table project(
+      String operation,
+      UnaryOperator<ColumnChoice> change,
+      BiFunction<Relation, List<Column>, Projection> choice) {
+    Origin origin = Internals.declare(divvy, operation, Role.OTHER);
+    return new Table(
+        lineage.choosing(
+            change,
+            rows ->
+                rows.select(
+                    new Relation.Selection(
+                        origin, all -> requireAny(choice.apply(rows, all), operation)))));
+  }
+
+  private static Projection requireAny(Projection chosen, String operation) {
+    if (chosen.picks().isEmpty()) {
+      throw new BadInputException(operation + " would leave no column; keep at least one");
+    }
+    return chosen;
   }
 
   /** As {@link #withColumn(String, Type, Fn)}, for a column of text. */

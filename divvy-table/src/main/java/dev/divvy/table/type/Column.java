@@ -2,6 +2,7 @@ package dev.divvy.table.type;
 
 import java.io.Serializable;
 import java.util.Objects;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +18,22 @@ public record Column(String name, Type type, @Nullable TextFormat format) implem
   /** The same column under another name. */
   public Column named(String other) {
     return new Column(other, type, format);
+  }
+
+  /** The same column, in which the members of the outermost structs have been changed. */
+  public Column withMembers(UnaryOperator<Column> change) {
+    return new Column(name, withMembers(type, change), format);
+  }
+
+  private static Type withMembers(Type type, UnaryOperator<Column> change) {
+    if (type instanceof Type.Struct struct) {
+      return new Type.Struct(struct.fields().stream().map(change).toList());
+    } else if (type instanceof Type.MapOf map) {
+      return new Type.MapOf(withMembers(map.key(), change), withMembers(map.value(), change));
+    }
+    return type instanceof Type.ListOf list
+        ? new Type.ListOf(withMembers(list.element(), change))
+        : type;
   }
 
   /** Whether its times are stored in nanoseconds. */
@@ -51,7 +68,7 @@ public record Column(String name, Type type, @Nullable TextFormat format) implem
   /** The column of the same values, once their text has been read. */
   public Column unformatted() {
     return new Column(
-        name, type.withMembers(Column::unformatted), hasNanos() ? TextFormat.NANOSECONDS : null);
+        name, withMembers(type, Column::unformatted), hasNanos() ? TextFormat.NANOSECONDS : null);
   }
 
   @Override

@@ -10,7 +10,6 @@ import java.time.LocalTime;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 
 /** The type of a column, which fixes the Java class of its values. */
@@ -53,16 +52,6 @@ public sealed interface Type extends Serializable {
 
   /** Any JSON value: a string, a boolean, a number, a list or a map. */
   Type JSON = Simple.JSON;
-
-  /** The same type, in which the members of the outermost structs have been changed. */
-  default Type withMembers(UnaryOperator<Column> change) {
-    if (this instanceof Struct struct) {
-      return new Struct(struct.fields().stream().map(change).toList());
-    } else if (this instanceof MapOf map) {
-      return new MapOf(map.key().withMembers(change), map.value().withMembers(change));
-    }
-    return this instanceof ListOf list ? new ListOf(list.element().withMembers(change)) : this;
-  }
 
   /** The types without parameters. */
   enum Simple implements Type {

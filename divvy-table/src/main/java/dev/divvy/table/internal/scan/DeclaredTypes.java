@@ -42,7 +42,7 @@ public final class DeclaredTypes implements Serializable {
       FileFormat format,
       List<Column> stored,
       PartitionColumns keys) {
-    this.options = request.options();
+    this.options = request.options().withCommonSchema(null); // Tasks have no use for it.
     this.declared = Objects.requireNonNullElse(options.schema(), List.of());
     this.format = format;
     this.stored = stored;
@@ -92,7 +92,7 @@ public final class DeclaredTypes implements Serializable {
   }
 
   private static Column bare(Column column) {
-    return new Column(column.name(), column.type().withMembers(DeclaredTypes::bare));
+    return new Column(column.name(), column.withMembers(DeclaredTypes::bare).type());
   }
 
   /**

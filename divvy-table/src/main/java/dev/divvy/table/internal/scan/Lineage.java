@@ -1,7 +1,9 @@
 package dev.divvy.table.internal.scan;
 
 import dev.divvy.Divvy;
+import dev.divvy.error.BadFileException;
 import dev.divvy.internal.io.InputFile;
+import dev.divvy.table.internal.spi.ColumnChoice;
 import dev.divvy.table.internal.spi.ReadSpec;
 import dev.divvy.table.internal.spi.TableFormat;
 import dev.divvy.table.internal.spi.TableSource;
@@ -48,6 +50,12 @@ public final class Lineage {
   private final Supplier<Relation> making;
   private @Nullable Relation made;
 
+  /** Whether nothing has been done to the input but to choose among its columns. */
+  private boolean onlyChooses;
+
+  /** Why the files could not be opened as one table, which a choice of columns may yet settle. */
+  private @Nullable BadFileException conflict;
+
   private Lineage(
       Divvy divvy,
       @Nullable Input input,
@@ -61,7 +69,9 @@ public final class Lineage {
 
   /** Lists and opens nothing until the {@link #relation} is asked for. */
   public static Lineage read(Divvy divvy, Input input) {
-    return read(divvy, input, rows -> rows);
+    Lineage start = read(divvy, input, rows -> rows);
+    start.onlyChooses = true;
+    return start;
   }
 
   private static Lineage read(Divvy divvy, Input input, UnaryOperator<Relation> steps) {
@@ -83,12 +93,27 @@ public final class Lineage {
     return this;
   }
 
+  /** As {@link #opened}, but leaves a conflict among the files to the next operation. */
+  public synchronized Lineage openedOrInConflict() {
+    try {
+      relation();
+    } catch (BadFileException e) {
+      if (e.kind() != BadFileException.Kind.SCHEMA_MISMATCH) {
+        throw e;
+      }
+      conflict = e;
+    }
+    return this;
+  }
+
   private synchronized boolean isOpen() {
     return made != null;
   }
 
   public synchronized Relation relation() {
-    if (made == null) {
+    if (conflict != null) {
+      throw conflict;
+    } else if (made == null) {
       made = making.get();
     }
     return made;
@@ -108,7 +133,35 @@ public final class Lineage {
     Lineage next =
         new Lineage(
             divvy, input, rows -> step.apply(steps.apply(rows)), () -> step.apply(relation()));
-    return isOpen() ? next.opened() : next;
+    return isOpen() || conflict != null ? next.opened() : next;
+  }
+
+  /**
+   * With an operation that leaves columns out. If it comes before all others, the input is read
+   * without them, so its files need not agree on them.
+   */
+  public Lineage choosing(UnaryOperator<ColumnChoice> change, UnaryOperator<Relation> step) {
+    if (input == null || !onlyChooses) {
+      return then(step);
+    }
+    Input narrower = input.with(input.options().withChoice(change.apply(input.options().choice())));
+    UnaryOperator<Relation> all = rows -> step.apply(steps.apply(rows));
+    Lineage next =
+        isOpen()
+            ? new Lineage(divvy, narrower, all, () -> chosen(narrower, step)).opened()
+            : read(divvy, narrower, all);
+    next.onlyChooses = true;
+    return conflict != null ? next.openedOrInConflict() : next;
+  }
+
+  /** Files that are open have no conflict, but for CSV, whose headers are compared only later. */
+  private Relation chosen(Input narrower, UnaryOperator<Relation> step) {
+    TableScan scan = relation().scans().get(0);
+    return step.apply(
+        scan.format().traits().isDelimited() && scan.files().size() > 1 && !hasPipe()
+            ? steps.apply(
+                Relation.scan(divvy, scan.source(), narrower.options(), narrower.splitSize()))
+            : relation());
   }
 
   /** It is empty if there is none, or a pipe has been opened and so cannot be read anew. */
@@ -122,8 +175,11 @@ public final class Lineage {
         .anyMatch(InputFile::isStream);
   }
 
-  /** The same operations on another input. */
+  /** The same operations on some of the input's files, which may lack a column that is dropped. */
   public Lineage from(Input other) {
-    return read(divvy, other, steps);
+    return read(
+        divvy,
+        other.with(other.options().withChoice(other.options().choice().forSomeFiles())),
+        steps);
   }
 }

@@ -13,15 +13,18 @@ import dev.divvy.internal.plan.Origin;
 import dev.divvy.internal.plan.Plan;
 import dev.divvy.internal.plan.Runner;
 import dev.divvy.internal.plan.Step;
+import dev.divvy.report.Finding;
 import dev.divvy.table.internal.sort.ExternalSort;
 import dev.divvy.table.internal.sort.OrderSpec;
 import dev.divvy.table.internal.sort.Ordering;
 import dev.divvy.table.internal.spi.FormatReader;
 import dev.divvy.table.internal.spi.ReadSpec;
 import dev.divvy.table.internal.spi.TableSource;
+import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.internal.vector.Projection;
 import dev.divvy.table.internal.vector.RowRef;
 import dev.divvy.table.type.Column;
+import java.io.Serializable;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayDeque;
@@ -143,6 +146,21 @@ public record Relation(
         null,
         scans,
         new Properties(properties.keepsRows(), from.properties.followsFiles(), false));
+  }
+
+  /** Of the names that are to be dropped, those that have to be among the columns. */
+  public List<String> toDrop(List<String> names, List<Column> all) {
+    if (scans.isEmpty() || !scans.get(0).options().choice().mayLackDropped()) {
+      return names;
+    }
+    List<String> absent = ColumnNames.without(names, ColumnNames.of(all));
+    List<Serializable> notes = scans.get(0).rows().surveyNotes();
+    notes.removeIf(
+        note -> note instanceof Finding old && old.kind() == Finding.Kind.NOTHING_TO_DROP);
+    if (!absent.isEmpty()) {
+      notes.add(AbsentColumns.notDropped(absent, all));
+    }
+    return ColumnNames.without(names, absent);
   }
 
   /** The same rows, to which the order and the verb have been applied. */

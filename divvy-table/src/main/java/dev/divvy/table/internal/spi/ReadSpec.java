@@ -48,7 +48,7 @@ public record ReadSpec(
     return with(schema, other, commonSchema);
   }
 
-  public ReadSpec withCommonSchema(Serializable other) {
+  public ReadSpec withCommonSchema(@Nullable Serializable other) {
     return with(schema, choice, other);
   }
 

@@ -136,7 +136,7 @@ public record TargetSchema(List<Entry> entries) implements Serializable {
       given = new TextFormat(given == null ? "" : given.pattern(), zone, column.hasNanos());
     }
     return new Column(
-        column.name(), column.type().withMembers(member -> zoned(member, zone)), given);
+        column.name(), column.withMembers(member -> zoned(member, zone)).type(), given);
   }
 
   /** The columns with their declared types, and with those that they lack at the end. */

@@ -74,7 +74,7 @@ public final class FormattedText {
         column.name(),
         column.format() != null && column.isFormatted()
             ? Type.STRING
-            : column.type().withMembers(FormattedText::loosened));
+            : column.withMembers(FormattedText::loosened).type());
   }
 
   /** Takes a value of the {@link #loosened} column. */

@@ -30,6 +30,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -81,6 +82,7 @@ final class CompactionPlanner {
   private final CompactionReport report;
   private final Goal goal;
   private final @Nullable OrderSpec order;
+  private final SchemaChange change;
 
   /** Takes an engine on this machine, and a report for the files that stay. */
   CompactionPlanner(
@@ -100,10 +102,11 @@ final class CompactionPlanner {
     this.report = report;
     this.goal = spec.goalFor(dataset.defaults());
     this.order = spec.orderFor(dataset.defaults(), name);
+    this.change = new SchemaChange(source, spec.reading(), this::openerOf, report.findings);
   }
 
   /**
-   * Chooses the files to rewrite, by their sizes and ages alone.
+   * Chooses the files to rewrite, by their sizes and ages alone unless the schema is to change.
    *
    * @param own the names of files that this run has written, whose age does not count
    */
@@ -115,6 +118,9 @@ final class CompactionPlanner {
             ? Long.MAX_VALUE
             : TimeUnit.MILLISECONDS.toNanos(System.currentTimeMillis() - spec.minAge().toMillis());
     Map<DataFile, String> pinned = dataset.pinned(source.files());
+    Predicate<DataFile> isYoung =
+        data -> data.file().modified() > newest && !own.contains(data.file().name());
+    change.survey(data -> pinned.containsKey(data) || isYoung.test(data));
     Map<Object, List<DataFile>> byFolder = new LinkedHashMap<>();
     source
         .files()
@@ -131,11 +137,12 @@ final class CompactionPlanner {
         InputFile file = data.file();
         boolean isGood =
             data.deletes().isEmpty()
+                && !change.reaches(data)
                 && (keepsLarge ? !isSmall(file.size()) : isGoodSize(file.size()));
         Message reason =
             pinned.containsKey(data)
                 ? Message.of(pinned.get(data))
-                : file.modified() > newest && !own.contains(file.name())
+                : isYoung.test(data)
                     ? Message.of("younger than ", Option.MIN_AGE)
                     : !spec.looksInside() && isGood ? GOOD_SIZE : null;
         hasGoodOnes |= reason != null && reason.equals(GOOD_SIZE);
@@ -176,7 +183,12 @@ final class CompactionPlanner {
         && !spec.looksInside()
         && spec.writing().compression() == null
         && !group.hasDeletes()
+        && !changesSchema(group)
         && (!group.hasGoodOnes() || group.bytes() > MAX_EMPTY);
+  }
+
+  private boolean changesSchema(FileGroup group) {
+    return group.files().stream().anyMatch(change::reaches);
   }
 
   /** Whether all files are a good size, but for at most one that is small. */
@@ -271,7 +283,7 @@ final class CompactionPlanner {
 
   private TableScan scan(List<DataFile> files) {
     return TableScan.open(
-        Internals.runner(divvy), openerOf(files), source.only(files), spec.reading());
+        Internals.runner(divvy), openerOf(files), source.only(files), change.reading());
   }
 
   private WritePlan.Group plan(FileGroup group, TableScan scan) {
@@ -291,6 +303,7 @@ final class CompactionPlanner {
         group.hasGoodOnes()
             || group.files().size() > 1
             || group.hasDeletes()
+            || changesSchema(group)
             || (gain != null && source.suffix().format().traits().ownCompression() == null);
     WriteSpec writing = spec.writing().forTable(dataset.defaults().compression(), keys);
     Destination destination =
@@ -320,6 +333,8 @@ final class CompactionPlanner {
       return "the deleted rows were dropped";
     } else if (!newKeys.isEmpty()) {
       return "the table has new partitions";
+    } else if (changesSchema(group)) {
+      return "only the schema changes";
     } else if (spec.asksForIndexes()
         && scan.reader() instanceof FormatReader.Statistics files
         && !files.hasLayout(asked.formatOptions())) {

@@ -75,13 +75,7 @@ final class WritePlanner {
   }
 
   private static void requireFeasible(Relation rows, Destination destination, WriteSpec spec) {
-    if (spec.inPlace() && rows.scans().get(0).types().changesStoredTypes()) {
-      throw new BadInputException(
-          Message.of(
-              Option.IN_PLACE,
-              " changes no column of a Delta Lake or Iceberg table; write a copy with ",
-              Option.OUTPUT));
-    } else if (!spec.shares().isEmpty()
+    if (!spec.shares().isEmpty()
         && rows.verb() instanceof Verb.Repartition by
         && !by.by().picks().isEmpty()) {
       throw new BadInputException(

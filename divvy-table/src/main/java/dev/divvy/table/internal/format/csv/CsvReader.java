@@ -149,7 +149,7 @@ final class CsvReader
 
   @Override
   public Serializable commonSchema() {
-    return new Common(names);
+    return new Common(List.copyOf(names.subList(0, names.size() - absent.size())));
   }
 
   @Override

@@ -6,6 +6,7 @@ import dev.divvy.internal.io.InputFile;
 import dev.divvy.table.internal.format.parquet.footer.FooterMetadata;
 import dev.divvy.table.internal.format.parquet.footer.LogicalField;
 import dev.divvy.table.internal.format.parquet.footer.RangeIndex;
+import dev.divvy.table.internal.schema.EmptyFields;
 import dev.divvy.table.internal.schema.FileMapping;
 import dev.divvy.table.internal.schema.LeafSource;
 import dev.divvy.table.internal.schema.SchemaUnion;
@@ -19,6 +20,7 @@ import dev.divvy.table.type.Type;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
@@ -50,8 +52,48 @@ record JoinedFiles(
   record Changes(List<String> absent, List<InputFile> unlikeDeclared, List<InputFile> unlikeTable)
       implements Serializable {}
 
-  /** The schema of a whole dataset, with all that its footers say. */
-  record Common(ParquetSchema schema, FooterMetadata metadata) implements Serializable {}
+  /**
+   * The schema of a whole dataset, with all that its footers say.
+   *
+   * @param untyped by the names of files, the paths of their fields that have no values and no type
+   */
+  record Common(
+      ParquetSchema schema, FooterMetadata metadata, Map<String, Set<List<String>>> untyped)
+      implements Serializable {
+    static Common of(ParquetSchema schema, FooterMetadata metadata, List<Footers.Footer> files) {
+      Map<ParquetSchema, Set<List<String>>> known = new HashMap<>();
+      Map<String, Set<List<String>>> untyped = new HashMap<>();
+      for (Footers.Footer file : files) {
+        untyped.put(
+            file.file().input.name(), known.computeIfAbsent(file.schema(), Common::untypedIn));
+      }
+      return new Common(schema, metadata, untyped);
+    }
+
+    private static Set<List<String>> untypedIn(ParquetSchema schema) {
+      return LogicalFields.of(schema)
+          .descendants()
+          .filter(field -> field.logical().isSetUNKNOWN())
+          .map(LogicalField::path)
+          .collect(Collectors.toSet());
+    }
+
+    /**
+     * A file's schema as it went into this one. Only the other folders may have shown that one of
+     * its types was a guess.
+     *
+     * @param guessed is given the paths of such fields
+     */
+    ParquetSchema asJoined(String file, ParquetSchema own, Set<List<String>> guessed) {
+      Set<List<String>> paths = new HashSet<>(untyped.getOrDefault(file, Set.of()));
+      if (paths.isEmpty()) {
+        return own;
+      }
+      paths.removeAll(untypedIn(own));
+      guessed.addAll(paths);
+      return own.withAnnotated(EmptyFields.untyped(AnnotatedFields.of(own), paths));
+    }
+  }
 
   /** One file's schema as the table wants it. */
   private record View(ParquetMapping mapping, boolean isAsDeclared, boolean isAsTable) {}
@@ -62,9 +104,13 @@ record JoinedFiles(
   static JoinedFiles ofUnion(
       Footers footers, FileFormat.ReadRequest request, Map<String, Node> keyFields) {
     List<Footers.Footer> files = footers.files;
-    List<ParquetSchema> schemas = withSharedIndex(files);
-    Map<ParquetSchema, String> distinct = firstFileOfEach(files, schemas);
     Common common = request.options().commonSchema() instanceof Common given ? given : null;
+    List<ParquetSchema> schemas = new ArrayList<>(withSharedIndex(files, common));
+    Set<List<String>> recast = new HashSet<>();
+    for (int i = 0; common != null && i < files.size(); i++) {
+      schemas.set(i, common.asJoined(files.get(i).file().input.name(), schemas.get(i), recast));
+    }
+    Map<ParquetSchema, String> distinct = firstFileOfEach(files, schemas);
     boolean isPlain = distinct.size() == 1 && common == null && request.options().schema() == null;
     TargetFields target =
         TargetFields.of(
@@ -73,7 +119,6 @@ record JoinedFiles(
     ParquetSchema schema = isPlain ? schemas.get(0) : unionOf(distinct, common, target);
     List<ParquetMapping> views = new ArrayList<>();
     Set<List<String>> widened = new HashSet<>();
-    Set<List<String>> recast = new HashSet<>();
     Changes changes = new Changes(target.target().absent(), new ArrayList<>(), new ArrayList<>());
     IdentityHashMap<ParquetSchema, View> shared = new IdentityHashMap<>();
     Set<ParquetSchema> decoded = Collections.newSetFromMap(new IdentityHashMap<>());
@@ -220,8 +265,9 @@ record JoinedFiles(
   /**
    * A default index is data too, where other files of the same frame go on from it or store theirs.
    */
-  private static List<ParquetSchema> withSharedIndex(List<Footers.Footer> files) {
-    Set<Column> lastColumns = new HashSet<>();
+  private static List<ParquetSchema> withSharedIndex(
+      List<Footers.Footer> files, @Nullable Common common) {
+    Set<Column> lastColumns = new HashSet<>(common == null ? List.of() : common.schema().columns());
     Set<ParquetSchema> seen = Collections.newSetFromMap(new IdentityHashMap<>());
     for (Footers.Footer file : files) {
       if (seen.add(file.schema())) {

@@ -73,8 +73,10 @@ final class ParquetReader
 
   @Override
   public Serializable commonSchema() {
-    return new JoinedFiles.Common(
-        schema, groupsFor(columns).stream().reduce(Footers.Group::merge).orElseThrow().metadata());
+    return JoinedFiles.Common.of(
+        schema,
+        groupsFor(columns).stream().reduce(Footers.Group::merge).orElseThrow().metadata(),
+        footers.files);
   }
 
   @Override

@@ -1,0 +1,164 @@
+package dev.divvy.table.internal.write;
+
+import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
+import dev.divvy.internal.io.InputFile;
+import dev.divvy.internal.plan.Runner;
+import dev.divvy.internal.text.Amounts;
+import dev.divvy.report.Finding;
+import dev.divvy.table.internal.scan.TableScan;
+import dev.divvy.table.internal.spi.DataFile;
+import dev.divvy.table.internal.spi.FileFormat;
+import dev.divvy.table.internal.spi.FormatReader;
+import dev.divvy.table.internal.spi.ReadSpec;
+import dev.divvy.table.internal.spi.TableSource;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+
+/**
+ * The files that a compaction has to rewrite for their schema, whatever their size. They lack a
+ * column or a type that the user has declared or, in a union by name, that the dataset has.
+ */
+final class SchemaChange {
+  private final TableSource source;
+  private final ReadSpec asked;
+  private final Function<List<DataFile>, Runner> opener;
+  private final List<Finding> findings;
+  private final Set<String> unlike = new HashSet<>();
+  private ReadSpec reading;
+
+  /** Takes what chooses the engine that reads the tops or footers of some files. */
+  SchemaChange(
+      TableSource source,
+      ReadSpec asked,
+      Function<List<DataFile>, Runner> opener,
+      List<Finding> findings) {
+    this.source = source;
+    this.asked = asked;
+    this.reading = asked;
+    this.opener = opener;
+    this.findings = findings;
+  }
+
+  /** How any of the files are read, so that they get the new schema. */
+  ReadSpec reading() {
+    return reading;
+  }
+
+  boolean reaches(DataFile data) {
+    return unlike.contains(data.file().name());
+  }
+
+  /**
+   * Reads the top or the footer of every file, if the user has asked for a schema.
+   *
+   * @param stays whether a file may still be written to
+   */
+  void survey(Predicate<DataFile> stays) {
+    FileFormat.Traits traits = source.suffix().format().traits();
+    if (source.hasLog()) {
+      requireSameColumns();
+      return;
+    } else if (traits.namesColumnsInRows() || (asked.schema() == null && !asked.unionByName())) {
+      return;
+    }
+    // A footer proves that its file is whole, while a header may have been cut short.
+    List<DataFile> files =
+        source.files().stream().filter(data -> traits.storesTypes() || !stays.test(data)).toList();
+    if (files.isEmpty()) {
+      return;
+    }
+    try {
+      compare(files, true);
+    } catch (BadInputException e) {
+      compareApart(files);
+    }
+    long left = source.files().stream().filter(stays.and(this::reaches)).count();
+    if (left > 0) {
+      findings.add(
+          new Finding(
+              Finding.Kind.SCHEMA_DRIFT,
+              "the old schema stays in "
+                  + Amounts.count(left, "file")
+                  + " too young or still open; run again later"));
+    }
+  }
+
+  private void requireSameColumns() {
+    if (asked.schema() == null || source.files().isEmpty()) {
+      return;
+    }
+    List<DataFile> one = source.files().subList(0, 1);
+    Runner runner = opener.apply(one);
+    if (TableScan.open(runner, runner, source.only(one), asked).types().changesStoredTypes()) {
+      throw new BadInputException(
+          Message.of(
+              Option.IN_PLACE,
+              " changes no column's type in a table with a log, and adds none; write a copy with ",
+              Option.OUTPUT));
+    }
+  }
+
+  /** Passes over the files that are damaged. The compaction of their folders reports them. */
+  private void compareApart(List<DataFile> files) {
+    List<TableSource> sets =
+        source.only(files).bySchema(asked, opener.apply(files), (file, fault) -> {});
+    if (asked.unionByName() && sets.size() > 1) {
+      try {
+        readerOf(sets.stream().flatMap(set -> set.files().stream()).toList());
+      } catch (BadInputException e) {
+        noteNoUnion(e.text());
+      }
+    }
+    for (TableSource set : sets) {
+      try {
+        compare(set.files(), sets.size() == 1);
+      } catch (BadInputException e) {
+        if (asked.schema() != null) {
+          // Each is then refused with its folder, and so does not keep its types in silence.
+          set.files().forEach(data -> unlike.add(data.file().name()));
+        } else {
+          noteNoUnion(e.text());
+        }
+      }
+    }
+  }
+
+  private void compare(List<DataFile> files, boolean areAll) {
+    FormatReader reader = readerOf(files);
+    if (!(reader instanceof FormatReader.Joined joined)) {
+      return;
+    }
+    boolean unites = asked.unionByName() && areAll;
+    if (unites
+        && reader instanceof FormatReader.Metadata metadata
+        && !metadata.filesThatGainAColumn().isEmpty()) {
+      unites = false;
+      if (!joined.filesUnlikeTable().isEmpty()) {
+        noteNoUnion(
+            Message.of("a pandas index needs a column, which only ", Option.OUTPUT, " can add"));
+      }
+    }
+    List<InputFile> found = unites ? joined.filesUnlikeTable() : joined.filesUnlikeDeclared();
+    reading = unites ? asked.withCommonSchema(joined.commonSchema()) : asked;
+    found.forEach(file -> unlike.add(file.name()));
+  }
+
+  private FormatReader readerOf(List<DataFile> files) {
+    return source
+        .suffix()
+        .format()
+        .reader(new FileFormat.ReadRequest(files, asked, null, List.of(), opener.apply(files)));
+  }
+
+  private void noteNoUnion(Message cause) {
+    findings.add(
+        new Finding(
+            Finding.Kind.SCHEMA_DRIFT,
+            Message.of("the folders were not given one schema: ", cause)));
+  }
+}
