@@ -3,6 +3,7 @@ package dev.divvy;
 import dev.divvy.internal.layout.Goal;
 import dev.divvy.internal.layout.Layout;
 import dev.divvy.internal.text.Amounts;
+import dev.divvy.internal.verb.Verbs;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,7 +15,19 @@ public final class Target {
   private final Goal goal;
 
   private Target(Goal.Unit unit, long amount, double tolerance) {
-    this.goal = new Goal(unit, amount, tolerance);
+    this(new Goal(unit, amount, tolerance));
+  }
+
+  private Target(Goal goal) {
+    this.goal = goal;
+  }
+
+  /**
+   * The size that a dataset has for its files, where rows are added to one; and otherwise 128 MB.
+   */
+  public static Target usual() {
+    return new Target(
+        new Goal(Goal.Unit.BYTES, Verbs.DEFAULT_BYTES, Goal.DEFAULT_TOLERANCE, false));
   }
 
   /** Exactly this many partitions, even in rows. */
@@ -45,7 +58,7 @@ public final class Target {
    * 10%. A wider tolerance lets more partitions be kept or merged whole.
    */
   public Target withTolerance(double fraction) {
-    return new Target(goal.unit(), goal.amount(), fraction);
+    return new Target(new Goal(goal.unit(), goal.amount(), fraction, goal.isStated()));
   }
 
   /** This target as the layouts take it. */

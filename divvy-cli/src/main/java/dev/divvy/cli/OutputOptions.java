@@ -162,6 +162,11 @@ final class OutputOptions {
     return append != null;
   }
 
+  /** Whether the output's files stay, and so decide how the input is read. */
+  boolean followsOutput() {
+    return appends() || mode() == Overwrite.PARTITIONS;
+  }
+
   WriteResult write(TableWriter writer, String output) {
     if (append != null) {
       writer.append(files(append));

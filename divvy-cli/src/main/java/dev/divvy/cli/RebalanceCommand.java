@@ -2,7 +2,6 @@ package dev.divvy.cli;
 
 import dev.divvy.Target;
 import dev.divvy.error.BadInputException;
-import dev.divvy.internal.verb.Verbs;
 import dev.divvy.report.Finding;
 import dev.divvy.table.InPlace;
 import dev.divvy.table.Table;
@@ -49,7 +48,7 @@ final class RebalanceCommand extends VerbCommand {
   @Option(
       names = "--size",
       paramLabel = "SIZE",
-      description = "Write even files of at most this size (default: 128MB).")
+      description = "Write even files of at most this size (default: the dataset's, or 128MB).")
   private @Nullable String size;
 
   @Option(
@@ -175,7 +174,7 @@ final class RebalanceCommand extends VerbCommand {
         throw new UsageException("--size " + e.getMessage(), e);
       }
     }
-    return writesOneFile() ? Target.partitions(1) : Target.bytes(Verbs.DEFAULT_BYTES);
+    return writesOneFile() ? Target.partitions(1) : Target.usual();
   }
 
   /** Takes 10% or 0.1. A bare 10 can only be a percentage, but a bare 1 could be either. */

@@ -82,7 +82,7 @@ abstract class VerbCommand implements Subcommand {
             console,
             session -> {
               Table table =
-                  writing.appends()
+                  writing.followsOutput()
                       ? input.readLazily(session, inputs)
                       : input.read(session, inputs);
               return despiteFailures(

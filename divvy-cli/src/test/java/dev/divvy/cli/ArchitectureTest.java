@@ -138,7 +138,7 @@ class ArchitectureTest {
     "sort, spi compute vector value",
     "scan, sort schema spi compute vector value",
     "load, scan spi",
-    "write, load scan sort spi compute vector value",
+    "write, load scan sort schema spi compute vector value",
     "verify, scan spi compute vector value",
     "inspect, scan sort spi compute vector value"
   })

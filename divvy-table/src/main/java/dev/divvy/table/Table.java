@@ -83,6 +83,10 @@ public final class Table {
     return new Table(lineage.then(step));
   }
 
+  private Table calling(UnaryOperator<Relation> step) {
+    return new Table(lineage.thenCalling(step));
+  }
+
   /**
    * Reads a file, a folder with its subfolders, or a glob. Only the first file's top is read now.
    * Files whose columns conflict are refused by the next operation, unless that leaves these
@@ -203,13 +207,13 @@ public final class Table {
   /** Adds a column at the end, or replaces the one of that name. */
   public Table withColumn(String name, Type type, Fn<Row, ?> function) {
     Origin origin = Internals.declare(divvy, "withColumn", Role.VISITS, function);
-    return then(rows -> Operations.withColumn(rows, origin, name, type, function));
+    return calling(rows -> Operations.withColumn(rows, origin, name, type, function));
   }
 
   /** Keeps the rows that the predicate accepts, with their bytes. */
   public Table filter(Fn<Row, Boolean> predicate) {
     Origin origin = Internals.declare(divvy, "filter", Role.RESIZES, predicate);
-    return then(rows -> Operations.filter(rows, origin, predicate));
+    return calling(rows -> Operations.filter(rows, origin, predicate));
   }
 
   /** Calls the function once a partition, for rows with the same columns. */
@@ -251,7 +255,7 @@ public final class Table {
 
   private Table eachPartition(
       Origin origin, @Nullable Schema result, PartitionStep.Body<Row, Iterator<Row>> body) {
-    return then(rows -> Operations.eachPartition(rows, origin, result, body));
+    return calling(rows -> Operations.eachPartition(rows, origin, result, body));
   }
 
   /** These partitions, and then those of a table with the same columns, in any order. */

@@ -291,7 +291,8 @@ public final class TableWriter {
             emptyAsNull,
             dryRun,
             false,
-            false);
+            false,
+            null);
     ReadSpec reading = ReadOptions.defaults().toSpec();
     return PartialFailureException.throwIfAny(
         WriteResult.of(

@@ -183,7 +183,7 @@ class KeyFoldersTest extends TableFixture {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"{\"version\":3,\"keys\":[]}", "{\"version\":1,\"keys\":[{}]}", "{"})
+  @ValueSource(strings = {"{\"version\":4,\"keys\":[]}", "{\"version\":1,\"keys\":[{}]}", "{"})
   void anyOtherManifestIsRefused(String manifest) throws IOException {
     folder.write("in/_divvy.json", manifest);
     folder.write("in/k=a/0.csv", "v\nx\n");

@@ -10,8 +10,10 @@ import java.util.Locale;
  *
  * @param amount a number of partitions, or a ceiling on each
  * @param tolerance how far a partition may be from the mean, as a fraction of the mean
+ * @param isStated false for a default, which gives way to the size that a dataset has
  */
-public record Goal(Unit unit, long amount, double tolerance) implements Serializable {
+public record Goal(Unit unit, long amount, double tolerance, boolean isStated)
+    implements Serializable {
   public static final double DEFAULT_TOLERANCE = 0.1;
 
   /** What the amount counts. */
@@ -32,6 +34,15 @@ public record Goal(Unit unit, long amount, double tolerance) implements Serializ
     if (!(tolerance >= 0 && tolerance <= 1)) {
       throw new BadInputException("the tolerance must be from 0 to 1 (100%), not " + tolerance);
     }
+  }
+
+  public Goal(Unit unit, long amount, double tolerance) {
+    this(unit, amount, tolerance, true);
+  }
+
+  /** This one if it was stated, and otherwise the size of another. */
+  public Goal unlessStated(Goal other) {
+    return isStated ? this : new Goal(other.unit, other.amount, tolerance);
   }
 
   /** So many partitions, at the default tolerance. */

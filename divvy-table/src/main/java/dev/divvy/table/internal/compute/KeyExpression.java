@@ -191,6 +191,12 @@ public final class KeyExpression implements Serializable {
     return members.get(index);
   }
 
+  /** The same key under another name. */
+  public KeyExpression named(String name) {
+    return new KeyExpression(
+        new Column(name, column.type(), column.format()), source, path, type, transform, numbers);
+  }
+
   /** Its name and its type. */
   public Column column() {
     return column;

@@ -1,12 +1,9 @@
 package dev.divvy.table.internal.directory;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.divvy.error.BadInputException;
 import dev.divvy.error.Message;
 import dev.divvy.error.Option;
 import dev.divvy.internal.io.AppendLog;
-import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.io.Listing;
 import dev.divvy.internal.io.Location;
 import dev.divvy.internal.io.Names;
@@ -15,6 +12,7 @@ import dev.divvy.internal.io.StagingArea;
 import dev.divvy.internal.io.TableFiles;
 import dev.divvy.report.Finding;
 import dev.divvy.table.internal.spi.ConflictException;
+import dev.divvy.table.internal.spi.Conventions;
 import dev.divvy.table.internal.spi.LoadRecord;
 import dev.divvy.table.internal.spi.Loaded;
 import dev.divvy.table.internal.spi.NewFile;
@@ -26,7 +24,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,8 +56,13 @@ final class DirectoryAppend implements Transaction.Appending {
 
   private List<Loaded> entries = List.of();
 
+  private final Supplier<Survey> before;
+  private Conventions conventions = Conventions.NONE;
+  private boolean hasGrown;
+
   /** Takes the lock, and finishes an append that another run has begun. */
-  DirectoryAppend(String name, boolean dryRun) {
+  DirectoryAppend(String name, boolean dryRun, Supplier<Survey> before) {
+    this.before = before;
     this.name = name;
     this.root = Location.of(name).real();
     if (root.exists() && !root.isFolder()) {
@@ -125,6 +128,12 @@ final class DirectoryAppend implements Transaction.Appending {
   }
 
   @Override
+  public void describe(Conventions given, boolean isWider) {
+    conventions = given;
+    hasGrown = isWider;
+  }
+
+  @Override
   public List<String> add(Change change) {
     last = change;
     List<String> names = new ArrayList<>();
@@ -172,7 +181,12 @@ final class DirectoryAppend implements Transaction.Appending {
       String path = AppendLog.FOLDER + "/" + record.get(record.size() - 1);
       files.put(path, NewFile.write(outputs(), reserve(path), grown.content()));
     }
-    if (!log.commit(new AppendLog.Addition(NewFile.stagedIds(files), record, markers, models()))) {
+    if (!log.commit(
+        new AppendLog.Addition(
+            NewFile.stagedIds(files),
+            record,
+            markers,
+            root.io().isAtomic() ? before.get().models() : List.of()))) {
       throw new ConflictException(
           "another run has appended to "
               + name
@@ -181,28 +195,23 @@ final class DirectoryAppend implements Transaction.Appending {
     return List.of();
   }
 
-  /** The files that describe the dataset, as far as it lacks them. */
+  /** The files that describe the dataset, as far as it lacks them or they have changed. */
   private Map<String, String> markers() {
     Map<String, String> markers = new LinkedHashMap<>();
     if (last != null && !files.isEmpty()) {
-      if (!last.partitioning().keys().isEmpty()) {
-        markers.put(
-            PartitionSchemaFile.NAME,
-            new String(PartitionSchemaFile.toBytes(last.partitioning()), UTF_8));
+      DatasetFile description =
+          before.get().after(last.partitioning(), files, conventions, hasGrown);
+      // Inside a partition folder, it would hide what the dataset above says of its keys.
+      boolean isInner =
+          Names.isPartitionFolder(root.name()) && last.partitioning().keys().isEmpty();
+      if (!isInner && !before.get().isNoted(description)) {
+        markers.put(DatasetFile.NAME, description.toText());
       }
-      markers.put(Names.SUCCESS, "");
+      if (!root.resolve(Names.SUCCESS).exists()) {
+        markers.put(Names.SUCCESS, "");
+      }
     }
-    markers.keySet().removeIf(marker -> root.resolve(marker).exists());
     return markers;
-  }
-
-  /** An old file whose permissions the new ones get. */
-  private List<InputFile> models() {
-    return Stream.of(PartitionSchemaFile.NAME, Names.SUCCESS)
-        .filter(marker -> root.io().isAtomic() && root.resolve(marker).isFile())
-        .limit(1)
-        .map(marker -> InputFile.at(root.resolve(marker), Listing.join(name, marker)))
-        .toList();
   }
 
   @Override

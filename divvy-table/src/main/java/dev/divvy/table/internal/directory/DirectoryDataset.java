@@ -13,27 +13,59 @@ import dev.divvy.internal.io.OpenFiles;
 import dev.divvy.internal.io.Staging;
 import dev.divvy.table.internal.spi.DataFile;
 import dev.divvy.table.internal.spi.Dataset;
+import dev.divvy.table.internal.spi.DatasetLayout;
 import dev.divvy.table.internal.spi.Destination;
 import dev.divvy.table.internal.spi.TableSource;
 import dev.divvy.table.internal.spi.Transaction;
+import dev.divvy.table.internal.spi.WriteDefaults;
 import dev.divvy.table.internal.spi.WriteSpec;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** A file or a folder that has no log, on a disk or in an object store. */
-record DirectoryDataset(
-    String name, WriteSpec options, Function<Consumer<BadFileException>, TableSource> listing)
-    implements Dataset {
+final class DirectoryDataset implements Dataset {
   /** How Spark, Hive, Athena and Trino name a file that must hold the rows of one bucket only. */
   private static final Pattern BUCKETED =
       Pattern.compile(
           "part-.*_\\d{5}([.-].*)?|.*_\\d{5}\\.c\\d{3}.*|bucket_\\d{5}.*|.*_bucket-\\d{5}.*"
               + "|\\d{6}_0_(.*_)?\\d{8}_\\d{6}_\\d{5}_\\w{5}(\\..*)?");
+
+  private final String name;
+  private final WriteSpec options;
+  private final Function<Consumer<BadFileException>, TableSource> listing;
+  private @Nullable Survey survey;
+
+  DirectoryDataset(
+      String name, WriteSpec options, Function<Consumer<BadFileException>, TableSource> listing) {
+    this.name = name;
+    this.options = options;
+    this.listing = listing;
+  }
+
+  /** It is made when it is first needed, which is after the lock has been taken. */
+  private Survey survey() {
+    if (survey == null) {
+      survey = new Survey(name);
+    }
+    return survey;
+  }
+
+  @Override
+  public Optional<DatasetLayout> layout() {
+    return survey().layout();
+  }
+
+  @Override
+  public WriteDefaults defaults() {
+    return survey().defaults();
+  }
 
   @Override
   public Transaction begin(Transaction.Mode mode, Destination.Kind kind) {
@@ -41,9 +73,10 @@ record DirectoryDataset(
       case REPLACE -> new DirectoryReplacement(name, options.dryRun());
       case APPEND ->
           kind == Destination.Kind.FOLDER
-              ? new DirectoryAppend(name, options.dryRun())
+              ? new DirectoryAppend(name, options.dryRun(), this::survey)
               : new FileAppend(name, options.dryRun());
-      case CREATE, OVERWRITE -> new DirectoryOutput(name, kind != Destination.Kind.FOLDER, options);
+      case CREATE, OVERWRITE ->
+          new DirectoryOutput(name, kind != Destination.Kind.FOLDER, options, this::survey);
     };
   }
 

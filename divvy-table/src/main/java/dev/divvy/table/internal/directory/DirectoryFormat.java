@@ -101,9 +101,7 @@ public final class DirectoryFormat implements TableFormat.Listed {
     return new TableSource(
         data.suffix(),
         files,
-        isFlat
-            ? PartitionSpec.NONE
-            : PartitionSchemaFile.above(files.get(files.size() - 1).file().path()),
+        isFlat ? PartitionSpec.NONE : DatasetFile.above(files.get(files.size() - 1).file().path()),
         listing,
         data.passedOver());
   }
@@ -161,7 +159,7 @@ public final class DirectoryFormat implements TableFormat.Listed {
         new ArrayList<>(given.stream().map(PartitionFilter.TypedKey::new).toList());
     String folder = name.replaceFirst("(?s)[^/]*[*?\\[{].*", "");
     for (PartitionSpec.Key key :
-        PartitionSchemaFile.of(Location.of(folder.isEmpty() ? "." : folder)).keys()) {
+        DatasetFile.of(Location.of(folder.isEmpty() ? "." : folder)).keys()) {
       if ((key.type() != Type.STRING || key.stored() != null)
           && ColumnNames.indexOf(ColumnNames.of(given), key.name()) < 0) {
         List<String> categories =

@@ -1,5 +1,6 @@
 package dev.divvy.table.internal.directory;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.divvy.error.BadInputException;
@@ -15,6 +16,7 @@ import dev.divvy.internal.io.Staging;
 import dev.divvy.internal.io.StagingArea;
 import dev.divvy.internal.plan.Job;
 import dev.divvy.report.Finding;
+import dev.divvy.table.internal.spi.Conventions;
 import dev.divvy.table.internal.spi.FileFormat;
 import dev.divvy.table.internal.spi.FormatWriter;
 import dev.divvy.table.internal.spi.NewFile;
@@ -32,9 +34,9 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -71,8 +73,13 @@ final class DirectoryOutput implements Transaction {
 
   private List<Finding> findings = List.of();
 
+  private final Supplier<Survey> survey;
+  private Conventions conventions = Conventions.NONE;
+  private boolean hasGrown;
+
   /** Takes the lock. */
-  DirectoryOutput(String name, boolean isOneFile, WriteSpec options) {
+  DirectoryOutput(String name, boolean isOneFile, WriteSpec options, Supplier<Survey> survey) {
+    this.survey = survey;
     this.name = name;
     this.isOneFile = isOneFile;
     this.overwrite = options.overwrite();
@@ -175,6 +182,12 @@ final class DirectoryOutput implements Transaction {
   }
 
   @Override
+  public void describe(Conventions given, boolean isWider) {
+    conventions = given;
+    hasGrown = isWider;
+  }
+
+  @Override
   public List<String> add(Change change) {
     last = change;
     List<String> names = new ArrayList<>();
@@ -214,12 +227,12 @@ final class DirectoryOutput implements Transaction {
     List<String> keyColumns = partitioning.keys().stream().map(PartitionSpec.Key::name).toList();
     List<InputFile> replaced = new ArrayList<>();
     Set<String> staying = new HashSet<>();
-    Set<List<String>> compared = new HashSet<>();
+
     PartitionSpec before =
         oldFiles.stream()
             .filter(old -> !old.folders().isEmpty() && overwrite != Overwrite.ALL)
             .findFirst()
-            .map(old -> PartitionSchemaFile.above(old.path()))
+            .map(old -> DatasetFile.above(old.path()))
             .orElse(PartitionSpec.NONE);
     for (InputFile old : oldFiles) {
       PartitionValues named = PartitionValues.parse(old.folders());
@@ -275,9 +288,7 @@ final class DirectoryOutput implements Transaction {
                   Option.REBALANCE_TO_OUTPUT,
                   ", which renames its folders"));
         }
-        if (isData && old.size() > 0 && compared.add(old.folders())) {
-          requireSameColumns(old, writer);
-        }
+
         staying.add(String.join("/", old.folders()));
       } else if (isData) {
         throw new BadInputException(
@@ -324,17 +335,6 @@ final class DirectoryOutput implements Transaction {
                 .equals(List.of(text)));
   }
 
-  private static void requireSameColumns(InputFile kept, FormatWriter writer) {
-    Optional<String> difference = writer.otherColumnsOf(kept);
-    if (difference.isPresent()) {
-      throw new BadInputException(
-          kept.name()
-              + " would stay, but has other columns than the new data: "
-              + difference.get()
-              + "; make them match, or choose another output");
-    }
-  }
-
   @Override
   public List<Skipped> commit() {
     PartitionSpec partitioning = requireNonNull(last).partitioning();
@@ -352,13 +352,21 @@ final class DirectoryOutput implements Transaction {
       boolean hasKeys =
           !partitioning.keys().isEmpty()
               && counts.keySet().stream().noneMatch(place -> place.partition().columns().isEmpty());
-      for (String share : !hasKeys ? Set.<String>of() : shares.isEmpty() ? Set.of("") : shares) {
-        files.put(
-            Listing.join(share, PartitionSchemaFile.NAME),
-            NewFile.write(
-                outputs(),
-                staging.reserve(Listing.join(share, PartitionSchemaFile.NAME)),
-                sink -> sink.append(PartitionSchemaFile.toBytes(partitioning))));
+      // Beside plain text, one more file would spoil a glob such as out/*.
+      boolean hasNews =
+          last.suffix().format().traits().storesTypes()
+              && shares.isEmpty()
+              && !namesFiles
+              && !Names.isPartitionFolder(path().name())
+              && conventions.sayMoreThanFiles();
+      if (hasKeys || hasNews) {
+        for (String share : shares.isEmpty() ? Set.of("") : shares) {
+          byte[] text =
+              descriptionOf(hasKeys ? partitioning : PartitionSpec.NONE).toText().getBytes(UTF_8);
+          String file = Listing.join(share, DatasetFile.NAME);
+          files.put(
+              file, NewFile.write(outputs(), staging.reserve(file), sink -> sink.append(text)));
+        }
       }
       files.put(
           Names.SUCCESS, NewFile.write(outputs(), staging.reserve(Names.SUCCESS), sink -> {}));
@@ -374,6 +382,14 @@ final class DirectoryOutput implements Transaction {
       }
     }
     return List.of();
+  }
+
+  private DatasetFile descriptionOf(PartitionSpec keys) {
+    // The model may be among the files that are replaced, so a new one takes its place.
+    return overwrite == Overwrite.PARTITIONS && replacesData()
+        ? survey.get().after(keys, files, conventions, true)
+        : new DatasetFile(
+            keys, Map.of(), conventions, shares.isEmpty() ? DatasetFile.Model.among(files) : null);
   }
 
   @Override

@@ -48,6 +48,7 @@ public final class Lineage {
   private final @Nullable Input input;
   private final UnaryOperator<Relation> steps;
   private final Supplier<Relation> making;
+  private final boolean callsFunctions;
   private @Nullable Relation made;
 
   /** Whether nothing has been done to the input but to choose among its columns. */
@@ -60,7 +61,9 @@ public final class Lineage {
       Divvy divvy,
       @Nullable Input input,
       UnaryOperator<Relation> steps,
-      Supplier<Relation> making) {
+      Supplier<Relation> making,
+      boolean callsFunctions) {
+    this.callsFunctions = callsFunctions;
     this.divvy = divvy;
     this.input = input;
     this.steps = steps;
@@ -69,22 +72,24 @@ public final class Lineage {
 
   /** Lists and opens nothing until the {@link #relation} is asked for. */
   public static Lineage read(Divvy divvy, Input input) {
-    Lineage start = read(divvy, input, rows -> rows);
+    Lineage start = read(divvy, input, rows -> rows, false);
     start.onlyChooses = true;
     return start;
   }
 
-  private static Lineage read(Divvy divvy, Input input, UnaryOperator<Relation> steps) {
+  private static Lineage read(
+      Divvy divvy, Input input, UnaryOperator<Relation> steps, boolean callsFunctions) {
     return new Lineage(
         divvy,
         input,
         steps,
-        () -> steps.apply(Relation.scan(divvy, input.open(), input.options(), input.splitSize())));
+        () -> steps.apply(Relation.scan(divvy, input.open(), input.options(), input.splitSize())),
+        callsFunctions);
   }
 
   /** Rows that cannot be traced to one input. */
   public static Lineage of(Relation rows) {
-    return new Lineage(rows.divvy(), null, same -> same, () -> rows).opened();
+    return new Lineage(rows.divvy(), null, same -> same, () -> rows, true).opened();
   }
 
   /** Opens the input now, so that each later operation is checked when it is named. */
@@ -130,9 +135,23 @@ public final class Lineage {
 
   /** With one more operation, which may be done several times. */
   public Lineage then(UnaryOperator<Relation> step) {
+    return then(step, callsFunctions);
+  }
+
+  /** With one that shows the rows to a user's function. */
+  public Lineage thenCalling(UnaryOperator<Relation> step) {
+    return then(step, true);
+  }
+
+  /** Whether some code sees the rows, and so relies on their being read just as it has said. */
+  public boolean callsFunctions() {
+    return callsFunctions;
+  }
+
+  private Lineage then(UnaryOperator<Relation> step, boolean calls) {
     Lineage next =
         new Lineage(
-            divvy, input, rows -> step.apply(steps.apply(rows)), () -> step.apply(relation()));
+            divvy, input, rows -> step.apply(steps.apply(rows)), () -> step.apply(relation()), calls);
     return isOpen() || conflict != null ? next.opened() : next;
   }
 
@@ -148,8 +167,8 @@ public final class Lineage {
     UnaryOperator<Relation> all = rows -> step.apply(steps.apply(rows));
     Lineage next =
         isOpen()
-            ? new Lineage(divvy, narrower, all, () -> chosen(narrower, step)).opened()
-            : read(divvy, narrower, all);
+            ? new Lineage(divvy, narrower, all, () -> chosen(narrower, step), false).opened()
+            : read(divvy, narrower, all, false);
     next.onlyChooses = true;
     return conflict != null ? next.openedOrInConflict() : next;
   }
@@ -179,7 +198,6 @@ public final class Lineage {
   public Lineage from(Input other) {
     return read(
         divvy,
-        other.with(other.options().withChoice(other.options().choice().forSomeFiles())),
-        steps);
+        other.with(other.options().withChoice(other.options().choice().forSomeFiles())), steps, callsFunctions);
   }
 }

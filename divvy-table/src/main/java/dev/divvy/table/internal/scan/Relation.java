@@ -256,6 +256,11 @@ public record Relation(
     return Internals.from(divvy, plan());
   }
 
+  /** With another verb in the place of its last. */
+  public Relation withVerb(Verb other) {
+    return new Relation(divvy, rows, stored, selection, order, other, scans, properties);
+  }
+
   public Relation then(Verb next) {
     Relation from = verb == null ? this : settled();
     return new Relation(

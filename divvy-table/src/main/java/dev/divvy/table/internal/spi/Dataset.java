@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.divvy.error.BadFileException;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /** A folder or a table that is written to. It may be empty, or not exist yet. */
@@ -19,6 +20,15 @@ public interface Dataset extends AutoCloseable {
    */
   TableSource source(Consumer<BadFileException> leftOut);
 
+  /**
+   * What new rows have to be like, once a transaction has begun. It is empty if there are no old
+   * ones.
+   */
+  default Optional<DatasetLayout> layout() {
+    return Optional.empty();
+  }
+
+  /** What a compaction follows. */
   default WriteDefaults defaults() {
     return WriteDefaults.NONE;
   }

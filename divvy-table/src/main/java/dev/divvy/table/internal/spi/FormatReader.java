@@ -5,6 +5,7 @@ import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.plan.Runner;
 import dev.divvy.internal.plan.Task;
+import dev.divvy.table.internal.vector.Field;
 import dev.divvy.table.internal.vector.Projection;
 import dev.divvy.table.internal.vector.RowBatch;
 import dev.divvy.table.internal.vector.RowRef;
@@ -133,4 +134,13 @@ public interface FormatReader extends Serializable {
       Map<String, Long> bytesOfColumns,
       List<SortColumn> order,
       int filesWithoutStatistics) {}
+
+  /** A reader of files whose very types new ones can get. */
+  interface Model {
+    /** As the files declare them, so that their format's writer can declare the same. */
+    List<Field> fields();
+
+    /** Whether a leaf of those fields is other than null in some row. */
+    boolean hasValues(int leaf);
+  }
 }

@@ -70,4 +70,43 @@ public record ReadSpec(
         chosen,
         common);
   }
+
+  /** For files that may differ in their columns, and of which only the dialect is known. */
+  public static ReadSpec byName(FormatOptions dialect) {
+    return new ReadSpec(
+        null,
+        true,
+        dialect,
+        null,
+        null,
+        null,
+        null,
+        null,
+        RejectLimit.DEFAULT,
+        false,
+        null,
+        false,
+        ColumnChoice.ALL,
+        null);
+  }
+
+  /** The same input, as a dataset needs it to be read. */
+  public ReadSpec adapted(
+      boolean byName, FormatOptions options, @Nullable List<Column> columns, boolean infers) {
+    return new ReadSpec(
+        format,
+        byName,
+        options,
+        where,
+        catalog,
+        statedZone,
+        sourceColumn,
+        rejects,
+        maxRejects,
+        decimalComma,
+        columns,
+        infers,
+        choice,
+        commonSchema);
+  }
 }

@@ -113,6 +113,13 @@ public interface Transaction extends AutoCloseable {
     return OptionalLong.of(0);
   }
 
+  /**
+   * Takes what the dataset is to remember for later writes.
+   *
+   * @param hasGrown whether the new files have fields that the old ones lack
+   */
+  default void describe(Conventions conventions, boolean hasGrown) {}
+
   /** Frees the room of the changes so far, by committing them if each may be seen by itself. */
   default List<Skipped> flush() {
     return List.of();

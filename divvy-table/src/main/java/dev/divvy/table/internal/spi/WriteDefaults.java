@@ -3,24 +3,42 @@ package dev.divvy.table.internal.spi;
 import dev.divvy.error.BadInputException;
 import dev.divvy.error.Message;
 import dev.divvy.error.Option;
+import dev.divvy.internal.layout.Goal;
 import dev.divvy.table.option.Compression;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a table wants its new files, where the user says nothing else.
+ * How a dataset wants its new files, where the user says nothing else.
  *
- * @param fileBytes null for a table that has no say in it
+ * @param size null for a dataset that has no say in it
  * @param sortBy as {@code Table.sortBy} takes it
- * @param clusterBy no other order is allowed, if there are any
+ * @param isOfTable whether engines rely on them: larger files then stay, and clustering allows no
+ *     other order
  */
 public record WriteDefaults(
-    @Nullable Long fileBytes,
+    @Nullable Goal size,
     @Nullable Compression compression,
     List<String> sortBy,
-    List<String> clusterBy) {
-  public static final WriteDefaults NONE = new WriteDefaults(null, null, List.of(), List.of());
+    List<String> clusterBy,
+    boolean isOfTable) {
+  public static final WriteDefaults NONE =
+      new WriteDefaults(null, null, List.of(), List.of(), false);
+
+  /** Those of a table with a log. */
+  public WriteDefaults(
+      long fileBytes,
+      @Nullable Compression compression,
+      List<String> sortBy,
+      List<String> clusterBy) {
+    this(
+        new Goal(Goal.Unit.BYTES, fileBytes, Goal.DEFAULT_TOLERANCE),
+        compression,
+        sortBy,
+        clusterBy,
+        true);
+  }
 
   /**
    * Takes a codec by the name that a table's property has for it, unless the user has chosen one.

@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param inPlace whether the new files take the place of those that are read. Keys then stay in the
  *     files.
  * @param conditionalCommits whether no writer of a table in an object store overwrites a commit
+ * @param precedent null unless the new files have to be like some that the output keeps
  */
 public record WriteSpec(
     Overwrite overwrite,
@@ -31,7 +32,27 @@ public record WriteSpec(
     boolean emptyAsNull,
     boolean dryRun,
     boolean inPlace,
-    boolean conditionalCommits) {
+    boolean conditionalCommits,
+    @Nullable Precedent precedent) {
+
+  /** For a dataset that has files, and this codec unless the user has chosen one. */
+  public WriteSpec following(Precedent old, Compression codec) {
+    return new WriteSpec(
+        overwrite,
+        append,
+        compression != null ? compression : codec,
+        formatOptions,
+        partitionBy,
+        zone,
+        names,
+        shares,
+        flatten,
+        emptyAsNull,
+        dryRun,
+        inPlace,
+        conditionalCommits,
+        old);
+  }
 
   public static WriteSpec inPlace(
       @Nullable Compression compression,
@@ -52,7 +73,8 @@ public record WriteSpec(
         false,
         dryRun,
         true,
-        conditionalCommits);
+        conditionalCommits,
+        null);
   }
 
   /**
@@ -73,6 +95,7 @@ public record WriteSpec(
         emptyAsNull,
         dryRun,
         inPlace,
-        conditionalCommits);
+        conditionalCommits,
+        precedent);
   }
 }

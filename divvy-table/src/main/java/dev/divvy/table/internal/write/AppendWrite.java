@@ -69,7 +69,7 @@ public final class AppendWrite {
               TableFormat.toWrite(name, Transaction.Mode.APPEND, reading, spec, List.of());
           Transaction transaction =
               dataset.begin(Transaction.Mode.APPEND, Destination.Kind.FOLDER)) {
-        return write.commit((Transaction.Appending) transaction);
+        return write.commit(dataset, (Transaction.Appending) transaction);
       } catch (ConflictException e) {
         if (round == MAX_ROUNDS || write.hasDrained) {
           throw e;
@@ -124,10 +124,11 @@ public final class AppendWrite {
             .anyMatch(file -> !file.isStream());
   }
 
-  private WriteReport commit(Transaction.Appending transaction) {
+  private WriteReport commit(Dataset dataset, Transaction.Appending transaction) {
+    OutputWrite write = new OutputWrite(dataset, transaction, name, asked, spec);
     Lineage.Input input = listedInput().orElse(null);
     NewFiles files = new NewFiles(rows.divvy(), input, transaction.loaded(), append);
-    OutputWrite write = new OutputWrite(transaction, name, asked, spec);
+
     WriteReport report;
     List<Loaded> entries = new ArrayList<>();
     if (files.hasSeenBatch()) {

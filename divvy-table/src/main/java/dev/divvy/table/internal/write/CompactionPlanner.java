@@ -112,7 +112,7 @@ final class CompactionPlanner {
    */
   List<FileGroup> choose(Set<String> own) {
     // A table's engines split large files as they read, so only a size from the user cuts them.
-    boolean keepsLarge = spec.goal() == null && dataset.defaults().fileBytes() != null;
+    boolean keepsLarge = spec.goal() == null && dataset.defaults().isOfTable();
     long newest =
         spec.minAge().isZero()
             ? Long.MAX_VALUE
@@ -295,7 +295,11 @@ final class CompactionPlanner {
         order == null || !keys.isEmpty() ? null : order.without(first.partition().columns());
     Relation read = Relation.of(divvy, scan, Long.MAX_VALUE);
     Relation rows =
-        (inside == null ? read : read.orderedBy(inside))
+        (inside == null
+                ? read
+                : spec.order() != null || dataset.defaults().isOfTable()
+                    ? read.orderedBy(inside)
+                    : OwnOrder.applyTo(read, inside))
             .then(new Verb.Rebalance(Origin.of("rebalance", Role.REBALANCE), goal));
     String gain = gainOf(group, scan, keys);
     // Empty files go, but a folder keeps one for its header or its schema.

@@ -24,21 +24,19 @@ public record CompactionSpec(
     @Nullable OrderSpec order,
     Duration minAge) {
   Goal goalFor(WriteDefaults table) {
-    return goal != null
-        ? goal
-        : new Goal(
-            Goal.Unit.BYTES,
-            Objects.requireNonNullElse(table.fileBytes(), Verbs.DEFAULT_BYTES),
-            Goal.DEFAULT_TOLERANCE);
+    Goal own =
+        Objects.requireNonNullElse(
+            table.size(), new Goal(Goal.Unit.BYTES, Verbs.DEFAULT_BYTES, Goal.DEFAULT_TOLERANCE));
+    return goal != null ? goal.unlessStated(own) : own;
   }
 
   /** The order of new files. It refuses one that would undo a table's clustering. */
   @Nullable OrderSpec orderFor(WriteDefaults table, String name) {
-    OrderSpec own =
-        !table.clusterBy().isEmpty()
-            ? new OrderSpec.Clustered(table.clusterBy())
-            : table.sortBy().isEmpty() ? null : new OrderSpec.Sorted(table.sortBy());
-    if (order != null && own instanceof OrderSpec.Clustered && !own.equals(order)) {
+    OrderSpec own = OwnOrder.of(table);
+    if (order != null
+        && table.isOfTable()
+        && own instanceof OrderSpec.Clustered
+        && !own.equals(order)) {
       throw new BadInputException(
           name
               + " is "

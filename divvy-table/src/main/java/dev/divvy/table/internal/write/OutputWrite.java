@@ -1,6 +1,7 @@
 package dev.divvy.table.internal.write;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.internal.io.Listing;
 import dev.divvy.report.Finding;
 import dev.divvy.table.internal.scan.Lineage;
 import dev.divvy.table.internal.scan.Relation;
@@ -14,6 +15,7 @@ import dev.divvy.table.internal.spi.TableFormat;
 import dev.divvy.table.internal.spi.Transaction;
 import dev.divvy.table.internal.spi.WriteSpec;
 import dev.divvy.table.internal.vector.TimeTooFineException;
+import dev.divvy.table.option.Overwrite;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -31,11 +33,27 @@ public final class OutputWrite {
   private final @Nullable FileFormat asked;
   private final WriteSpec spec;
 
-  OutputWrite(Transaction transaction, String name, @Nullable FileFormat asked, WriteSpec spec) {
+  /** Null unless the output keeps files, which the new ones have to be like. */
+  private final @Nullable Following following;
+
+  OutputWrite(
+      Dataset dataset,
+      Transaction transaction,
+      String name,
+      @Nullable FileFormat asked,
+      WriteSpec spec) {
     this.transaction = transaction;
     this.name = name;
     this.asked = asked;
     this.spec = spec;
+    boolean keepsFiles =
+        spec.append() != null
+            || (spec.overwrite() == Overwrite.PARTITIONS
+                && Destination.kindOf(name) == Destination.Kind.FOLDER);
+    this.following =
+        keepsFiles
+            ? dataset.layout().map(old -> new Following(name, old, asked, spec)).orElse(null)
+            : null;
   }
 
   /**
@@ -45,13 +63,23 @@ public final class OutputWrite {
    */
   public static WriteReport run(
       Lineage rows, String name, @Nullable FileFormat asked, ReadSpec reading, WriteSpec spec) {
-    Destination destination = WritePlanner.destinationOf(rows.relation(), name, asked, spec);
+    // An output whose files stay says how the input is read, and a pipe can be opened only once.
+    Lineage.Input input =
+        spec.overwrite() == Overwrite.PARTITIONS ? rows.input().orElse(null) : null;
+    Lineage listed = input == null ? rows : rows.from(input.with(input.open()));
+    Destination.Kind kind =
+        input != null
+            ? Destination.kindOf(name)
+            : WritePlanner.destinationOf(rows.relation(), name, asked, spec).kind();
+    List<Listing> listings =
+        input != null
+            ? List.of(listed.input().orElseThrow().open().listing())
+            : rows.relation().listings();
     Transaction.Mode mode = Transaction.Mode.of(spec);
-    try (Dataset dataset =
-            TableFormat.toWrite(name, mode, reading, spec, rows.relation().listings());
-        Transaction transaction = dataset.begin(mode, destination.kind())) {
-      OutputWrite write = new OutputWrite(transaction, name, asked, spec);
-      WriteReport report = write.stage(rows);
+    try (Dataset dataset = TableFormat.toWrite(name, mode, reading, spec, listings);
+        Transaction transaction = dataset.begin(mode, kind)) {
+      OutputWrite write = new OutputWrite(dataset, transaction, name, asked, spec);
+      WriteReport report = write.stage(listed);
       write.commit(report);
       return report;
     }
@@ -59,13 +87,23 @@ public final class OutputWrite {
 
   /** Writes the files, and adds them to the transaction. If it fails, that has none of them. */
   WriteReport stage(Lineage lineage) {
+    if (following != null) {
+      return following.write(lineage, this::writeConformed);
+    }
     Relation rows = lineage.relation();
     Destination destination = WritePlanner.destinationOf(rows, name, asked, spec);
+    transaction.describe(FirstLoad.conventionsOf(lineage, destination.suffix(), spec), false);
     boolean mayStartAgain =
         destination.kind() != Destination.Kind.STANDARD_OUTPUT && rows.properties().keepsRows();
     return mayStartAgain && destination.suffix().format().traits().storesTypes()
         ? byTrial(rows)
         : write(rows);
+  }
+
+  private WriteReport writeConformed(Conformed conformed) {
+    transaction.describe(conformed.conventions(), conformed.hasGrown());
+    return execute(
+        new WritePlan(Transaction.Mode.of(spec), conformed.spec(), List.of(conformed.plan(name))));
   }
 
   void commit(WriteReport report) {
@@ -128,10 +166,14 @@ public final class OutputWrite {
   }
 
   private WriteReport write(Relation rows) {
+    return execute(plan(rows));
+  }
+
+  private WriteReport execute(WritePlan plan) {
     WriteReport report = new WriteReport();
     int groups;
     try {
-      groups = WriteExecutor.run(plan(rows), transaction, report).size();
+      groups = WriteExecutor.run(plan, transaction, report).size();
     } catch (BadInputException e) {
       transaction.rollBack();
       throw e;

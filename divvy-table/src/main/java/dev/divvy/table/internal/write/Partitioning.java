@@ -59,6 +59,8 @@ record Partitioning(
     TableScan alreadyPartitioned =
         !ofInput.isEmpty()
                 && found.inNames().isEmpty()
+                && (options.precedent() == null
+                    || ofFolders.stream().allMatch(KeyExpression::isColumn))
                 && Arrays.equals(
                     ColumnNames.align(ofInput, WriteKeys.namesOf(ofFolders)),
                     IntStream.range(0, ofFolders.size()).toArray())

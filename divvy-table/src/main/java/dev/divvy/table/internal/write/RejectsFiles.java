@@ -6,36 +6,22 @@ import dev.divvy.error.Option;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.io.Location;
 import dev.divvy.internal.plan.Job;
-import dev.divvy.table.internal.compute.DistinctKeys;
-import dev.divvy.table.internal.compute.KeyExpression;
-import dev.divvy.table.internal.compute.KeyProjection;
 import dev.divvy.table.internal.scan.InputReport;
 import dev.divvy.table.internal.scan.Relation;
 import dev.divvy.table.internal.scan.TableScan;
-import dev.divvy.table.internal.scan.ValuesFit;
-import dev.divvy.table.internal.sort.Ordering;
-import dev.divvy.table.internal.sort.Term;
 import dev.divvy.table.internal.spi.Destination;
 import dev.divvy.table.internal.spi.NewFile;
 import dev.divvy.table.internal.spi.PartitionSpec;
 import dev.divvy.table.internal.spi.PartitionValues;
 import dev.divvy.table.internal.spi.Placement;
 import dev.divvy.table.internal.spi.Rejects;
-import dev.divvy.table.internal.spi.RowCheck;
 import dev.divvy.table.internal.spi.Suffix;
 import dev.divvy.table.internal.spi.TableFormat;
 import dev.divvy.table.internal.spi.Transaction;
-import dev.divvy.table.internal.vector.ColumnBatch;
-import dev.divvy.table.internal.vector.Projection;
-import dev.divvy.table.type.Column;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
-import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /** The files that a write fills with the bad records of its inputs. */
 final class RejectsFiles implements AutoCloseable {
@@ -54,7 +40,9 @@ final class RejectsFiles implements AutoCloseable {
       for (TableScan scan : rows.allScans()) {
         scan.rejects().ifPresent(rejects -> files.put(scan, begin(rejects.name(), plan, scan)));
       }
-      screenFor(group.partitioning(), group.order(), plan.spec().emptyAsNull());
+      RowChecks.screened(rows)
+          .flatMap(TableScan::rejects)
+          .ifPresent(rejects -> rejects.setChecks(RowChecks.ofRecords(group, plan.spec())));
     } catch (RuntimeException e) {
       close();
       throw e;
@@ -76,56 +64,6 @@ final class RejectsFiles implements AutoCloseable {
     }
     return TableFormat.toWrite(name, plan.mode(), scan.options(), plan.spec(), rows.listings())
         .begin(plan.mode(), Destination.Kind.FILE);
-  }
-
-  /**
-   * Has the records set aside that would fail later, as they are in their file. After a function, a
-   * column may no longer be the one that was read, so its rows are not looked at.
-   */
-  private void screenFor(Partitioning keys, @Nullable Ordering ordering, boolean emptyAsNull) {
-    TableScan scan = rows.properties().keepsRows() ? rows.onlyScan() : null;
-    if (scan == null || scan.rejects().isEmpty() || scan.format().traits().storesTypes()) {
-      return;
-    }
-    List<RowCheck> checks = new ArrayList<>();
-    if (scan.format().traits().isDelimited() && !suffix.format().traits().isDelimited()) {
-      List<Column> own = scan.ownColumns().all();
-      int[] written =
-          IntStream.range(0, own.size())
-              .filter(i -> rows.columns().all().contains(own.get(i)))
-              .toArray();
-      checks.add(new ValuesFit(Projection.keeping(own, written)));
-    }
-    for (KeyExpression key : keys.key().keys()) {
-      addCheck(
-          scan,
-          key,
-          values ->
-              new DistinctKeys(values)
-                  .forEach(
-                      value -> {
-                        PartitionValues folder =
-                            PartitionValues.of(List.of(key.column().name()), value);
-                        (emptyAsNull ? folder.withEmptyAsNull() : folder).path();
-                      }),
-          checks);
-    }
-    for (Term term : ordering == null ? List.<Term>of() : ordering.terms()) {
-      addCheck(scan, term.key(), values -> {}, checks);
-    }
-    scan.rejects().get().setChecks(checks);
-  }
-
-  private static void addCheck(
-      TableScan scan, KeyExpression key, Consumer<ColumnBatch> check, List<RowCheck> checks) {
-    key.among(scan.ownColumns().among(List.of(key.source().sourceName())))
-        .map(own -> new KeyProjection(List.of(own)))
-        .ifPresent(
-            own ->
-                checks.add(
-                    RowCheck.of(
-                        "with a bad key '" + key.column().name() + "'",
-                        batch -> check.accept(own.decode(batch)))));
   }
 
   /**

@@ -11,11 +11,14 @@ import dev.divvy.table.internal.scan.TableScan;
 import dev.divvy.table.internal.sort.OrderSpec;
 import dev.divvy.table.internal.sort.Ordering;
 import dev.divvy.table.internal.spi.Destination;
+import dev.divvy.table.internal.spi.PartitionSpec;
+import dev.divvy.table.internal.spi.Precedent;
 import dev.divvy.table.internal.spi.Suffix;
 import dev.divvy.table.internal.spi.WriteSpec;
 import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.type.Column;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -31,13 +34,17 @@ record WriteKeys(
     List<KeyExpression> ofFolders, List<KeyExpression> inNames, @Nullable Ordering order) {
   /** Afterwards the rows know all their columns, if the plan depends on more than these keys. */
   static WriteKeys find(Relation table, Destination destination, WriteSpec options) {
-    List<String> asked = askedFor(table, options, destination);
+    Precedent old = options.precedent();
+    List<String> asked = old != null ? old.keys() : askedFor(table, options, destination);
     List<String> named = options.names() == null ? List.of() : options.names().keys();
     boolean leavesRows =
         !stayInRows(destination.suffix(), options) && !(asked.isEmpty() && named.isEmpty());
     Columns columns = leavesRows ? Columns.of(table.columns().all()) : table.columns();
     List<KeyExpression> ofFolders =
-        new ArrayList<>(parse(asked, columns, table.keyTypes(), options.zone()));
+        new ArrayList<>(
+            old != null
+                ? ofDataset(table, columns, destination.name(), old, options)
+                : parse(asked, columns, table.keyTypes(), options.zone()));
     List<KeyExpression> inNames = new ArrayList<>();
     for (String name : named) {
       int index = ColumnNames.indexOf(namesOf(ofFolders), name);
@@ -45,6 +52,9 @@ record WriteKeys(
           index < 0
               ? parse(List.of(name), columns, table.keyTypes(), options.zone())
               : List.of(ofFolders.remove(index)));
+      if (index >= 0 && old != null) {
+        throw otherKeys(destination.name(), old.keys(), old.recorded(), Option.NAME);
+      }
     }
     OrderSpec order = table.order();
     Ordering ordering =
@@ -59,7 +69,73 @@ record WriteKeys(
 
   /** Whether the columns that name folders are written to the files too. */
   static boolean stayInRows(Suffix output, WriteSpec options) {
-    return output.format().traits().namesColumnsInRows() || options.inPlace();
+    return output.format().traits().namesColumnsInRows()
+        || options.inPlace()
+        || (options.precedent() != null && options.precedent().keepsKeys());
+  }
+
+  /** The keys that a dataset has. It refuses any others that the user has named. */
+  private static List<KeyExpression> ofDataset(
+      Relation table, Columns columns, String dataset, Precedent old, WriteSpec options) {
+    KeyTypes types = table.keyTypes();
+    List<String> inNames = options.names() == null ? List.of() : options.names().keys();
+    List<KeyExpression> given =
+        parse(options.partitionBy(), columns, types, options.zone()).stream()
+            .filter(key -> ColumnNames.indexOf(inNames, key.column().name()) < 0)
+            .toList();
+    if (!given.isEmpty() && ColumnNames.differenceInOrder(namesOf(given), old.keys()).isPresent()) {
+      throw otherKeys(dataset, old.keys(), old.recorded(), Option.PARTITION_BY);
+    }
+    List<KeyExpression> keys = new ArrayList<>();
+    for (String name :
+        columns.among(List.of()).isEmpty() && columns.all().isEmpty()
+            ? List.<String>of()
+            : old.keys()) {
+      String from = old.recorded().derivationOf(name).orElse(null);
+      KeyExpression stated = given.isEmpty() ? null : given.get(keys.size());
+      KeyExpression own;
+      if (from != null) {
+        own =
+            KeyExpression.restore(
+                    from, columns.among(List.of(from)), types.untyped().hasDecimalCommas())
+                .named(name);
+      } else {
+        own =
+            stated != null && old.recorded().find(name).isEmpty()
+                ? stated
+                : parse(List.of(name), columns, types, options.zone()).get(0);
+      }
+      // The options may leave the zone to the dataset, and need not say how text was read.
+      boolean hasZone = !options.zone().equals(ZoneOffset.UTC);
+      if (stated != null && !bare(stated, hasZone).equals(bare(own, hasZone))) {
+        throw otherKeys(dataset, old.keys(), old.recorded(), Option.PARTITION_BY);
+      }
+      keys.add(own.column().name().equals(name) ? own : own.named(name));
+    }
+    return keys;
+  }
+
+  private static String bare(KeyExpression key, boolean withZone) {
+    return key.toString()
+        .replaceFirst(withZone ? "(?<=\\)) of numbers$" : "(?<=\\)) (of numbers|in \\S+)$", "");
+  }
+
+  /** The refusal of an option that would give a dataset other folders than it has. */
+  static BadInputException otherKeys(
+      String dataset, List<String> keys, PartitionSpec recorded, Option option) {
+    List<String> spelled =
+        keys.stream()
+            .map(key -> key + recorded.derivationOf(key).map(from -> "=" + from).orElse(""))
+            .toList();
+    return new BadInputException(
+        Message.of(
+            dataset,
+            keys.isEmpty()
+                ? " has no partition folders"
+                : " is partitioned by " + ColumnNames.list(spelled),
+            ", which ",
+            option,
+            " contradicts; leave that out, or choose another output"));
   }
 
   /** Without keys of its own, a folder gets those of the input. */

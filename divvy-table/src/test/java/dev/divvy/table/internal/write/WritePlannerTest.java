@@ -85,7 +85,8 @@ class WritePlannerTest {
         false,
         false,
         false,
-        false);
+        false,
+        null);
   }
 
   private static Destination folderOf(String suffix) {

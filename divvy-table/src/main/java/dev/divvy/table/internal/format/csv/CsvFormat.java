@@ -15,6 +15,7 @@ import dev.divvy.table.internal.spi.FileFormat;
 import dev.divvy.table.internal.spi.FormatOptions;
 import dev.divvy.table.internal.spi.FormatReader;
 import dev.divvy.table.internal.spi.FormatWriter;
+import dev.divvy.table.internal.spi.Precedent;
 import dev.divvy.table.internal.spi.ReadSpec;
 import dev.divvy.table.internal.spi.Split;
 import dev.divvy.table.internal.spi.TargetSchema;
@@ -145,7 +146,12 @@ public class CsvFormat extends FileFormat {
   @Override
   public FormatWriter writer(WriteRequest request) {
     FormatOptions asked = request.options().formatOptions();
-    CsvReader input = request.firstInput() instanceof CsvReader csv ? csv : null;
+    Precedent old = request.options().precedent();
+    CsvReader input =
+        (old != null ? old.files() : request.firstInput()) instanceof CsvReader csv ? csv : null;
+    if (old != null && input != null) {
+      input.requireDialect(asked);
+    }
     Character delimiter = asked.get("delimiter", Character.class);
     if (delimiter == null
         && (input == null || input.options().usualDelimiter() != usualDelimiter)) {
@@ -161,7 +167,7 @@ public class CsvFormat extends FileFormat {
     return CsvWriter.create(
         request.columns().get(),
         input,
-        request.keepsColumns(),
+        request.keepsColumns() && old == null,
         new CsvWriter.Options(
             delimiter, asked.get("escape", Character.class), header, asked.has("excel")),
         request.compression());

@@ -20,6 +20,7 @@ import dev.divvy.table.internal.format.text.TextFile;
 import dev.divvy.table.internal.format.text.TextFiles;
 import dev.divvy.table.internal.spi.ColumnChoice;
 import dev.divvy.table.internal.spi.FileFormat;
+import dev.divvy.table.internal.spi.FormatOptions;
 import dev.divvy.table.internal.spi.FormatReader;
 import dev.divvy.table.internal.spi.Split;
 import dev.divvy.table.internal.spi.Suffix;
@@ -252,6 +253,31 @@ final class CsvReader
 
   CsvOptions options() {
     return options;
+  }
+
+  /** Refuses the options of a writer that would make files in another dialect than these. */
+  void requireDialect(FormatOptions asked) {
+    if (first == null) {
+      return;
+    }
+    char delimiter = (char) first.syntax().delimiter();
+    char escape = (char) first.syntax().escape();
+    boolean hasHeader = options.hasHeader();
+    String own =
+        asked.get("delimiter", Character.class, delimiter) != delimiter
+            ? "the delimiter '" + delimiter + "'"
+            : asked.get("escape", Character.class, escape) != escape
+                ? "another escape"
+                : asked.get("header", Boolean.class, hasHeader) != hasHeader
+                    ? (hasHeader ? "a header" : "no header")
+                    : null;
+    if (own != null) {
+      throw new BadInputException(
+          first.file()
+              + " has "
+              + own
+              + ", and new files must be like it; leave that option out, or choose another output");
+    }
   }
 
   @Override

@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.apache.parquet.format.Statistics;
 
 /**
@@ -37,6 +38,18 @@ final class EmptyColumns {
             files.stream().map(Footers.Footer::file).toList(), parts, EmptyColumns::reaches, runner)
         .forEach((file, paths) -> found.put(file.input, paths));
     return found;
+  }
+
+  /** Whether a file has a leaf of these names, and a value in it. */
+  static boolean hasValues(ParquetFile file, List<String> names) {
+    List<LeafColumn> leaves = file.schema.leaves;
+    return IntStream.range(0, leaves.size())
+        .filter(leaf -> leaves.get(leaf).names().equals(names))
+        .anyMatch(
+            leaf ->
+                file.groups.stream()
+                    .anyMatch(
+                        group -> reaches(file, group, leaf, leaves.get(leaf).shape().maxDef())));
   }
 
   private static List<EmptyFields.Part> partsOf(Footers.Footer file) {

@@ -10,6 +10,7 @@ import dev.divvy.table.internal.format.parquet.footer.Categories;
 import dev.divvy.table.internal.format.parquet.footer.FooterMetadata;
 import dev.divvy.table.internal.format.parquet.footer.LogicalField;
 import dev.divvy.table.internal.value.ColumnNames;
+import dev.divvy.table.internal.vector.Field;
 import dev.divvy.table.internal.vector.ValueList;
 import dev.divvy.table.type.Column;
 import java.io.Serializable;
@@ -65,13 +66,46 @@ record OutputFormat(
       ParquetWriter.Options options,
       Consumer<String> dropped) {
     ParquetSchema schema = schemaOf(columns, inputs.isEmpty() ? null : inputs.get(0));
+    FooterMetadata metadata =
+        merge(
+            inputs.stream().flatMap(input -> input.groupsFor(columns).stream()).toList(),
+            LogicalFields.of(schema));
+    metadata.droppedKeys().forEach(dropped);
+    return of(
+        schema,
+        options.hasComputedRows() ? metadata.withUnknownRows() : metadata,
+        inputs,
+        inputs,
+        options);
+  }
+
+  /** Takes from a dataset's old files all that stays true of new rows with these fields. */
+  static OutputFormat like(
+      ParquetReader old,
+      List<Field> fields,
+      List<ParquetReader> inputs,
+      ParquetWriter.Options options) {
+    ParquetSchema schema = old.schema().withAnnotated(fields);
+    FooterMetadata metadata = old.groupsFor(old.knownColumns()).get(0).metadata().withUnknownRows();
+    // Keeping all columns still drops the entries that only repeat the old schema.
+    return of(
+        schema,
+        schema.equals(old.schema()) ? metadata : metadata.retain(name -> true),
+        List.of(old),
+        inputs,
+        options);
+  }
+
+  /** Takes the files whose indexes carry over, and those that the rows come from. */
+  private static OutputFormat of(
+      ParquetSchema schema,
+      FooterMetadata all,
+      List<ParquetReader> models,
+      List<ParquetReader> inputs,
+      ParquetWriter.Options options) {
     schema.leaves.forEach(OutputFormat::requireReadable);
     LogicalField root = LogicalFields.of(schema);
-    FooterMetadata metadata =
-        merge(inputs.stream().flatMap(input -> input.groupsFor(columns).stream()).toList(), root);
-    metadata = options.hasComputedRows() ? metadata.withUnknownRows() : metadata;
-    metadata = options.separatesKeys() ? metadata.forSomeRows() : metadata;
-    metadata.droppedKeys().forEach(dropped);
+    FooterMetadata metadata = options.separatesKeys() ? all.forSomeRows() : all;
     Map<String, String> entries = metadata.toEntries(root);
     boolean isFromParquetMr =
         metadata.isParquetMr()
@@ -86,7 +120,7 @@ record OutputFormat(
       categories.add(CategoryReader.toDictionary(listed, schema.leaves.get(categories.size())));
     }
     RowGroupIndexes indexes = new RowGroupIndexes();
-    inputs.forEach(input -> indexes.addAll(input.indexes()));
+    models.forEach(input -> indexes.addAll(input.indexes()));
     indexes.require(
         options.rowGroups().bloomFilters(),
         Objects.requireNonNullElse(options.order(), List.of()),
@@ -98,12 +132,14 @@ record OutputFormat(
         options.deletesInputs() ? inputs.get(0).storedSchema() : schema,
         Codecs.codecOf(options.compression()),
         options,
-        !inputs.isEmpty() && inputs.get(0).hasTotalOrder(),
+        !models.isEmpty() && models.get(0).hasTotalOrder(),
         entries,
         isFromParquetMr,
         categories,
         listsOnlyUsed,
-        !options.separatesKeys() || inputs.stream().noneMatch(ParquetReader::mayListUnusedValues),
+        (models.equals(inputs) || metadata.categories().isEmpty())
+            && (!options.separatesKeys()
+                || inputs.stream().noneMatch(ParquetReader::mayListUnusedValues)),
         indexes);
   }
 

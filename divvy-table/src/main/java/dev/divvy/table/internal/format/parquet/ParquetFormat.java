@@ -70,6 +70,7 @@ public final class ParquetFormat extends FileFormat
     return new ParquetWriter(
         request.columns().get(),
         request.inputs(),
+        request.options().precedent(),
         new ParquetWriter.Options(
             request.compression(),
             request.options().compression() == null,

@@ -19,6 +19,7 @@ import dev.divvy.table.internal.spi.FormatReader;
 import dev.divvy.table.internal.spi.Split;
 import dev.divvy.table.internal.spi.StoredColumn;
 import dev.divvy.table.internal.value.ColumnNames;
+import dev.divvy.table.internal.vector.Field;
 import dev.divvy.table.internal.vector.RowRef;
 import dev.divvy.table.option.Compression;
 import dev.divvy.table.type.Column;
@@ -40,7 +41,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads Parquet files. It reads every footer at once, and no page until rows are needed. */
 final class ParquetReader
-    implements FormatReader, FormatReader.Joined, FormatReader.Metadata, FormatReader.Statistics {
+    implements FormatReader,
+        FormatReader.Joined,
+        FormatReader.Metadata,
+        FormatReader.Statistics,
+        FormatReader.Model {
   /** A file with this many small row groups would be read faster with them joined. */
   private static final int MANY_SMALL_GROUPS = 3;
 
@@ -239,6 +244,18 @@ final class ParquetReader
 
   ParquetSchema schema() {
     return schema;
+  }
+
+  @Override
+  public List<Field> fields() {
+    List<Field> all = AnnotatedFields.of(schema);
+    return filesThatGainAColumn().isEmpty() ? all : all.subList(0, all.size() - 1);
+  }
+
+  @Override
+  public boolean hasValues(int leaf) {
+    return footers.files.stream()
+        .anyMatch(footer -> EmptyColumns.hasValues(footer.file(), schema.leaves.get(leaf).names()));
   }
 
   /** As files that replace these declare it. */

@@ -14,6 +14,7 @@ import dev.divvy.table.internal.spi.FileFormat;
 import dev.divvy.table.internal.spi.FileStats;
 import dev.divvy.table.internal.spi.FormatReader;
 import dev.divvy.table.internal.spi.FormatWriter;
+import dev.divvy.table.internal.spi.Precedent;
 import dev.divvy.table.internal.spi.SortColumn;
 import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.internal.vector.ColumnBatch;
@@ -66,8 +67,13 @@ final class ParquetWriter implements FormatWriter.Copying, FormatWriter.Statisti
    * Prepares to write rows of these columns.
    *
    * @param inputs what the rows were read by
+   * @param precedent the files that the new ones have to be like, if any
    */
-  ParquetWriter(List<Column> columns, List<FormatReader> inputs, Options options) {
+  ParquetWriter(
+      List<Column> columns,
+      List<FormatReader> inputs,
+      @Nullable Precedent precedent,
+      Options options) {
     List<ParquetReader> sources =
         inputs.stream()
             .filter(ParquetReader.class::isInstance)
@@ -75,7 +81,11 @@ final class ParquetWriter implements FormatWriter.Copying, FormatWriter.Statisti
             .toList();
 
     this.columns = Projection.all(columns);
-    this.format = OutputFormat.of(columns, sources, options, droppedKeys::add);
+    this.format =
+        precedent == null
+            ? OutputFormat.of(columns, sources, options, droppedKeys::add)
+            : OutputFormat.like(
+                (ParquetReader) precedent.files(), precedent.fields(), sources, options);
   }
 
   /**

@@ -1,0 +1,109 @@
+package dev.divvy.table.internal.directory;
+
+import dev.divvy.internal.layout.Goal;
+import dev.divvy.table.internal.spi.Conventions;
+import dev.divvy.table.internal.spi.FormatOptions;
+import dev.divvy.table.internal.spi.WriteDefaults;
+import dev.divvy.table.internal.value.TypeNames;
+import dev.divvy.table.option.Compression;
+import dev.divvy.table.type.Column;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** {@link Conventions} as members of {@code _divvy.json}. What is not set is left out. */
+final class ConventionsJson {
+  private static final Set<String> CHARACTERS = Set.of("delimiter", "escape");
+
+  private ConventionsJson() {}
+
+  static void write(Conventions conventions, Map<String, Object> top) {
+    WriteDefaults defaults = conventions.defaults();
+    Map<String, Object> members = new LinkedHashMap<>();
+    if (defaults.compression() != null) {
+      members.put("compression", defaults.compression().toString());
+    }
+    if (defaults.size() != null) {
+      members.put(
+          defaults.size().unit() == Goal.Unit.ROWS ? "fileRows" : "fileBytes",
+          defaults.size().amount());
+    }
+    members.put("sortBy", defaults.sortBy());
+    members.put("clusterBy", defaults.clusterBy());
+    members.put("schema", conventions.declared().stream().map(ConventionsJson::entryOf).toList());
+    members.put("inferTypes", conventions.infersTypes());
+    Map<String, Object> dialect = new TreeMap<>(conventions.dialect().values());
+    dialect.replaceAll((option, value) -> value instanceof Character ? value.toString() : value);
+    members.put("dialect", dialect);
+    members.values().removeAll(List.of(List.of(), Map.of(), false));
+    top.putAll(members);
+  }
+
+  private static Map<String, Object> entryOf(Column column) {
+    Map<String, Object> entry = new LinkedHashMap<>();
+    entry.put("name", column.name());
+    entry.put("type", column.toString().substring(column.name().length() + 1));
+    if (column.format() != null && column.format().zone() != null) {
+      entry.put("zone", column.format().zone().getId());
+    }
+    return entry;
+  }
+
+  static Conventions read(Map<?, ?> top) {
+    Goal size =
+        top.get("fileBytes") instanceof Long bytes
+            ? new Goal(Goal.Unit.BYTES, bytes, Goal.DEFAULT_TOLERANCE)
+            : top.get("fileRows") instanceof Long rows
+                ? new Goal(Goal.Unit.ROWS, rows, Goal.DEFAULT_TOLERANCE)
+                : null;
+    Compression codec =
+        Stream.of(Compression.values())
+            .filter(known -> known.toString().equals(top.get("compression")))
+            .findFirst()
+            .orElse(null);
+    List<Column> declared = new ArrayList<>();
+    for (Object entry : top.get("schema") instanceof List<?> listed ? listed : List.of()) {
+      if (entry instanceof Map<?, ?> column
+          && column.get("name") instanceof String name
+          && column.get("type") instanceof String type) {
+        declared.add(
+            Conventions.inZone(
+                TypeNames.parseColumn(name, type),
+                column.get("zone") instanceof String zone ? ZoneId.of(zone) : null));
+      }
+    }
+    FormatOptions dialect = FormatOptions.NONE;
+    if (top.get("dialect") instanceof Map<?, ?> options) {
+      for (Map.Entry<?, ?> option : options.entrySet()) {
+        Object value = option.getValue();
+        dialect =
+            dialect.with(
+                option.getKey().toString(),
+                CHARACTERS.contains(option.getKey().toString())
+                        && value instanceof String text
+                        && !text.isEmpty()
+                    ? (Object) text.charAt(0)
+                    : value);
+      }
+    }
+    return new Conventions(
+        new WriteDefaults(
+            size, codec, texts(top.get("sortBy")), texts(top.get("clusterBy")), false),
+        declared,
+        Objects.equals(top.get("inferTypes"), true),
+        dialect);
+  }
+
+  private static List<String> texts(@Nullable Object json) {
+    return json instanceof List<?> listed
+        ? listed.stream().map(String::valueOf).toList()
+        : List.of();
+  }
+}

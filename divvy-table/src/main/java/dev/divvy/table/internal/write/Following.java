@@ -1,0 +1,312 @@
+package dev.divvy.table.internal.write;
+
+import dev.divvy.error.BadFileException;
+import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
+import dev.divvy.internal.bridge.Internals;
+import dev.divvy.internal.layout.Goal;
+import dev.divvy.internal.plan.Origin;
+import dev.divvy.table.internal.scan.Lineage;
+import dev.divvy.table.internal.scan.Relation;
+import dev.divvy.table.internal.scan.Verb;
+import dev.divvy.table.internal.sort.OrderSpec;
+import dev.divvy.table.internal.spi.Conventions;
+import dev.divvy.table.internal.spi.DataFile;
+import dev.divvy.table.internal.spi.DatasetLayout;
+import dev.divvy.table.internal.spi.FileFormat;
+import dev.divvy.table.internal.spi.FormatOptions;
+import dev.divvy.table.internal.spi.FormatReader;
+import dev.divvy.table.internal.spi.PartitionSpec;
+import dev.divvy.table.internal.spi.PartitionValues;
+import dev.divvy.table.internal.spi.Precedent;
+import dev.divvy.table.internal.spi.ReadSpec;
+import dev.divvy.table.internal.spi.Suffix;
+import dev.divvy.table.internal.spi.TableSource;
+import dev.divvy.table.internal.spi.TargetSchema;
+import dev.divvy.table.internal.spi.WriteDefaults;
+import dev.divvy.table.internal.spi.WriteSpec;
+import dev.divvy.table.internal.value.ColumnNames;
+import dev.divvy.table.internal.vector.Field;
+import dev.divvy.table.option.Compression;
+import dev.divvy.table.type.Column;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.function.ToIntFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A write to a dataset that has rows already. The dataset decides the format, the keys and the
+ * columns. It also gives the codec, the order and the size, unless the run names its own.
+ */
+final class Following {
+  private final String name;
+  private final DatasetLayout layout;
+  private final FileFormat format;
+  private final WriteSpec asked;
+
+  /** Reads the samples. It is opened with the first rows, so that a run without any saves that. */
+  private @Nullable FormatReader files;
+
+  /** Refuses the options that contradict the dataset. */
+  Following(String name, DatasetLayout layout, @Nullable FileFormat wanted, WriteSpec asked) {
+    this.name = name;
+    this.layout = layout;
+    this.format = layout.samples().suffix().format();
+    this.asked = asked;
+    FileFormat other =
+        wanted != null || asked.names() == null
+            ? wanted
+            : Suffix.of(asked.names().text()).map(Suffix::format).orElse(null);
+    List<String> given = asked.partitionBy();
+    if (other != null && !other.equals(format)) {
+      throw new BadInputException(
+          "%s holds %s files, so it takes no %s; leave the format out, or choose another output"
+              .formatted(name, format, other));
+    } else if (asked.flatten() && !layout.keys().isEmpty()) {
+      throw WriteKeys.otherKeys(name, layout.keys(), recorded(), Option.FLATTEN);
+    } else if (!given.isEmpty()
+        && asked.names() == null
+        && (given.size() != layout.keys().size()
+            || (given.stream().allMatch(key -> key.matches("[^=(.]*"))
+                && ColumnNames.differenceInOrder(given, layout.keys()).isPresent()))) {
+      throw WriteKeys.otherKeys(name, layout.keys(), recorded(), Option.PARTITION_BY);
+    }
+    for (DataFile sample : layout.samples().files()) {
+      PartitionValues now = recorded().respelled(sample.partition());
+      if (!now.equals(sample.partition())) {
+        throw new BadInputException(
+            Message.of(
+                sample.file().name(),
+                " would stay, but its key is now spelled ",
+                now.path(),
+                "; first copy the dataset with ",
+                Option.REBALANCE_TO_OUTPUT,
+                ", which renames its folders"));
+      }
+    }
+  }
+
+  private PartitionSpec recorded() {
+    return layout.samples().partitioning();
+  }
+
+  /** Has some rows written in the dataset's way. A failure that one file causes is blamed on it. */
+  WriteReport write(Lineage rows, Function<Conformed, WriteReport> writing) {
+    Lineage.Input input = rows.input().orElse(null);
+    FormatReader old = files(rows, input);
+    if (input == null) {
+      return writing.apply(
+          conform(
+              rows.relation(),
+              old,
+              rows.relation().allScans().stream().anyMatch(scan -> scan.options().unionByName()),
+              false));
+    }
+    TableSource source = input.open();
+    boolean mayGrow = input.options().unionByName();
+    boolean isPipe = source.files().stream().anyMatch(data -> data.file().isStream());
+    Function<TableSource, Conformed> reading =
+        some -> conform(read(rows, input.with(some), old), old, mayGrow, false);
+    try {
+      return writing.apply(reading.apply(source));
+    } catch (BadInputException e) {
+      boolean isMisfit =
+          !(e instanceof BadFileException bad)
+              || bad.kind() == BadFileException.Kind.SCHEMA_MISMATCH
+              || bad.kind() == BadFileException.Kind.BAD_RECORD;
+      if (isPipe || !isMisfit) {
+        throw e;
+      }
+      // Only the rows can show that a required field has to take nulls.
+      boolean relaxes =
+          mayGrow
+              && fieldsOf(old).stream().anyMatch(field -> field.anyMatch(own -> !own.isNullable()));
+      Function<TableSource, Conformed> again =
+          some -> conform(read(rows, input.with(some), old), old, mayGrow, relaxes);
+      new Misfits(name, again, some -> inferred(rows, input.with(some))).blame(source);
+      if (!relaxes) {
+        throw e;
+      }
+      return writing.apply(again.apply(source));
+    }
+  }
+
+  private FormatReader files(Lineage rows, Lineage.@Nullable Input input) {
+    if (files == null) {
+      FormatOptions dialect = layout.conventions().dialect();
+      if (dialect.values().isEmpty() && input != null) {
+        // No file shows these two, and the user's word for the input is the best there is.
+        FormatOptions given = input.options().formatOptions();
+        for (String option : List.of("nullText", "encoding")) {
+          dialect = dialect.with(option, given.values().get(option));
+        }
+      }
+      files = SampleReader.open(layout.samples(), dialect, Internals.runner(rows.divvy()));
+    }
+    return files;
+  }
+
+  private static List<Field> fieldsOf(FormatReader old) {
+    return old instanceof FormatReader.Model model ? model.fields() : List.of();
+  }
+
+  /** The files of one run may differ, since each is held to the dataset and not to the others. */
+  private Relation read(Lineage rows, Lineage.Input input, FormatReader old) {
+    ReadSpec given = input.options();
+    FileFormat.Traits traits = input.open().suffix().format().traits();
+    FormatOptions options = given.formatOptions();
+    boolean hasNoHeader = traits.isDelimited() && !options.get("header", Boolean.class, true);
+    if (hasNoHeader && !options.has("columns") && given.schema() != null) {
+      options = options.with("columns", ColumnNames.of(given.schema()));
+    } else if (hasNoHeader && !options.has("columns") && !rows.callsFunctions() && hasNames(old)) {
+      options = options.with("columns", namesWithKeys(old));
+    }
+    boolean isRetyped = format.traits().storesTypes() && !rows.callsFunctions();
+    List<Column> declared = new ArrayList<>(Objects.requireNonNullElse(given.schema(), List.of()));
+    if (!format.traits().storesTypes()
+        && !rows.callsFunctions()
+        && (!hasNoHeader || options.has("columns"))) {
+      declared = joined(declared, layout.conventions().declared());
+    }
+    boolean infers =
+        (given.inferTypes() || (layout.conventions().infersTypes() && !rows.callsFunctions()))
+            && (!isRetyped || given.unionByName());
+    Function<List<Column>, Relation> opening = reading(rows, input, !hasNoHeader, options, infers);
+    try {
+      return opening.apply(declared);
+    } catch (BadFileException e) {
+      if (!isRetyped
+          || !traits.storesTypes()
+          || e.kind() != BadFileException.Kind.SCHEMA_MISMATCH) {
+        throw e;
+      }
+      // The files share no type, but each may fit the dataset's.
+      return opening.apply(
+          joined(
+              declared,
+              fieldsOf(old).stream()
+                  .filter(field -> !field.anyMatch(Field::isVoid))
+                  .map(field -> TargetSchema.literal(field.column()))
+                  .toList()));
+    }
+  }
+
+  private static Function<List<Column>, Relation> reading(
+      Lineage rows, Lineage.Input input, boolean byName, FormatOptions options, boolean infers) {
+    return schema ->
+        rows.from(
+                input.with(
+                    input
+                        .options()
+                        .adapted(byName, options, schema.isEmpty() ? null : schema, infers)))
+            .relation();
+  }
+
+  /** The rows with the types that their own values suggest. */
+  private static Relation inferred(Lineage rows, Lineage.Input input) {
+    ReadSpec given = input.options();
+    return reading(rows, input, true, given.formatOptions(), true)
+        .apply(Objects.requireNonNullElse(given.schema(), List.of()));
+  }
+
+  /** Some columns, and then the others that have names of their own. */
+  private static List<Column> joined(List<Column> first, List<Column> others) {
+    List<String> missing = ColumnNames.without(ColumnNames.of(others), ColumnNames.of(first));
+    return Stream.concat(
+            first.stream(), others.stream().filter(column -> missing.contains(column.name())))
+        .toList();
+  }
+
+  private boolean hasNames(FormatReader old) {
+    return format.traits().storesTypes()
+        || (old instanceof FormatReader.Text text && !text.header().isEmpty());
+  }
+
+  /** The columns of the old files, with the keys that have left them back in their places. */
+  private List<String> namesWithKeys(FormatReader old) {
+    List<String> names =
+        new ArrayList<>(
+            format.traits().storesTypes()
+                ? Field.names(fieldsOf(old))
+                : ColumnNames.of(old.knownColumns()));
+    ToIntFunction<String> position =
+        key -> recorded().find(key).map(PartitionSpec.Key::position).orElse(Integer.MAX_VALUE);
+    ColumnNames.without(plainKeys(), names).stream()
+        .sorted(Comparator.comparingInt(position))
+        .forEach(key -> names.add(Math.min(names.size(), position.applyAsInt(key)), key));
+    return names;
+  }
+
+  /** The keys that are columns, and are not computed by the dataset's or the user's expression. */
+  private List<String> plainKeys() {
+    List<String> keys = layout.keys();
+    List<String> given = asked.partitionBy();
+    return IntStream.range(0, keys.size())
+        .filter(
+            i ->
+                recorded().find(keys.get(i)).isPresent()
+                    ? recorded().derivationOf(keys.get(i)).isEmpty()
+                    : given.size() != keys.size()
+                        || ColumnNames.fold(given.get(i)).equals(ColumnNames.fold(keys.get(i))))
+        .mapToObj(keys::get)
+        .toList();
+  }
+
+  private Conformed conform(Relation rows, FormatReader old, boolean mayGrow, boolean relaxes) {
+    Conforming conforming = new Conforming(name, layout, old, rows, plainKeys(), mayGrow);
+    Relation fitted =
+        format.traits().namesColumnsInRows()
+            ? conforming.keysOnly()
+            : hasNames(old)
+                ? conforming.byName(namesWithKeys(old), relaxes)
+                : conforming.byPosition();
+    WriteDefaults defaults = SampleReader.defaultsOf(layout, old);
+    Precedent precedent =
+        new Precedent(
+            layout.keys(),
+            recorded(),
+            hasNames(old)
+                && ColumnNames.without(layout.keys(), ColumnNames.of(old.knownColumns())).size()
+                    < layout.keys().size(),
+            old,
+            conforming.fields());
+    Compression codec = Objects.requireNonNullElse(defaults.compression(), old.compression());
+    Conventions known = layout.conventions();
+    List<Column> declared =
+        rows.scans().stream()
+            .flatMap(scan -> Stream.ofNullable(scan.options().schema()).flatMap(List::stream))
+            .filter(Column::isFormatted)
+            .toList();
+    return new Conformed(
+        sized(ordered(fitted, defaults), defaults.size()),
+        layout.samples().suffix(),
+        asked.following(precedent, codec),
+        new Conventions(
+            new WriteDefaults(
+                defaults.size(), codec, defaults.sortBy(), defaults.clusterBy(), false),
+            joined(known.declared(), declared),
+            known.infersTypes(),
+            known.dialect()),
+        conforming.hasGrown());
+  }
+
+  private static Relation ordered(Relation rows, WriteDefaults defaults) {
+    OrderSpec own = rows.order() != null ? null : OwnOrder.of(defaults);
+    return own == null ? rows : OwnOrder.applyTo(rows, own);
+  }
+
+  private Relation sized(Relation rows, @Nullable Goal size) {
+    if (size == null || (asked.names() != null && !asked.names().isNumbered())) {
+      return rows;
+    } else if (rows.verb() instanceof Verb.Rebalance verb) {
+      return rows.withVerb(new Verb.Rebalance(verb.origin(), verb.goal().unlessStated(size)));
+    }
+    return rows.verb() != null ? rows : rows.then(new Verb.Rebalance(Origin.of("write"), size));
+  }
+}

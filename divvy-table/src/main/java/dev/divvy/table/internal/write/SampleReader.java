@@ -1,0 +1,80 @@
+package dev.divvy.table.internal.write;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.internal.plan.Runner;
+import dev.divvy.table.internal.spi.DataFile;
+import dev.divvy.table.internal.spi.DatasetLayout;
+import dev.divvy.table.internal.spi.FileFormat;
+import dev.divvy.table.internal.spi.FormatOptions;
+import dev.divvy.table.internal.spi.FormatReader;
+import dev.divvy.table.internal.spi.ReadSpec;
+import dev.divvy.table.internal.spi.SortColumn;
+import dev.divvy.table.internal.spi.TableSource;
+import dev.divvy.table.internal.spi.WriteDefaults;
+import dev.divvy.table.internal.value.ColumnNames;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Opens the files that stand for a dataset, and takes from them what it has not recorded. */
+final class SampleReader {
+  private SampleReader() {}
+
+  /**
+   * Reads all samples as one table. If they are none, the newest that can be read stands for the
+   * dataset. Text whose first line looks like a row has no header.
+   */
+  static FormatReader open(TableSource samples, FormatOptions dialect, Runner runner) {
+    List<List<DataFile>> choices = new ArrayList<>(List.of(samples.files()));
+    samples.files().forEach(file -> choices.add(List.of(file)));
+    boolean mayLackHeader =
+        samples.suffix().format().traits().isDelimited() && !dialect.has("header");
+    BadInputException first = null;
+    for (FormatOptions options :
+        mayLackHeader ? List.of(dialect, dialect.with("header", false)) : List.of(dialect)) {
+      for (List<DataFile> files : choices) {
+        try {
+          return samples
+              .suffix()
+              .format()
+              .reader(
+                  new FileFormat.ReadRequest(
+                      files, ReadSpec.byName(options), null, List.of(), runner));
+        } catch (BadInputException e) {
+          first = first == null ? e : first;
+        }
+      }
+    }
+    // It is no fault of an input, so it must not be taken for one.
+    throw new BadInputException(
+        Message.of("cannot tell what the output's files are like: ", requireNonNull(first)), first);
+  }
+
+  /** Files that have changed since the record was made, and state another order, overrule it. */
+  static WriteDefaults defaultsOf(DatasetLayout layout, FormatReader samples) {
+    WriteDefaults own = layout.conventions().defaults();
+    List<SortColumn> shown =
+        samples instanceof FormatReader.Statistics files && !layout.isAsRecorded()
+            ? files.contents().order()
+            : List.of();
+    if (shown.isEmpty()) {
+      return own;
+    }
+    String column = ColumnNames.fold(String.join(".", shown.get(0).path()));
+    boolean agrees =
+        own.sortBy().stream()
+                .map(ColumnNames::fold)
+                .anyMatch(key -> key.equals(column) || key.startsWith(column + " "))
+            || own.clusterBy().stream().map(ColumnNames::fold).anyMatch(column::equals);
+    return agrees
+        ? own
+        : new WriteDefaults(
+            own.size(),
+            own.compression(),
+            shown.stream().map(SortColumn::toString).toList(),
+            List.of(),
+            false);
+  }
+}
