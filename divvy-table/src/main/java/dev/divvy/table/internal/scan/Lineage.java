@@ -1,5 +1,9 @@
 package dev.divvy.table.internal.scan;
 
+import dev.divvy.table.type.Column;
+import dev.divvy.table.internal.value.ValueText;
+import static java.util.Objects.requireNonNull;
+
 import dev.divvy.Divvy;
 import dev.divvy.error.BadFileException;
 import dev.divvy.internal.io.InputFile;
@@ -199,5 +203,31 @@ public final class Lineage {
     return read(
         divvy,
         other.with(other.options().withChoice(other.options().choice().forSomeFiles())), steps, callsFunctions);
+  }
+
+  /**
+   * The rows, with the times that have their declared type already in the unit of their files. Text
+   * that is declared a timestamp may have been written in nanoseconds, and must still equal them.
+   */
+  public Relation inStoredUnits() {
+    TableScan scan = relation().onlyScan();
+    if (input == null
+        || scan == null
+        || !scan.format().traits().storesTypes()
+        || !scan.types().hasTimesInMicros()) {
+      return relation();
+    }
+    List<Column> stored;
+    try {
+      stored = Relation.scan(divvy, scan.source(), input.options().withSchema(null), input.splitSize()).columns().all();
+    } catch (BadFileException e) {
+      return relation(); // Only the declared types make the files one table.
+    }
+    List<Column> casts =
+        requireNonNull(input.options().schema()).stream()
+            .filter(column -> !(ValueText.isTime(column.type()) && stored.contains(new Column(column.name(), column.type()))))
+            .toList();
+    return steps.apply(
+        Relation.scan(divvy, scan.source(), input.options().withSchema(casts), input.splitSize()));
   }
 }

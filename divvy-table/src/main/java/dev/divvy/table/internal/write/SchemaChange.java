@@ -111,7 +111,8 @@ final class SchemaChange {
       try {
         readerOf(sets.stream().flatMap(set -> set.files().stream()).toList());
       } catch (BadInputException e) {
-        noteNoUnion(e.text());
+        String cause = String.valueOf(e.getMessage()).split("[;\n]", 2)[0];
+        noteNoUnion(Message.of(cause, "; choose one type with ", Option.SCHEMA));
       }
     }
     for (TableSource set : sets) {

@@ -1,5 +1,11 @@
 package dev.divvy.table.internal.format.csv;
 
+import dev.divvy.table.internal.spi.FormatOptions;
+import dev.divvy.table.internal.spi.FileFormat;
+import dev.divvy.table.internal.spi.ColumnChoice;
+import dev.divvy.table.internal.spi.RejectLimit;
+import dev.divvy.table.internal.spi.ReadSpec;
+
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -103,7 +109,7 @@ final class CsvOracle {
           new dev.divvy.table.internal.format.csv.CsvReader(
                   new TextFiles(List.of(file), ISO_8859_1, false, null),
                   options,
-                  Internals.runner(divvy))
+                  new FileFormat.ReadRequest(List.of(), new ReadSpec(null, false, FormatOptions.NONE, null, null, null, null, null, RejectLimit.DEFAULT, false, null, false, ColumnChoice.ALL, null), null, List.of(), Internals.runner(divvy)))
               .first();
       table = Table.read(divvy, file.name(), hasHeader ? BYTES : BYTES.header(false));
       if (table.count() == 0
