@@ -477,7 +477,8 @@ public final class Table {
    * @param ordered whether the rows must also come in the same order
    */
   public Comparison compare(Table other, boolean ordered) {
-    Comparer.Result found = new Comparer(lineage.inStoredUnits(), other.lineage.inStoredUnits(), ordered).run();
+    Comparer.Result found =
+        new Comparer(lineage.inStoredUnits(), other.lineage.inStoredUnits(), ordered).run();
     return new Comparison(
         found.rowsOfA(),
         found.rowsOfB(),

@@ -66,7 +66,8 @@ class PluginsTest extends TableFixture {
         "n"|[{"young":"2024-03-01","x":7}]|5000000000|2.5
         """);
 
-    assertRefused(() -> open("in"), "2.pipes", "'id' is long, not int", "ReadOptions.unionByName");
+    assertRefused(
+        () -> open("in").schema(), "2.pipes", "'id' is long, not int", "ReadOptions.unionByName");
     assertThat(saved(Table.read(divvy, folder.path("in"), BY_NAME), ".pipes"))
         .isEqualTo(
             """

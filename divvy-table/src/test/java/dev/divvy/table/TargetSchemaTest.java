@@ -1,18 +1,18 @@
 package dev.divvy.table;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import java.nio.file.Path;
-import dev.divvy.error.BadFileException;
-import org.junit.jupiter.api.Test;
-import dev.divvy.report.Finding;
-import java.io.IOException;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.time.Duration;
+import static dev.divvy.table.ParquetJava.list;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import static dev.divvy.table.ParquetJava.list;
+import dev.divvy.error.BadFileException;
+import dev.divvy.report.Finding;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The user's schema as a target, and the columns that are left out. */
 class TargetSchemaTest extends ParquetFixture {
@@ -64,7 +64,10 @@ class TargetSchemaTest extends ParquetFixture {
     assertThat(ParquetJava.schemaOf(file).getFields())
         .isEqualTo(ParquetJava.schema("optional " + to + ";").getFields());
     assertThat(ParquetJava.rows(file)).containsExactly("{x=" + result + "}");
-    assertThat(input("x " + type).compare(Table.read(divvy, file, declaring("x " + type)), true).isSame())
+    assertThat(
+            input("x " + type)
+                .compare(Table.read(divvy, file, declaring("x " + type)), true)
+                .isSame())
         .isTrue();
   }
 
@@ -193,9 +196,10 @@ class TargetSchemaTest extends ParquetFixture {
     String right = folder.path("in/k=2/a.parquet");
     ParquetJava.write(right, "required binary zip (STRING);", list("01067"));
 
-    assertThat(ParquetJava.rows(inPlace(declaring("zip string")))).containsExactly("{zip=10115}");
+    assertThat(ParquetJava.rows(inPlace(declaring("zip string, k int"))))
+        .containsExactly("{zip=10115}");
 
-    assertThat(Path.of(right)).exists();
+    assertThat(Path.of(right)).as("a folder's key is no absent column").exists();
     assertThat(values(input())).containsExactly(list("10115", "1"), list("01067", "2"));
     assertThat(inPlace(declaring("zip string")).output().files()).isEmpty();
   }
@@ -232,6 +236,18 @@ class TargetSchemaTest extends ParquetFixture {
     assertThat(Path.of(written.get(0))).hasContent("id,os\n1,\n");
     assertThat(Path.of(written.get(1))).hasContent("id,os\n2,ios\n");
     assertThat(inPlace(byName).output().files()).isEmpty();
+  }
+
+  @Test
+  void aUnionInPlaceAddsNoNullsForAKey() throws IOException {
+    folder.write("in/k=1/a.csv", "id,k\n1,1\n");
+    folder.write("in/k=2/a.csv", "id\n2\n");
+
+    WriteResult result = inPlace(ReadOptions.defaults().unionByName(true));
+
+    assertThat(result.output().files()).isEmpty();
+    assertThat(result.input().findings())
+        .anyMatch(found -> found.message().contains("folder's key"));
   }
 
   @Test

@@ -1,7 +1,5 @@
 package dev.divvy.table.internal.scan;
 
-import dev.divvy.table.type.Column;
-import dev.divvy.table.internal.value.ValueText;
 import static java.util.Objects.requireNonNull;
 
 import dev.divvy.Divvy;
@@ -11,6 +9,8 @@ import dev.divvy.table.internal.spi.ColumnChoice;
 import dev.divvy.table.internal.spi.ReadSpec;
 import dev.divvy.table.internal.spi.TableFormat;
 import dev.divvy.table.internal.spi.TableSource;
+import dev.divvy.table.internal.value.ValueText;
+import dev.divvy.table.type.Column;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
@@ -155,7 +155,11 @@ public final class Lineage {
   private Lineage then(UnaryOperator<Relation> step, boolean calls) {
     Lineage next =
         new Lineage(
-            divvy, input, rows -> step.apply(steps.apply(rows)), () -> step.apply(relation()), calls);
+            divvy,
+            input,
+            rows -> step.apply(steps.apply(rows)),
+            () -> step.apply(relation()),
+            calls);
     return isOpen() || conflict != null ? next.opened() : next;
   }
 
@@ -202,7 +206,9 @@ public final class Lineage {
   public Lineage from(Input other) {
     return read(
         divvy,
-        other.with(other.options().withChoice(other.options().choice().forSomeFiles())), steps, callsFunctions);
+        other.with(other.options().withChoice(other.options().choice().forSomeFiles())),
+        steps,
+        callsFunctions);
   }
 
   /**
@@ -219,13 +225,19 @@ public final class Lineage {
     }
     List<Column> stored;
     try {
-      stored = Relation.scan(divvy, scan.source(), input.options().withSchema(null), input.splitSize()).columns().all();
+      stored =
+          Relation.scan(divvy, scan.source(), input.options().withSchema(null), input.splitSize())
+              .columns()
+              .all();
     } catch (BadFileException e) {
       return relation(); // Only the declared types make the files one table.
     }
     List<Column> casts =
         requireNonNull(input.options().schema()).stream()
-            .filter(column -> !(ValueText.isTime(column.type()) && stored.contains(new Column(column.name(), column.type()))))
+            .filter(
+                column ->
+                    !(ValueText.isTime(column.type())
+                        && stored.contains(new Column(column.name(), column.type()))))
             .toList();
     return steps.apply(
         Relation.scan(divvy, scan.source(), input.options().withSchema(casts), input.splitSize()));

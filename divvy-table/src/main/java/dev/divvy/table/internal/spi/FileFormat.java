@@ -4,6 +4,7 @@ import dev.divvy.error.BadInputException;
 import dev.divvy.internal.block.Block;
 import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.io.InputFile;
+import dev.divvy.internal.io.Location;
 import dev.divvy.internal.plan.Runner;
 import dev.divvy.internal.plan.Task;
 import dev.divvy.table.internal.vector.ColumnBatch;
@@ -11,10 +12,13 @@ import dev.divvy.table.internal.vector.RowRef;
 import dev.divvy.table.option.Compression;
 import dev.divvy.table.type.Column;
 import java.io.Serializable;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.ServiceLoader;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -61,13 +65,22 @@ public abstract class FileFormat implements Serializable {
       return files.stream().map(DataFile::file).toList();
     }
 
-    /** The columns that a scan adds to those of the files: their folders' keys, and their names. */
+    /**
+     * The columns that come from outside the files: the keys of their folders, and their names. A
+     * folder counts even where it is not read as a key, as in place.
+     */
     public List<String> addedByScan() {
-      return Stream.concat(
-              files.stream().flatMap(data -> data.partition().columns().stream()),
-              Stream.ofNullable(options.sourceColumn()))
-          .distinct()
-          .toList();
+      Set<String> names = new LinkedHashSet<>();
+      Set<Location> folders = new HashSet<>();
+      for (DataFile data : files) {
+        names.addAll(data.partition().columns());
+        Location folder = data.file().isStream() ? null : data.file().path().parent();
+        if (folder != null && folders.add(folder)) {
+          names.addAll(PartitionValues.parse(List.of(folder.toString().split("/", -1))).columns());
+        }
+      }
+      Stream.ofNullable(options.sourceColumn()).forEach(names::add);
+      return List.copyOf(names);
     }
   }
 

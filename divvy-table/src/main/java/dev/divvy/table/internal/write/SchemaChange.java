@@ -13,11 +13,14 @@ import dev.divvy.table.internal.spi.FileFormat;
 import dev.divvy.table.internal.spi.FormatReader;
 import dev.divvy.table.internal.spi.ReadSpec;
 import dev.divvy.table.internal.spi.TableSource;
+import dev.divvy.table.internal.value.ColumnNames;
+import dev.divvy.table.type.Column;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The files that a compaction has to rewrite for their schema, whatever their size. They lack a
@@ -109,7 +112,7 @@ final class SchemaChange {
         source.only(files).bySchema(asked, opener.apply(files), (file, fault) -> {});
     if (asked.unionByName() && sets.size() > 1) {
       try {
-        readerOf(sets.stream().flatMap(set -> set.files().stream()).toList());
+        readerOf(sets.stream().flatMap(set -> set.files().stream()).toList(), asked);
       } catch (BadInputException e) {
         String cause = String.valueOf(e.getMessage()).split("[;\n]", 2)[0];
         noteNoUnion(Message.of(cause, "; choose one type with ", Option.SCHEMA));
@@ -130,30 +133,46 @@ final class SchemaChange {
   }
 
   private void compare(List<DataFile> files, boolean areAll) {
-    FormatReader reader = readerOf(files);
+    FormatReader reader = readerOf(files, asked);
     if (!(reader instanceof FormatReader.Joined joined)) {
       return;
     }
-    boolean unites = asked.unionByName() && areAll;
-    if (unites
-        && reader instanceof FormatReader.Metadata metadata
-        && !metadata.filesThatGainAColumn().isEmpty()) {
-      unites = false;
-      if (!joined.filesUnlikeTable().isEmpty()) {
-        noteNoUnion(
-            Message.of("a pandas index needs a column, which only ", Option.OUTPUT, " can add"));
-      }
+    Message obstacle = asked.unionByName() && areAll ? obstacleToUnion(reader, files) : null;
+    if (obstacle != null && !joined.filesUnlikeTable().isEmpty()) {
+      noteNoUnion(obstacle);
     }
+    boolean unites = asked.unionByName() && areAll && obstacle == null;
     List<InputFile> found = unites ? joined.filesUnlikeTable() : joined.filesUnlikeDeclared();
     reading = unites ? asked.withCommonSchema(joined.commonSchema()) : asked;
     found.forEach(file -> unlike.add(file.name()));
   }
 
-  private FormatReader readerOf(List<DataFile> files) {
-    return source
-        .suffix()
-        .format()
-        .reader(new FileFormat.ReadRequest(files, asked, null, List.of(), opener.apply(files)));
+  /** Nulls cannot stand for a column whose values lie outside the rows. */
+  private @Nullable Message obstacleToUnion(FormatReader reader, List<DataFile> files) {
+    if (reader instanceof FormatReader.Metadata metadata
+        && !metadata.filesThatGainAColumn().isEmpty()) {
+      return Message.of("a pandas index needs a column, which only ", Option.OUTPUT, " can add");
+    }
+    List<String> keys = requestOf(files, asked).addedByScan();
+    List<Column> repeated =
+        reader.knownColumns().stream()
+            .filter(column -> ColumnNames.indexOf(keys, column.name()) >= 0)
+            .toList();
+    return !repeated.isEmpty()
+            && readerOf(files, asked.withSchema(repeated)) instanceof FormatReader.Joined some
+            && !some.filesUnlikeDeclared().isEmpty()
+        ? Message.of(
+            "only some files repeat their folder's key in the same way; write a copy with ",
+            Option.OUTPUT)
+        : null;
+  }
+
+  private FormatReader readerOf(List<DataFile> files, ReadSpec options) {
+    return source.suffix().format().reader(requestOf(files, options));
+  }
+
+  private FileFormat.ReadRequest requestOf(List<DataFile> files, ReadSpec options) {
+    return new FileFormat.ReadRequest(files, options, null, List.of(), opener.apply(files));
   }
 
   private void noteNoUnion(Message cause) {

@@ -1,11 +1,5 @@
 package dev.divvy.table.internal.format.csv;
 
-import dev.divvy.table.internal.spi.FormatOptions;
-import dev.divvy.table.internal.spi.FileFormat;
-import dev.divvy.table.internal.spi.ColumnChoice;
-import dev.divvy.table.internal.spi.RejectLimit;
-import dev.divvy.table.internal.spi.ReadSpec;
-
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -26,6 +20,11 @@ import dev.divvy.table.Table;
 import dev.divvy.table.internal.format.text.LineEnd;
 import dev.divvy.table.internal.format.text.Ranges;
 import dev.divvy.table.internal.format.text.TextFiles;
+import dev.divvy.table.internal.spi.ColumnChoice;
+import dev.divvy.table.internal.spi.FileFormat;
+import dev.divvy.table.internal.spi.FormatOptions;
+import dev.divvy.table.internal.spi.ReadSpec;
+import dev.divvy.table.internal.spi.RejectLimit;
 import dev.divvy.table.internal.vector.Projection;
 import dev.divvy.table.option.Compression;
 import dev.divvy.table.type.Column;
@@ -109,7 +108,26 @@ final class CsvOracle {
           new dev.divvy.table.internal.format.csv.CsvReader(
                   new TextFiles(List.of(file), ISO_8859_1, false, null),
                   options,
-                  new FileFormat.ReadRequest(List.of(), new ReadSpec(null, false, FormatOptions.NONE, null, null, null, null, null, RejectLimit.DEFAULT, false, null, false, ColumnChoice.ALL, null), null, List.of(), Internals.runner(divvy)))
+                  new FileFormat.ReadRequest(
+                      List.of(),
+                      new ReadSpec(
+                          null,
+                          false,
+                          FormatOptions.NONE,
+                          null,
+                          null,
+                          null,
+                          null,
+                          null,
+                          RejectLimit.DEFAULT,
+                          false,
+                          null,
+                          false,
+                          ColumnChoice.ALL,
+                          null),
+                      null,
+                      List.of(),
+                      Internals.runner(divvy)))
               .first();
       table = Table.read(divvy, file.name(), hasHeader ? BYTES : BYTES.header(false));
       if (table.count() == 0
