@@ -37,7 +37,10 @@ def inspect(inputs: Input, **options: Option) -> Inspection:
 
 
 def rebalance(inputs: Input, output: Option = None, **options: Option) -> WriteResult:
-    """Makes even files in the cheapest way. Give an output, or ``in_place=True``."""
+    """Makes even files in the cheapest way. Give an output, or ``in_place=True``.
+
+    With ``append=True``, it adds to the output the files that it has not loaded yet.
+    """
     return WriteResult.of(_run("rebalance", [inputs], {"output": output, **options}))
 
 

@@ -81,6 +81,7 @@ class WriteResult(Result):
     """What a write chose, and what it made.
 
     ``replaced_rows`` counts what ``overwrite`` deleted, and is None if an old file was damaged.
+    ``loaded_before`` counts the input files that ``append`` had no need to load.
     """
 
     strategy: str
@@ -88,15 +89,15 @@ class WriteResult(Result):
     input: FileSet
     output: FileSet
     replaced_rows: int | None
+    loaded_before: int
 
     @staticmethod
     def of(answer: Answer) -> WriteResult:
         json = answer.json
         sets = FileSet.of(json["input"]), FileSet.of(json["output"])
         choice = json["strategy"], json["reason"]
-        return WriteResult(
-            Finding.all_of(json), json, answer.page, *choice, *sets, json["replacedRows"]
-        )
+        counts = json["replacedRows"], json.get("loadedBefore", 0)
+        return WriteResult(Finding.all_of(json), json, answer.page, *choice, *sets, *counts)
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-from urllib.parse import unquote
 
 from ._command import Name, Option, call
 from .errors import BadInput
@@ -23,6 +22,7 @@ _MODES = "error", "errorifexists", "ignore", "overwrite", "append"
 _OPTIONS = (
     "size rows n tolerance sort_by cluster_by shuffle seed name compression row_group_size"
     " bloom_filter out_delimiter out_escape excel report threads memory tmp_dir"
+    " union_by_name batch_id"
 ).split()
 _ONE_FILE = re.compile(r"(?i).*\.(csv|tsv|jsonl?|ndjson|parquet)(\.(gz|zst|bz2))?")
 
@@ -72,8 +72,6 @@ def write(
     mode = mode.lower()
     if mode not in _MODES:
         raise BadInput(f"mode is one of {', '.join(_MODES)}")
-    if mode == "append" and is_one_file:
-        raise BadInput("cannot append to a single file; name a folder")
     for name in options.keys() - _OPTIONS:
         raise BadInput(f"write has no option {name}; it has {', '.join(_OPTIONS)}")
     if exists and mode == "ignore":
@@ -81,29 +79,25 @@ def write(
     if exists and mode.startswith("error"):
         raise BadInput(f"{path} already exists; give mode='overwrite', or choose another path")
 
-    run_id = uuid.uuid4().hex
-    work = _work_folder(hadoop_path, target, run_id)
-    # Inside the target, so that Divvy refuses a table whose log would not list the new files.
-    waiting = hadoop_path(target, work.getName())
-    raw, joined = hadoop_path(work, "raw"), hadoop_path(waiting, "joined")
-    appends = exists and mode == "append"
+    work = _work_folder(hadoop_path, target)
+    raw, appends = hadoop_path(work, "raw"), mode == "append"
     keys = [partitionBy] if isinstance(partitionBy, str) else list(partitionBy)
     is_dynamic = (
         str(spark.conf.get("spark.sql.sources.partitionOverwriteMode")).lower() == "dynamic"
     )
     settings: dict[str, Option] = {
-        "output": _name_of(joined if appends else target),
-        "to": {"json": "jsonl"}.get(format or "", format) or (None if is_one_file else "parquet"),
+        "output": _name_of(target),
+        "to": {"json": "jsonl"}.get(format or "", format),
         "partition_by": keys,
         "empty_as_null": bool(keys),
         "overwrite": ("partitions" if is_dynamic and keys else "all")
         if exists and not appends
         else None,
-        "name": f"part-{run_id}-{{n}}" if mode == "append" else None,
+        "append": appends,
+        # Keys have to be named, since only Spark can spell its timestamps in them.
+        "flatten": appends and not keys,
         "memory": "256MB",
     }
-    if appends:
-        _require_same_folders(files, target, keys)
     try:
         _with_times_as_text(df, keys).write.parquet(raw.toString())
         is_small = (
@@ -118,17 +112,13 @@ def write(
         result = WriteResult.of(
             call(run, "rebalance", [_name_of(raw)], {**settings, "embedded": is_small, **options})
         )
-        if appends:
-            _move_in(files, hadoop_path, result, joined, target)
-        elif keys and not result.output.rows:
+        if keys and not result.output.rows:
             # A file at the top would not go with the partition folders of a later write.
             for file in result.output.files:
                 files.delete(hadoop_path(target, file.path.rpartition("/")[2]), False)
         return result
     finally:
         files.delete(work, True)
-        if appends:
-            files.delete(waiting, True)
         _forget_old_files(spark, _dataset_of(target))
 
 
@@ -146,22 +136,6 @@ def _with_times_as_text(df: DataFrame, keys: list[str]) -> DataFrame:
     return df
 
 
-def _require_same_folders(files: Any, target: Any, keys: list[str]) -> None:
-    """Spark would read only some files of a dataset that is partitioned in two ways."""
-    found, folder = [], target
-    while files.getFileStatus(folder).isDirectory():
-        entries = files.listStatusIterator(folder)
-        while entries.hasNext():
-            folder = entries.next().getPath()
-            if re.match("[^._]|_.*=", folder.getName()):
-                break
-        else:
-            return
-        found += re.findall("^([^=]+)=", unquote(folder.getName()))
-    if [name.lower() for name in found] != [name.lower() for name in keys]:
-        raise BadInput(f"{_name_of(target)} is partitioned by {found}; give that as partitionBy")
-
-
 def _dataset_of(target: Any) -> Any:
     """The folder above all partition folders."""
     top = target
@@ -170,33 +144,14 @@ def _dataset_of(target: Any) -> Any:
     return top
 
 
-def _work_folder(hadoop_path: Any, target: Any, run_id: str) -> Any:
+def _work_folder(hadoop_path: Any, target: Any) -> Any:
     """It lies beside the whole dataset, so that replacing a partition does not move it."""
     top = _dataset_of(target)
-    return hadoop_path(top.getParent() or top, f".divvy-spark-{run_id}")
+    return hadoop_path(top.getParent() or top, f".divvy-spark-{uuid.uuid4().hex}")
 
 
 def _name_of(path: Any) -> str:
     return re.sub("^file:", "", path.toString())
-
-
-def _move_in(files: Any, hadoop_path: Any, result: WriteResult, joined: Any, target: Any) -> None:
-    """Adds whole files to a folder, one rename each. If one fails, it takes the others out."""
-    names = [file.path[len(_name_of(joined)) :] for file in result.output.files if file.rows]
-    places = [hadoop_path(target.toString() + name) for name in names]
-    for taken in [place for place in places if files.exists(place)]:
-        raise BadInput(f"{_name_of(taken)} already exists; leave name out, or choose another")
-    moved = []
-    try:
-        for name, place in zip(names, places):
-            files.mkdirs(place.getParent())
-            if not files.rename(hadoop_path(joined.toString() + name), place):
-                raise OSError(f"cannot move a new file to {place.toString()}")
-            moved.append(place)
-    except BaseException:
-        for place in moved:
-            files.delete(place, False)
-        raise
 
 
 @contextmanager

@@ -112,12 +112,13 @@ class SparkTest(unittest.TestCase):
             divvy.spark.write(self.rows(0, 9), self.out, mode="append", **options)
 
         append(name="day-{n}")
-        self.assertRaisesRegex(divvy.BadInput, "already exists", append, name="day-{n}")
-        self.assertRaisesRegex(divvy.BadInput, "partitioned by", append, partitionBy="day")
+        append(name="day-{n}", batch_id="second")
+        append(batch_id="second")
+        self.assertRaisesRegex(divvy.BadInput, "partition", append, partitionBy="day")
         self.assertRaisesRegex(divvy.BadInput, "no option header", append, header=False)
         (self.out / "_delta_log").mkdir()
         self.assertRaisesRegex(divvy.BadInput, "Delta", append)
-        self.assertEqual(self.ids(), list(range(9)))
+        self.assertEqual(self.ids(), sorted(2 * list(range(9))))
 
     def test_replaces_partitions_that_spark_wrote_in_its_time_zone(self):
         settings = {

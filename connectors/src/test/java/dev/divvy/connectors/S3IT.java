@@ -16,9 +16,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -37,6 +40,8 @@ import software.amazon.awssdk.services.s3.S3Client;
 
 /** S3Proxy in a process of its own, on 127.0.0.1. */
 class S3IT extends StorageContract {
+  private static final String NEW_ENTRY = "PUT \\S*_divvy_log/\\d+ .*";
+
   private static Process server;
   private static String endpoint;
   private static S3Client client;
@@ -303,6 +308,117 @@ class S3IT extends StorageContract {
     try (Relay relay = new Relay(endpoint, fates)) {
       return start(settings(relay.endpoint(), SECRET), arguments).finish();
     }
+  }
+
+  private String[] loadInto(String dataset) {
+    return new String[] {"rebalance", "in", "-o", uri(dataset), "--append", "--partition-by", "k"};
+  }
+
+  private void deliver(int hour) throws IOException {
+    Files.writeString(
+        Files.createDirectories(local.resolve("in")).resolve(hour + ".csv"),
+        rows(2 * hour, 2 * hour + 2));
+  }
+
+  /** Lets the run make its first entry and so many changes more. After that the store is gone. */
+  private static Function<String, Relay.Fate> goneAfter(int changes) {
+    AtomicBoolean hasUploaded = new AtomicBoolean();
+    AtomicInteger made = new AtomicInteger(-1);
+    return line -> {
+      hasUploaded.compareAndSet(false, line.contains("?uploads") && line.startsWith("POST"));
+      boolean counts =
+          made.get() < 0
+              ? hasUploaded.get() && line.matches(NEW_ENTRY)
+              : !line.matches("(GET|HEAD) .*");
+      return (counts ? made.incrementAndGet() : made.get()) > changes
+          ? Relay.Fate.FAILED
+          : Relay.Fate.PASSED;
+    };
+  }
+
+  private static void abortUploads() {
+    client
+        .listMultipartUploads(list -> list.bucket("bucket"))
+        .uploads()
+        .forEach(
+            upload ->
+                client.abortMultipartUpload(
+                    abort -> abort.bucket("bucket").key(upload.key()).uploadId(upload.uploadId())));
+  }
+
+  @Test
+  void anAppendThatIsCutOffAnywhereIsFinishedByTheNext() throws Exception {
+    int hours = 0;
+    for (int code = 3; code != 0; hours++) {
+      deliver(hours);
+      Result result = through(goneAfter(hours), loadInto("cut"));
+      code = result.code();
+      assertThat(code).as(result.text()).isIn(0, 3);
+      assertThat(numbersIn("cut")).doesNotHaveDuplicates().hasSizeGreaterThanOrEqualTo(2 * hours);
+    }
+
+    assertThat(hours).isGreaterThan(4);
+    assertThat(numbersIn("cut")).isEqualTo(IntStream.range(0, 2 * hours).boxed().toList());
+    assertThat(client.listMultipartUploads(list -> list.bucket("bucket")).uploads()).isEmpty();
+  }
+
+  @Test
+  void anAppendWhoseUploadsHaveExpiredIsUndoneAndLoadedAgain() throws Exception {
+    deliver(0);
+    assertThat(through(goneAfter(2), loadInto("expired")).code()).isEqualTo(3);
+    assertThat(numbersIn("expired")).isNotEmpty();
+    abortUploads();
+
+    succeeds(loadInto("expired"));
+
+    assertThat(numbersIn("expired")).containsExactly(0, 1);
+  }
+
+  @Test
+  void anAppendThatIsRefusedHalfwayAddsNothing() throws Exception {
+    deliver(0);
+
+    Result result =
+        through(
+            line ->
+                line.matches("POST \\S*odd\\S*uploadId.*") ? Relay.Fate.REFUSED : Relay.Fate.PASSED,
+            loadInto("undone"));
+
+    assertThat(result.code()).as(result.text()).isEqualTo(3);
+    assertThat(numbersIn("undone")).isEmpty();
+    succeeds(loadInto("undone"));
+    assertThat(numbersIn("undone")).containsExactly(0, 1);
+  }
+
+  /** The rival runs from start to end, just before the first entry or just after it. */
+  @ParameterizedTest
+  @ValueSource(strings = {NEW_ENTRY, "POST \\S*uploadId.*"})
+  void twoAppendsAtOnceLoadEachFileOnce(String overtaken) throws Exception {
+    String dataset = "rivals" + overtaken.length();
+    deliver(0);
+    FutureTask<Result> rival =
+        new FutureTask<>(
+            () -> {
+              deliver(1);
+              return divvy(loadInto(dataset));
+            });
+
+    Result result =
+        through(
+            line -> {
+              if (line.matches(overtaken)) {
+                synchronized (rival) {
+                  rival.run();
+                }
+              }
+              return Relay.Fate.PASSED;
+            },
+            loadInto(dataset));
+
+    assertThat(rival.get().code()).as(rival.get().text()).isZero();
+    assertThat(result.code()).as(result.text()).isZero();
+    assertThat(numbersIn(dataset)).containsExactly(0, 1, 2, 3);
+    assertThat(client.listMultipartUploads(list -> list.bucket("bucket")).uploads()).isEmpty();
   }
 
   private static Function<String, Relay.Fate> firstPages(Relay.Fate fate) {

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -94,6 +95,42 @@ abstract class StorageContract {
 
     assertThat(result.code()).as(result.text()).isEqualTo(2);
     assertThat(filesUnder("taken")).containsExactly("theirs.csv");
+  }
+
+  @Test
+  void appendsEachFileOnce() throws Exception {
+    String[] load = {
+      "rebalance",
+      uri("grows/in"),
+      "-o",
+      uri("grows/out"),
+      "--append",
+      "--rejects",
+      uri("grows/bad.csv")
+    };
+    put("grows/in/1.csv", rows(0, 10) + "one,too,many\n");
+    succeeds(
+        Stream.concat(Stream.of(load), Stream.of("--partition-by", "k")).toArray(String[]::new));
+    put("grows/in/1.csv", rows(0, 10) + "one,too,many\n10,even\n");
+    put("grows/in/2.csv", rows(11, 20) + "two,too,many\n");
+    succeeds(load);
+    succeeds(load);
+
+    assertThat(numbersIn("grows/out")).isEqualTo(IntStream.range(0, 20).boxed().toList());
+    assertThat(get("grows/bad.csv")).isEqualTo("one,too,many\ntwo,too,many\n");
+    assertThat(filesUnder("grows")).noneMatch(name -> name.endsWith(".staged"));
+  }
+
+  /** The sorted numbers in a dataset of {@link #rows} that has a folder for each key. */
+  final List<Integer> numbersIn(String dataset) throws IOException {
+    List<Integer> numbers = new ArrayList<>();
+    for (String folder : List.of(dataset + "/k=even", dataset + "/k=odd")) {
+      for (String file : filesUnder(folder)) {
+        get(folder + "/" + file).lines().skip(1).map(Integer::valueOf).forEach(numbers::add);
+      }
+    }
+    numbers.sort(null);
+    return numbers;
   }
 
   @Test

@@ -8,6 +8,7 @@ import dev.divvy.error.Message;
 import dev.divvy.error.StepFailedException;
 import dev.divvy.internal.io.LockedException;
 import dev.divvy.report.Failure;
+import dev.divvy.table.internal.spi.ConflictException;
 import dev.divvy.table.internal.value.JsonValues;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -40,7 +41,9 @@ record Exit(int exitCode, String kind, String message, Throwable cause) {
       String kind =
           e instanceof BadFileException file
               ? file.kind().toString()
-              : e instanceof UsageException ? "usage" : "bad-input";
+              : e instanceof UsageException
+                  ? "usage"
+                  : e instanceof ConflictException ? "conflict" : "bad-input";
       return new Exit(BAD_INPUT, kind, Flags.in(bad.text()), e);
     } else if (e instanceof CommandLine.ParameterException usage) {
       return new Exit(BAD_INPUT, "usage", usage(usage), e);

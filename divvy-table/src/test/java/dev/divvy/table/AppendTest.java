@@ -205,7 +205,68 @@ class AppendTest extends TableFixture {
     load();
     grow("in/a.csv", "2\n");
 
-    assertRefused(this::load, "a.csv", "before it was whole");
+    assertRefused(this::load, "a.csv", "was not whole");
+    assertThat(lines()).containsExactly("1");
+  }
+
+  @Test
+  void aLineEndInsideQuotesEndsNoRecord() throws IOException {
+    options = options.rejects(folder.path("bad.csv"));
+    folder.write("in/a.csv", "id,text\n1,a\n2,\"b\n");
+    load();
+    grow("in/a.csv", "3,c\"\n4,d\n");
+
+    assertRefused(this::load, "a.csv", "was not whole");
+    assertThat(lines()).containsExactly("id,text", "1,a");
+  }
+
+  @Test
+  void anOlderCopyThatGrowsGivesNoRowTwice() throws IOException {
+    for (String text :
+        List.of(
+            "id\n1\n", "id\n1\n2\n", "id\n1\n", "id\n1\n2\n3\n", "id\n4\n", "id\n4\n5\n6\n7\n")) {
+      folder.write("in/a.csv", text);
+      load();
+    }
+
+    assertThat(lines()).containsExactly("1", "2", "3", "4", "5", "6", "7");
+  }
+
+  @Test
+  void aBatchOfAllFilesIsAddedWholeOrNotAtAll() throws IOException {
+    options = options.rejects(folder.path("bad.jsonl"));
+    folder.write("in/a.jsonl", "{}\n");
+    folder.write("in/b.jsonl.gz", "oops");
+    Runnable batch = () -> writer("in").append(Append.ALL).batchId("x").save(folder.path("out"));
+
+    assertRefused(batch::run, "b.jsonl.gz");
+    Files.delete(at("in/b.jsonl.gz"));
+    batch.run();
+    batch.run();
+
+    assertThat(lines()).containsExactly("{}");
+  }
+
+  @Test
+  void filesThatAreTooBadTogetherBlockNoOther() throws IOException {
+    options = options.rejects(folder.path("bad.jsonl")).maxRejects("3");
+    folder.write("in/a.jsonl", "{\"a\":1}\nx\nx\nx\n");
+    folder.write("in/b.jsonl", "{\"b\":1}\nx\n");
+
+    assertRefused(this::load, "a.jsonl");
+    assertThat(lines()).containsExactly("{\"b\":1}");
+    load();
+    assertThat(lines()).hasSize(2);
+  }
+
+  @Test
+  void damagedFilesOfAnotherFormatBlockNoGoodOne() throws IOException {
+    options = options.rejects(folder.path("bad.csv"));
+    folder.write("in/1.parquet", "oops");
+    folder.write("in/2.parquet", "oops");
+    folder.write("in/3.csv", "id\n1\n");
+
+    assertRefused(this::load, "1.parquet");
     assertThat(lines()).containsExactly("1");
   }
 

@@ -259,6 +259,22 @@ abstract class EngineContract {
   record Order(int id, String k) {}
 
   @Test
+  void anAppendLoadsEachRowOnce() throws IOException {
+    Path in = Files.createDirectory(Path.of(path("landing")));
+    for (int hour = 0; hour < 2; hour++) {
+      Files.writeString(in.resolve(hour + ".csv"), "n\n" + hour + "\n");
+      Files.writeString(in.resolve("log.csv"), hour == 0 ? "n\n7\n" : "n\n7\n8\n");
+      Table.readLazily(divvy, List.of(in.toString()), ReadOptions.defaults().inferTypes(hour == 0))
+          .write()
+          .append()
+          .parquet(path("grown"));
+    }
+
+    assertThat(Table.read(divvy, path("grown")).rows().map(row -> row.get("n")).collect())
+        .containsExactly(0L, 7L, 1L, 8L);
+  }
+
+  @Test
   void badInputIsRefusedByFileAndLineAndLeavesNothing() throws IOException {
     Table table = orders();
     Files.writeString(folder.resolve("in/4.csv"), "id,k,note\n5,a,b\n6,\"c\n");

@@ -1,39 +1,34 @@
 package dev.divvy.internal.io;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import dev.divvy.error.BadInputException;
+import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.NoSuchFileException;
-import java.util.Comparator;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeSet;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.regex.Pattern;
 
 /**
- * Adds files to a folder exactly once, and changes no old one. The hidden folder {@code _divvy_log}
- * inside it holds numbered {@link AppendEntry entries}, of which only the newest counts.
+ * Adds files to a folder exactly once, and changes no old one. A hidden folder inside it holds
+ * numbered {@link AppendEntry entries}, of which only the newest counts.
  *
  * <ol>
- *   <li>The staged files move into the log's folder, so that they travel with the dataset. In an
- *       object store they are unfinished uploads, and stay where they are.
- *   <li>An entry lists them. Making it is the commit: from then on, any run finishes the append.
+ *   <li>An entry lists the staged files. Making it is the commit: from then on, any run finishes
+ *       the append.
  *   <li>The files get their places, one by one.
  *   <li>A second entry says that they have, or else that the append is undone.
  * </ol>
  *
- * <p>On a disk, the dataset's lock keeps other runs out. An object store has none. There only one
- * run can make the entry of a number, and every other step may be repeated by anyone.
+ * <p>Only one run can make the entry of a number, and every other step may be repeated by anyone.
+ * So it needs no lock where a {@link LogStore} has none.
  */
 public final class AppendLog {
   /** The name of the log's folder. */
-  public static final String FOLDER = "_divvy_log";
+  public static final String FOLDER = Names.APPEND_LOG;
 
   private static final int DIGITS = 12;
   private static final Pattern NUMBERED = Pattern.compile("\\d{" + DIGITS + "}(\\..+)?");
@@ -41,7 +36,7 @@ public final class AppendLog {
   /**
    * What one append does.
    *
-   * @param idsByPath the staged file for each path below the dataset, a file of data first if any
+   * @param idsByPath the staged file for each path below the dataset, which no other run uses
    * @param record the names of the files that will say what has been loaded
    * @param markers the text of small files that describe the dataset, and may replace older ones
    * @param like old files whose permissions the new ones get
@@ -57,22 +52,30 @@ public final class AppendLog {
   private final Location dataset;
   private final Location folder;
   private final String name;
-
-  /** Finds the staged files that an entry lists. */
-  private final StagingArea pending;
-
+  private LogStore store;
   private AppendEntry newest = AppendEntry.NONE;
-  private List<InputFile> like = List.of();
+
+  /** Whether the files of this run's append are in their places. */
+  private boolean isAdded;
 
   AppendLog(Disk disk, Workspace workspace, Location dataset, String name) {
+    if (!TableFiles.canCommitAt(dataset)) {
+      throw new BadInputException(
+          name
+              + " is in a store where Divvy can neither lock nor write on a condition, so two appends could lose rows; use a disk, HDFS or S3");
+    }
     this.disk = disk;
     this.workspace = workspace;
     this.dataset = dataset;
     this.folder = dataset.resolve(FOLDER);
     this.name = name;
-    this.pending =
-        new StagingArea(
-            folder, name, isUploaded() ? StagingArea.Mode.UPLOADED : StagingArea.Mode.RENAMED);
+    this.store = storeFor(List.of());
+  }
+
+  private LogStore storeFor(List<InputFile> like) {
+    return dataset.io() instanceof ObjectStore
+        ? new UploadLogStore(disk, dataset, name)
+        : new DiskLogStore(disk, workspace, dataset, name, like);
   }
 
   /** The log of a dataset as it is, for a run that changes nothing. */
@@ -92,16 +95,12 @@ public final class AppendLog {
     }
   }
 
-  private boolean isUploaded() {
-    return dataset.io() instanceof ObjectStore;
-  }
-
   /** The files that say what has been loaded, the oldest first. */
   public List<Location> record() {
     return newest.record().stream().map(folder::resolve).toList();
   }
 
-  /** That of the next append. */
+  /** The number of the next entry. */
   public long nextNumber() {
     return newest.number() + 1;
   }
@@ -116,12 +115,6 @@ public final class AppendLog {
     return "0".repeat(DIGITS - digits.length()) + digits;
   }
 
-  private List<String> list() throws IOException {
-    return isUploaded() || folder.exists()
-        ? folder.io().list(folder).stream().map(file -> file.location().name()).toList()
-        : List.of();
-  }
-
   private static long lastAmong(List<String> names) {
     return names.stream()
         .filter(entry -> entry.length() == DIGITS && NUMBERED.matcher(entry).matches())
@@ -130,37 +123,50 @@ public final class AppendLog {
         .orElse(0);
   }
 
-  /** Reads the newest entry, and returns the names that were beside it. */
+  /**
+   * Reads the newest entry, and returns the names that are beside it. Other runs may delete an
+   * entry or use its number again once a later one exists, so it counts only if it is still the
+   * newest after it has been read.
+   */
   private List<String> read() throws IOException {
-    for (List<String> names = list(); ; ) {
-      long last = lastAmong(names);
+    for (long last = lastAmong(store.list()); ; ) {
+      NoSuchFileException missing = null;
       try {
         newest = last == 0 ? AppendEntry.NONE : AppendEntry.read(folder.resolve(nameOf(last)));
-        return names;
       } catch (NoSuchFileException e) {
-        names = list(); // Another run has made a later one, and cleared up.
-        if (lastAmong(names) == last) {
-          throw e;
-        }
+        missing = e;
+      }
+      List<String> names = store.list();
+      if (lastAmong(names) != last) {
+        last = lastAmong(names);
+      } else if (missing != null) {
+        throw missing;
+      } else {
+        return names;
       }
     }
   }
 
-  /** Ends an append that another run has begun, and clears up after it. */
-  void settle() throws IOException {
-    List<String> names = read();
-    for (; newest.isUnfinished(); names = read()) {
-      try {
-        publish(newest);
-        conclude(newest);
-      } catch (ObjectStore.RefusedException e) {
-        if (!e.isNotFound()) {
-          throw e;
-        }
-        add(newest.undone()); // An upload has expired, so its rows have to be loaded again.
+  /** Reads the log, ends an append that another run has begun, and clears up after it. */
+  void open() throws IOException {
+    if (!store.list().isEmpty()) {
+      Closeable guard = store.guard();
+      try (guard) {
+        settle();
       }
     }
-    drop(newest.dropped());
+  }
+
+  private void settle() throws IOException {
+    List<String> names = read();
+    for (; newest.isUnfinished(); names = read()) {
+      if (store.publish(newest.added())) {
+        conclude(newest);
+      } else {
+        add(newest.undone()); // Its rows have to be loaded again.
+      }
+    }
+    store.drop(newest.dropped());
     for (String file : names) {
       boolean isOld =
           NUMBERED.matcher(file).matches()
@@ -175,7 +181,7 @@ public final class AppendLog {
   /** Returns false, and adds nothing, if another run has appended since the log was read. */
   public boolean commit(Addition addition) {
     Staging.checkNotInterrupted();
-    like = addition.like();
+    store = storeFor(addition.like());
     AppendEntry intent =
         new AppendEntry(
             nextNumber(),
@@ -184,14 +190,13 @@ public final class AppendLog {
             addition.idsByPath(),
             addition.markers(),
             Map.of());
-    AtomicBoolean isAdded = new AtomicBoolean();
     try {
       // On a thread of its own, where an interrupt cannot stop it half way.
-      BackgroundTask.awaitAll(List.of(BackgroundTask.start(() -> commit(intent, isAdded))));
-      return isAdded.get();
+      BackgroundTask.awaitAll(List.of(BackgroundTask.start(() -> commitGuarded(intent))));
+      return isAdded;
     } catch (IOException e) {
       throw new UncheckedIOException(
-          isAdded.get()
+          isAdded
               ? "the rows were added to "
                   + name
                   + ", and the next run will clear up, but this one cannot"
@@ -200,152 +205,75 @@ public final class AppendLog {
     }
   }
 
-  private void commit(AppendEntry intent, AtomicBoolean isAdded) throws IOException {
-    Set<Location> made = new TreeSet<>(Comparator.reverseOrder());
+  private void commitGuarded(AppendEntry intent) throws IOException {
     try {
-      if (!isUploaded()) {
-        moveIn(intent, made);
+      Closeable guard = store.guard();
+      try (guard) {
+        commit(intent);
       }
-      if (add(intent)) {
-        publish(intent);
-        isAdded.set(true);
+    } finally {
+      if (!isAdded) {
+        store.unprepare();
       }
+    }
+  }
+
+  private void commit(AppendEntry intent) throws IOException {
+    try {
+      store.prepare(intent);
+      isAdded = add(intent) && store.publish(intent.added());
     } catch (IOException | RuntimeException e) {
-      if (!withdraw(intent, made, e)) {
+      withdraw(intent, e);
+      isAdded = isInPlace(intent);
+      if (!isAdded) {
         throw e;
       }
+      return;
     }
-    boolean isConcluded = isAdded.get() && conclude(intent);
+    boolean isConcluded = isAdded && conclude(intent);
     settle();
-    // Otherwise another run was first, or has ended this append in one way or the other.
-    isAdded.set(isConcluded || isInPlace(intent));
+    isAdded = isConcluded || isInPlace(intent);
   }
 
+  /** A rival may have finished or undone an append, which then shows only in its files. */
   private boolean isInPlace(AppendEntry intent) {
-    return dataset.resolve(intent.added().keySet().iterator().next()).exists();
+    Set<String> paths = intent.added().keySet();
+    String witness =
+        paths.stream()
+            .filter(path -> !path.startsWith(FOLDER))
+            .findFirst()
+            .orElse(paths.iterator().next());
+    return dataset.resolve(witness).exists();
   }
 
-  /** Does before the commit whatever is likely to fail, such as making the folders. */
-  private void moveIn(AppendEntry intent, Set<Location> made) throws IOException {
-    List<Location> staged =
-        intent.added().values().stream().map(workspace.staged()::resolve).toList();
-    Permissions.copy(like, staged);
-    disk.syncAll(staged);
-    Set<Location> changed = new HashSet<>(Set.of(folder));
-    for (Location needed : foldersOf(intent)) {
-      if (!needed.isFolder()) {
-        if (needed.isTaken()) {
-          throw new BadInputException(
-              "cannot append to "
-                  + name
-                  + ": "
-                  + needed
-                  + " is a file where a folder has to be; move it");
-        }
-        made.add(needed);
-        changed.add(requireNonNull(needed.parent()));
-        disk.createFolders(needed);
-      }
-    }
-    for (Location file : staged) {
-      disk.rename(file, folder.resolve(file.name()));
-    }
-    disk.syncAll(changed);
-  }
-
-  /** All that the new files will lie in or below, up to the dataset, and the outer ones first. */
-  private Set<Location> foldersOf(AppendEntry entry) {
-    Set<Location> folders = new TreeSet<>(Set.of(dataset, folder));
-    for (String path : entry.added().keySet()) {
-      Location above = requireNonNull(dataset.resolve(path).parent());
-      while (folders.add(above)) {
-        above = requireNonNull(above.parent());
-      }
-    }
-    return folders;
-  }
-
-  /** Undoes an append that has failed. Returns true if another run has finished it all the same. */
-  private boolean withdraw(AppendEntry intent, Set<Location> made, Exception cause)
-      throws IOException {
+  /** Undoes an append that has failed, unless a rival has finished it. */
+  private void withdraw(AppendEntry intent, Exception cause) throws IOException {
     try {
       read();
       if (newest.number() == intent.number() && newest.added().equals(intent.added())) {
         add(intent.undone());
       }
       settle();
-      for (Location unused : made) {
-        disk.deleteIfEmpty(unused);
-      }
-      return isInPlace(intent);
-    } catch (IOException e) {
+    } catch (IOException | UncheckedIOException e) {
+      cause.addSuppressed(e);
       throw new IOException(
           cause.getMessage() + "; the next run will finish this append or undo it", cause);
     }
   }
 
-  /** Makes an entry, and says whether it is now the newest. */
+  /**
+   * Makes an entry, and says whether it is now the newest. Its number may have been free only
+   * because later runs had cleared it away.
+   */
   private boolean add(AppendEntry entry) throws IOException {
-    Location file = folder.resolve(nameOf(entry.number()));
-    if (!isUploaded()) {
-      replace(file, entry.toBytes());
-      return true;
-    }
-    // The number may be free only because later runs have cleared its entry away.
-    return TableFiles.createIfAbsent(file, entry.toBytes(), List.of())
-        && lastAmong(list()) == entry.number();
-  }
-
-  private void replace(Location file, byte[] bytes) throws IOException {
-    if (isUploaded()) {
-      TableFiles.replace(file, bytes, List.of());
-      return;
-    }
-    Location draft = workspace.staged().resolve("draft");
-    disk.write(draft, bytes);
-    Permissions.copy(like, List.of(draft));
-    disk.sync(draft);
-    disk.rename(draft, file);
-    disk.sync(requireNonNull(file.parent()));
-  }
-
-  /** A file that has left the log's folder has got its place, whatever has become of it since. */
-  private void publish(AppendEntry entry) throws IOException {
-    Requests.all(
-        dataset.io(),
-        entry.added().entrySet(),
-        file -> {
-          if (isUploaded() || !pending.locate(file.getValue()).isAbsent()) {
-            pending.publish(file.getValue(), dataset.resolve(file.getKey()), disk);
-          }
-          return true;
-        });
-    if (!isUploaded()) {
-      disk.syncAll(foldersOf(entry).stream().filter(Location::exists).toList());
-    }
+    return store.create(folder.resolve(nameOf(entry.number())), entry.toBytes())
+        && lastAmong(store.list()) == entry.number();
   }
 
   private boolean conclude(AppendEntry entry) throws IOException {
     for (Map.Entry<String, String> marker : entry.written().entrySet()) {
-      replace(dataset.resolve(marker.getKey()), marker.getValue().getBytes(UTF_8));
+      store.replace(dataset.resolve(marker.getKey()), marker.getValue().getBytes(UTF_8));
     }
     return add(entry.finished());
-  }
-
-  /** The staged file goes first, so that nobody can give it its place afterwards. */
-  private void drop(Map<String, String> idsByPath) throws IOException {
-    Set<Location> changed = new HashSet<>();
-    for (Map.Entry<String, String> file : idsByPath.entrySet()) {
-      if (isUploaded()) {
-        pending.discard(file.getValue());
-      }
-      Location path = dataset.resolve(file.getKey());
-      disk.delete(path);
-      do {
-        path = requireNonNull(path.parent());
-      } while (!isUploaded() && !path.equals(dataset) && disk.deleteIfEmpty(path));
-      changed.add(path);
-    }
-    disk.syncAll(changed.stream().filter(path -> !isUploaded() && path.exists()).toList());
   }
 }

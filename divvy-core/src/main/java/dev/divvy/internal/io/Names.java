@@ -30,6 +30,9 @@ public final class Names {
   /** The empty file that says that a folder is whole. */
   public static final String SUCCESS = "_SUCCESS";
 
+  /** The folder of a dataset's {@link AppendLog}. */
+  static final String APPEND_LOG = "_divvy_log";
+
   /** A folder that only root may enter, at the top of every ext4 volume. */
   static final String LOST_AND_FOUND = "lost+found";
 

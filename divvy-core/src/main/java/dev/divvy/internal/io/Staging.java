@@ -148,7 +148,7 @@ public final class Staging implements AutoCloseable {
     for (Location dataset = target; dataset != null; ) {
       if (dataset.resolve(AppendLog.FOLDER).isFolder()
           && Workspace.chooseFor(dataset).equals(workspace)) {
-        new AppendLog(disk, workspace, dataset, name).settle();
+        new AppendLog(disk, workspace, dataset, name).open();
       }
       dataset = Names.isPartitionFolder(dataset.name()) ? dataset.parent() : null;
     }
@@ -158,7 +158,7 @@ public final class Staging implements AutoCloseable {
   public AppendLog openLog() {
     try {
       AppendLog log = new AppendLog(disk, workspace, target, name);
-      log.settle();
+      log.open();
       return log;
     } catch (IOException e) {
       throw failure(e);

@@ -9,7 +9,6 @@ import dev.divvy.internal.io.Location;
 import dev.divvy.internal.io.Names;
 import dev.divvy.internal.io.Staging;
 import dev.divvy.internal.io.StagingArea;
-import dev.divvy.internal.io.TableFiles;
 import dev.divvy.report.Finding;
 import dev.divvy.table.internal.spi.ConflictException;
 import dev.divvy.table.internal.spi.Conventions;
@@ -171,7 +170,6 @@ final class DirectoryAppend implements Transaction.Appending {
       return List.of();
     }
     staging.refuseFolded(files.keySet());
-    TableFiles.requireConditionalWrites(root);
     Map<String, String> markers = markers();
     List<String> record = new ArrayList<>(log.record().stream().map(Location::name).toList());
     if (!entries.isEmpty()) {

@@ -2,6 +2,7 @@ package dev.divvy.table.internal.load;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.divvy.error.BadFileException;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.io.Listing;
 import dev.divvy.internal.io.Location;
@@ -19,21 +20,24 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The listed files of an append, beside what the dataset's record says of them. It streams the
  * record once, and keeps only the entries that concern these files.
  */
-public final class Arrivals {
+final class Arrivals {
   /**
    * What an append has to do about one file.
    *
    * @param rows the file, or the part of it that is new; null if its rows have been loaded
    * @param entries what the record gains by it
    */
-  public record Load(InputFile file, @Nullable DataFile rows, List<Loaded> entries) {}
+  record Load(InputFile file, @Nullable DataFile rows, List<Loaded> entries) {}
 
   /** One listed file. */
   private static final class Arrival {
@@ -51,43 +55,63 @@ public final class Arrivals {
       this.path = path;
     }
 
-    @Nullable Loaded latest() {
-      return history.stream().max(Comparator.comparingLong(Loaded::seen)).orElse(null);
+    /**
+     * The entries that it may have grown from, the longer first: the longest that is shorter than
+     * the file, and the latest. They differ after the file has been replaced.
+     */
+    List<Loaded> starts() {
+      return Stream.of(
+              history.stream().filter(this::isShorter).max(Comparator.comparingLong(Loaded::size)),
+              history.stream().max(Comparator.comparingLong(Loaded::seen)).filter(this::isShorter))
+          .flatMap(Optional::stream)
+          .toList();
+    }
+
+    private boolean isShorter(Loaded entry) {
+      return entry.size() < file.size();
     }
   }
 
   private final Map<String, Arrival> byPath = new LinkedHashMap<>();
-  private final Map<Location, Location> realFolders = new HashMap<>();
+  private final Map<Location, String> realFolders = new HashMap<>();
 
   /**
    * For the name, size and time of each listed file, the entries that it may have been moved from.
    */
   private final Map<String, Map<String, Loaded>> origins = new HashMap<>();
 
+  /** Those that two listed files have, as when one is moved while the folder is listed. */
+  private final Set<String> listedTwice = new HashSet<>();
+
   private final List<InputFile> pipes = new ArrayList<>();
   private final AppendSpec spec;
   private boolean hasSeenBatch;
 
   /** Reads no listed file. */
-  public Arrivals(List<InputFile> listed, LoadRecord record, AppendSpec spec) {
+  Arrivals(List<InputFile> listed, LoadRecord record, AppendSpec spec) {
     this.spec = spec;
     for (InputFile file : listed) {
       if (file.isStream()) {
         pipes.add(file);
       } else {
         String path = pathOf(file.path());
-        byPath.putIfAbsent(path, new Arrival(file, path));
-        origins.put(traitsOf(path, file.size(), file.modified()), Map.of());
+        String traits = traitsOf(path, file.size(), file.modified());
+        if (byPath.putIfAbsent(path, new Arrival(file, path)) == null
+            && origins.put(traits, Map.of()) != null) {
+          listedTwice.add(traits);
+        }
       }
     }
     record.forEach(this::take);
   }
 
-  /** A folder may be named through a link today and without it tomorrow. */
+  /** A folder may be named through a link today and without it tomorrow, and S3 has two schemes. */
   private String pathOf(Location file) {
-    return Listing.join(
-        realFolders.computeIfAbsent(requireNonNull(file.parent()), Location::real).toString(),
-        file.name());
+    String folder =
+        realFolders.computeIfAbsent(
+            requireNonNull(file.parent()),
+            named -> named.real().toString().replaceFirst("^s3a://", "s3://"));
+    return Listing.join(folder, file.name());
   }
 
   /** What a move keeps of a file. */
@@ -101,14 +125,18 @@ public final class Arrivals {
       return;
     }
     Arrival there = byPath.get(entry.name());
-    if (there == null) {
+    String traits = traitsOf(entry.name(), entry.size(), entry.modified());
+    if (there == null || listedTwice.contains(traits)) {
       origins.computeIfPresent(
-          traitsOf(entry.name(), entry.size(), entry.modified()),
-          (traits, known) -> {
+          traits,
+          (same, known) -> {
             Map<String, Loaded> all = known.isEmpty() ? new LinkedHashMap<>() : known;
             all.put(entry.name(), entry);
             return all;
           });
+    }
+    if (there == null) {
+      return;
     } else if (spec.files() == Append.NEW
         && entry.size() == there.file.size()
         && entry.modified() == there.file.modified()) {
@@ -120,12 +148,12 @@ public final class Arrivals {
   }
 
   /** Whether the dataset has the batch already. */
-  public boolean hasSeenBatch() {
+  boolean hasSeenBatch() {
     return hasSeenBatch;
   }
 
   /** The files that are as they were when they were loaded. */
-  public List<InputFile> unchanged() {
+  List<InputFile> unchanged() {
     return byPath.values().stream()
         .filter(each -> each.isUnchanged)
         .map(each -> each.file)
@@ -133,7 +161,7 @@ public final class Arrivals {
   }
 
   /** The others, and the pipes, each once. */
-  public Set<InputFile> unknown() {
+  Set<InputFile> unknown() {
     Set<InputFile> unknown = new HashSet<>(pipes);
     byPath.values().stream()
         .filter(each -> !each.isUnchanged)
@@ -146,41 +174,49 @@ public final class Arrivals {
    * moved.
    *
    * @param mayGrow whether their format lets a file be read from the middle
+   * @param unreadable is told of each file that has changed or may not be read, and so is left out
    */
-  public List<Load> examine(List<DataFile> files, boolean mayGrow, Runner runner) {
-    List<Checksums.Range> ranges = new ArrayList<>();
+  List<Load> examine(
+      List<DataFile> files, boolean mayGrow, Runner runner, Consumer<BadFileException> unreadable) {
+    List<Checksums.Prefix> wanted = new ArrayList<>();
     for (DataFile data : files) {
       InputFile file = data.file();
-      Loaded shorter = file.isStream() || !mayGrow ? null : arrivalOf(file).latest();
-      ranges.add(new Checksums.Range(file, 0, file.size()));
-      ranges.add(
-          new Checksums.Range(
-              file, 0, shorter != null && shorter.size() < file.size() ? shorter.size() : 0));
+      if (!file.isStream()) {
+        wanted.add(new Checksums.Prefix(file, file.size()));
+        startsOf(file, mayGrow).forEach(old -> wanted.add(new Checksums.Prefix(file, old.size())));
+      }
     }
-    long[] checksums = Checksums.of(ranges, runner);
+    Checksums checksums = new Checksums(wanted, runner);
     List<Load> loads = new ArrayList<>();
     for (DataFile data : files) {
-      int whole = 2 * loads.size();
-      loads.add(
-          data.file().isStream()
-              ? new Load(data.file(), data, List.of())
-              : judge(data, checksums[whole], ranges.get(whole + 1).to(), checksums[whole + 1]));
+      try {
+        loads.add(
+            data.file().isStream()
+                ? new Load(data.file(), data, List.of())
+                : judge(data, mayGrow, checksums));
+      } catch (BadFileException e) {
+        unreadable.accept(e);
+      }
     }
     return loads;
+  }
+
+  private List<Loaded> startsOf(InputFile file, boolean mayGrow) {
+    return mayGrow ? arrivalOf(file).starts() : List.of();
   }
 
   private Arrival arrivalOf(InputFile file) {
     return requireNonNull(byPath.get(pathOf(file.path())));
   }
 
-  /**
-   * Takes the checksum of the file, and that of as many bytes as it had when it was last loaded.
-   */
-  private Load judge(DataFile data, long checksum, long oldSize, long oldChecksum) {
+  private Load judge(DataFile data, boolean mayGrow, Checksums checksums) {
     InputFile file = data.file();
     Arrival arrival = arrivalOf(file);
-    Loaded latest = arrival.latest();
-    long now = Math.max(System.currentTimeMillis(), latest == null ? 0 : latest.seen() + 1);
+    long checksum = checksums.of(new Checksums.Prefix(file, file.size()));
+    long now =
+        arrival.history.stream()
+            .mapToLong(old -> old.seen() + 1)
+            .reduce(System.currentTimeMillis(), Math::max);
     Loaded entry =
         new Loaded(Loaded.Kind.FILE, arrival.path, file.size(), file.modified(), checksum, now);
     if (spec.files() == Append.ALL) {
@@ -188,8 +224,11 @@ public final class Arrivals {
     } else if (arrival.history.stream()
         .anyMatch(old -> old.size() == file.size() && old.checksum() == checksum)) {
       return new Load(file, null, List.of(entry));
-    } else if (latest != null && oldSize > 0 && latest.checksum() == oldChecksum) {
-      return new Load(file, data.after(oldSize), List.of(entry));
+    }
+    for (Loaded old : startsOf(file, mayGrow)) {
+      if (old.checksum() == checksums.of(new Checksums.Prefix(file, old.size()))) {
+        return new Load(file, data.after(old.size()), List.of(entry));
+      }
     }
     Loaded origin = takeOrigin(entry);
     return origin == null

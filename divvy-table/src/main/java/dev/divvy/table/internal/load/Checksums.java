@@ -1,17 +1,25 @@
 package dev.divvy.table.internal.load;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.divvy.error.BadFileException;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.io.RangeInput;
 import dev.divvy.internal.plan.Job;
 import dev.divvy.internal.plan.Runner;
 import java.io.IOException;
 import java.io.Serializable;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
+import java.nio.file.AccessDeniedException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.zip.CRC32;
 import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The checksums by which the content of a loaded file is known. Each block of 8 MiB gives its
@@ -26,39 +34,75 @@ final class Checksums {
   private static final ThreadLocal<ByteBuffer> BUFFER =
       ThreadLocal.withInitial(() -> ByteBuffer.allocateDirect(256 << 10));
 
-  /** Some bytes of a file. */
-  record Range(InputFile file, long from, long to) implements Serializable {}
+  /** The first so many bytes of a file. */
+  record Prefix(InputFile file, long size) {}
 
-  private Checksums() {}
+  private record Part(InputFile file, long from, long to) implements Serializable {}
 
-  /** One for each range, in order. */
-  static long[] of(List<Range> ranges, Runner runner) {
-    List<Range> blocks = ranges.stream().flatMap(range -> blocksOf(range).stream()).toList();
-    long[] checksums = new long[ranges.size()];
-    if (blocks.isEmpty()) {
-      return checksums;
-    }
-    InputFile.expect(ranges.stream().map(Range::file).distinct().toList());
-    try (Job job = runner.startJob("checksum the files").withoutAdvice()) {
-      Iterator<Long> sums = job.probeEach("blocks", blocks, (block, task) -> sum(block)).iterator();
-      for (int i = 0; i < checksums.length; i++) {
-        for (int left = blocksOf(ranges.get(i)).size(); left > 0; left--) {
-          checksums[i] = checksums[i] * FACTOR + sums.next();
-        }
+  /** The number of a block, or else why it could not be read. */
+  private record Sum(long value, @Nullable BadFileException fault) implements Serializable {}
+
+  private final Map<Part, Sum> sums = new HashMap<>();
+
+  /** Reads each block once, however many prefixes it is in. */
+  Checksums(List<Prefix> wanted, Runner runner) {
+    List<Part> blocks =
+        wanted.stream().flatMap(prefix -> blocksOf(prefix).stream()).distinct().toList();
+    if (!blocks.isEmpty()) {
+      InputFile.expect(blocks.stream().map(Part::file).distinct().toList());
+      try (Job job = runner.startJob("checksum the files").withoutAdvice()) {
+        Iterator<Sum> found =
+            job.probeEach("blocks", blocks, (block, task) -> trySum(block)).iterator();
+        blocks.forEach(block -> sums.put(block, found.next()));
       }
     }
-    return checksums;
   }
 
-  private static List<Range> blocksOf(Range range) {
-    List<Range> blocks = new ArrayList<>();
-    for (long from = range.from(); from < range.to(); from += BLOCK_BYTES) {
-      blocks.add(new Range(range.file(), from, Math.min(range.to(), from + BLOCK_BYTES)));
+  /**
+   * Takes one of those that were wanted.
+   *
+   * @throws BadFileException if its file has changed, or may not be read
+   */
+  long of(Prefix prefix) {
+    long checksum = 0;
+    for (Part block : blocksOf(prefix)) {
+      Sum sum = requireNonNull(sums.get(block));
+      if (sum.fault() != null) {
+        throw sum.fault();
+      }
+      checksum = checksum * FACTOR + sum.value();
+    }
+    return checksum;
+  }
+
+  private static List<Part> blocksOf(Prefix prefix) {
+    List<Part> blocks = new ArrayList<>();
+    for (long from = 0; from < prefix.size(); from += BLOCK_BYTES) {
+      blocks.add(new Part(prefix.file(), from, Math.min(prefix.size(), from + BLOCK_BYTES)));
     }
     return blocks;
   }
 
-  private static long sum(Range block) {
+  private static Sum trySum(Part block) {
+    try {
+      return new Sum(sum(block), null);
+    } catch (BadFileException e) {
+      return new Sum(0, e);
+    } catch (UncheckedIOException e) {
+      if (!(e.getCause() instanceof AccessDeniedException)) {
+        throw e;
+      }
+      String name = block.file().name();
+      return new Sum(
+          0,
+          new BadFileException(
+              BadFileException.Kind.CORRUPT_FILE,
+              name,
+              "no permission to read " + name + "; check its owner and mode"));
+    }
+  }
+
+  private static long sum(Part block) {
     CRC32C high = new CRC32C();
     CRC32 low = new CRC32();
     ByteBuffer buffer = BUFFER.get();

@@ -5,13 +5,11 @@ import static java.util.Objects.requireNonNull;
 import dev.divvy.Divvy;
 import dev.divvy.error.BadFileException;
 import dev.divvy.error.BadInputException;
-import dev.divvy.error.Message;
 import dev.divvy.internal.bridge.Internals;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.io.Listing;
 import dev.divvy.internal.io.NoFilesException;
 import dev.divvy.internal.io.OpenFiles;
-import dev.divvy.report.Failure;
 import dev.divvy.table.internal.scan.Lineage;
 import dev.divvy.table.internal.spi.AppendSpec;
 import dev.divvy.table.internal.spi.DataFile;
@@ -20,16 +18,17 @@ import dev.divvy.table.internal.spi.Loaded;
 import dev.divvy.table.internal.spi.TableFormat;
 import dev.divvy.table.internal.spi.TableSource;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The files that one append loads, and those that it leaves for a later run. */
+/** Chooses the files that one append loads. */
 public final class NewFiles {
   private final Divvy divvy;
   private final Lineage.@Nullable Input input;
@@ -37,16 +36,20 @@ public final class NewFiles {
   private final Arrivals arrivals;
   private final List<InputFile> unchanged;
 
-  /** Those that have not been left out, by their names. */
+  /** The listed files that the record does not know, by their names. */
   private final Map<String, InputFile> unknown = new HashMap<>();
 
-  private final Map<String, Message> waiting = new LinkedHashMap<>();
-  private final List<Failure> damaged = new ArrayList<>();
+  private final LeftOut leftOut;
+
+  /** The files that were left out only because most of the others have another format. */
+  private final List<String> outvoted = new ArrayList<>();
+
+  private boolean hasScreened;
 
   /** Null if the unknown files hold no data. */
   private @Nullable TableSource data;
 
-  private List<Arrivals.Load> loads = List.of();
+  private final List<Arrivals.Load> loads = new ArrayList<>();
 
   /**
    * Lists an input, and reads the files of it that the record does not know.
@@ -56,6 +59,7 @@ public final class NewFiles {
   public NewFiles(Divvy divvy, Lineage.@Nullable Input input, LoadRecord record, AppendSpec spec) {
     this.divvy = divvy;
     this.input = input;
+    this.leftOut = new LeftOut(input != null && input.options().rejects() != null);
     this.listing = list(input, input == null ? List.of() : input.names());
     boolean needsRecord = !listing.files().isEmpty() || spec.batchId() != null;
     this.arrivals =
@@ -66,7 +70,7 @@ public final class NewFiles {
       arrivals.unknown().stream()
           .filter(file -> file.size() != 0)
           .forEach(file -> unknown.put(file.name(), file));
-      examine(input);
+      examine(input, unknown.keySet());
     }
   }
 
@@ -89,50 +93,57 @@ public final class NewFiles {
     return new Listing(List.of(), List.of());
   }
 
-  private void examine(Lineage.Input from) {
+  /** Finds the data among the unknown files of some names, and what is new of it. */
+  private void examine(Lineage.Input from, Collection<String> names) {
+    Set<InputFile> wanted =
+        names.stream().map(unknown::get).collect(Collectors.toCollection(HashSet::new));
+    TableSource found = dataAmong(wanted, from);
+    if (found != null) {
+      data = found;
+      List<DataFile> files =
+          found.files().stream().filter(each -> wanted.contains(each.file())).toList();
+      OpenFiles.among(files.stream().map(DataFile::file).filter(file -> !file.isStream()).toList())
+          .forEach(leftOut::addOpen);
+      loads.addAll(
+          arrivals.examine(
+              files.stream().filter(each -> !leftOut.has(each.file().name())).toList(),
+              !found.suffix().format().traits().storesTypes(),
+              Internals.runner(divvy),
+              leftOut::add));
+    }
+  }
+
+  /** Returns null if there is none. It removes the files that do not go with the others. */
+  private @Nullable TableSource dataAmong(Set<InputFile> wanted, Lineage.Input from) {
     // A file that was loaded shows what the data is, and so which of the others only describe it.
-    @Nullable InputFile model = unchanged.isEmpty() ? null : unchanged.get(unchanged.size() - 1);
-    while (!unknown.isEmpty()) {
+    InputFile model = unchanged.isEmpty() ? null : unchanged.get(unchanged.size() - 1);
+    List<InputFile> candidates = new ArrayList<>();
+    Set<InputFile> seen = new HashSet<>();
+    for (InputFile file : wanted.isEmpty() ? List.<InputFile>of() : listing.files()) {
+      if ((wanted.contains(file) || file.equals(model)) && seen.add(file)) {
+        candidates.add(file);
+      }
+    }
+    while (!wanted.isEmpty()) {
       try {
-        TableSource found = dataAmongUnknown(from, model);
-        List<DataFile> files =
-            found.files().stream().filter(each -> unknown.containsKey(each.file().name())).toList();
-        OpenFiles.among(
-                files.stream().map(DataFile::file).filter(file -> !file.isStream()).toList())
-            .forEach(file -> waiting.put(file.name(), Message.of("open for writing")));
-        loads =
-            arrivals.examine(
-                files.stream().filter(each -> !waiting.containsKey(each.file().name())).toList(),
-                !found.suffix().format().traits().storesTypes(),
-                Internals.runner(divvy));
-        data = found;
-        return;
+        return ((TableFormat.Listed) from.format())
+            .open(listing.withFiles(List.copyOf(candidates)), from.names(), from.options());
       } catch (NoFilesException e) {
-        return;
+        return null;
       } catch (BadFileException e) {
-        if (model != null && model.name().equals(e.path())) {
-          model = null;
-        } else if (!skip(e)) {
+        if (!candidates.removeIf(file -> file.name().equals(e.path()))) {
           throw e;
+        } else if (wanted.remove(unknown.get(e.path()))) {
+          leftOut.add(e);
+          outvoted.add(e.path());
         }
       }
     }
-  }
-
-  private TableSource dataAmongUnknown(Lineage.Input from, @Nullable InputFile model) {
-    Set<InputFile> wanted = new HashSet<>(unknown.values());
-    if (model != null) {
-      wanted.add(model);
-    }
-    return ((TableFormat.Listed) from.format())
-        .open(
-            listing.withFiles(listing.files().stream().filter(wanted::remove).toList()),
-            from.names(),
-            from.options());
+    return null;
   }
 
   private Stream<Arrivals.Load> loads() {
-    return loads.stream().filter(load -> unknown.containsKey(load.file().name()));
+    return loads.stream().filter(load -> !leftOut.has(load.file().name()));
   }
 
   /** The files that have new rows, or null if none has. */
@@ -141,44 +152,47 @@ public final class NewFiles {
     return data == null || files.isEmpty() ? null : data.with(files);
   }
 
-  /** Leaves a file for a later run, if its fault allows that. */
-  public boolean leaveOut(BadFileException fault) {
-    boolean isSkipped = skip(fault);
+  /**
+   * Leaves the file of a fault for a later run, and those of the faults that it has suppressed; or
+   * throws it.
+   */
+  public void leaveOut(BadFileException first) {
+    if (!unknown.containsKey(first.path())) {
+      throw first;
+    }
+    leftOut.add(first);
+    for (Throwable other : first.getSuppressed()) {
+      if (other instanceof BadFileException fault
+          && unknown.containsKey(fault.path())
+          && !leftOut.has(fault.path())) {
+        leftOut.add(fault);
+      }
+    }
     TableSource rest = source();
     // Where two are damaged, many may be, and each would cost another write of all the others.
-    if (isSkipped
-        && damaged.size() == 2
-        && rest != null
-        && fault.kind() != BadFileException.Kind.FILE_CHANGED) {
-      skipUnreadable(rest);
+    if (rest != null && !hasScreened && leftOut.failures().size() > 1) {
+      hasScreened = true;
+      leaveOutUnreadable(rest);
     }
-    return isSkipped;
-  }
-
-  private boolean skip(BadFileException fault) {
-    boolean isWritten = fault.kind() == BadFileException.Kind.FILE_CHANGED;
-    if (!(isWritten || requireNonNull(input).options().rejects() != null)
-        || unknown.remove(fault.path()) == null) {
-      return false;
-    } else if (isWritten) {
-      waiting.put(fault.path(), Message.of("changed during the run"));
-    } else {
-      damaged.add(Failure.of(fault, fault.path()));
+    if (source() == null && !outvoted.isEmpty()) {
+      List<String> names = List.copyOf(outvoted);
+      outvoted.clear();
+      names.forEach(leftOut::remove);
+      examine(requireNonNull(input), names);
     }
-    return true;
   }
 
   /** Halves some files until each one that cannot be read is alone. */
-  private void skipUnreadable(TableSource source) {
+  private void leaveOutUnreadable(TableSource source) {
     List<DataFile> files = source.files();
     try {
       Lineage.read(divvy, requireNonNull(input).with(source)).relation().partitioned().count();
     } catch (BadInputException e) {
       if (files.size() > 1) {
-        skipUnreadable(source.with(files.subList(0, files.size() / 2)));
-        skipUnreadable(source.with(files.subList(files.size() / 2, files.size())));
+        leaveOutUnreadable(source.with(files.subList(0, files.size() / 2)));
+        leaveOutUnreadable(source.with(files.subList(files.size() / 2, files.size())));
       } else if (e instanceof BadFileException fault) {
-        skip(fault);
+        leftOut.add(fault);
       }
     }
   }
@@ -198,21 +212,11 @@ public final class NewFiles {
     return unchanged.size() + loads().filter(load -> load.rows() == null).count();
   }
 
-  /** Whether no file is left for a later run. */
-  public boolean isComplete() {
-    return waiting.isEmpty() && damaged.isEmpty();
+  public LeftOut leftOut() {
+    return leftOut;
   }
 
-  /** The files that are still being written, each with what shows that. */
-  public Map<String, Message> waiting() {
-    return waiting;
-  }
-
-  public List<Failure> damaged() {
-    return damaged;
-  }
-
-  /** The files that lie among the data, and are none. */
+  /** The listed files that hold no data. */
   public List<String> passedOver() {
     return data != null ? data.passedOver() : listing.hidden();
   }

@@ -1,6 +1,6 @@
 package dev.divvy.table.internal.spi;
 
-import dev.divvy.error.BadInputException;
+import dev.divvy.error.BadFileException;
 import dev.divvy.error.Message;
 import dev.divvy.error.Option;
 import java.io.Serializable;
@@ -17,7 +17,9 @@ public record EncodingSeen(String file, boolean isUtf8) implements Serializable 
         notes.stream().filter(note -> !note.isUtf8).distinct().limit(2).toList()) {
       for (EncodingSeen note : notes) {
         if (note.isUtf8 && !note.file.equals(other.file)) {
-          throw new BadInputException(
+          throw new BadFileException(
+              BadFileException.Kind.BAD_RECORD,
+              other.file,
               Message.of(
                   other.file,
                   " is not UTF-8, and ",

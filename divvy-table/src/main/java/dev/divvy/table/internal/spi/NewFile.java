@@ -65,7 +65,7 @@ public record NewFile(
     return "part-" + now() + "-" + random();
   }
 
-  /** The same without a word in front. Those of one second sort by a number. */
+  /** An id for a run: the time, a number that orders the runs of one second, and a random part. */
   public static String uniqueId(long number) {
     return now() + "-" + Names.number(Math.toIntExact(number)) + "-" + random();
   }

@@ -6,13 +6,16 @@ import dev.divvy.error.BadFileException;
 import dev.divvy.error.BadInputException;
 import dev.divvy.error.Message;
 import dev.divvy.error.Option;
+import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.io.Sink;
 import dev.divvy.internal.spill.SpillFile;
 import dev.divvy.internal.text.Amounts;
 import dev.divvy.report.Finding;
 import java.io.ByteArrayOutputStream;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +23,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -94,51 +98,80 @@ public final class Rejects {
 
   /** Takes the number of records that were good. */
   public void requireWithinLimit(long kept) {
-    long all = kept + records();
-    if (!limit.allows(records(), all)) {
+    if (!limit.allows(records(), kept + records())) {
       throw new BadInputException(
-          Message.of(
-              kept == 0
-                  ? "every record is bad"
-                  : Amounts.number(records()) + " of " + Amounts.count(all, "record") + " are bad",
-              ", so nothing was changed",
-              reasons(),
-              "\nTo allow so many, give ",
-              Option.MAX_REJECTS,
-              kept == 0 ? " 100%" : " a number or a percentage"));
+          tooMany(records(), kept, Message.of("nothing was changed", reasons())));
     }
   }
 
   /**
-   * Refuses a file that has too many bad records, to judge by itself.
+   * The same for an append, which can go on without some files. It blames each that has too many
+   * bad records by itself, and then the worst until the others are within the limit. The fault of
+   * the first is thrown, with those of the others suppressed.
    *
-   * @param kept how many of its records were good
+   * @param kept how many records of each file were good
    */
-  public void requireWithinLimit(int index, String file, long kept) {
-    List<Gathered> bad =
-        Stream.of(byFile.get(2 * index), byFile.get(2 * index + 1))
-            .filter(Objects::nonNull)
+  public void requireWithinLimit(List<InputFile> files, long[] kept) {
+    long bad = records();
+    long all = bad + Arrays.stream(kept).sum();
+    Predicate<Integer> isAllowed =
+        file -> limit.allows(recordsOf(file), recordsOf(file) + kept[file]);
+    List<Integer> worstFirst =
+        byFile.keySet().stream()
+            .map(index -> index / 2)
+            .distinct()
+            .sorted(
+                Comparator.comparing(isAllowed::test).thenComparingLong(file -> -recordsOf(file)))
             .toList();
-    long records = bad.stream().mapToLong(Gathered::records).sum();
-    if (records > 0 && !limit.allows(records, kept + records)) {
-      throw new BadFileException(
-          BadFileException.Kind.BAD_RECORD,
-          file,
-          Message.of(
-              file,
-              " was not loaded, since ",
-              kept == 0
-                  ? "every record is bad"
-                  : Amounts.number(records)
-                      + " of its "
-                      + Amounts.count(kept + records, "record")
-                      + " are bad",
-              "; the first: ",
-              bad.get(0).firstMessage(),
-              "\nTo allow so many, give ",
-              Option.MAX_REJECTS,
-              kept == 0 ? " 100%" : " a number or a percentage"));
+    BadFileException first = null;
+    for (int file : worstFirst) {
+      if (!isAllowed.test(file) || !limit.allows(bad, all)) {
+        BadFileException fault = tooBad(files.get(file).name(), file, kept[file]);
+        if (first == null) {
+          first = fault;
+        } else {
+          first.addSuppressed(fault);
+        }
+        bad -= recordsOf(file);
+        all -= recordsOf(file) + kept[file];
+      }
     }
+    if (first != null) {
+      throw first;
+    }
+  }
+
+  private Stream<Gathered> gatheredOf(int file) {
+    return Stream.of(byFile.get(2 * file), byFile.get(2 * file + 1)).filter(Objects::nonNull);
+  }
+
+  private long recordsOf(int file) {
+    return gatheredOf(file).mapToLong(Gathered::records).sum();
+  }
+
+  private BadFileException tooBad(String name, int file, long kept) {
+    return new BadFileException(
+        BadFileException.Kind.BAD_RECORD,
+        name,
+        tooMany(
+            recordsOf(file),
+            kept,
+            Message.of(
+                name,
+                " was not loaded; the first: ",
+                gatheredOf(file).findFirst().orElseThrow().firstMessage())));
+  }
+
+  private static Message tooMany(long bad, long kept, Message consequence) {
+    return Message.of(
+        kept == 0
+            ? "every record is bad"
+            : Amounts.number(bad) + " of " + Amounts.count(kept + bad, "record") + " are bad",
+        ", so ",
+        consequence,
+        "\nTo allow so many, give ",
+        Option.MAX_REJECTS,
+        kept == 0 ? " 100%" : " a number or a percentage");
   }
 
   private long records() {

@@ -136,16 +136,19 @@ public final class AppendWrite {
     } else {
       report = input == null ? stageAll(write) : stageNew(input, files, write);
       entries.addAll(files.entries());
-      // A batch of which a file is missing has to be run again.
-      if (append.batchId() != null && files.isComplete()) {
+      // A batch that lacks a file has to be run again, and only the record of files makes that
+      // safe.
+      if (append.batchId() != null && files.leftOut().isEmpty()) {
         entries.add(Loaded.batch(append.batchId()));
+      } else if (append.batchId() != null && (hasDrained || append.files() == Append.ALL)) {
+        files.leftOut().requireNone("this batch is added whole or not at all");
       }
     }
     transaction.remember(entries);
     write.commit(report);
     report.passedOver.addAll(files.passedOver());
-    report.untouched.putAll(files.waiting());
-    report.failures.addAll(files.damaged());
+    report.untouched.putAll(files.leftOut().waiting());
+    report.failures.addAll(files.leftOut().failures());
     report.loadedBefore = files.loadedBefore();
     return report;
   }
@@ -164,11 +167,13 @@ public final class AppendWrite {
       try {
         return write.stage(rows.from(input.with(source)));
       } catch (BadFileException e) {
-        if (hasDrained || !files.leaveOut(e)) {
+        if (hasDrained) {
           throw e;
         }
+        files.leaveOut(e);
       }
     }
-    return WriteReport.ofNothing(files.isComplete() ? "no file is new" : "no other file is new");
+    return WriteReport.ofNothing(
+        files.leftOut().isEmpty() ? "no file is new" : "no other file is new");
   }
 }

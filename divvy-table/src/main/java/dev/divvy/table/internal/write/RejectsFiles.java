@@ -66,19 +66,17 @@ final class RejectsFiles implements AutoCloseable {
         .begin(plan.mode(), Destination.Kind.FILE);
   }
 
-  /**
-   * Refuses a run that has set too many records aside. An append first judges each file by itself,
-   * since it can go on without one.
-   */
+  /** Refuses a run that has set too many records aside. */
   void requireWithinLimit(Job job) {
     files.forEach(
         (scan, file) -> {
           Rejects rejects = scan.rejects().orElseThrow();
           long[] kept = InputReport.rowsOfEach(scan, job);
-          for (int i = 0; isAppend && i < kept.length; i++) {
-            rejects.requireWithinLimit(i, scan.files().get(i).name(), kept[i]);
+          if (isAppend) {
+            rejects.requireWithinLimit(scan.files(), kept);
+          } else {
+            rejects.requireWithinLimit(Arrays.stream(kept).sum());
           }
-          rejects.requireWithinLimit(Arrays.stream(kept).sum());
         });
   }
 

@@ -177,7 +177,9 @@ final class CsvReader
   }
 
   private static BadInputException mayLackHeader(CsvHead head) {
-    return new BadInputException(
+    return new BadFileException(
+        BadFileException.Kind.BAD_RECORD,
+        head.file(),
         Message.of(
             TextBatch.place(head.file(), head.skippedLines() + 1),
             " looks like a row, with values like those below it;" + " say whether it is one with ",

@@ -1,64 +1,53 @@
 package dev.divvy.table.internal.format.text;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import dev.divvy.error.BadFileException;
+import dev.divvy.internal.plan.Task;
 import dev.divvy.table.internal.spi.Split;
 import dev.divvy.table.internal.value.JsonValues;
 
 /** Finds where the new records of a text file start, which has grown since an append loaded it. */
 final class Resumption {
-  private static final int BUFFER_BYTES = 256 << 10;
-
   private Resumption() {}
 
-  /** Takes an open file, and where its first record starts. */
-  static Split of(Split asked, TextFile text, int first, Syntax syntax) {
+  /**
+   * Takes an open file, and where its first record starts. Only a scan can tell where records end.
+   */
+  static Split of(Split asked, TextFile text, int first, Syntax syntax, Task task) {
     if (!text.isPlain()) {
       throw refusal(
           text,
-          "is not plain text that could be read from its middle; deliver new records in a file of their own");
+          "it is not plain text that could be read from its middle; deliver new records in a file of their own");
     }
     TextSource source = text.byPosition();
     long end = asked.loadedBytes() - source.offsetOf(0);
     if (end <= first) {
       return Split.whole(asked.file());
     }
-    byte[] buffer = new byte[BUFFER_BYTES];
-    long lines = 0;
-    long lineStart = first;
-    byte last = 0;
-    for (long position = first; position < end; position += buffer.length) {
-      int length = (int) Math.min(buffer.length, end - position);
-      source.read(position, buffer, length);
-      for (int at = 0; (at = LineEnd.next(buffer, at, length)) < length; at++) {
-        lines += buffer[at] == '\n' && (at == 0 ? last : buffer[at - 1]) == '\r' ? 0 : 1;
-        lineStart = position + at + 1;
-      }
-      last = buffer[length - 1];
+    ScanCollector old = ScanCollector.ofLoaded(text.file(), syntax, task);
+    RangeReader reader = new RangeReader(source, first, syntax, old, RangeReader.RANGE_BYTES);
+    reader.blocks(new Split(asked.file(), 0, end, 0), task).drain(block -> {});
+    if (read(source, end, reader.position()).chars().allMatch(c -> c == '\r' || c == '\n')) {
+      return new Split(asked.file(), reader.position(), Long.MAX_VALUE, old.line());
     }
-    int ahead = (int) (source.sizeUpTo(end + 2) - end);
-    source.read(end, buffer, ahead);
-    long from;
-    if (lineStart == end) {
-      from = last == '\r' && buffer[0] == '\n' ? end + 1 : end;
-    } else if (LineEnd.next(buffer, 0, ahead) == 0) {
-      from = end + LineEnd.nextLine(buffer, 0, ahead);
-      lines++;
-    } else if (syntax.isJson() && !isValue(source, lineStart, end)) {
-      from = lineStart; // Half a record was not loaded, but set aside.
-    } else {
-      throw refusal(
-          text,
-          "its last line was loaded before it was whole; check that row in the dataset, deliver the later ones in a file of their own, and remove this file");
+    String before = read(source, Math.max(first, end - Syntax.MAX_RECORD_BYTES), end);
+    String half =
+        before.substring(Math.max(before.lastIndexOf('\n'), before.lastIndexOf('\r')) + 1);
+    if (syntax.isJson() && JsonValues.parse(half) == null) {
+      // Half a record of JSON was not loaded, but set aside.
+      return new Split(asked.file(), end - half.length(), Long.MAX_VALUE, old.line() - 1);
     }
-    return new Split(asked.file(), from, Long.MAX_VALUE, lines);
+    throw refusal(
+        text,
+        "its last record then was not whole; check that row in the dataset, deliver the later ones in a file of their own, and remove this file");
   }
 
-  private static boolean isValue(TextSource source, long from, long to) {
-    byte[] line = new byte[(int) Math.min(Syntax.MAX_RECORD_BYTES, to - from)];
-    source.read(from, line, line.length);
-    return JsonValues.parse(new String(line, UTF_8)) != null;
+  /** With a character for each byte. */
+  private static String read(TextSource source, long from, long to) {
+    byte[] bytes = new byte[Math.toIntExact(Math.max(0, to - from))];
+    source.read(from, bytes, bytes.length);
+    return new String(bytes, ISO_8859_1);
   }
 
   private static BadFileException refusal(TextFile text, String cause) {

@@ -37,6 +37,7 @@ final class ScanCollector implements AutoCloseable {
   private final Set<Finding.Kind> noted = EnumSet.noneOf(Finding.Kind.class);
   private final Set<Boolean> encodings = new HashSet<>();
   private boolean isUtf8ByDefault;
+  private boolean onlyCounts;
   private long line;
 
   ScanCollector(
@@ -56,6 +57,14 @@ final class ScanCollector implements AutoCloseable {
     this.task = task;
   }
 
+  /** One that counts the lines of records which were loaded before, and says nothing of them. */
+  static ScanCollector ofLoaded(InputFile file, Syntax syntax, Task task) {
+    ScanCollector collector =
+        new ScanCollector(0, file, syntax, 0, null, new AtomicInteger(MAX_UNREAD), task);
+    collector.onlyCounts = true;
+    return collector;
+  }
+
   /** Has it note what the file's encoding seems to be, since nobody has named one. */
   void watchEncoding(Encoding stated) {
     isUtf8ByDefault = true;
@@ -69,7 +78,7 @@ final class ScanCollector implements AutoCloseable {
   }
 
   boolean passesFaults() {
-    return rejects != null;
+    return rejects != null || onlyCounts;
   }
 
   /**
@@ -79,6 +88,10 @@ final class ScanCollector implements AutoCloseable {
   @Nullable Block<RowRef> take(ScanResult found, long offset) {
     task.checkCancelled();
     ScanState scan = found.scan();
+    if (onlyCounts && scan.faults.stream().noneMatch(ScanState.Fault::isFatal)) {
+      line += scan.line();
+      return null;
+    }
     for (int i = 0; i < scan.faults.size(); i++) {
       ScanState.Fault fault = scan.faults.get(i);
       Message message = Message.of(place(fault.line()), ": ", fault.cause());

@@ -85,7 +85,8 @@ public final class TextFiles implements Serializable {
    */
   public Cursor<Block<RowRef>> records(
       Split asked, TextFile text, int start, long line, Syntax syntax, Task task) {
-    Split split = asked.loadedBytes() == 0 ? asked : Resumption.of(asked, text, start, syntax);
+    Split split =
+        asked.loadedBytes() == 0 ? asked : Resumption.of(asked, text, start, syntax, task);
     int index = split.file();
     if (text.file().isStream()) {
       drainedPipes.add(index);
