@@ -1,5 +1,9 @@
 package dev.divvy.peers;
 
+import dev.divvy.table.InPlace;
+import java.time.Duration;
+import dev.divvy.table.Schema;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -254,6 +258,27 @@ abstract class EngineContract {
         .containsExactly(1, 3, 2, 4);
     assertThat(back.compare(orders(), false).isSame()).isTrue();
     assertThat(back.compare(orders(), true).difference()).get().asString().contains("row 2");
+  }
+
+  @Test
+  void aSchemaIsATargetForTextForParquetAndInPlace() throws IOException {
+    Files.writeString(folder.resolve("a.jsonl"), "{\"id\":1,\"p\":{\"t\":1000}}\n");
+    ReadOptions first = ReadOptions.defaults().schema(Schema.parse("p.t timestamp(epoch_ms)"));
+    Table.read(divvy, path("a.jsonl"), first).write().parquet(path("typed/k=1"));
+    Table.read(divvy, path("typed/k=1")).drop("p").write().parquet(path("typed/k=2"));
+
+    InPlace.of(divvy, path("typed"))
+        .minAge(Duration.ZERO)
+        .options(ReadOptions.defaults().unionByName(true).schema(Schema.parse("id string")))
+        .rebalance();
+
+    Table.read(divvy, path("typed")).write().jsonl(path("all.jsonl"));
+    assertThat(folder.resolve("all.jsonl"))
+        .hasContent(
+            """
+            {"id":"1","p":{"t":"1970-01-01T00:00:01Z"},"k":"1"}
+            {"id":"1","p":null,"k":"2"}
+            """);
   }
 
   record Order(int id, String k) {}
