@@ -1,9 +1,5 @@
 package dev.divvy.peers;
 
-import dev.divvy.table.InPlace;
-import java.time.Duration;
-import dev.divvy.table.Schema;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -17,13 +13,16 @@ import dev.divvy.error.StepFailedException;
 import dev.divvy.layout.Strategy;
 import dev.divvy.report.Decision;
 import dev.divvy.table.FileSet;
+import dev.divvy.table.InPlace;
 import dev.divvy.table.ReadOptions;
+import dev.divvy.table.Schema;
 import dev.divvy.table.Table;
 import dev.divvy.table.TableWriter;
 import dev.divvy.table.WriteResult;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
