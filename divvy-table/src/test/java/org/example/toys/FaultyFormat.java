@@ -66,10 +66,7 @@ public abstract class FaultyFormat extends FileFormat {
       sound.write(failsEarly ? blocks : shortened(blocks), sink, task);
     }
 
-    @Override
-    public Optional<String> otherColumnsOf(InputFile file) {
-      return sound.otherColumnsOf(file);
-    }
+    
 
     @Override
     public Cursor<Block<RowRef>> readBack(InputFile file, Task task) {

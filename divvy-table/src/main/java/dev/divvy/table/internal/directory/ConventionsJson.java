@@ -1,5 +1,9 @@
 package dev.divvy.table.internal.directory;
 
+import java.time.DateTimeException;
+import dev.divvy.error.BadInputException;
+import java.util.Optional;
+
 import dev.divvy.internal.layout.Goal;
 import dev.divvy.table.internal.spi.Conventions;
 import dev.divvy.table.internal.spi.FormatOptions;
@@ -73,10 +77,7 @@ final class ConventionsJson {
       if (entry instanceof Map<?, ?> column
           && column.get("name") instanceof String name
           && column.get("type") instanceof String type) {
-        declared.add(
-            Conventions.inZone(
-                TypeNames.parseColumn(name, type),
-                column.get("zone") instanceof String zone ? ZoneId.of(zone) : null));
+        columnOf(name, type, column.get("zone")).ifPresent(declared::add);
       }
     }
     FormatOptions dialect = FormatOptions.NONE;
@@ -101,7 +102,16 @@ final class ConventionsJson {
         dialect);
   }
 
-  private static List<String> texts(@Nullable Object json) {
+  /** A type that this release cannot read only has to be declared again, and must not lock the rows away. */
+private static Optional<Column> columnOf(String name, String type, @Nullable Object zone) {
+  try {
+    return Optional.of(Conventions.inZone(TypeNames.parseColumn(name, type), zone instanceof String id ? ZoneId.of(id) : null));
+  } catch (BadInputException | DateTimeException e) {
+    return Optional.empty();
+  }
+}
+
+private static List<String> texts(@Nullable Object json) {
     return json instanceof List<?> listed
         ? listed.stream().map(String::valueOf).toList()
         : List.of();

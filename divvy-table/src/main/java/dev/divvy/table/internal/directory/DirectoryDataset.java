@@ -52,7 +52,7 @@ final class DirectoryDataset implements Dataset {
   /** It is made when it is first needed, which is after the lock has been taken. */
   private Survey survey() {
     if (survey == null) {
-      survey = new Survey(name);
+      survey = new Survey(name, options.inPlace());
     }
     return survey;
   }

@@ -263,8 +263,7 @@ final class DirectoryOutput implements Transaction {
                   + format
                   + " files; write its format, or choose another output");
         }
-        if (!partitioning.keys().stream()
-            .allMatch(own -> hasType(named, own, before, partitioning))) {
+        if (partitioning.keys().stream().anyMatch(own -> key.misspells(own.name(), own.type()))) {
           throw new BadInputException(
               Message.of(
                   folder,
@@ -272,12 +271,7 @@ final class DirectoryOutput implements Transaction {
                   Option.SCHEMA,
                   ", or choose another output"));
         }
-        if (!keyColumns.stream()
-            .allMatch(own -> partitioning.derivationOf(own).equals(before.derivationOf(own)))) {
-          throw new BadInputException(
-              folder
-                  + " would stay, but its key was computed in another way than the new data's; use the same expression and time zone, or choose another output");
-        }
+        
         if (!key.equals(named)) {
           throw new BadInputException(
               Message.of(
@@ -314,25 +308,6 @@ final class DirectoryOutput implements Transaction {
             : oldFiles.stream().filter(file -> !Names.isHidden(file.fileName())).toList();
     // Old CSV files are taken to have a header unless the new ones have none.
     return OldRows.count(old, !writer.omitsHeader(), job);
-  }
-
-  /**
-   * Where another writer has recorded no type, it is enough that the folder is named as a new one
-   * of its value would be.
-   */
-  private static boolean hasType(
-      PartitionValues folder, PartitionSpec.Key key, PartitionSpec before, PartitionSpec now) {
-    if (before.find(key.name()).isPresent() || key.type() == Type.STRING) {
-      return key.type().equals(before.typeOf(key.name()));
-    }
-    int index = folder.columns().indexOf(key.name());
-    String text = index < 0 ? null : folder.values().get(index);
-    Object value = text == null ? null : now.parse(text, key.type());
-    return text == null
-        || (value != null
-            && PartitionValues.of(List.of(key.name()), List.of(value))
-                .values()
-                .equals(List.of(text)));
   }
 
   @Override

@@ -45,6 +45,7 @@ final class Samples {
   private final Map<String, Set<String>> keyValues = new LinkedHashMap<>();
   private final Map<Location, List<FileStatus>> listed = new HashMap<>();
   private @Nullable Goal size;
+private @Nullable InputFile stranger;
 
   private Samples(String name, Location root) {
     this.name = name;
@@ -99,7 +100,7 @@ final class Samples {
     }
     for (FileStatus folder : below) {
       if (descend(
-          Stream.concat(folders.stream(), Stream.of(folder.location().name())).toList(), order)) {
+          inside(folders, folder), order)) {
         return true;
       }
     }
@@ -115,10 +116,14 @@ final class Samples {
             .toList();
     found.addAll(files);
     size = size != null ? size : sizeShownBy(files);
-    return !files.isEmpty();
+    // Folders such as 2024/03 name no key, and still show the format and the columns.
+return !files.isEmpty() || entries.stream().filter(entry -> entry.isFolder() && !Names.isPartitionFolder(entry.location().name()) && !entry.location().isLink() && !entry.location().name().equals("lost+found"))
+   .sorted(order).anyMatch(folder -> descend(inside(folders, folder), order));
   }
 
-  private static List<FileStatus> visibleIn(Location folder) {
+  private static List<String> inside(List<String> folders, FileStatus folder) { return Stream.concat(folders.stream(), Stream.of(folder.location().name())).toList(); }
+
+private static List<FileStatus> visibleIn(Location folder) {
     try {
       List<FileStatus> entries = new ArrayList<>();
       for (FileStatus entry : folder.io().list(folder)) {
@@ -143,7 +148,8 @@ final class Samples {
         Suffix.of(file.name()).isPresent()
             ? OverwriteGuard.isFound(file) && !FileKinds.isManifest(file)
             : !FileKinds.isCompanion(file) && FileFormats.bySignature(file).isPresent();
-    return Optional.of(file).filter(any -> isData);
+    if (!isData && !FileKinds.isCompanion(file) && Suffix.of(file.name()).isEmpty() && (FileKinds.isForeignTable(file) || FileKinds.isNamedLikePart(file))) { stranger = file; }
+return Optional.of(file).filter(any -> isData);
   }
 
   private InputFile fileOf(Location path, List<String> folders, long bytes, long modified) {
@@ -173,14 +179,14 @@ final class Samples {
     return size;
   }
 
-  /** The type that spells all listed values of a key just as its folders do, or else text. */
-  Type typeOf(String key) {
-    Set<String> texts = keyValues.getOrDefault(key, Set.of());
-    return KEY_TYPES.stream()
-        .filter(type -> !texts.isEmpty() && texts.stream().allMatch(text -> spells(text, type)))
-        .findFirst()
-        .orElse(Type.STRING);
-  }
+  /** A file that seems to hold rows, and is in no known format. */
+@Nullable InputFile stranger() { return stranger; }
+
+/** The type that spells all listed values of a key just as its folders do, or else text. It is empty if none was listed. */
+Optional<Type> typeOf(String key) {
+  return Optional.ofNullable(keyValues.get(key)).filter(texts -> !texts.isEmpty()).map(texts ->
+    KEY_TYPES.stream().filter(type -> texts.stream().allMatch(text -> spells(text, type))).findFirst().orElse(Type.STRING));
+}
 
   private static boolean spells(String text, Type type) {
     Object value = ValueText.parse(text, type);

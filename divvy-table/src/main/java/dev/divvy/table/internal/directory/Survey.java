@@ -1,5 +1,12 @@
 package dev.divvy.table.internal.directory;
 
+import java.util.stream.Collectors;
+import dev.divvy.error.BadInputException;
+import java.util.Collections;
+import dev.divvy.internal.io.Names;
+import java.util.Comparator;
+import static java.util.Objects.requireNonNull;
+
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.io.Listing;
 import dev.divvy.internal.io.Location;
@@ -31,16 +38,28 @@ final class Survey {
   private final Samples samples;
   private final @Nullable DatasetLayout layout;
 
-  Survey(String name) {
-    Location root = Location.of(name).real();
-    this.noted = DatasetFile.in(root);
-    this.samples = Samples.of(name, root, noted.model());
-    this.layout = samples.files().isEmpty() ? null : layoutOf(samples.files());
+  /** For a compaction, a partition folder stands for the dataset around it. */
+Survey(String name, boolean isInPlace) {
+  Location root = Location.of(name).real();
+  Location top = root;
+  while (isInPlace && Names.isPartitionFolder(top.name()) && !top.resolve(DatasetFile.NAME).exists()) {
+    top = requireNonNull(top.parent());
   }
+  boolean isInner = !top.equals(root) && top.resolve(DatasetFile.NAME).exists();
+  this.noted = DatasetFile.in(isInner ? top : root);
+  this.samples = isInner ? Samples.of(top.toString(), top, noted.model()) : Samples.of(name, root, noted.model());
+  this.layout = samples.files().isEmpty() ? null : layoutOf(samples.files());
+  InputFile stranger = samples.stranger();
+  if (layout == null && stranger != null && !isInPlace) {
+    throw new BadInputException(stranger.name() + " may hold rows, in a format that Divvy cannot tell or write; choose another output");
+  }
+}
 
   private DatasetLayout layoutOf(List<InputFile> files) {
-    InputFile newest = files.get(0);
-    FileFormat format = formatOf(newest);
+    // A stray export or list beside the data does not decide.
+Map<FileFormat, Long> counts = files.stream().collect(Collectors.groupingBy(Survey::formatOf, LinkedHashMap::new, Collectors.counting()));
+FileFormat format = Collections.max(counts.keySet(), Comparator.<FileFormat, Long>comparing(own -> requireNonNull(counts.get(own))).thenComparing(own -> own.traits().storesTypes()));
+InputFile newest = files.stream().filter(file -> formatOf(file).equals(format)).findFirst().orElseThrow();
     List<String> keys = PartitionValues.parse(newest.folders()).columns();
     List<DataFile> alike =
         files.stream()
@@ -55,9 +74,7 @@ final class Survey {
       if (recorded.find(key).isEmpty()) {
         shown.put(
             key,
-            samples.areAsNoted()
-                ? noted.shownTypes().getOrDefault(key, Type.STRING)
-                : samples.typeOf(key));
+            samples.typeOf(key).orElse(noted.shownTypes().getOrDefault(key, Type.STRING)));
       }
     }
     Conventions conventions = holds ? noted.conventions() : Conventions.NONE;
@@ -127,8 +144,7 @@ final class Survey {
             .flatMap(
                 key ->
                     recorded
-                        .find(key.name())
-                        .or(() -> Optional.of(key).filter(own -> own.derivedFrom() != null))
+                        .find(key.name()).filter(old -> old.derivedFrom() == null || key.derivedFrom() != null).or(() -> Optional.of(key).filter(own -> own.derivedFrom() != null))
                         .stream())
             .toList();
     // A size that the files only showed must not keep a compaction from joining them.

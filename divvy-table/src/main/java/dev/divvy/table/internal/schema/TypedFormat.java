@@ -70,12 +70,6 @@ public abstract class TypedFormat extends FileFormat {
       return batchesOf(file, task).map(batch -> batch);
     }
 
-    @Override
-    public Optional<String> otherColumnsOf(InputFile file) {
-      return ColumnNames.differenceWithTypes(
-          headOf(file).fields().stream().map(Field::column).toList(),
-          columns.stream().map(column -> new Column(column.name(), column.type())).toList());
-    }
   }
 
   @Override

@@ -21,8 +21,7 @@ public interface FormatWriter extends Serializable {
   /** The rows of a file that {@link #write} has written, to be counted. */
   Cursor<Block<RowRef>> readBack(InputFile file, Task task);
 
-  /** How the columns that a file of this format states differ from those written, if they do. */
-  Optional<String> otherColumnsOf(InputFile file);
+  
 
   /** Whether its files lack the header that files of this format usually have. */
   default boolean omitsHeader() {

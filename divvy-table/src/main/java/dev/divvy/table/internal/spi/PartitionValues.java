@@ -1,5 +1,7 @@
 package dev.divvy.table.internal.spi;
 
+import dev.divvy.table.type.Type;
+
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -180,4 +182,12 @@ public record PartitionValues(List<String> columns, List<@Nullable String> value
   public int hashCode() {
     return values.hashCode();
   }
+
+/** Whether a key's text stands for a value of some type that new folders would spell otherwise, as 03 does for a number. */
+public boolean misspells(String column, Type type) {
+  int index = columns.indexOf(column);
+  String text = index < 0 || type == Type.JSON ? null : values.get(index);
+  Object value = text == null ? null : KeyText.parse(text, type);
+  return value != null && !KeyText.format(value, column).equals(text);
+}
 }

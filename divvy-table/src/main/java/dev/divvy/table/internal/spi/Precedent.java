@@ -6,15 +6,17 @@ import java.util.List;
 /**
  * How a write makes its files like those that a dataset has.
  *
- * @param keys the names of the folders' keys
+ * @param folder one that the dataset has
  * @param recorded what the dataset says of those
  * @param keepsKeys whether the old files hold the keys' columns too
  * @param files reads some old files, whose dialect or footer the new ones get
  * @param fields of the new files, if their format has types; or else none
  */
 public record Precedent(
-    List<String> keys,
+    PartitionValues folder,
     PartitionSpec recorded,
     boolean keepsKeys,
     FormatReader files,
-    List<Field> fields) {}
+    List<Field> fields) {
+/** The names of the keys. */
+public List<String> keys() { return folder.columns(); } }

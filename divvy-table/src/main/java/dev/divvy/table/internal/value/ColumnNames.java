@@ -178,14 +178,5 @@ public final class ColumnNames {
     return name.replace('\u00A0', ' ').strip().toLowerCase(Locale.ROOT);
   }
 
-  /** How a file's columns differ from those that are written, in their names, order or types. */
-  public static Optional<String> differenceWithTypes(List<Column> theirs, List<Column> ours) {
-    return differenceInOrder(of(theirs), of(ours))
-        .or(
-            () ->
-                IntStream.range(0, ours.size())
-                    .filter(i -> !theirs.get(i).equals(ours.get(i)))
-                    .mapToObj(i -> "it has '" + theirs.get(i) + "' for '" + ours.get(i) + "'")
-                    .findFirst());
-  }
+  
 }

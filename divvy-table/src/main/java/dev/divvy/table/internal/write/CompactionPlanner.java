@@ -101,7 +101,7 @@ final class CompactionPlanner {
     this.source = source;
     this.report = report;
     this.goal = spec.goalFor(dataset.defaults());
-    this.order = spec.orderFor(dataset.defaults(), name);
+    this.order = spec.orderFor(spec.order() == null ? OwnOrder.defaultsOf(dataset, spec.reading(), local) : dataset.defaults(), name);
     this.change = new SchemaChange(source, spec.reading(), this::openerOf, report.findings);
   }
 
@@ -299,7 +299,7 @@ final class CompactionPlanner {
                 ? read
                 : spec.order() != null || dataset.defaults().isOfTable()
                     ? read.orderedBy(inside)
-                    : OwnOrder.applyTo(read, inside))
+                    : OwnOrder.applyTo(OwnOrder.typed(read, dataset), inside))
             .then(new Verb.Rebalance(Origin.of("rebalance", Role.REBALANCE), goal));
     String gain = gainOf(group, scan, keys);
     // Empty files go, but a folder keeps one for its header or its schema.

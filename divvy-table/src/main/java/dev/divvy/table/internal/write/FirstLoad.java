@@ -1,5 +1,8 @@
 package dev.divvy.table.internal.write;
 
+import dev.divvy.table.internal.compute.KeyExpression;
+import dev.divvy.table.internal.value.ValueText;
+
 import dev.divvy.internal.layout.Goal;
 import dev.divvy.table.internal.scan.Lineage;
 import dev.divvy.table.internal.scan.Relation;
@@ -44,9 +47,9 @@ final class FirstLoad {
         output.format().traits().isDelimited()
             ? dialectOf(scan, spec.formatOptions())
             : FormatOptions.NONE;
-    if (scan == null || lineage.callsFunctions()) {
-      return new Conventions(defaults, List.of(), false, dialect);
-    }
+    boolean isTyped = scan == null || lineage.callsFunctions() || scan.format().traits().storesTypes();
+List<Column> ofKeys = isTyped && output.format().traits().isDelimited() ? numbersInKeys(rows, spec) : List.of();
+if (scan == null || lineage.callsFunctions()) { return new Conventions(defaults, ofKeys, false, dialect); }
     ReadSpec reading = scan.options();
     // Files with types show all but the patterns.
     List<Column> declared =
@@ -54,10 +57,17 @@ final class FirstLoad {
             .map(column -> Conventions.inZone(column, reading.statedZone()))
             .filter(column -> column.isFormatted() || !output.format().traits().storesTypes())
             .toList();
-    return new Conventions(defaults, declared, reading.inferTypes(), dialect);
+    return new Conventions(defaults, declared.isEmpty() ? ofKeys : declared, reading.inferTypes(), dialect);
   }
 
-  /** The output has the input's dialect, but for what the write changes. */
+  /** A number has another bucket than its text, and CSV does not show which a column was. */
+private static List<Column> numbersInKeys(Relation rows, WriteSpec spec) {
+  List<Column> all = rows.columns().all();
+  return spec.partitionBy().stream().filter(text -> !all.isEmpty()).map(text -> KeyExpression.parse(text, all, spec.zone()))
+    .filter(key -> !key.copiesColumn()).map(key -> key.source().column()).filter(column -> ValueText.isNumber(column.type())).distinct().toList();
+}
+
+/** The output has the input's dialect, but for what the write changes. */
   private static FormatOptions dialectOf(@Nullable TableScan scan, FormatOptions written) {
     boolean isText = scan != null && scan.format().traits().isDelimited();
     FormatOptions read =

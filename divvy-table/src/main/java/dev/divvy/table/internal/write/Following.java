@@ -46,7 +46,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Following {
   private final String name;
-  private final DatasetLayout layout;
+  private DatasetLayout layout;
   private final FileFormat format;
   private final WriteSpec asked;
 
@@ -148,6 +148,7 @@ final class Following {
         }
       }
       files = SampleReader.open(layout.samples(), dialect, Internals.runner(rows.divvy()));
+if (!layout.isAsRecorded() && hasNames(files)) { layout = SampleReader.withoutLostKeys(layout, files); }
     }
     return files;
   }
@@ -268,8 +269,7 @@ final class Following {
                 : conforming.byPosition();
     WriteDefaults defaults = SampleReader.defaultsOf(layout, old);
     Precedent precedent =
-        new Precedent(
-            layout.keys(),
+        new Precedent(layout.samples().files().get(0).partition(),
             recorded(),
             hasNames(old)
                 && ColumnNames.without(layout.keys(), ColumnNames.of(old.knownColumns())).size()

@@ -1,5 +1,8 @@
 package dev.divvy.table.internal.write;
 
+import dev.divvy.table.type.Type;
+import dev.divvy.table.internal.value.TypeNames;
+
 import dev.divvy.error.BadInputException;
 import dev.divvy.error.Message;
 import dev.divvy.error.Option;
@@ -110,7 +113,13 @@ record WriteKeys(
       if (stated != null && !bare(stated, hasZone).equals(bare(own, hasZone))) {
         throw otherKeys(dataset, old.keys(), old.recorded(), Option.PARTITION_BY);
       }
-      keys.add(own.column().name().equals(name) ? own : own.named(name));
+      Type type = own.column().type();
+String text = old.folder().values().get(keys.size());
+if (old.folder().misspells(name, type) || (!own.isColumn() && from == null && text != null && old.recorded().parse(text, type) == null)) {
+  throw new BadInputException(Message.of(dataset + " has folders such as " + old.folder().path() + ", and the new '" + name + "' is " + TypeNames.inWords(type)
+   + ", which is spelled otherwise; give it as text, or choose another output"));
+}
+keys.add(own.column().name().equals(name) ? own : own.named(name));
     }
     return keys;
   }

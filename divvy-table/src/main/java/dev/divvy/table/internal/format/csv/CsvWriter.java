@@ -241,23 +241,6 @@ final class CsvWriter implements TextWriter.Converter {
         && csv.lineEnd() == syntax.lineEnd();
   }
 
-  /** The file is read in this dialect, as a reader of the whole dataset would read it. */
-  @Override
-  public Optional<String> otherColumnsOf(TextFile text, boolean hasHeader) {
-    char delimiter = (char) syntax.delimiter();
-    CsvOptions options =
-        CsvOptions.stating(delimiter, delimiter, hasHeader, syntax.escape(), syntax.nullText());
-    CsvHead head = CsvSniffer.read(text, options, null);
-    if (head == null) {
-      return Optional.empty();
-    } else if (hasHeader) {
-      return ColumnNames.differenceInOrder(head.names(), ColumnNames.of(columns));
-    }
-    return head.names().size() == columns.size()
-        ? Optional.empty()
-        : Optional.of("it has " + head.names().size() + " for " + columns.size());
-  }
-
   private boolean copiesRecordsOf(CsvSyntax other) {
     return syntax.spellsFieldsLike(other) && !writer.forExcel();
   }

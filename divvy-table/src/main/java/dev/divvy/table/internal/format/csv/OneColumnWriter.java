@@ -127,11 +127,6 @@ record OneColumnWriter(
   }
 
   @Override
-  public Optional<String> otherColumnsOf(InputFile file) {
-    return usual.otherColumnsOf(file);
-  }
-
-  @Override
   public boolean omitsHeader() {
     return usual.omitsHeader();
   }

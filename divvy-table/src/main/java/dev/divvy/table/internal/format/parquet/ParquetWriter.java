@@ -194,23 +194,4 @@ final class ParquetWriter implements FormatWriter.Copying, FormatWriter.Statisti
     return ParquetReader.blocksOf(written, ParquetMapping.whole(written.schema, Map.of()));
   }
 
-  @Override
-  public Optional<String> otherColumnsOf(InputFile file) {
-    Footers read = new Footers(null);
-    read.add(file);
-    return ColumnNames.differenceWithTypes(
-            read.files.get(0).schema().columns(), format.schema().columns())
-        .or(
-            () ->
-                read.groups()
-                    .get(0)
-                    .metadata()
-                    .differenceFrom(
-                        FooterMetadata.parse(
-                            format.entries(),
-                            format.isFromParquetMr(),
-                            LogicalFields.of(format.schema())),
-                        meaning -> meaning.isVisible())
-                    .map(difference -> difference.describe("it", "the new data")));
-  }
 }

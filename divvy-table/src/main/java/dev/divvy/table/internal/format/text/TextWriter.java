@@ -42,10 +42,6 @@ public final class TextWriter implements FormatWriter.Copying {
 
     TextBatch convert(RowBatch batch, Task task);
 
-    /** As {@link FormatWriter#otherColumnsOf}, for a format whose files state their columns. */
-    default Optional<String> otherColumnsOf(TextFile text, boolean hasHeader) {
-      return Optional.empty();
-    }
   }
 
   private static final int PIECE_BYTES = 1 << 20;
@@ -160,13 +156,6 @@ public final class TextWriter implements FormatWriter.Copying {
       byte[] head = text.head(headerText.length);
       return Arrays.equals(
           head, 0, Math.min(head.length, headerText.length), headerText, 0, headerText.length);
-    }
-  }
-
-  @Override
-  public Optional<String> otherColumnsOf(InputFile file) {
-    try (TextFile text = filesOf(file).open(0)) {
-      return converter.otherColumnsOf(text, headerText.length > 0);
     }
   }
 
