@@ -177,6 +177,6 @@ class DerivedKeysTest extends TableFixture {
                 .partitionBy("b=bucket(2, id)")
                 .overwrite(Overwrite.PARTITIONS)
                 .csv(folder.path("out")),
-        "computed in another way");
+        "partitioned by 'b=bucket(16, id)'");
   }
 }

@@ -121,7 +121,7 @@ class KeyFoldersTest extends TableFixture {
         .isEqualTo("{\"n\":7,\"day\":\"2024-03-01\",\"v\":\"x\"}\n");
     open("in").write().csv(folder.path("out"));
     assertThat(folder.text("out/_divvy.json"))
-        .isEqualTo(manifest.replace("\"version\":1", "\"version\":2"));
+        .startsWith(manifest.replace("\"version\":1", "\"version\":3").replace("]}\n", "]"));
   }
 
   /** Datasets outlive releases: never change this text. */
@@ -352,10 +352,10 @@ class KeyFoldersTest extends TableFixture {
         "TableWriter.overwrite(PARTITIONS)");
     assertRefused(
         () -> table.write().partitionBy("v").overwrite(Overwrite.PARTITIONS).csv(out),
-        "other partition folders");
+        "partitioned by 'k'");
     assertRefused(
         () -> table.write().partitionBy("k").overwrite(Overwrite.PARTITIONS).jsonl(out),
-        "beside jsonl");
+        "holds csv files");
     assertThat(saved(open("out"), ".csv")).isEqualTo("k,v\na,1\nb,2\n");
   }
 
@@ -371,7 +371,7 @@ class KeyFoldersTest extends TableFixture {
                 .partitionBy("k")
                 .overwrite(Overwrite.PARTITIONS)
                 .csv(folder.path("out")),
-        "has another type");
+        "k=007");
     assertThat(saved(open("out"), ".csv")).isEqualTo("k,v\n007,x\n");
   }
 

@@ -72,7 +72,7 @@ class OverwriteTest extends TableFixture {
                     .partitionBy("k")
                     .overwrite(Overwrite.PARTITIONS)
                     .parquet(out))
-        .hasMessageContaining("other columns")
+        .hasMessageContaining("no column 'w'")
         .hasMessageNotContaining("overwrite(ALL)");
   }
 

@@ -96,14 +96,14 @@ class PluginsTest extends TableFixture {
     folder.write("in/4.pipes", "x string\n\"b\"\n");
 
     assertRefused(
-        () -> Table.read(divvy, folder.path("in"), BY_NAME), "2.pipes", "write them apart");
+        () -> Table.read(divvy, folder.path("in"), BY_NAME).count(), "2.pipes", "write them apart");
     InPlace.of(divvy, folder.path("in")).options(BY_NAME).minAge(Duration.ZERO).rebalance();
     assertThat(folder.data("in").values())
         .containsExactlyInAnyOrder("x long\n1\n3\n", "x string\n\"a\"\n\"b\"\n");
   }
 
   @Test
-  void aFormatsPartitionsAreReplacedOnlyByTheSameColumns() throws IOException {
+  void aFormatsNewPartitionsGetTheTypesOfTheOldOnes() throws IOException {
     table("old.pipes", "k int|x int\n1|1\n2|2\n").write().partitionBy("k").save(folder.path("out"));
     TableWriter wider =
         table("new.pipes", "k int|x long\n1|3\n")
@@ -111,7 +111,8 @@ class PluginsTest extends TableFixture {
             .partitionBy("k")
             .overwrite(Overwrite.PARTITIONS);
 
-    assertRefused(() -> wider.save(folder.path("out")), "it has 'x int' for 'x long'");
+    wider.save(folder.path("out"));
+    assertThat(folder.data("out").values()).containsExactly("x int\n3\n", "x int\n2\n");
   }
 
   @Test

@@ -14,7 +14,7 @@ import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Whatever the files and the target, a second run in place finds nothing to do. */
@@ -132,32 +132,25 @@ class SecondRunTest extends TableFixture {
   }
 
   @ParameterizedTest
-  @CsvSource(
-      delimiter = '|',
-      textBlock =
-          """
-          CSV     | k,v,x | it adds 'w' and lacks 'x'
-          CSV     | k,w,v | in the order 'v', 'w'
-          PARQUET | k,v,x | it adds 'w' and lacks 'x'
-          PARQUET | k,w,v | in the order 'v', 'w'
-          """)
-  void foldersThatStayHaveTheColumnsOfTheNewOnes(Format format, String header, String difference)
-      throws IOException {
+  @EnumSource(names = {"CSV", "PARQUET"})
+  void newFoldersGetTheColumnsOfThoseThatStay(Format format) throws IOException {
     replaceFolders(table("a.csv", "k,v,w\na,1,2\n"), format);
-    replaceFolders(table("b.csv", "v,k,w\n1,b,2\n"), format);
+    replaceFolders(table("b.csv", "w,k,v\n2,b,1\n"), format);
     Map<String, String> before = folder.data("out");
 
     assertRefused(
-        () -> replaceFolders(table("c.csv", header + "\nc,1,2\n"), format), "k=a", difference);
+        () -> replaceFolders(table("c.csv", "k,v,x\nc,1,2\n"), format), "c.csv", "no column 'x'");
     assertThat(folder.data("out")).hasSize(2).isEqualTo(before);
+    assertThat(before.values().stream().distinct()).hasSize(1);
   }
 
   @Test
-  void parquetFoldersThatStayHaveTheTypesOfTheNewOnes() throws IOException {
+  void newParquetFoldersGetTheTypesOfThoseThatStay() throws IOException {
     replaceFolders(table("a.csv", "k,v\na,1\n"), Format.PARQUET);
-    Table typed = table("b.csv", "k,v\nb,1\n", ReadOptions.defaults().inferTypes(true));
+    replaceFolders(
+        table("b.csv", "k,v\nb,1\n", ReadOptions.defaults().inferTypes(true)), Format.PARQUET);
 
-    assertRefused(() -> replaceFolders(typed, Format.PARQUET), "'v string' for 'v long'");
+    assertThat(open("out").schema()).hasToString("k string, v string");
   }
 
   private void replaceFolders(Table table, Format format) {

@@ -11,7 +11,6 @@ import dev.divvy.table.internal.spi.FormatWriter;
 import dev.divvy.table.internal.vector.RowBatch;
 import dev.divvy.table.internal.vector.RowRef;
 import java.util.List;
-import java.util.Optional;
 
 /** {@link PipesFormat} with a bug. */
 public abstract class FaultyFormat extends FileFormat {
@@ -65,8 +64,6 @@ public abstract class FaultyFormat extends FileFormat {
     public void write(Cursor<Block<RowRef>> blocks, Sink sink, Task task) {
       sound.write(failsEarly ? blocks : shortened(blocks), sink, task);
     }
-
-    
 
     @Override
     public Cursor<Block<RowRef>> readBack(InputFile file, Task task) {

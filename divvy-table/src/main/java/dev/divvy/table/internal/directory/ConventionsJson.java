@@ -1,9 +1,6 @@
 package dev.divvy.table.internal.directory;
 
-import java.time.DateTimeException;
 import dev.divvy.error.BadInputException;
-import java.util.Optional;
-
 import dev.divvy.internal.layout.Goal;
 import dev.divvy.table.internal.spi.Conventions;
 import dev.divvy.table.internal.spi.FormatOptions;
@@ -11,12 +8,14 @@ import dev.divvy.table.internal.spi.WriteDefaults;
 import dev.divvy.table.internal.value.TypeNames;
 import dev.divvy.table.option.Compression;
 import dev.divvy.table.type.Column;
+import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -102,16 +101,21 @@ final class ConventionsJson {
         dialect);
   }
 
-  /** A type that this release cannot read only has to be declared again, and must not lock the rows away. */
-private static Optional<Column> columnOf(String name, String type, @Nullable Object zone) {
-  try {
-    return Optional.of(Conventions.inZone(TypeNames.parseColumn(name, type), zone instanceof String id ? ZoneId.of(id) : null));
-  } catch (BadInputException | DateTimeException e) {
-    return Optional.empty();
+  /**
+   * A type that this release cannot read only has to be declared again, and must not lock the rows
+   * away.
+   */
+  private static Optional<Column> columnOf(String name, String type, @Nullable Object zone) {
+    try {
+      return Optional.of(
+          Conventions.inZone(
+              TypeNames.parseColumn(name, type), zone instanceof String id ? ZoneId.of(id) : null));
+    } catch (BadInputException | DateTimeException e) {
+      return Optional.empty();
+    }
   }
-}
 
-private static List<String> texts(@Nullable Object json) {
+  private static List<String> texts(@Nullable Object json) {
     return json instanceof List<?> listed
         ? listed.stream().map(String::valueOf).toList()
         : List.of();

@@ -27,7 +27,6 @@ import dev.divvy.table.internal.spi.Suffix;
 import dev.divvy.table.internal.spi.Transaction;
 import dev.divvy.table.internal.spi.WriteSpec;
 import dev.divvy.table.option.Overwrite;
-import dev.divvy.table.type.Type;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -271,7 +270,7 @@ final class DirectoryOutput implements Transaction {
                   Option.SCHEMA,
                   ", or choose another output"));
         }
-        
+
         if (!key.equals(named)) {
           throw new BadInputException(
               Message.of(

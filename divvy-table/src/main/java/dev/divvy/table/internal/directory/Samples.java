@@ -45,7 +45,7 @@ final class Samples {
   private final Map<String, Set<String>> keyValues = new LinkedHashMap<>();
   private final Map<Location, List<FileStatus>> listed = new HashMap<>();
   private @Nullable Goal size;
-private @Nullable InputFile stranger;
+  private @Nullable InputFile stranger;
 
   private Samples(String name, Location root) {
     this.name = name;
@@ -99,8 +99,7 @@ private @Nullable InputFile stranger;
           .addAll(Stream.ofNullable(key.values().get(0)).toList());
     }
     for (FileStatus folder : below) {
-      if (descend(
-          inside(folders, folder), order)) {
+      if (descend(inside(folders, folder), order)) {
         return true;
       }
     }
@@ -117,13 +116,23 @@ private @Nullable InputFile stranger;
     found.addAll(files);
     size = size != null ? size : sizeShownBy(files);
     // Folders such as 2024/03 name no key, and still show the format and the columns.
-return !files.isEmpty() || entries.stream().filter(entry -> entry.isFolder() && !Names.isPartitionFolder(entry.location().name()) && !entry.location().isLink() && !entry.location().name().equals("lost+found"))
-   .sorted(order).anyMatch(folder -> descend(inside(folders, folder), order));
+    return !files.isEmpty()
+        || entries.stream()
+            .filter(
+                entry ->
+                    entry.isFolder()
+                        && !Names.isPartitionFolder(entry.location().name())
+                        && !entry.location().isLink()
+                        && !entry.location().name().equals("lost+found"))
+            .sorted(order)
+            .anyMatch(folder -> descend(inside(folders, folder), order));
   }
 
-  private static List<String> inside(List<String> folders, FileStatus folder) { return Stream.concat(folders.stream(), Stream.of(folder.location().name())).toList(); }
+  private static List<String> inside(List<String> folders, FileStatus folder) {
+    return Stream.concat(folders.stream(), Stream.of(folder.location().name())).toList();
+  }
 
-private static List<FileStatus> visibleIn(Location folder) {
+  private static List<FileStatus> visibleIn(Location folder) {
     try {
       List<FileStatus> entries = new ArrayList<>();
       for (FileStatus entry : folder.io().list(folder)) {
@@ -148,8 +157,13 @@ private static List<FileStatus> visibleIn(Location folder) {
         Suffix.of(file.name()).isPresent()
             ? OverwriteGuard.isFound(file) && !FileKinds.isManifest(file)
             : !FileKinds.isCompanion(file) && FileFormats.bySignature(file).isPresent();
-    if (!isData && !FileKinds.isCompanion(file) && Suffix.of(file.name()).isEmpty() && (FileKinds.isForeignTable(file) || FileKinds.isNamedLikePart(file))) { stranger = file; }
-return Optional.of(file).filter(any -> isData);
+    if (!isData
+        && !FileKinds.isCompanion(file)
+        && Suffix.of(file.name()).isEmpty()
+        && (FileKinds.isForeignTable(file) || FileKinds.isNamedLikePart(file))) {
+      stranger = file;
+    }
+    return Optional.of(file).filter(any -> isData);
   }
 
   private InputFile fileOf(Location path, List<String> folders, long bytes, long modified) {
@@ -180,13 +194,24 @@ return Optional.of(file).filter(any -> isData);
   }
 
   /** A file that seems to hold rows, and is in no known format. */
-@Nullable InputFile stranger() { return stranger; }
+  @Nullable InputFile stranger() {
+    return stranger;
+  }
 
-/** The type that spells all listed values of a key just as its folders do, or else text. It is empty if none was listed. */
-Optional<Type> typeOf(String key) {
-  return Optional.ofNullable(keyValues.get(key)).filter(texts -> !texts.isEmpty()).map(texts ->
-    KEY_TYPES.stream().filter(type -> texts.stream().allMatch(text -> spells(text, type))).findFirst().orElse(Type.STRING));
-}
+  /**
+   * The type that spells all listed values of a key just as its folders do, or else text. It is
+   * empty if none was listed.
+   */
+  Optional<Type> typeOf(String key) {
+    return Optional.ofNullable(keyValues.get(key))
+        .filter(texts -> !texts.isEmpty())
+        .map(
+            texts ->
+                KEY_TYPES.stream()
+                    .filter(type -> texts.stream().allMatch(text -> spells(text, type)))
+                    .findFirst()
+                    .orElse(Type.STRING));
+  }
 
   private static boolean spells(String text, Type type) {
     Object value = ValueText.parse(text, type);

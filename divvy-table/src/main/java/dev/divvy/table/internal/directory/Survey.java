@@ -1,15 +1,12 @@
 package dev.divvy.table.internal.directory;
 
-import java.util.stream.Collectors;
-import dev.divvy.error.BadInputException;
-import java.util.Collections;
-import dev.divvy.internal.io.Names;
-import java.util.Comparator;
 import static java.util.Objects.requireNonNull;
 
+import dev.divvy.error.BadInputException;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.io.Listing;
 import dev.divvy.internal.io.Location;
+import dev.divvy.internal.io.Names;
 import dev.divvy.internal.layout.Goal;
 import dev.divvy.table.internal.spi.Conventions;
 import dev.divvy.table.internal.spi.DataFile;
@@ -23,10 +20,13 @@ import dev.divvy.table.internal.spi.Suffix;
 import dev.divvy.table.internal.spi.TableSource;
 import dev.divvy.table.internal.spi.WriteDefaults;
 import dev.divvy.table.type.Type;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,27 +39,42 @@ final class Survey {
   private final @Nullable DatasetLayout layout;
 
   /** For a compaction, a partition folder stands for the dataset around it. */
-Survey(String name, boolean isInPlace) {
-  Location root = Location.of(name).real();
-  Location top = root;
-  while (isInPlace && Names.isPartitionFolder(top.name()) && !top.resolve(DatasetFile.NAME).exists()) {
-    top = requireNonNull(top.parent());
+  Survey(String name, boolean isInPlace) {
+    Location root = Location.of(name).real();
+    Location top = root;
+    while (isInPlace
+        && Names.isPartitionFolder(top.name())
+        && !top.resolve(DatasetFile.NAME).exists()) {
+      top = requireNonNull(top.parent());
+    }
+    boolean isInner = !top.equals(root) && top.resolve(DatasetFile.NAME).exists();
+    this.noted = DatasetFile.in(isInner ? top : root);
+    this.samples =
+        isInner
+            ? Samples.of(top.toString(), top, noted.model())
+            : Samples.of(name, root, noted.model());
+    this.layout = samples.files().isEmpty() ? null : layoutOf(samples.files());
+    InputFile stranger = samples.stranger();
+    if (layout == null && stranger != null && !isInPlace) {
+      throw new BadInputException(
+          stranger.name()
+              + " may hold rows, in a format that Divvy cannot tell or write; choose another output");
+    }
   }
-  boolean isInner = !top.equals(root) && top.resolve(DatasetFile.NAME).exists();
-  this.noted = DatasetFile.in(isInner ? top : root);
-  this.samples = isInner ? Samples.of(top.toString(), top, noted.model()) : Samples.of(name, root, noted.model());
-  this.layout = samples.files().isEmpty() ? null : layoutOf(samples.files());
-  InputFile stranger = samples.stranger();
-  if (layout == null && stranger != null && !isInPlace) {
-    throw new BadInputException(stranger.name() + " may hold rows, in a format that Divvy cannot tell or write; choose another output");
-  }
-}
 
   private DatasetLayout layoutOf(List<InputFile> files) {
     // A stray export or list beside the data does not decide.
-Map<FileFormat, Long> counts = files.stream().collect(Collectors.groupingBy(Survey::formatOf, LinkedHashMap::new, Collectors.counting()));
-FileFormat format = Collections.max(counts.keySet(), Comparator.<FileFormat, Long>comparing(own -> requireNonNull(counts.get(own))).thenComparing(own -> own.traits().storesTypes()));
-InputFile newest = files.stream().filter(file -> formatOf(file).equals(format)).findFirst().orElseThrow();
+    Map<FileFormat, Long> counts =
+        files.stream()
+            .collect(
+                Collectors.groupingBy(Survey::formatOf, LinkedHashMap::new, Collectors.counting()));
+    FileFormat format =
+        Collections.max(
+            counts.keySet(),
+            Comparator.<FileFormat, Long>comparing(own -> requireNonNull(counts.get(own)))
+                .thenComparing(own -> own.traits().storesTypes()));
+    InputFile newest =
+        files.stream().filter(file -> formatOf(file).equals(format)).findFirst().orElseThrow();
     List<String> keys = PartitionValues.parse(newest.folders()).columns();
     List<DataFile> alike =
         files.stream()
@@ -73,8 +88,7 @@ InputFile newest = files.stream().filter(file -> formatOf(file).equals(format)).
     for (String key : keys) {
       if (recorded.find(key).isEmpty()) {
         shown.put(
-            key,
-            samples.typeOf(key).orElse(noted.shownTypes().getOrDefault(key, Type.STRING)));
+            key, samples.typeOf(key).orElse(noted.shownTypes().getOrDefault(key, Type.STRING)));
       }
     }
     Conventions conventions = holds ? noted.conventions() : Conventions.NONE;
@@ -144,7 +158,9 @@ InputFile newest = files.stream().filter(file -> formatOf(file).equals(format)).
             .flatMap(
                 key ->
                     recorded
-                        .find(key.name()).filter(old -> old.derivedFrom() == null || key.derivedFrom() != null).or(() -> Optional.of(key).filter(own -> own.derivedFrom() != null))
+                        .find(key.name())
+                        .filter(old -> old.derivedFrom() == null || key.derivedFrom() != null)
+                        .or(() -> Optional.of(key).filter(own -> own.derivedFrom() != null))
                         .stream())
             .toList();
     // A size that the files only showed must not keep a compaction from joining them.

@@ -10,7 +10,6 @@ import dev.divvy.table.internal.spi.FileFormat;
 import dev.divvy.table.internal.spi.FormatReader;
 import dev.divvy.table.internal.spi.FormatWriter;
 import dev.divvy.table.internal.spi.Split;
-import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.internal.vector.ColumnBatch;
 import dev.divvy.table.internal.vector.Field;
 import dev.divvy.table.internal.vector.RowRef;
@@ -22,7 +21,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.BiConsumer;
@@ -69,7 +67,6 @@ public abstract class TypedFormat extends FileFormat {
     public Cursor<Block<RowRef>> readBack(InputFile file, Task task) {
       return batchesOf(file, task).map(batch -> batch);
     }
-
   }
 
   @Override

@@ -10,7 +10,6 @@ import dev.divvy.table.internal.vector.RowBatch;
 import dev.divvy.table.internal.vector.RowRef;
 import java.io.Serializable;
 import java.util.List;
-import java.util.Optional;
 import java.util.OptionalLong;
 
 /** Writes rows of one set of columns in one format. Threads share it. */
@@ -20,8 +19,6 @@ public interface FormatWriter extends Serializable {
 
   /** The rows of a file that {@link #write} has written, to be counted. */
   Cursor<Block<RowRef>> readBack(InputFile file, Task task);
-
-  
 
   /** Whether its files lack the header that files of this format usually have. */
   default boolean omitsHeader() {

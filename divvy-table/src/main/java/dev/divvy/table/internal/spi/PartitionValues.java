@@ -1,7 +1,5 @@
 package dev.divvy.table.internal.spi;
 
-import dev.divvy.table.type.Type;
-
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -11,6 +9,7 @@ import dev.divvy.error.Option;
 import dev.divvy.internal.io.Names;
 import dev.divvy.table.internal.value.Transcoding;
 import dev.divvy.table.internal.value.ValueText;
+import dev.divvy.table.type.Type;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -183,11 +182,14 @@ public record PartitionValues(List<String> columns, List<@Nullable String> value
     return values.hashCode();
   }
 
-/** Whether a key's text stands for a value of some type that new folders would spell otherwise, as 03 does for a number. */
-public boolean misspells(String column, Type type) {
-  int index = columns.indexOf(column);
-  String text = index < 0 || type == Type.JSON ? null : values.get(index);
-  Object value = text == null ? null : KeyText.parse(text, type);
-  return value != null && !KeyText.format(value, column).equals(text);
-}
+  /**
+   * Whether a key's text stands for a value of some type that new folders would spell otherwise, as
+   * 03 does for a number.
+   */
+  public boolean misspells(String column, Type type) {
+    int index = columns.indexOf(column);
+    String text = index < 0 || type == Type.JSON ? null : values.get(index);
+    Object value = text == null ? null : KeyText.parse(text, type);
+    return value != null && !KeyText.format(value, column).equals(text);
+  }
 }

@@ -18,5 +18,8 @@ public record Precedent(
     boolean keepsKeys,
     FormatReader files,
     List<Field> fields) {
-/** The names of the keys. */
-public List<String> keys() { return folder.columns(); } }
+  /** The names of the keys. */
+  public List<String> keys() {
+    return folder.columns();
+  }
+}

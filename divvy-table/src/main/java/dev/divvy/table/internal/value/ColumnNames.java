@@ -177,6 +177,4 @@ public final class ColumnNames {
   public static String fold(String name) {
     return name.replace('\u00A0', ' ').strip().toLowerCase(Locale.ROOT);
   }
-
-  
 }

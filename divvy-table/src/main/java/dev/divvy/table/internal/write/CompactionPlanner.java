@@ -101,7 +101,12 @@ final class CompactionPlanner {
     this.source = source;
     this.report = report;
     this.goal = spec.goalFor(dataset.defaults());
-    this.order = spec.orderFor(spec.order() == null ? OwnOrder.defaultsOf(dataset, spec.reading(), local) : dataset.defaults(), name);
+    this.order =
+        spec.orderFor(
+            spec.order() == null
+                ? OwnOrder.defaultsOf(dataset, spec.reading(), local)
+                : dataset.defaults(),
+            name);
     this.change = new SchemaChange(source, spec.reading(), this::openerOf, report.findings);
   }
 

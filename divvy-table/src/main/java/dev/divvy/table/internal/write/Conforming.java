@@ -111,12 +111,13 @@ final class Conforming {
    * Matches the columns by name.
    *
    * @param names the dataset's, in its order
+   * @param stored the fields of its files, or none if their format has no types
    * @param relaxes whether the required fields are to take nulls
    */
-  Relation byName(List<String> names, boolean relaxes) {
+  Relation byName(List<String> names, List<Field> stored, boolean relaxes) {
     List<Column> own = rows.columns().all();
     int[] sources = ColumnNames.align(names, ColumnNames.of(own));
-    List<Field> stored = old instanceof FormatReader.Model model ? model.fields() : List.of();
+
     List<Projection.Pick> picks = new ArrayList<>();
     for (int i = 0, leaf = 0; i < sources.length; i++) {
       Column given = sources[i] < 0 ? null : own.get(sources[i]);
@@ -302,7 +303,7 @@ final class Conforming {
       return;
     }
     boolean isPlain = given instanceof Type.Simple || given instanceof Type.Decimal;
-    if (!((FormatReader.Model) old).hasValues(leaf)) {
+    if (old instanceof FormatReader.Model model && !model.hasValues(leaf)) {
       throw new BadInputException(
           Message.of(
               "'" + path + "' is " + given + ", and " + name + " has it as a string of nulls; ",

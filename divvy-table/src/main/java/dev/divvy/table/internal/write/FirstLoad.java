@@ -1,9 +1,7 @@
 package dev.divvy.table.internal.write;
 
-import dev.divvy.table.internal.compute.KeyExpression;
-import dev.divvy.table.internal.value.ValueText;
-
 import dev.divvy.internal.layout.Goal;
+import dev.divvy.table.internal.compute.KeyExpression;
 import dev.divvy.table.internal.scan.Lineage;
 import dev.divvy.table.internal.scan.Relation;
 import dev.divvy.table.internal.scan.TableScan;
@@ -15,6 +13,7 @@ import dev.divvy.table.internal.spi.ReadSpec;
 import dev.divvy.table.internal.spi.Suffix;
 import dev.divvy.table.internal.spi.WriteDefaults;
 import dev.divvy.table.internal.spi.WriteSpec;
+import dev.divvy.table.internal.value.ValueText;
 import dev.divvy.table.type.Column;
 import java.util.List;
 import java.util.Objects;
@@ -47,9 +46,13 @@ final class FirstLoad {
         output.format().traits().isDelimited()
             ? dialectOf(scan, spec.formatOptions())
             : FormatOptions.NONE;
-    boolean isTyped = scan == null || lineage.callsFunctions() || scan.format().traits().storesTypes();
-List<Column> ofKeys = isTyped && output.format().traits().isDelimited() ? numbersInKeys(rows, spec) : List.of();
-if (scan == null || lineage.callsFunctions()) { return new Conventions(defaults, ofKeys, false, dialect); }
+    boolean isTyped =
+        scan == null || lineage.callsFunctions() || scan.format().traits().storesTypes();
+    List<Column> ofKeys =
+        isTyped && output.format().traits().isDelimited() ? numbersInKeys(rows, spec) : List.of();
+    if (scan == null || lineage.callsFunctions()) {
+      return new Conventions(defaults, ofKeys, false, dialect);
+    }
     ReadSpec reading = scan.options();
     // Files with types show all but the patterns.
     List<Column> declared =
@@ -57,17 +60,24 @@ if (scan == null || lineage.callsFunctions()) { return new Conventions(defaults,
             .map(column -> Conventions.inZone(column, reading.statedZone()))
             .filter(column -> column.isFormatted() || !output.format().traits().storesTypes())
             .toList();
-    return new Conventions(defaults, declared.isEmpty() ? ofKeys : declared, reading.inferTypes(), dialect);
+    return new Conventions(
+        defaults, declared.isEmpty() ? ofKeys : declared, reading.inferTypes(), dialect);
   }
 
   /** A number has another bucket than its text, and CSV does not show which a column was. */
-private static List<Column> numbersInKeys(Relation rows, WriteSpec spec) {
-  List<Column> all = rows.columns().all();
-  return spec.partitionBy().stream().filter(text -> !all.isEmpty()).map(text -> KeyExpression.parse(text, all, spec.zone()))
-    .filter(key -> !key.copiesColumn()).map(key -> key.source().column()).filter(column -> ValueText.isNumber(column.type())).distinct().toList();
-}
+  private static List<Column> numbersInKeys(Relation rows, WriteSpec spec) {
+    List<Column> all = rows.columns().all();
+    return spec.partitionBy().stream()
+        .filter(text -> !all.isEmpty())
+        .map(text -> KeyExpression.parse(text, all, spec.zone()))
+        .filter(key -> !key.copiesColumn())
+        .map(key -> key.source().column())
+        .filter(column -> ValueText.isNumber(column.type()))
+        .distinct()
+        .toList();
+  }
 
-/** The output has the input's dialect, but for what the write changes. */
+  /** The output has the input's dialect, but for what the write changes. */
   private static FormatOptions dialectOf(@Nullable TableScan scan, FormatOptions written) {
     boolean isText = scan != null && scan.format().traits().isDelimited();
     FormatOptions read =

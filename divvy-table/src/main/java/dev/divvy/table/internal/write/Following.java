@@ -79,7 +79,7 @@ final class Following {
     }
     for (DataFile sample : layout.samples().files()) {
       PartitionValues now = recorded().respelled(sample.partition());
-      if (!now.equals(sample.partition())) {
+      if (asked.append() != null && !now.equals(sample.partition())) {
         throw new BadInputException(
             Message.of(
                 sample.file().name(),
@@ -148,13 +148,20 @@ final class Following {
         }
       }
       files = SampleReader.open(layout.samples(), dialect, Internals.runner(rows.divvy()));
-if (!layout.isAsRecorded() && hasNames(files)) { layout = SampleReader.withoutLostKeys(layout, files); }
+      if (!layout.isAsRecorded() && hasNames(files)) {
+        layout = SampleReader.withoutLostKeys(layout, files);
+      }
     }
     return files;
   }
 
-  private static List<Field> fieldsOf(FormatReader old) {
-    return old instanceof FormatReader.Model model ? model.fields() : List.of();
+  /** None if the format has no types. */
+  private List<Field> fieldsOf(FormatReader old) {
+    return old instanceof FormatReader.Model model
+        ? model.fields()
+        : format.traits().storesTypes()
+            ? old.knownColumns().stream().map(Field::of).toList()
+            : List.of();
   }
 
   /** The files of one run may differ, since each is held to the dataset and not to the others. */
@@ -265,11 +272,12 @@ if (!layout.isAsRecorded() && hasNames(files)) { layout = SampleReader.withoutLo
         format.traits().namesColumnsInRows()
             ? conforming.keysOnly()
             : hasNames(old)
-                ? conforming.byName(namesWithKeys(old), relaxes)
+                ? conforming.byName(namesWithKeys(old), fieldsOf(old), relaxes)
                 : conforming.byPosition();
     WriteDefaults defaults = SampleReader.defaultsOf(layout, old);
     Precedent precedent =
-        new Precedent(layout.samples().files().get(0).partition(),
+        new Precedent(
+            recorded().respelled(layout.samples().files().get(0).partition()),
             recorded(),
             hasNames(old)
                 && ColumnNames.without(layout.keys(), ColumnNames.of(old.knownColumns())).size()

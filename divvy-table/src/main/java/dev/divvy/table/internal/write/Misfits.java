@@ -102,7 +102,8 @@ record Misfits(
     try {
       Precedent precedent = requireNonNull(reading.apply(one).spec().precedent());
       for (Field field : precedent.fields()) {
-        if (Stream.of("column '%s'", "in '%s'", "in '%s.").anyMatch(words -> fault.contains(words.replace("%s", field.name())))) {
+        if (Stream.of("column '%s'", "in '%s'", "in '%s.")
+            .anyMatch(words -> fault.contains(words.replace("%s", field.name())))) {
           List<Column> own = inferring.apply(one).columns().all();
           int index = ColumnNames.indexOf(ColumnNames.of(own), field.name());
           List<String> wider = new ArrayList<>();

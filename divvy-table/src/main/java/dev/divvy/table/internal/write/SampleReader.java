@@ -1,29 +1,28 @@
 package dev.divvy.table.internal.write;
 
-import dev.divvy.table.type.Column;
-import java.util.LinkedHashMap;
-import dev.divvy.table.internal.compute.KeyExpression;
-import java.util.Map;
-import dev.divvy.table.internal.spi.PartitionSpec;
-import dev.divvy.table.type.Type;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.divvy.error.BadInputException;
 import dev.divvy.error.Message;
 import dev.divvy.internal.plan.Runner;
+import dev.divvy.table.internal.compute.KeyExpression;
 import dev.divvy.table.internal.spi.DataFile;
 import dev.divvy.table.internal.spi.DatasetLayout;
 import dev.divvy.table.internal.spi.FileFormat;
 import dev.divvy.table.internal.spi.FormatOptions;
 import dev.divvy.table.internal.spi.FormatReader;
+import dev.divvy.table.internal.spi.PartitionSpec;
 import dev.divvy.table.internal.spi.ReadSpec;
 import dev.divvy.table.internal.spi.SortColumn;
 import dev.divvy.table.internal.spi.TableSource;
 import dev.divvy.table.internal.spi.WriteDefaults;
 import dev.divvy.table.internal.value.ColumnNames;
+import dev.divvy.table.type.Column;
+import dev.divvy.table.type.Type;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 
 /** Opens the files that stand for a dataset, and takes from them what it has not recorded. */
 final class SampleReader {
@@ -85,24 +84,37 @@ final class SampleReader {
             false);
   }
 
-/** Forgets how a key was computed if the files no longer have its column. */
-static DatasetLayout withoutLostKeys(DatasetLayout layout, FormatReader files) {
-  TableSource old = layout.samples();
-  List<PartitionSpec.Key> keys = old.partitioning().keys();
-  List<Column> columns = new ArrayList<>(files.knownColumns());
-  keys.stream().filter(key -> key.derivedFrom() == null).forEach(key -> columns.add(new Column(key.name(), key.type())));
-  Map<String, Type> shown = new LinkedHashMap<>(layout.shownTypes());
-  for (PartitionSpec.Key key : keys) {
-    try {
-      if (key.derivedFrom() != null) { KeyExpression.restore(key.derivedFrom(), columns, false); }
-    } catch (BadInputException e) {
-      // Text has no types, so only a missing column counts against it.
-      if (old.suffix().format().traits().storesTypes() || ColumnNames.of(columns).stream().noneMatch(requireNonNull(key.derivedFrom())::contains)) {
-        shown.put(key.name(), key.type());
+  /** Forgets how a key was computed if the files no longer have its column. */
+  static DatasetLayout withoutLostKeys(DatasetLayout layout, FormatReader files) {
+    TableSource old = layout.samples();
+    List<PartitionSpec.Key> keys = old.partitioning().keys();
+    List<Column> columns = new ArrayList<>(files.knownColumns());
+    keys.stream()
+        .filter(key -> key.derivedFrom() == null)
+        .forEach(key -> columns.add(new Column(key.name(), key.type())));
+    Map<String, Type> shown = new LinkedHashMap<>(layout.shownTypes());
+    for (PartitionSpec.Key key : keys) {
+      try {
+        if (key.derivedFrom() != null) {
+          KeyExpression.restore(key.derivedFrom(), columns, false);
+        }
+      } catch (BadInputException e) {
+        // Text has no types, so only a missing column counts against it.
+        if (old.suffix().format().traits().storesTypes()
+            || ColumnNames.of(columns).stream()
+                .noneMatch(requireNonNull(key.derivedFrom())::contains)) {
+          shown.put(key.name(), key.type());
+        }
       }
     }
+    PartitionSpec kept =
+        new PartitionSpec(
+            keys.stream().filter(key -> !shown.containsKey(key.name())).toList(),
+            old.partitioning().isSpelledAsValues());
+    return new DatasetLayout(
+        new TableSource(old.suffix(), old.files(), kept, old.listing(), old.passedOver()),
+        shown,
+        layout.conventions(),
+        false);
   }
-  PartitionSpec kept = new PartitionSpec(keys.stream().filter(key -> !shown.containsKey(key.name())).toList(), old.partitioning().isSpelledAsValues());
-  return new DatasetLayout(new TableSource(old.suffix(), old.files(), kept, old.listing(), old.passedOver()), shown, layout.conventions(), false);
-}
 }

@@ -1,8 +1,5 @@
 package dev.divvy.table.internal.write;
 
-import dev.divvy.table.type.Type;
-import dev.divvy.table.internal.value.TypeNames;
-
 import dev.divvy.error.BadInputException;
 import dev.divvy.error.Message;
 import dev.divvy.error.Option;
@@ -19,7 +16,9 @@ import dev.divvy.table.internal.spi.Precedent;
 import dev.divvy.table.internal.spi.Suffix;
 import dev.divvy.table.internal.spi.WriteSpec;
 import dev.divvy.table.internal.value.ColumnNames;
+import dev.divvy.table.internal.value.TypeNames;
 import dev.divvy.table.type.Column;
+import dev.divvy.table.type.Type;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -114,12 +113,24 @@ record WriteKeys(
         throw otherKeys(dataset, old.keys(), old.recorded(), Option.PARTITION_BY);
       }
       Type type = own.column().type();
-String text = old.folder().values().get(keys.size());
-if (old.folder().misspells(name, type) || (!own.isColumn() && from == null && text != null && old.recorded().parse(text, type) == null)) {
-  throw new BadInputException(Message.of(dataset + " has folders such as " + old.folder().path() + ", and the new '" + name + "' is " + TypeNames.inWords(type)
-   + ", which is spelled otherwise; give it as text, or choose another output"));
-}
-keys.add(own.column().name().equals(name) ? own : own.named(name));
+      String text = old.folder().values().get(keys.size());
+      if (old.folder().misspells(name, type)
+          || (!own.isColumn()
+              && from == null
+              && text != null
+              && old.recorded().parse(text, type) == null)) {
+        throw new BadInputException(
+            Message.of(
+                dataset
+                    + " has folders such as "
+                    + old.folder().path()
+                    + ", and the new '"
+                    + name
+                    + "' is "
+                    + TypeNames.inWords(type)
+                    + ", which is spelled otherwise; give it as text, or choose another output"));
+      }
+      keys.add(own.column().name().equals(name) ? own : own.named(name));
     }
     return keys;
   }

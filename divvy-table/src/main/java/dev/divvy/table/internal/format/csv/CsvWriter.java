@@ -11,7 +11,6 @@ import dev.divvy.table.internal.format.text.LineEnd;
 import dev.divvy.table.internal.format.text.Syntax;
 import dev.divvy.table.internal.format.text.TextBatch;
 import dev.divvy.table.internal.format.text.TextBuilder;
-import dev.divvy.table.internal.format.text.TextFile;
 import dev.divvy.table.internal.format.text.TextWriter;
 import dev.divvy.table.internal.spi.FormatWriter;
 import dev.divvy.table.internal.value.ColumnNames;
@@ -29,7 +28,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Writes CSV in one dialect: the first input file's, but for what the user asks to change. */

@@ -15,7 +15,6 @@ import dev.divvy.table.internal.vector.RowBatch;
 import dev.divvy.table.internal.vector.RowRef;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 

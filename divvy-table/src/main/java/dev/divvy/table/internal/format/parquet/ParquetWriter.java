@@ -9,7 +9,6 @@ import dev.divvy.internal.io.Sink;
 import dev.divvy.internal.plan.Task;
 import dev.divvy.report.Finding;
 import dev.divvy.table.internal.compute.Cast;
-import dev.divvy.table.internal.format.parquet.footer.FooterMetadata;
 import dev.divvy.table.internal.spi.FileFormat;
 import dev.divvy.table.internal.spi.FileStats;
 import dev.divvy.table.internal.spi.FormatReader;
@@ -27,7 +26,6 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -193,5 +191,4 @@ final class ParquetWriter implements FormatWriter.Copying, FormatWriter.Statisti
     }
     return ParquetReader.blocksOf(written, ParquetMapping.whole(written.schema, Map.of()));
   }
-
 }

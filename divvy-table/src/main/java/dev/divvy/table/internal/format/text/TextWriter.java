@@ -24,7 +24,6 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 
@@ -41,7 +40,6 @@ public final class TextWriter implements FormatWriter.Copying {
     boolean accepts(Syntax syntax);
 
     TextBatch convert(RowBatch batch, Task task);
-
   }
 
   private static final int PIECE_BYTES = 1 << 20;
