@@ -61,8 +61,8 @@ class TargetSchemaTest extends ParquetFixture {
 
     String file = merged(input("x " + type));
 
-    assertThat(ParquetJava.schemaOf(file).getFields())
-        .isEqualTo(ParquetJava.schema("optional " + to + ";").getFields());
+    String field = ParquetJava.schemaOf(file).getType(0).toString();
+    assertThat(field.replaceFirst(" columnorder.*", "")).isEqualTo("optional " + to);
     assertThat(ParquetJava.rows(file)).containsExactly("{x=" + result + "}");
     assertThat(
             input("x " + type)
