@@ -74,7 +74,6 @@ final class DirectoryOutput implements Transaction {
 
   private final Supplier<Survey> survey;
   private Conventions conventions = Conventions.NONE;
-  private boolean hasGrown;
 
   /** Takes the lock. */
   DirectoryOutput(String name, boolean isOneFile, WriteSpec options, Supplier<Survey> survey) {
@@ -181,9 +180,8 @@ final class DirectoryOutput implements Transaction {
   }
 
   @Override
-  public void describe(Conventions given, boolean isWider) {
+  public void describe(Conventions given, boolean hasGrown) {
     conventions = given;
-    hasGrown = isWider;
   }
 
   @Override
