@@ -348,6 +348,17 @@ class DeltaLogTest {
   }
 
   @Test
+  void takesAnotherTypeOnlyInACopy() throws IOException {
+    partitioned("string", "a");
+    ReadOptions text = ReadOptions.defaults().schema(Schema.parse("n string"));
+    assertThat(Table.read(divvy, folder.toString(), text).rows().map(row -> row.get("n")).collect())
+        .isNotEmpty()
+        .isEqualTo(numbers().stream().map(String::valueOf).toList());
+    assertThatThrownBy(InPlace.of(divvy, folder.toString()).options(text)::rebalance)
+        .hasMessageContaining("changes no column's type");
+  }
+
+  @Test
   void refusesAFileThatLacksAPartitionValue() throws IOException {
     partitioned("string", "a");
     commit(2, add("null.parquet", 10).replace("{}", "{'k':null}"));

@@ -7,9 +7,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.divvy.error.BadFileException;
 import dev.divvy.report.Finding;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
+import org.apache.parquet.format.ColumnMetaData;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -114,6 +117,20 @@ class TargetSchemaTest extends ParquetFixture {
     assertThat(ParquetJava.rows(merged(table)))
         .containsExactly("{zip=10115 p={ms=5.0 n=1}}", "{zip=01067 p={n=2}}");
     assertRefused(() -> input("zip string, p struct<ms long>").count(), "1.parquet", "lose 'n'");
+  }
+
+  @Test
+  void theOtherColumnsKeepTheirPages() throws IOException {
+    List<?>[] rows = numbered(1000, i -> list(i * 7919L, (long) i)).toArray(List<?>[]::new);
+    ParquetJava.write(in(1), "required int64 kept; required int64 x;", rows);
+
+    String file = merged(input("x string"));
+
+    ColumnMetaData before = ParquetJava.firstChunk(ParquetJava.footer(in(1)));
+    int end = 4 + (int) before.getTotal_compressed_size();
+    assertThat(Arrays.copyOf(Files.readAllBytes(Path.of(file)), end))
+        .isEqualTo(Arrays.copyOf(Files.readAllBytes(Path.of(in(1))), end));
+    assertThat(ParquetJava.rows(file)).isEqualTo(ParquetJava.rows(in(1)));
   }
 
   @Test

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Copies a row group without decoding it, and keeps its statistics, page indexes, bloom filters and
  * sorting columns. Its pages may get another compression. Checksums are still verified, since the
- * copy may soon be the only one.
+ * copy may soon be the only one. Only the leaves that are new, or are cast, are encoded.
  */
 final class RowGroupCopier {
   private static final int BLOOM_HEADER_BYTES = 256;
@@ -65,8 +65,8 @@ final class RowGroupCopier {
   }
 
   /**
-   * Returns null unless every leaf can be taken as it is, and its statistics mean what the output's
-   * will.
+   * Returns null unless every other leaf can be taken as it is, and its statistics mean what the
+   * output's will.
    */
   static @Nullable RowGroupCopier of(RowGroupReader reader, OutputFormat format, Task task) {
     ParquetFile file = reader.ref.file();
@@ -78,7 +78,13 @@ final class RowGroupCopier {
             && format.indexes().areIn(reader.input.meta, file.schema, format.schema());
     for (int leaf = 0; canCopy && leaf < reader.ref.view().sources().size(); leaf++) {
       LeafSource source = reader.ref.view().sources().get(leaf);
-      if (!(source instanceof LeafSource.Same)) {
+      if (source instanceof LeafSource.Recast) {
+        // Only the builder checks whether an order still holds, and divides what is too large.
+        canCopy =
+            reader.bytesOf(leaf) <= Splicer.MAX_CHUNK
+                && reader.input.meta.sorting.stream()
+                    .noneMatch(column -> column.getColumn_idx() == source.leaf());
+      } else if (!(source instanceof LeafSource.Same)) {
         canCopy = source.leaf() < 0;
       } else if (format.options().deletesInputs()
           && SignedUuidBounds.matterFor(format.schema().leaves.get(leaf).node())) {
@@ -134,10 +140,10 @@ final class RowGroupCopier {
 
   private Cursor<LeafPage> pagesOf(int leaf) {
     task.checkCancelled();
-    int source = ref.view().sources().get(leaf).leaf();
-    if (source < 0) {
+    if (!(ref.view().sources().get(leaf) instanceof LeafSource.Same same)) {
       return Cursor.empty();
     }
+    int source = same.leaf();
     Pages pages = input.pages(source);
     long spare = input.meta.chunks.get(source).entries - ref.rows();
     if (spare < 0 || (spare > 0 && pages.leaf.maxRep() == 0)) {
@@ -174,8 +180,8 @@ final class RowGroupCopier {
       LeafPage next = pages.next();
       for (LeafSource source : ref.view().sources()) {
         int leaf = chunks.size();
-        if (source.leaf() < 0) {
-          chunks.add(generate(leaf, out));
+        if (!(source instanceof LeafSource.Same)) {
+          chunks.add(encode(leaf, out));
           continue;
         }
         Chunk chunk = new Chunk(input.meta.chunks.get(source.leaf()).parse(ref.file()), out.size());
@@ -188,12 +194,12 @@ final class RowGroupCopier {
     }
   }
 
-  private WrittenChunk generate(int leaf, FileWriter out) {
+  private WrittenChunk encode(int leaf, FileWriter out) {
     PageStore store = new PageStore(new PageStore.Pool(), task.openBuffer());
     try (Backlog alone = new Backlog(IdleThreads.NONE)) {
       ChunkWriter writer = new ChunkWriter(format, leaf, store, true, alone);
       for (int left = ref.rows(); left > 0; left -= 1 << 16) {
-        writer.accept(ref.generate(leaf, ref.rows() - left, Math.min(left, 1 << 16)), null);
+        reader.transfer(leaf, ref.rows() - left, Math.min(left, 1 << 16), writer);
       }
       return alone.await(writer.finish()).writeTo(out, ref.rows());
     } finally {
