@@ -102,7 +102,8 @@ class GrowingTest(unittest.TestCase):
         self.put("out/k=1/0.parquet", old, use_deprecated_int96_timestamps=True)
         self.put("in/1.parquet", pa.table({"k": [2], "zip": [10115], "id": [2], "at": moment}))
         self.put("in/2.parquet", pa.table({"k": [2], "id": [2**40]}))
-        self.put("in/3.parquet", pa.table({"id": pa.array([3], pa.int8()), "k": [2], "zip": ["01"]}))
+        narrow = pa.array([3], pa.int8())
+        self.put("in/3.parquet", pa.table({"id": narrow, "k": [2], "zip": ["01"]}))
         self.put("in/4.parquet", pa.table({"k": [2], "id": [4], "os": ["ios"]}))
         said = self.divvy(LOAD + " --rejects bad.txt", status=2)
 

@@ -106,6 +106,15 @@ class DatasetDecidesTest extends TableFixture {
   }
 
   @Test
+  void aCompactionKeepsTheOrderThatParquetFilesState() throws IOException {
+    table("1.csv", "n\nb\nd\n").sortBy("n").write().parquet(folder.path("out/1.parquet"));
+    table("2.csv", "n\na\nc\n").sortBy("n").write().parquet(folder.path("out/2.parquet"));
+    InPlace.of(divvy, folder.path("out")).minAge(Duration.ZERO).rebalance();
+
+    assertThat(rows()).containsExactly("n", "a", "b", "c", "d");
+  }
+
+  @Test
   void csvGetsTheHeaderAndTheDialectOfTheOldFiles() throws IOException {
     folder.write("out/k=1/0.csv", "zip;name;note\r\n10115;a;x\r\n");
     folder.write("in/1.csv", "name,k,zip\nb;c,02,01067\n");

@@ -81,7 +81,11 @@ final class CompactionPlanner {
   private final TableSource source;
   private final CompactionReport report;
   private final Goal goal;
-  private final @Nullable OrderSpec order;
+  private @Nullable OrderSpec order;
+
+  /** Whether the files have been asked for their order, which waits until some are rewritten. */
+  private boolean knowsOrder;
+
   private final SchemaChange change;
 
   /** Takes an engine on this machine, and a report for the files that stay. */
@@ -101,12 +105,7 @@ final class CompactionPlanner {
     this.source = source;
     this.report = report;
     this.goal = spec.goalFor(dataset.defaults());
-    this.order =
-        spec.orderFor(
-            spec.order() == null
-                ? OwnOrder.defaultsOf(dataset, spec.reading(), local)
-                : dataset.defaults(),
-            name);
+    this.order = spec.orderFor(dataset.defaults(), name);
     this.change = new SchemaChange(source, spec.reading(), this::openerOf, report.findings);
   }
 
@@ -293,6 +292,10 @@ final class CompactionPlanner {
 
   private WritePlan.Group plan(FileGroup group, TableScan scan) {
     DataFile first = group.files().get(0);
+    if (!knowsOrder && spec.order() == null) {
+      order = OwnOrder.of(OwnOrder.defaultsOf(dataset, spec.reading(), local));
+      knowsOrder = true;
+    }
     List<String> keys = dataset.newKeysOf(first);
     // Rows that go into new partitions are ordered in the next round, with the files that they meet
     // there.
