@@ -110,6 +110,9 @@ public final class Lineage {
       if (e.kind() != BadFileException.Kind.SCHEMA_MISMATCH) {
         throw e;
       }
+      if (input != null) {
+        input.open(); // It throws again for a stray file, which no choice of columns would settle.
+      }
       conflict = e;
     }
     return this;
