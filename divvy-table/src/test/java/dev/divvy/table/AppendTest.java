@@ -1,5 +1,6 @@
 package dev.divvy.table;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardOpenOption.APPEND;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -8,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.divvy.table.option.Append;
 import dev.divvy.table.option.Compression;
 import dev.divvy.table.option.Overwrite;
+import java.io.DataOutputStream;
 import java.io.File;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -21,10 +23,14 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
+import java.util.zip.CRC32;
+import java.util.zip.CRC32C;
+import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each file is loaded once. The rows are counted in the output's own text. */
@@ -413,6 +419,87 @@ class AppendTest extends TableFixture {
     assertThat(lines()).containsExactly("1", "2", "3");
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "long | csv | 02134",
+        "long | csv | +4930123",
+        "long | jsonl | \"007\"",
+        "float | csv | 1234567.89",
+        "double | jsonl | 0.12345678901234567890123"
+      })
+  void textThatTheDatasetsTypeWouldChangeIsRefusedOrSetAside(
+      String type, String format, String value) throws IOException {
+    table("first.csv", "id,v\n1,5\n", options.schema(Schema.parse("v " + type)))
+        .write()
+        .parquet(folder.path("out"));
+    folder.write(
+        "in/a." + format,
+        (format.equals("csv")
+                ? "id,v\n2,6\n3,%s\n"
+                : "{\"id\":\"2\",\"v\":6}\n{\"id\":\"3\",\"v\":%s}\n")
+            .formatted(value));
+
+    assertRefused(this::load, "a." + format, "would change");
+    options = options.rejects(folder.path("bad.txt"));
+    load();
+
+    assertThat(open("out").rows().map(row -> row.getString("id")).collect())
+        .containsExactly("1", "2");
+    assertThat(folder.text("bad.txt")).contains(value);
+  }
+
+  @Test
+  void anInputsEncodingAndNullAreNotTheDatasets() throws IOException {
+    folder.write("out/part-0.csv", "id,v\n1,\n");
+    folder.write("in/a.csv", "id,v\n\u00E9,NA\n");
+    options = options.encoding(ISO_8859_1).nullText("NA");
+
+    load();
+
+    assertThat(lines()).containsExactly("id,v", "1,", "id,v", "\u00E9,");
+  }
+
+  @Test
+  void aHeaderOfNumbersStaysAHeader() throws IOException {
+    folder.write("out/part-0.csv", "region,2023,2024\nnorth,5,7\n");
+    folder.write("in/a.csv", "region,2024,2023\nsouth,2,1\n");
+    options = options.header(true);
+
+    load();
+
+    assertThat(lines()).endsWith("region,2023,2024", "south,1,2");
+  }
+
+  @Test
+  void anOddFileThatComesFirstMakesNoDataset() throws IOException {
+    options = options.rejects(folder.path("bad.csv"));
+    folder.write("in/0.csv", "foo,bar\nx,y\n");
+    folder.write("in/1.csv", "id\n1\n");
+    folder.write("in/2.csv", "id\n2\n");
+
+    assertRefused(this::load, "0.csv", "other columns");
+    assertThat(at("out")).doesNotExist();
+  }
+
+  @Test
+  void theWayToTypeAnEmptyListWorks() throws IOException {
+    folder.write("in/1.jsonl", "{\"l\":[]}\n");
+    writer("in").parquet(folder.path("out"));
+    folder.write("in/2.jsonl", "{\"l\":[1]}\n");
+
+    assertRefused(this::load, "'l list<long>'");
+    InPlace.of(divvy, folder.path("out"))
+        .minAge(Duration.ZERO)
+        .options(options.schema(Schema.parse("l list<long>")))
+        .rebalance();
+    load();
+
+    assertThat(open("out").rows().map(row -> row.get("l")).collect())
+        .containsExactlyInAnyOrder(List.of(), List.of(1L));
+  }
+
   @Test
   void aDryRunChangesNothing() throws IOException {
     folder.write("in/a.csv", "id\n1\n");
@@ -421,6 +508,48 @@ class AppendTest extends TableFixture {
 
     assertThat(writer("in").dryRun(true).save(folder.path("out")).output().rows()).isEqualTo(2);
     assertThat(load().output().rows()).isEqualTo(2);
+  }
+
+  /**
+   * Version 1 of both formats, written as the manual describes them. Every release must pass this.
+   */
+  @Test
+  void anUnfinishedAppendOfVersion1IsFinished() throws IOException {
+    byte[] loaded = "id\n1\n".getBytes(UTF_8);
+    folder.write("in/a.csv", "id\n1\n2\n");
+    folder.write("out/_divvy_log/ab12.staged", "id\n1\n");
+    folder.write(
+        "out/_divvy_log/000000000001",
+        """
+        divvy-append 1
+        record 000000000001.loaded-2-0f
+        add part-0%20a.csv ab12.staged
+        add _divvy_log%2F000000000001.loaded-2-0f cd34.staged
+        end
+        """);
+    CRC32C high = new CRC32C();
+    CRC32 low = new CRC32();
+    high.update(loaded);
+    low.update(loaded);
+    try (DataOutputStream record =
+        new DataOutputStream(
+            new GZIPOutputStream(Files.newOutputStream(at("out/_divvy_log/cd34.staged"))))) {
+      record.writeUTF("divvy-loaded 1");
+      record.writeByte(0);
+      record.writeUTF(at("in/a.csv").toRealPath().toString());
+      for (long field : new long[] {loaded.length, 7, high.getValue() << 32 | low.getValue(), 9}) {
+        record.writeLong(field);
+      }
+      record.writeByte(2);
+      record.writeUTF("monday");
+      record.write(new byte[4 * Long.BYTES]);
+      record.writeByte(255);
+    }
+
+    assertThat(writer("in").batchId("monday").save(folder.path("out")).output().files()).isEmpty();
+    load();
+
+    assertThat(lines()).containsExactly("1", "2");
   }
 
   @Test

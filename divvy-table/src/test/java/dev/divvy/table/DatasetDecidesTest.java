@@ -117,7 +117,7 @@ class DatasetDecidesTest extends TableFixture {
   @Test
   void csvGetsTheHeaderAndTheDialectOfTheOldFiles() throws IOException {
     folder.write("out/k=1/0.csv", "zip;name;note\r\n10115;a;x\r\n");
-    folder.write("in/1.csv", "name,k,zip\nb;c,02,01067\n");
+    folder.write("in/1.csv", "name,k,zip\nb;c,2,01067\n");
     folder.write("in/2.csv", "k,note\n2,y\n");
     assertRefused(
         () -> load(ReadOptions.defaults()).delimiter(',').save(folder.path("out")), "';'");

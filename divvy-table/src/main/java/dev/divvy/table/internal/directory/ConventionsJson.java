@@ -16,14 +16,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** {@link Conventions} as members of {@code _divvy.json}. What is not set is left out. */
 final class ConventionsJson {
-  private static final Set<String> CHARACTERS = Set.of("delimiter", "escape");
 
   private ConventionsJson() {}
 
@@ -86,9 +84,7 @@ final class ConventionsJson {
         dialect =
             dialect.with(
                 option.getKey().toString(),
-                CHARACTERS.contains(option.getKey().toString())
-                        && value instanceof String text
-                        && !text.isEmpty()
+                option.getKey().equals("escape") && value instanceof String text && !text.isEmpty()
                     ? (Object) text.charAt(0)
                     : value);
       }

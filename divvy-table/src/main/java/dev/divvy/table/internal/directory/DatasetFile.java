@@ -64,7 +64,7 @@ record DatasetFile(
     return root.resolve(NAME).exists() ? read(root.resolve(NAME)) : NONE;
   }
 
-  /** Whether some of today's files, which have one format and the same keys, bear it out. */
+  /** Whether it is true of some of today's files, which have one format and the same keys. */
   boolean describes(FileFormat format, List<DataFile> files) {
     List<String> keys = files.get(0).partition().columns();
     List<String> path = model == null ? List.of() : List.of(model.path().split("/", -1));

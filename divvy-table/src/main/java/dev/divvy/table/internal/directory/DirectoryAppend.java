@@ -19,7 +19,6 @@ import dev.divvy.table.internal.spi.PartitionSpec;
 import dev.divvy.table.internal.spi.Placement;
 import dev.divvy.table.internal.spi.Transaction;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -44,13 +43,9 @@ final class DirectoryAppend implements Transaction.Appending {
    */
   private final String run;
 
-  /** The new files, by their paths below the folder. */
-  private final Map<String, NewFile> files = new LinkedHashMap<>();
+  private final PlacedFiles placed = new PlacedFiles();
 
-  /** How many of them each place has. */
-  private final Map<Placement, Integer> counts = new HashMap<>();
-
-  /** What all changes have in common. */
+  /** The last change, for the partitioning and the format that all have. */
   private @Nullable Change last;
 
   private List<Loaded> entries = List.of();
@@ -135,27 +130,18 @@ final class DirectoryAppend implements Transaction.Appending {
   @Override
   public List<String> add(Change change) {
     last = change;
-    List<String> names = new ArrayList<>();
-    change
-        .added()
-        .forEach(
-            (place, parts) -> {
-              for (NewFile part : parts) {
-                int index = counts.merge(place, 1, Integer::sum) - 1;
-                String path = part.uploadedTo(outputs(), root).orElse(pathOf(place, index));
-                if (files.put(path, part) != null) {
-                  throw place.clash(index);
-                }
-                names.add(Listing.join(name, path));
-              }
-            });
-    return names;
+    return placed
+        .add(
+            change,
+            (place, index, part) -> part.uploadedTo(outputs(), root).orElse(pathOf(place, index)))
+        .stream()
+        .map(path -> Listing.join(name, path))
+        .toList();
   }
 
   @Override
   public void rollBack() {
-    files.clear();
-    counts.clear();
+    placed.clear();
     if (staging != null) {
       staging.discardStaged();
     }
@@ -163,6 +149,7 @@ final class DirectoryAppend implements Transaction.Appending {
 
   @Override
   public List<Skipped> commit() {
+    Map<String, NewFile> files = placed.byPath();
     if (!files.isEmpty()) {
       summaries.removeFor(root);
     }
@@ -170,7 +157,7 @@ final class DirectoryAppend implements Transaction.Appending {
       return List.of();
     }
     staging.refuseFolded(files.keySet());
-    Map<String, String> markers = markers();
+    Map<String, String> markers = markers(files);
     List<String> record = new ArrayList<>(log.record().stream().map(Location::name).toList());
     if (!entries.isEmpty()) {
       LoadRecord.Grown grown = loaded().with(entries);
@@ -194,7 +181,7 @@ final class DirectoryAppend implements Transaction.Appending {
   }
 
   /** The files that describe the dataset, as far as it lacks them or they have changed. */
-  private Map<String, String> markers() {
+  private Map<String, String> markers(Map<String, NewFile> files) {
     Map<String, String> markers = new LinkedHashMap<>();
     if (last != null && !files.isEmpty()) {
       DatasetFile description =

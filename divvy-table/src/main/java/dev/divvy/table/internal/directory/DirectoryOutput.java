@@ -28,9 +28,7 @@ import dev.divvy.table.internal.spi.Transaction;
 import dev.divvy.table.internal.spi.WriteSpec;
 import dev.divvy.table.option.Overwrite;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -61,13 +59,9 @@ final class DirectoryOutput implements Transaction {
   /** The files of the old dataset's {@link AppendLog}. */
   private List<InputFile> oldLog = List.of();
 
-  /** The new files, by their paths below the output. */
-  private final Map<String, NewFile> files = new LinkedHashMap<>();
+  private final PlacedFiles placed = new PlacedFiles();
 
-  /** How many of them each place has. */
-  private final Map<Placement, Integer> counts = new HashMap<>();
-
-  /** What all changes have in common. */
+  /** The last change, for the partitioning and the format that all have. */
   private @Nullable Change last;
 
   private List<Finding> findings = List.of();
@@ -187,28 +181,19 @@ final class DirectoryOutput implements Transaction {
   @Override
   public List<String> add(Change change) {
     last = change;
-    List<String> names = new ArrayList<>();
-    change
-        .added()
-        .forEach(
-            (place, parts) -> {
-              for (NewFile part : parts) {
-                int index = counts.merge(place, 1, Integer::sum) - 1;
-                String path =
-                    part.uploadedTo(outputs(), path()).orElse(isOneFile ? "" : place.path(index));
-                if (files.put(path, part) != null) {
-                  throw place.clash(index);
-                }
-                names.add(isOneFile ? name : Listing.join(name, path));
-              }
-            });
-    return names;
+    return placed
+        .add(
+            change,
+            (place, index, part) ->
+                part.uploadedTo(outputs(), path()).orElse(isOneFile ? "" : place.path(index)))
+        .stream()
+        .map(path -> isOneFile ? name : Listing.join(name, path))
+        .toList();
   }
 
   @Override
   public void rollBack() {
-    files.clear();
-    counts.clear();
+    placed.clear();
     if (staging != null) {
       staging.discardStaged();
     }
@@ -218,7 +203,7 @@ final class DirectoryOutput implements Transaction {
   @Override
   public OptionalLong prepare(FormatWriter writer, Job job) {
     Set<PartitionValues> keys =
-        counts.keySet().stream().map(Placement::partition).collect(Collectors.toSet());
+        placed.places().stream().map(Placement::partition).collect(Collectors.toSet());
     PartitionSpec partitioning = requireNonNull(last).partitioning();
     FileFormat format = last.suffix().format();
     List<String> keyColumns = partitioning.keys().stream().map(PartitionSpec.Key::name).toList();
@@ -295,7 +280,7 @@ final class DirectoryOutput implements Transaction {
       }
     }
     oldFiles = replaced;
-    staying.addAll(files.keySet());
+    staying.addAll(placed.byPath().keySet());
     if (staging != null) {
       staging.refuseFolded(staying);
     }
@@ -309,6 +294,7 @@ final class DirectoryOutput implements Transaction {
 
   @Override
   public List<Skipped> commit() {
+    Map<String, NewFile> files = placed.byPath();
     PartitionSpec partitioning = requireNonNull(last).partitioning();
     boolean exists = replacesData();
     if (exists && overwrite == Overwrite.NEVER) {
@@ -323,7 +309,7 @@ final class DirectoryOutput implements Transaction {
     } else if (staging != null) {
       boolean hasKeys =
           !partitioning.keys().isEmpty()
-              && counts.keySet().stream().noneMatch(place -> place.partition().columns().isEmpty());
+              && placed.places().stream().noneMatch(place -> place.partition().columns().isEmpty());
       // Beside plain text, one more file would spoil a glob such as out/*.
       boolean hasNews =
           last.suffix().format().traits().storesTypes()
@@ -359,9 +345,12 @@ final class DirectoryOutput implements Transaction {
   private DatasetFile descriptionOf(PartitionSpec keys) {
     // The model may be among the files that are replaced, so a new one takes its place.
     return overwrite == Overwrite.PARTITIONS && replacesData()
-        ? survey.get().after(keys, files, conventions, true)
+        ? survey.get().after(keys, placed.byPath(), conventions, true)
         : new DatasetFile(
-            keys, Map.of(), conventions, shares.isEmpty() ? DatasetFile.Model.among(files) : null);
+            keys,
+            Map.of(),
+            conventions,
+            shares.isEmpty() ? DatasetFile.Model.among(placed.byPath()) : null);
   }
 
   @Override

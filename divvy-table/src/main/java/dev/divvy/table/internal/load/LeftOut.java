@@ -57,6 +57,17 @@ public final class LeftOut {
     return bad.values().stream().map(fault -> Failure.of(fault, fault.path())).toList();
   }
 
+  /** Refuses if more than so many files were left out for having other columns than the first. */
+  public void requireMismatchesUpTo(int count) {
+    List<BadFileException> others =
+        bad.values().stream()
+            .filter(fault -> fault.kind() == BadFileException.Kind.SCHEMA_MISMATCH)
+            .toList();
+    if (others.size() > count) {
+      throw others.get(0);
+    }
+  }
+
   /** Refuses a run that cannot do without any file, for some reason. */
   public void requireNone(String reason) {
     for (BadFileException fault : bad.values()) {

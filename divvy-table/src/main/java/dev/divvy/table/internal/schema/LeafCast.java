@@ -107,18 +107,11 @@ record LeafCast(Field from, Field to, Column declared, List<String> path) implem
     for (int slot = 0; slot < texts.count; slot++) {
       int start = texts.start(slot);
       int end = texts.end(slot);
-      if (end - start > most || isCode(texts.data, start, end)) {
+      if (end - start > most || ValueText.isCode(texts.data, start, end)) {
         return false;
       }
     }
     return true;
-  }
-
-  /** Whether text begins as a postcode or a telephone number may, in a way that no number keeps. */
-  private static boolean isCode(byte[] text, int start, int end) {
-    return end - start > 1
-        && (text[start] == '+'
-            || (text[start] == '0' && text[start + 1] >= '0' && text[start + 1] <= '9'));
   }
 
   /** Adds one value, or returns false if it is a null. Throws at one that would change. */
@@ -154,7 +147,8 @@ record LeafCast(Field from, Field to, Column declared, List<String> path) implem
       return value;
     } else if (!ValueText.isNumber(type)) {
       return Values.convert(value, type);
-    } else if (value instanceof String text && isCode(text.getBytes(UTF_8), 0, text.length())) {
+    } else if (value instanceof String text
+        && ValueText.isCode(text.getBytes(UTF_8), 0, text.length())) {
       return null;
     }
     boolean isFloating = value instanceof Double || value instanceof Float;
@@ -172,20 +166,10 @@ record LeafCast(Field from, Field to, Column declared, List<String> path) implem
       number = new BigDecimal(((Number) value).doubleValue());
     }
     Object cast = Values.convert(number, type);
-    return (cast instanceof Double || cast instanceof Float) && !isSame(number, (Number) cast)
+    return (cast instanceof Double || cast instanceof Float)
+            && !ValueText.isSame(number, (Number) cast)
         ? null
         : cast;
-  }
-
-  /**
-   * A fraction is the same if it prints the same. A whole number may be an id, and must be exact.
-   */
-  private static boolean isSame(BigDecimal number, Number floating) {
-    return number.compareTo(new BigDecimal(floating.doubleValue())) == 0
-        || (number.scale() != 0
-            && (floating instanceof Double
-                ? ValueText.isExactDouble(number)
-                : number.compareTo(new BigDecimal(ValueText.format(floating))) == 0));
   }
 
   private BadFileException refusal(

@@ -153,6 +153,25 @@ public final class ValueText {
                 .anyMatch(rounded -> rounded.compareTo(number) == 0));
   }
 
+  /**
+   * Whether a float or a double is a number. A fraction is if it prints the same, but a whole
+   * number may be an id, and must be exact.
+   */
+  public static boolean isSame(BigDecimal number, Number floating) {
+    return number.compareTo(new BigDecimal(floating.doubleValue())) == 0
+        || (number.scale() != 0
+            && (floating instanceof Double
+                ? isExactDouble(number)
+                : number.compareTo(new BigDecimal(format(floating))) == 0));
+  }
+
+  /** Whether text begins as a postcode or a telephone number may, in a way that no number keeps. */
+  public static boolean isCode(byte[] text, int start, int end) {
+    return end - start > 1
+        && (text[start] == '+'
+            || (text[start] == '0' && text[start + 1] >= '0' && text[start + 1] <= '9'));
+  }
+
   /** Whether some text that is no number was probably meant as one, or as a missing one. */
   public static boolean resemblesNumberOrNull(String text) {
     return Lookalike.isNull(text) || Lookalike.of(text) == Lookalike.NUMBER;

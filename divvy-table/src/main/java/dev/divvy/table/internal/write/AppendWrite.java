@@ -163,6 +163,10 @@ public final class AppendWrite {
   private WriteReport stageNew(Lineage.Input input, NewFiles files, OutputWrite write) {
     for (TableSource source = files.source(); source != null; source = files.source()) {
       OldOutput.refuseOverlap(name, source.listing());
+      if (write.isFirst()) {
+        // An odd file that happens to come first must not decide the columns for good.
+        files.leftOut().requireMismatchesUpTo(source.files().size());
+      }
       hasDrained = source.files().stream().anyMatch(data -> data.file().isStream());
       try {
         return write.stage(rows.from(input.with(source)));

@@ -125,7 +125,7 @@ final class Conforming {
       Column wanted;
       if (index >= 0) {
         Field field = stored.get(index);
-        Field grown = given == null ? field : grown(field, given.type(), field.name(), leaf);
+        Field grown = given == null ? field : grown(field, given.type(), field.name(), 0, leaf);
         leaf += field.leafCount();
         grown = relaxes || (mayGrow && given == null) ? relaxed(grown) : grown;
         hasGrown |= !grown.equals(field);
@@ -184,7 +184,7 @@ final class Conforming {
     String key = plainKeys.get(index);
     Type shown = isDeclared(key) ? null : layout.shownTypes().get(key);
     Type type = shown != null ? shown : layout.samples().partitioning().typeOf(key);
-    // Every value has a spelling, so a key of text takes them all.
+    // A key of text takes values of any type, as they are printed.
     return type == Type.STRING || (type.equals(column.type()) && key.equals(column.name()))
         ? column
         : retyped(column, new Column(key, type));
@@ -249,13 +249,14 @@ final class Conforming {
   /**
    * A field with the members that only the rows have.
    *
+   * @param lists how many lie between it and the field that the path names
    * @param leaf the index of its first leaf in the old files
    */
-  private Field grown(Field field, Type given, String path, int leaf) {
+  private Field grown(Field field, Type given, String path, int lists, int leaf) {
     if (field.conversion() != null || given == Type.JSON || field.type().equals(given)) {
       return field;
     } else if (field.isLeaf()) {
-      requireFit(field, given, path, leaf);
+      requireFit(field, given, path, lists, leaf);
       return field;
     }
     List<Field> children = new ArrayList<>();
@@ -264,7 +265,12 @@ final class Conforming {
       Type inner = partOf(given, field, child);
       children.add(
           inner != null
-              ? grown(child, inner, field.repeats() ? path : path + "." + child.name(), next)
+              ? grown(
+                  child,
+                  inner,
+                  field.repeats() ? path : path + "." + child.name(),
+                  field.type() instanceof Type.ListOf ? lists + 1 : 0,
+                  next)
               : mayGrow && !field.repeats()
                   ? child.nullable(child.annotation().canBeNull())
                   : child);
@@ -273,6 +279,8 @@ final class Conforming {
     if (given instanceof Type.Struct struct && !field.repeats()) {
       for (Column member : struct.fields()) {
         if (!Field.names(field.children()).contains(member.name())) {
+          ColumnNames.requireDistinctInAnyCase(
+              Stream.concat(children.stream().map(Field::column), Stream.of(member)).toList());
           requireGrowth("field", path + "." + member.name());
           children.add(Field.of(member));
         }
@@ -298,24 +306,26 @@ final class Conforming {
   }
 
   /** A string that has had only nulls got its type by default, so numbers do not become text. */
-  private void requireFit(Field field, Type given, String path, int leaf) {
+  private void requireFit(Field field, Type given, String path, int lists, int leaf) {
     if (field.type() != Type.STRING) {
       return;
     }
     boolean isPlain = given instanceof Type.Simple || given instanceof Type.Decimal;
-    if (old instanceof FormatReader.Model model && !model.hasValues(leaf)) {
+    String declaration = path + " " + "list<".repeat(lists) + "%s" + ">".repeat(lists);
+    Option asText = Option.SCHEMA.with("'" + declaration.replace("%s", "string") + "'");
+    if (isPlain && old instanceof FormatReader.Model model && !model.hasValues(leaf)) {
       throw new BadInputException(
           Message.of(
               "'" + path + "' is " + given + ", and " + name + " has it as a string of nulls; ",
-              Misfits.widening(name, path + " " + given),
+              Misfits.widening(name, declaration.replace("%s", given.toString())),
               ", or keep it as text with ",
-              Option.SCHEMA.with("'" + path + " string'")));
+              asText));
     } else if (!isPlain) {
       throw new BadInputException(
           Message.of(
               "'" + path + "' is " + given + ", and " + name + " has it as a string; ",
               "keep it as text with ",
-              Option.SCHEMA.with("'" + path + " string'")));
+              asText));
     }
   }
 
@@ -378,7 +388,10 @@ final class Conforming {
       return rows;
     }
     Origin origin = Origin.of("write").part("convert");
-    Plan<RowRef> plan = rows.base();
+    Plan<RowRef> plan =
+        NumbersKept.of(picks, rows)
+            .map(check -> check.requiredOf(rows.base(), origin))
+            .orElseGet(rows::base);
     List<Column> columns = wanted.columns();
     if (!isText) {
       Retyping retyping = new Retyping(own, wanted);

@@ -129,7 +129,8 @@ final class Following {
               && fieldsOf(old).stream().anyMatch(field -> field.anyMatch(own -> !own.isNullable()));
       Function<TableSource, Conformed> again =
           some -> conform(read(rows, input.with(some), old), old, mayGrow, relaxes);
-      new Misfits(name, again, some -> inferred(rows, input.with(some))).blame(source);
+      new Misfits(name, again, some -> inferred(rows, input.with(some)))
+          .blame(source, asked.append() != null && input.options().rejects() != null);
       if (!relaxes) {
         throw e;
       }
@@ -140,12 +141,8 @@ final class Following {
   private FormatReader files(Lineage rows, Lineage.@Nullable Input input) {
     if (files == null) {
       FormatOptions dialect = layout.conventions().dialect();
-      if (dialect.values().isEmpty() && input != null) {
-        // No file shows these two, and the user's word for the input is the best there is.
-        FormatOptions given = input.options().formatOptions();
-        for (String option : List.of("nullText", "encoding")) {
-          dialect = dialect.with(option, given.values().get(option));
-        }
+      if (dialect.values().isEmpty() && input != null && format.traits().isDelimited()) {
+        dialect = SampleReader.borrowed(input.options().formatOptions(), layout.samples());
       }
       files = SampleReader.open(layout.samples(), dialect, Internals.runner(rows.divvy()));
       if (!layout.isAsRecorded() && hasNames(files)) {
@@ -290,6 +287,11 @@ final class Following {
         rows.scans().stream()
             .flatMap(scan -> Stream.ofNullable(scan.options().schema()).flatMap(List::stream))
             .filter(Column::isFormatted)
+            // A pattern for a column that the dataset has is for this run alone.
+            .filter(
+                column ->
+                    conforming.hasGrown()
+                        && ColumnNames.indexOf(namesWithKeys(old), column.name()) < 0)
             .toList();
     return new Conformed(
         sized(ordered(fitted, defaults), defaults.size()),

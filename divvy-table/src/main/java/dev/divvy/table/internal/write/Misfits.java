@@ -42,17 +42,33 @@ record Misfits(
 
   private static final int MAX_PRECISION = 38;
 
-  /** Throws the fault of the first file that has one, and returns if none has. */
-  void blame(TableSource source) {
+  /**
+   * Throws the fault of the first file that has one, and returns if none has.
+   *
+   * @param findsAll whether the faults of the other files are wanted too, as suppressed ones
+   */
+  void blame(TableSource source, boolean findsAll) {
+    List<BadFileException> faults = new ArrayList<>();
+    collect(source, findsAll, faults);
+    if (!faults.isEmpty()) {
+      faults.stream().skip(1).forEach(faults.get(0)::addSuppressed);
+      throw faults.get(0);
+    }
+  }
+
+  private void collect(TableSource source, boolean findsAll, List<BadFileException> faults) {
     List<DataFile> files = source.files();
     try {
-      check(reading.apply(source));
+      if (findsAll || faults.isEmpty()) {
+        check(reading.apply(source));
+      }
     } catch (BadInputException e) {
       if (files.size() == 1) {
-        throw faultOf(source, e);
+        faults.add(faultOf(source, e));
+      } else {
+        collect(source.with(files.subList(0, files.size() / 2)), findsAll, faults);
+        collect(source.with(files.subList(files.size() / 2, files.size())), findsAll, faults);
       }
-      blame(source.with(files.subList(0, files.size() / 2)));
-      blame(source.with(files.subList(files.size() / 2, files.size())));
     }
   }
 

@@ -106,6 +106,11 @@ public final class OutputWrite {
         new WritePlan(Transaction.Mode.of(spec), conformed.spec(), List.of(conformed.plan(name))));
   }
 
+  /** Whether no old file stays, so that these rows decide what the output is like. */
+  boolean isFirst() {
+    return following == null;
+  }
+
   void commit(WriteReport report) {
     transaction.commitAll(name);
     report.findings.addAll(transaction.findings());

@@ -56,8 +56,13 @@ final class RowChecks {
   /** For rows that have these columns. It passes over any others that the write has. */
   static List<RowCheck> of(WritePlan.Group group, WriteSpec spec, Columns given) {
     List<RowCheck> checks = new ArrayList<>();
-    if (spec.precedent() != null && !spec.precedent().fields().isEmpty()) {
-      checks.add(fitting(spec.precedent().fields(), group.rows().columns().all(), given.all()));
+    if (spec.precedent() != null
+        && !group.destination().suffix().format().traits().namesColumnsInRows()) {
+      List<Projection.Pick> picks = picksOf(group.rows().columns().all(), given.all());
+      NumbersKept.of(picks, group.rows()).ifPresent(checks::add);
+      if (!spec.precedent().fields().isEmpty()) {
+        checks.add(fitting(spec.precedent().fields(), new Projection(picks)));
+      }
     }
     boolean emptyAsNull = spec.emptyAsNull();
     for (KeyExpression key : group.partitioning().key().keys()) {
@@ -69,7 +74,7 @@ final class RowChecks {
     return checks;
   }
 
-  private static FieldsFit fitting(List<Field> fields, List<Column> written, List<Column> given) {
+  private static List<Projection.Pick> picksOf(List<Column> written, List<Column> given) {
     int[] sources = ColumnNames.align(ColumnNames.of(written), ColumnNames.of(given));
     List<Projection.Pick> picks = new ArrayList<>();
     for (int i = 0; i < sources.length; i++) {
@@ -78,7 +83,10 @@ final class RowChecks {
             new Projection.Pick(written.get(i), sources[i], given.get(sources[i]).name(), null));
       }
     }
-    Projection columns = new Projection(picks);
+    return picks;
+  }
+
+  private static FieldsFit fitting(List<Field> fields, Projection columns) {
     List<String> names = ColumnNames.of(columns.columns());
     return new FieldsFit(
         fields.stream().filter(field -> names.contains(field.name())).toList(), columns);

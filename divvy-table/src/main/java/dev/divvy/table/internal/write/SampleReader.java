@@ -1,9 +1,11 @@
 package dev.divvy.table.internal.write;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 
 import dev.divvy.error.BadInputException;
 import dev.divvy.error.Message;
+import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.plan.Runner;
 import dev.divvy.table.internal.compute.KeyExpression;
 import dev.divvy.table.internal.spi.DataFile;
@@ -14,23 +16,64 @@ import dev.divvy.table.internal.spi.FormatReader;
 import dev.divvy.table.internal.spi.PartitionSpec;
 import dev.divvy.table.internal.spi.ReadSpec;
 import dev.divvy.table.internal.spi.SortColumn;
+import dev.divvy.table.internal.spi.Suffix;
 import dev.divvy.table.internal.spi.TableSource;
 import dev.divvy.table.internal.spi.WriteDefaults;
 import dev.divvy.table.internal.value.ColumnNames;
+import dev.divvy.table.internal.value.Transcoding;
 import dev.divvy.table.type.Column;
 import dev.divvy.table.type.Type;
+import java.io.IOException;
+import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 
 /** Opens the files that stand for a dataset, and takes from them what it has not recorded. */
 final class SampleReader {
+  private static final int TOP_BYTES = 1 << 20;
+
   private SampleReader() {}
 
   /**
-   * Reads all samples as one table. If they are none, the newest that can be read stands for the
-   * dataset. Text whose first line looks like a row has no header.
+   * What the user has said of an input, as far as it is true of a dataset's files too. These cannot
+   * say by themselves which encoding or null they have, or that a first line like a row is their
+   * header.
+   */
+  static FormatOptions borrowed(FormatOptions given, TableSource samples) {
+    FormatOptions dialect =
+        FormatOptions.NONE.with("header", given.get("header", Boolean.class, false) ? true : null);
+    for (DataFile sample :
+        given.has("encoding") || given.has("nullText") ? samples.files() : List.<DataFile>of()) {
+      byte[] top = topOf(sample.file());
+      String text = new String(top, ISO_8859_1);
+      if (!Transcoding.isUtf8(top, 0, text.lastIndexOf('\n') + 1)) {
+        dialect = dialect.with("encoding", given.values().get("encoding"));
+      }
+      if (given.values().get("nullText") instanceof String word
+          && Pattern.compile("(?m)(^|[,;|\t])" + Pattern.quote(word) + "([,;|\t]|$)")
+              .matcher(text)
+              .find()) {
+        dialect = dialect.with("nullText", word);
+      }
+    }
+    return dialect;
+  }
+
+  /** It is empty for a compressed file. */
+  private static byte[] topOf(InputFile file) {
+    try (InputStream in = file.openStream()) {
+      return in.readNBytes(Suffix.isCompressed(file) ? 0 : TOP_BYTES);
+    } catch (IOException e) {
+      throw file.cannotRead(e);
+    }
+  }
+
+  /**
+   * Reads all samples as one table. If they cannot be read together, the newest that can be read
+   * stands for the dataset. Text whose first line looks like a row has no header.
    */
   static FormatReader open(TableSource samples, FormatOptions dialect, Runner runner) {
     List<List<DataFile>> choices = new ArrayList<>(List.of(samples.files()));

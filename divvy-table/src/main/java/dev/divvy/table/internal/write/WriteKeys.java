@@ -58,14 +58,14 @@ record WriteKeys(
         throw otherKeys(destination.name(), old.keys(), old.recorded(), Option.NAME);
       }
     }
+    if (destination.suffix().format().traits().storesTypes()) {
+      columns.all(); // Before the order, whose keys then have the types that are written.
+    }
     OrderSpec order = table.order();
     Ordering ordering =
         order == null || (columns.among(List.of()).isEmpty() && columns.all().isEmpty())
             ? null
             : table.resolve(order, options.zone());
-    if (destination.suffix().format().traits().storesTypes()) {
-      columns.all();
-    }
     return new WriteKeys(ofFolders, inNames, ordering);
   }
 
