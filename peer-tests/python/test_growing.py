@@ -157,6 +157,56 @@ class GrowingTest(unittest.TestCase):
         self.assertEqual(list(map(str, new.dtypes)), list(map(str, frame.dtypes)))
         self.assertEqual(new.iloc[0].tolist(), [2, "b", "xl", at[0]])
 
+    def test_categories_take_only_what_their_readers_can_join(self):
+        def load(prefix, count):
+            self.put("in/1.jsonl", [{"c": f"{prefix}{i}"} for i in range(count)])
+
+        old = pd.DataFrame({"c": pd.Categorical([f"a{i}" for i in range(100)])})
+        self.put("out/0.parquet", pa.Table.from_pandas(old))
+        load("b", 100)
+        self.divvy(LOAD)
+        self.assertEqual(pd.read_parquet("out").c.nunique(), 200)
+
+        load("c", 200)
+        said = self.divvy(LOAD, status=2)
+        self.assertEqual(len(self.added()), 1)
+        for schema in re.findall(r"--schema '.*?'", said):
+            self.divvy(f"rebalance --in-place out --min-age 0 {schema}")
+        self.divvy(LOAD)
+        self.assertEqual(pq.read_table("out").schema.types, [pa.string()])
+        self.assertEqual(pd.read_parquet("out").c.nunique(), 400)
+
+    def test_an_ordered_category_takes_no_new_value(self):
+        old = pd.DataFrame({"c": pd.Categorical(["hi"], ["lo", "hi"], ordered=True)})
+        self.put("out/0.parquet", pa.Table.from_pandas(old))
+        self.put("in/1.jsonl", [{"c": "mid"}])
+        self.assertIn("'mid' has no place", self.divvy(LOAD, status=2))
+        self.put("in/1.jsonl", [{"c": "lo"}])
+        self.divvy(LOAD)
+        self.assertEqual(pd.read_parquet("out").c.sort_values().tolist(), ["lo", "hi"])
+
+    def test_a_named_range_index_has_to_become_a_column(self):
+        old = pd.DataFrame({"v": ["a", "b"]}, pd.RangeIndex(1, 3, name="id"))
+        self.put("out/0.parquet", pa.Table.from_pandas(old))
+        self.put("in/1.jsonl", [{"id": 7, "v": "c"}])
+        self.assertIn("only as a range", self.divvy(LOAD + " --union-by-name", status=2))
+        self.divvy("rebalance out -o copy")
+        self.divvy("rebalance in -o copy --append")
+        self.assertEqual(pd.read_parquet("copy").v.to_dict(), {1: "a", 2: "b", 7: "c"})
+
+    def test_a_required_column_is_relaxed_in_every_folder(self):
+        schema = pa.schema([pa.field("id", pa.int32(), nullable=False)])
+        self.put("out/k=a/0.parquet", pa.table({"id": [1]}, schema))
+        Path("new.csv").write_text("id,k\n,b\n")
+        load = "rebalance new.csv -o out --append"
+        said = self.divvy(load, status=2)
+        command = re.search(r"rebalance --in-place out \S+ 0 --union-by-name", said)
+        self.assertIsNotNone(command, said)
+        self.divvy(load + " --union-by-name")
+        self.divvy(command[0])
+        self.assertTrue(pq.read_table("out").schema.field("id").nullable)
+        self.assertEqual(self.rows(), [{"id": 1, "k": "a"}, {"id": None, "k": "b"}])
+
     def test_files_that_another_program_has_rewritten_overrule_the_record(self):
         self.put("in/1.jsonl", [{"id": 1, "ts": "2024-03-01T10:00:00Z"}])
         self.divvy(LOAD + " --to parquet --partition-by 'day=day(ts)' --compression zstd")

@@ -100,6 +100,7 @@ final class Following {
   WriteReport write(Lineage rows, Function<Conformed, WriteReport> writing) {
     Lineage.Input input = rows.input().orElse(null);
     FormatReader old = files(rows, input);
+    requireStoredIndex(old);
     if (input == null) {
       return writing.apply(
           conform(
@@ -135,6 +136,24 @@ final class Following {
         throw e;
       }
       return writing.apply(again.apply(source));
+    }
+  }
+
+  /** pandas ignores a range that is shorter than the dataset, so its labels would be lost. */
+  private void requireStoredIndex(FormatReader old) {
+    if (old instanceof FormatReader.Metadata footers && !footers.filesThatGainAColumn().isEmpty()) {
+      String index = old.knownColumns().get(old.knownColumns().size() - 1).name();
+      if (!index.startsWith("__index_level_")) {
+        throw new BadInputException(
+            Message.of(
+                name
+                    + " has its pandas index '"
+                    + index
+                    + "' only as a range, which more rows would void",
+                "; copy the dataset with ",
+                Option.REBALANCE_TO_OUTPUT,
+                ", which makes it a column, and add to the copy"));
+      }
     }
   }
 

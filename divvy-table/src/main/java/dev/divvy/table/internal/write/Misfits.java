@@ -120,6 +120,17 @@ record Misfits(
       for (Field field : precedent.fields()) {
         if (Stream.of("column '%s'", "in '%s'", "in '%s.")
             .anyMatch(words -> fault.contains(words.replace("%s", field.name())))) {
+          if (field.anyMatch(part -> !part.isNullable()) && fault.contains(" is required")) {
+            return Message.of(
+                "\nallow nulls with ",
+                Option.UNION_BY_NAME,
+                ", and then in the old files too with ",
+                Option.REBALANCE_IN_PLACE,
+                " " + dataset + " ",
+                Option.MIN_AGE.with(0),
+                " ",
+                Option.UNION_BY_NAME);
+          }
           List<Column> own = inferring.apply(one).columns().all();
           int index = ColumnNames.indexOf(ColumnNames.of(own), field.name());
           List<String> wider = new ArrayList<>();

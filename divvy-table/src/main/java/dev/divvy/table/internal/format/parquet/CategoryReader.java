@@ -1,9 +1,12 @@
 package dev.divvy.table.internal.format.parquet;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import dev.divvy.table.internal.format.parquet.footer.Categories;
 import dev.divvy.table.internal.format.parquet.footer.LogicalField;
 import dev.divvy.table.internal.vector.ValueList;
@@ -72,6 +75,30 @@ final class CategoryReader {
               + PageDecoder.PAST_LIMIT
               + ", so their order would be lost; raise the heap");
     }
+  }
+
+  /** Refuses a dictionary that readers could not join with those of a dataset's old files. */
+  static void requireRoom(Categories categories, ValueList dictionary, LeafColumn leaf) {
+    if (dictionary.count <= categories.limit()) {
+      return;
+    }
+    String column = String.join(".", leaf.names());
+    throw new BadInputException(
+        Message.of(
+            "the dataset's categories of '" + column + "' ",
+            categories.isOrdered()
+                ? "are ordered, and '"
+                    + new String(dictionary.copyOf(categories.limit()), UTF_8)
+                    + "' has no place among them"
+                : "have room for " + categories.limit() + " values, and the new rows have more",
+            "; first make them plain text: run ",
+            Option.REBALANCE_IN_PLACE,
+            " on the dataset with ",
+            Option.MIN_AGE.with(0),
+            " ",
+            Option.SCHEMA.with("'" + column + " binary'"),
+            ", and again with ",
+            Option.SCHEMA.with("'" + column + " string'")));
   }
 
   /** A writer goes on with plain values once its dictionary is full. */

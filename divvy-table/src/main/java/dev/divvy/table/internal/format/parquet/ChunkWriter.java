@@ -1,6 +1,7 @@
 package dev.divvy.table.internal.format.parquet;
 
 import dev.divvy.internal.plan.Backlog;
+import dev.divvy.table.internal.format.parquet.footer.Categories;
 import dev.divvy.table.internal.value.Swar;
 import dev.divvy.table.internal.vector.Dictionary;
 import dev.divvy.table.internal.vector.ValueList;
@@ -51,6 +52,9 @@ final class ChunkWriter implements ChunkReader.Receiver {
 
   private final boolean isCategorical;
   private final DictionaryLimit limit;
+
+  /** Null unless a dataset's old files limit the categories. */
+  private final @Nullable Categories limited;
 
   /**
    * The memory of the categories that its dictionary starts with. Ending the row group would not
@@ -114,6 +118,7 @@ final class ChunkWriter implements ChunkReader.Receiver {
     this.plain = new ValueList(leaf.width(), 0, 0);
     this.isUndecided = !leaf.isBoolean();
     ValueList categories = format.categories().get(index);
+    this.limited = format.limited().get(index);
     this.isCategorical = categories != null;
     this.limit = new DictionaryLimit(categories == null ? 0 : categories.bytes());
     if (categories != null && isUndecided) {
@@ -123,6 +128,15 @@ final class ChunkWriter implements ChunkReader.Receiver {
       usedDictionary = first.values;
       hasUnusedCategories = format.listsOnlyUsed().contains(index);
       categoryFootprint = first.footprint();
+    } else if (limited != null && isUndecided) {
+      startDictionary();
+    }
+  }
+
+  private void settleCategories() {
+    dropUnusedCategories();
+    if (limited != null && dictionary != null) {
+      CategoryReader.requireRoom(limited, dictionary.values, leaf);
     }
   }
 
@@ -387,7 +401,7 @@ final class ChunkWriter implements ChunkReader.Receiver {
 
   /** The open page keeps its ids if its values would be too large for a page. */
   private void endDictionary() {
-    dropUnusedCategories();
+    settleCategories();
     isUndecided = false;
     if (dictionary != null && dictionary.values.bytesOf(ids, 0, values) > PAGE_BYTES) {
       finishPage();
@@ -404,7 +418,7 @@ final class ChunkWriter implements ChunkReader.Receiver {
   }
 
   private void finishPage() {
-    dropUnusedCategories();
+    settleCategories();
     if (entries == 0) {
       return;
     } else if (isUndecided && values > 0) {
@@ -419,6 +433,7 @@ final class ChunkWriter implements ChunkReader.Receiver {
             : Math.max(1, RleBitPacked.widthFor(Math.max(0, dictionary.values.count - 1)));
     if (dictionary != null
         && usedDictionary == null
+        && limited == null
         && values > 0
         && !limit.isTooEarlyToJudge(dictionary.values)
         && dictionary.values.bytes() + (long) values * idWidth / 8

@@ -299,6 +299,20 @@ record JoinedFiles(
     return new View(
         ParquetMapping.of(schema, mapping, keyFields),
         target.areMetBy(fields),
-        mapping.keepsTypes());
+        mapping.keepsTypes() && !isStricter(fields, AnnotatedFields.of(schema)));
+  }
+
+  /** Whether some field is required, although the table's takes nulls. */
+  private static boolean isStricter(List<Field> own, List<Field> table) {
+    List<String> names = Field.names(table);
+    for (Field field : own) {
+      int index = names.indexOf(field.name());
+      if (index >= 0
+          && ((!field.isNullable() && table.get(index).isNullable())
+              || isStricter(field.children(), table.get(index).children()))) {
+        return true;
+      }
+    }
+    return false;
   }
 }

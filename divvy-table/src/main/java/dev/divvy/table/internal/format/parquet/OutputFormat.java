@@ -15,6 +15,7 @@ import dev.divvy.table.internal.vector.ValueList;
 import dev.divvy.table.type.Column;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -39,6 +40,7 @@ import org.jspecify.annotations.Nullable;
  * @param isFromParquetMr whether it holds INT96 values that {@code parquet-mr} wrote
  * @param categories for each leaf, what its dictionaries must start with, if anything
  * @param listsOnlyUsed the leaves whose dictionaries leave out the categories that no row has
+ * @param limited the categories of the leaves that take only so many
  * @param copiesDictionaries whether the inputs' dictionary pages may go into the files as they are
  */
 record OutputFormat(
@@ -51,6 +53,7 @@ record OutputFormat(
     boolean isFromParquetMr,
     List<@Nullable ValueList> categories,
     Set<Integer> listsOnlyUsed,
+    Map<Integer, Categories> limited,
     boolean copiesDictionaries,
     RowGroupIndexes indexes)
     implements Serializable {
@@ -86,7 +89,11 @@ record OutputFormat(
       List<ParquetReader> inputs,
       ParquetWriter.Options options) {
     ParquetSchema schema = old.schema().withAnnotated(fields);
-    FooterMetadata metadata = old.groupsFor(old.knownColumns()).get(0).metadata().withUnknownRows();
+    FooterMetadata metadata =
+        old.groupsFor(old.knownColumns())
+            .get(0)
+            .metadata()
+            .forAddedRows(LogicalFields.of(old.schema()));
     // Keeping all columns still drops the entries that only repeat the old schema.
     return of(
         schema,
@@ -112,9 +119,15 @@ record OutputFormat(
             && schema.leaves.stream().anyMatch(leaf -> leaf.node().physical() == INT96);
     List<@Nullable ValueList> categories = new ArrayList<>();
     Set<Integer> listsOnlyUsed = new HashSet<>();
+    Map<Integer, Categories> limited = new HashMap<>();
     for (List<String> path : LogicalFields.leafPaths(root)) {
       Categories listed = metadata.categories().get(path);
-      if (listed != null && !listed.isOrdered() && options.separatesKeys()) {
+      if (listed != null && listed.isLimited()) {
+        limited.put(categories.size(), listed);
+      }
+      if (listed != null
+          && !listed.isOrdered()
+          && (options.separatesKeys() || listed.isLimited())) {
         listsOnlyUsed.add(categories.size());
       }
       categories.add(CategoryReader.toDictionary(listed, schema.leaves.get(categories.size())));
@@ -137,6 +150,7 @@ record OutputFormat(
         isFromParquetMr,
         categories,
         listsOnlyUsed,
+        limited,
         (models.equals(inputs) || metadata.categories().isEmpty())
             && (!options.separatesKeys()
                 || inputs.stream().noneMatch(ParquetReader::mayListUnusedValues)),

@@ -177,6 +177,21 @@ record ArrowSchema(ArrowField schema) implements FooterEntry {
     return found;
   }
 
+  /** The bits of the indices of each dictionary that Arrow restores, by its path. */
+  Map<List<String>, Integer> indexBits(LogicalField root) {
+    Map<List<String>, Integer> found = new LinkedHashMap<>();
+    visit(
+        root,
+        schema,
+        (field, own) -> {
+          ArrowField.Dictionary dictionary = own.dictionary();
+          if (dictionary != null && field.isStoredAs(org.apache.parquet.format.Type.BYTE_ARRAY)) {
+            found.put(field.path(), dictionary.bits());
+          }
+        });
+    return found;
+  }
+
   boolean hasUnorderedDictionary(LogicalField root) {
     List<ArrowField.@Nullable Dictionary> all = new ArrayList<>();
     visit(root, schema, (field, own) -> all.add(own.dictionary()));

@@ -15,11 +15,17 @@ import org.jspecify.annotations.Nullable;
  *
  * @param values one character a byte; null where the list is too long to carry around
  * @param isComplete whether no row has another value
+ * @param limit how many a row group may list
  */
-public record Categories(boolean isOrdered, @Nullable List<String> values, boolean isComplete)
+public record Categories(
+    boolean isOrdered, @Nullable List<String> values, boolean isComplete, int limit)
     implements Serializable {
   /** Every row group repeats the list, so joining different lists may grow one only this far. */
   private static final int MAX_UNORDERED_BYTES = 64 << 10;
+
+  public Categories(boolean isOrdered, @Nullable List<String> values, boolean isComplete) {
+    this(isOrdered, values, isComplete, Integer.MAX_VALUE);
+  }
 
   /** Arrow restores only the dictionaries of text and bytes, so others have no order to keep. */
   static Categories unread(LogicalField field, boolean isOrdered) {
@@ -52,9 +58,22 @@ public record Categories(boolean isOrdered, @Nullable List<String> values, boole
     return new Categories(isOrdered, values, false);
   }
 
-  /** An upper bound on the number of categories in any file. */
+  /** For new files beside old ones with indices of so many bits. An order takes no new value. */
+  Categories beside(int bits) {
+    int most =
+        isOrdered && values != null && !values.isEmpty()
+            ? values.size()
+            : (1 << (Math.min(bits, 32) - 1)) - 1;
+    return new Categories(isOrdered, values, false, most);
+  }
+
+  public boolean isLimited() {
+    return limit < Integer.MAX_VALUE;
+  }
+
+  /** An upper bound on the number of categories in any row group. */
   int maxCount() {
-    return isComplete && values != null ? values.size() : Integer.MAX_VALUE;
+    return isComplete && values != null ? values.size() : limit;
   }
 
   /** The bits of a signed integer that can number them all. */

@@ -345,6 +345,17 @@ public final class FooterMetadata implements Serializable {
         edit(FooterEntry::withUnknownRows).entries, others, droppedKeys, fields, meanings, open);
   }
 
+  /** The metadata for new files beside these. pyarrow reads all with the first one's indices. */
+  public FooterMetadata forAddedRows(LogicalField root) {
+    Map<List<String>, Integer> bits =
+        entries.get(ArrowSchema.KEY) instanceof ArrowSchema arrow
+            ? arrow.indexBits(root)
+            : Map.of();
+    Map<List<String>, Categories> limited = new LinkedHashMap<>(categories);
+    limited.replaceAll((path, values) -> values.beside(bits.getOrDefault(path, 32)));
+    return withUnknownRows().withCategories(limited);
+  }
+
   /** The metadata for a file that has only some of the rows, and must not tell of the others. */
   public FooterMetadata forSomeRows() {
     return edit(FooterEntry::forSomeRows);
