@@ -120,6 +120,12 @@ final class OutputOptions {
       description = "Give these Parquet columns a bloom filter.")
   private List<String> bloomFilter = new ArrayList<>();
 
+  @Option(
+      names = "--conditional-commits",
+      description =
+          "For a table on S3, confirm that none of its writers overwrites another's commit.")
+  private boolean conditionalCommits;
+
   /** Takes a value only after an equals sign, so that an input may follow the bare option. */
   static final class OnlyAttached implements CommandLine.IParameterPreprocessor {
     @Override
@@ -181,6 +187,7 @@ final class OutputOptions {
         .emptyAsNull(emptyAsNull)
         .overwrite(mode())
         .excel(excel)
+        .conditionalCommits(conditionalCommits)
         .dryRun(dryRun);
     if (escape != null) {
       writer.escape(InputOptions.character("--out-escape", escape));
@@ -231,6 +238,7 @@ final class OutputOptions {
     }
     return (compression == null ? job : job.compression(compression))
         .bloomFilter(bloomFilter.toArray(String[]::new))
+        .conditionalCommits(conditionalCommits)
         .dryRun(dryRun);
   }
 

@@ -76,12 +76,6 @@ final class RebalanceCommand extends VerbCommand {
       description = "With --in-place, leave files alone that are newer than this (default: 10m).")
   private @Nullable String minAge;
 
-  @Option(
-      names = "--conditional-commits",
-      description =
-          "For a table on S3, confirm that none of its writers overwrites another's commit.")
-  private boolean conditionalCommits;
-
   @Mixin private final OrderOptions order = new OrderOptions();
 
   @Override
@@ -100,9 +94,6 @@ final class RebalanceCommand extends VerbCommand {
     if (!inPlace && minAge != null) {
       throw new UsageException(
           "--min-age is for --in-place, and a copy takes every file; leave it out");
-    } else if (!inPlace && conditionalCommits) {
-      throw new UsageException(
-          "--conditional-commits is for --in-place, and a copy commits nothing; leave it out");
     } else if (!inPlace) {
       return super.run(console);
     } else if (output != null) {
@@ -119,7 +110,6 @@ final class RebalanceCommand extends VerbCommand {
                   writing.applyTo(
                       order.applyTo(
                           InPlace.of(session.divvy(), inputs.toArray(String[]::new))
-                              .conditionalCommits(conditionalCommits)
                               .options(input.options())));
               if (minAge != null) {
                 job.minAge(duration(minAge));

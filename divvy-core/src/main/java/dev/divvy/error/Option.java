@@ -39,6 +39,7 @@ public record Option(String owner, String method, @Nullable String argument)
   public static final Option APPEND_ALL = ofWriter("append").with("ALL");
   public static final Option BATCH_ID = ofWriter("batchId");
   public static final Option BLOOM_FILTER = ofWriter("bloomFilter");
+  public static final Option CONDITIONAL_COMMITS = ofWriter("conditionalCommits");
   public static final Option EMPTY_AS_NULL = ofWriter("emptyAsNull");
   public static final Option EXCEL = ofWriter("excel");
   public static final Option FLATTEN = ofWriter("flatten");
@@ -53,8 +54,6 @@ public record Option(String owner, String method, @Nullable String argument)
 
   public static final Option CLUSTER_BY = new Option("Table", "clusterBy", null);
   public static final Option COMPRESSION = new Option("InPlace", "compression", null);
-  public static final Option CONDITIONAL_COMMITS =
-      new Option("InPlace", "conditionalCommits", null);
   public static final Option HEADER_AND_COLUMNS =
       new Option("ReadOptions.header(true)", "columns", null);
   public static final Option IN_PLACE = new Option("InPlace", "rebalance", null);

@@ -8,6 +8,7 @@ import dev.divvy.error.Option;
 import dev.divvy.internal.bridge.Internals;
 import dev.divvy.internal.layout.Goal;
 import dev.divvy.table.internal.sort.OrderSpec;
+import dev.divvy.table.internal.spi.CommitSpec;
 import dev.divvy.table.internal.spi.FormatOptions;
 import dev.divvy.table.internal.spi.ReadSpec;
 import dev.divvy.table.internal.spi.WriteSpec;
@@ -44,7 +45,7 @@ public final class InPlace {
   private @Nullable ZoneId zone;
   private FormatOptions formatOptions = FormatOptions.NONE;
   private boolean dryRun;
-  private boolean conditionalCommits;
+  private CommitSpec commits = CommitSpec.SAFE;
 
   private InPlace(Divvy divvy, List<String> folders) {
     this.divvy = divvy;
@@ -172,7 +173,7 @@ public final class InPlace {
    * has no catalog.
    */
   public InPlace conditionalCommits(boolean allWriters) {
-    conditionalCommits = allWriters;
+    commits = new CommitSpec(allWriters, commits.mayBeNonAtomic());
     return this;
   }
 
@@ -198,11 +199,7 @@ public final class InPlace {
     ReadSpec asked = reading.toSpec();
     WriteSpec writing =
         WriteSpec.inPlace(
-            compression,
-            zone == null ? asked.zone() : zone,
-            formatOptions,
-            dryRun,
-            conditionalCommits);
+            compression, zone == null ? asked.zone() : zone, formatOptions, dryRun, commits);
     WriteReport report =
         Compaction.run(divvy, folders, new CompactionSpec(asked, writing, goal, order, minAge));
     return PartialFailureException.throwIfAny(WriteResult.of(report));

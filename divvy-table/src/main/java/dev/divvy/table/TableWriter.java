@@ -10,6 +10,7 @@ import dev.divvy.internal.layout.Goal;
 import dev.divvy.table.internal.scan.Lineage;
 import dev.divvy.table.internal.sort.SplitWeights;
 import dev.divvy.table.internal.spi.AppendSpec;
+import dev.divvy.table.internal.spi.CommitSpec;
 import dev.divvy.table.internal.spi.FileFormat;
 import dev.divvy.table.internal.spi.FileFormats;
 import dev.divvy.table.internal.spi.FormatOptions;
@@ -52,6 +53,7 @@ public final class TableWriter {
   private final Map<String, Double> shares = new LinkedHashMap<>();
   private boolean flatten;
   private boolean emptyAsNull;
+  private CommitSpec commits = CommitSpec.SAFE;
 
   TableWriter(Lineage rows) {
     this.rows = rows;
@@ -215,6 +217,12 @@ public final class TableWriter {
     return this;
   }
 
+  /** As {@link InPlace#conditionalCommits}. */
+  public TableWriter conditionalCommits(boolean allWriters) {
+    commits = new CommitSpec(allWriters, commits.mayBeNonAtomic());
+    return this;
+  }
+
   /** Writes CSV, or TSV where the output's suffix says so. */
   public WriteResult csv(String output) {
     boolean tabs =
@@ -291,7 +299,7 @@ public final class TableWriter {
             emptyAsNull,
             dryRun,
             false,
-            false,
+            commits,
             null);
     ReadSpec reading = ReadOptions.defaults().toSpec();
     return PartialFailureException.throwIfAny(

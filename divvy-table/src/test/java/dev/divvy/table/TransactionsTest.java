@@ -7,6 +7,7 @@ import dev.divvy.internal.io.Location;
 import dev.divvy.internal.plan.Engine;
 import dev.divvy.internal.plan.Job;
 import dev.divvy.internal.plan.Runner;
+import dev.divvy.table.internal.spi.CommitSpec;
 import dev.divvy.table.internal.spi.Dataset;
 import dev.divvy.table.internal.spi.Destination;
 import dev.divvy.table.internal.spi.FileStats;
@@ -62,7 +63,8 @@ class TransactionsTest extends TableFixture {
   @Test
   void theFileOfATaskThatAClusterRanTwiceIsRemoved() throws IOException {
     String diary = folder.path("t.diary");
-    WriteSpec spec = WriteSpec.inPlace(null, ZoneOffset.UTC, FormatOptions.NONE, false, false);
+    WriteSpec spec =
+        WriteSpec.inPlace(null, ZoneOffset.UTC, FormatOptions.NONE, false, CommitSpec.SAFE);
     Placement place = new Placement("", PartitionValues.NONE, "");
     List<String> committed;
 

@@ -53,7 +53,10 @@ record Checkpoint(long version, List<FileStatus> parts) {
           action(
               "metaData",
               text("id"),
-              action("format", text("provider")).column(),
+              text("name"),
+              text("description"),
+              number("createdTime"),
+              action("format", text("provider"), new Column("options", PROPERTIES)).column(),
               text("schemaString"),
               new Column("partitionColumns", TEXTS),
               new Column("configuration", PROPERTIES)),
@@ -68,6 +71,7 @@ record Checkpoint(long version, List<FileStatus> parts) {
               text("domain"),
               text("configuration"),
               new Column("removed", Type.BOOLEAN)),
+          action("txn", text("appId"), number("version")),
           action("sidecar", text("path"), number("sizeInBytes")));
 
   private static TableField action(String name, Column... members) {

@@ -37,6 +37,7 @@ final class DeltaLog {
   final Location root;
   private final Map<AddFile.Key, AddFile> files = new HashMap<>();
   private final Map<String, String> domains = new HashMap<>();
+  private final Map<String, Long> transactions = new HashMap<>();
   private final Map<Map<?, ?>, Struct> sharedPartitions = new HashMap<>();
   private @Nullable Struct protocolAction;
   private @Nullable Struct metadataAction;
@@ -47,15 +48,29 @@ final class DeltaLog {
   /** The file that the version was read from, as it was then. */
   private @Nullable FileStatus head;
 
-  private DeltaLog(String name) {
+  /** An append needs none, and a large table has many. */
+  private final boolean listsFiles;
+
+  private DeltaLog(String name, boolean listsFiles) {
+    this.listsFiles = listsFiles;
     this.name = name;
     this.root = Location.of(name).real();
   }
 
   static DeltaLog read(String name) {
-    DeltaLog log = new DeltaLog(name);
+    return read(name, true);
+  }
+
+  /** Reads all but the list of files, unless that is wanted too. */
+  static DeltaLog read(String name, boolean listsFiles) {
+    DeltaLog log = new DeltaLog(name, listsFiles);
     log.reading(log::readAll);
     return log;
+  }
+
+  /** The log of a table before its first commit, which {@link #update} reads once it is there. */
+  static DeltaLog unborn(String name) {
+    return new DeltaLog(name, true);
   }
 
   private interface Reading {
@@ -144,6 +159,7 @@ final class DeltaLog {
   private void forget() {
     files.clear();
     domains.clear();
+    transactions.clear();
     protocolAction = null;
     metadataAction = null;
   }
@@ -235,6 +251,7 @@ final class DeltaLog {
   private void apply(Struct action) {
     action
         .child("add")
+        .filter(add -> listsFiles)
         .ifPresent(
             add -> {
               AddFile.Key key = AddFile.Key.of(add, root);
@@ -247,6 +264,9 @@ final class DeltaLog {
                           add.childOrEmpty("partitionValues").members(), Struct::new)));
             });
     action.child("remove").ifPresent(remove -> files.remove(AddFile.Key.of(remove, root)));
+    action
+        .child("txn")
+        .ifPresent(txn -> transactions.put(txn.text("appId"), txn.number("version")));
     action.child("protocol").ifPresent(found -> protocolAction = found);
     action.child("metaData").ifPresent(found -> metadataAction = found);
     action
@@ -275,6 +295,16 @@ final class DeltaLog {
 
   Metadata metadata() {
     return requireNonNull(metadata);
+  }
+
+  /** The action that {@link #metadata} was read from, with all its members. */
+  Struct metadataAction() {
+    return requireNonNull(metadataAction);
+  }
+
+  /** The version that an application has last stated for itself, if it has. */
+  @Nullable Long versionOf(String application) {
+    return transactions.get(application);
   }
 
   /** What a feature keeps in the log. It is empty if that is nothing. */

@@ -73,7 +73,7 @@ public abstract class SnapshotFormat implements TableFormat {
               + " is "
               + kind
               + " in a store where Divvy cannot commit safely; compact it with the engine that writes it");
-    } else if (!table.io().isAtomic() && !options.conditionalCommits() && !options.dryRun()) {
+    } else if (!table.io().isAtomic() && !options.commits().areConditional() && !options.dryRun()) {
       throw new BadInputException(
           Message.of(
               name,

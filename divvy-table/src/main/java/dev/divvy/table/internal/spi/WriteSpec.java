@@ -16,7 +16,6 @@ import org.jspecify.annotations.Nullable;
  * @param shares the weight of each subfolder, in their order
  * @param inPlace whether the new files take the place of those that are read. Keys then stay in the
  *     files.
- * @param conditionalCommits whether no writer of a table in an object store overwrites a commit
  * @param precedent null unless the new files have to be like some that the output keeps
  */
 public record WriteSpec(
@@ -32,7 +31,7 @@ public record WriteSpec(
     boolean emptyAsNull,
     boolean dryRun,
     boolean inPlace,
-    boolean conditionalCommits,
+    CommitSpec commits,
     @Nullable Precedent precedent) {
 
   /** For a dataset that has files, and this codec unless the user has chosen one. */
@@ -50,7 +49,7 @@ public record WriteSpec(
         emptyAsNull,
         dryRun,
         inPlace,
-        conditionalCommits,
+        commits,
         old);
   }
 
@@ -59,7 +58,7 @@ public record WriteSpec(
       ZoneId zone,
       FormatOptions formatOptions,
       boolean dryRun,
-      boolean conditionalCommits) {
+      CommitSpec commits) {
     return new WriteSpec(
         Overwrite.NEVER,
         null,
@@ -73,7 +72,7 @@ public record WriteSpec(
         false,
         dryRun,
         true,
-        conditionalCommits,
+        commits,
         null);
   }
 
@@ -95,7 +94,7 @@ public record WriteSpec(
         emptyAsNull,
         dryRun,
         inPlace,
-        conditionalCommits,
+        commits,
         precedent);
   }
 }

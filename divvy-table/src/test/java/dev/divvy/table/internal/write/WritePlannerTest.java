@@ -15,6 +15,7 @@ import dev.divvy.table.internal.sort.OrderSpec;
 import dev.divvy.table.internal.sort.Ordering;
 import dev.divvy.table.internal.sort.Term;
 import dev.divvy.table.internal.spi.ColumnChoice;
+import dev.divvy.table.internal.spi.CommitSpec;
 import dev.divvy.table.internal.spi.Destination;
 import dev.divvy.table.internal.spi.FormatOptions;
 import dev.divvy.table.internal.spi.NamePattern;
@@ -85,7 +86,7 @@ class WritePlannerTest {
         false,
         false,
         false,
-        false,
+        CommitSpec.SAFE,
         null);
   }
 
