@@ -12,8 +12,9 @@
   <description>Reads and compacts Delta Lake tables.</description>
 
   <properties>
-    <!-- A table of 100,000 files has to be planned in this heap. -->
-    <argLine>-Xmx512m</argLine>
+    <delta.version>4.4.1</delta.version>
+    <!-- A table of 100,000 files has to be planned and checkpointed in this heap. -->
+    <argLine>-Xmx256m</argLine>
   </properties>
 
   <dependencies>
@@ -21,6 +22,37 @@
       <groupId>dev.divvy</groupId>
       <artifactId>divvy-table</artifactId>
       <version>${project.version}</version>
+    </dependency>
+    <!-- Delta Kernel, the second reader of checkpoints. -->
+    <dependency>
+      <groupId>io.delta</groupId>
+      <artifactId>delta-kernel-api</artifactId>
+      <version>${delta.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.delta</groupId>
+      <artifactId>delta-kernel-defaults</artifactId>
+      <version>${delta.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.parquet</groupId>
+      <artifactId>parquet-hadoop</artifactId>
+      <version>${parquet.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-client-api</artifactId>
+      <version>${hadoop.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.hadoop</groupId>
+      <artifactId>hadoop-client-runtime</artifactId>
+      <version>${hadoop.version}</version>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 

@@ -51,6 +51,7 @@ public record Finding(Kind kind, Message text, @Nullable Remedy remedy) implemen
     READ_AS,
     ASSUMED_SNAPSHOT,
     ASSUMED_ZONE,
+    CHECKPOINT_FAILED,
     COMMITTED;
 
     @Override

@@ -2,6 +2,7 @@ package org.example.toys;
 
 import dev.divvy.internal.io.Listing;
 import dev.divvy.internal.io.Location;
+import dev.divvy.report.Finding;
 import dev.divvy.table.internal.snapshot.SnapshotDataset;
 import dev.divvy.table.internal.snapshot.SnapshotDataset.Added;
 import dev.divvy.table.internal.snapshot.SnapshotDataset.Replacement;
@@ -57,7 +58,7 @@ public class DiaryTables implements TableFormat {
       }
 
       @Override
-      protected Optional<String> tryCommit(List<Replacement> changes) {
+      protected Optional<List<Finding>> tryCommit(List<Replacement> changes) {
         if (name.endsWith("busy.diary")) {
           return Optional.empty();
         }
@@ -67,7 +68,8 @@ public class DiaryTables implements TableFormat {
               new DataFile(
                   Snapshots.fileOf(name, folder, file.location(), file.bytes()), file.partition()));
         }
-        return Optional.of(name + " has " + log.size() + " files");
+        return Optional.of(
+            List.of(new Finding(Finding.Kind.COMMITTED, name + " has " + log.size() + " files")));
       }
 
       @Override

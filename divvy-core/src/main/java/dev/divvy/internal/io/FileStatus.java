@@ -14,6 +14,13 @@ public record FileStatus(Location location, Kind kind, long size, long modified)
     STREAM
   }
 
+  /** In milliseconds. An object store knows only whole seconds, and has a tag in the fraction. */
+  public long modifiedMillis() {
+    return location.io() instanceof ObjectStore
+        ? modified / 1_000_000_000 * 1000
+        : modified / 1_000_000;
+  }
+
   public boolean isFolder() {
     return kind == Kind.FOLDER;
   }

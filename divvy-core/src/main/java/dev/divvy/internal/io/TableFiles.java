@@ -9,11 +9,16 @@ import java.nio.ByteBuffer;
 import java.nio.file.FileAlreadyExistsException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** How files get into a table whose log says which of them count. */
 public final class TableFiles {
+  /** An interrupt is heeded after so many. */
+  private static final int DELETED_AT_ONCE = 2000;
+
   private TableFiles() {}
 
   /** Whether {@link #createIfAbsent} works at a place. */
@@ -68,7 +73,7 @@ public final class TableFiles {
     try {
       if (file.io() instanceof ObjectStore store
           ? store.putIfAbsent(file, bytes)
-          : link(file, bytes, like)) {
+          : link(draftOf(file, bytes, like), file)) {
         return true;
       }
     } catch (IOException e) {
@@ -85,9 +90,84 @@ public final class TableFiles {
     return Arrays.equals(file.readBytes(), bytes);
   }
 
-  private static boolean link(Location file, byte[] bytes, List<InputFile> like)
+  /**
+   * As {@link #createIfAbsent}, for a file that may not fit in memory, and that nothing depends on.
+   * If the writer fails, nothing shows.
+   */
+  public static boolean streamIfAbsent(Location file, Consumer<Sink> writer, List<InputFile> like)
       throws IOException {
-    Location draft = draftOf(file, bytes, like);
+    if (file.io() instanceof ObjectStore store) {
+      return upload(store, file, writer);
+    }
+    Location draft = draftNameOf(file);
+    try {
+      try (PendingFile out = file.io().create(draft)) {
+        writer.accept(sinkOf(out, file));
+      }
+      new Disk().sync(draft);
+      Permissions.copy(like, List.of(draft));
+      return link(draft, file);
+    } finally {
+      file.io().delete(draft);
+    }
+  }
+
+  private static boolean upload(ObjectStore store, Location file, Consumer<Sink> writer)
+      throws IOException {
+    ObjectStore.Upload upload = store.upload(file);
+    try (upload) {
+      writer.accept(sinkOf(upload, file));
+    } catch (RuntimeException e) {
+      store.abort(file, upload.ticket());
+      throw e;
+    }
+    try {
+      store.complete(file, upload.ticket());
+      return true;
+    } catch (IOException e) {
+      store.abort(file, upload.ticket());
+      if (e instanceof FileAlreadyExistsException) {
+        return false;
+      }
+      throw e;
+    }
+  }
+
+  private static Sink sinkOf(PendingFile out, Location file) {
+    return new Sink() {
+      private long size;
+
+      @Override
+      public void append(ByteBuffer bytes) {
+        int count = bytes.remaining();
+        try {
+          out.write(size, bytes);
+        } catch (IOException e) {
+          throw new UncheckedIOException("cannot write " + file, e);
+        }
+        size += count;
+      }
+
+      @Override
+      public long size() {
+        return size;
+      }
+    };
+  }
+
+  /** Deletes files of one storage, many at once and roughly in their order. */
+  public static void deleteAll(List<Location> files) throws IOException {
+    for (int from = 0; from < files.size(); from += DELETED_AT_ONCE) {
+      if (Thread.currentThread().isInterrupted()) {
+        throw new CancellationException("the job was interrupted");
+      }
+      BackgroundTask.forEach(
+          files.subList(from, Math.min(files.size(), from + DELETED_AT_ONCE)),
+          file -> file.io().delete(file));
+    }
+  }
+
+  private static boolean link(Location draft, Location file) throws IOException {
     try {
       file.io().renameIfAbsent(draft, file);
     } catch (FileAlreadyExistsException e) {
@@ -112,15 +192,18 @@ public final class TableFiles {
     }
   }
 
+  private static Location draftNameOf(Location file) {
+    return file.resolveSibling(
+        "."
+            + file.name()
+            + "."
+            + Long.toHexString(ThreadLocalRandom.current().nextLong())
+            + ".tmp");
+  }
+
   private static Location draftOf(Location file, byte[] bytes, List<InputFile> like)
       throws IOException {
-    Location draft =
-        file.resolveSibling(
-            "."
-                + file.name()
-                + "."
-                + Long.toHexString(ThreadLocalRandom.current().nextLong())
-                + ".tmp");
+    Location draft = draftNameOf(file);
     Disk disk = new Disk();
     disk.write(draft, bytes);
     disk.sync(draft);

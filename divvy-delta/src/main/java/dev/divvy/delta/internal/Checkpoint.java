@@ -1,90 +1,36 @@
 package dev.divvy.delta.internal;
 
+import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.io.FileStatus;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.io.Location;
 import dev.divvy.table.internal.snapshot.Snapshots;
 import dev.divvy.table.internal.spi.TableField;
 import dev.divvy.table.internal.spi.TableSchema;
+import dev.divvy.table.internal.vector.ColumnBatch;
 import dev.divvy.table.internal.vector.Projection;
 import dev.divvy.table.type.Column;
 import dev.divvy.table.type.Type;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.NoSuchFileException;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The whole state of a table at one version, in one file or in several. */
 record Checkpoint(long version, List<FileStatus> parts) {
+  static final String HINT = "_last_checkpoint";
+  static final String SIDECARS = "_sidecars";
+
   private static final Pattern NAME =
       Pattern.compile(
           "(\\d{20})\\.checkpoint(?:\\.\\d{10}\\.(\\d{10})|\\.([^.]+))?\\.(?:parquet|json)");
-  private static final Type TEXTS = new Type.ListOf(Type.STRING);
-  private static final Type PROPERTIES = new Type.MapOf(Type.STRING, Type.STRING);
-
-  /** A checkpoint's removals are only for VACUUM, so they are not read. */
-  private static final List<TableField> ACTIONS =
-      List.of(
-          action(
-              "add",
-              text("path"),
-              new Column("partitionValues", PROPERTIES),
-              number("size"),
-              number("baseRowId"),
-              number("defaultRowCommitVersion"),
-              text("clusteringProvider"),
-              action(
-                      "deletionVector",
-                      text("storageType"),
-                      text("pathOrInlineDv"),
-                      number("offset"),
-                      number("sizeInBytes"),
-                      number("cardinality"))
-                  .column()),
-          action(
-              "metaData",
-              text("id"),
-              text("name"),
-              text("description"),
-              number("createdTime"),
-              action("format", text("provider"), new Column("options", PROPERTIES)).column(),
-              text("schemaString"),
-              new Column("partitionColumns", TEXTS),
-              new Column("configuration", PROPERTIES)),
-          action(
-              "protocol",
-              number("minReaderVersion"),
-              number("minWriterVersion"),
-              new Column("readerFeatures", TEXTS),
-              new Column("writerFeatures", TEXTS)),
-          action(
-              "domainMetadata",
-              text("domain"),
-              text("configuration"),
-              new Column("removed", Type.BOOLEAN)),
-          action("txn", text("appId"), number("version")),
-          action("sidecar", text("path"), number("sizeInBytes")));
-
-  private static TableField action(String name, Column... members) {
-    return TableField.of(name, new Type.Struct(List.of(members)));
-  }
-
-  private static Column text(String name) {
-    return new Column(name, Type.STRING);
-  }
-
-  private static Column number(String name) {
-    return new Column(name, Type.LONG);
-  }
 
   /** The highest version that any file of a checkpoint has, whole or not; or else -1. */
   static long newestVersion(List<FileStatus> files) {
@@ -122,7 +68,7 @@ record Checkpoint(long version, List<FileStatus> parts) {
    * Whether reading it would fail if it were cut short. Parquet ends in a footer, but JSON that is
    * cut after a line looks whole, unless {@code _last_checkpoint} states its size.
    */
-  boolean showsDamage() throws IOException {
+  boolean showsDamage() {
     return !isJson() || statedSize() != null;
   }
 
@@ -130,64 +76,104 @@ record Checkpoint(long version, List<FileStatus> parts) {
     return parts.get(0).location().name().endsWith(".json");
   }
 
-  private @Nullable Long statedSize() throws IOException {
+  private @Nullable Long statedSize() {
     Location file = parts.get(0).location();
     try {
       Struct stated =
-          Struct.parse(file.resolveSibling("_last_checkpoint").readText())
-              .childOrEmpty("v2Checkpoint");
+          Struct.parse(file.resolveSibling(HINT).readText()).childOrEmpty("v2Checkpoint");
       return stated.text("path").endsWith(file.name()) ? stated.numberOrNull("sizeInBytes") : null;
     } catch (NoSuchFileException | Struct.MalformedException e) {
       return null; // That file is only a hint, and is not replaced atomically.
+    } catch (IOException e) {
+      throw new UncheckedIOException("cannot read " + file.resolveSibling(HINT), e);
     }
   }
 
-  void forEachAction(Consumer<Struct> consumer) throws IOException {
+  /**
+   * Reads some kinds of {@link Actions}, and the sidecars only if those can hold any of them. A
+   * checkpoint in JSON gives the other kinds too.
+   */
+  Cursor<Struct> actions(List<Column> kinds) {
+    List<Column> onFiles = kinds.stream().filter(kind -> !Actions.OF_TABLE.contains(kind)).toList();
+    if (onFiles.isEmpty()) {
+      return ownActions(kinds);
+    }
+    return ownActions(Actions.concat(kinds, List.of(Actions.BARE_SIDECAR)))
+        .flatMap(
+            action ->
+                action
+                    .child("sidecar")
+                    .map(sidecar -> rowsOf(fileOf(sidecar), onFiles))
+                    .orElseGet(() -> Cursor.of(action)));
+  }
+
+  List<Location> sidecars() {
+    return ownActions(List.of(Actions.BARE_SIDECAR))
+        .flatMap(action -> Cursor.over(action.child("sidecar").stream().toList()))
+        .map(sidecar -> fileOf(sidecar).path())
+        .toList();
+  }
+
+  private Cursor<Struct> ownActions(List<Column> kinds) {
     Long stated = isJson() ? statedSize() : null;
     if (stated != null && stated != parts.get(0).size()) {
       throw new Struct.MalformedException(parts.get(0).location().name() + " is cut short");
     }
-    Deque<InputFile> left = new ArrayDeque<>();
-    parts.forEach(part -> left.add(DeltaLog.inputOf(part)));
-    Location sidecars = parts.get(0).location().resolveSibling("_sidecars");
-    Consumer<Struct> following =
-        action ->
-            action
-                .child("sidecar")
-                .ifPresentOrElse(
-                    sidecar ->
-                        left.add(
-                            fileAt(
-                                Paths.resolve(sidecars, sidecar.text("path")),
-                                sidecar.number("sizeInBytes"))),
-                    () -> consumer.accept(action));
-    for (InputFile file = left.poll(); file != null; file = left.poll()) {
-      if (file.name().endsWith(".json")) {
-        DeltaLog.forEachLine(file, following);
-      } else {
-        forEachRow(file, following);
+    return Cursor.over(parts)
+        .map(DeltaLog::inputOf)
+        .flatMap(part -> isJson() ? new LogLines(part).map(Struct::parse) : rowsOf(part, kinds));
+  }
+
+  private InputFile fileOf(Struct sidecar) {
+    Location path =
+        Paths.resolve(parts.get(0).location().resolveSibling(SIDECARS), sidecar.text("path"));
+    return InputFile.immutable(path, path.toString(), List.of(), sidecar.number("sizeInBytes"));
+  }
+
+  private static Cursor<Struct> rowsOf(InputFile file, List<Column> kinds) {
+    List<Column> columns =
+        kinds.stream()
+            .map(
+                kind ->
+                    kind.equals(Actions.ADD)
+                        ? Actions.with(widened(kind), parsedStatisticsOf(file))
+                        : widened(kind))
+            .toList();
+    List<TableField> fields =
+        columns.stream().map(column -> TableField.of(column.name(), column.type())).toList();
+    return Snapshots.parquet()
+        .readAlone(file, new TableSchema(fields, false, true))
+        .flatMap(Projection.all(columns)::decode)
+        .flatMap(
+            batch -> Cursor.range(batch.rows()).flatMap(row -> actionsOf(batch, row, columns)));
+  }
+
+  private static Cursor<Struct> actionsOf(ColumnBatch batch, int row, List<Column> columns) {
+    List<Struct> found = new ArrayList<>(1);
+    for (int column = 0; column < columns.size(); column++) {
+      if (batch.value(row, column) instanceof Map<?, ?> members) {
+        found.add(new Struct(members).as(columns.get(column).name()));
       }
     }
+    return Cursor.over(found);
   }
 
-  private static InputFile fileAt(Location path, long size) {
-    return InputFile.immutable(path, path.toString(), List.of(), size);
+  /** Some writers store a long where the protocol asks for an int. */
+  private static Column widened(Column column) {
+    return column.type() instanceof Type.Struct struct
+        ? new Column(
+            column.name(),
+            new Type.Struct(struct.fields().stream().map(Checkpoint::widened).toList()))
+        : column.type() == Type.INT ? Actions.number(column.name()) : column;
   }
 
-  private static void forEachRow(InputFile file, Consumer<Struct> consumer) {
-    Snapshots.parquet()
-        .readAlone(file, new TableSchema(ACTIONS, false, false))
-        .flatMap(Projection.all(ACTIONS.stream().map(TableField::column).toList())::decode)
-        .drain(
-            batch -> {
-              for (int row = 0; row < batch.rows(); row++) {
-                for (int action = 0; action < ACTIONS.size(); action++) {
-                  Object value = batch.value(row, action);
-                  if (value != null) {
-                    consumer.accept(new Struct(Map.of(ACTIONS.get(action).name(), value)));
-                  }
-                }
-              }
-            });
+  /** They have the types that the table had then, so the file has to tell. */
+  private static List<Column> parsedStatisticsOf(InputFile file) {
+    return Snapshots.parquet().columnsOf(file).stream()
+        .filter(column -> column.name().equals("add"))
+        .flatMap(add -> Actions.membersOf(add).stream())
+        .filter(member -> member.name().equals(ParsedStatistics.NAME))
+        .flatMap(parsed -> ParsedStatistics.withKnownTypes(parsed).stream())
+        .toList();
   }
 }

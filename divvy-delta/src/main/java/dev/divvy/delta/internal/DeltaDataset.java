@@ -8,6 +8,7 @@ import dev.divvy.internal.io.Location;
 import dev.divvy.internal.io.TableFiles;
 import dev.divvy.internal.text.Amounts;
 import dev.divvy.internal.verb.Verbs;
+import dev.divvy.report.Finding;
 import dev.divvy.table.internal.snapshot.SnapshotDataset;
 import dev.divvy.table.internal.snapshot.Snapshots;
 import dev.divvy.table.internal.spi.DataFile;
@@ -19,6 +20,7 @@ import dev.divvy.table.internal.spi.WriteDefaults;
 import dev.divvy.table.internal.spi.WriteSpec;
 import dev.divvy.table.internal.value.JsonValues;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -115,7 +117,7 @@ final class DeltaDataset extends SnapshotDataset {
   }
 
   @Override
-  protected Optional<String> tryCommit(List<Replacement> replacements) throws IOException {
+  protected Optional<List<Finding>> tryCommit(List<Replacement> replacements) throws IOException {
     long version = log.version() + 1;
     long now = System.currentTimeMillis();
     boolean assignsIds = RowTracking.assignsIds(log);
@@ -166,14 +168,18 @@ final class DeltaDataset extends SnapshotDataset {
     }
     InputFile previous = Snapshots.fileOf(log.name, log.root, log.commitFile(log.version()), 0);
     log.requireSameHead();
-    return TableFiles.createIfAbsent(
-            log.commitFile(version), commit.toString().getBytes(UTF_8), List.of(previous))
-        ? Optional.of(
-            log.name
-                + " is now at version "
-                + version
-                + "; the old files stay until VACUUM deletes them")
-        : Optional.empty();
+    if (!TableFiles.createIfAbsent(
+        log.commitFile(version), commit.toString().getBytes(UTF_8), List.of(previous))) {
+      return Optional.empty();
+    }
+    String text =
+        log.name
+            + " is now at version "
+            + version
+            + "; the old files stay until VACUUM deletes them";
+    List<Finding> findings = new ArrayList<>(List.of(new Finding(Finding.Kind.COMMITTED, text)));
+    findings.addAll(Checkpoints.afterCommit(log, version));
+    return Optional.of(findings);
   }
 
   /** By the stored names of their columns. */

@@ -1,6 +1,5 @@
 package dev.divvy.delta.internal;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.divvy.error.BadFileException;
@@ -9,19 +8,22 @@ import dev.divvy.internal.io.FileStatus;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.io.Location;
 import dev.divvy.internal.io.Names;
-import java.io.BufferedReader;
+import dev.divvy.table.type.Column;
 import java.io.IOException;
-import java.io.InputStreamReader;
 import java.io.UncheckedIOException;
 import java.nio.file.NoSuchFileException;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -31,19 +33,27 @@ import org.jspecify.annotations.Nullable;
 final class DeltaLog {
   static final String FOLDER = "_delta_log";
 
-  private static final Pattern COMMIT = Pattern.compile("\\d{20}\\.json");
+  private static final Pattern COMMIT = Pattern.compile("0\\d{19}\\.json");
 
   final String name;
   final Location root;
   private final Map<AddFile.Key, AddFile> files = new HashMap<>();
-  private final Map<String, String> domains = new HashMap<>();
-  private final Map<String, Long> transactions = new HashMap<>();
+  private final Map<String, Struct> domains = new TreeMap<>();
+  private final Map<String, Struct> transactions = new TreeMap<>();
   private final Map<Map<?, ?>, Struct> sharedPartitions = new HashMap<>();
   private @Nullable Struct protocolAction;
   private @Nullable Struct metadataAction;
   private @Nullable Protocol protocol;
   private @Nullable Metadata metadata;
   private long version = -1;
+
+  /** What the log's folder held when it was first read. */
+  private List<FileStatus> listed = List.of();
+
+  /** The state was read from this checkpoint, and from the commits after it. */
+  private @Nullable Checkpoint checkpoint;
+
+  private final List<FileStatus> commits = new ArrayList<>();
 
   /** The file that the version was read from, as it was then. */
   private @Nullable FileStatus head;
@@ -102,21 +112,13 @@ final class DeltaLog {
   }
 
   private void readAll() throws IOException {
-    List<FileStatus> listed = root.io().list(root.resolve(FOLDER));
-    readCheckpoint(listed);
-    String first = commitFile(version + 1).name();
-    List<FileStatus> commits =
-        listed.stream()
-            .filter(
-                file ->
-                    COMMIT.matcher(file.location().name()).matches()
-                        && file.location().name().compareTo(first) >= 0)
-            .sorted(Comparator.comparing(FileStatus::location))
-            .toList();
-    readCommits(commits);
+    listed = root.io().list(root.resolve(FOLDER));
+    readCheckpoint();
+    List<FileStatus> later =
+        listedCommits().stream().filter(commit -> versionOf(commit) > version).toList();
+    readCommits(later);
     String next = commitFile(version + 1).name();
-    if (commits.stream().anyMatch(file -> file.location().name().compareTo(next) >= 0)
-        || version < 0) {
+    if (later.stream().anyMatch(commit -> versionOf(commit) > version) || version < 0) {
       throw new Struct.MalformedException(next + " is missing");
     }
     define();
@@ -126,7 +128,7 @@ final class DeltaLog {
    * Starts from the newest checkpoint that is whole. A checkpoint only sums up the commits before
    * it, so a damaged one does no harm for as long as those are there.
    */
-  private void readCheckpoint(List<FileStatus> listed) throws IOException {
+  private void readCheckpoint() {
     Set<Location> names = listed.stream().map(FileStatus::location).collect(Collectors.toSet());
     long newest = Checkpoint.newestVersion(listed);
     long oldest = newest;
@@ -135,13 +137,20 @@ final class DeltaLog {
     }
     String fault = "it is empty or lacks a part";
     Deque<Checkpoint> left = new ArrayDeque<>(Checkpoint.since(oldest, listed));
-    for (Checkpoint checkpoint = left.poll(); checkpoint != null; checkpoint = left.poll()) {
+    List<Column> kinds =
+        Actions.concat(Actions.OF_TABLE, listsFiles ? List.of(Actions.BARE_ADD) : List.of());
+    for (Checkpoint tried = left.poll(); tried != null; tried = left.poll()) {
       try {
-        if (checkpoint.showsDamage() || (oldest >= 0 && left.isEmpty())) {
-          checkpoint.forEachAction(this::apply);
+        if (tried.showsDamage() || (oldest >= 0 && left.isEmpty())) {
+          // Its removals are only tombstones, which a checkpoint in JSON gives unasked.
+          tried
+              .actions(kinds)
+              .filter(action -> action.child("remove").isEmpty())
+              .drain(this::apply);
           requireDefined();
-          version = checkpoint.version();
-          head = checkpoint.parts().get(0);
+          checkpoint = tried;
+          version = tried.version();
+          head = tried.parts().get(0);
           return;
         }
       } catch (BadInputException | Struct.MalformedException e) {
@@ -211,10 +220,10 @@ final class DeltaLog {
    * Asks by name for each that is not listed, since a listing can miss one that is made while it
    * runs.
    */
-  private void readCommits(List<FileStatus> listed) throws IOException {
+  private void readCommits(List<FileStatus> expected) throws IOException {
     Map<Location, FileStatus> known =
-        listed.stream().collect(Collectors.toMap(FileStatus::location, file -> file));
-    InputFile.expect(listed.stream().map(DeltaLog::inputOf).toList());
+        expected.stream().collect(Collectors.toMap(FileStatus::location, file -> file));
+    InputFile.expect(expected.stream().map(DeltaLog::inputOf).toList());
     while (true) {
       Location next = commitFile(version + 1);
       try {
@@ -222,7 +231,10 @@ final class DeltaLog {
       } catch (NoSuchFileException e) {
         return;
       }
-      forEachLine(inputOf(requireNonNull(head)), this::apply);
+      new LogLines(inputOf(requireNonNull(head)))
+          .filter(line -> listsFiles || !isAboutFile(line))
+          .drain(line -> apply(Struct.parse(line)));
+      commits.add(head);
       version++;
     }
   }
@@ -232,19 +244,17 @@ final class DeltaLog {
         file.location(), file.location().toString(), List.of(), file.size(), file.modified());
   }
 
+  /** Tells most of the lines that add or remove a file, without the cost of parsing them. */
+  private static boolean isAboutFile(String line) {
+    return (line.startsWith("{\"add\":{") || line.startsWith("{\"remove\":{"))
+        && line.endsWith("}}");
+  }
+
   static void forEachLine(InputFile file, Consumer<Struct> consumer) throws IOException {
-    try (BufferedReader lines =
-        new BufferedReader(new InputStreamReader(file.openStream(), UTF_8))) {
-      boolean isEmpty = true;
-      for (String line = lines.readLine(); line != null; line = lines.readLine()) {
-        if (!line.isBlank()) {
-          isEmpty = false;
-          consumer.accept(Struct.parse(line));
-        }
-      }
-      if (isEmpty) {
-        throw new Struct.MalformedException(file.fileName() + " is empty");
-      }
+    try {
+      new LogLines(file).map(Struct::parse).drain(consumer);
+    } catch (UncheckedIOException e) {
+      throw requireNonNull(e.getCause());
     }
   }
 
@@ -264,9 +274,7 @@ final class DeltaLog {
                           add.childOrEmpty("partitionValues").members(), Struct::new)));
             });
     action.child("remove").ifPresent(remove -> files.remove(AddFile.Key.of(remove, root)));
-    action
-        .child("txn")
-        .ifPresent(txn -> transactions.put(txn.text("appId"), txn.number("version")));
+    action.child("txn").ifPresent(txn -> transactions.put(txn.text("appId"), txn));
     action.child("protocol").ifPresent(found -> protocolAction = found);
     action.child("metaData").ifPresent(found -> metadataAction = found);
     action
@@ -274,8 +282,7 @@ final class DeltaLog {
         .ifPresent(
             domain ->
                 domains.compute(
-                    domain.text("domain"),
-                    (key, old) -> domain.is("removed") ? null : domain.text("configuration")));
+                    domain.text("domain"), (key, old) -> domain.is("removed") ? null : domain));
   }
 
   Location commitFile(long number) {
@@ -304,12 +311,47 @@ final class DeltaLog {
 
   /** The version that an application has last stated for itself, if it has. */
   @Nullable Long versionOf(String application) {
-    return transactions.get(application);
+    Struct transaction = transactions.get(application);
+    return transaction == null ? null : transaction.number("version");
+  }
+
+  static long versionOf(FileStatus commit) {
+    return Long.parseLong(commit.location().name(), 0, 20, 10);
+  }
+
+  Collection<Struct> transactions() {
+    return transactions.values();
+  }
+
+  Collection<Struct> domains() {
+    return domains.values();
+  }
+
+  Optional<Checkpoint> checkpoint() {
+    return Optional.ofNullable(checkpoint);
+  }
+
+  /** Those after the {@link #checkpoint}, in their order. */
+  List<FileStatus> commits() {
+    return commits;
+  }
+
+  List<FileStatus> listed() {
+    return listed;
+  }
+
+  /** All that were {@link #listed}, in their order. */
+  List<FileStatus> listedCommits() {
+    return listed.stream()
+        .filter(file -> COMMIT.matcher(file.location().name()).matches())
+        .sorted(Comparator.comparing(file -> file.location().path()))
+        .toList();
   }
 
   /** What a feature keeps in the log. It is empty if that is nothing. */
   Struct domain(String domain) {
-    return Struct.parse(domains.getOrDefault(domain, "{}"));
+    Struct found = domains.get(domain);
+    return Struct.parse(found == null ? "{}" : found.text("configuration"));
   }
 
   /** In the natural order of their paths. */
@@ -326,9 +368,13 @@ final class DeltaLog {
 
   /** The time that the newest commit states for itself, or else 0. */
   long inCommitTimestamp() throws IOException {
+    return inCommitTimestamp(version);
+  }
+
+  long inCommitTimestamp(long number) throws IOException {
     long[] time = {0};
     forEachLine(
-        InputFile.at(commitFile(version), name),
+        InputFile.at(commitFile(number), name),
         action ->
             time[0] =
                 Math.max(

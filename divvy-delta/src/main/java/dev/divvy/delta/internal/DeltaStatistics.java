@@ -110,7 +110,7 @@ final class DeltaStatistics {
    * Null for a value that not all readers would parse. Times have milliseconds, and are rounded
    * outwards.
    */
-  private static @Nullable Object bound(@Nullable Object value, boolean isUpper) {
+  static @Nullable Object bound(@Nullable Object value, boolean isUpper) {
     if (value instanceof Instant moment) {
       Object local = bound(LocalDateTime.ofInstant(moment, ZoneOffset.UTC), isUpper);
       return local == null ? null : local + "Z";

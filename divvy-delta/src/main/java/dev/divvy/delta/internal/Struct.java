@@ -67,6 +67,27 @@ record Struct(Map<?, ?> members) {
     return Boolean.parseBoolean(String.valueOf(members.get(name)));
   }
 
+  boolean is(String name, boolean byDefault) {
+    return members.get(name) == null ? byDefault : is(name);
+  }
+
+  /** A copy in which one member has another value. */
+  Struct with(String name, Object value) {
+    Map<Object, @Nullable Object> copy = new LinkedHashMap<>(members);
+    copy.put(name, value);
+    return new Struct(copy);
+  }
+
+  /** The same, if that member is missing. */
+  Struct orElse(String name, Object value) {
+    return members.get(name) == null ? with(name, value) : this;
+  }
+
+  /** An action of some kind that has these members. */
+  Struct as(String action) {
+    return new Struct(Map.of(action, members));
+  }
+
   Optional<Struct> child(String name) {
     return find(name, Map.class).map(Struct::new);
   }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.divvy.error.BadInputException;
 import dev.divvy.internal.io.Location;
+import dev.divvy.report.Finding;
 import dev.divvy.table.internal.snapshot.SnapshotDataset;
 import dev.divvy.table.internal.spi.DataFile;
 import dev.divvy.table.internal.spi.PartitionValues;
@@ -131,7 +132,7 @@ final class IcebergDataset extends SnapshotDataset {
   }
 
   @Override
-  protected Optional<String> tryCommit(List<Replacement> replacements) throws IOException {
+  protected Optional<List<Finding>> tryCommit(List<Replacement> replacements) throws IOException {
     long sequenceNumber = requireNonNull(start.snapshot).sequenceNumber();
     String id = UUID.randomUUID().toString();
     Set<String> unused = ConcurrentHashMap.newKeySet();
@@ -173,7 +174,11 @@ final class IcebergDataset extends SnapshotDataset {
     }
     deleteQuietly(unused);
     return Optional.of(
-        loaded.name + " has a new snapshot; the old files stay until their snapshots expire");
+        List.of(
+            new Finding(
+                Finding.Kind.COMMITTED,
+                loaded.name
+                    + " has a new snapshot; the old files stay until their snapshots expire")));
   }
 
   /** A manifest that stays behind does no harm, and must not hide how the commit has ended. */

@@ -2,6 +2,7 @@ package dev.divvy.table.internal.snapshot;
 
 import dev.divvy.error.BadFileException;
 import dev.divvy.internal.io.Location;
+import dev.divvy.report.Finding;
 import dev.divvy.table.internal.spi.DataFile;
 import dev.divvy.table.internal.spi.Dataset;
 import dev.divvy.table.internal.spi.Destination;
@@ -55,7 +56,8 @@ public abstract class SnapshotDataset implements Dataset {
    * @throws IOException if the commit may have happened or not
    * @throws UncheckedIOException or {@link BadInputException} only if it has not
    */
-  protected abstract Optional<String> tryCommit(List<Replacement> replacements) throws IOException;
+  protected abstract Optional<List<Finding>> tryCommit(List<Replacement> replacements)
+      throws IOException;
 
   /**
    * Learns the newest snapshot. The result says whether a file still has the rows that were read.

@@ -184,9 +184,9 @@ final class SnapshotTransaction implements Transaction {
     }
     listed = List.copyOf(ready);
     try {
-      Optional<String> committed = dataset.tryCommit(listed);
+      Optional<List<Finding>> committed = dataset.tryCommit(listed);
       listed = committed.isPresent() ? listed : List.of();
-      committed.ifPresent(text -> findings.add(new Finding(Finding.Kind.COMMITTED, text)));
+      committed.ifPresent(findings::addAll);
       return committed.isPresent();
     } catch (UncheckedIOException | BadInputException e) {
       listed = List.of();

@@ -5,6 +5,7 @@ import dev.divvy.internal.block.Block;
 import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.io.Location;
+import dev.divvy.internal.io.Sink;
 import dev.divvy.internal.plan.Runner;
 import dev.divvy.internal.plan.Task;
 import dev.divvy.table.internal.vector.ColumnBatch;
@@ -118,6 +119,12 @@ public abstract class FileFormat implements Serializable {
      * @param schema as which it is read, or null for that of {@link #withSchema}
      */
     Cursor<Block<RowRef>> readAlone(InputFile file, @Nullable TableSchema schema);
+
+    /** The columns that a file itself declares. */
+    List<Column> columnsOf(InputFile file);
+
+    /** Writes one file, outside any job. */
+    void writeAlone(List<Column> columns, Cursor<Block<RowRef>> rows, Sink sink);
   }
 
   /** A format whose files state the bounds of their values. */

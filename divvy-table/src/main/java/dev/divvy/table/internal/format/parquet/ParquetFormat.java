@@ -7,15 +7,19 @@ import dev.divvy.error.BadInputException;
 import dev.divvy.internal.block.Block;
 import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.io.InputFile;
+import dev.divvy.internal.io.Sink;
 import dev.divvy.internal.plan.Task;
 import dev.divvy.table.internal.schema.TableMapping;
 import dev.divvy.table.internal.spi.FileFormat;
+import dev.divvy.table.internal.spi.FormatOptions;
 import dev.divvy.table.internal.spi.FormatReader;
 import dev.divvy.table.internal.spi.FormatWriter;
 import dev.divvy.table.internal.spi.TableSchema;
 import dev.divvy.table.internal.vector.ColumnBatch;
+import dev.divvy.table.internal.vector.Field;
 import dev.divvy.table.internal.vector.RowRef;
 import dev.divvy.table.option.Compression;
+import dev.divvy.table.type.Column;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.NoSuchFileException;
@@ -63,6 +67,19 @@ public final class ParquetFormat extends FileFormat
     return ParquetReader.blocksOf(
         one.files.get(0).file(),
         JoinedFiles.ofDeclared(one, wanted, List.of(Map.of())).views().get(0));
+  }
+
+  @Override
+  public List<Column> columnsOf(InputFile file) {
+    return new FileMeta(file).parseSchema().batchFields().stream().map(Field::column).toList();
+  }
+
+  @Override
+  public void writeAlone(List<Column> columns, Cursor<Block<RowRef>> rows, Sink sink) {
+    RowGroupSpec usual = RowGroupSpec.of(FormatOptions.NONE);
+    ParquetWriter.Options options =
+        new ParquetWriter.Options(Compression.SNAPPY, false, true, false, false, usual, null);
+    new ParquetWriter(columns, List.of(), null, options).write(rows, sink, new LoneTask());
   }
 
   @Override
