@@ -36,6 +36,8 @@
     <hadoop.version>3.5.0</hadoop.version>
     <iceberg.version>1.12.0</iceberg.version>
     <sqlite.version>3.54.1.0</sqlite.version>
+    <postgresql.version>42.7.15</postgresql.version>
+    <s3proxy.version>4.1.0</s3proxy.version>
     <aws.version>2.59.7</aws.version>
     <oldest.spark.version>3.5.10</oldest.spark.version>
     <spark.version>4.3.0</spark.version>

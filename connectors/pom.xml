@@ -117,7 +117,7 @@
                     <artifactItem>
                       <groupId>org.gaul</groupId>
                       <artifactId>s3proxy</artifactId>
-                      <version>4.1.0</version>
+                      <version>${s3proxy.version}</version>
                       <classifier>jar-with-dependencies</classifier>
                       <outputDirectory>${project.build.directory}</outputDirectory>
                       <destFileName>s3proxy.jar</destFileName>

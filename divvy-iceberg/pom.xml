@@ -27,6 +27,13 @@
       <artifactId>iceberg-core</artifactId>
       <version>${iceberg.version}</version>
     </dependency>
+    <!-- Signs requests to Glue and S3 Tables, with the SDK that divvy-s3 brings. -->
+    <dependency>
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-aws</artifactId>
+      <version>${iceberg.version}</version>
+      <scope>runtime</scope>
+    </dependency>
     <!-- Iceberg's own writer and reader of rows, and its REST server. -->
     <dependency>
       <groupId>org.apache.iceberg</groupId>
@@ -77,6 +84,18 @@
       <version>${sqlite.version}</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+      <version>${postgresql.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.divvy</groupId>
+      <artifactId>divvy-s3</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -98,7 +117,7 @@
   </build>
 
   <profiles>
-    <!-- The tests beside Spark start this module's REST server. -->
+    <!-- The tests beside Spark start this module's REST server. Those named *IT start S3Proxy and Postgres. -->
     <profile>
       <id>peers</id>
       <build>
@@ -114,6 +133,30 @@
                 <configuration>
                   <outputFile>${project.build.directory}/test-classpath</outputFile>
                 </configuration>
+              </execution>
+              <execution>
+                <id>s3-server</id>
+                <phase>process-test-classes</phase>
+                <goals>
+                  <goal>copy</goal>
+                </goals>
+                <configuration>
+                  <artifact>org.gaul:s3proxy:${s3proxy.version}:jar:jar-with-dependencies</artifact>
+                  <outputDirectory>${project.build.directory}</outputDirectory>
+                  <stripVersion>true</stripVersion>
+                  <stripClassifier>true</stripClassifier>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>integration-test</goal>
+                  <goal>verify</goal>
+                </goals>
               </execution>
             </executions>
           </plugin>

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +31,14 @@ public interface FileIO {
 
     /** Is called once for each root, such as {@code hdfs://host:8020/}. */
     FileIO open(URI root) throws IOException;
+
+    /**
+     * Opens a root with the {@link Grant.Terms#settings} of a catalog, or is empty if it has no use
+     * for them. The storage asks for them again whenever it needs credentials.
+     */
+    default Optional<FileIO> open(URI root, Supplier<Map<String, String>> granted) {
+      return Optional.empty();
+    }
   }
 
   /** Who may use a file, as POSIX says it. */

@@ -24,8 +24,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param root such as {@code /}, {@code C:/} or {@code hdfs://host:8020/}
  * @param path the {@link Names} below it, joined by slashes
+ * @param grant what reaches it in place of the user's own settings. The paths that are made from it
+ *     keep that, and equality ignores it.
  */
-public record Location(String root, String path) implements Serializable, Comparable<Location> {
+public record Location(String root, String path, @Nullable Grant grant)
+    implements Serializable, Comparable<Location> {
   private static final Pattern URI_FORM =
       Pattern.compile("(?s)([A-Za-z][\\w+.-]+)://([^/]*)/*(.*)");
 
@@ -33,8 +36,18 @@ public record Location(String root, String path) implements Serializable, Compar
   private static final Pattern WITH_PASSWORD =
       Pattern.compile("(?s)[^/]+://[^/@]*:(?!\\d+(/|$)).*@.*");
 
+  /** One that the user's own settings reach. */
+  public Location(String root, String path) {
+    this(root, path, null);
+  }
+
   /** What a user wrote: a local path, or a URI whose path is not percent-encoded. */
   public static Location of(String text) {
+    return of(text, null);
+  }
+
+  /** The same for a path of a table whose catalog may say how to reach it. */
+  public static Location of(String text, @Nullable Grant grant) {
     Matcher uri = URI_FORM.matcher(text);
     if (!uri.matches()) {
       return LocalFileIO.locationOf(text);
@@ -50,7 +63,10 @@ public record Location(String root, String path) implements Serializable, Compar
     } else if (scheme.equals("file")) {
       return LocalFileIO.locationOf("/" + uri.group(3));
     }
-    return Storages.open(scheme, uri.group(2)).resolve(uri.group(3));
+    Location place =
+        new Location(scheme + "://" + uri.group(2) + "/", "", grant).resolve(uri.group(3));
+    Storages.of(place); // It refuses a storage that does not exist.
+    return place;
   }
 
   public static Location of(Path local) {
@@ -81,7 +97,7 @@ public record Location(String root, String path) implements Serializable, Compar
   public @Nullable Location parent() {
     return path.isEmpty()
         ? null
-        : new Location(root, path.substring(0, Math.max(0, path.lastIndexOf('/'))));
+        : new Location(root, path.substring(0, Math.max(0, path.lastIndexOf('/'))), grant);
   }
 
   /** Takes names that are joined by slashes. */
@@ -92,7 +108,7 @@ public record Location(String root, String path) implements Serializable, Compar
         joined.add(part);
       }
     }
-    return new Location(root, joined.toString());
+    return new Location(root, joined.toString(), grant);
   }
 
   public Location resolveSibling(String name) {
@@ -122,7 +138,7 @@ public record Location(String root, String path) implements Serializable, Compar
         plain.add(part);
       }
     }
-    return new Location(root, String.join("/", plain));
+    return new Location(root, String.join("/", plain), grant);
   }
 
   /** As {@link FileIO#realPath}. */

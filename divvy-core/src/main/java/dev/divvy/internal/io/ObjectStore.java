@@ -39,9 +39,11 @@ public interface ObjectStore extends FileIO {
       return status == 404;
     }
 
-    /** Whether the user lacks a right, so that asking again would not help. */
+    /**
+     * Whether the user lacks a right or the bucket an operation, so that asking again is futile.
+     */
     public boolean isDenied() {
-      return status == 403;
+      return status == 403 || status == 405;
     }
   }
 

@@ -63,7 +63,7 @@ public record StagingArea(Location folder, String outputName, Mode mode) impleme
 
   /** Where a file lies now. */
   public Location locate(String id) {
-    return mode == Mode.UNLISTED ? Location.of(id) : folder.resolve(id);
+    return mode == Mode.UNLISTED ? Location.of(id, folder.grant()) : folder.resolve(id);
   }
 
   /** The one place that a file can get, if it cannot be renamed. */

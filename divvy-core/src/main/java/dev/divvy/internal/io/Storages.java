@@ -9,6 +9,8 @@ import java.util.Comparator;
 import java.util.Map;
 import java.util.ServiceLoader;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** The storages that are open, by their roots. They stay open, as Hadoop's own do. */
 final class Storages {
@@ -17,22 +19,30 @@ final class Storages {
 
   private Storages() {}
 
-  /** Returns the root, once its storage is known to exist. */
-  static Location open(String scheme, String authority) {
-    Location root = new Location(scheme + "://" + authority + "/", "");
-    of(root);
-    return root;
+  static FileIO of(Location location) {
+    if (location.isLocal()) {
+      return LOCAL;
+    }
+    Grant grant = location.grant();
+    return grant == null ? own(location.root()) : grant.storageOf(location);
   }
 
-  static FileIO of(Location location) {
-    return location.isLocal() ? LOCAL : OPEN.computeIfAbsent(location.root(), Storages::load);
+  private static FileIO own(String root) {
+    return OPEN.computeIfAbsent(root, Storages::load);
+  }
+
+  /** A storage for a grant to keep. It is the user's own where none takes a catalog's settings. */
+  static FileIO load(String root, Supplier<Map<String, String>> granted) {
+    return providers()
+        .flatMap(provider -> provider.open(uriOf(root), granted).stream())
+        .findFirst()
+        .orElseGet(() -> own(root));
   }
 
   private static FileIO load(String root) {
+    URI uri = uriOf(root);
     try {
-      URI uri = new URI(root);
-      return ServiceLoader.load(FileIO.Provider.class, FileIO.class.getClassLoader()).stream()
-          .map(ServiceLoader.Provider::get)
+      return providers()
           .filter(provider -> provider.opens(uri.getScheme()))
           .min(Comparator.comparing(FileIO.Provider::isFallback))
           .orElseThrow(
@@ -40,10 +50,21 @@ final class Storages {
                   new BadInputException(
                       uri.getScheme() + ":// needs divvy-hadoop on the class path"))
           .open(uri);
-    } catch (URISyntaxException e) {
-      throw new BadInputException(root + " is not a valid URI: " + e.getReason(), e);
     } catch (IOException e) {
       throw new UncheckedIOException("cannot open " + root, e);
+    }
+  }
+
+  private static Stream<FileIO.Provider> providers() {
+    return ServiceLoader.load(FileIO.Provider.class, FileIO.class.getClassLoader()).stream()
+        .map(ServiceLoader.Provider::get);
+  }
+
+  private static URI uriOf(String root) {
+    try {
+      return new URI(root);
+    } catch (URISyntaxException e) {
+      throw new BadInputException(root + " is not a valid URI: " + e.getReason(), e);
     }
   }
 }

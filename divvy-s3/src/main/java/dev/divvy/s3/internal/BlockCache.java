@@ -125,7 +125,7 @@ final class BlockCache {
             .files()
             .subList(position + 1, Math.min(list.files().size(), position + 1 + FILES_AHEAD))
             .stream()
-            .filter(other -> other.path().root().equals(file.path().root()))
+            .filter(other -> other.path().io().equals(file.path().io()))
             .toList();
       }
     }

@@ -158,6 +158,17 @@ final class S3Clients {
 
   private static AwsCredentialsProvider credentialsOf(
       S3Settings settings, Region region, SdkHttpClient http) {
+    if (settings.login != null) {
+      return settings.login;
+    }
+    AwsCredentialsProvider own = ownCredentialsOf(settings, region, http);
+    return settings.get(CatalogSettings.REMOTE_SIGNING).filter(Boolean::parseBoolean).isPresent()
+        ? CatalogSettings.inPlaceOfRemoteSigning(own)
+        : own;
+  }
+
+  private static AwsCredentialsProvider ownCredentialsOf(
+      S3Settings settings, Region region, SdkHttpClient http) {
     String provider = settings.get("aws.credentials.provider").orElse("");
     if (provider.endsWith("AnonymousAWSCredentialsProvider") && !provider.contains(",")) {
       return AnonymousCredentialsProvider.create();

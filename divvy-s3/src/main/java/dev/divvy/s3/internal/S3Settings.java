@@ -14,9 +14,11 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import javax.xml.parsers.DocumentBuilderFactory;
 import javax.xml.parsers.ParserConfigurationException;
+import org.jspecify.annotations.Nullable;
 import org.w3c.dom.Element;
 import org.w3c.dom.NodeList;
 import org.xml.sax.SAXException;
+import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
 
 /** The settings of Hadoop's S3 connector for one bucket, by their names after {@code fs.s3a.}. */
 final class S3Settings {
@@ -33,8 +35,26 @@ final class S3Settings {
 
   private final Map<String, String> values;
 
+  /** What takes the place of the user's login. */
+  final @Nullable AwsCredentialsProvider login;
+
   S3Settings(Map<String, String> values) {
+    this(values, null);
+  }
+
+  /** Refuses a setting that Divvy would not obey. */
+  S3Settings(Map<String, String> values, @Nullable AwsCredentialsProvider login) {
+    for (Map.Entry<String, String> setting : values.entrySet()) {
+      if (isUnknown(setting)) {
+        throw new BadInputException(
+            "Divvy's S3 client cannot obey "
+                + PREFIX
+                + setting.getKey()
+                + "; leave it out, or run on Spark with hadoop-aws");
+      }
+    }
     this.values = values;
+    this.login = login;
   }
 
   static boolean areAllKnown() {
@@ -54,8 +74,12 @@ final class S3Settings {
                     "(?s)\\s*((org\\.apache\\.hadoop|com\\.amazonaws|software\\.amazon)\\.[\\w.]+[\\s,]*)+"));
   }
 
-  /** Refuses a setting that Divvy would not obey. */
   static S3Settings of(String bucket) {
+    return new S3Settings(valuesFor(bucket));
+  }
+
+  /** What the user has set, in a map that may be changed. */
+  static Map<String, String> valuesFor(String bucket) {
     Map<String, String> all = all();
     Map<String, String> own = new HashMap<>(all);
     own.keySet().removeIf(name -> name.startsWith("bucket."));
@@ -66,18 +90,7 @@ final class S3Settings {
             own.put(name.substring(prefix.length()), value);
           }
         });
-    own.entrySet().stream()
-        .filter(S3Settings::isUnknown)
-        .findFirst()
-        .ifPresent(
-            setting -> {
-              throw new BadInputException(
-                  "Divvy's S3 client cannot obey "
-                      + PREFIX
-                      + setting.getKey()
-                      + "; leave it out, or run on Spark with hadoop-aws");
-            });
-    return new S3Settings(own);
+    return own;
   }
 
   private static Map<String, String> all() {
