@@ -26,6 +26,7 @@ final class Flags {
           Map.entry(Option.NO_QUOTING, "--quote ''"),
           Map.entry(Option.QUOTING, "--quote '\"'"),
           Map.entry(Option.WINDOWS_ENCODING, "--encoding windows-1252"),
+          Map.entry(Option.TO_ICEBERG, "--to iceberg"),
           Map.entry(Option.TMP_DIR, "--tmp-dir"));
 
   private Flags() {}

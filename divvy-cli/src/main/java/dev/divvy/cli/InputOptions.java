@@ -6,6 +6,7 @@ import dev.divvy.table.ReadOptions;
 import dev.divvy.table.Schema;
 import dev.divvy.table.Table;
 import dev.divvy.table.internal.spi.FileFormats;
+import dev.divvy.table.internal.spi.ReadSpec;
 import dev.divvy.table.internal.spi.Suffix;
 import dev.divvy.table.internal.value.ColumnNames;
 import java.nio.charset.Charset;
@@ -187,9 +188,21 @@ final class InputOptions {
   @Option(
       names = "--catalog",
       paramLabel = "URI",
-      description = "An Iceberg catalog, REST or JDBC. IN is then NAMESPACE.TABLE.")
+      description = "An Iceberg catalog, REST or JDBC. A table is then named NAMESPACE.TABLE.")
   void catalog(String uri) {
     options = options.catalog(uri);
+    catalog = uri;
+  }
+
+  private @Nullable String catalog;
+
+  @Nullable String catalog() {
+    return catalog;
+  }
+
+  /** Whether an input is a table of the catalog. */
+  boolean namesTable(String input) {
+    return ReadSpec.plain(catalog).isInCatalog(input);
   }
 
   @Option(

@@ -5,6 +5,8 @@ import dev.divvy.table.InPlace;
 import dev.divvy.table.TableWriter;
 import dev.divvy.table.WriteResult;
 import dev.divvy.table.internal.spi.FileFormats;
+import dev.divvy.table.internal.spi.Output;
+import dev.divvy.table.internal.spi.TableFormat;
 import dev.divvy.table.option.Append;
 import dev.divvy.table.option.Compression;
 import dev.divvy.table.option.Overwrite;
@@ -49,7 +51,7 @@ final class OutputOptions {
       paramLabel = "all|partitions",
       preprocessor = OnlyAttached.class,
       description =
-          "Replace OUT if it holds only data. If OUT has partition folders that the new data lacks, =all deletes them and =partitions keeps them.")
+          "Replace OUT if it holds only data, or the rows of a table. If OUT has partition folders that the new data lacks, =all deletes them and =partitions keeps them.")
   private @Nullable String overwrite;
 
   @Option(
@@ -73,9 +75,13 @@ final class OutputOptions {
   @Option(
       names = "--to",
       paramLabel = "FORMAT",
-      description = "Write csv, tsv, jsonl or parquet (default: the input's format).")
+      description =
+          "Write csv, tsv, jsonl or parquet files, or a delta or iceberg table (default: as the input).")
   void format(String name) {
-    format = FileFormats.named(name).toString();
+    format =
+        TableFormat.named(name)
+            .map(TableFormat::name)
+            .orElseGet(() -> FileFormats.named(name).toString());
   }
 
   private @Nullable String format;
@@ -168,12 +174,20 @@ final class OutputOptions {
     return append != null;
   }
 
-  /** Whether the output's files stay, and so decide how the input is read. */
-  boolean followsOutput() {
-    return appends() || mode() == Overwrite.PARTITIONS;
+  /** Whether the output's files or its columns may stay, and so decide how the input is read. */
+  boolean followsOutput(String output, @Nullable String catalog) {
+    return appends() || Output.of(output, null, catalog).staysInPart(mode());
   }
 
-  WriteResult write(TableWriter writer, String output) {
+  /** Whether the options speak of a table that is or will be there, and not of an export. */
+  boolean mayWriteTable() {
+    return appends() || mode() != Overwrite.NEVER || "iceberg".equals(format);
+  }
+
+  WriteResult write(TableWriter writer, String output, @Nullable String catalog) {
+    if (catalog != null) {
+      writer.catalog(catalog);
+    }
     if (append != null) {
       writer.append(files(append));
     }

@@ -77,18 +77,23 @@ abstract class VerbCommand implements Subcommand {
     UnaryOperator<Table> verb = verb();
     OrderOptions ordering = ordering();
     UnaryOperator<Table> order = ordering.order();
+    // An export of a catalog's table goes to a path, whatever that looks like.
+    String catalog =
+        writing.mayWriteTable() || !input.namesTable(inputs.get(0)) ? input.catalog() : null;
     WriteResult result =
         general.run(
             console,
             session -> {
               Table table =
-                  writing.followsOutput()
+                  writing.followsOutput(out, catalog)
                       ? input.readLazily(session, inputs)
                       : input.read(session, inputs);
               return despiteFailures(
                   () ->
                       writing.write(
-                          ordering.applyTo(order.andThen(verb).apply(table).write()), out));
+                          ordering.applyTo(order.andThen(verb).apply(table).write()),
+                          out,
+                          catalog));
             });
     return report(
         result,

@@ -52,6 +52,7 @@ public record Option(String owner, String method, @Nullable String argument)
   public static final Option ROW_GROUP_SIZE = ofWriter("rowGroupSize");
   public static final Option SPLIT = ofWriter("split");
 
+  public static final Option TO_ICEBERG = ofWriter("iceberg");
   public static final Option CLUSTER_BY = new Option("Table", "clusterBy", null);
   public static final Option COMPRESSION = new Option("InPlace", "compression", null);
   public static final Option HEADER_AND_COLUMNS =

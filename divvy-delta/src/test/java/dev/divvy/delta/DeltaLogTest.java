@@ -480,7 +480,7 @@ class DeltaLogTest {
   }
 
   @Test
-  void addsNoRowsToATable() throws IOException {
+  void doesNotMakeATableTwice() throws IOException {
     commit(0, PROTOCOL, METADATA);
     assertThat(numbers()).isEmpty();
     assertThatThrownBy(
@@ -488,7 +488,7 @@ class DeltaLogTest {
                 Table.of(divvy, Schema.parse("n long"), List.<Row>of())
                     .write()
                     .parquet(folder.toString()))
-        .hasMessageContaining("changes no table's rows");
+        .hasMessageContaining("is a table already");
   }
 
   @Test

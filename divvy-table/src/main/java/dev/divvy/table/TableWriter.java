@@ -11,11 +11,9 @@ import dev.divvy.table.internal.scan.Lineage;
 import dev.divvy.table.internal.sort.SplitWeights;
 import dev.divvy.table.internal.spi.AppendSpec;
 import dev.divvy.table.internal.spi.CommitSpec;
-import dev.divvy.table.internal.spi.FileFormat;
-import dev.divvy.table.internal.spi.FileFormats;
 import dev.divvy.table.internal.spi.FormatOptions;
 import dev.divvy.table.internal.spi.NamePattern;
-import dev.divvy.table.internal.spi.ReadSpec;
+import dev.divvy.table.internal.spi.Output;
 import dev.divvy.table.internal.spi.Suffix;
 import dev.divvy.table.internal.spi.WriteSpec;
 import dev.divvy.table.internal.write.AppendWrite;
@@ -53,6 +51,7 @@ public final class TableWriter {
   private final Map<String, Double> shares = new LinkedHashMap<>();
   private boolean flatten;
   private boolean emptyAsNull;
+  private @Nullable String catalog;
   private CommitSpec commits = CommitSpec.SAFE;
 
   TableWriter(Lineage rows) {
@@ -65,7 +64,9 @@ public final class TableWriter {
     return output.equals(InputFile.STANDARD) || Suffix.of(output).isPresent();
   }
 
-  /** Replaces an output that exists, if it is a data file or holds nothing but a dataset. */
+  /**
+   * Replaces an output that is a data file or holds nothing but a dataset, or the rows of a table.
+   */
   public TableWriter overwrite() {
     return overwrite(Overwrite.SAME_KEYS);
   }
@@ -76,10 +77,10 @@ public final class TableWriter {
   }
 
   /**
-   * Adds files to a folder, and makes it if need be. Each input file is loaded once: the table's
-   * operations are done on only the files that the folder has not loaded yet, so the same call can
-   * be repeated every hour. Rows from a pipe or a program are always added, unless they have a
-   * {@link #batchId}.
+   * Adds files to a folder or a table, and makes it if need be. Each input file is loaded once: the
+   * table's operations are done on only the files that the folder has not loaded yet, so the same
+   * call can be repeated every hour. Rows from a pipe or a program are always added, unless they
+   * have a {@link #batchId}.
    *
    * <p>With {@link ReadOptions#rejects}, a damaged file is left out. The others are added, and then
    * a {@link PartialFailureException} names it. {@link Table#readLazily} saves opening the files
@@ -217,6 +218,15 @@ public final class TableWriter {
     return this;
   }
 
+  /**
+   * Takes an output of the form {@code NAMESPACE.TABLE} for a table of this Iceberg catalog, unless
+   * a file or a folder has that name. The URL is as in {@link ReadOptions#catalog}.
+   */
+  public TableWriter catalog(String url) {
+    catalog = url;
+    return this;
+  }
+
   /** As {@link InPlace#conditionalCommits}. */
   public TableWriter conditionalCommits(boolean allWriters) {
     commits = new CommitSpec(allWriters, commits.mayBeNonAtomic());
@@ -238,6 +248,16 @@ public final class TableWriter {
     return save(output, Format.PARQUET);
   }
 
+  /** Makes a Delta Lake table, or with {@link #append} or {@link #overwrite}, changes one. */
+  public WriteResult delta(String table) {
+    return save(table, "delta");
+  }
+
+  /** The same for an Iceberg table, by its path or through a {@link #catalog}. */
+  public WriteResult iceberg(String table) {
+    return save(table, "iceberg");
+  }
+
   /** Writes the format that the output's suffix names, or else the input's. */
   public WriteResult save(String output) {
     return write(output, null);
@@ -247,9 +267,9 @@ public final class TableWriter {
     return save(output, format.toString());
   }
 
-  /** Writes the installed format of this name, such as {@code parquet}. */
+  /** Writes the installed format of this name, such as {@code parquet} or {@code delta}. */
   public WriteResult save(String output, String format) {
-    return write(output, FileFormats.named(format));
+    return write(output, format);
   }
 
   private TableWriter with(String formatOption, @Nullable Object value) {
@@ -266,7 +286,7 @@ public final class TableWriter {
     return goal;
   }
 
-  private WriteResult write(String output, @Nullable FileFormat format) {
+  private WriteResult write(String name, @Nullable String format) {
     if (batchId != null && append == null) {
       throw new BadInputException(
           Message.of(
@@ -301,11 +321,11 @@ public final class TableWriter {
             false,
             commits,
             null);
-    ReadSpec reading = ReadOptions.defaults().toSpec();
+    Output output = Output.of(name, format, catalog);
     return PartialFailureException.throwIfAny(
         WriteResult.of(
             append == null
-                ? OutputWrite.run(rows, output, format, reading, spec)
-                : AppendWrite.run(rows, output, format, reading, spec)));
+                ? OutputWrite.run(rows, output, spec)
+                : AppendWrite.run(rows, output, spec)));
   }
 }

@@ -72,6 +72,11 @@ public final class ManagedTables {
     }
   }
 
+  /** Refuses the place of a new table, if it lies inside such a folder. */
+  public static void refuseInside(Location table, String name) throws IOException {
+    refuseAround(table, name, List.of());
+  }
+
   /** Refuses a folder that has these entries. */
   static void refuse(Location folder, String name, Set<String> entries) throws IOException {
     refuseMarked(folder, name, entries::contains);

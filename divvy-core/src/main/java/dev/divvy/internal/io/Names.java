@@ -34,7 +34,7 @@ public final class Names {
   static final String APPEND_LOG = "_divvy_log";
 
   /** A folder that only root may enter, at the top of every ext4 volume. */
-  static final String LOST_AND_FOUND = "lost+found";
+  public static final String LOST_AND_FOUND = "lost+found";
 
   private static final Pattern MARKER =
       Pattern.compile(

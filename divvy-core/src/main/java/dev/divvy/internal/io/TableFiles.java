@@ -8,7 +8,9 @@ import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.file.FileAlreadyExistsException;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
@@ -59,6 +61,31 @@ public final class TableFiles {
         .syncAll(
             Stream.concat(made.stream(), made.stream().map(Location::parent).distinct()).toList());
     Permissions.copy(like, made);
+  }
+
+  /** As {@link #settle}, for files whose folders may be new, as far up as another folder. */
+  public static void settleBelow(List<Location> made, Location top, List<InputFile> like)
+      throws IOException {
+    settle(made, like);
+    if (top.io().isAtomic()) {
+      Set<Location> above = new HashSet<>();
+      for (Location file : made) {
+        Location folder = requireNonNull(file.parent()).parent();
+        while (folder != null && folder.startsWith(top) && above.add(folder)) {
+          folder = folder.parent();
+        }
+      }
+      new Disk().syncAll(above);
+    }
+  }
+
+  /** Writes a file of a name that is free, and returns it. Its folder need not exist. */
+  public static Location write(Location file, Consumer<Sink> content) throws IOException {
+    file.io().createFolders(requireNonNull(file.parent()));
+    try (PendingFile out = file.io().create(file)) {
+      content.accept(sinkOf(out, file));
+    }
+    return file;
   }
 
   /**

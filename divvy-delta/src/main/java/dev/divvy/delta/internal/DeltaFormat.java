@@ -7,6 +7,10 @@ import dev.divvy.table.internal.spi.ReadSpec;
 import dev.divvy.table.internal.spi.TableSource;
 import dev.divvy.table.internal.spi.Transaction;
 import dev.divvy.table.internal.spi.WriteSpec;
+import dev.divvy.table.option.Overwrite;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Map;
 import java.util.ServiceLoader;
 
 /** Takes a folder that has a {@code _delta_log}. */
@@ -14,6 +18,11 @@ public final class DeltaFormat extends SnapshotFormat {
   /** For {@link ServiceLoader}. */
   public DeltaFormat() {
     super("a Delta Lake table", DeltaLog.FOLDER);
+  }
+
+  @Override
+  public String name() {
+    return "delta";
   }
 
   @Override
@@ -36,9 +45,34 @@ public final class DeltaFormat extends SnapshotFormat {
 
   @Override
   public Dataset dataset(String name, ReadSpec reading, WriteSpec writing) {
-    DeltaLog log = DeltaLog.read(name);
+    if (!writing.inPlace() && !hasCommits(name)) {
+      return new DeltaOutput(DeltaLog.unborn(name), writing);
+    }
+    boolean removesRows = writing.overwrite() != Overwrite.NEVER;
+    DeltaLog log = DeltaLog.read(name, writing.inPlace() || removesRows);
     log.protocol().requireRewritable(name);
     requireUnshared(name, log.root);
-    return new DeltaDataset(log, reading, writing);
+    if (writing.inPlace()) {
+      return new DeltaDataset(log, reading, writing);
+    }
+    try {
+      WriteRules.require(name, log.metadata(), removesRows);
+      DeltaDefinition.of(log, Map.of(), writing)
+          .stored(); // It refuses a schema that no file can have.
+    } catch (Struct.MalformedException e) {
+      throw log.damaged(e);
+    }
+    return new DeltaOutput(log, writing);
+  }
+
+  private static boolean hasCommits(String name) {
+    Location log = Location.of(name).resolve(DeltaLog.FOLDER);
+    try {
+      return log.isFolder()
+          && log.io().list(log).stream()
+              .anyMatch(file -> Character.isDigit(file.location().name().charAt(0)));
+    } catch (IOException e) {
+      throw new UncheckedIOException("cannot read the log of " + name, e);
+    }
   }
 }

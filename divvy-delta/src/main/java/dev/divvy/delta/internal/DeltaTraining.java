@@ -41,9 +41,9 @@ public final class DeltaTraining implements Training {
         """);
     Path table = folder.resolve("table");
     StringBuilder log = new StringBuilder();
-    log.append(DeltaDataset.line("protocol", Map.of("minReaderVersion", 1, "minWriterVersion", 2)));
+    log.append(DeltaCommit.line("protocol", Map.of("minReaderVersion", 1, "minWriterVersion", 2)));
     log.append(
-        DeltaDataset.line(
+        DeltaCommit.line(
             "metaData",
             Map.of(
                 "id",
@@ -59,7 +59,7 @@ public final class DeltaTraining implements Training {
       for (String name : List.of("1.parquet", "2.parquet")) {
         Table.read(divvy, rows.toString(), typed).write().parquet(table.resolve(name).toString());
         log.append(
-            DeltaDataset.line(
+            DeltaCommit.line(
                 "add",
                 Map.of("path", name, "size", Files.size(table.resolve(name)), "dataChange", true)));
       }

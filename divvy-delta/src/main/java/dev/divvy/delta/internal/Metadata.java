@@ -31,13 +31,25 @@ record Metadata(
         action.childOrEmpty("configuration"));
   }
 
-  private String columnMapping() {
+  String columnMapping() {
     return Objects.requireNonNullElse(properties.textOrNull("delta.columnMapping.mode"), "none")
         .toLowerCase(Locale.ROOT);
   }
 
   /** All columns, those of the partitions too. */
   TableSchema schema(String table) {
+    TableSchema declared = declaredSchema(table);
+    return declared.with(declared.fields().stream().map(Metadata::optional).toList());
+  }
+
+  /** Writers have not always held old files to NOT NULL, so a reader does not count on it. */
+  private static TableField optional(TableField field) {
+    List<TableField> children = field.children().stream().map(Metadata::optional).toList();
+    return (children.isEmpty() ? field : field.withChildren(children)).required(false);
+  }
+
+  /** The same with NOT NULL, as new rows have to be. */
+  TableSchema declaredSchema(String table) {
     if (!format.equals("parquet")) {
       throw Snapshots.unsupported(table, "the file format " + format);
     }
@@ -61,7 +73,8 @@ record Metadata(
     List<TableField> members = new ArrayList<>();
     for (Object element : struct.list("fields")) {
       Struct member = new Struct(element instanceof Map<?, ?> map ? map : Map.of());
-      TableField field = field(member.text("name"), member, "type", table);
+      TableField field =
+          field(member.text("name"), member, "type", table).required(forbids(member, "nullable"));
       if (!columnMapping().equals("none")) {
         String stored = member.childOrEmpty("metadata").text("delta.columnMapping.physicalName");
         field =
@@ -83,13 +96,23 @@ record Metadata(
     Struct type = holder.childOrEmpty(key);
     return switch (type.text("type")) {
       case "struct" -> TableField.struct(name, members(type, table));
-      case "array" -> TableField.list(name, field("element", type, "elementType", table));
+      case "array" ->
+          TableField.list(
+              name,
+              field("element", type, "elementType", table).required(forbids(type, "containsNull")));
       case "map" ->
           TableField.map(
-              name, field("key", type, "keyType", table), field("value", type, "valueType", table));
+              name,
+              field("key", type, "keyType", table),
+              field("value", type, "valueType", table)
+                  .required(forbids(type, "valueContainsNull")));
       case "udt" -> field(name, type, "sqlType", table);
       default -> throw Snapshots.unsupported(table, "the type " + type.text("type"));
     };
+  }
+
+  private static boolean forbids(Struct holder, String nulls) {
+    return !holder.find(nulls, Boolean.class).orElse(true);
   }
 
   private static TableField leaf(String name, String type, String table) {

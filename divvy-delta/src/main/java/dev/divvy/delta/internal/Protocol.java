@@ -2,7 +2,9 @@ package dev.divvy.delta.internal;
 
 import dev.divvy.table.internal.snapshot.Snapshots;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** The features that a table's readers and writers have to know. */
 record Protocol(
@@ -10,6 +12,8 @@ record Protocol(
     long writerVersion,
     List<String> readerFeatures,
     List<String> writerFeatures) {
+  static final String LOCAL_TIMES = "timestampNtz";
+
   private static final int NEWEST_READER = 3;
   private static final int NEWEST_WRITER = 7;
   private static final Set<String> READ =
@@ -27,7 +31,8 @@ record Protocol(
           "variantType-preview");
 
   /**
-   * Divvy keeps the first few, and the others are about changes of rows, which moving them is not.
+   * Divvy keeps the first few. The others are about changes of rows, and {@link WriteRules} has
+   * them.
    */
   private static final Set<String> KEPT =
       Set.of(
@@ -50,6 +55,31 @@ record Protocol(
         action.number("minWriterVersion"),
         action.texts("readerFeatures"),
         action.texts("writerFeatures"));
+  }
+
+  /** The oldest that allows for a new table's columns, which is what most programs can read. */
+  static Protocol forNewTable(boolean mapsColumns, boolean hasLocalTimes) {
+    if (!hasLocalTimes) {
+      return new Protocol(mapsColumns ? 2 : 1, mapsColumns ? 5 : 2, List.of(), List.of());
+    }
+    List<String> read = mapsColumns ? List.of("columnMapping", LOCAL_TIMES) : List.of(LOCAL_TIMES);
+    return new Protocol(
+        NEWEST_READER,
+        NEWEST_WRITER,
+        read,
+        Stream.concat(read.stream(), Stream.of("appendOnly", "invariants")).toList());
+  }
+
+  Map<String, Object> toJson() {
+    return Struct.of(
+        "minReaderVersion",
+        readerVersion,
+        "minWriterVersion",
+        writerVersion,
+        "readerFeatures",
+        readerVersion < NEWEST_READER ? null : readerFeatures,
+        "writerFeatures",
+        writerVersion < NEWEST_WRITER ? null : writerFeatures);
   }
 
   boolean has(String feature) {

@@ -15,6 +15,11 @@ public final class IcebergFormat extends SnapshotFormat {
   }
 
   @Override
+  public String name() {
+    return "iceberg";
+  }
+
+  @Override
   public boolean claims(String path) {
     return MetadataFiles.isTable(path);
   }
@@ -33,7 +38,16 @@ public final class IcebergFormat extends SnapshotFormat {
 
   @Override
   public Dataset dataset(String name, ReadSpec reading, WriteSpec writing) {
-    LoadedTable table = LoadedTable.load(name, reading);
+    LoadedTable table =
+        writing.inPlace()
+            ? LoadedTable.load(name, reading)
+            : LoadedTable.find(name, reading).orElse(null);
+    if (table == null) {
+      if (!reading.isInCatalog(name)) {
+        requireSafeCommits(name, writing);
+      }
+      return new IcebergOutput(name, null, reading, writing);
+    }
     try {
       requireUnshared(name, table.root());
       if (!reading.isInCatalog(name)) {
@@ -41,7 +55,10 @@ public final class IcebergFormat extends SnapshotFormat {
         requireSafeCommits(name, writing);
       }
       return table.reading(
-          () -> new IcebergDataset(table, new IcebergSnapshot(table), reading, writing));
+          () ->
+              writing.inPlace()
+                  ? new IcebergDataset(table, new IcebergSnapshot(table), reading, writing)
+                  : new IcebergOutput(name, table, reading, writing));
     } catch (RuntimeException e) {
       table.close();
       throw e;

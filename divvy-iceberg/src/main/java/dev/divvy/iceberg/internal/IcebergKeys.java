@@ -35,7 +35,7 @@ record IcebergKeys(String table, IcebergSchema schema) {
   private static final Pattern TRANSFORM =
       Pattern.compile("identity|(year|month|day|hour)|(bucket|truncate)\\[(\\d+)]");
 
-  private String expression(Transform<?, ?> transform, int sourceId) {
+  String expression(Transform<?, ?> transform, int sourceId) {
     Matcher call = TRANSFORM.matcher(transform.toString());
     if (!call.matches()) {
       throw Snapshots.unsupported(table, "the transform " + transform);
@@ -69,15 +69,12 @@ record IcebergKeys(String table, IcebergSchema schema) {
     return "partition " + field.name().replace("=", "%3D").strip();
   }
 
-  /** The partition of rows that have these values of {@link #keysOf}. */
+  /** The partition of rows that have these values of {@link #keysOf}, under any names. */
   StructLike partitionOf(PartitionSpec spec, PartitionValues keys) {
     PartitionData partition = new PartitionData(spec.partitionType());
-    for (int i = 0; i < spec.fields().size(); i++) {
+    for (int i = 0, key = 0; i < spec.fields().size(); i++) {
       PartitionField field = spec.fields().get(i);
-      String text =
-          field.transform().isVoid()
-              ? null
-              : keys.values().get(keys.columns().indexOf(keyName(field)));
+      String text = field.transform().isVoid() ? null : keys.values().get(key++);
       partition.set(i, text == null ? null : valueOf(field, text));
     }
     return partition;

@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.mapping.MappedField;
 import org.apache.iceberg.mapping.NameMapping;
@@ -28,11 +29,15 @@ final class IcebergSchema {
   private final Map<Integer, Integer> parents;
 
   IcebergSchema(LoadedTable loaded) {
-    this.table = loaded.name;
-    this.schema = loaded.table.schema();
+    this(loaded.name, loaded.table.operations().current());
+  }
+
+  IcebergSchema(String table, TableMetadata metadata) {
+    this.table = table;
+    this.schema = metadata.schema();
     this.names =
         NameMappingParser.fromJson(
-            loaded.table.properties().getOrDefault(TableProperties.DEFAULT_NAME_MAPPING, "[]"));
+            metadata.properties().getOrDefault(TableProperties.DEFAULT_NAME_MAPPING, "[]"));
     this.parents = TypeUtil.indexParents(schema.asStruct());
   }
 
@@ -55,6 +60,12 @@ final class IcebergSchema {
       path.add(0, schema.findField(step).name());
     }
     return path;
+  }
+
+  /** Whether only structs lie around a field. */
+  boolean isInStructs(int id) {
+    Integer parent = parents.get(id);
+    return parent == null || (schema.findType(parent).isStructType() && isInStructs(parent));
   }
 
   TableField fieldOf(Types.NestedField field) {

@@ -7,6 +7,7 @@ import dev.divvy.error.Option;
 import dev.divvy.internal.io.Location;
 import dev.divvy.report.Finding;
 import dev.divvy.table.internal.snapshot.Snapshots;
+import dev.divvy.table.internal.spi.ConflictException;
 import dev.divvy.table.internal.spi.ReadSpec;
 import java.io.Closeable;
 import java.io.IOException;
@@ -15,13 +16,17 @@ import java.nio.file.AccessDeniedException;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CancellationException;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.BaseTransaction;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.exceptions.NotFoundException;
@@ -48,25 +53,83 @@ final class LoadedTable implements AutoCloseable {
   private Closeable connection = () -> {};
   final BaseTable table;
 
-  private LoadedTable(String name, @Nullable String catalog) {
+  /** What makes the table, if that does not exist yet. */
+  private @Nullable TableOperations creation;
+
+  private LoadedTable(String name, @Nullable String catalog, @Nullable TableMetadata wanted) {
     this.name = name;
     this.catalog = catalog;
-    this.table = reading(this::open);
+    this.table = reading(() -> wanted == null ? open() : stage(wanted));
   }
 
   static LoadedTable load(String name, ReadSpec options) {
-    return new LoadedTable(name, options.isInCatalog(name) ? options.catalog() : null);
+    return new LoadedTable(name, options.isInCatalog(name) ? options.catalog() : null, null);
+  }
+
+  /** As {@link #load}, but empty if there is no such table. */
+  static Optional<LoadedTable> find(String name, ReadSpec options) {
+    try {
+      return options.isInCatalog(name) || MetadataFiles.isTable(name)
+          ? Optional.of(load(name, options))
+          : Optional.empty();
+    } catch (BadInputException e) {
+      if (e.getCause() instanceof NoSuchTableException
+          || e.getCause() instanceof NoSuchNamespaceException) {
+        return Optional.empty();
+      }
+      throw e;
+    }
+  }
+
+  /**
+   * A table that nobody sees until its first commit. A dry run does not ask a catalog for a place.
+   */
+  static LoadedTable stage(String name, ReadSpec options, TableMetadata wanted, boolean dryRun) {
+    return new LoadedTable(
+        name, options.isInCatalog(name) && !dryRun ? options.catalog() : null, wanted);
+  }
+
+  private BaseTable stage(TableMetadata wanted) throws IOException, SQLException {
+    if (catalog == null) {
+      creation = new PathOperations(wanted, io);
+      return new Draft(creation, wanted).table();
+    }
+    Catalogs.Connection opened = Catalogs.connect(catalog, TableIdentifier.parse(name), io);
+    connection = opened.closing();
+    try {
+      BaseTransaction staged =
+          (BaseTransaction)
+              opened
+                  .catalog()
+                  .buildTable(TableIdentifier.parse(name), wanted.schema())
+                  .withPartitionSpec(wanted.spec())
+                  .withSortOrder(wanted.sortOrder())
+                  .withProperties(wanted.properties())
+                  .createTransaction();
+      creation = staged.underlyingOps();
+      return new Draft(creation, staged.currentMetadata()).table();
+    } catch (AlreadyExistsException e) {
+      connection.close();
+      throw new ConflictException("another writer has made " + name + " meanwhile; run again");
+    } catch (RuntimeException e) {
+      connection.close();
+      throw e;
+    }
+  }
+
+  boolean isStaged() {
+    return creation != null;
+  }
+
+  /** What takes its commits. */
+  TableOperations committer() {
+    return creation != null ? creation : table.operations();
   }
 
   private BaseTable open() throws IOException, SQLException {
     if (catalog == null) {
       return supported(
           new BaseTable(new PathOperations(Location.of(name).real(), io), name, report -> {}));
-    } else if (!name.matches("[^.]+(\\.[^.]+)+")) {
-      throw new BadInputException(
-          "a catalog's table is named as NAMESPACE.TABLE, and a folder beside it with a slash, as in "
-              + name
-              + "/");
     }
     Catalogs.Connection opened = Catalogs.connect(catalog, TableIdentifier.parse(name), io);
     connection = opened.closing();

@@ -24,12 +24,16 @@ import org.apache.iceberg.exceptions.BadRequestException;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.io.LocationProvider;
+import org.jspecify.annotations.Nullable;
 
 /** Commits to a table that has no catalog, by taking the next number for its metadata file. */
 final class PathOperations implements TableOperations {
   private final Location table;
   private final StorageIO io;
-  private Location file;
+
+  /** Null until a new table has been committed. */
+  private @Nullable Location file;
+
   private TableMetadata current;
   private boolean isStale;
 
@@ -42,6 +46,13 @@ final class PathOperations implements TableOperations {
     MetadataHistory.requireEndsIn(file, current, all, table);
   }
 
+  /** For a new table, which its first commit makes. */
+  PathOperations(TableMetadata first, StorageIO io) {
+    this.table = StorageIO.locate(first.location());
+    this.io = io;
+    this.current = first;
+  }
+
   @Override
   public TableMetadata current() {
     return isStale ? refresh() : current;
@@ -49,10 +60,14 @@ final class PathOperations implements TableOperations {
 
   @Override
   public TableMetadata refresh() {
-    Location newest = MetadataFiles.newest(table);
+    List<Location> all = MetadataFiles.of(table);
+    if (file == null && all.isEmpty()) {
+      return current;
+    }
+    Location newest = MetadataFiles.newest(table, all);
     if (!newest.equals(file)) {
       TableMetadata read = TableMetadataParser.read(io, newest.toString());
-      if (!Objects.equals(read.uuid(), current.uuid())) {
+      if (file != null && !Objects.equals(read.uuid(), current.uuid())) {
         throw new BadInputException(
             table + " was replaced by another table during the run; run again");
       }
@@ -64,31 +79,35 @@ final class PathOperations implements TableOperations {
   }
 
   @Override
-  public void commit(TableMetadata base, TableMetadata next) {
+  public void commit(@Nullable TableMetadata base, TableMetadata next) {
     // A number may be free again because old metadata files are deleted, so only the newest may be
     // followed.
-    if (base != refresh()) {
+    TableMetadata newest = refresh();
+    Location last = file;
+    if (last != null && base != newest) {
       throw new CommitFailedException("another writer has committed");
     }
-    int version = MetadataFiles.versionOf(file) + 1;
+    int version = last == null ? 1 : MetadataFiles.versionOf(last) + 1;
     TableMetadataParser.Codec codec =
         TableMetadataParser.Codec.fromName(
             next.property(
                 TableProperties.METADATA_COMPRESSION,
                 TableProperties.METADATA_COMPRESSION_DEFAULT));
-    List<InputFile> like = List.of(InputFile.immutable(file, file.toString(), List.of(), 0));
+    List<InputFile> like =
+        last == null
+            ? List.of()
+            : List.of(InputFile.immutable(last, last.toString(), List.of(), 0));
+    Location folder = table.resolve("metadata");
     try {
       if (!TableFiles.createIfAbsent(
-          file.resolveSibling("v" + version + TableMetadataParser.getFileExtension(codec)),
+          folder.resolve("v" + version + TableMetadataParser.getFileExtension(codec)),
           toBytes(next, codec),
           like)) {
         throw new CommitFailedException("another writer has committed");
       }
       isStale = true;
       TableFiles.replace(
-          file.resolveSibling("version-hint.text"),
-          Integer.toString(version).getBytes(UTF_8),
-          like);
+          folder.resolve("version-hint.text"), Integer.toString(version).getBytes(UTF_8), like);
     } catch (UncheckedIOException e) {
       throw new BadRequestException(
           "%s: %s", e.getMessage(), requireNonNull(e.getCause()).getMessage());

@@ -1,5 +1,7 @@
 package dev.divvy.iceberg.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.divvy.internal.io.Location;
 import dev.divvy.internal.io.PendingFile;
 import dev.divvy.internal.io.TableFiles;
@@ -106,6 +108,7 @@ final class StorageIO implements FileIO {
     public PositionOutputStream create() {
       Location file = locate(location);
       try {
+        file.io().createFolders(requireNonNull(file.parent()));
         return new Writing(file, file.io().create(file), model);
       } catch (IOException e) {
         throw new UncheckedIOException("cannot write " + location, e);

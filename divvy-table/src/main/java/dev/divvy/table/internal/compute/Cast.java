@@ -114,6 +114,10 @@ public final class Cast {
     } else if (own.isStoredAs(Storage.Physical.JSON) && JsonShredder.canShred(wanted)) {
       return JsonShredder.shred(wanted, batch, column);
     }
+    List<Vector> byLeaf = NestedCast.to(wanted, own, batch.column(column));
+    if (byLeaf != null) {
+      return byLeaf;
+    }
     Vector printed =
         wanted.isLeaf() && requireNonNull(wanted.storage()).isSpelled() && JsonPrinter.canPrint(own)
             ? JsonPrinter.print(batch, column)

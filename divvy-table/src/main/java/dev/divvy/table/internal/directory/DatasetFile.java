@@ -4,6 +4,7 @@ import dev.divvy.error.BadInputException;
 import dev.divvy.internal.io.Location;
 import dev.divvy.internal.io.Names;
 import dev.divvy.table.internal.spi.Conventions;
+import dev.divvy.table.internal.spi.ConventionsJson;
 import dev.divvy.table.internal.spi.DataFile;
 import dev.divvy.table.internal.spi.FileFormat;
 import dev.divvy.table.internal.spi.NewFile;

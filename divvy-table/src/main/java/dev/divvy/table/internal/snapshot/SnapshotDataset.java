@@ -17,7 +17,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
-/** A table whose log or catalog lists its files. */
+/** A table whose log or catalog lists its files, and which is being compacted. */
 public abstract class SnapshotDataset implements Dataset {
   /** A new file, in the partition of the files that it replaces or in one of its own keys. */
   public record Added(
@@ -50,9 +50,9 @@ public abstract class SnapshotDataset implements Dataset {
   protected abstract Location folderFor(PartitionValues partition, String name);
 
   /**
-   * Commits on top of the newest snapshot that is known, unless another writer has been first.
+   * Commits on top of the newest snapshot that is known.
    *
-   * @return what the new snapshot is called, and what deletes the old files
+   * @return what the user should know of the commit; or nothing, if another writer was first
    * @throws IOException if the commit may have happened or not
    * @throws UncheckedIOException or {@link BadInputException} only if it has not
    */

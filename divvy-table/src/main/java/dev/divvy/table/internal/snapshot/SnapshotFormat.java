@@ -6,6 +6,7 @@ import dev.divvy.error.Option;
 import dev.divvy.internal.io.Location;
 import dev.divvy.internal.io.ManagedTables;
 import dev.divvy.internal.io.TableFiles;
+import dev.divvy.table.internal.spi.Destination;
 import dev.divvy.table.internal.spi.ReadSpec;
 import dev.divvy.table.internal.spi.TableFormat;
 import dev.divvy.table.internal.spi.TableSource;
@@ -15,7 +16,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
 
-/** A format whose tables Divvy reads and compacts, but neither makes nor adds rows to. */
+/** A format whose tables have a log that lists their files. */
 public abstract class SnapshotFormat implements TableFormat {
   private final String kind;
   private final String logFolder;
@@ -42,14 +43,14 @@ public abstract class SnapshotFormat implements TableFormat {
 
   @Override
   public void requireWritable(String name, Transaction.Mode mode, WriteSpec options) {
-    if (mode != Transaction.Mode.REPLACE) {
+    if (mode != Transaction.Mode.REPLACE && Destination.kindOf(name) != Destination.Kind.FOLDER) {
+      throw new BadInputException(
+          name + " names a file, and " + kind + " is a folder; choose another name");
+    } else if (options.names() != null || !options.shares().isEmpty()) {
       throw new BadInputException(
           Message.of(
-              name,
-              " is ",
-              kind,
-              ", and Divvy changes no table's rows; choose another output, or compact it with ",
-              Option.IN_PLACE));
+              name + " is " + kind + ", which places and names its files by itself; leave out ",
+              options.names() != null ? Option.NAME : Option.SPLIT));
     } else if (!options.dryRun()) {
       TableFiles.prepareFor(Location.of(name));
     }
@@ -72,7 +73,7 @@ public abstract class SnapshotFormat implements TableFormat {
           name
               + " is "
               + kind
-              + " in a store where Divvy cannot commit safely; compact it with the engine that writes it");
+              + " in a store where Divvy cannot commit safely; use the engine that writes it");
     } else if (!table.io().isAtomic() && !options.commits().areConditional() && !options.dryRun()) {
       throw new BadInputException(
           Message.of(

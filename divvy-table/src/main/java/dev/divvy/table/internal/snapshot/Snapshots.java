@@ -20,6 +20,7 @@ import dev.divvy.table.internal.spi.TableSchema;
 import dev.divvy.table.internal.spi.TableSource;
 import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.type.Column;
+import dev.divvy.table.type.Type;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -29,6 +30,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes a {@link TableSource} of the files that a table's log lists. */
 public final class Snapshots {
+  /** Ends what is said of a commit that has removed files. */
+  public static final String OLD_FILES_STAY = "; the old files stay until a vacuum deletes them";
+
   private Snapshots() {}
 
   /** Takes the table as the user named it, and its folder. */
@@ -48,7 +52,7 @@ public final class Snapshots {
 
   /** The format of the files of tables. */
   public static FileFormat.ForTables parquet() {
-    return (FileFormat.ForTables) FileFormats.named("parquet");
+    return FileFormats.forTables();
   }
 
   public static TableSource sourceOf(
@@ -145,6 +149,32 @@ public final class Snapshots {
           table, "a struct or a row of nothing but nulls, such as '" + fields.get(0).name() + "'");
     }
     return stored;
+  }
+
+  /** What to throw for a rule of a table that new rows would have to be held to. */
+  public static BadInputException unenforced(String table, String rule) {
+    return new BadInputException(
+        table
+            + " has "
+            + rule
+            + ", which Divvy cannot enforce; add its rows with an engine that does");
+  }
+
+  /** What to throw for a new column that a kind of table has no type for. */
+  public static BadInputException cannotHold(String table, String path, Type type, String why) {
+    return new BadInputException(
+        Message.of(
+            "'"
+                + path
+                + "' is "
+                + type
+                + ", which "
+                + table
+                + " cannot hold "
+                + why
+                + "; give it another type with ",
+            Option.SCHEMA,
+            ", or drop it"));
   }
 
   /** What to throw for a feature that Divvy could not read or keep. */

@@ -10,6 +10,14 @@ import java.util.function.Consumer;
 
 /** A folder or a table that is written to. It may be empty, or not exist yet. */
 public interface Dataset extends AutoCloseable {
+  /**
+   * A table that declares its columns apart from its files. Its layout is empty until it exists.
+   */
+  interface Declared extends Dataset {
+    /** The definition of a new table. It refuses a column or a key that the table cannot have. */
+    TableDefinition define(TableDefinition.Blueprint blueprint);
+  }
+
   /** Starts a change, and refuses at once what could not be committed at the end. */
   Transaction begin(Transaction.Mode mode, Destination.Kind kind);
 
@@ -25,6 +33,11 @@ public interface Dataset extends AutoCloseable {
    * ones.
    */
   default Optional<DatasetLayout> layout() {
+    return Optional.empty();
+  }
+
+  /** Its folder, if it goes by a name that is no path. */
+  default Optional<String> folder() {
     return Optional.empty();
   }
 

@@ -21,6 +21,11 @@ public final class FileFormats {
     return named("csv");
   }
 
+  /** The format of the files of tables. */
+  public static FileFormat.ForTables forTables() {
+    return (FileFormat.ForTables) named("parquet");
+  }
+
   /** Takes the name in any letter case, and refuses one that no installed format has. */
   public static FileFormat named(String name) {
     return ALL.stream()

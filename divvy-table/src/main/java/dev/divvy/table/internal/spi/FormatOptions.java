@@ -20,6 +20,13 @@ public record FormatOptions(Map<String, Object> values) implements Serializable 
     return new FormatOptions(Map.copyOf(all));
   }
 
+  /** These, and those of some others that they do not set. */
+  public FormatOptions or(FormatOptions others) {
+    Map<String, Object> all = new HashMap<>(others.values);
+    all.putAll(values);
+    return new FormatOptions(Map.copyOf(all));
+  }
+
   public boolean has(String name) {
     return values.containsKey(name);
   }

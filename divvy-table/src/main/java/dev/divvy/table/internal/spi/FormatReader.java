@@ -140,7 +140,7 @@ public interface FormatReader extends Serializable {
     /** As the files declare them, so that their format's writer can declare the same. */
     List<Field> fields();
 
-    /** Whether a leaf of those fields is other than null in some row. */
+    /** Whether a leaf of those fields is other than null in some row, or is declared so. */
     boolean hasValues(int leaf);
   }
 }

@@ -2,6 +2,7 @@ package dev.divvy.table.internal.spi;
 
 import dev.divvy.table.internal.vector.Field;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How a write makes its files like those that a dataset has.
@@ -11,13 +12,15 @@ import java.util.List;
  * @param keepsKeys whether the old files hold the keys' columns too
  * @param files reads some old files, whose dialect or footer the new ones get
  * @param fields of the new files, if their format has types; or else none
+ * @param table what the dataset declares, if it has a log
  */
 public record Precedent(
     PartitionValues folder,
     PartitionSpec recorded,
     boolean keepsKeys,
     FormatReader files,
-    List<Field> fields) {
+    List<Field> fields,
+    @Nullable TableDefinition table) {
   /** The names of the keys. */
   public List<String> keys() {
     return folder.columns();

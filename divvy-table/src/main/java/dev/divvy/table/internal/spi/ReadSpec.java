@@ -33,11 +33,35 @@ public record ReadSpec(
     implements Serializable {
   /** Whether a name is that of a table in the catalog, and no path. */
   public boolean isInCatalog(String name) {
-    return catalog != null && !name.contains("/") && !Location.of(name).isFile();
+    return catalog != null && isTableName(name) && !Location.of(name).isFile();
+  }
+
+  /** Whether it has the form NAMESPACE.TABLE, and is no glob. */
+  static boolean isTableName(String name) {
+    return name.matches("[^./*]+(\\.[^./*]+)+");
   }
 
   public ZoneId zone() {
     return statedZone == null ? ZoneOffset.UTC : statedZone;
+  }
+
+  /** With a zone for the times that name none. */
+  public ReadSpec inZone(ZoneId zone) {
+    return new ReadSpec(
+        format,
+        unionByName,
+        formatOptions,
+        where,
+        catalog,
+        zone,
+        sourceColumn,
+        rejects,
+        maxRejects,
+        decimalComma,
+        schema,
+        inferTypes,
+        choice,
+        commonSchema);
   }
 
   public ReadSpec withSchema(@Nullable List<Column> other) {
@@ -73,12 +97,21 @@ public record ReadSpec(
 
   /** For files that may differ in their columns, and of which only the dialect is known. */
   public static ReadSpec byName(FormatOptions dialect) {
+    return of(true, dialect, null);
+  }
+
+  /** With no option but a catalog, if there is one. */
+  public static ReadSpec plain(@Nullable String catalog) {
+    return of(false, FormatOptions.NONE, catalog);
+  }
+
+  private static ReadSpec of(boolean byName, FormatOptions dialect, @Nullable String catalog) {
     return new ReadSpec(
         null,
-        true,
+        byName,
         dialect,
         null,
-        null,
+        catalog,
         null,
         null,
         null,

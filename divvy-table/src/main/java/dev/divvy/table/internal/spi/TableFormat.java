@@ -3,11 +3,11 @@ package dev.divvy.table.internal.spi;
 import dev.divvy.error.BadInputException;
 import dev.divvy.error.Message;
 import dev.divvy.error.Option;
-import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.io.Listing;
-import dev.divvy.internal.io.OldOutput;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.stream.Stream;
 
@@ -34,25 +34,28 @@ public interface TableFormat {
     return all().filter(format -> format.claims(path)).findFirst().orElseThrow();
   }
 
-  /** The dataset at a path, unless it cannot be written in this way or overlaps an input. */
-  static Dataset toWrite(
-      String path,
-      Transaction.Mode mode,
-      ReadSpec reading,
-      WriteSpec writing,
-      List<Listing> inputs) {
-    TableFormat format = at(path);
-    format.requireWritable(path, mode, writing);
-    if (!path.equals(InputFile.STANDARD)) {
-      inputs.forEach(listing -> OldOutput.refuseOverlap(path, listing));
+  /** The one of some name in any letter case, if it is the name of a format of tables. */
+  static Optional<TableFormat> named(String name) {
+    Optional<TableFormat> found =
+        all()
+            .filter(format -> !format.isFallback() && format.name().equalsIgnoreCase(name))
+            .findFirst();
+    if (found.isEmpty() && name.matches("(?i)delta|iceberg")) {
+      throw new BadInputException(
+          name + " needs divvy-" + name.toLowerCase(Locale.ROOT) + " on the class path");
     }
-    return format.dataset(path, reading, writing);
+    return found;
   }
 
   private static Stream<TableFormat> all() {
     return ServiceLoader.load(TableFormat.class, TableFormat.class.getClassLoader()).stream()
         .map(ServiceLoader.Provider::get)
         .sorted(Comparator.comparing(TableFormat::isFallback));
+  }
+
+  /** What a user calls it to have a table made. It is empty if that cannot be asked for. */
+  default String name() {
+    return "";
   }
 
   boolean claims(String path);

@@ -8,6 +8,7 @@ import dev.divvy.report.Finding;
 import dev.divvy.table.option.Overwrite;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
@@ -119,6 +120,14 @@ public interface Transaction extends AutoCloseable {
    * @param hasGrown whether the new files have fields that the old ones lack
    */
   default void describe(Conventions conventions, boolean hasGrown) {}
+
+  /** Takes the definition that a table's new files are written for, before any is begun. */
+  default void define(TableDefinition table) {}
+
+  /** The files that the changes so far take out of a table, if {@link #prepare} does not count. */
+  default Optional<TableSource> displaced() {
+    return Optional.empty();
+  }
 
   /** Frees the room of the changes so far, by committing them if each may be seen by itself. */
   default List<Skipped> flush() {

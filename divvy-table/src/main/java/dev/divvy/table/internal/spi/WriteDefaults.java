@@ -7,6 +7,7 @@ import dev.divvy.internal.layout.Goal;
 import dev.divvy.table.option.Compression;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,37 +15,60 @@ import org.jspecify.annotations.Nullable;
  *
  * @param size null for a dataset that has no say in it
  * @param sortBy as {@code Table.sortBy} takes it
- * @param isOfTable whether engines rely on them: larger files then stay, and clustering allows no
- *     other order
+ * @param isOfTable whether engines rely on the order, so that clustering allows no other
  */
 public record WriteDefaults(
     @Nullable Goal size,
     @Nullable Compression compression,
     List<String> sortBy,
     List<String> clusterBy,
-    boolean isOfTable) {
+    boolean isOfTable,
+    FormatOptions options) {
   public static final WriteDefaults NONE =
       new WriteDefaults(null, null, List.of(), List.of(), false);
 
-  /** Those of a table with a log. */
+  /** With no options of the format's own. */
   public WriteDefaults(
-      long fileBytes,
+      @Nullable Goal size,
       @Nullable Compression compression,
       List<String> sortBy,
-      List<String> clusterBy) {
-    this(
-        new Goal(Goal.Unit.BYTES, fileBytes, Goal.DEFAULT_TOLERANCE),
-        compression,
-        sortBy,
-        clusterBy,
-        true);
+      List<String> clusterBy,
+      boolean isOfTable) {
+    this(size, compression, sortBy, clusterBy, isOfTable, FormatOptions.NONE);
+  }
+
+  /** A goal of so many bytes. */
+  public static Goal bytes(long amount) {
+    return new Goal(Goal.Unit.BYTES, amount, Goal.DEFAULT_TOLERANCE);
+  }
+
+  /** Just the options of the format. */
+  public WriteDefaults onlyOptions() {
+    return new WriteDefaults(null, null, List.of(), List.of(), false, options);
+  }
+
+  public boolean hasOrder() {
+    return !sortBy.isEmpty() || !clusterBy.isEmpty();
+  }
+
+  /** These, with what they leave open taken from others, and the size at last from a number. */
+  public WriteDefaults or(WriteDefaults others, long usualBytes) {
+    WriteDefaults ordered = hasOrder() ? this : others;
+    return new WriteDefaults(
+        size != null ? size : Objects.requireNonNullElse(others.size, bytes(usualBytes)),
+        compression != null ? compression : others.compression,
+        ordered.sortBy,
+        ordered.clusterBy,
+        ordered.isOfTable,
+        options);
   }
 
   /**
    * Takes a codec by the name that a table's property has for it, unless the user has chosen one.
    */
-  public static @Nullable Compression codec(String table, @Nullable String name, WriteSpec asked) {
-    return name == null || asked.compression() != null
+  public static @Nullable Compression codec(
+      String table, @Nullable String name, @Nullable Compression asked) {
+    return name == null || asked != null
         ? null
         : switch (name.toLowerCase(Locale.ROOT)) {
           case "none", "uncompressed" -> Compression.NONE;

@@ -3,7 +3,6 @@ package dev.divvy.table.internal.spi;
 import dev.divvy.table.option.Compression;
 import dev.divvy.table.option.Overwrite;
 import java.time.ZoneId;
-import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -76,18 +75,15 @@ public record WriteSpec(
         null);
   }
 
-  /**
-   * In place, with the codec that a table prefers and the keys that it now has, whose days are in
-   * UTC.
-   */
-  public WriteSpec forTable(@Nullable Compression preferred, List<String> keys) {
+  /** With the codec and the options that a dataset prefers, and with other keys. */
+  public WriteSpec preferring(WriteDefaults dataset, List<String> keys, ZoneId zoneOfKeys) {
     return new WriteSpec(
         overwrite,
         append,
-        compression != null ? compression : preferred,
-        formatOptions,
+        compression != null ? compression : dataset.compression(),
+        formatOptions.or(dataset.options()),
         keys,
-        keys.isEmpty() ? zone : ZoneOffset.UTC,
+        zoneOfKeys,
         names,
         shares,
         flatten,
@@ -96,5 +92,10 @@ public record WriteSpec(
         inPlace,
         commits,
         precedent);
+  }
+
+  /** Whether a key may be an empty string, for which no folder can stand. */
+  public boolean takesEmptyKeys() {
+    return precedent != null && precedent.table() != null && precedent.table().hasHiddenKeys();
   }
 }

@@ -6,17 +6,15 @@ import dev.divvy.error.BadFileException;
 import dev.divvy.error.BadInputException;
 import dev.divvy.error.Message;
 import dev.divvy.error.Option;
-import dev.divvy.internal.io.OldOutput;
 import dev.divvy.table.internal.load.NewFiles;
 import dev.divvy.table.internal.scan.Lineage;
 import dev.divvy.table.internal.spi.AppendSpec;
 import dev.divvy.table.internal.spi.ConflictException;
 import dev.divvy.table.internal.spi.Dataset;
 import dev.divvy.table.internal.spi.Destination;
-import dev.divvy.table.internal.spi.FileFormat;
 import dev.divvy.table.internal.spi.Loaded;
+import dev.divvy.table.internal.spi.Output;
 import dev.divvy.table.internal.spi.Placement;
-import dev.divvy.table.internal.spi.ReadSpec;
 import dev.divvy.table.internal.spi.TableFormat;
 import dev.divvy.table.internal.spi.TableSource;
 import dev.divvy.table.internal.spi.Transaction;
@@ -26,7 +24,6 @@ import dev.divvy.table.option.Overwrite;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Adds to a dataset what it has not loaded yet.
@@ -43,30 +40,28 @@ public final class AppendWrite {
   private static final int MAX_ROUNDS = 5;
 
   private final Lineage rows;
+  private final Output output;
   private final String name;
-  private final @Nullable FileFormat asked;
   private final WriteSpec spec;
   private final AppendSpec append;
 
   /** Whether rows have been taken from a pipe or a program, which may not give them again. */
   private boolean hasDrained;
 
-  private AppendWrite(Lineage rows, String name, @Nullable FileFormat asked, WriteSpec spec) {
+  private AppendWrite(Lineage rows, Output output, WriteSpec spec) {
     this.rows = rows;
-    this.name = name;
-    this.asked = asked;
+    this.output = output;
+    this.name = output.name();
     this.spec = spec;
     this.append = requireNonNull(spec.append());
   }
 
   /** As {@link OutputWrite#run}. */
-  public static WriteReport run(
-      Lineage rows, String name, @Nullable FileFormat asked, ReadSpec reading, WriteSpec spec) {
-    AppendWrite write = new AppendWrite(rows, name, asked, spec);
+  public static WriteReport run(Lineage rows, Output output, WriteSpec spec) {
+    AppendWrite write = new AppendWrite(rows, output, spec);
     write.requireFeasible();
     for (int round = 1; ; round++) {
-      try (Dataset dataset =
-              TableFormat.toWrite(name, Transaction.Mode.APPEND, reading, spec, List.of());
+      try (Dataset dataset = output.open(Transaction.Mode.APPEND, spec, List.of());
           Transaction transaction =
               dataset.begin(Transaction.Mode.APPEND, Destination.Kind.FOLDER)) {
         return write.commit(dataset, (Transaction.Appending) transaction);
@@ -125,7 +120,7 @@ public final class AppendWrite {
   }
 
   private WriteReport commit(Dataset dataset, Transaction.Appending transaction) {
-    OutputWrite write = new OutputWrite(dataset, transaction, name, asked, spec);
+    OutputWrite write = new OutputWrite(dataset, transaction, output, spec);
     Lineage.Input input = listedInput().orElse(null);
     NewFiles files = new NewFiles(rows.divvy(), input, transaction.loaded(), append);
 
@@ -134,7 +129,7 @@ public final class AppendWrite {
     if (files.hasSeenBatch()) {
       report = WriteReport.ofNothing("the batch '" + append.batchId() + "' was added before");
     } else {
-      report = input == null ? stageAll(write) : stageNew(input, files, write);
+      report = input == null ? stageAll(dataset, write) : stageNew(input, files, dataset, write);
       entries.addAll(files.entries());
       // A batch that lacks a file has to be run again, and only the record of files makes that
       // safe.
@@ -154,15 +149,16 @@ public final class AppendWrite {
   }
 
   /** Writes the rows of a pipe or a program. */
-  private WriteReport stageAll(OutputWrite write) {
+  private WriteReport stageAll(Dataset dataset, OutputWrite write) {
     hasDrained = true;
-    rows.relation().listings().forEach(listing -> OldOutput.refuseOverlap(name, listing));
+    rows.relation().listings().forEach(listing -> output.refuseOverlap(dataset, listing));
     return write.stage(rows);
   }
 
-  private WriteReport stageNew(Lineage.Input input, NewFiles files, OutputWrite write) {
+  private WriteReport stageNew(
+      Lineage.Input input, NewFiles files, Dataset dataset, OutputWrite write) {
     for (TableSource source = files.source(); source != null; source = files.source()) {
-      OldOutput.refuseOverlap(name, source.listing());
+      output.refuseOverlap(dataset, source.listing());
       if (write.isFirst()) {
         // An odd file that happens to come first must not decide the columns for good.
         files.leftOut().requireMismatchesUpTo(source.files().size());

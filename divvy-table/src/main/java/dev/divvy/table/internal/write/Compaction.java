@@ -16,6 +16,7 @@ import dev.divvy.table.internal.spi.NoMatchException;
 import dev.divvy.table.internal.spi.TableFormat;
 import dev.divvy.table.internal.spi.TableSource;
 import dev.divvy.table.internal.spi.Transaction;
+import dev.divvy.table.internal.spi.WriteSpec;
 import dev.divvy.table.internal.write.CompactionPlanner.FileGroup;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -172,11 +173,14 @@ public final class Compaction {
       if (groups.isEmpty()) {
         return;
       }
+      WriteSpec asked = spec.writing();
+      WriteSpec writing =
+          asked.preferring(dataset.defaults().onlyOptions(), List.of(), asked.zone());
       List<WriteReport.Outcome> done;
       try {
         done =
             WriteExecutor.run(
-                new WritePlan(Transaction.Mode.REPLACE, spec.writing(), groups),
+                new WritePlan(Transaction.Mode.REPLACE, writing, groups),
                 transaction,
                 report.written);
       } catch (BadInputException | UncheckedIOException e) {

@@ -23,6 +23,7 @@ import dev.divvy.table.internal.spi.Suffix;
 import dev.divvy.table.internal.spi.TableSource;
 import dev.divvy.table.internal.spi.WriteSpec;
 import dev.divvy.table.option.Compression;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -116,7 +117,7 @@ final class CompactionPlanner {
    */
   List<FileGroup> choose(Set<String> own) {
     // A table's engines split large files as they read, so only a size from the user cuts them.
-    boolean keepsLarge = spec.goal() == null && dataset.defaults().isOfTable();
+    boolean keepsLarge = spec.goal() == null && source.hasLog();
     long newest =
         spec.minAge().isZero()
             ? Long.MAX_VALUE
@@ -124,6 +125,8 @@ final class CompactionPlanner {
     Map<DataFile, String> pinned = dataset.pinned(source.files());
     Predicate<DataFile> isYoung =
         data -> data.file().modified() > newest && !own.contains(data.file().name());
+    // Rows that went into new partitions in the round before are in no order yet.
+    Predicate<DataFile> isUnordered = data -> order != null && own.contains(data.file().name());
     change.survey(data -> pinned.containsKey(data) || isYoung.test(data));
     Map<Object, List<DataFile>> byFolder = new LinkedHashMap<>();
     source
@@ -148,7 +151,7 @@ final class CompactionPlanner {
                 ? Message.of(pinned.get(data))
                 : isYoung.test(data)
                     ? Message.of("younger than ", Option.MIN_AGE)
-                    : !spec.looksInside() && isGood ? GOOD_SIZE : null;
+                    : !spec.looksInside() && isGood && !isUnordered.test(data) ? GOOD_SIZE : null;
         hasGoodOnes |= reason != null && reason.equals(GOOD_SIZE);
         if (reason == null) {
           due.add(data);
@@ -157,7 +160,7 @@ final class CompactionPlanner {
         }
       }
       FileGroup group = new FileGroup(due, hasGoodOnes);
-      if (hasNothingToJoin(group)) {
+      if (hasNothingToJoin(group) && due.stream().noneMatch(isUnordered)) {
         report.untouched.put(due.get(0).file().name(), Message.of("nothing to join it with"));
       } else if (!due.isEmpty()) {
         groups.add(group);
@@ -317,7 +320,10 @@ final class CompactionPlanner {
             || group.hasDeletes()
             || changesSchema(group)
             || (gain != null && source.suffix().format().traits().ownCompression() == null);
-    WriteSpec writing = spec.writing().forTable(dataset.defaults().compression(), keys);
+    WriteSpec writing =
+        spec.writing()
+            .preferring(
+                dataset.defaults(), keys, keys.isEmpty() ? spec.writing().zone() : ZoneOffset.UTC);
     Destination destination =
         new Destination(
             name,

@@ -1,5 +1,6 @@
 package dev.divvy.table.internal.write;
 
+import dev.divvy.Divvy;
 import dev.divvy.error.BadFileException;
 import dev.divvy.error.BadInputException;
 import dev.divvy.error.Message;
@@ -22,6 +23,7 @@ import dev.divvy.table.internal.spi.PartitionValues;
 import dev.divvy.table.internal.spi.Precedent;
 import dev.divvy.table.internal.spi.ReadSpec;
 import dev.divvy.table.internal.spi.Suffix;
+import dev.divvy.table.internal.spi.TableDefinition;
 import dev.divvy.table.internal.spi.TableSource;
 import dev.divvy.table.internal.spi.TargetSchema;
 import dev.divvy.table.internal.spi.WriteDefaults;
@@ -30,6 +32,8 @@ import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.internal.vector.Field;
 import dev.divvy.table.option.Compression;
 import dev.divvy.table.type.Column;
+import dev.divvy.table.type.Type;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -58,7 +62,14 @@ final class Following {
     this.name = name;
     this.layout = layout;
     this.format = layout.samples().suffix().format();
-    this.asked = asked;
+    boolean hidesKeys = layout.table() != null && layout.table().hasHiddenKeys();
+    this.asked =
+        layout.table() == null
+            ? asked
+            : asked.preferring(
+                layout.conventions().defaults(),
+                asked.partitionBy(),
+                hidesKeys ? ZoneOffset.UTC : asked.zone());
     FileFormat other =
         wanted != null || asked.names() == null
             ? wanted
@@ -99,7 +110,7 @@ final class Following {
   /** Has some rows written in the dataset's way. A failure that one file causes is blamed on it. */
   WriteReport write(Lineage rows, Function<Conformed, WriteReport> writing) {
     Lineage.Input input = rows.input().orElse(null);
-    FormatReader old = files(rows, input);
+    FormatReader old = files(rows.divvy(), input);
     requireStoredIndex(old);
     if (input == null) {
       return writing.apply(
@@ -107,7 +118,7 @@ final class Following {
               rows.relation(),
               old,
               rows.relation().allScans().stream().anyMatch(scan -> scan.options().unionByName()),
-              false));
+              tableWidens()));
     }
     TableSource source = input.open();
     boolean mayGrow = input.options().unionByName();
@@ -124,10 +135,13 @@ final class Following {
       if (isPipe || !isMisfit) {
         throw e;
       }
-      // Only the rows can show that a required field has to take nulls.
+      // Only the rows can show that a field has to take nulls, or in a table, larger values.
       boolean relaxes =
           mayGrow
-              && fieldsOf(old).stream().anyMatch(field -> field.anyMatch(own -> !own.isNullable()));
+              && (layout.table() != null
+                  ? tableWidens()
+                  : fieldsOf(old).stream()
+                      .anyMatch(field -> field.anyMatch(own -> !own.isNullable())));
       Function<TableSource, Conformed> again =
           some -> conform(read(rows, input.with(some), old), old, mayGrow, relaxes);
       new Misfits(name, again, some -> inferred(rows, input.with(some)))
@@ -157,13 +171,17 @@ final class Following {
     }
   }
 
-  private FormatReader files(Lineage rows, Lineage.@Nullable Input input) {
+  private boolean tableWidens() {
+    return layout.table() != null && layout.table().widens();
+  }
+
+  private FormatReader files(Divvy divvy, Lineage.@Nullable Input input) {
     if (files == null) {
       FormatOptions dialect = layout.conventions().dialect();
       if (dialect.values().isEmpty() && input != null && format.traits().isDelimited()) {
         dialect = SampleReader.borrowed(input.options().formatOptions(), layout.samples());
       }
-      files = SampleReader.open(layout.samples(), dialect, Internals.runner(rows.divvy()));
+      files = SampleReader.open(layout.samples(), dialect, Internals.runner(divvy));
       if (!layout.isAsRecorded() && hasNames(files)) {
         layout = SampleReader.withoutLostKeys(layout, files);
       }
@@ -198,6 +216,11 @@ final class Following {
         && (!hasNoHeader || options.has("columns"))) {
       declared = joined(declared, layout.conventions().declared());
     }
+    if (!traits.storesTypes()
+        && !rows.callsFunctions()
+        && (!hasNoHeader || options.has("columns"))) {
+      declared = joined(declared, textInOrder(old));
+    }
     boolean infers =
         (given.inferTypes() || (layout.conventions().infersTypes() && !rows.callsFunctions()))
             && (!isRetyped || given.unionByName());
@@ -219,6 +242,19 @@ final class Following {
                   .map(field -> TargetSchema.literal(field.column()))
                   .toList()));
     }
+  }
+
+  /**
+   * The strings that a table is ordered by. Its engines sort those as text, whatever they spell.
+   */
+  private List<Column> textInOrder(FormatReader old) {
+    WriteDefaults own = layout.conventions().defaults();
+    List<String> keys = own.clusterBy().isEmpty() ? own.sortBy() : own.clusterBy();
+    return old.knownColumns().stream()
+        .filter(column -> own.isOfTable() && column.type() == Type.STRING)
+        .filter(column -> keys.stream().anyMatch(key -> key.contains(column.name())))
+        .map(TargetSchema::literal)
+        .toList();
   }
 
   private static Function<List<Column>, Relation> reading(
@@ -282,7 +318,42 @@ final class Following {
         .toList();
   }
 
+  /** Brings rows into line that have all their columns in the dataset. */
+  Conformed conform(Relation rows) {
+    return conform(rows, files(rows.divvy(), null), false, false);
+  }
+
   private Conformed conform(Relation rows, FormatReader old, boolean mayGrow, boolean relaxes) {
+    TableDefinition table = layout.table();
+    if (table == null) {
+      return fit(rows, old, mayGrow, relaxes);
+    }
+    TableColumns columns = new TableColumns(rows);
+    table.defaulted().forEach(path -> columns.requireGiven(path, name));
+    List<TableDefinition.Change> changes =
+        mayGrow ? columns.changesTo(fieldsOf(old), layout.keys(), relaxes) : List.of();
+    if (changes.isEmpty()) {
+      return fit(rows, old, false, false);
+    }
+    Conventions grown = withNewPatterns(layout.conventions(), rows, old);
+    return new Following(
+            name, DatasetLayout.of(table.with(changes), grown, asked.partitionBy()), null, asked)
+        .conform(rows);
+  }
+
+  /** A pattern for a column that the dataset has is for this run alone. */
+  private Conventions withNewPatterns(Conventions known, Relation rows, FormatReader old) {
+    List<Column> declared =
+        rows.scans().stream()
+            .flatMap(scan -> Stream.ofNullable(scan.options().schema()).flatMap(List::stream))
+            .filter(Column::isFormatted)
+            .filter(column -> ColumnNames.indexOf(namesWithKeys(old), column.name()) < 0)
+            .toList();
+    return new Conventions(
+        known.defaults(), joined(known.declared(), declared), known.infersTypes(), known.dialect());
+  }
+
+  private Conformed fit(Relation rows, FormatReader old, boolean mayGrow, boolean relaxes) {
     Conforming conforming = new Conforming(name, layout, old, rows, plainKeys(), mayGrow);
     Relation fitted =
         format.traits().namesColumnsInRows()
@@ -293,35 +364,26 @@ final class Following {
     WriteDefaults defaults = SampleReader.defaultsOf(layout, old);
     Precedent precedent =
         new Precedent(
-            recorded().respelled(layout.samples().files().get(0).partition()),
+            layout.somePartition(),
             recorded(),
             hasNames(old)
                 && ColumnNames.without(layout.keys(), ColumnNames.of(old.knownColumns())).size()
                     < layout.keys().size(),
             old,
-            conforming.fields());
+            conforming.fields(),
+            layout.table());
     Compression codec = Objects.requireNonNullElse(defaults.compression(), old.compression());
-    Conventions known = layout.conventions();
-    List<Column> declared =
-        rows.scans().stream()
-            .flatMap(scan -> Stream.ofNullable(scan.options().schema()).flatMap(List::stream))
-            .filter(Column::isFormatted)
-            // A pattern for a column that the dataset has is for this run alone.
-            .filter(
-                column ->
-                    conforming.hasGrown()
-                        && ColumnNames.indexOf(namesWithKeys(old), column.name()) < 0)
-            .toList();
+    Conventions known =
+        layout
+            .conventions()
+            .with(
+                new WriteDefaults(
+                    defaults.size(), codec, defaults.sortBy(), defaults.clusterBy(), false));
     return new Conformed(
         sized(ordered(fitted, defaults), defaults.size()),
         layout.samples().suffix(),
         asked.following(precedent, codec),
-        new Conventions(
-            new WriteDefaults(
-                defaults.size(), codec, defaults.sortBy(), defaults.clusterBy(), false),
-            joined(known.declared(), declared),
-            known.infersTypes(),
-            known.dialect()),
+        conforming.hasGrown() ? withNewPatterns(known, rows, old) : known,
         conforming.hasGrown());
   }
 

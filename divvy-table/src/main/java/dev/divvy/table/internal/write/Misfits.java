@@ -13,6 +13,7 @@ import dev.divvy.table.internal.spi.DataFile;
 import dev.divvy.table.internal.spi.Precedent;
 import dev.divvy.table.internal.spi.Rejects;
 import dev.divvy.table.internal.spi.RowCheck;
+import dev.divvy.table.internal.spi.TableDefinition;
 import dev.divvy.table.internal.spi.TableSource;
 import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.internal.value.ValueText;
@@ -40,7 +41,7 @@ record Misfits(
     Function<TableSource, Conformed> reading,
     Function<TableSource, Relation> inferring) {
 
-  private static final int MAX_PRECISION = 38;
+  static final int MAX_PRECISION = 38;
 
   /**
    * Throws the fault of the first file that has one, and returns if none has.
@@ -121,15 +122,17 @@ record Misfits(
         if (Stream.of("column '%s'", "in '%s'", "in '%s.")
             .anyMatch(words -> fault.contains(words.replace("%s", field.name())))) {
           if (field.anyMatch(part -> !part.isNullable()) && fault.contains(" is required")) {
-            return Message.of(
-                "\nallow nulls with ",
-                Option.UNION_BY_NAME,
-                ", and then in the old files too with ",
-                Option.REBALANCE_IN_PLACE,
-                " " + dataset + " ",
-                Option.MIN_AGE.with(0),
-                " ",
-                Option.UNION_BY_NAME);
+            return precedent.table() != null
+                ? Message.of()
+                : Message.of(
+                    "\nallow nulls with ",
+                    Option.UNION_BY_NAME,
+                    ", and then in the old files too with ",
+                    Option.REBALANCE_IN_PLACE,
+                    " " + dataset + " ",
+                    Option.MIN_AGE.with(0),
+                    " ",
+                    Option.UNION_BY_NAME);
           }
           List<Column> own = inferring.apply(one).columns().all();
           int index = ColumnNames.indexOf(ColumnNames.of(own), field.name());
@@ -139,7 +142,11 @@ record Misfits(
           }
           return wider.isEmpty()
               ? Message.of()
-              : Message.of("\n", widening(dataset, String.join(", ", wider)));
+              : Message.of(
+                  "\n",
+                  precedent.table() == null
+                      ? widening(dataset, String.join(", ", wider))
+                      : widening(precedent.table(), String.join(", ", wider)));
         }
       }
     } catch (BadInputException e) {
@@ -191,6 +198,16 @@ record Misfits(
 
   private static int scaleOf(Type type) {
     return type instanceof Type.Decimal decimal ? decimal.scale() : 0;
+  }
+
+  private static Message widening(TableDefinition table, String schema) {
+    String alter = "change the table to '" + schema + "' with an engine that writes it";
+    return table.widens()
+        ? Message.of(
+            Option.UNION_BY_NAME,
+            " widens an int, a float or a decimal to the input's type; otherwise ",
+            alter)
+        : Message.of(alter);
   }
 
   /** Says how the old files get the types of a schema. */

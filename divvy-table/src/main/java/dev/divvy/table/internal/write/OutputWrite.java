@@ -7,11 +7,12 @@ import dev.divvy.table.internal.scan.Lineage;
 import dev.divvy.table.internal.scan.Relation;
 import dev.divvy.table.internal.scan.TableScan;
 import dev.divvy.table.internal.scan.WrongGuessException;
+import dev.divvy.table.internal.spi.Conventions;
 import dev.divvy.table.internal.spi.Dataset;
 import dev.divvy.table.internal.spi.Destination;
 import dev.divvy.table.internal.spi.FileFormat;
-import dev.divvy.table.internal.spi.ReadSpec;
-import dev.divvy.table.internal.spi.TableFormat;
+import dev.divvy.table.internal.spi.Output;
+import dev.divvy.table.internal.spi.Precedent;
 import dev.divvy.table.internal.spi.Transaction;
 import dev.divvy.table.internal.spi.WriteSpec;
 import dev.divvy.table.internal.vector.TimeTooFineException;
@@ -33,52 +34,49 @@ public final class OutputWrite {
   private final @Nullable FileFormat asked;
   private final WriteSpec spec;
 
-  /** Null unless the output keeps files, which the new ones have to be like. */
+  /** Null unless the output keeps files or a definition, which the new files have to fit. */
   private final @Nullable Following following;
 
-  OutputWrite(
-      Dataset dataset,
-      Transaction transaction,
-      String name,
-      @Nullable FileFormat asked,
-      WriteSpec spec) {
+  /** Null unless the output is a table. */
+  private final Dataset.@Nullable Declared table;
+
+  private Conventions first = Conventions.NONE;
+
+  OutputWrite(Dataset dataset, Transaction transaction, Output output, WriteSpec spec) {
     this.transaction = transaction;
-    this.name = name;
-    this.asked = asked;
+    this.name = output.name();
+    this.asked = output.format();
     this.spec = spec;
-    boolean keepsFiles =
-        spec.append() != null
+    this.table = dataset instanceof Dataset.Declared declared ? declared : null;
+    boolean follows =
+        table != null
+            || spec.append() != null
             || (spec.overwrite() == Overwrite.PARTITIONS
                 && Destination.kindOf(name) == Destination.Kind.FOLDER);
     this.following =
-        keepsFiles
+        follows
             ? dataset.layout().map(old -> new Following(name, old, asked, spec)).orElse(null)
             : null;
   }
 
-  /**
-   * Writes the format that was asked for, or else the one that the name or the input suggests.
-   *
-   * @param reading how the files that the output has are read
-   */
-  public static WriteReport run(
-      Lineage rows, String name, @Nullable FileFormat asked, ReadSpec reading, WriteSpec spec) {
-    // An output whose files stay says how the input is read, and a pipe can be opened only once.
-    Lineage.Input input =
-        spec.overwrite() == Overwrite.PARTITIONS ? rows.input().orElse(null) : null;
+  /** Writes the format that was asked for, or else the one that the name or the input suggests. */
+  public static WriteReport run(Lineage rows, Output output, WriteSpec spec) {
+    // An output that stays in part says how the input is read, and a pipe can be opened only once.
+    Lineage.Input input = output.staysInPart(spec.overwrite()) ? rows.input().orElse(null) : null;
     Lineage listed = input == null ? rows : rows.from(input.with(input.open()));
     Destination.Kind kind =
         input != null
-            ? Destination.kindOf(name)
-            : WritePlanner.destinationOf(rows.relation(), name, asked, spec).kind();
+            ? Destination.kindOf(output.name())
+            : WritePlanner.destinationOf(rows.relation(), output.name(), output.format(), spec)
+                .kind();
     List<Listing> listings =
         input != null
             ? List.of(listed.input().orElseThrow().open().listing())
             : rows.relation().listings();
     Transaction.Mode mode = Transaction.Mode.of(spec);
-    try (Dataset dataset = TableFormat.toWrite(name, mode, reading, spec, listings);
+    try (Dataset dataset = output.open(mode, spec, listings);
         Transaction transaction = dataset.begin(mode, kind)) {
-      OutputWrite write = new OutputWrite(dataset, transaction, name, asked, spec);
+      OutputWrite write = new OutputWrite(dataset, transaction, output, spec);
       WriteReport report = write.stage(listed);
       write.commit(report);
       return report;
@@ -92,7 +90,8 @@ public final class OutputWrite {
     }
     Relation rows = lineage.relation();
     Destination destination = WritePlanner.destinationOf(rows, name, asked, spec);
-    transaction.describe(FirstLoad.conventionsOf(lineage, destination.suffix(), spec), false);
+    first = FirstLoad.conventionsOf(lineage, destination.suffix(), spec);
+    transaction.describe(first, false);
     boolean mayStartAgain =
         destination.kind() != Destination.Kind.STANDARD_OUTPUT && rows.properties().keepsRows();
     return mayStartAgain && destination.suffix().format().traits().storesTypes()
@@ -102,8 +101,12 @@ public final class OutputWrite {
 
   private WriteReport writeConformed(Conformed conformed) {
     transaction.describe(conformed.conventions(), conformed.hasGrown());
-    return execute(
-        new WritePlan(Transaction.Mode.of(spec), conformed.spec(), List.of(conformed.plan(name))));
+    return execute(plan(conformed));
+  }
+
+  private WritePlan plan(Conformed conformed) {
+    return new WritePlan(
+        Transaction.Mode.of(spec), conformed.spec(), List.of(conformed.plan(name)));
   }
 
   /** Whether no old file stays, so that these rows decide what the output is like. */
@@ -151,7 +154,9 @@ public final class OutputWrite {
     try {
       Optional<Relation> guessed =
           rows.withGuessedTypes().filter(typed -> !typed.columns().all().isEmpty());
-      guessed.ifPresent(typed -> plan(typed).groups().forEach(group -> group.writer(spec)));
+      guessed
+          .map(this::plan)
+          .ifPresent(plan -> plan.groups().forEach(group -> group.writer(plan.spec())));
       return guessed;
     } catch (BadInputException e) {
       return Optional.empty();
@@ -160,6 +165,9 @@ public final class OutputWrite {
 
   private WritePlan plan(Relation rows) {
     Destination destination = WritePlanner.destinationOf(rows, name, asked, spec);
+    if (table != null) {
+      return plan(NewTable.conform(rows, table, destination, first, spec));
+    }
     boolean mayPart =
         !destination.isOneFile() && destination.suffix().format().traits().storesTypes();
     List<WritePlan.Group> groups = new ArrayList<>();
@@ -176,6 +184,9 @@ public final class OutputWrite {
 
   private WriteReport execute(WritePlan plan) {
     WriteReport report = new WriteReport();
+    Optional.ofNullable(plan.spec().precedent())
+        .map(Precedent::table)
+        .ifPresent(transaction::define);
     int groups;
     try {
       groups = WriteExecutor.run(plan, transaction, report).size();

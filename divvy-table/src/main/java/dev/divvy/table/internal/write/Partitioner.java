@@ -136,16 +136,21 @@ final class Partitioner {
             : keys.alreadyPartitioned() != null ? ofFiles(keys.alreadyPartitioned()) : regrouped();
     Map<PartitionValues, Plan<RowRef>> inOrder = new LinkedHashMap<>();
     folders.keySet().stream()
-        .map(
-            key ->
-                Map.entry(
-                    keys.namesFiles()
-                        ? keys.place("", key).path(0)
-                        : group.replaced() != null ? JsonValues.toJson(key.values()) : key.path(),
-                    key))
+        .map(key -> Map.entry(nameOf(key), key))
         .sorted(Map.Entry.comparingByKey(Names.NATURAL))
         .forEach(named -> inOrder.put(named.getValue(), folders.get(named.getValue())));
     return inOrder;
+  }
+
+  /** What the folders are ordered by. It refuses a key that cannot name a new one. */
+  private String nameOf(PartitionValues key) {
+    if (keys.namesFiles()) {
+      return keys.place("", key).path(0);
+    }
+    String values = JsonValues.toJson(key.values());
+    return group.replaced() != null
+        ? values
+        : spec.takesEmptyKeys() ? key.withEmptyAsNull().path() + values : key.path();
   }
 
   /** The rows of an input that is in its folders already, in one partition a file. */

@@ -64,6 +64,7 @@ record Partitioning(
                 && Arrays.equals(
                     ColumnNames.align(ofInput, WriteKeys.namesOf(ofFolders)),
                     IntStream.range(0, ofFolders.size()).toArray())
+                && !(keepsKeys && suffix.format().traits().storesTypes())
                 && keepsKeys == requireNonNull(input).format().traits().namesColumnsInRows()
             ? input
             : null;

@@ -11,12 +11,12 @@ import dev.divvy.table.internal.scan.Relation;
 import dev.divvy.table.internal.scan.TableScan;
 import dev.divvy.table.internal.spi.Destination;
 import dev.divvy.table.internal.spi.NewFile;
+import dev.divvy.table.internal.spi.Output;
 import dev.divvy.table.internal.spi.PartitionSpec;
 import dev.divvy.table.internal.spi.PartitionValues;
 import dev.divvy.table.internal.spi.Placement;
 import dev.divvy.table.internal.spi.Rejects;
 import dev.divvy.table.internal.spi.Suffix;
-import dev.divvy.table.internal.spi.TableFormat;
 import dev.divvy.table.internal.spi.Transaction;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -38,7 +38,7 @@ final class RejectsFiles implements AutoCloseable {
     this.isAppend = plan.mode() == Transaction.Mode.APPEND;
     try {
       for (TableScan scan : rows.allScans()) {
-        scan.rejects().ifPresent(rejects -> files.put(scan, begin(rejects.name(), plan, scan)));
+        scan.rejects().ifPresent(rejects -> files.put(scan, begin(rejects.name(), plan)));
       }
       RowChecks.screened(rows)
           .flatMap(TableScan::rejects)
@@ -49,7 +49,7 @@ final class RejectsFiles implements AutoCloseable {
     }
   }
 
-  private Transaction begin(String name, WritePlan plan, TableScan scan) {
+  private Transaction begin(String name, WritePlan plan) {
     if (name.isEmpty()
         || name.equals(InputFile.STANDARD)
         || Location.of(name)
@@ -62,7 +62,8 @@ final class RejectsFiles implements AutoCloseable {
               name,
               "'"));
     }
-    return TableFormat.toWrite(name, plan.mode(), scan.options(), plan.spec(), rows.listings())
+    return Output.of(name, null, null)
+        .open(plan.mode(), plan.spec(), rows.listings())
         .begin(plan.mode(), Destination.Kind.FILE);
   }
 

@@ -64,7 +64,7 @@ final class RowChecks {
         checks.add(fitting(spec.precedent().fields(), new Projection(picks)));
       }
     }
-    boolean emptyAsNull = spec.emptyAsNull();
+    boolean emptyAsNull = spec.emptyAsNull() || spec.takesEmptyKeys();
     for (KeyExpression key : group.partitioning().key().keys()) {
       KeyFits.of(key, given, true, emptyAsNull).ifPresent(checks::add);
     }

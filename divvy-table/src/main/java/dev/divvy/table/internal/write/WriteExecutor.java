@@ -1,5 +1,6 @@
 package dev.divvy.table.internal.write;
 
+import dev.divvy.error.BadInputException;
 import dev.divvy.internal.advice.Advisor;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.plan.Action;
@@ -22,10 +23,13 @@ import dev.divvy.table.internal.spi.FormatWriter;
 import dev.divvy.table.internal.spi.NewFile;
 import dev.divvy.table.internal.spi.PartitionValues;
 import dev.divvy.table.internal.spi.Placement;
+import dev.divvy.table.internal.spi.ReadSpec;
+import dev.divvy.table.internal.spi.TableSource;
 import dev.divvy.table.internal.spi.Transaction;
 import dev.divvy.table.internal.spi.WriteSpec;
 import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.internal.vector.RowRef;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -33,6 +37,7 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 
 /**
  * Runs a {@link WritePlan} as one job, whatever its mode is and however many groups it has:
@@ -146,9 +151,23 @@ final class WriteExecutor {
       InputReport input = executor.conclude();
       List<WriteReport.Outcome> outcomes = executor.addToTransaction(input);
       report.replacedRows = transaction.prepare(executor.runs.get(0).writer, job);
+      transaction.displaced().ifPresent(old -> report.replacedRows = executor.count(old));
       rejects.commit(); // Before the rows, so that a failure between the two loses no record.
       report.add(plan, input, outcomes, job.report());
       return outcomes;
+    }
+  }
+
+  /** The rows that an overwrite takes out of a table. Files that are damaged may go as well. */
+  private OptionalLong count(TableSource old) {
+    Relation like = plan.groups().get(0).rows();
+    try (Job counting = like.runner().startJob("count the old rows").withoutAdvice()) {
+      Plan<RowRef> rows =
+          Relation.scan(like.divvy(), old, ReadSpec.plain(null), Long.MAX_VALUE).base();
+      return OptionalLong.of(
+          counting.run("count", rows, Action.count()).stream().mapToLong(Long::longValue).sum());
+    } catch (BadInputException | UncheckedIOException e) {
+      return OptionalLong.empty();
     }
   }
 
@@ -343,7 +362,7 @@ final class WriteExecutor {
             run.added,
             group.partitioning().toSpec(),
             group.destination().suffix(),
-            group.replaced() != null && group.replaced().hasDefaultOrder());
+            group.hasDefaultOrder(spec));
     Iterator<String> names = transaction.add(change).iterator();
     return change.files().stream()
         .map(file -> new FileSummary(names.next(), file.rows(), file.bytes()))

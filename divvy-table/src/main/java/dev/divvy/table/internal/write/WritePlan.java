@@ -17,7 +17,9 @@ import dev.divvy.table.internal.spi.FormatWriter;
 import dev.divvy.table.internal.spi.PartitionValues;
 import dev.divvy.table.internal.spi.SortColumn;
 import dev.divvy.table.internal.spi.Suffix;
+import dev.divvy.table.internal.spi.TableDefinition;
 import dev.divvy.table.internal.spi.Transaction;
+import dev.divvy.table.internal.spi.WriteDefaults;
 import dev.divvy.table.internal.spi.WriteSpec;
 import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.option.Overwrite;
@@ -26,6 +28,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -60,6 +63,16 @@ record WritePlan(Transaction.Mode mode, WriteSpec spec, List<Group> groups) {
     /** Whether the output's files owe nothing to how the input's were divided. */
     boolean dividesAnew() {
       return rows.verb() != null || rows.order() != null || partitioning.regroups();
+    }
+
+    /** Whether the rows are in the order that the dataset asks for. */
+    boolean hasDefaultOrder(WriteSpec spec) {
+      TableDefinition table = spec.precedent() == null ? null : spec.precedent().table();
+      return replaced != null
+          ? replaced.hasDefaultOrder()
+          : table != null
+              && order != null
+              && Objects.equals(rows.order(), OwnOrder.of(table.defaults(WriteDefaults.NONE)));
     }
 
     /** Where rows go that the partitioning gives no folder. */

@@ -76,6 +76,7 @@ record OutputFormat(
     metadata.droppedKeys().forEach(dropped);
     return of(
         schema,
+        options.deletesInputs() ? inputs.get(0).storedSchema() : schema,
         options.hasComputedRows() ? metadata.withUnknownRows() : metadata,
         inputs,
         inputs,
@@ -97,6 +98,7 @@ record OutputFormat(
     // Keeping all columns still drops the entries that only repeat the old schema.
     return of(
         schema,
+        schema.equals(old.schema()) ? old.storedSchema() : schema,
         schema.equals(old.schema()) ? metadata : metadata.retain(name -> true),
         List.of(old),
         inputs,
@@ -106,6 +108,7 @@ record OutputFormat(
   /** Takes the files whose indexes carry over, and those that the rows come from. */
   private static OutputFormat of(
       ParquetSchema schema,
+      ParquetSchema stored,
       FooterMetadata all,
       List<ParquetReader> models,
       List<ParquetReader> inputs,
@@ -142,7 +145,7 @@ record OutputFormat(
     return new OutputFormat(
         LogicalFields.converted(
             schema, root, FooterMetadata.parse(entries, isFromParquetMr, root).meanings()),
-        options.deletesInputs() ? inputs.get(0).storedSchema() : schema,
+        stored,
         Codecs.codecOf(options.compression()),
         options,
         !models.isEmpty() && models.get(0).hasTotalOrder(),

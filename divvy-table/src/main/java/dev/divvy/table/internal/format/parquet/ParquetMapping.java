@@ -54,6 +54,13 @@ record ParquetMapping(ParquetSchema schema, List<LeafSource> sources, Map<String
     return new ParquetMapping(schema.withFields(fields), picked, keyFields);
   }
 
+  /** The same leaves under another schema, if that stores them alike; or else itself. */
+  ParquetMapping as(ParquetSchema other) {
+    return schema.batchFields().equals(other.batchFields())
+        ? new ParquetMapping(other, sources, keyFields)
+        : this;
+  }
+
   /** The declared field of this name, if it has the column's type; or else a new one. */
   static Node fieldFor(Column column, Map<String, Node> declared) {
     Node field = declared.get(column.name());

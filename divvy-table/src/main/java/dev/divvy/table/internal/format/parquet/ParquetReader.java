@@ -254,8 +254,10 @@ final class ParquetReader
 
   @Override
   public boolean hasValues(int leaf) {
-    return footers.files.stream()
-        .anyMatch(footer -> EmptyColumns.hasValues(footer.file(), schema.leaves.get(leaf).names()));
+    return footers.files.isEmpty()
+        || footers.files.stream()
+            .anyMatch(
+                footer -> EmptyColumns.hasValues(footer.file(), schema.leaves.get(leaf).names()));
   }
 
   /** As files that replace these declare it. */

@@ -59,6 +59,7 @@ final class ParquetWriter implements FormatWriter.Copying, FormatWriter.Statisti
 
   private final OutputFormat format;
   private final Projection columns;
+  private final boolean isForTable;
   private final List<String> droppedKeys = new ArrayList<>();
 
   /**
@@ -79,6 +80,7 @@ final class ParquetWriter implements FormatWriter.Copying, FormatWriter.Statisti
             .toList();
 
     this.columns = Projection.all(columns);
+    this.isForTable = precedent != null && precedent.table() != null;
     this.format =
         precedent == null
             ? OutputFormat.of(columns, sources, options, droppedKeys::add)
@@ -109,7 +111,9 @@ final class ParquetWriter implements FormatWriter.Copying, FormatWriter.Statisti
       Function<Block<RowRef>, R> then,
       Task task) {
     Cursor<Block<RowRef>> small =
-        blocks.flatMap(block -> stays.test(block) ? Cursor.of(block) : block.inPieces());
+        blocks
+            .map(this::asInTable)
+            .flatMap(block -> stays.test(block) ? Cursor.of(block) : block.inPieces());
     return task.<Weighed, Cursor<R>>mapAhead(
             small.map(block -> new Weighed(block, Splicer.preparedBytes(block, task))),
             piece -> {
@@ -126,6 +130,14 @@ final class ParquetWriter implements FormatWriter.Copying, FormatWriter.Statisti
                   : Cursor.over(encoded.toList());
             })
         .flatMap(results -> results);
+  }
+
+  /** A row group that lacks only a table's field ids can still be copied. */
+  private Block<RowRef> asInTable(Block<RowRef> block) {
+    return isForTable && block instanceof RowGroupRef ref
+        ? new RowGroupRef(
+            ref.file(), ref.group(), ref.from(), ref.rows(), ref.view().as(format.schema()))
+        : block;
   }
 
   private boolean isEncoded(Block<RowRef> block) {

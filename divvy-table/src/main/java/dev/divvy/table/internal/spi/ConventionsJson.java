@@ -1,10 +1,7 @@
-package dev.divvy.table.internal.directory;
+package dev.divvy.table.internal.spi;
 
 import dev.divvy.error.BadInputException;
 import dev.divvy.internal.layout.Goal;
-import dev.divvy.table.internal.spi.Conventions;
-import dev.divvy.table.internal.spi.FormatOptions;
-import dev.divvy.table.internal.spi.WriteDefaults;
 import dev.divvy.table.internal.value.TypeNames;
 import dev.divvy.table.option.Compression;
 import dev.divvy.table.type.Column;
@@ -20,12 +17,12 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** {@link Conventions} as members of {@code _divvy.json}. What is not set is left out. */
-final class ConventionsJson {
+/** {@link Conventions} as members of a JSON object. What is not set is left out. */
+public final class ConventionsJson {
 
   private ConventionsJson() {}
 
-  static void write(Conventions conventions, Map<String, Object> top) {
+  public static void write(Conventions conventions, Map<String, Object> top) {
     WriteDefaults defaults = conventions.defaults();
     Map<String, Object> members = new LinkedHashMap<>();
     if (defaults.compression() != null) {
@@ -57,7 +54,7 @@ final class ConventionsJson {
     return entry;
   }
 
-  static Conventions read(Map<?, ?> top) {
+  public static Conventions read(Map<?, ?> top) {
     Goal size =
         top.get("fileBytes") instanceof Long bytes
             ? new Goal(Goal.Unit.BYTES, bytes, Goal.DEFAULT_TOLERANCE)

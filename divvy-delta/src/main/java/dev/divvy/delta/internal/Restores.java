@@ -1,0 +1,76 @@
+package dev.divvy.delta.internal;
+
+import dev.divvy.table.internal.snapshot.LoadState;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * Finds what {@code RESTORE} has undone. It brings back old files, but not old {@code txn} actions.
+ */
+final class Restores {
+  private Restores() {}
+
+  /** The last state of the loads whose rows the table has not lost to a restore. */
+  static Optional<LoadState> stateInEffect(DeltaLog log, LoadState last) throws IOException {
+    Optional<LoadState> state = Optional.of(last);
+    long version = log.version();
+    try {
+      while (state.isPresent() && state.get().id() != 0 && version > state.get().after() + 1) {
+        long before = isRestore(log, version) ? restoredBy(log, version) : version - 1;
+        state = state.get().newestThat(log.root, load -> load.after() < before);
+        version = before;
+      }
+    } catch (NoSuchFileException e) {
+      // The log has been cleaned up this far, and nothing shows that a load was undone.
+    }
+    return state;
+  }
+
+  private static boolean isRestore(DeltaLog log, long version) throws IOException {
+    String text = log.commitFile(version).readText();
+    return text.contains("\"RESTORE\"")
+        && actionsOf(log, version, "commitInfo").stream()
+            .anyMatch(info -> "RESTORE".equals(info.textOrNull("operation")));
+  }
+
+  /**
+   * The newest version that has the files which a restore has left. It undoes commits until no
+   * difference remains, since a restore may name its version by a time in an unknown zone.
+   */
+  private static long restoredBy(DeltaLog log, long restore) throws IOException {
+    Set<AddFile.Key> extra = filesOf(log, restore, "remove");
+    Set<AddFile.Key> missing = filesOf(log, restore, "add");
+    long version = restore - 1;
+    for (; version >= 0 && !(extra.isEmpty() && missing.isEmpty()); version--) {
+      extra.removeAll(filesOf(log, version, "add"));
+      for (AddFile.Key removed : filesOf(log, version, "remove")) {
+        if (!missing.remove(removed)) {
+          extra.add(removed);
+        }
+      }
+    }
+    return version;
+  }
+
+  private static Set<AddFile.Key> filesOf(DeltaLog log, long version, String kind)
+      throws IOException {
+    return actionsOf(log, version, kind).stream()
+        .map(action -> AddFile.Key.of(action, log.root))
+        .collect(Collectors.toCollection(HashSet::new));
+  }
+
+  private static List<Struct> actionsOf(DeltaLog log, long version, String kind)
+      throws IOException {
+    List<Struct> actions = new ArrayList<>();
+    DeltaLog.forEachLine(
+        DeltaLog.inputOf(log.root.io().status(log.commitFile(version))),
+        action -> action.child(kind).ifPresent(actions::add));
+    return actions;
+  }
+}

@@ -1,0 +1,133 @@
+package dev.divvy.table.internal.snapshot;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.divvy.error.BadInputException;
+import dev.divvy.internal.io.Location;
+import dev.divvy.table.internal.spi.Conventions;
+import dev.divvy.table.internal.spi.ConventionsJson;
+import dev.divvy.table.internal.spi.WriteDefaults;
+import dev.divvy.table.internal.value.JsonValues;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.NoSuchFileException;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.SplittableRandom;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+
+/**
+ * What Divvy remembers of a table beside its log. A commit names its state by the id, and so the
+ * two change together. Each state is a file {@code _divvy_loads/ID.json} that is never changed.
+ *
+ * @param id is 0 for no state. Later ones have higher ids, as far as clocks agree.
+ * @param previous the id of the state that was committed before, even if that was rolled back
+ * @param after the version or the sequence number of the table just before the commit
+ * @param record the names of the files of the {@link LoadRecord}, which lie beside it
+ * @param derived the expressions that compute partition columns, by the names of those
+ */
+public record LoadState(
+    long id,
+    long previous,
+    long after,
+    List<String> record,
+    Conventions conventions,
+    Map<String, String> derived) {
+  /** Engines leave it alone, since it is hidden. */
+  public static final String FOLDER = "_divvy_loads";
+
+  public static final LoadState NONE =
+      new LoadState(0, 0, -1, List.of(), Conventions.NONE, Map.of());
+
+  private static final long VERSION = 1;
+
+  /** An id is the time in milliseconds, followed by so many random bits. */
+  private static final int RANDOM_BITS = 20;
+
+  /** The same content, for a commit that follows another state and a version of the table. */
+  LoadState following(long last, long version) {
+    long fresh =
+        System.currentTimeMillis() << RANDOM_BITS
+            | new SplittableRandom().nextInt(1 << RANDOM_BITS);
+    return new LoadState(fresh, last, version, record, conventions, derived);
+  }
+
+  /** Whether it says just what another does. */
+  boolean saysTheSameAs(LoadState other) {
+    return content().equals(other.content());
+  }
+
+  static Location fileOf(Location table, long id) {
+    return table.resolve(FOLDER).resolve(id + ".json");
+  }
+
+  /** The state of some id. It is empty if its file is gone. */
+  public static Optional<LoadState> read(Location table, long id) {
+    Location file = fileOf(table, id);
+    try {
+      if (id == 0) {
+        return Optional.of(NONE);
+      } else if (JsonValues.parse(file.readText()) instanceof Map<?, ?> top
+          && Objects.equals(top.get("version"), VERSION)
+          && top.get("previous") instanceof Long previous
+          && top.get("after") instanceof Long after
+          && top.get("record") instanceof List<?> record
+          && top.get("derived") instanceof Map<?, ?> keys) {
+        Map<String, String> derived = new HashMap<>();
+        keys.forEach((name, from) -> derived.put(name.toString(), String.valueOf(from)));
+        return Optional.of(
+            new LoadState(
+                id,
+                previous,
+                after,
+                record.stream().map(String::valueOf).toList(),
+                ConventionsJson.read(top),
+                derived));
+      }
+      throw new BadInputException(
+          file + " is damaged, or from a later release; upgrade, or restore it from a copy");
+    } catch (NoSuchFileException e) {
+      return Optional.empty();
+    } catch (IOException e) {
+      throw new UncheckedIOException("cannot read " + file, e);
+    }
+  }
+
+  /** The order and the size that the state of some id remembers, if it is still there. */
+  public static WriteDefaults defaultsOf(Location table, long id) {
+    return read(table, id).orElse(NONE).conventions().defaults();
+  }
+
+  /**
+   * The newest of this state and those before it that passes a test, unless one of them is gone.
+   */
+  public Optional<LoadState> newestThat(Location table, Predicate<LoadState> test) {
+    Optional<LoadState> state = Optional.of(this);
+    while (state.isPresent() && state.get().id != 0 && !test.test(state.get())) {
+      state = read(table, state.get().previous);
+    }
+    return state;
+  }
+
+  private Map<String, Object> content() {
+    Map<String, Object> top = new LinkedHashMap<>();
+    top.put("record", record);
+    top.put("derived", new TreeMap<>(derived));
+    ConventionsJson.write(conventions, top);
+    return top;
+  }
+
+  byte[] toBytes() {
+    Map<String, Object> top = new LinkedHashMap<>();
+    top.put("version", VERSION);
+    top.put("previous", previous);
+    top.put("after", after);
+    top.putAll(content());
+    return (JsonValues.toJson(top) + "\n").getBytes(UTF_8);
+  }
+}
