@@ -22,7 +22,7 @@ _MODES = "error", "errorifexists", "ignore", "overwrite", "append"
 _OPTIONS = (
     "size rows n tolerance sort_by cluster_by shuffle seed name compression row_group_size"
     " bloom_filter out_delimiter out_escape excel report threads memory tmp_dir"
-    " union_by_name batch_id"
+    " union_by_name batch_id non_atomic"
 ).split()
 _ONE_FILE = re.compile(r"(?i).*\.(csv|tsv|jsonl?|ndjson|parquet)(\.(gz|zst|bz2))?")
 

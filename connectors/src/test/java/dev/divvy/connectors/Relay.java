@@ -9,6 +9,8 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.URI;
+import java.time.Instant;
+import java.util.Locale;
 import java.util.Queue;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -16,6 +18,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 
 /**
@@ -40,7 +43,13 @@ final class Relay implements AutoCloseable {
     /** The same, but it does not say where the listing goes on. */
     DEAD_END,
     /** The answer is a success, as from a store that ignores the request's condition. */
-    ACCEPTED
+    ACCEPTED,
+    /** The answer is a session of a directory bucket, with the server's own keys. */
+    SESSION,
+    /** The answer lists {@code out/k=odd/}, as a directory bucket does while an upload is in it. */
+    UPLOADS_ONLY,
+    /** The server lacks what is asked for. */
+    NOT_IMPLEMENTED
   }
 
   /** The first line of each request. */
@@ -48,10 +57,15 @@ final class Relay implements AutoCloseable {
 
   private final ServerSocket listener = new ServerSocket(0, 500, InetAddress.getLoopbackAddress());
   private final ExecutorService threads = Executors.newCachedThreadPool();
-  private final Function<String, Fate> fates;
+  private final BiFunction<String, String, Fate> fates;
 
   /** Takes what decides on a request by its first line. */
   Relay(String server, Function<String, Fate> fates) throws IOException {
+    this(server, (line, head) -> fates.apply(line));
+  }
+
+  /** The same by its first line and by all its headers, which are in lower case. */
+  Relay(String server, BiFunction<String, String, Fate> fates) throws IOException {
     this.fates = fates;
     int port = URI.create(server).getPort();
     inBackground(
@@ -94,10 +108,13 @@ final class Relay implements AutoCloseable {
       byte[] bytes = new byte[1 << 16];
       // A client waits for each answer, so a request always starts a read.
       for (int count = in.read(bytes); count > 0; count = in.read(bytes)) {
-        String line =
-            new String(bytes, 0, Math.min(count, 2000), ISO_8859_1).lines().findFirst().orElse("");
+        String head =
+            new String(bytes, 0, Math.min(count, 4000), ISO_8859_1).split("\r\n\r\n", 2)[0];
+        String line = head.lines().findFirst().orElse("");
         Fate fate =
-            line.endsWith(" HTTP/1.1") && requests.add(line) ? fates.apply(line) : Fate.PASSED;
+            line.endsWith(" HTTP/1.1") && requests.add(line)
+                ? fates.apply(line, head.toLowerCase(Locale.ROOT))
+                : Fate.PASSED;
         byte[] own = ownAnswer(fate);
         if (own.length > 0) {
           client.getOutputStream().write(own);
@@ -141,6 +158,17 @@ final class Relay implements AutoCloseable {
       case EMPTY_PAGE -> emptyPage("<NextContinuationToken>!</NextContinuationToken>");
       case DEAD_END -> emptyPage("");
       case ACCEPTED -> response("200 OK", "");
+      case SESSION ->
+          response(
+              "200 OK",
+              "<CreateSessionResult><Credentials><SessionToken>dummy-token</SessionToken><AccessKeyId>%s</AccessKeyId><SecretAccessKey>%s</SecretAccessKey><Expiration>%s</Expiration></Credentials></CreateSessionResult>"
+                  .formatted(
+                      StorageContract.KEY, StorageContract.SECRET, Instant.now().plusSeconds(300)));
+      case UPLOADS_ONLY ->
+          response(
+              "200 OK",
+              "<ListBucketResult><CommonPrefixes><Prefix>out/k=odd/</Prefix></CommonPrefixes></ListBucketResult>");
+      case NOT_IMPLEMENTED -> error("501 Not Implemented", "NotImplemented");
     };
   }
 

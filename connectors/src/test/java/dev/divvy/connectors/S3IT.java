@@ -5,10 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.divvy.connectors.Run.Result;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
-import java.net.Socket;
-import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -31,91 +27,38 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
-import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
-import software.amazon.awssdk.core.checksums.RequestChecksumCalculation;
 import software.amazon.awssdk.core.sync.RequestBody;
-import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.s3.S3Client;
 
-/** S3Proxy in a process of its own, on 127.0.0.1. */
+/** The launcher against an {@link S3Server}. */
 class S3IT extends StorageContract {
   private static final String NEW_ENTRY = "PUT \\S*_divvy_log/\\d+ .*";
 
-  private static Process server;
+  private static S3Server server;
   private static String endpoint;
   private static S3Client client;
 
   @BeforeAll
   static void start(@TempDir Path folder) throws Exception {
-    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      endpoint = "http://127.0.0.1:" + free.getLocalPort();
-    }
-    Path settings =
-        Files.write(
-            folder.resolve("settings"),
-            List.of(
-                "s3proxy.endpoint=" + endpoint,
-                "s3proxy.authorization=aws-v2-or-v4",
-                "s3proxy.identity=" + KEY,
-                "s3proxy.credential=" + SECRET,
-                "s3proxy.ignore-unknown-headers=true",
-                "jclouds.provider=transient",
-                "jclouds.identity=none",
-                "jclouds.credential=none"));
-    Path log = folder.resolve("log");
-    String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
-    server =
-        new ProcessBuilder(
-                java,
-                "-cp",
-                "target/s3proxy.jar",
-                "org.gaul.s3proxy.Main",
-                "--properties",
-                settings.toString())
-            .redirectErrorStream(true)
-            .redirectOutput(log.toFile())
-            .start();
-    for (int wait = 0;
-        wait < 600 && server.isAlive() && !listens(URI.create(endpoint).getPort());
-        wait++) {
-      Thread.sleep(100);
-    }
-    assertThat(server.isAlive()).as(Files.readString(log)).isTrue();
-    client =
-        S3Client.builder()
-            .endpointOverride(URI.create(endpoint))
-            .region(Region.US_EAST_1)
-            .credentialsProvider(
-                StaticCredentialsProvider.create(AwsBasicCredentials.create(KEY, SECRET)))
-            .forcePathStyle(true)
-            .requestChecksumCalculation(RequestChecksumCalculation.WHEN_REQUIRED)
-            .build();
-    client.createBucket(request -> request.bucket("bucket"));
-  }
-
-  private static boolean listens(int port) {
-    try {
-      new Socket(InetAddress.getLoopbackAddress(), port).close();
-      return true;
-    } catch (IOException e) {
-      return false;
-    }
+    server = new S3Server(folder, true);
+    endpoint = server.endpoint;
+    client = server.client;
   }
 
   @AfterAll
   static void stop() {
-    server.destroyForcibly();
+    server.close();
   }
 
   @Test
-  void refusesToCompactInPlace() throws Exception {
+  void compactsInPlaceOnlyIfAllowedTo() throws Exception {
     put("small/1.csv", rows(0, 1));
     put("small/2.csv", rows(1, 2));
 
     Result result = divvy("rebalance", "s3://bucket/small", "--in-place", "--min-age", "0");
 
     assertThat(result.code()).as(result.text()).isEqualTo(2);
+    assertThat(result.text()).contains("--non-atomic");
     assertThat(filesUnder("small")).containsExactly("1.csv", "2.csv");
   }
 
@@ -129,7 +72,7 @@ class S3IT extends StorageContract {
 
   @Test
   void doesNotRepeatAWrongCredential() throws Exception {
-    Map<String, String> wrong = settings(endpoint, SECRET + "-mistyped");
+    Map<String, String> wrong = S3Server.settings(endpoint, SECRET + "-mistyped");
 
     Result result = start(wrong, "inspect", uri("small"), "--json", "--verbose").finish();
 
@@ -142,7 +85,7 @@ class S3IT extends StorageContract {
   @ValueSource(strings = {"PUT \\S+partNumber", "POST \\S+uploadId"})
   void leavesNoFileAndNoUploadWhenTheServerRefusesHalfway(String request) throws Exception {
     try (Relay relay = Relay.refusing(endpoint, request, 2)) {
-      assertRefusedHalfway("refused", settings(relay.endpoint(), SECRET), Relay.REASON);
+      assertRefusedHalfway("refused", S3Server.settings(relay.endpoint(), SECRET), Relay.REASON);
     }
     assertThat(client.listMultipartUploads(list -> list.bucket("bucket")).uploads()).isEmpty();
   }
@@ -254,7 +197,7 @@ class S3IT extends StorageContract {
     try (Relay relay = new Relay(endpoint, line -> Relay.Fate.PASSED)) {
       Result result =
           start(
-                  settings(relay.endpoint(), SECRET),
+                  S3Server.settings(relay.endpoint(), SECRET),
                   "rebalance",
                   uri("counted/in"),
                   "-o",
@@ -290,7 +233,7 @@ class S3IT extends StorageContract {
                     .get(Math.min(3, attempts.merge(line, 1, Integer::sum)) - 1))) {
       Result result =
           start(
-                  settings(relay.endpoint(), SECRET),
+                  S3Server.settings(relay.endpoint(), SECRET),
                   "coalesce",
                   uri("flaky/in"),
                   "-o",
@@ -306,7 +249,7 @@ class S3IT extends StorageContract {
 
   private Result through(Function<String, Relay.Fate> fates, String... arguments) throws Exception {
     try (Relay relay = new Relay(endpoint, fates)) {
-      return start(settings(relay.endpoint(), SECRET), arguments).finish();
+      return start(S3Server.settings(relay.endpoint(), SECRET), arguments).finish();
     }
   }
 
@@ -463,7 +406,8 @@ class S3IT extends StorageContract {
 
     Result result =
         through(
-            line -> line.contains("_delta_log") ? Relay.Fate.FAILED : Relay.Fate.PASSED,
+            line ->
+                line.matches(".*prefix=guarded%2F[ &].*") ? Relay.Fate.FAILED : Relay.Fate.PASSED,
             "rebalance",
             "in.csv",
             "-o",
@@ -559,7 +503,7 @@ class S3IT extends StorageContract {
     try (Relay relay = new Relay(endpoint, line -> Relay.Fate.PASSED)) {
       Result result =
           start(
-                  settings(relay.endpoint(), SECRET),
+                  S3Server.settings(relay.endpoint(), SECRET),
                   "rebalance",
                   uri("proven"),
                   "--in-place",
@@ -567,11 +511,11 @@ class S3IT extends StorageContract {
               .finish();
 
       assertThat(result.code()).as(result.text()).isZero();
-      // One request begins the upload, one sends its part, and one completes it.
       assertThat(relay.requests)
           .filteredOn(line -> line.matches("\\w+ /bucket/proven/part-\\d{8}T.*"))
           .map(line -> line.substring(0, line.indexOf(' ')))
-          .containsExactly("POST", "PUT", "POST");
+          .containsExactly("PUT");
+      assertThat(relay.requests).hasSizeLessThan(30);
     }
     assertThat(get(commit.formatted(1))).contains("numRecords", "minValues", "maxValues");
     succeeds("verify", uri("proven"), "in.csv");
@@ -599,7 +543,7 @@ class S3IT extends StorageContract {
             })) {
       Result result =
           start(
-                  settings(relay.endpoint(), SECRET),
+                  S3Server.settings(relay.endpoint(), SECRET),
                   "rebalance",
                   uri("delta"),
                   "--in-place",
@@ -620,23 +564,7 @@ class S3IT extends StorageContract {
 
   @Override
   Map<String, String> settings() {
-    return settings(endpoint, SECRET);
-  }
-
-  private static Map<String, String> settings(String endpoint, String secret) {
-    return Map.of(
-        "fs.s3a.endpoint",
-        endpoint,
-        "fs.s3a.endpoint.region",
-        "us-east-1",
-        "fs.s3a.path.style.access",
-        "true",
-        "fs.s3a.aws.credentials.provider",
-        "org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider",
-        "fs.s3a.access.key",
-        KEY,
-        "fs.s3a.secret.key",
-        secret);
+    return S3Server.settings(endpoint, SECRET);
   }
 
   @Override

@@ -167,7 +167,7 @@ abstract class StorageContract {
     Path install = Files.createDirectory(local.resolve("Ann's tools"));
     Map<String, String> variables =
         Map.of(
-            "DIVVY_OPTS", options(settings()),
+            "DIVVY_OPTS", Run.options(settings()),
             "XDG_DATA_HOME", local.resolve("my data").toString(),
             "XDG_CACHE_HOME", local.resolve("my cache").toString());
     List<String> read =
@@ -214,15 +214,6 @@ abstract class StorageContract {
   }
 
   final Run start(Map<String, String> settings, String... arguments) throws IOException {
-    List<String> command =
-        new ArrayList<>(List.of(Path.of("../divvy").toAbsolutePath().toString()));
-    command.addAll(List.of(arguments));
-    return new Run(local, Map.of("DIVVY_OPTS", options(settings)), command);
-  }
-
-  private static String options(Map<String, String> settings) {
-    return settings.entrySet().stream()
-        .map(setting -> "-Ddivvy.hadoop." + setting.getKey() + "=" + setting.getValue())
-        .collect(Collectors.joining(" "));
+    return Run.divvy(local, settings, arguments);
   }
 }

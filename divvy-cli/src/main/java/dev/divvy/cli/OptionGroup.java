@@ -28,7 +28,7 @@ enum OptionGroup {
   CSV(
       "Reading CSV",
       "--header --no-header --columns --delimiter --quote --escape --backslashes --null --encoding --skip-lines --skip-footer"),
-  TUNING("When files are rewritten", "--min-age --tolerance --conditional-commits"),
+  TUNING("When files are rewritten", "--min-age --tolerance --conditional-commits --non-atomic"),
   RESULTS("Results", "--json --report --fail-on --quiet --verbose --help"),
   MACHINE("The machine", "--threads --memory --tmp-dir");
 

@@ -132,6 +132,12 @@ final class OutputOptions {
           "For a table on S3, confirm that none of its writers overwrites another's commit.")
   private boolean conditionalCommits;
 
+  @Option(
+      names = "--non-atomic",
+      description =
+          "For a folder on S3, accept that other programs see old and new files together for a while.")
+  private boolean nonAtomic;
+
   /** Takes a value only after an equals sign, so that an input may follow the bare option. */
   static final class OnlyAttached implements CommandLine.IParameterPreprocessor {
     @Override
@@ -202,6 +208,7 @@ final class OutputOptions {
         .overwrite(mode())
         .excel(excel)
         .conditionalCommits(conditionalCommits)
+        .nonAtomic(nonAtomic)
         .dryRun(dryRun);
     if (escape != null) {
       writer.escape(InputOptions.character("--out-escape", escape));
@@ -253,6 +260,7 @@ final class OutputOptions {
     return (compression == null ? job : job.compression(compression))
         .bloomFilter(bloomFilter.toArray(String[]::new))
         .conditionalCommits(conditionalCommits)
+        .nonAtomic(nonAtomic)
         .dryRun(dryRun);
   }
 

@@ -44,6 +44,7 @@ public record Option(String owner, String method, @Nullable String argument)
   public static final Option EXCEL = ofWriter("excel");
   public static final Option FLATTEN = ofWriter("flatten");
   public static final Option NAME = ofWriter("name");
+  public static final Option NON_ATOMIC = ofWriter("nonAtomic");
   public static final Option OUT_DELIMITER = ofWriter("delimiter");
   public static final Option OVERWRITE = ofWriter("overwrite");
   public static final Option OVERWRITE_ALL = ofWriter("overwrite").with("ALL");

@@ -47,6 +47,7 @@ public record Finding(Kind kind, Message text, @Nullable Remedy remedy) implemen
     METADATA_DROPPED,
     KEPT_APART,
     SUMMARY_REMOVED,
+    OLD_FILE_KEPT,
     UNCHECKED_FOLDERS,
     READ_AS,
     ASSUMED_SNAPSHOT,

@@ -178,6 +178,16 @@ public final class InPlace {
   }
 
   /**
+   * Allows the files of a folder on S3 to be replaced, which cannot be done in one step. No row is
+   * lost, but other programs can see old and new rows together until this run, or the next, has
+   * finished. Elsewhere it changes nothing.
+   */
+  public InPlace nonAtomic(boolean allowed) {
+    commits = new CommitSpec(commits.areConditional(), allowed);
+    return this;
+  }
+
+  /**
    * As {@link #rebalance(Target)}, to the size that a table asks for, or else to 128 MB. A table's
    * larger files stay.
    */

@@ -120,10 +120,7 @@ public final class Table {
 
   private static Lineage.Input inputOf(Divvy divvy, List<String> inputs, ReadOptions options) {
     return new Lineage.Input(
-        List.copyOf(inputs),
-        options.toSpec(),
-        options.splitSizeOr(Internals.splitSize(divvy)),
-        null);
+        List.copyOf(inputs), options.toSpec(), options.splitSizeOr(Internals.splitSize(divvy)));
   }
 
   /** A table of rows in memory, whose values are taken by position. */

@@ -233,6 +233,12 @@ public final class TableWriter {
     return this;
   }
 
+  /** As {@link InPlace#nonAtomic}, for {@link #overwrite()}. */
+  public TableWriter nonAtomic(boolean allowed) {
+    commits = new CommitSpec(commits.areConditional(), allowed);
+    return this;
+  }
+
   /** Writes CSV, or TSV where the output's suffix says so. */
   public WriteResult csv(String output) {
     boolean tabs =

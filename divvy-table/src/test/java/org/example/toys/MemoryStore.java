@@ -1,6 +1,7 @@
 package org.example.toys;
 
 import dev.divvy.internal.io.FileIO;
+import dev.divvy.internal.io.FileStatus;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.io.Location;
 import dev.divvy.internal.io.ObjectStore;
@@ -71,6 +72,21 @@ public class MemoryStore extends MemoryStorage implements ObjectStore {
     if (!putIfAbsent(file, uploads.remove(ticket).toByteArray())) {
       throw new FileAlreadyExistsException(file.toString());
     }
+  }
+
+  @Override
+  public void completeOver(Location file, String ticket) throws IOException {
+    delete(file);
+    complete(file, ticket);
+  }
+
+  @Override
+  public boolean deleteIfUnchanged(FileStatus listed) throws IOException {
+    boolean isUnchanged = status(listed.location()).equals(listed);
+    if (isUnchanged) {
+      delete(listed.location());
+    }
+    return isUnchanged;
   }
 
   @Override

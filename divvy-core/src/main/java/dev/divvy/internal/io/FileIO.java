@@ -52,6 +52,24 @@ public interface FileIO {
     return status(path);
   }
 
+  /** As {@link #status} would say, or false if nothing is there. It may take fewer requests. */
+  default boolean isFolder(Location path) throws IOException {
+    return hasKind(path, FileStatus.Kind.FOLDER);
+  }
+
+  /** The same for a file. */
+  default boolean isFile(Location path) throws IOException {
+    return hasKind(path, FileStatus.Kind.FILE);
+  }
+
+  private boolean hasKind(Location path, FileStatus.Kind kind) throws IOException {
+    try {
+      return status(path).kind() == kind;
+    } catch (NoSuchFileException e) {
+      return false;
+    }
+  }
+
   /** The entries of a folder, in any order, each as {@link #entryStatus} would give it. */
   List<FileStatus> list(Location folder) throws IOException;
 
@@ -61,6 +79,13 @@ public interface FileIO {
   }
 
   RangeInput open(Location file) throws IOException;
+
+  /** All of a small file. */
+  default byte[] readAll(Location file) throws IOException {
+    try (RangeInput input = open(file)) {
+      return input.stream(0).readAllBytes();
+    }
+  }
 
   /** Starts a file that does not exist yet. */
   PendingFile create(Location file) throws IOException;

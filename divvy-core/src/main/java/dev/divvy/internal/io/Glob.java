@@ -18,6 +18,7 @@ import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
+import org.jspecify.annotations.Nullable;
 
 /** Finds what a path with {@code * ? [] {}} or {@code **} stands for. A name that exists wins. */
 final class Glob {
@@ -25,8 +26,13 @@ final class Glob {
    * One file or folder.
    *
    * @param folders the folders that were matched on the way to its files
+   * @param status what an object store has said of it, so that it need not be asked again
    */
-  record Match(Location path, String name, List<String> folders) {}
+  record Match(Location path, String name, List<String> folders, @Nullable FileStatus status) {
+    boolean isFolder() {
+      return status != null ? status.isFolder() : path.isFolder();
+    }
+  }
 
   private static final Pattern WILDCARD = Pattern.compile("[*?\\[{]");
 
@@ -40,11 +46,12 @@ final class Glob {
     Location literal = Location.of(input);
     Matcher wildcard = WILDCARD.matcher(input);
     boolean isGlob = wildcard.find();
-    if (literal.exists()) {
+    FileStatus found = literal.statusOrNull(true);
+    if (found != null) {
       if (literal.io().isAtomic() && (literal.isFolder() || literal.isFile())) {
         Workspace.refuseUnfinishedSwap(literal, input);
       }
-      return List.of(new Match(literal, input, List.of()));
+      return List.of(new Match(literal, input, List.of(), ifOfObject(found)));
     }
     String base = isGlob ? input.substring(0, input.lastIndexOf('/', wildcard.start()) + 1) : input;
     Workspace.refuseUnfinishedSwap(Location.of(base), input);
@@ -63,7 +70,7 @@ final class Glob {
             .toList();
     Map<Location, Match> matches = new LinkedHashMap<>();
     try {
-      match(new Match(Location.of(base), base, List.of()), parts, matches, hidden);
+      match(new Match(Location.of(base), base, List.of(), null), parts, matches, hidden);
     } catch (PatternSyntaxException e) {
       throw new BadInputException(
           input + " does not exist, and is not a valid glob: " + e.getDescription(), e);
@@ -80,6 +87,10 @@ final class Glob {
         .toList();
   }
 
+  private static @Nullable FileStatus ifOfObject(FileStatus status) {
+    return status.location().io() instanceof ObjectStore ? status : null;
+  }
+
   /** A folder is read with its subfolders, so a match inside a match would be read twice. */
   private static boolean liesInAny(Location path, Set<Location> folders) {
     Location parent = path.parent();
@@ -93,7 +104,7 @@ final class Glob {
       matches.putIfAbsent(at.path(), at);
       return;
     }
-    if (!at.path().isFolder()) {
+    if (!at.isFolder()) {
       return;
     }
     String part = parts.get(0);
@@ -115,11 +126,12 @@ final class Glob {
         }
       } else if (wanted && !(anyDepth && child.kind() == FileStatus.Kind.LINK)) {
         List<String> folders = new ArrayList<>(at.folders());
-        if (path.isFolder()) {
+        FileStatus status = ifOfObject(child);
+        if (status != null ? status.isFolder() : path.isFolder()) {
           folders.add(name);
         }
         match(
-            new Match(path, Listing.join(at.name(), name), folders),
+            new Match(path, Listing.join(at.name(), name), folders, status),
             anyDepth ? parts : rest,
             matches,
             hidden);

@@ -159,11 +159,21 @@ public record Location(String root, String path, @Nullable Grant grant)
   }
 
   public boolean isFile() {
-    return kind(true) == FileStatus.Kind.FILE;
+    try {
+      return io().isFile(this);
+    } catch (IOException e) {
+      requireAnswer(e);
+      return false;
+    }
   }
 
   public boolean isFolder() {
-    return kind(true) == FileStatus.Kind.FOLDER;
+    try {
+      return io().isFolder(this);
+    } catch (IOException e) {
+      requireAnswer(e);
+      return false;
+    }
   }
 
   public boolean isLink() {
@@ -191,16 +201,25 @@ public record Location(String root, String path, @Nullable Grant grant)
   }
 
   private FileStatus.@Nullable Kind kind(boolean followsLinks) {
+    FileStatus found = statusOrNull(followsLinks);
+    return found == null ? null : found.kind();
+  }
+
+  /** It is null where {@link #exists} is false. */
+  public @Nullable FileStatus statusOrNull(boolean followsLinks) {
     try {
-      return (followsLinks ? io().status(this) : io().entryStatus(this)).kind();
-    } catch (NoSuchFileException e) {
-      return null;
+      return followsLinks ? io().status(this) : io().entryStatus(this);
     } catch (IOException e) {
-      if (io() instanceof ObjectStore
-          && !(e instanceof ObjectStore.RefusedException refused && refused.isDenied())) {
-        throw new UncheckedIOException("cannot tell whether " + this + " exists", e);
-      }
+      requireAnswer(e);
       return null;
+    }
+  }
+
+  private void requireAnswer(IOException failure) {
+    if (!(failure instanceof NoSuchFileException)
+        && io() instanceof ObjectStore
+        && !(failure instanceof ObjectStore.RefusedException refused && refused.isDenied())) {
+      throw new UncheckedIOException("cannot tell whether " + this + " exists", failure);
     }
   }
 
@@ -222,9 +241,7 @@ public record Location(String root, String path, @Nullable Grant grant)
 
   /** All of a small file. */
   public byte[] readBytes() throws IOException {
-    try (RangeInput file = io().open(this)) {
-      return file.stream(0).readAllBytes();
-    }
+    return io().readAll(this);
   }
 
   /** The same, in UTF-8. */

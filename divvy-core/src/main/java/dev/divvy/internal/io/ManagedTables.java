@@ -1,13 +1,18 @@
 package dev.divvy.internal.io;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.divvy.error.BadInputException;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -23,6 +28,13 @@ public final class ManagedTables {
           "_delta_log", "a Delta Lake table",
           ".hoodie", "a Hudi table",
           "_spark_metadata", "the output of a Spark stream");
+
+  /** The subfolders that may say what their parent is. */
+  private static final List<String> TELLING =
+      Stream.concat(
+              MARKERS.keySet().stream(),
+              Stream.of("metadata", "schema", "_versions", Names.APPEND_LOG))
+          .toList();
 
   /** Hive pads its write ids to seven digits, and a folder that is named for a date has eight. */
   private static final Pattern HIVE_ACID =
@@ -41,31 +53,62 @@ public final class ManagedTables {
   private ManagedTables() {}
 
   /** Refuses a path that is, or lies inside, such a folder. It need not exist. */
-  static void refuseAround(Location path, String name, List<Location> checked) throws IOException {
-    if (!checked.isEmpty()
-        && Objects.equals(checked.get(checked.size() - 1).parent(), path.parent())
-        && !path.isLink()
-        && !checked.get(checked.size() - 1).isLink()) {
-      return;
+  static void refuseAround(Location path, String name) throws IOException {
+    refuseFrom(path.real(), name, new HashSet<>());
+    refuseIfUncommitted(path, name);
+  }
+
+  /**
+   * Refuses a path that lies inside such a folder.
+   *
+   * @param checked the folders that need no second look. It gains those above this path.
+   * @return those of the others that have an {@link AppendLog}
+   */
+  static List<Location> refuseAbove(Location path, String name, Set<Location> checked)
+      throws IOException {
+    Location real = path.real();
+    refuseNamed(real, name);
+    List<Location> logged = refuseFrom(real.parent(), name, checked);
+    refuseIfUncommitted(path, name);
+    return logged;
+  }
+
+  private static List<Location> refuseFrom(
+      @Nullable Location start, String name, Set<Location> checked) throws IOException {
+    if (start == null) {
+      return List.of();
     }
     List<Location> folders =
-        Stream.iterate(path.real(), Objects::nonNull, Location::parent).toList();
-    Map<Location, Boolean> found =
-        Requests.all(
-            path.io(),
-            folders.stream()
-                .flatMap(
-                    folder ->
-                        Stream.concat(
-                                MARKERS.keySet().stream(),
-                                Stream.of("metadata", "schema", "_versions"))
-                            .map(folder::resolve))
-                .toList(),
-            Location::isFolder);
+        Stream.iterate(start, Objects::nonNull, Location::parent).filter(checked::add).toList();
+    Map<Location, Set<String>> found =
+        Requests.all(start.io(), folders, folder -> subfoldersAmong(folder, TELLING));
+    List<Location> logged = new ArrayList<>();
     for (Location folder : folders) {
-      refuseMarked(folder, name, child -> found.getOrDefault(folder.resolve(child), false));
+      Set<String> subfolders = requireNonNull(found.get(folder));
+      refuseMarked(folder, name, subfolders::contains);
       refuseNamed(folder, name);
+      if (subfolders.contains(Names.APPEND_LOG)) {
+        logged.add(folder);
+      }
     }
+    return logged;
+  }
+
+  /** An object store answers for all names at once, unless the folder is large or closed. */
+  private static Set<String> subfoldersAmong(Location folder, List<String> names)
+      throws IOException {
+    Optional<Set<String>> all =
+        folder.io() instanceof ObjectStore store ? store.fewSubfolders(folder) : Optional.empty();
+    if (all.isPresent()) {
+      return all.get();
+    }
+    Map<String, Boolean> found =
+        Requests.all(folder.io(), names, child -> folder.resolve(child).isFolder());
+    found.values().removeIf(isThere -> !isThere);
+    return found.keySet();
+  }
+
+  private static void refuseIfUncommitted(Location path, String name) throws IOException {
     Location parent = path.parent();
     if (parent != null && TRANSACTION.matcher(path.name()).find()) {
       refuseUncommitted(parent, name, parent.children().keySet());
@@ -108,8 +151,8 @@ public final class ManagedTables {
    * @param own the subfolder that holds the table's own log
    */
   public static void refuseShared(Location folder, String name, String own) throws IOException {
-    Marker other =
-        markerIn(folder, child -> !child.equals(own) && folder.resolve(child).isFolder());
+    Set<String> subfolders = subfoldersAmong(folder, TELLING);
+    Marker other = markerIn(folder, child -> !child.equals(own) && subfolders.contains(child));
     if (other != null) {
       throw new BadInputException(
           name

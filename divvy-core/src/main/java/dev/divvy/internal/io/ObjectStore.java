@@ -4,6 +4,8 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 
 /**
@@ -65,6 +67,17 @@ public interface ObjectStore extends FileIO {
    * @throws FileAlreadyExistsException if another object has the name
    */
   void complete(Location file, String ticket) throws IOException;
+
+  /** Shows the object, in one step, in the place of any other. */
+  void completeOver(Location file, String ticket) throws IOException;
+
+  /** Deletes an object that is still as it was listed. Returns false if another has its name. */
+  boolean deleteIfUnchanged(FileStatus listed) throws IOException;
+
+  /** The names of a folder's subfolders, unless that would take several requests or is denied. */
+  default Optional<Set<String>> fewSubfolders(Location folder) throws IOException {
+    return Optional.empty();
+  }
 
   void abort(Location file, String ticket) throws IOException;
 

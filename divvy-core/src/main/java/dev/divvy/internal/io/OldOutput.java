@@ -30,10 +30,11 @@ public final class OldOutput {
           throw overlap(name, target.equals(root.real()) ? "is" : "is inside", root.toString());
         }
       }
-      if (target.exists()) {
+      // An object store has no links, so there the names say it all.
+      if (target.io() instanceof ObjectStore || target.exists()) {
         for (InputFile file : inputs.files()) {
           if (!file.isStream()
-              && file.path().exists()
+              && (file.path().io() instanceof ObjectStore || file.path().exists())
               && (file.path().real().startsWith(target)
                   || (target.isLocal()
                       && file.path().isLocal()
@@ -48,28 +49,54 @@ public final class OldOutput {
     }
   }
 
-  /** Refuses to replace anything where a failure could leave neither the old data nor the new. */
-  public static void requireReplaceable(String name) {
-    if (!Location.of(name).io().isAtomic()) {
+  /**
+   * Refuses to replace anything where a failure could leave neither the old data nor the new, and a
+   * folder where readers could see both, unless the user accepts that.
+   */
+  public static void requireReplaceable(String name, boolean isOneFile, boolean mayBeNonAtomic) {
+    FileIO storage = Location.of(name).io();
+    if (storage.isAtomic()) {
+      return;
+    } else if (!(storage instanceof ObjectStore)) {
       throw new BadInputException(
           Message.of(
               name,
-              " is in an object store, which cannot swap files in one step, so ",
+              " is in an object store where Divvy cannot write on a condition, so ",
               Option.OVERWRITE,
               " and ",
               Option.IN_PLACE,
               " are refused; write to a new name"));
+    } else if (!isOneFile && !mayBeNonAtomic) {
+      throw new BadInputException(
+          Message.of(
+              name,
+              " is in an object store, which cannot replace a folder's files in one step; give ",
+              Option.NON_ATOMIC,
+              " if other programs may see old and new rows together until the run has finished, or write to a new name"));
     }
   }
 
   /** Whether a folder holds nothing but what a new volume or a run has put there. */
   public static boolean isEmpty(Location folder, String name) {
     try {
+      if (folder.io() instanceof ObjectStore store) {
+        return store.isFolder(folder) && !holdsObjects(folder);
+      }
       return folder.isFolder()
           && Set.of(Workspace.INSIDE, Names.LOST_AND_FOUND).containsAll(folder.children().keySet());
     } catch (IOException e) {
       throw new UncheckedIOException("cannot list " + name, e);
     }
+  }
+
+  /** Some stores also list the subfolders that only unfinished uploads lie in. */
+  static boolean holdsObjects(Location folder) throws IOException {
+    for (FileStatus child : folder.io().list(folder)) {
+      if (!child.isFolder() || folder.io().isFolder(child.location())) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Whether the entry itself, which may be a link to elsewhere, is below the folder. */

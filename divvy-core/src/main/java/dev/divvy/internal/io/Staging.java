@@ -11,11 +11,13 @@ import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One run's hold on an output: the lock, the staged files, and the commit that shows them to
@@ -34,6 +36,9 @@ public final class Staging implements AutoCloseable {
   /** Where tasks may have begun an upload. Other programs may have theirs beside these. */
   private final Set<Location> uploads = new HashSet<>();
 
+  /** Null where folders can be renamed. */
+  private final @Nullable ObjectSwaps objectSwaps;
+
   private Staging(
       Disk disk,
       String name,
@@ -47,6 +52,7 @@ public final class Staging implements AutoCloseable {
     this.workspace = workspace;
     this.lock = lock;
     this.lastExistingFolder = lastExistingFolder;
+    this.objectSwaps = target.io() instanceof ObjectStore ? new ObjectSwaps(target, name) : null;
   }
 
   /** Locks the file or folder that a user named, which need not exist. */
@@ -79,7 +85,7 @@ public final class Staging implements AutoCloseable {
   /** The nearest one above the workspace. It refuses a target that Divvy must not write. */
   private static Location lastExistingFolder(Location target, Workspace workspace, String name)
       throws IOException {
-    ManagedTables.refuseAround(target, name, List.of());
+    ManagedTables.refuseAround(target, name);
     Location existing = requireNonNull(workspace.folder().parent());
     if (target.io() instanceof ObjectStore) {
       return existing;
@@ -157,12 +163,20 @@ public final class Staging implements AutoCloseable {
   /** The log through which files are added to the output. Nothing in it is unfinished. */
   public AppendLog openLog() {
     try {
-      AppendLog log = new AppendLog(disk, workspace, target, name);
+      AppendLog log =
+          objectSwaps != null
+              ? objectSwaps.logOf(target)
+              : new AppendLog(disk, workspace, target, name);
       log.open();
       return log;
     } catch (IOException e) {
       throw failure(e);
     }
+  }
+
+  /** What replaces the files of folders, if the output is in an object store. */
+  public Optional<ObjectSwaps> objectSwaps() {
+    return Optional.ofNullable(objectSwaps);
   }
 
   /** The output, with links resolved. */
@@ -215,11 +229,27 @@ public final class Staging implements AutoCloseable {
     }
   }
 
+  /**
+   * As {@link #commitFile}, but an object store refuses it if another writer has taken the name.
+   */
+  public void commitNewFile(String id) {
+    if (!(target.io() instanceof ObjectStore)) {
+      commitFile(id);
+      return;
+    }
+    try {
+      publishOneByOne(Map.of("", id));
+    } catch (IOException e) {
+      throw failure(e);
+    }
+  }
+
   /** Makes one staged file the output, in place of any file that is there. */
   public void commitFile(String id) {
     try {
       if (target.io() instanceof ObjectStore) {
-        publishOneByOne(Map.of("", id));
+        checkNotInterrupted();
+        area().publishOver(id, target, disk);
         return;
       }
       Location staged = workspace.staged().resolve(id);
@@ -241,9 +271,9 @@ public final class Staging implements AutoCloseable {
   public void commitFolder(Map<String, String> idsByPath) {
     try {
       // Only a listing that succeeds shows that no other data would be mixed with the new.
-      if (target.io() instanceof ObjectStore
-          && !target.children().isEmpty()
-          && !OldOutput.isEmpty(target, name)) {
+      if (target.io() instanceof ObjectStore store
+          && store.isFolder(target)
+          && OldOutput.holdsObjects(target)) {
         throw new BadInputException(name + " already exists; remove it, or choose another output");
       } else if (!target.io().isAtomic()) {
         publishOneByOne(idsByPath);
@@ -346,7 +376,9 @@ public final class Staging implements AutoCloseable {
    *     changed, the old files' permissions cannot be kept, or access is denied
    */
   public Map<FolderChange, RuntimeException> commitSwaps(List<FolderChange> changes) {
-    return new FolderSwaps(disk, workspace, target, name).commit(changes);
+    return objectSwaps != null
+        ? objectSwaps.commit(changes)
+        : new FolderSwaps(disk, workspace, target, name).commit(changes);
   }
 
   /** Frees the room of all staged files, unless an unfinished swap still needs them. */

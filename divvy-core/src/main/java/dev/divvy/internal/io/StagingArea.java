@@ -93,6 +93,15 @@ public record StagingArea(Location folder, String outputName, Mode mode) impleme
     }
   }
 
+  /** The same, where an upload too may replace a file. */
+  void publishOver(String id, Location place, Disk disk) throws IOException {
+    if (placeOf(id).isPresent()) {
+      ((ObjectStore) place.io()).completeOver(place, UploadId.parse(id).orElseThrow().ticket());
+    } else {
+      publish(id, place, disk);
+    }
+  }
+
   /** Frees the room of a staged file that will not be committed. */
   public void discard(String id) {
     try {

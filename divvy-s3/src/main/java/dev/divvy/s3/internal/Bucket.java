@@ -5,8 +5,11 @@ import dev.divvy.internal.io.FileIO;
 import dev.divvy.internal.io.Location;
 import dev.divvy.internal.io.ObjectStore.RefusedException;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.channels.ClosedByInterruptException;
 import java.nio.file.NoSuchFileException;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
@@ -18,6 +21,7 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.awscore.AwsRequestOverrideConfiguration;
 import software.amazon.awssdk.core.exception.AbortedException;
@@ -25,6 +29,7 @@ import software.amazon.awssdk.core.exception.RetryableException;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.S3Exception;
+import software.amazon.awssdk.utils.BinaryUtils;
 
 /**
  * One bucket with its client. It runs requests, and turns their failures into those that {@link
@@ -51,10 +56,19 @@ final class Bucket {
     BACKGROUND.allowCoreThreadTimeOut(true);
   }
 
+  /** One of the two is there, in Base64. */
+  record Checksum(@Nullable String md5, @Nullable String crc32) {}
+
   private record Outage(long since, String message) {}
 
   final String name;
   private final S3Client client;
+
+  /**
+   * Whether it is a directory bucket, as of S3 Express. Those take no MD5, and list only by
+   * prefixes that end in a slash.
+   */
+  final boolean isDirectory;
 
   /** What a request that makes an object says about how to store it. */
   final Consumer<AwsRequestOverrideConfiguration.Builder> storing;
@@ -64,6 +78,7 @@ final class Bucket {
 
   Bucket(String name, S3Settings settings) {
     this.name = name;
+    this.isDirectory = name.endsWith("--x-s3") || name.endsWith("--xa-s3");
     try {
       this.client = S3Clients.create(settings);
     } catch (SdkException | IllegalArgumentException e) {
@@ -100,6 +115,23 @@ final class Bucket {
 
   static String keyOf(Location path) {
     return path.normalize().path();
+  }
+
+  /** The checksum that goes with some bytes. Many stores lack all but MD5. */
+  Checksum checksumOf(ByteBuffer bytes) {
+    if (isDirectory) {
+      CRC32 crc = new CRC32();
+      crc.update(bytes.duplicate());
+      byte[] value = ByteBuffer.allocate(Integer.BYTES).putInt((int) crc.getValue()).array();
+      return new Checksum(null, BinaryUtils.toBase64(value));
+    }
+    try {
+      MessageDigest digest = MessageDigest.getInstance("MD5");
+      digest.update(bytes.duplicate());
+      return new Checksum(BinaryUtils.toBase64(digest.digest()), null);
+    } catch (NoSuchAlgorithmException e) {
+      throw new AssertionError(e);
+    }
   }
 
   /** For clearing up after a failure, which is worth a try even if the server seemed to be down. */

@@ -10,9 +10,7 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.net.URLDecoder;
 import java.nio.ByteBuffer;
-import java.security.MessageDigest;
 import java.util.ArrayList;
-import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.FutureTask;
@@ -23,11 +21,12 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.core.sync.RequestBody;
+import software.amazon.awssdk.services.s3.model.ChecksumAlgorithm;
 import software.amazon.awssdk.services.s3.model.CompletedPart;
 
 /** Sends a file in parts, on other threads, while it is being written. */
 final class MultipartUpload implements ObjectStore.Upload {
-  private static final int PART = 8 << 20;
+  static final int PART = 8 << 20;
 
   /** An upload may have 10,000 parts, so they double in size after so many. */
   private static final int PARTS_OF_ONE_SIZE = 1500;
@@ -39,7 +38,10 @@ final class MultipartUpload implements ObjectStore.Upload {
   /** The name of an object's metadata that tells which upload has made it. */
   static final String MARK = "divvy-upload";
 
-  /** An upload's id and mark, and the tag of each part. */
+  /**
+   * An upload's id and mark, and the tag of each part. A line break and the part's CRC-32 follow a
+   * tag, where the store wants that again at the end.
+   */
   record Ticket(String id, String mark, List<String> tags) {
     static Ticket parse(String text) {
       List<String> words =
@@ -49,7 +51,15 @@ final class MultipartUpload implements ObjectStore.Upload {
 
     List<CompletedPart> parts() {
       return IntStream.range(0, tags.size())
-          .mapToObj(i -> CompletedPart.builder().partNumber(i + 1).eTag(tags.get(i)).build())
+          .mapToObj(
+              i -> {
+                String[] words = tags.get(i).split("\n", 2);
+                return CompletedPart.builder()
+                    .partNumber(i + 1)
+                    .eTag(words[0])
+                    .checksumCRC32(words.length > 1 ? words[1] : null)
+                    .build();
+              })
           .toList();
     }
 
@@ -86,6 +96,8 @@ final class MultipartUpload implements ObjectStore.Upload {
                                         .bucket(bucket.name)
                                         .key(Bucket.keyOf(file))
                                         .metadata(Map.of(MARK, mark))
+                                        .checksumAlgorithm(
+                                            bucket.isDirectory ? ChecksumAlgorithm.CRC32 : null)
                                         .overrideConfiguration(bucket.storing))
                             .uploadId()));
   }
@@ -119,19 +131,7 @@ final class MultipartUpload implements ObjectStore.Upload {
         Bucket.inBackground(
             () -> {
               try {
-                return bucket.call(
-                    file,
-                    s3 ->
-                        s3.uploadPart(
-                                request ->
-                                    request
-                                        .bucket(bucket.name)
-                                        .key(Bucket.keyOf(file))
-                                        .uploadId(upload)
-                                        .partNumber(number)
-                                        .contentMD5(md5Of(full)),
-                                bodyOf(full))
-                            .eTag());
+                return sendPart(upload, number, full);
               } finally {
                 IN_FLIGHT.release();
               }
@@ -139,14 +139,25 @@ final class MultipartUpload implements ObjectStore.Upload {
     hasFailed = false;
   }
 
-  static String md5Of(ByteBuffer bytes) {
-    try {
-      MessageDigest digest = MessageDigest.getInstance("MD5");
-      digest.update(bytes.duplicate());
-      return Base64.getEncoder().encodeToString(digest.digest());
-    } catch (java.security.NoSuchAlgorithmException e) {
-      throw new AssertionError(e);
-    }
+  private String sendPart(String upload, int number, ByteBuffer bytes) throws IOException {
+    Bucket.Checksum checksum = bucket.checksumOf(bytes);
+    String tag =
+        bucket
+            .call(
+                file,
+                s3 ->
+                    s3.uploadPart(
+                        request ->
+                            request
+                                .bucket(bucket.name)
+                                .key(Bucket.keyOf(file))
+                                .uploadId(upload)
+                                .partNumber(number)
+                                .contentMD5(checksum.md5())
+                                .checksumCRC32(checksum.crc32()),
+                        bodyOf(bytes)))
+            .eTag();
+    return checksum.crc32() == null ? tag : tag + "\n" + checksum.crc32();
   }
 
   /** It can be sent again, and copies nothing. */

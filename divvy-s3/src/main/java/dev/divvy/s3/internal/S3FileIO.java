@@ -7,9 +7,12 @@ import dev.divvy.internal.io.Location;
 import dev.divvy.internal.io.ObjectStore;
 import dev.divvy.internal.io.PendingFile;
 import dev.divvy.internal.io.RangeInput;
+import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
 import java.time.Instant;
@@ -18,9 +21,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.FutureTask;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.core.exception.RetryableException;
 import software.amazon.awssdk.services.s3.model.CommonPrefix;
@@ -34,6 +40,9 @@ import software.amazon.awssdk.services.s3.model.S3Object;
 final class S3FileIO implements ObjectStore {
   private static final long NANOS_PER_SECOND = 1_000_000_000;
   private static final int NOT_IMPLEMENTED = 501;
+
+  /** A page of so many entries comes about as soon as one of a single key. */
+  private static final int FEW_ENTRIES = 250;
 
   private final Bucket bucket;
   private final BlockCache cache = new BlockCache(this::fetch);
@@ -60,27 +69,55 @@ final class S3FileIO implements ObjectStore {
     return new FileStatus(path, FileStatus.Kind.FOLDER, 0, 0);
   }
 
-  /** It asks for the object and for the folder at once. */
+  /** It asks first for what the name suggests: an object if it has a suffix, or else a folder. */
   @Override
   public FileStatus status(Location path) throws IOException {
-    FutureTask<Boolean> isFolder = Bucket.inBackground(() -> hasKeysBelow(path));
+    if (path.normalize().name().contains(".")) {
+      return objectOrFolder(path);
+    }
+    boolean isFolder;
     try {
-      InputFile object = prefixOf(path).isEmpty() ? null : head(path);
-      // Some tools mark a folder with an empty object of its very name.
-      if (object != null && (object.size() > 0 || !Bucket.await(isFolder))) {
-        return new FileStatus(path, FileStatus.Kind.FILE, object.size(), object.modified());
-      }
-    } catch (NoSuchFileException | RefusedException e) {
-      if (!Bucket.await(isFolder)) {
+      isFolder = isFolder(path);
+    } catch (RefusedException e) {
+      // A user may be allowed to read objects, and not to list them.
+      if (!e.isDenied() || prefixOf(path).isEmpty()) {
         throw e;
       }
+      return objectOrFolder(path);
     }
-    Bucket.await(isFolder);
-    return folderAt(path);
+    return isFolder ? folderAt(path) : statusOf(path, head(path));
+  }
+
+  private FileStatus objectOrFolder(Location path) throws IOException {
+    FileStatus object;
+    try {
+      object = statusOf(path, head(path));
+    } catch (NoSuchFileException | RefusedException e) {
+      if (!isFolder(path)) {
+        throw e;
+      }
+      return folderAt(path);
+    }
+    return isMarkOfFolder(object) ? folderAt(path) : object;
+  }
+
+  /** Some tools mark a folder with an empty object of its very name. */
+  private boolean isMarkOfFolder(FileStatus object) throws IOException {
+    return object.size() == 0 && isFolder(object.location());
+  }
+
+  @Override
+  public boolean isFile(Location path) throws IOException {
+    try {
+      return !prefixOf(path).isEmpty() && !isMarkOfFolder(statusOf(path, head(path)));
+    } catch (NoSuchFileException e) {
+      return false;
+    }
   }
 
   /** A page may be empty and not the last, as where many keys have been deleted. */
-  private boolean hasKeysBelow(Location folder) throws IOException {
+  @Override
+  public boolean isFolder(Location folder) throws IOException {
     ListObjectsV2Request.Builder request = listing(folder).maxKeys(1);
     ListObjectsV2Response page = pageOf(folder, request);
     while (page.contents().isEmpty() && turnPage(folder, page, request)) {
@@ -112,17 +149,41 @@ final class S3FileIO implements ObjectStore {
     return true;
   }
 
-  private InputFile head(Location path) throws IOException {
-    HeadObjectResponse found =
-        bucket.call(
-            path,
-            s3 -> s3.headObject(request -> request.bucket(bucket.name).key(Bucket.keyOf(path))));
-    return new InputFile(
+  private HeadObjectResponse head(Location path) throws IOException {
+    return bucket.call(
+        path, s3 -> s3.headObject(request -> request.bucket(bucket.name).key(Bucket.keyOf(path))));
+  }
+
+  private static FileStatus statusOf(Location path, HeadObjectResponse found) {
+    return new FileStatus(
         path,
-        path.toString(),
-        List.of(),
+        FileStatus.Kind.FILE,
         found.contentLength(),
         versionOf(found.lastModified(), found.eTag()));
+  }
+
+  @Override
+  public Optional<Set<String>> fewSubfolders(Location folder) throws IOException {
+    ListObjectsV2Request.Builder request = listing(folder).delimiter("/").maxKeys(FEW_ENTRIES);
+    ListObjectsV2Response page;
+    try {
+      page = pageOf(folder, request);
+    } catch (RefusedException e) {
+      if (!e.isDenied()) {
+        throw e;
+      }
+      return Optional.empty();
+    }
+    return turnPage(folder, page, request)
+        ? Optional.empty()
+        : Optional.of(
+            page.commonPrefixes().stream()
+                .map(below -> nameOf(below, folder))
+                .collect(Collectors.toSet()));
+  }
+
+  private static String nameOf(CommonPrefix below, Location folder) {
+    return below.prefix().substring(prefixOf(folder).length(), below.prefix().length() - 1);
   }
 
   /** A folder that is not there is empty. */
@@ -147,7 +208,7 @@ final class S3FileIO implements ObjectStore {
         }
       }
       for (CommonPrefix below : page.commonPrefixes()) {
-        String name = below.prefix().substring(prefix.length(), below.prefix().length() - 1);
+        String name = nameOf(below, folder);
         FileStatus namesake = entries.put(name, folderAt(childOf(folder, name)));
         if (namesake != null && namesake.size() > 0) {
           throw new BadInputException(
@@ -172,7 +233,30 @@ final class S3FileIO implements ObjectStore {
 
   @Override
   public RangeInput open(Location file) throws IOException {
-    return open(head(file));
+    FileStatus found = statusOf(file, head(file));
+    return open(new InputFile(file, file.toString(), List.of(), found.size(), found.modified()));
+  }
+
+  @Override
+  public byte[] readAll(Location file) throws IOException {
+    return bucket.call(
+        file,
+        s3 ->
+            s3.getObject(
+                GetObjectRequest.builder().bucket(bucket.name).key(Bucket.keyOf(file)).build(),
+                (response, body) -> {
+                  Long size = response.contentLength();
+                  return size == null ? body.readAllBytes() : fill(new byte[size.intValue()], body);
+                }));
+  }
+
+  private static byte[] fill(byte[] bytes, InputStream body) {
+    try {
+      new DataInputStream(body).readFully(bytes);
+      return bytes;
+    } catch (IOException e) {
+      throw RetryableException.create("the connection was cut", e);
+    }
   }
 
   @Override
@@ -217,12 +301,8 @@ final class S3FileIO implements ObjectStore {
                                   file.modified()))) {
                         return false;
                       }
-                      try {
-                        new DataInputStream(body).readFully(bytes);
-                        return true;
-                      } catch (IOException e) {
-                        throw RetryableException.create("the connection was cut", e);
-                      }
+                      fill(bytes, body);
+                      return true;
                     }));
     if (!isAsListed) {
       throw new NoSuchFileException(file.name());
@@ -240,20 +320,35 @@ final class S3FileIO implements ObjectStore {
     return new MultipartUpload(bucket, file);
   }
 
+  /** A file that is smaller than one part takes one request, and a larger one is an upload. */
   @Override
   public PendingFile create(Location file) {
-    Upload upload = upload(file);
     return new PendingFile() {
+      private ByteArrayOutputStream start = new ByteArrayOutputStream();
+      private @Nullable Upload upload;
+
       @Override
       public void write(long position, ByteBuffer bytes) throws IOException {
+        if (upload == null && position + bytes.remaining() <= MultipartUpload.PART) {
+          Channels.newChannel(start).write(bytes);
+          return;
+        } else if (upload == null) {
+          upload = upload(file);
+          upload.write(0, ByteBuffer.wrap(start.toByteArray()));
+          start = new ByteArrayOutputStream(0);
+        }
         upload.write(position, bytes);
       }
 
       @Override
       public void close() throws IOException {
+        if (upload == null) {
+          put(file, start.toByteArray(), null);
+          return;
+        }
         upload.close();
         try {
-          complete(file, upload.ticket(), null);
+          completeOver(file, upload.ticket());
         } catch (IOException e) {
           abort(file, upload.ticket());
           throw e;
@@ -265,6 +360,11 @@ final class S3FileIO implements ObjectStore {
   @Override
   public void complete(Location file, String ticket) throws IOException {
     complete(file, ticket, "*");
+  }
+
+  @Override
+  public void completeOver(Location file, String ticket) throws IOException {
+    complete(file, ticket, null);
   }
 
   private void complete(Location file, String text, @Nullable String ifNoneMatch)
@@ -294,17 +394,7 @@ final class S3FileIO implements ObjectStore {
 
   private boolean isObjectOf(Location file, MultipartUpload.Ticket ticket) {
     try {
-      return ticket
-          .mark()
-          .equals(
-              bucket
-                  .call(
-                      file,
-                      s3 ->
-                          s3.headObject(
-                              request -> request.bucket(bucket.name).key(Bucket.keyOf(file))))
-                  .metadata()
-                  .get(MultipartUpload.MARK));
+      return ticket.mark().equals(head(file).metadata().get(MultipartUpload.MARK));
     } catch (IOException e) {
       return false;
     }
@@ -318,6 +408,8 @@ final class S3FileIO implements ObjectStore {
   @Override
   public void abortAll(Location start, Predicate<Location> wanted) throws IOException {
     bucket.forgetOutage();
+    String key = Bucket.keyOf(start);
+    String prefix = bucket.isDirectory ? key.substring(0, key.lastIndexOf('/') + 1) : key;
     List<FutureTask<Location>> aborts = new ArrayList<>();
     try {
       for (var upload :
@@ -326,12 +418,12 @@ final class S3FileIO implements ObjectStore {
               s3 ->
                   s3
                       .listMultipartUploadsPaginator(
-                          request -> request.bucket(bucket.name).prefix(Bucket.keyOf(start)))
+                          request -> request.bucket(bucket.name).prefix(prefix))
                       .stream()
                       .flatMap(page -> page.uploads().stream())
                       .toList())) {
         Location file = new Location(start.root(), upload.key());
-        if (file.path().startsWith(Bucket.keyOf(start)) && wanted.test(file)) {
+        if (file.path().startsWith(key) && wanted.test(file)) {
           aborts.add(
               Bucket.inBackground(
                   () -> {
@@ -371,27 +463,15 @@ final class S3FileIO implements ObjectStore {
   private void deleteIfAllowed(Location hidden) throws IOException {
     try {
       delete(hidden);
-    } catch (NoSuchFileException | RefusedException e) {
+    } catch (RefusedException e) {
       // It stays, if it was ever there.
     }
   }
 
   @Override
   public boolean putIfAbsent(Location file, byte[] bytes) throws IOException {
-    ByteBuffer content = ByteBuffer.wrap(bytes);
     try {
-      bucket.call(
-          file,
-          s3 ->
-              s3.putObject(
-                  request ->
-                      request
-                          .bucket(bucket.name)
-                          .key(Bucket.keyOf(file))
-                          .ifNoneMatch("*")
-                          .contentMD5(MultipartUpload.md5Of(content))
-                          .overrideConfiguration(bucket.storing),
-                  MultipartUpload.bodyOf(content)));
+      put(file, bytes, "*");
       return true;
     } catch (RefusedException e) {
       if (e.status() != Bucket.PRECONDITION_FAILED) {
@@ -401,11 +481,68 @@ final class S3FileIO implements ObjectStore {
     }
   }
 
+  private void put(Location file, byte[] bytes, @Nullable String ifNoneMatch) throws IOException {
+    ByteBuffer content = ByteBuffer.wrap(bytes);
+    Bucket.Checksum checksum = bucket.checksumOf(content);
+    bucket.call(
+        file,
+        s3 ->
+            s3.putObject(
+                request ->
+                    request
+                        .bucket(bucket.name)
+                        .key(Bucket.keyOf(file))
+                        .ifNoneMatch(ifNoneMatch)
+                        .contentMD5(checksum.md5())
+                        .checksumCRC32(checksum.crc32())
+                        .overrideConfiguration(bucket.storing),
+                MultipartUpload.bodyOf(content)));
+  }
+
   @Override
   public void delete(Location path) throws IOException {
-    bucket.call(
-        path,
-        s3 -> s3.deleteObject(request -> request.bucket(bucket.name).key(Bucket.keyOf(path))));
+    delete(path, null);
+  }
+
+  private void delete(Location path, @Nullable String ifMatch) throws IOException {
+    try {
+      bucket.call(
+          path,
+          s3 ->
+              s3.deleteObject(
+                  request -> request.bucket(bucket.name).key(Bucket.keyOf(path)).ifMatch(ifMatch)));
+    } catch (NoSuchFileException e) {
+      // It is gone already.
+    }
+  }
+
+  /**
+   * It looks at the object first, which is the only guard in a store that ignores the condition.
+   */
+  @Override
+  public boolean deleteIfUnchanged(FileStatus listed) throws IOException {
+    Location file = listed.location();
+    HeadObjectResponse now;
+    try {
+      now = head(file);
+    } catch (NoSuchFileException e) {
+      return true;
+    }
+    if (now.contentLength() != listed.size()
+        || !isSameTag(statusOf(file, now).modified(), listed.modified())) {
+      return false;
+    }
+    try {
+      delete(file, now.eTag());
+    } catch (RefusedException e) {
+      if (e.status() == Bucket.PRECONDITION_FAILED) {
+        return false;
+      } else if (e.status() != NOT_IMPLEMENTED) {
+        throw e;
+      }
+      delete(file);
+    }
+    return true;
   }
 
   /** A copy on the server, which takes objects of up to 5 GB. */

@@ -6,7 +6,7 @@ import com.sun.net.httpserver.HttpServer;
 import dev.divvy.internal.bridge.Training;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.io.Location;
-import dev.divvy.internal.io.PendingFile;
+import dev.divvy.internal.io.ObjectStore;
 import dev.divvy.internal.io.RangeInput;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -60,11 +60,15 @@ public final class S3Training implements Training {
       Location path = new Location("s3://bucket/", "a");
       store.status(path);
       store.list(path);
-      try (PendingFile file = store.create(path);
+      ObjectStore.Upload upload = store.upload(path);
+      try (upload;
           RangeInput input = store.open(InputFile.immutable(path, "a", List.of(), ANSWER.length))) {
-        file.write(0, ByteBuffer.wrap(input.stream(0).readAllBytes()));
+        upload.write(0, ByteBuffer.wrap(input.stream(0).readAllBytes()));
       }
-      store.abortAll(path, upload -> true);
+      store.complete(path, upload.ticket());
+      store.putIfAbsent(path, store.readAll(path));
+      store.delete(path);
+      store.abortAll(path, file -> true);
     } finally {
       server.stop(0);
     }

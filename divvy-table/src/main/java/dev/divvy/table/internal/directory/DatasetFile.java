@@ -62,7 +62,20 @@ record DatasetFile(
 
   /** The one at the top of a folder, or else an empty one. */
   static DatasetFile in(Location root) {
-    return root.resolve(NAME).exists() ? read(root.resolve(NAME)) : NONE;
+    return find(root, Map.of()).orElse(NONE);
+  }
+
+  /** Takes the text that some files are about to get, which counts instead of theirs. */
+  private static Optional<DatasetFile> find(Location folder, Map<Location, String> coming) {
+    Location file = folder.resolve(NAME);
+    try {
+      if (coming.containsKey(file)) {
+        return Optional.of(parse(coming.get(file), file));
+      }
+      return file.isFile() ? Optional.of(parse(file.readText(), file)) : Optional.empty();
+    } catch (IOException e) {
+      throw new UncheckedIOException("cannot read " + file, e);
+    }
   }
 
   /** Whether it is true of some of today's files, which have one format and the same keys. */
@@ -89,34 +102,28 @@ record DatasetFile(
   }
 
   /** What the dataset that a file in partition folders belongs to says of them, if anything. */
-  static PartitionSpec above(Location file) {
+  static PartitionSpec above(Location file, Map<Location, String> coming) {
     Location folder = file.normalize().parent();
     while (folder != null && !Names.isPartitionFolder(folder.name())) {
       folder = folder.parent();
     }
-    return folder == null ? PartitionSpec.NONE : of(folder);
+    return folder == null ? PartitionSpec.NONE : of(folder, coming);
   }
 
   /** The same for a dataset's folder, or one of its partition folders. */
-  static PartitionSpec of(Location start) {
-    Location folder = start.normalize();
-    while (folder != null
-        && Names.isPartitionFolder(folder.name())
-        && !folder.resolve(NAME).exists()) {
-      folder = folder.parent();
+  static PartitionSpec of(Location start, Map<Location, String> coming) {
+    for (Location folder = start.normalize(); folder != null; ) {
+      Optional<DatasetFile> found = find(folder, coming);
+      if (found.isPresent()) {
+        return found.get().partitioning();
+      }
+      folder = Names.isPartitionFolder(folder.name()) ? folder.parent() : null;
     }
-    return folder != null && folder.resolve(NAME).exists()
-        ? read(folder.resolve(NAME)).partitioning()
-        : PartitionSpec.NONE;
+    return PartitionSpec.NONE;
   }
 
-  private static DatasetFile read(Location file) {
-    Object json;
-    try {
-      json = JsonValues.parse(file.readText());
-    } catch (IOException e) {
-      throw new UncheckedIOException("cannot read " + file, e);
-    }
+  private static DatasetFile parse(String text, Location file) {
+    Object json = JsonValues.parse(text);
     if (json instanceof Map<?, ?> top
         && top.get("version") instanceof Long version
         && version >= FIRST_VERSION

@@ -23,6 +23,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,7 +40,7 @@ final class DirectoryAppend implements Transaction.Appending {
   private final @Nullable Staging staging;
 
   /**
-   * Stands for the number in each file's name. No other run has it, and a later run's sorts later.
+   * Goes before the number in each file's name. No other run has it, and a later run's sorts later.
    */
   private final String run;
 
@@ -59,7 +60,7 @@ final class DirectoryAppend implements Transaction.Appending {
     this.before = before;
     this.name = name;
     this.root = Location.of(name).real();
-    if (root.exists() && !root.isFolder()) {
+    if (!root.isFolder() && root.exists()) {
       throw new BadInputException(
           Message.of(
               name,
@@ -77,7 +78,7 @@ final class DirectoryAppend implements Transaction.Appending {
       throw e;
     }
     this.summaries = new SummaryFiles(root, staging);
-    this.run = NewFile.uniqueId(log.nextNumber()) + "-" + Placement.NUMBER;
+    this.run = NewFile.uniqueId(log.nextNumber());
   }
 
   @Override
@@ -105,9 +106,7 @@ final class DirectoryAppend implements Transaction.Appending {
   }
 
   private String pathOf(Placement place, int index) {
-    return new Placement(
-            place.share(), place.partition(), place.name().replace(Placement.NUMBER, run))
-        .path(index);
+    return PlacedFiles.pathOf(place, run, index);
   }
 
   @Override
@@ -173,7 +172,7 @@ final class DirectoryAppend implements Transaction.Appending {
             markers,
             root.io().isAtomic() ? before.get().models() : List.of()))) {
       throw new ConflictException(
-          "another run has appended to "
+          "another run has changed "
               + name
               + " meanwhile, so this one added nothing; run it again");
     }
@@ -192,7 +191,7 @@ final class DirectoryAppend implements Transaction.Appending {
       if (!isInner && !before.get().isNoted(description)) {
         markers.put(DatasetFile.NAME, description.toText());
       }
-      if (!root.resolve(Names.SUCCESS).exists()) {
+      if (!root.resolve(Names.SUCCESS).isFile()) {
         markers.put(Names.SUCCESS, "");
       }
     }
@@ -201,7 +200,7 @@ final class DirectoryAppend implements Transaction.Appending {
 
   @Override
   public List<Finding> findings() {
-    return summaries.finding().stream().toList();
+    return Stream.concat(summaries.finding().stream(), KeptFiles.findings(staging)).toList();
   }
 
   @Override

@@ -8,6 +8,7 @@ import dev.divvy.error.Message;
 import dev.divvy.error.Option;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.io.Links;
+import dev.divvy.internal.io.Listing;
 import dev.divvy.internal.io.Location;
 import dev.divvy.internal.io.OpenFiles;
 import dev.divvy.internal.io.Staging;
@@ -24,8 +25,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
-import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -39,14 +41,20 @@ final class DirectoryDataset implements Dataset {
 
   private final String name;
   private final WriteSpec options;
-  private final Function<Consumer<BadFileException>, TableSource> listing;
+  private final Supplier<Listing> listing;
+  private final BiFunction<Listing, Consumer<BadFileException>, TableSource> opening;
   private @Nullable Survey survey;
+  private @Nullable DirectoryReplacement replacement;
 
   DirectoryDataset(
-      String name, WriteSpec options, Function<Consumer<BadFileException>, TableSource> listing) {
+      String name,
+      WriteSpec options,
+      Supplier<Listing> listing,
+      BiFunction<Listing, Consumer<BadFileException>, TableSource> opening) {
     this.name = name;
     this.options = options;
     this.listing = listing;
+    this.opening = opening;
   }
 
   /** It is made when it is first needed, which is after the lock has been taken. */
@@ -70,7 +78,10 @@ final class DirectoryDataset implements Dataset {
   @Override
   public Transaction begin(Transaction.Mode mode, Destination.Kind kind) {
     return switch (mode) {
-      case REPLACE -> new DirectoryReplacement(name, options.dryRun());
+      case REPLACE -> {
+        replacement = new DirectoryReplacement(name, options.dryRun());
+        yield replacement;
+      }
       case APPEND ->
           kind == Destination.Kind.FOLDER
               ? new DirectoryAppend(name, options.dryRun(), this::survey)
@@ -82,7 +93,9 @@ final class DirectoryDataset implements Dataset {
 
   @Override
   public TableSource source(Consumer<BadFileException> leftOut) {
-    return listing.apply(leftOut);
+    Listing files = listing.get();
+    boolean isStale = replacement != null && replacement.finishOthers(files);
+    return opening.apply(isStale ? listing.get() : files, leftOut);
   }
 
   @Override

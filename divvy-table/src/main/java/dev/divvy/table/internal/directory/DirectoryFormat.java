@@ -59,8 +59,8 @@ public final class DirectoryFormat implements TableFormat.Listed {
   }
 
   private TableSource openGoodPart(
-      String name, ReadSpec options, Consumer<BadFileException> leftOut) {
-    Listing listing = list(List.of(name), options);
+      Listing whole, String name, ReadSpec options, Consumer<BadFileException> leftOut) {
+    Listing listing = whole;
     while (true) {
       try {
         return open(listing, List.of(name), options);
@@ -101,7 +101,10 @@ public final class DirectoryFormat implements TableFormat.Listed {
     return new TableSource(
         data.suffix(),
         files,
-        isFlat ? PartitionSpec.NONE : DatasetFile.above(files.get(files.size() - 1).file().path()),
+        isFlat
+            ? PartitionSpec.NONE
+            : DatasetFile.above(
+                files.get(files.size() - 1).file().path(), listing.unfinished().markers()),
         listing,
         data.passedOver());
   }
@@ -159,7 +162,7 @@ public final class DirectoryFormat implements TableFormat.Listed {
         new ArrayList<>(given.stream().map(PartitionFilter.TypedKey::new).toList());
     String folder = name.replaceFirst("(?s)[^/]*[*?\\[{].*", "");
     for (PartitionSpec.Key key :
-        DatasetFile.of(Location.of(folder.isEmpty() ? "." : folder)).keys()) {
+        DatasetFile.of(Location.of(folder.isEmpty() ? "." : folder), Map.of()).keys()) {
       if ((key.type() != Type.STRING || key.stored() != null)
           && ColumnNames.indexOf(ColumnNames.of(given), key.name()) < 0) {
         List<String> categories =
@@ -180,10 +183,6 @@ public final class DirectoryFormat implements TableFormat.Listed {
   @Override
   public void requireWritable(String name, Transaction.Mode mode, WriteSpec options) {
     if (mode == Transaction.Mode.REPLACE
-        || (mode == Transaction.Mode.OVERWRITE && !name.equals(InputFile.STANDARD))) {
-      OldOutput.requireReplaceable(name);
-    }
-    if (mode == Transaction.Mode.REPLACE
         && (name.equals(InputFile.STANDARD) || Location.of(name).isFile())) {
       throw new BadInputException(
           Message.of(
@@ -192,11 +191,17 @@ public final class DirectoryFormat implements TableFormat.Listed {
               name,
               " is not one; name its folder, or write a copy with ",
               Option.OUTPUT));
+    } else if (mode == Transaction.Mode.REPLACE) {
+      OldOutput.requireReplaceable(name, false, options.commits().mayBeNonAtomic());
     }
   }
 
   @Override
   public Dataset dataset(String name, ReadSpec reading, WriteSpec writing) {
-    return new DirectoryDataset(name, writing, leftOut -> openGoodPart(name, reading, leftOut));
+    return new DirectoryDataset(
+        name,
+        writing,
+        () -> list(List.of(name), reading),
+        (listing, leftOut) -> openGoodPart(listing, name, reading, leftOut));
   }
 }

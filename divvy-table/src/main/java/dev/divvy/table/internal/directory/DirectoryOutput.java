@@ -7,13 +7,17 @@ import dev.divvy.error.BadInputException;
 import dev.divvy.error.Message;
 import dev.divvy.error.Option;
 import dev.divvy.internal.io.AppendLog;
+import dev.divvy.internal.io.FolderChange;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.io.Listing;
 import dev.divvy.internal.io.Location;
 import dev.divvy.internal.io.Names;
+import dev.divvy.internal.io.ObjectStore;
+import dev.divvy.internal.io.ObjectSwaps;
 import dev.divvy.internal.io.OldOutput;
 import dev.divvy.internal.io.Staging;
 import dev.divvy.internal.io.StagingArea;
+import dev.divvy.internal.io.TableFiles;
 import dev.divvy.internal.plan.Job;
 import dev.divvy.report.Finding;
 import dev.divvy.table.internal.spi.Conventions;
@@ -29,6 +33,7 @@ import dev.divvy.table.internal.spi.WriteSpec;
 import dev.divvy.table.option.Overwrite;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -53,6 +58,18 @@ final class DirectoryOutput implements Transaction {
 
   /** Null in a dry run, and for standard output. */
   private final @Nullable Staging staging;
+
+  /** Null unless it is a folder in an object store, whose files may be replaced. */
+  private final @Nullable ObjectSwaps swaps;
+
+  /** Keeps the names of new objects from those of old ones, which must last until the commit. */
+  private final String run = NewFile.uniqueId();
+
+  /** Whether the output held anything when it was last looked at. */
+  private boolean exists;
+
+  /** All that the old dataset has, but for its logs. */
+  private List<InputFile> listed = List.of();
 
   private List<InputFile> oldFiles = List.of();
 
@@ -79,15 +96,36 @@ final class DirectoryOutput implements Transaction {
     this.namesFiles = options.names() != null;
     if (name.equals(InputFile.STANDARD)) {
       this.staging = null;
+      this.swaps = null;
       return;
     }
-
+    boolean replacesObjects =
+        overwrite != Overwrite.NEVER && !isOneFile && Location.of(name).io() instanceof ObjectStore;
+    if (overwrite != Overwrite.NEVER) {
+      OldOutput.requireReplaceable(name, isOneFile, options.commits().mayBeNonAtomic());
+    }
+    if (replacesObjects && options.names() != null && !options.names().isNumbered()) {
+      throw new BadInputException(
+          Message.of(
+              "in an object store, new files need other names than those that they replace; give ",
+              Option.NAME,
+              " a pattern that has ",
+              Placement.NUMBER));
+    }
     if (options.dryRun()) {
       Staging.rehearse(name);
+      if (replacesObjects) {
+        ObjectSwaps.rehearse(name);
+      }
     }
     this.isFixed = !isOneFile && Staging.isFixed(name);
     this.staging = options.dryRun() ? null : Staging.open(name);
+    this.swaps = staging != null && replacesObjects ? staging.objectSwaps().orElseThrow() : null;
     try {
+      if (swaps != null) {
+        swaps.finish(ObjectSwaps.datasetOf(path()));
+      }
+      exists = holdsAnything();
       examineOld();
     } catch (RuntimeException e) {
       close();
@@ -102,7 +140,16 @@ final class DirectoryOutput implements Transaction {
 
   @Override
   public @Nullable Location locationOf(Placement place, int index) {
-    return staging == null ? null : staging.reserve(isOneFile ? "" : place.path(index));
+    return staging == null ? null : staging.reserve(pathOf(place, index));
+  }
+
+  private String pathOf(Placement place, int index) {
+    if (isOneFile) {
+      return "";
+    }
+    return exists && !path().io().isAtomic()
+        ? PlacedFiles.pathOf(place, run, index)
+        : place.path(index);
   }
 
   private Location path() {
@@ -111,9 +158,11 @@ final class DirectoryOutput implements Transaction {
 
   @Override
   public boolean replacesData() {
-    return !name.equals(InputFile.STANDARD)
-        && path().exists()
-        && (isOneFile || !OldOutput.isEmpty(path(), name));
+    return exists;
+  }
+
+  private boolean holdsAnything() {
+    return path().exists() && (isOneFile || !OldOutput.isEmpty(path(), name));
   }
 
   private void examineOld() {
@@ -124,8 +173,14 @@ final class DirectoryOutput implements Transaction {
           Message.of(
               name,
               " already exists; ",
-              path().io().isAtomic()
-                  ? Message.of("replace it with ", Option.OVERWRITE, ", or ")
+              TableFiles.canCommitAt(path())
+                  ? Message.of(
+                      "replace it with ",
+                      Option.OVERWRITE,
+                      isOneFile || path().io().isAtomic()
+                          ? ""
+                          : Message.of(" and ", Option.NON_ATOMIC),
+                      ", or ")
                   : "remove it, or ",
               "choose another output"));
     } else if (isFixed) {
@@ -139,18 +194,13 @@ final class DirectoryOutput implements Transaction {
               + (isOneFile ? "plain file" : "folder")
               + ", and this run writes one; remove it yourself, or choose another output");
     } else if (!isOneFile) {
-      Set<String> subfolders = new HashSet<>(OldOutput.shares(path(), name));
-      subfolders.addAll(shares);
-      List<InputFile> all =
-          OldOutput.dataset(
-              path(),
-              name,
-              subfolders,
-              file ->
-                  OverwriteGuard.isFound(file)
-                      && (!isInOtherShare(file) || namesFiles || OverwriteGuard.isPart(file)));
-      oldLog = all.stream().filter(file -> file.folders().contains(AppendLog.FOLDER)).toList();
-      oldFiles = all.stream().filter(file -> !file.folders().contains(AppendLog.FOLDER)).toList();
+      List<InputFile> all = listOld();
+      if (swaps != null && finishInnerLogs(all, swaps)) {
+        all = listOld();
+      }
+      oldLog = all.stream().filter(DirectoryOutput::isOfLog).toList();
+      listed = withoutLogs(all);
+      oldFiles = listed;
     } else if (!OverwriteGuard.isNamed(InputFile.at(path(), name))) {
       throw new BadInputException(
           Message.of(
@@ -159,6 +209,43 @@ final class DirectoryOutput implements Transaction {
               Option.OVERWRITE,
               " deletes nothing else; remove it yourself, or choose a new name that ends like .csv or .jsonl"));
     }
+  }
+
+  private List<InputFile> listOld() {
+    Set<String> subfolders = new HashSet<>(OldOutput.shares(path(), name));
+    subfolders.addAll(shares);
+    return OldOutput.dataset(
+        path(),
+        name,
+        subfolders,
+        file ->
+            OverwriteGuard.isFound(file)
+                && (!isInOtherShare(file) || namesFiles || OverwriteGuard.isPart(file)));
+  }
+
+  private static boolean isOfLog(InputFile file) {
+    return file.folders().contains(AppendLog.FOLDER);
+  }
+
+  private static List<InputFile> withoutLogs(List<InputFile> files) {
+    return files.stream().filter(file -> !isOfLog(file)).toList();
+  }
+
+  /** The folder whose log a file is part of. */
+  private static Location ownerOf(InputFile ofLog) {
+    return requireNonNull(requireNonNull(ofLog.path().parent()).parent());
+  }
+
+  /** A share or a partition folder may have a log of its own. Returns whether any has. */
+  private boolean finishInnerLogs(List<InputFile> all, ObjectSwaps logs) {
+    Set<Location> owners =
+        all.stream()
+            .filter(DirectoryOutput::isOfLog)
+            .map(DirectoryOutput::ownerOf)
+            .filter(owner -> !owner.equals(ObjectSwaps.datasetOf(path())))
+            .collect(Collectors.toSet());
+    owners.forEach(logs::finish);
+    return !owners.isEmpty();
   }
 
   /** Whether a file lies in a subfolder of an earlier split, which this run does not write. */
@@ -184,8 +271,7 @@ final class DirectoryOutput implements Transaction {
     return placed
         .add(
             change,
-            (place, index, part) ->
-                part.uploadedTo(outputs(), path()).orElse(isOneFile ? "" : place.path(index)))
+            (place, index, part) -> part.uploadedTo(outputs(), path()).orElse(pathOf(place, index)))
         .stream()
         .map(path -> isOneFile ? name : Listing.join(name, path))
         .toList();
@@ -214,7 +300,7 @@ final class DirectoryOutput implements Transaction {
         oldFiles.stream()
             .filter(old -> !old.folders().isEmpty() && overwrite != Overwrite.ALL)
             .findFirst()
-            .map(old -> DatasetFile.above(old.path()))
+            .map(old -> DatasetFile.above(old.path(), Map.of()))
             .orElse(PartitionSpec.NONE);
     for (InputFile old : oldFiles) {
       PartitionValues named = PartitionValues.parse(old.folders());
@@ -294,9 +380,11 @@ final class DirectoryOutput implements Transaction {
 
   @Override
   public List<Skipped> commit() {
-    Map<String, NewFile> files = placed.byPath();
-    PartitionSpec partitioning = requireNonNull(last).partitioning();
-    boolean exists = replacesData();
+    if (name.equals(InputFile.STANDARD)) {
+      return List.of();
+    } else if (isOneFile || !(path().io() instanceof ObjectStore)) {
+      exists = holdsAnything(); // A new folder of objects is looked at as it is committed.
+    }
     if (exists && overwrite == Overwrite.NEVER) {
       examineOld(); // Another program made it during the run.
     } else if (exists) {
@@ -305,41 +393,71 @@ final class DirectoryOutput implements Transaction {
       findings = summaries.finding().stream().toList();
     }
     if (staging != null && isOneFile) {
-      staging.commitFile(requireNonNull(NewFile.stagedIds(files).get("")));
-    } else if (staging != null) {
-      boolean hasKeys =
-          !partitioning.keys().isEmpty()
-              && placed.places().stream().noneMatch(place -> place.partition().columns().isEmpty());
-      // Beside plain text, one more file would spoil a glob such as out/*.
-      boolean hasNews =
-          last.suffix().format().traits().storesTypes()
-              && shares.isEmpty()
-              && !namesFiles
-              && !Names.isPartitionFolder(path().name())
-              && conventions.sayMoreThanFiles();
-      if (hasKeys || hasNews) {
-        for (String share : shares.isEmpty() ? Set.of("") : shares) {
-          byte[] text =
-              descriptionOf(hasKeys ? partitioning : PartitionSpec.NONE).toText().getBytes(UTF_8);
-          String file = Listing.join(share, DatasetFile.NAME);
-          files.put(
-              file, NewFile.write(outputs(), staging.reserve(file), sink -> sink.append(text)));
-        }
-      }
-      files.put(
-          Names.SUCCESS, NewFile.write(outputs(), staging.reserve(Names.SUCCESS), sink -> {}));
-      if (exists || (path().io().isAtomic() && path().exists() && !isFixed)) {
-        // What was loaded is forgotten only together with all its rows.
-        List<InputFile> old =
-            keepsSchema(partitioning)
-                ? oldFiles
-                : Stream.concat(oldFiles.stream(), oldLog.stream()).toList();
-        staging.commitSwap(path(), old, NewFile.stagedIds(files));
+      String id = requireNonNull(NewFile.stagedIds(placed.byPath()).get(""));
+      if (overwrite == Overwrite.NEVER) {
+        staging.commitNewFile(id);
       } else {
-        staging.commitFolder(NewFile.stagedIds(files));
+        staging.commitFile(id);
       }
+    } else if (staging != null) {
+      commitFolder(staging);
     }
     return List.of();
+  }
+
+  private void commitFolder(Staging staging) {
+    Map<String, NewFile> files = placed.byPath();
+    Map<String, String> markers = markers();
+    // What was loaded is forgotten only together with all its rows.
+    boolean forgets = !keepsSchema(requireNonNull(last).partitioning());
+    List<InputFile> old = new ArrayList<>(oldFiles);
+    if (forgets) {
+      Location inUse = swaps == null ? null : ObjectSwaps.datasetOf(path());
+      oldLog.stream().filter(file -> !ownerOf(file).equals(inUse)).forEach(old::add);
+    }
+    if (swaps != null && exists) {
+      swaps.overwrite(
+          new FolderChange(path(), old, NewFile.stagedIds(files)),
+          markers,
+          forgets,
+          () -> withoutLogs(listOld()).equals(listed));
+      return;
+    }
+    markers.forEach(
+        (file, text) ->
+            files.put(
+                file,
+                NewFile.write(
+                    outputs(), staging.reserve(file), sink -> sink.append(text.getBytes(UTF_8)))));
+    if (exists || (path().io().isAtomic() && path().exists() && !isFixed)) {
+      staging.commitSwap(path(), old, NewFile.stagedIds(files));
+    } else {
+      staging.commitFolder(NewFile.stagedIds(files));
+    }
+  }
+
+  /** The text of the files that describe the folder. The last says that all others are there. */
+  private Map<String, String> markers() {
+    PartitionSpec partitioning = requireNonNull(last).partitioning();
+    boolean hasKeys =
+        !partitioning.keys().isEmpty()
+            && placed.places().stream().noneMatch(place -> place.partition().columns().isEmpty());
+    // Beside plain text, one more file would spoil a glob such as out/*.
+    boolean hasNews =
+        last.suffix().format().traits().storesTypes()
+            && shares.isEmpty()
+            && !namesFiles
+            && !Names.isPartitionFolder(path().name())
+            && conventions.sayMoreThanFiles();
+    Map<String, String> markers = new LinkedHashMap<>();
+    if (hasKeys || hasNews) {
+      String text = descriptionOf(hasKeys ? partitioning : PartitionSpec.NONE).toText();
+      for (String share : shares.isEmpty() ? Set.of("") : shares) {
+        markers.put(Listing.join(share, DatasetFile.NAME), text);
+      }
+    }
+    markers.put(Names.SUCCESS, "");
+    return markers;
   }
 
   private DatasetFile descriptionOf(PartitionSpec keys) {
@@ -355,7 +473,7 @@ final class DirectoryOutput implements Transaction {
 
   @Override
   public List<Finding> findings() {
-    return findings;
+    return Stream.concat(findings.stream(), KeptFiles.findings(staging)).toList();
   }
 
   @Override

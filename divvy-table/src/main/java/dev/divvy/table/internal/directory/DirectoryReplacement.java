@@ -4,19 +4,24 @@ import static java.util.Objects.requireNonNull;
 
 import dev.divvy.internal.io.FolderChange;
 import dev.divvy.internal.io.InputFile;
+import dev.divvy.internal.io.Listing;
 import dev.divvy.internal.io.Location;
 import dev.divvy.internal.io.Names;
+import dev.divvy.internal.io.ObjectSwaps;
 import dev.divvy.internal.io.Staging;
 import dev.divvy.internal.io.StagingArea;
 import dev.divvy.report.Finding;
 import dev.divvy.table.internal.spi.DataFile;
 import dev.divvy.table.internal.spi.NewFile;
+import dev.divvy.table.internal.spi.Placement;
+import dev.divvy.table.internal.spi.Suffix;
 import dev.divvy.table.internal.spi.Transaction;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Replaces files where they lie. Each change is a swap inside one folder. */
@@ -45,6 +50,31 @@ final class DirectoryReplacement implements Transaction {
     return staging == null ? null : staging.area();
   }
 
+  /** Ends what other runs have begun among some listed files, and says whether there was any. */
+  boolean finishOthers(Listing listing) {
+    ObjectSwaps swaps = staging == null ? null : staging.objectSwaps().orElse(null);
+    if (swaps == null) {
+      return false;
+    }
+    listing.unfinished().folders().forEach(swaps::finish);
+    return !listing.unfinished().folders().isEmpty();
+  }
+
+  /** Only an upload needs its name from the start. */
+  @Override
+  public @Nullable Location locationOf(Placement place, int index, List<DataFile> removed) {
+    if (staging == null || staging.objectSwaps().isEmpty()) {
+      return null;
+    }
+    String name = nextName(Suffix.of(place.name()).orElseThrow());
+    Location file = removed.get(0).file().path().normalize().resolveSibling(name);
+    return staging.reserve(file.below(staging.target()));
+  }
+
+  private String nextName(Suffix suffix) {
+    return prefix + "-" + Names.number(named++) + suffix;
+  }
+
   @Override
   public boolean replacesData() {
     return true;
@@ -54,21 +84,22 @@ final class DirectoryReplacement implements Transaction {
   public List<String> add(Change change) {
     InputFile first = change.removed().get(0).file();
     Map<String, NewFile> byName = new LinkedHashMap<>();
-    change
-        .files()
-        .forEach(file -> byName.put(prefix + "-" + Names.number(named++) + change.suffix(), file));
+    Location folder = requireNonNull(first.path().parent());
+    for (NewFile file : change.files()) {
+      byName.put(
+          file.uploadedTo(outputs(), folder.normalize()).orElseGet(() -> nextName(change.suffix())),
+          file);
+    }
     List<InputFile> old = new ArrayList<>();
     change.removed().forEach(data -> old.add(data.file()));
-    // Hadoop keeps a checksum beside each file.
-    change
-        .removed()
-        .forEach(
-            data -> data.file().sibling("." + data.file().fileName() + ".crc").ifPresent(old::add));
+    if (folder.io().isAtomic()) {
+      // Hadoop keeps a checksum beside each file.
+      for (DataFile data : change.removed()) {
+        data.file().sibling("." + data.file().fileName() + ".crc").ifPresent(old::add);
+      }
+    }
     pending.put(
-        new FolderChange(
-            requireNonNull(first.path().parent()),
-            old,
-            staging == null ? Map.of() : NewFile.stagedIds(byName)),
+        new FolderChange(folder, old, staging == null ? Map.of() : NewFile.stagedIds(byName)),
         change.removed());
     String above = first.name().substring(0, first.name().lastIndexOf('/') + 1);
     return byName.keySet().stream().map(file -> above + file).toList();
@@ -113,7 +144,7 @@ final class DirectoryReplacement implements Transaction {
 
   @Override
   public List<Finding> findings() {
-    return summaries.finding().stream().toList();
+    return Stream.concat(summaries.finding().stream(), KeptFiles.findings(staging)).toList();
   }
 
   @Override

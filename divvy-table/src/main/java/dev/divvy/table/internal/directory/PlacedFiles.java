@@ -22,6 +22,12 @@ final class PlacedFiles {
     String pathOf(Placement place, int index, NewFile file);
   }
 
+  /** The path of a place's file, with the id of its run before its number. */
+  static String pathOf(Placement place, String run, int index) {
+    String name = place.name().replace(Placement.NUMBER, run + "-" + Placement.NUMBER);
+    return new Placement(place.share(), place.partition(), name).path(index);
+  }
+
   /** Returns the paths of a change's files, and refuses two that would have the same. */
   List<String> add(Transaction.Change change, Naming naming) {
     List<String> paths = new ArrayList<>();

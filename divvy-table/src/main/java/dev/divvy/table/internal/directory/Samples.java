@@ -62,8 +62,8 @@ final class Samples {
       List<String> path = List.of(noted.path().split("/", -1));
       List<String> folders = path.subList(0, path.size() - 1);
       Location file = root.resolve(noted.path());
-      InputFile now = file.isFile() ? InputFile.at(file, name) : null;
-      if (now != null && now.size() == noted.bytes()) {
+      FileStatus now = file.statusOrNull(true);
+      if (now != null && now.kind() == FileStatus.Kind.FILE && now.size() == noted.bytes()) {
         samples.found.add(samples.fileOf(file, folders, now.size(), now.modified()));
       } else if (!folders.isEmpty() && requireNonNull(file.parent()).isFolder()) {
         samples.descend(folders, Comparator.comparing(FileStatus::modified));

@@ -6,6 +6,7 @@ import dev.divvy.internal.io.Names;
 import dev.divvy.internal.io.Staging;
 import dev.divvy.report.Finding;
 import dev.divvy.table.internal.spi.FileFormats;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
@@ -21,6 +22,7 @@ final class SummaryFiles {
 
   private final Location root;
   private final Set<Location> removed = new LinkedHashSet<>();
+  private final Set<Location> sought = new HashSet<>();
 
   /** Null in a dry run. */
   private final @Nullable Staging staging;
@@ -46,7 +48,9 @@ final class SummaryFiles {
 
   private void removeIn(Location folder) {
     Location file = folder.real().resolve(NAME);
-    if (file.isFile()
+    // Each look at an object store takes long, and all folders share those above them.
+    if ((file.io().isAtomic() || sought.add(file))
+        && file.isFile()
         && FileFormats.bySignature(InputFile.at(file, file.toString())).isPresent()
         && !removed.contains(file)) {
       if (staging != null) {

@@ -14,6 +14,7 @@ import dev.divvy.table.type.Column;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -27,11 +28,25 @@ public final class Lineage {
    * What is read.
    *
    * @param source some of the files of these names, or null for all
+   * @param claimant holds the format once it is known, since finding it asks the storage
    */
   public record Input(
-      List<String> names, ReadSpec options, long splitSize, @Nullable TableSource source) {
+      List<String> names,
+      ReadSpec options,
+      long splitSize,
+      @Nullable TableSource source,
+      AtomicReference<@Nullable TableFormat> claimant) {
+    public Input(List<String> names, ReadSpec options, long splitSize) {
+      this(names, options, splitSize, null, new AtomicReference<>());
+    }
+
     public TableFormat format() {
-      return TableFormat.of(names.isEmpty() ? "" : names.get(0), options);
+      TableFormat known = claimant.get();
+      if (known == null) {
+        known = TableFormat.of(names.isEmpty() ? "" : names.get(0), options);
+        claimant.set(known);
+      }
+      return known;
     }
 
     /** Lists the files, unless they have been chosen. */
@@ -40,11 +55,11 @@ public final class Lineage {
     }
 
     public Input with(TableSource files) {
-      return new Input(names, options, splitSize, files);
+      return new Input(names, options, splitSize, files, claimant);
     }
 
     public Input with(ReadSpec others) {
-      return new Input(names, others, splitSize, source);
+      return new Input(names, others, splitSize, source, claimant);
     }
   }
 

@@ -62,7 +62,12 @@ public record NewFile(
 
   /** A start for the names of one run's files. With the time and a random part, no other has it. */
   public static String uniquePrefix() {
-    return "part-" + now() + "-" + random();
+    return "part-" + uniqueId();
+  }
+
+  /** An id for a run: the time and a random part. */
+  public static String uniqueId() {
+    return now() + "-" + random();
   }
 
   /** An id for a run: the time, a number that orders the runs of one second, and a random part. */

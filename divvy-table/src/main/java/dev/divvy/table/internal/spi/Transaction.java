@@ -86,6 +86,11 @@ public interface Transaction extends AutoCloseable {
     return null;
   }
 
+  /** The same for a file of a change that removes some others, which may be none. */
+  default @Nullable Location locationOf(Placement place, int index, List<DataFile> removed) {
+    return locationOf(place, index);
+  }
+
   /** Whether a commit deletes rows, so that the new files have to be read back first. */
   boolean replacesData();
 

@@ -15,6 +15,7 @@ import dev.divvy.internal.plan.Plan;
 import dev.divvy.internal.plan.Task;
 import dev.divvy.internal.step.Iterators;
 import dev.divvy.internal.text.Amounts;
+import dev.divvy.table.internal.spi.DataFile;
 import dev.divvy.table.internal.spi.FileStats;
 import dev.divvy.table.internal.spi.FormatWriter;
 import dev.divvy.table.internal.spi.NewFile;
@@ -169,7 +170,8 @@ final class FileStager {
         number = used.nextClearBit(number);
         used.set(number);
         output.numbers.set(number);
-        targets.add(new Target(output.folder.writer(), transaction.locationOf(place, number)));
+        Location path = transaction.locationOf(place, number, output.folder.group().removed());
+        targets.add(new Target(output.folder.writer(), path));
       }
     }
     return targets;
@@ -187,8 +189,9 @@ final class FileStager {
   }
 
   /** Writes a file with a header or a schema, and no rows. */
-  NewFile writeEmpty(FormatWriter writer, Placement place) {
-    WriteTask writing = taskFor(List.of(new Target(writer, transaction.locationOf(place, 0))));
+  NewFile writeEmpty(FormatWriter writer, Placement place, List<DataFile> removed) {
+    WriteTask writing =
+        taskFor(List.of(new Target(writer, transaction.locationOf(place, 0, removed))));
     return job.<RowRef, NewFile>probe(
             Plan.empty("no rows", 1), (partition, blocks, task) -> writing.write(0, blocks, task))
         .get(0);

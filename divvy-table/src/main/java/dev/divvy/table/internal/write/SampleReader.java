@@ -3,11 +3,13 @@ package dev.divvy.table.internal.write;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNull;
 
+import dev.divvy.error.BadFileException;
 import dev.divvy.error.BadInputException;
 import dev.divvy.error.Message;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.plan.Runner;
 import dev.divvy.table.internal.compute.KeyExpression;
+import dev.divvy.table.internal.spi.ConflictException;
 import dev.divvy.table.internal.spi.DataFile;
 import dev.divvy.table.internal.spi.DatasetLayout;
 import dev.divvy.table.internal.spi.FileFormat;
@@ -95,6 +97,13 @@ final class SampleReader {
           first = first == null ? e : first;
         }
       }
+    }
+    if (first instanceof BadFileException bad && bad.kind() == BadFileException.Kind.FILE_CHANGED) {
+      // Where there is no lock, a compaction may have replaced the samples.
+      throw new ConflictException(
+          "another writer has replaced "
+              + bad.path()
+              + ", so this run wrote nothing; run it again");
     }
     // It is no fault of an input, so it must not be taken for one.
     throw new BadInputException(

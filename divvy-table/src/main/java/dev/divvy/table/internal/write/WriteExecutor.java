@@ -258,7 +258,7 @@ final class WriteExecutor {
         && !transaction.keepsSchema(keys.toSpec())) {
       Placement place = keys.placeOfEmptyFile(group.partition());
       FormatWriter writer = keys.isFlat() ? run.writer : group.writerWithKeys(spec);
-      run.added.put(place, List.of(stager.writeEmpty(writer, place)));
+      run.added.put(place, List.of(stager.writeEmpty(writer, place, group.removed())));
     }
   }
 
