@@ -1,5 +1,8 @@
 package dev.divvy.table.internal.write;
 
+import dev.divvy.table.type.Type;
+import dev.divvy.table.internal.sort.OrderSpec;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.divvy.internal.io.InputFile;
@@ -68,11 +71,18 @@ record WritePlan(Transaction.Mode mode, WriteSpec spec, List<Group> groups) {
     /** Whether the rows are in the order that the dataset asks for. */
     boolean hasDefaultOrder(WriteSpec spec) {
       TableDefinition table = spec.precedent() == null ? null : spec.precedent().table();
-      return replaced != null
-          ? replaced.hasDefaultOrder()
-          : table != null
-              && order != null
-              && Objects.equals(rows.order(), OwnOrder.of(table.defaults(WriteDefaults.NONE)));
+      if (table == null || order == null) {
+        return replaced != null && replaced.hasDefaultOrder();
+      }
+      List<String> own = table.defaults(WriteDefaults.NONE).sortBy();
+      // Text that the run itself has named may have been sorted as the numbers that it spells.
+      boolean isAlike =
+          order.terms().stream().noneMatch(term -> term.key().column().type() == Type.STRING)
+              && own.stream()
+                  .map(key -> key.replaceAll(" asc(?= nulls)| nulls last$", ""))
+                  .toList()
+                  .equals(order.declared().stream().map(SortColumn::toString).toList());
+      return isAlike || (rows.order() instanceof OrderSpec.Sorted sorted && sorted.keys().equals(own));
     }
 
     /** Where rows go that the partitioning gives no folder. */
