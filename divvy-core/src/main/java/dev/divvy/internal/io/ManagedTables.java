@@ -117,7 +117,7 @@ public final class ManagedTables {
 
   /** Refuses the place of a new table, if it lies inside such a folder. */
   public static void refuseInside(Location table, String name) throws IOException {
-    refuseAround(table, name, List.of());
+    refuseAround(table, name);
   }
 
   /** Refuses a folder that has these entries. */
