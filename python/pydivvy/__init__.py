@@ -8,7 +8,16 @@ from . import spark
 from ._command import Input, Name, Option
 from ._launcher import run as _run
 from .errors import BadInput, DivvyError, JavaNotFound
-from .results import Advice, Comparison, File, FileSet, Finding, Inspection, WriteResult
+from .results import (
+    Advice,
+    Comparison,
+    File,
+    FileSet,
+    Finding,
+    Inspection,
+    VacuumResult,
+    WriteResult,
+)
 
 __all__ = [
     "Advice",
@@ -20,6 +29,7 @@ __all__ = [
     "Finding",
     "Inspection",
     "JavaNotFound",
+    "VacuumResult",
     "WriteResult",
     "advise",
     "coalesce",
@@ -27,6 +37,7 @@ __all__ = [
     "rebalance",
     "repartition",
     "spark",
+    "vacuum",
     "verify",
 ]
 
@@ -57,6 +68,11 @@ def repartition(inputs: Input, output: Option, **options: Option) -> WriteResult
 def verify(a: Name, b: Name, **options: Option) -> Comparison:
     """Says whether two datasets have the same rows. The result is true if they do."""
     return Comparison.of(_run("verify", [[a], [b]], options))
+
+
+def vacuum(table: Name, **options: Option) -> VacuumResult:
+    """Expires a table's old versions, and deletes the files that no kept version needs."""
+    return VacuumResult.of(_run("vacuum", [table], options))
 
 
 def advise(log: Name, **options: Option) -> Advice:

@@ -117,6 +117,21 @@ class Comparison(Result):
 
 
 @dataclass(frozen=True)
+class VacuumResult(Result):
+    """What a vacuum has deleted or, after a dry run, would delete."""
+
+    deleted: list[str] = field(repr=False)
+    deleted_bytes: int
+    expired_snapshots: int
+
+    @staticmethod
+    def of(answer: Answer) -> VacuumResult:
+        json = answer.json
+        done = json["deleted"], json["deletedBytes"], json["expiredSnapshots"]
+        return VacuumResult(Finding.all_of(json), json, answer.page, *done)
+
+
+@dataclass(frozen=True)
 class Advice(Result):
     """What an event log shows. The finding that would save most comes first."""
 

@@ -1,6 +1,7 @@
 """The wheel, as it is installed."""
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -64,6 +65,12 @@ class WheelTest(unittest.TestCase):
             divvy.rebalance(self.small, self.folder / "out", sise="1MB")
         with mock.patch.dict(os.environ, JAVA_HOME=str(self.folder)):
             self.assertRaisesRegex(divvy.JavaNotFound, "Java 17", divvy.inspect, self.small)
+
+    def test_a_table_is_vacuumed(self):
+        table = shutil.copytree(Path(__file__).parents[3] / "samples/sales", self.folder / "sales")
+        divvy.rebalance(table, in_place=True)
+        self.assertEqual(divvy.vacuum(table).deleted, [])
+        self.assertEqual(len(divvy.vacuum(table, older_than=0, force=True).deleted), 7)
 
     def test_the_command_is_installed(self):
         command = Path(sys.executable).with_name("divvy")

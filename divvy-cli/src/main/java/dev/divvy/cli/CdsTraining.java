@@ -42,6 +42,7 @@ public final class CdsTraining {
         List.of(
             "--help",
             "rebalance --help",
+            "vacuum --help",
             "inspect @in --by key",
             "coalesce @in -o @all.csv",
             "repartition @in -o @out -n 3 --json",

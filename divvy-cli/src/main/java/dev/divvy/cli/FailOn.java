@@ -17,6 +17,7 @@ final class FailOn {
   private static final Set<Finding.Kind> NO_FAULTS =
       EnumSet.of(
           Finding.Kind.COMMITTED,
+          Finding.Kind.FILES_KEPT,
           Finding.Kind.READ_AS,
           Finding.Kind.ASSUMED_SNAPSHOT,
           Finding.Kind.ASSUMED_ZONE);

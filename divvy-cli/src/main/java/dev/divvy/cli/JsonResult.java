@@ -8,6 +8,7 @@ import dev.divvy.report.Remedy;
 import dev.divvy.table.Comparison;
 import dev.divvy.table.FileSet;
 import dev.divvy.table.Inspection;
+import dev.divvy.table.VacuumResult;
 import dev.divvy.table.WriteResult;
 import dev.divvy.table.internal.value.JsonValues;
 import dev.divvy.table.type.Column;
@@ -106,10 +107,25 @@ final class JsonResult {
     return JsonValues.toJson(json);
   }
 
+  static String of(VacuumResult result, boolean dryRun) {
+    Map<String, @Nullable Object> json = new LinkedHashMap<>();
+    json.put("dryRun", dryRun);
+    json.put("olderThanSeconds", result.olderThan().toSeconds());
+    json.put("expiredSnapshots", result.expiredSnapshots());
+    json.put("deletedFiles", result.deleted().size());
+    json.put("deletedBytes", result.deletedBytes());
+    json.put("deleted", result.deleted());
+    json.put(
+        "findings",
+        result.findings().stream().map(found -> finding(found, remedy -> null)).toList());
+    return JsonValues.toJson(json);
+  }
+
   private static Map<String, @Nullable Object> input(Inspection input) {
     Map<String, @Nullable Object> json = files(input.files());
     json.put("header", input.header());
     json.put("passedOver", input.passedOver());
+    input.deadBytes().ifPresent(bytes -> json.put("deadBytes", bytes));
     input
         .structure()
         .ifPresent(

@@ -102,6 +102,7 @@ public final class Main {
     commands.put("repartition", RepartitionCommand::new);
     commands.put("rebalance", RebalanceCommand::new);
     commands.put("verify", VerifyCommand::new);
+    commands.put("vacuum", VacuumCommand::new);
     commands.put("advise", AdviseCommand::new);
     // Reading a command's annotations is most of the start-up, so only the one in use is read.
     String first = words.isEmpty() ? "" : words.get(0);

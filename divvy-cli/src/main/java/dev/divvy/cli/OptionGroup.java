@@ -14,7 +14,7 @@ import picocli.CommandLine.Model.OptionSpec;
 enum OptionGroup {
   MAIN(
       "Main options",
-      "--output --in-place --size -n --rows --by --ordered --dry-run --overwrite --append --batch-id"),
+      "--output --in-place --size -n --rows --by --ordered --older-than --force --dry-run --overwrite --append --batch-id"),
   FOLDERS(
       "Partition folders and file names",
       "--partition-by --flatten --name --time-zone --empty-as-null"),

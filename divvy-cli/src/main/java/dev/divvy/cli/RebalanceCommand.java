@@ -7,14 +7,10 @@ import dev.divvy.table.InPlace;
 import dev.divvy.table.Table;
 import dev.divvy.table.WriteResult;
 import java.math.BigDecimal;
-import java.time.Duration;
 import java.util.List;
-import java.util.Locale;
 import java.util.Objects;
 import java.util.function.ToIntFunction;
 import java.util.function.UnaryOperator;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -112,7 +108,7 @@ final class RebalanceCommand extends VerbCommand {
                           InPlace.of(session.divvy(), inputs.toArray(String[]::new))
                               .options(input.options())));
               if (minAge != null) {
-                job.minAge(duration(minAge));
+                job.minAge(Ages.parse("--min-age", minAge));
               }
               return despiteFailures(
                   () ->
@@ -127,19 +123,6 @@ final class RebalanceCommand extends VerbCommand {
   @Override
   Forecasts forecasts(WriteResult result) {
     return (writing.dryRun || general.json) ? Forecasts.beside(result) : Forecasts.NONE;
-  }
-
-  private static Duration duration(String text) {
-    Matcher time =
-        Pattern.compile("(\\d{1,6}) ?(s|m|min|h|d)|0").matcher(text.toLowerCase(Locale.ROOT));
-    if (!time.matches()) {
-      throw new UsageException(
-          "--min-age is '" + text + "'; give a time such as 0, 30s, 10m, 2h or 1d");
-    }
-    return time.group(1) == null
-        ? Duration.ZERO
-        : Duration.parse(
-            (time.group(2).equals("d") ? "P" : "PT") + time.group(1) + time.group(2).charAt(0));
   }
 
   private Target target() {

@@ -66,7 +66,8 @@ final class Suggestion {
     }
     List<String> words = new ArrayList<>(List.of("divvy", remedy.command().get(0)));
     inputs.forEach(input -> words.add(input.matches("(?s)-.+") ? "./" + input : input));
-    if (!remedy.command().contains("--in-place")) {
+    boolean isVacuum = remedy.command().contains("vacuum");
+    if (!isVacuum && !remedy.command().contains("--in-place")) {
       words.addAll(List.of("-o", newOutput()));
     }
     words.addAll(remedy.command().subList(1, remedy.command().size()));
@@ -74,7 +75,9 @@ final class Suggestion {
       typedValues("-n").forEach(count -> words.addAll(List.of("-n", count)));
     }
     for (CommandLine.Model.OptionSpec option : typed.options()) {
-      if (!NOT_REPEATED.contains(option.longestName())) {
+      if (isVacuum
+          ? option.longestName().equals("--catalog")
+          : !NOT_REPEATED.contains(option.longestName())) {
         for (String given : option.originalStringValues()) {
           String value = option.longestName().equals("--rejects") ? newRejects(given) : given;
           words.addAll(

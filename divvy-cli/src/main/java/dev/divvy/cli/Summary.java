@@ -9,6 +9,7 @@ import dev.divvy.report.Remedy;
 import dev.divvy.table.Comparison;
 import dev.divvy.table.FileSet;
 import dev.divvy.table.Inspection;
+import dev.divvy.table.VacuumResult;
 import dev.divvy.table.WriteResult;
 import dev.divvy.table.internal.scan.FileSummary;
 import dev.divvy.table.type.Structure;
@@ -141,6 +142,12 @@ final class Summary {
           Amounts.number(found.files().byKeyFolder().size())
               + "; each partition folder is judged by itself");
     }
+    if (found.deadBytes().orElse(0) > 0) {
+      summary.add(
+          "dead",
+          Amounts.bytes(found.deadBytes().getAsLong())
+              + " that the current version does not need; vacuum frees them after the retention");
+    }
     found.structure().ifPresent(summary::addStructure);
     summary.addLookups(List.of(), found.lookups());
     summary.folders = found.files().byKeyFolder();
@@ -176,10 +183,36 @@ final class Summary {
               + Amounts.number(result.onlyInB())
               + " with no match in A");
     }
-    result
-        .findings()
-        .forEach(found -> summary.add("found", found.kind() + ": " + Flags.in(found.text())));
+    result.findings().forEach(summary::addFinding);
     return summary;
+  }
+
+  static Summary of(VacuumResult result, boolean dryRun) {
+    Summary summary = new Summary();
+    summary.add(
+        "kept",
+        result.olderThan().isZero()
+            ? "the current version"
+            : "the versions of the last " + Amounts.age(result.olderThan()));
+    if (result.expiredSnapshots() > 0) {
+      summary.add(
+          dryRun ? "expires" : "expired", Amounts.count(result.expiredSnapshots(), "snapshot"));
+    }
+    summary.add(
+        dryRun ? "deletes" : "deleted",
+        Amounts.count(result.deleted().size(), "file")
+            + ", "
+            + Amounts.bytes(result.deletedBytes())
+            + (dryRun && !result.deleted().isEmpty() ? ": " + some(result.deleted()) : ""));
+    result.findings().forEach(summary::addFinding);
+    if (dryRun) {
+      summary.add("dry run", "nothing was changed");
+    }
+    return summary;
+  }
+
+  private void addFinding(Finding found) {
+    add("found", found.kind() + ": " + Flags.in(found.text()));
   }
 
   private void addStructure(Structure structure) {

@@ -135,6 +135,7 @@ class ArchitectureTest {
     "format.parquet, format.gzip schema spi compute vector value",
     "directory, format.text spi value",
     "snapshot, spi vector value",
+    "vacuum, spi",
     "sort, spi compute vector value",
     "scan, sort schema spi compute vector value",
     "load, scan spi",

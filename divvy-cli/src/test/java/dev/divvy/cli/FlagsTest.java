@@ -11,6 +11,7 @@ import dev.divvy.table.InPlace;
 import dev.divvy.table.ReadOptions;
 import dev.divvy.table.Table;
 import dev.divvy.table.TableWriter;
+import dev.divvy.table.Vacuum;
 import java.io.IOException;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
@@ -23,6 +24,7 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
 
 /** Messages name options as data, and the command line spells only those. */
@@ -85,24 +87,22 @@ class FlagsTest {
             "TableWriter", TableWriter.class,
             "InPlace", InPlace.class,
             "Table", Table.class,
+            "Vacuum", Vacuum.class,
             "Target", Target.class,
             "Divvy", Divvy.Builder.class);
-    CommandSpec rebalance =
-        Main.commandLine(List.of())
-            .getCommandSpec()
-            .subcommands()
-            .get("rebalance")
-            .getCommandSpec();
+    Map<String, CommandLine> commands = Main.commandLine(List.of()).getSubcommands();
 
     for (Field constant : Option.class.getFields()) {
       Option option = (Option) constant.get(null);
+      CommandSpec command =
+          commands.get(option.owner().equals("Vacuum") ? "vacuum" : "rebalance").getCommandSpec();
       assertThat(owners.get(option.owner().split("\\.", -1)[0]).getMethods())
           .extracting(Method::getName)
           .contains(option.method());
       assertThat(Stream.of(Flags.in(Message.of(option)).split("[ =]")))
           .filteredOn(word -> word.startsWith("-"))
           .isNotEmpty()
-          .allMatch(flag -> rebalance.findOption(flag) != null);
+          .allMatch(flag -> command.findOption(flag) != null);
     }
   }
 

@@ -56,10 +56,12 @@ public record Option(String owner, String method, @Nullable String argument)
   public static final Option TO_ICEBERG = ofWriter("iceberg");
   public static final Option CLUSTER_BY = new Option("Table", "clusterBy", null);
   public static final Option COMPRESSION = new Option("InPlace", "compression", null);
+  public static final Option FORCE = new Option("Vacuum", "force", null);
   public static final Option HEADER_AND_COLUMNS =
       new Option("ReadOptions.header(true)", "columns", null);
   public static final Option IN_PLACE = new Option("InPlace", "rebalance", null);
   public static final Option MIN_AGE = new Option("InPlace", "minAge", null);
+  public static final Option OLDER_THAN = new Option("Vacuum", "olderThan", null);
   public static final Option OUTPUT = new Option("Table", "write", null);
   public static final Option REBALANCE_IN_PLACE = new Option("InPlace.of(...)", "rebalance", null);
   public static final Option REBALANCE_TO_OUTPUT =

@@ -27,6 +27,7 @@ public record Finding(Kind kind, Message text, @Nullable Remedy remedy) implemen
     TOO_MANY_FOLDERS,
     SCHEMA_DRIFT,
     DELETED_ROWS,
+    DEAD_FILES,
     HOT_KEY,
     NEEDLESS_SHUFFLE,
     LOST_PARALLELISM,
@@ -53,6 +54,7 @@ public record Finding(Kind kind, Message text, @Nullable Remedy remedy) implemen
     ASSUMED_SNAPSHOT,
     ASSUMED_ZONE,
     CHECKPOINT_FAILED,
+    FILES_KEPT,
     COMMITTED;
 
     @Override

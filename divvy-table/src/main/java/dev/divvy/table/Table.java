@@ -28,6 +28,8 @@ import dev.divvy.table.internal.scan.Verb;
 import dev.divvy.table.internal.sort.OrderSpec;
 import dev.divvy.table.internal.sort.SplitWeights;
 import dev.divvy.table.internal.spi.ColumnChoice;
+import dev.divvy.table.internal.spi.TableSource;
+import dev.divvy.table.internal.vacuum.DeadFiles;
 import dev.divvy.table.internal.vector.Projection;
 import dev.divvy.table.internal.vector.RowRef;
 import dev.divvy.table.internal.verify.Comparer;
@@ -458,13 +460,15 @@ public final class Table {
       ReadOptions options,
       UnaryOperator<Table> columns,
       String... by) {
+    TableSource source = inputOf(divvy, inputs, options).open();
     return Inspection.of(
         Triage.inspect(
             divvy,
-            inputOf(divvy, inputs, options).open(),
+            source,
             options.toSpec(),
             read -> columns.apply(new Table(read)).relation(),
-            List.of(by)));
+            List.of(by)),
+        DeadFiles.of(inputs, source, options.toSpec()));
   }
 
   /**

@@ -129,6 +129,11 @@ public final class ManagedTables {
     refuseUncommitted(folder, name, entries);
   }
 
+  /** Whether a folder that has these entries is such a table. */
+  public static boolean isTable(Location folder, Set<String> entries) throws IOException {
+    return markerIn(folder, entries::contains) != null;
+  }
+
   /** Refuses a file or a folder whose own name says whose it is. */
   static void refuseNamed(Location path, String name) {
     refuseNamed(path.name(), () -> path, name);

@@ -10,10 +10,10 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
 /** Asks a storage many things: all at once of an object store, and one by one of any other. */
-final class Requests {
+public final class Requests {
   private static final int MAX_AT_ONCE = 32;
 
-  interface Request<T, R> {
+  public interface Request<T, R> {
     R ask(T subject) throws IOException;
   }
 
@@ -22,7 +22,7 @@ final class Requests {
   /**
    * The answer about each subject. All requests have ended by the time that it returns or throws.
    */
-  static <T, R> Map<T, R> all(FileIO storage, Collection<T> subjects, Request<T, R> request)
+  public static <T, R> Map<T, R> all(FileIO storage, Collection<T> subjects, Request<T, R> request)
       throws IOException {
     Map<T, R> answers = new ConcurrentHashMap<>();
     Queue<T> left = new ConcurrentLinkedQueue<>(subjects);

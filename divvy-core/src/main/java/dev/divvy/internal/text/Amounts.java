@@ -4,6 +4,7 @@ import dev.divvy.error.BadInputException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
+import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Matcher;
@@ -64,6 +65,17 @@ public final class Amounts {
         : decimal(amount, amount < 10 ? 1 : 0).replace(".0", "")
             + " "
             + List.of("s", "min", "h").get(power);
+  }
+
+  /** Such as {@code 7 days} or {@code 90 minutes}, in the largest unit that is exact. */
+  public static String age(Duration age) {
+    long seconds = age.toSeconds();
+    if (seconds == 0 || seconds % 60 != 0) {
+      return count(seconds, "second");
+    } else if (seconds % 3600 != 0) {
+      return count(age.toMinutes(), "minute");
+    }
+    return seconds % 86_400 != 0 ? count(age.toHours(), "hour") : count(age.toDays(), "day");
   }
 
   /** Reads a size such as {@code 128MB}, {@code 1.5g} or {@code 4096}. */

@@ -2,7 +2,9 @@ package dev.divvy.delta.internal;
 
 import dev.divvy.internal.io.Location;
 import dev.divvy.table.internal.snapshot.SnapshotFormat;
+import dev.divvy.table.internal.spi.CommitSpec;
 import dev.divvy.table.internal.spi.Dataset;
+import dev.divvy.table.internal.spi.History;
 import dev.divvy.table.internal.spi.ReadSpec;
 import dev.divvy.table.internal.spi.TableSource;
 import dev.divvy.table.internal.spi.Transaction;
@@ -41,6 +43,13 @@ public final class DeltaFormat extends SnapshotFormat {
   public void requireWritable(String name, Transaction.Mode mode, WriteSpec options) {
     super.requireWritable(name, mode, options);
     requireSafeCommits(name, options);
+  }
+
+  @Override
+  public History history(String name, ReadSpec reading, CommitSpec commits, boolean dryRun) {
+    DeltaLog log = DeltaLog.read(name);
+    requireUnshared(name, log.root);
+    return new DeltaHistory(log);
   }
 
   @Override

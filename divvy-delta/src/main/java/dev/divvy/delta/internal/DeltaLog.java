@@ -232,7 +232,9 @@ final class DeltaLog {
         return;
       }
       new LogLines(inputOf(requireNonNull(head)))
-          .filter(line -> listsFiles || !isAboutFile(line))
+          .filter(
+              line ->
+                  listsFiles || !(LogLines.holds("add", line) || LogLines.holds("remove", line)))
           .drain(line -> apply(Struct.parse(line)));
       commits.add(head);
       version++;
@@ -242,12 +244,6 @@ final class DeltaLog {
   static InputFile inputOf(FileStatus file) {
     return new InputFile(
         file.location(), file.location().toString(), List.of(), file.size(), file.modified());
-  }
-
-  /** Tells most of the lines that add or remove a file, without the cost of parsing them. */
-  private static boolean isAboutFile(String line) {
-    return (line.startsWith("{\"add\":{") || line.startsWith("{\"remove\":{"))
-        && line.endsWith("}}");
   }
 
   static void forEachLine(InputFile file, Consumer<Struct> consumer) throws IOException {

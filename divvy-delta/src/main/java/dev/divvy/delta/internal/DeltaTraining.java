@@ -6,14 +6,16 @@ import dev.divvy.table.InPlace;
 import dev.divvy.table.ReadOptions;
 import dev.divvy.table.Schema;
 import dev.divvy.table.Table;
+import dev.divvy.table.Vacuum;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.ServiceLoader;
 
-/** Makes a table of two files, and compacts it. */
+/** Makes a table of two files, compacts it and vacuums it. */
 public final class DeltaTraining implements Training {
   private static final String SCHEMA =
       """
@@ -50,6 +52,8 @@ public final class DeltaTraining implements Training {
                 "training",
                 "format",
                 Map.of("provider", "parquet"),
+                "configuration",
+                Map.of("delta.checkpointInterval", "1"),
                 "schemaString",
                 SCHEMA)));
     ReadOptions typed =
@@ -67,6 +71,7 @@ public final class DeltaTraining implements Training {
           Files.createDirectory(table.resolve(DeltaLog.FOLDER)).resolve("0".repeat(20) + ".json"),
           log);
       InPlace.of(divvy, table.toString()).rebalance();
+      Vacuum.of(table.toString()).olderThan(Duration.ZERO).force(true).run();
     }
   }
 }

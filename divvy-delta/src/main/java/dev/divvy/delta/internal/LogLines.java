@@ -25,6 +25,14 @@ final class LogLines implements Cursor<String> {
     }
   }
 
+  /** Recognises most lines of one kind of action, without the cost of parsing them. */
+  static boolean holds(String action, String line) {
+    return line.startsWith("{\"")
+        && line.startsWith(action, 2)
+        && line.startsWith("\":{", 2 + action.length())
+        && line.endsWith("}}");
+  }
+
   @Override
   public @Nullable String next() {
     try {

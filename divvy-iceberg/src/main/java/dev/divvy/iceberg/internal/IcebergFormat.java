@@ -1,7 +1,10 @@
 package dev.divvy.iceberg.internal;
 
 import dev.divvy.table.internal.snapshot.SnapshotFormat;
+import dev.divvy.table.internal.spi.CommitSpec;
 import dev.divvy.table.internal.spi.Dataset;
+import dev.divvy.table.internal.spi.FormatOptions;
+import dev.divvy.table.internal.spi.History;
 import dev.divvy.table.internal.spi.ReadSpec;
 import dev.divvy.table.internal.spi.TableSource;
 import dev.divvy.table.internal.spi.WriteSpec;
@@ -37,6 +40,21 @@ public final class IcebergFormat extends SnapshotFormat {
   }
 
   @Override
+  public History history(String name, ReadSpec reading, CommitSpec commits, boolean dryRun) {
+    LoadedTable table = LoadedTable.load(name, reading);
+    try {
+      requireCommittable(
+          table,
+          reading,
+          WriteSpec.inPlace(null, reading.zone(), FormatOptions.NONE, dryRun, commits));
+      return new IcebergHistory(table, reading.isInCatalog(name));
+    } catch (RuntimeException e) {
+      table.close();
+      throw e;
+    }
+  }
+
+  @Override
   public Dataset dataset(String name, ReadSpec reading, WriteSpec writing) {
     LoadedTable table =
         writing.inPlace()
@@ -49,11 +67,7 @@ public final class IcebergFormat extends SnapshotFormat {
       return new IcebergOutput(name, null, reading, writing);
     }
     try {
-      requireUnshared(name, table.root());
-      if (!reading.isInCatalog(name)) {
-        table.requireOwnedByPath();
-        requireSafeCommits(name, writing);
-      }
+      requireCommittable(table, reading, writing);
       return table.reading(
           () ->
               writing.inPlace()
@@ -62,6 +76,14 @@ public final class IcebergFormat extends SnapshotFormat {
     } catch (RuntimeException e) {
       table.close();
       throw e;
+    }
+  }
+
+  private void requireCommittable(LoadedTable table, ReadSpec reading, WriteSpec writing) {
+    requireUnshared(table.name, table.root());
+    if (!reading.isInCatalog(table.name)) {
+      table.requireOwnedByPath();
+      requireSafeCommits(table.name, writing);
     }
   }
 }

@@ -6,9 +6,11 @@ import dev.divvy.internal.io.Location;
 import dev.divvy.table.InPlace;
 import dev.divvy.table.Row;
 import dev.divvy.table.Table;
+import dev.divvy.table.Vacuum;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.ServiceLoader;
@@ -24,7 +26,7 @@ import org.apache.iceberg.mapping.MappingUtil;
 import org.apache.iceberg.mapping.NameMappingParser;
 import org.apache.iceberg.types.Types;
 
-/** Makes a table of two files, and compacts it. */
+/** Makes a table of two files, compacts it and vacuums it. */
 public final class IcebergTraining implements Training {
   /** For {@link ServiceLoader}. */
   public IcebergTraining() {}
@@ -70,6 +72,7 @@ public final class IcebergTraining implements Training {
       }
       append.commit();
       InPlace.of(divvy, folder.toString()).rebalance();
+      Vacuum.of(folder.toString()).olderThan(Duration.ZERO).force(true).run();
     }
   }
 }

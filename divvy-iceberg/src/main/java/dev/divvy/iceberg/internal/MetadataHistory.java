@@ -9,6 +9,7 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.NoSuchFileException;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -27,12 +28,36 @@ final class MetadataHistory {
   private MetadataHistory() {}
 
   /**
-   * A file lists those that it has followed, by default 100. Of these only the oldest is read, for
-   * its own list, so a long history takes few reads.
+   * A metadata file that belongs to another table, or else is newer than the one in use.
+   *
+   * @param snapshot the id of its current one, or -1
    */
+  record Stranger(Location file, boolean isOfOtherTable, long snapshot) {}
+
   static void requireEndsIn(
       Location newest, TableMetadata metadata, List<Location> all, Location table)
       throws IOException {
+    List<Stranger> strangers = strangersTo(newest, metadata, all);
+    if (!strangers.isEmpty()) {
+      String other = strangers.get(0).file().name();
+      throw MetadataFiles.undecided(
+          table,
+          strangers.get(0).isOfOtherTable()
+              ? newest.name()
+                  + " and "
+                  + other
+                  + " differ in their table-uuid, as after a table was dropped and made again"
+              : newest.name() + " has the highest number, but " + other + " is newer");
+    }
+  }
+
+  /**
+   * A file lists those that it has followed, by default 100. Of these only the oldest is read, for
+   * its own list, so a long history takes few reads.
+   */
+  static List<Stranger> strangersTo(Location newest, TableMetadata metadata, List<Location> all)
+      throws IOException {
+    List<Stranger> strangers = new ArrayList<>();
     Set<String> ancestors = new HashSet<>();
     Set<String> vouchedFor = new HashSet<>(Set.of(newest.name()));
     List<String> log =
@@ -46,19 +71,14 @@ final class MetadataHistory {
       JsonNode other = read(file);
       String uuid = other.path("table-uuid").textValue();
       if (uuid != null && metadata.uuid() != null && !uuid.equalsIgnoreCase(metadata.uuid())) {
-        throw MetadataFiles.undecided(
-            table,
-            newest.name()
-                + " and "
-                + file.name()
-                + " differ in their table-uuid, as after a table was dropped and made again");
+        strangers.add(new Stranger(file, true, -1));
       } else if (ancestors.contains(file.name())) {
         follow(other.path("metadata-log").findValuesAsText("metadata-file"), ancestors, vouchedFor);
       } else if (other.path("last-updated-ms").asLong() > metadata.lastUpdatedMillis()) {
-        throw MetadataFiles.undecided(
-            table, newest.name() + " has the highest number, but " + file.name() + " is newer");
+        strangers.add(new Stranger(file, false, other.path("current-snapshot-id").asLong(-1)));
       }
     }
+    return strangers;
   }
 
   /** Takes the paths in a file's log, from the oldest on. */

@@ -177,6 +177,13 @@ public final class Snapshots {
             ", or drop it"));
   }
 
+  /** What to throw for a table that forbids the deletion of its files. */
+  public static BadInputException sharesFiles(String table) {
+    return new BadInputException(
+        table
+            + " has gc.enabled=false, so another table may need its files; unset that property if none does");
+  }
+
   /** What to throw for a feature that Divvy could not read or keep. */
   public static BadInputException unsupported(String table, String feature) {
     return new BadInputException(

@@ -85,6 +85,15 @@ public interface TableFormat {
     TableSource open(Listing listing, List<String> names, ReadSpec options);
   }
 
+  /** The versions of a table, unless it has none or they cannot be expired safely. */
+  default History history(String name, ReadSpec reading, CommitSpec commits, boolean dryRun) {
+    throw new BadInputException(
+        Message.of(
+            name,
+            " is no Delta Lake or Iceberg table, and only those have old versions; name a table's folder, or give ",
+            Option.CATALOG));
+  }
+
   /** Refuses a table that cannot be changed in this way. It changes nothing, and takes no lock. */
   default void requireWritable(String name, Transaction.Mode mode, WriteSpec options) {}
 
