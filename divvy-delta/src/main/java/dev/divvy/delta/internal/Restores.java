@@ -42,20 +42,32 @@ final class Restores {
   /**
    * The newest version that has the files which a restore has left. It undoes commits until no
    * difference remains, since a restore may name its version by a time in an unknown zone.
+   * If none has them, no load counts as undone.
    */
   private static long restoredBy(DeltaLog log, long restore) throws IOException {
     Set<AddFile.Key> extra = filesOf(log, restore, "remove");
     Set<AddFile.Key> missing = filesOf(log, restore, "add");
-    long version = restore - 1;
-    for (; version >= 0 && !(extra.isEmpty() && missing.isEmpty()); version--) {
-      extra.removeAll(filesOf(log, version, "add"));
-      for (AddFile.Key removed : filesOf(log, version, "remove")) {
-        if (!missing.remove(removed)) {
-          extra.add(removed);
-        }
+    for (long version = restore - 1; version >= 0; version--) {
+      if (extra.isEmpty() && missing.isEmpty()) {
+        return version;
+      }
+      Set<AddFile.Key> removed = filesOf(log, version, "remove");
+      // A commit that changes no data and removes nothing only lists files again, as with new statistics.
+      if (!removed.isEmpty() || actionsOf(log, version, "add").stream().anyMatch(add -> add.is("dataChange"))) {
+        undo(filesOf(log, version, "add"), extra, missing);
+        undo(removed, missing, extra);
       }
     }
-    return version;
+    return restore - 1;
+  }
+
+  /** Each file either settles a difference or makes one of the other kind. */
+  private static void undo(Set<AddFile.Key> files, Set<AddFile.Key> settled, Set<AddFile.Key> made) {
+    for (AddFile.Key file : files) {
+      if (!settled.remove(file)) {
+        made.add(file);
+      }
+    }
   }
 
   private static Set<AddFile.Key> filesOf(DeltaLog log, long version, String kind)
