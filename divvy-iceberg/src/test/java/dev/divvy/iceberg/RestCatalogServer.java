@@ -10,6 +10,8 @@ import java.nio.file.Path;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.iceberg.hadoop.HadoopFileIO;
+import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.jdbc.JdbcCatalog;
 import org.apache.iceberg.rest.RESTCatalogAdapter;
 import org.apache.iceberg.rest.RESTCatalogServlet;
@@ -25,22 +27,19 @@ public final class RestCatalogServer {
   }
 
   final String jdbcUri;
-  final JdbcCatalog catalog = new JdbcCatalog();
+  final JdbcCatalog catalog;
   final Server server = new Server(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
   volatile Commits commits = (commit, response) -> commit.call();
 
   RestCatalogServer(Path folder) throws Exception {
+    this(folder, "file:" + folder.resolve("warehouse"), new HadoopFileIO(new Configuration()));
+  }
+
+  RestCatalogServer(Path folder, String warehouse, FileIO io) throws Exception {
     jdbcUri = "jdbc:sqlite:" + folder.resolve("catalog.db");
-    catalog.setConf(new Configuration());
+    catalog = new JdbcCatalog(any -> io, null, true);
     catalog.initialize(
-        "lake",
-        Map.of(
-            "uri",
-            jdbcUri,
-            "warehouse",
-            "file:" + folder.resolve("warehouse"),
-            "jdbc.schema-version",
-            "V1"));
+        "lake", Map.of("uri", jdbcUri, "warehouse", warehouse, "jdbc.schema-version", "V1"));
     ServletContextHandler context = new ServletContextHandler();
     context.addServlet(
         new ServletHolder(

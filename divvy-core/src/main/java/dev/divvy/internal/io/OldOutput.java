@@ -22,9 +22,9 @@ public final class OldOutput {
   private OldOutput() {}
 
   /** Refuses an output that is, holds or lies inside an input, through links and {@code ..} too. */
-  public static void refuseOverlap(String name, Listing inputs) {
+  public static void refuseOverlap(String name, Location output, Listing inputs) {
     try {
-      Location target = Location.of(name).real();
+      Location target = output.real();
       for (Location root : inputs.roots()) {
         if (target.startsWith(root.real()) && root.isFolder()) {
           throw overlap(name, target.equals(root.real()) ? "is" : "is inside", root.toString());

@@ -3,52 +3,72 @@ package dev.divvy.iceberg.internal;
 import dev.divvy.error.BadInputException;
 import dev.divvy.error.Message;
 import dev.divvy.error.Option;
-import dev.divvy.table.internal.value.ColumnNames;
 import java.io.Closeable;
-import java.io.File;
-import java.sql.DriverManager;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
+import java.io.IOException;
 import java.sql.SQLException;
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.BaseTransaction;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.catalog.Catalog;
-import org.apache.iceberg.catalog.SessionCatalog;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.SupportsNamespaces;
 import org.apache.iceberg.catalog.TableIdentifier;
-import org.apache.iceberg.jdbc.JdbcCatalog;
-import org.apache.iceberg.rest.HTTPClient;
-import org.apache.iceberg.rest.RESTSessionCatalog;
-import org.apache.iceberg.rest.RESTUtil;
+import org.apache.iceberg.exceptions.AlreadyExistsException;
 
 /** Connects to a REST or a JDBC catalog. */
 final class Catalogs {
+  static final String VARIABLE_PREFIX = "DIVVY_CATALOG_";
   private static final String PROPERTY_PREFIX = "divvy.catalog.";
-  private static final String VARIABLE_PREFIX = "DIVVY_CATALOG_";
 
-  /** A catalog, and what ends the connection to it. */
-  record Connection(Catalog catalog, Closeable closing) {}
+  /** The way to one table's entry in a catalog, whether that exists or not. */
+  interface Connection extends Closeable {
+    /**
+     * Changes nothing.
+     *
+     * @throws org.apache.iceberg.exceptions.NoSuchTableException if there is no such table
+     */
+    Table load() throws IOException, SQLException;
+
+    /** Refuses a new table that could not be made, as far as that shows without a change. */
+    default void requireCreatable() throws IOException, SQLException {}
+
+    /**
+     * Makes what a new table needs, such as its namespace, and begins the table.
+     *
+     * @throws AlreadyExistsException if another writer was first
+     */
+    Creation create(TableMetadata wanted) throws IOException, SQLException;
+  }
+
+  /**
+   * A new table, with the metadata that its catalog has given it.
+   *
+   * @param isStaged whether only its first commit makes it; if not, it exists and has no rows
+   */
+  record Creation(TableOperations operations, TableMetadata metadata, boolean isStaged) {
+    static Creation staged(Catalog.TableBuilder builder) {
+      BaseTransaction begun = (BaseTransaction) builder.createTransaction();
+      return new Creation(begun.underlyingOps(), begun.currentMetadata(), true);
+    }
+
+    static Creation immediate(Catalog.TableBuilder builder) {
+      TableOperations made = ((BaseTable) builder.create()).operations();
+      return new Creation(made, made.current(), false);
+    }
+  }
 
   private Catalogs() {}
 
-  static Connection connect(String uri, TableIdentifier table, StorageIO io) throws SQLException {
-    Map<String, String> properties = properties(uri);
-    if (uri.startsWith("jdbc:")) {
-      if (uri.matches("jdbc:sqlite:[^:?]+")
-          && !new File(uri.substring("jdbc:sqlite:".length())).isFile()) {
-        throw new BadInputException(
-            uri + " names no file; check the path"); // The driver would make one.
-      }
-      properties.putIfAbsent("warehouse", "none"); // It is only for new tables.
-      JdbcCatalog catalog = new JdbcCatalog(any -> io, null, false);
-      catalog.initialize(
-          properties.containsKey("name")
-              ? properties.get("name")
-              : nameOfJdbcCatalog(uri, properties, table),
-          properties);
-      return new Connection(catalog, catalog);
+  /** The storage learns from the catalog how to reach the table's files. */
+  static Connection connect(String uri, TableIdentifier table, StorageIO io) {
+    if (isJdbc(uri)) {
+      return new JdbcConnection(properties(uri), table, io);
     } else if (!uri.matches("(?i)https?://[^@]+")) {
       throw new BadInputException(
           Message.of(
@@ -59,17 +79,20 @@ final class Catalogs {
               VARIABLE_PREFIX,
               "CREDENTIAL"));
     }
-    properties.putIfAbsent("rest-metrics-reporting-enabled", "false");
-    RESTSessionCatalog catalog =
-        new RESTSessionCatalog(
-            config ->
-                HTTPClient.builder(config)
-                    .uri(config.get("uri"))
-                    .withHeaders(RESTUtil.configHeaders(config))
-                    .build(),
-            (session, config) -> io);
-    catalog.initialize("rest", properties);
-    return new Connection(catalog.asCatalog(SessionCatalog.SessionContext.createEmpty()), catalog);
+    return new RestConnection(properties(uri), table, io);
+  }
+
+  static boolean isJdbc(String uri) {
+    return uri.startsWith("jdbc:");
+  }
+
+  static Catalog.TableBuilder builder(
+      Catalog catalog, TableIdentifier table, TableMetadata wanted) {
+    return catalog
+        .buildTable(table, wanted.schema())
+        .withPartitionSpec(wanted.spec())
+        .withSortOrder(wanted.sortOrder())
+        .withProperties(wanted.properties());
   }
 
   /** In a variable's name, two underscores stand for a dot, and one for a hyphen. */
@@ -96,47 +119,38 @@ final class Catalogs {
     return properties;
   }
 
-  /** One database can hold several catalogs, and each of its rows has the name of one. */
-  private static String nameOfJdbcCatalog(
-      String uri, Map<String, String> properties, TableIdentifier table) throws SQLException {
-    List<String> names = new ArrayList<>();
-    try (java.sql.Connection database =
-            DriverManager.getConnection(
-                uri, properties.get("jdbc.user"), properties.get("jdbc.password"));
-        PreparedStatement query =
-            database.prepareStatement(
-                "SELECT catalog_name FROM iceberg_tables WHERE table_namespace = ? AND table_name = ?")) {
-      query.setString(1, table.namespace().toString());
-      query.setString(2, table.name());
-      try (ResultSet rows = query.executeQuery()) {
-        while (rows.next()) {
-          names.add(rows.getString(1));
+  /** Makes a namespace and those above it, unless they exist. */
+  static void makeNamespace(Namespace namespace, SupportsNamespaces catalog) {
+    for (int depth = 1; depth <= namespace.length(); depth++) {
+      Namespace level = Namespace.of(Arrays.copyOf(namespace.levels(), depth));
+      try {
+        if (!catalog.namespaceExists(level)) {
+          catalog.createNamespace(level);
+        }
+      } catch (RuntimeException e) {
+        if (!(e instanceof AlreadyExistsException || catalog.namespaceExists(level))) {
+          throw e; // Otherwise another writer was first.
         }
       }
     }
-    if (names.size() > 1) {
-      throw new BadInputException(
-          "the catalogs "
-              + ColumnNames.list(names)
-              + " each have a table "
-              + table
-              + "; choose one with "
-              + VARIABLE_PREFIX
-              + "NAME");
-    }
-    return names.isEmpty() ? "default" : names.get(0);
   }
 
   /** A message from a catalog or its driver, without the URL and the secrets that it may repeat. */
   static String withoutSecrets(String message, String uri) {
-    String text = uri.startsWith("jdbc:") ? message.replace(uri, "the catalog's URL") : message;
-    for (Map.Entry<String, String> property : properties(uri).entrySet()) {
+    return withoutSecrets(message, properties(uri));
+  }
+
+  static String withoutSecrets(String message, Map<String, String> properties) {
+    String uri = properties.getOrDefault("uri", "");
+    String text = isJdbc(uri) ? message.replace(uri, "the catalog's URL") : message;
+    for (Map.Entry<String, String> property : properties.entrySet()) {
       if (property.getKey().matches("(?i).*(token|credential|password|secret|authorization).*")) {
         for (String part : property.getValue().split("[: ]", -1)) {
           text = part.isEmpty() ? text : text.replace(part, "***");
         }
       }
     }
-    return text;
+    // Amazon repeats the signed headers of a request whose signature it refuses.
+    return text.replaceAll("(?i)(x-amz-security-token|original-authorization):[^\\\\']*", "$1:***");
   }
 }

@@ -57,7 +57,7 @@ final class IcebergDataset extends SnapshotDataset {
     this.spec = loaded.table.spec();
     this.keepsSequenceNumber = files().stream().noneMatch(this::hasOldSpec);
     this.keys = new IcebergKeys(loaded.name, start.schema);
-    this.added = new IcebergFiles(loaded.name, loaded.table);
+    this.added = new IcebergFiles(loaded, loaded.table);
     keys.keysOf(spec); // It refuses a transform that is unknown.
     files().stream()
         .filter(data -> !hasOldSpec(data))

@@ -17,6 +17,7 @@ import org.apache.iceberg.io.LocationProvider;
 
 /** Places a table's new files, and describes them to its manifests. */
 final class IcebergFiles {
+  private final LoadedTable loaded;
   private final PartitionSpec spec;
   private final SortOrder order;
   private final IcebergKeys keys;
@@ -29,7 +30,10 @@ final class IcebergFiles {
   /** Each folder of new files, as the table spells it. */
   private final Map<Location, String> folders = new HashMap<>();
 
-  IcebergFiles(String name, BaseTable table) {
+  /** Takes the table as it is, and as the new files are to fit it. */
+  IcebergFiles(LoadedTable loaded, BaseTable table) {
+    String name = loaded.name;
+    this.loaded = loaded;
     IcebergSchema schema = new IcebergSchema(name, table.operations().current());
     this.spec = table.spec();
     this.order = table.sortOrder();
@@ -53,8 +57,8 @@ final class IcebergFiles {
             ? locations.newDataLocation(name)
             : locations.newDataLocation(spec, partitionOf(partition), name);
     String folder = path.substring(0, path.lastIndexOf('/'));
-    folders.put(StorageIO.locate(folder), folder);
-    return StorageIO.locate(folder);
+    folders.put(loaded.locate(folder), folder);
+    return loaded.locate(folder);
   }
 
   DataFile entryOf(Added file, boolean hasTableOrder) {

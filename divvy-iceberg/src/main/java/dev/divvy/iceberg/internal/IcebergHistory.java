@@ -58,7 +58,7 @@ final class IcebergHistory implements History {
   /** Refuses a table whose files may be another's too. */
   private TableMetadata checked(TableMetadata metadata) {
     String elsewhere = metadata.properties().get(TableProperties.WRITE_METADATA_LOCATION);
-    Location expected = elsewhere == null ? root.resolve("metadata") : StorageIO.locate(elsewhere);
+    Location expected = elsewhere == null ? root.resolve("metadata") : loaded.locate(elsewhere);
     if (!metadata.propertyAsBoolean(TableProperties.GC_ENABLED, true)) {
       throw Snapshots.sharesFiles(loaded.name);
     } else if (!isSame(folderOf(metadata), expected)) {
@@ -73,8 +73,8 @@ final class IcebergHistory implements History {
     return metadata;
   }
 
-  private static Location folderOf(TableMetadata metadata) {
-    return requireNonNull(StorageIO.locate(metadata.metadataFileLocation()).parent());
+  private Location folderOf(TableMetadata metadata) {
+    return requireNonNull(loaded.locate(metadata.metadataFileLocation()).parent());
   }
 
   /** One store may have several schemes, such as {@code s3} and {@code s3a}. */
@@ -125,8 +125,8 @@ final class IcebergHistory implements History {
     final ExpireSnapshots expiry;
     final Set<Long> expired;
     final Set<Location> needed;
-    final Reachable kept = new Reachable(loaded.table.io(), null);
-    final Reachable retired = new Reachable(loaded.table.io(), kept);
+    final Reachable kept = new Reachable(loaded, null);
+    final Reachable retired = new Reachable(loaded, kept);
 
     Plan(long cutoff) throws IOException {
       sharing = isInCatalog ? sharing() : null;
@@ -216,9 +216,9 @@ final class IcebergHistory implements History {
     }
   }
 
-  private static Set<Location> metadataFilesOf(TableMetadata metadata) {
-    Set<Location> files = new HashSet<>(Set.of(StorageIO.locate(metadata.metadataFileLocation())));
-    metadata.previousFiles().forEach(entry -> files.add(StorageIO.locate(entry.file())));
+  private Set<Location> metadataFilesOf(TableMetadata metadata) {
+    Set<Location> files = new HashSet<>(Set.of(loaded.locate(metadata.metadataFileLocation())));
+    metadata.previousFiles().forEach(entry -> files.add(loaded.locate(entry.file())));
     return files;
   }
 
@@ -261,7 +261,7 @@ final class IcebergHistory implements History {
     loaded.table.refresh();
     TableMetadata metadata = current();
     return MetadataHistory.strangersTo(
-        StorageIO.locate(metadata.metadataFileLocation()),
+        loaded.locate(metadata.metadataFileLocation()),
         metadata,
         all.stream().filter(MetadataFiles::isOne).toList());
   }

@@ -11,6 +11,7 @@ import dev.divvy.report.Finding;
 import dev.divvy.table.internal.snapshot.LoadState;
 import dev.divvy.table.internal.snapshot.Snapshots;
 import dev.divvy.table.internal.snapshot.TableOutput;
+import dev.divvy.table.internal.spi.ConflictException;
 import dev.divvy.table.internal.spi.PartitionValues;
 import dev.divvy.table.internal.spi.ReadSpec;
 import dev.divvy.table.internal.spi.TableDefinition;
@@ -93,6 +94,17 @@ final class IcebergOutput extends TableOutput {
   }
 
   @Override
+  public Optional<Location> location() {
+    return Optional.ofNullable(loaded).map(LoadedTable::root);
+  }
+
+  /** A REST catalog that cannot stage a creation makes the table with its first definition. */
+  @Override
+  public boolean mayDefineAgain() {
+    return !reading.isInCatalog(name) || Catalogs.isJdbc(requireNonNull(reading.catalog()));
+  }
+
+  @Override
   protected Location root() {
     return loaded == null ? Location.of(name).real() : loaded.root();
   }
@@ -121,12 +133,18 @@ final class IcebergOutput extends TableOutput {
   @Override
   protected void adopt(TableDefinition definition) {
     next = (IcebergDefinition) definition;
-    if (!exists()) {
+    if (!exists() && loaded != null && !loaded.isStaged()) {
+      if (!next.metadata().schema().sameSchema(base().schema())) {
+        throw new ConflictException(
+            name
+                + " has been made without rows, and with other columns than these have; run again");
+      }
+    } else if (!exists()) {
       close();
       loaded = LoadedTable.stage(name, reading, next.metadata(), writing.dryRun());
       base = loaded.table.operations().current();
     }
-    files = table().reading(() -> new IcebergFiles(name, draft().table()));
+    files = table().reading(() -> new IcebergFiles(table(), draft().table()));
   }
 
   /** The table with the schema that the new files have. */
@@ -155,8 +173,7 @@ final class IcebergOutput extends TableOutput {
   protected List<InputFile> models() {
     return !exists()
         ? List.of()
-        : List.of(
-            Snapshots.fileOf(name, root(), StorageIO.locate(base().metadataFileLocation()), 0));
+        : List.of(Snapshots.fileOf(name, root(), table().locate(base().metadataFileLocation()), 0));
   }
 
   @Override

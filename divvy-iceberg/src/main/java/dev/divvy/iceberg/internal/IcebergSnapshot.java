@@ -77,7 +77,7 @@ final class IcebergSnapshot {
         Comparator.comparing((FileScanTask task) -> task.file().dataSequenceNumber())
             .thenComparing(task -> task.file().location(), Names.NATURAL));
     for (FileScanTask task : all) {
-      if (tasks.put(StorageIO.locate(task.file().location()), task) != null) {
+      if (tasks.put(loaded.locate(task.file().location()), task) != null) {
         throw Snapshots.unsupported(loaded.name, "the file " + task.file().location() + " twice");
       }
     }
@@ -138,13 +138,13 @@ final class IcebergSnapshot {
       throw Snapshots.unsupported(loaded.name, "files in the format " + file.format());
     }
     return Snapshots.fileOf(
-        folderName, root, StorageIO.locate(file.location()), file.fileSizeInBytes());
+        folderName, root, loaded.locate(file.location()), file.fileSizeInBytes());
   }
 
   private Delete deleteOf(DeleteFile delete, FileScanTask task, Map<String, Delete> equalities) {
     if (delete.format() == FileFormat.PUFFIN) {
       return new Delete.StoredVector(
-          StorageIO.locate(delete.location()), delete.contentOffset(), delete.recordCount());
+          loaded.locate(delete.location()), delete.contentOffset(), delete.recordCount());
     } else if (delete.content() == FileContent.POSITION_DELETES) {
       return new Delete.Positions(inputOf(delete), task.file().location());
     }

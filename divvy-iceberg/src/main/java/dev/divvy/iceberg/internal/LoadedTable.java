@@ -4,6 +4,7 @@ import dev.divvy.error.BadFileException;
 import dev.divvy.error.BadInputException;
 import dev.divvy.error.Message;
 import dev.divvy.error.Option;
+import dev.divvy.iceberg.internal.Catalogs.Creation;
 import dev.divvy.internal.io.Location;
 import dev.divvy.report.Finding;
 import dev.divvy.table.internal.snapshot.Snapshots;
@@ -21,7 +22,6 @@ import java.util.concurrent.CancellationException;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.BaseTable;
-import org.apache.iceberg.BaseTransaction;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
@@ -53,17 +53,18 @@ final class LoadedTable implements AutoCloseable {
   private Closeable connection = () -> {};
   final BaseTable table;
 
-  /** What makes the table, if that does not exist yet. */
-  private @Nullable TableOperations creation;
+  /** What makes the table, if that did not exist. */
+  private @Nullable Creation creation;
 
-  private LoadedTable(String name, @Nullable String catalog, @Nullable TableMetadata wanted) {
+  private LoadedTable(
+      String name, ReadSpec options, @Nullable TableMetadata wanted, boolean dryRun) {
     this.name = name;
-    this.catalog = catalog;
-    this.table = reading(() -> wanted == null ? open() : stage(wanted));
+    this.catalog = options.isInCatalog(name) ? options.catalog() : null;
+    this.table = wanted == null ? reading(this::open) : doing("make", () -> stage(wanted, dryRun));
   }
 
   static LoadedTable load(String name, ReadSpec options) {
-    return new LoadedTable(name, options.isInCatalog(name) ? options.catalog() : null, null);
+    return new LoadedTable(name, options, null, false);
   }
 
   /** As {@link #load}, but empty if there is no such table. */
@@ -82,48 +83,42 @@ final class LoadedTable implements AutoCloseable {
   }
 
   /**
-   * A table that nobody sees until its first commit. A dry run does not ask a catalog for a place.
+   * A new table, which nobody sees until its first commit if its catalog allows that. A dry run
+   * does not ask a catalog for a place.
    */
   static LoadedTable stage(String name, ReadSpec options, TableMetadata wanted, boolean dryRun) {
-    return new LoadedTable(
-        name, options.isInCatalog(name) && !dryRun ? options.catalog() : null, wanted);
+    return new LoadedTable(name, options, wanted, dryRun);
   }
 
-  private BaseTable stage(TableMetadata wanted) throws IOException, SQLException {
-    if (catalog == null) {
-      creation = new PathOperations(wanted, io);
-      return new Draft(creation, wanted).table();
+  private BaseTable stage(TableMetadata wanted, boolean dryRun) throws IOException, SQLException {
+    creation = new Creation(new PathOperations(wanted, io), wanted, true);
+    if (catalog != null) {
+      Catalogs.Connection opened = Catalogs.connect(catalog, TableIdentifier.parse(name), io);
+      connection = opened;
+      try {
+        if (dryRun) {
+          opened.requireCreatable();
+        } else {
+          creation = opened.create(wanted);
+        }
+      } catch (AlreadyExistsException e) {
+        connection.close();
+        throw new ConflictException("another writer has made " + name + " meanwhile; run again");
+      } catch (RuntimeException | IOException | SQLException e) {
+        connection.close();
+        throw e;
+      }
     }
-    Catalogs.Connection opened = Catalogs.connect(catalog, TableIdentifier.parse(name), io);
-    connection = opened.closing();
-    try {
-      BaseTransaction staged =
-          (BaseTransaction)
-              opened
-                  .catalog()
-                  .buildTable(TableIdentifier.parse(name), wanted.schema())
-                  .withPartitionSpec(wanted.spec())
-                  .withSortOrder(wanted.sortOrder())
-                  .withProperties(wanted.properties())
-                  .createTransaction();
-      creation = staged.underlyingOps();
-      return new Draft(creation, staged.currentMetadata()).table();
-    } catch (AlreadyExistsException e) {
-      connection.close();
-      throw new ConflictException("another writer has made " + name + " meanwhile; run again");
-    } catch (RuntimeException e) {
-      connection.close();
-      throw e;
-    }
+    return new Draft(creation.operations(), creation.metadata()).table();
   }
 
   boolean isStaged() {
-    return creation != null;
+    return creation != null && creation.isStaged();
   }
 
   /** What takes its commits. */
   TableOperations committer() {
-    return creation != null ? creation : table.operations();
+    return creation != null ? creation.operations() : table.operations();
   }
 
   private BaseTable open() throws IOException, SQLException {
@@ -132,14 +127,14 @@ final class LoadedTable implements AutoCloseable {
           new BaseTable(new PathOperations(Location.of(name).real(), io), name, report -> {}));
     }
     Catalogs.Connection opened = Catalogs.connect(catalog, TableIdentifier.parse(name), io);
-    connection = opened.closing();
+    connection = opened;
     try {
-      Table loaded = opened.catalog().loadTable(TableIdentifier.parse(name));
+      Table loaded = opened.load();
       if (loaded instanceof BaseTable base) {
         return supported(base);
       }
       throw new NoSuchTableException("%s only describes a table", name);
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | IOException | SQLException e) {
       connection.close();
       throw e;
     }
@@ -152,17 +147,22 @@ final class LoadedTable implements AutoCloseable {
     } else if (metadata.properties().containsKey("encryption.key-id")) {
       throw Snapshots.unsupported(name, "encryption");
     }
-    io.takeAfter(StorageIO.locate(metadata.metadataFileLocation()));
+    io.takeAfter(io.locate(metadata.metadataFileLocation()));
     return loaded;
   }
 
+  /** One of its paths, as its catalog says to reach that. */
+  Location locate(String path) {
+    return io.locate(path);
+  }
+
   Location root() {
-    return StorageIO.locate(table.location());
+    return locate(table.location());
   }
 
   /** What messages call the table's folder. */
   String folderName() {
-    return catalog == null && Location.of(name).real().equals(root()) ? name : root().toString();
+    return Location.of(name).real().equals(root()) ? name : root().toString();
   }
 
   /**
@@ -172,7 +172,7 @@ final class LoadedTable implements AutoCloseable {
     if (catalog != null || MetadataFiles.isOne(Location.of(name))) {
       return List.of();
     }
-    Location file = StorageIO.locate(table.operations().current().metadataFileLocation());
+    Location file = io.locate(table.operations().current().metadataFileLocation());
     return MetadataFiles.isByPath(file)
         ? List.of()
         : List.of(
@@ -206,10 +206,16 @@ final class LoadedTable implements AutoCloseable {
   }
 
   <R> R reading(Work<R> work) {
+    return doing("read", work);
+  }
+
+  private <R> R doing(String verb, Work<R> work) {
     try {
       return work.run();
     } catch (BadInputException | CancellationException e) {
       throw e;
+    } catch (JdbcConnection.NoCatalogException e) {
+      throw new BadInputException(String.valueOf(e.getMessage()), e);
     } catch (NoSuchTableException | NoSuchNamespaceException e) {
       throw new BadInputException("the catalog has no table " + name + "; check its name", e);
     } catch (IOException
@@ -217,7 +223,7 @@ final class LoadedTable implements AutoCloseable {
         | UncheckedIOException
         | RESTException
         | org.apache.iceberg.jdbc.UncheckedSQLException e) {
-      throw new UncheckedIOException("cannot read " + name, described(e));
+      throw new UncheckedIOException("cannot " + verb + " " + name, described(e));
     } catch (NotFoundException
         | IllegalArgumentException
         | IllegalStateException

@@ -48,7 +48,7 @@ final class PathOperations implements TableOperations {
 
   /** For a new table, which its first commit makes. */
   PathOperations(TableMetadata first, StorageIO io) {
-    this.table = StorageIO.locate(first.location());
+    this.table = io.locate(first.location());
     this.io = io;
     this.current = first;
   }

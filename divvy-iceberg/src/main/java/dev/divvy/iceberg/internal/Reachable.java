@@ -29,6 +29,7 @@ final class Reachable {
   final Set<Location> manifests = ConcurrentHashMap.newKeySet();
   final Set<Location> manifestLists = ConcurrentHashMap.newKeySet();
 
+  private final LoadedTable loaded;
   private final FileIO io;
   private final @Nullable Reachable kept;
 
@@ -36,8 +37,9 @@ final class Reachable {
    * For snapshots that expire, it takes what the others lead to. It then reads none of that again,
    * and passes over the files that an earlier vacuum has deleted.
    */
-  Reachable(FileIO io, @Nullable Reachable kept) {
-    this.io = io;
+  Reachable(LoadedTable loaded, @Nullable Reachable kept) {
+    this.loaded = loaded;
+    this.io = loaded.table.io();
     this.kept = kept;
   }
 
@@ -45,17 +47,17 @@ final class Reachable {
   void add(TableMetadata metadata, Predicate<Long> isWanted) throws IOException {
     metadata.statisticsFiles().stream()
         .filter(file -> isWanted.test(file.snapshotId()))
-        .forEach(file -> content.add(StorageIO.locate(file.path())));
+        .forEach(file -> content.add(loaded.locate(file.path())));
     metadata.partitionStatisticsFiles().stream()
         .filter(file -> isWanted.test(file.snapshotId()))
-        .forEach(file -> content.add(StorageIO.locate(file.path())));
+        .forEach(file -> content.add(loaded.locate(file.path())));
     Map<String, ManifestFile> unread = new ConcurrentHashMap<>();
     forEach(
         metadata,
         metadata.snapshots().stream().filter(each -> isWanted.test(each.snapshotId())).toList(),
         snapshot -> {
           String list = snapshot.manifestListLocation();
-          if (list == null || manifestLists.add(StorageIO.locate(list))) {
+          if (list == null || manifestLists.add(loaded.locate(list))) {
             // A snapshot holds on to its list, and those of a long history do not fit in memory.
             Snapshot copy = SnapshotParser.fromJson(SnapshotParser.toJson(snapshot));
             copy.allManifests(io).forEach(each -> unread.putIfAbsent(each.path(), each));
@@ -65,7 +67,7 @@ final class Reachable {
   }
 
   private void add(ManifestFile manifest, TableMetadata metadata) throws IOException {
-    Location file = StorageIO.locate(manifest.path());
+    Location file = loaded.locate(manifest.path());
     if ((kept != null && kept.manifests.contains(file))
         || !manifests.add(file)
         || !(manifest.hasAddedFiles() || manifest.hasExistingFiles())) {
@@ -76,7 +78,7 @@ final class Reachable {
             ? ManifestFiles.read(manifest, io, metadata.specsById())
             : ManifestFiles.readDeleteManifest(manifest, io, metadata.specsById())) {
       for (ContentFile<?> entry : entries.select(List.of("file_path"))) {
-        content.add(StorageIO.locate(entry.location()));
+        content.add(loaded.locate(entry.location()));
       }
     }
   }
@@ -88,7 +90,7 @@ final class Reachable {
   private <T> void forEach(TableMetadata metadata, Collection<T> subjects, Reading<T> work)
       throws IOException {
     Requests.all(
-        StorageIO.locate(metadata.location()).io(),
+        loaded.locate(metadata.location()).io(),
         subjects,
         subject -> {
           try {

@@ -2,6 +2,7 @@ package dev.divvy.iceberg.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.divvy.internal.io.Grant;
 import dev.divvy.internal.io.Location;
 import dev.divvy.internal.io.PendingFile;
 import dev.divvy.internal.io.TableFiles;
@@ -19,19 +20,47 @@ import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.io.PositionOutputStream;
 import org.apache.iceberg.io.SeekableInputStream;
+import org.apache.iceberg.io.StorageCredential;
+import org.apache.iceberg.io.SupportsStorageCredentials;
 import org.jspecify.annotations.Nullable;
 
 /** Divvy's storages, as Iceberg's library uses them for metadata. */
-final class StorageIO implements FileIO {
+final class StorageIO implements FileIO, SupportsStorageCredentials {
   /** The file whose owner and permissions new ones get. */
   private volatile @Nullable Location model;
 
-  /** Iceberg's paths are not percent-encoded, and a local one may start with {@code file:}. */
-  static Location locate(String path) {
+  private @Nullable TableAccess access;
+  private volatile @Nullable Grant grant;
+
+  /**
+   * A file of this table, as its catalog says to reach it. Iceberg's paths are not percent-encoded,
+   * and a local one may start with {@code file:}.
+   */
+  Location locate(String path) {
     return Location.of(
         path.startsWith("file:") && !path.startsWith("file://")
             ? path.substring("file:".length())
-            : path);
+            : path,
+        grant);
+  }
+
+  /** Takes what the catalog has said of the table's storage. */
+  StorageIO using(TableAccess given) {
+    access = given;
+    grant = given.isEmpty() ? null : new Grant(given);
+    return this;
+  }
+
+  /** A REST catalog calls this right after it has given the table's other settings. */
+  @Override
+  public void setCredentials(List<StorageCredential> credentials) {
+    using(requireNonNull(access).with(credentials));
+  }
+
+  /** They expire, so they are handed to no other code. */
+  @Override
+  public List<StorageCredential> credentials() {
+    return List.of();
   }
 
   void takeAfter(Location file) {
@@ -40,17 +69,17 @@ final class StorageIO implements FileIO {
 
   @Override
   public InputFile newInputFile(String path) {
-    return new Input(path, -1);
+    return new Input(path, locate(path), -1);
   }
 
   @Override
   public InputFile newInputFile(String path, long length) {
-    return new Input(path, length);
+    return new Input(path, locate(path), length);
   }
 
   @Override
   public OutputFile newOutputFile(String path) {
-    return new Output(path, model);
+    return new Output(path, locate(path), model);
   }
 
   @Override
@@ -67,13 +96,11 @@ final class StorageIO implements FileIO {
     return Map.of();
   }
 
-  private record Input(String location, long knownLength) implements InputFile {
+  private record Input(String location, Location file, long knownLength) implements InputFile {
     @Override
     public long getLength() {
       try {
-        return knownLength >= 0
-            ? knownLength
-            : locate(location).io().status(locate(location)).size();
+        return knownLength >= 0 ? knownLength : file.io().status(file).size();
       } catch (IOException e) {
         throw failure(e);
       }
@@ -83,8 +110,7 @@ final class StorageIO implements FileIO {
     @Override
     public SeekableInputStream newStream() {
       try {
-        return new org.apache.iceberg.inmemory.InMemoryInputFile(
-                location, locate(location).readBytes())
+        return new org.apache.iceberg.inmemory.InMemoryInputFile(location, file.readBytes())
             .newStream();
       } catch (IOException e) {
         throw failure(e);
@@ -99,14 +125,14 @@ final class StorageIO implements FileIO {
 
     @Override
     public boolean exists() {
-      return locate(location).exists();
+      return file.exists();
     }
   }
 
-  private record Output(String location, @Nullable Location model) implements OutputFile {
+  private record Output(String location, Location file, @Nullable Location model)
+      implements OutputFile {
     @Override
     public PositionOutputStream create() {
-      Location file = locate(location);
       try {
         file.io().createFolders(requireNonNull(file.parent()));
         return new Writing(file, file.io().create(file), model);
@@ -123,7 +149,7 @@ final class StorageIO implements FileIO {
 
     @Override
     public InputFile toInputFile() {
-      return new Input(location, -1);
+      return new Input(location, file, -1);
     }
   }
 

@@ -3,6 +3,7 @@ package dev.divvy.table.internal.snapshot;
 import static java.util.Objects.requireNonNull;
 
 import dev.divvy.internal.io.Location;
+import dev.divvy.internal.io.ObjectStore;
 import dev.divvy.internal.io.StagingArea;
 import dev.divvy.internal.io.TableFiles;
 import dev.divvy.internal.plan.Job;
@@ -260,7 +261,11 @@ final class TableLoad implements Transaction.Appending {
     boolean isCommitted =
         files().tryCommit(List.copyOf(added), () -> table.tryCommit(load(next.id())));
     for (Location unused : isCommitted ? List.<Location>of() : written) {
-      unused.io().delete(unused);
+      try {
+        unused.io().delete(unused);
+      } catch (ObjectStore.RefusedException e) {
+        // A commit needs no right to delete, which S3 Tables gives to nobody.
+      }
     }
     return isCommitted;
   }

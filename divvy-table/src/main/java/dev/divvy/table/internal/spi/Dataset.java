@@ -3,6 +3,7 @@ package dev.divvy.table.internal.spi;
 import static java.util.Objects.requireNonNull;
 
 import dev.divvy.error.BadFileException;
+import dev.divvy.internal.io.Location;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -14,6 +15,11 @@ public interface Dataset extends AutoCloseable {
    * A table that declares its columns apart from its files. Its layout is empty until it exists.
    */
   interface Declared extends Dataset {
+    /** Whether a new table can still take another definition once files have been written. */
+    default boolean mayDefineAgain() {
+      return true;
+    }
+
     /** The definition of a new table. It refuses a column or a key that the table cannot have. */
     TableDefinition define(TableDefinition.Blueprint blueprint);
   }
@@ -38,6 +44,11 @@ public interface Dataset extends AutoCloseable {
 
   /** Its folder, if it goes by a name that is no path. */
   default Optional<String> folder() {
+    return Optional.empty();
+  }
+
+  /** That {@link #folder}, as its catalog says to reach it. */
+  default Optional<Location> location() {
     return Optional.empty();
   }
 

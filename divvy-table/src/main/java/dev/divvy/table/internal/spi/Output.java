@@ -71,7 +71,10 @@ public record Output(
   /** Refuses an input that is, holds or lies inside its dataset. */
   public void refuseOverlap(Dataset dataset, Listing input) {
     if (!name.equals(InputFile.STANDARD) && (catalog == null || dataset.folder().isPresent())) {
-      OldOutput.refuseOverlap(dataset.folder().orElse(name), input);
+      OldOutput.refuseOverlap(
+          dataset.folder().orElse(name),
+          dataset.location().orElseGet(() -> Location.of(name)),
+          input);
     }
   }
 }

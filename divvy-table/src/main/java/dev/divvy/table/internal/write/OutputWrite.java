@@ -125,7 +125,8 @@ public final class OutputWrite {
    */
   private WriteReport byTrial(Relation rows) {
     try {
-      Optional<Relation> guessed = guess(rows);
+      Optional<Relation> guessed =
+          table == null || table.mayDefineAgain() ? guess(rows) : Optional.empty();
       if (guessed.isPresent()) {
         return write(guessed.get());
       }

@@ -1,8 +1,5 @@
 package dev.divvy.table.internal.write;
 
-import dev.divvy.table.type.Type;
-import dev.divvy.table.internal.sort.OrderSpec;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.divvy.internal.io.InputFile;
@@ -11,6 +8,7 @@ import dev.divvy.layout.Strategy;
 import dev.divvy.table.internal.scan.Relation;
 import dev.divvy.table.internal.scan.TableScan;
 import dev.divvy.table.internal.scan.Verb;
+import dev.divvy.table.internal.sort.OrderSpec;
 import dev.divvy.table.internal.sort.Ordering;
 import dev.divvy.table.internal.spi.DataFile;
 import dev.divvy.table.internal.spi.Destination;
@@ -27,11 +25,11 @@ import dev.divvy.table.internal.spi.WriteSpec;
 import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.option.Overwrite;
 import dev.divvy.table.type.Column;
+import dev.divvy.table.type.Type;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -82,7 +80,8 @@ record WritePlan(Transaction.Mode mode, WriteSpec spec, List<Group> groups) {
                   .map(key -> key.replaceAll(" asc(?= nulls)| nulls last$", ""))
                   .toList()
                   .equals(order.declared().stream().map(SortColumn::toString).toList());
-      return isAlike || (rows.order() instanceof OrderSpec.Sorted sorted && sorted.keys().equals(own));
+      return isAlike
+          || (rows.order() instanceof OrderSpec.Sorted sorted && sorted.keys().equals(own));
     }
 
     /** Where rows go that the partitioning gives no folder. */
