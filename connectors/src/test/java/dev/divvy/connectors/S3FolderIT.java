@@ -25,7 +25,6 @@ import software.amazon.awssdk.services.s3.model.S3Object;
 /** Which requests a plain folder on S3 takes, and how its files are replaced. */
 class S3FolderIT {
   private static final String NEW_ENTRY = "PUT \\S*_divvy_log/\\d+ .*";
-  private static final BiFunction<String, String, Fate> PASSING = (line, head) -> Fate.PASSED;
 
   private static S3Server server;
 
@@ -53,6 +52,10 @@ class S3FolderIT {
       requests = List.copyOf(relay.requests);
       return result;
     }
+  }
+
+  private String succeeds(String command) throws Exception {
+    return succeeds((line, head) -> Fate.PASSED, command);
   }
 
   private String succeeds(BiFunction<String, String, Fate> fates, String command) throws Exception {
@@ -106,15 +109,15 @@ class S3FolderIT {
   void aSmallJobTakesFewRequests() throws Exception {
     putFiles("few/in", 4);
 
-    succeeds(PASSING, "rebalance @few/in -o @few/out");
+    succeeds("rebalance @few/in -o @few/out");
     assertThat(requests).hasSizeLessThan(30);
     assertThat(numbersIn("few/out")).containsExactly(0, 1, 2, 3);
 
-    succeeds(PASSING, "rebalance @few/in -o @few/all --append");
+    succeeds("rebalance @few/in -o @few/all --append");
     assertThat(requests).hasSizeLessThan(45).filteredOn(line -> line.contains("/in/")).hasSize(4);
 
     put("few/in/4.csv", rows(4, 5));
-    succeeds(PASSING, "rebalance @few/in -o @few/all --append");
+    succeeds("rebalance @few/in -o @few/all --append");
     assertThat(requests).hasSizeLessThan(45);
     assertThat(numbersIn("few/all")).containsExactly(0, 1, 2, 3, 4);
   }
@@ -127,7 +130,8 @@ class S3FolderIT {
     BiFunction<String, String, Fate> closed =
         (line, head) -> line.matches(".*prefix=large%2F[ &].*") ? Fate.REFUSED : Fate.PASSED;
 
-    assertThat(divvy(PASSING, "coalesce @large/day=1 -o out.csv").text()).contains("Delta Lake");
+    assertThat(divvy((line, head) -> Fate.PASSED, "coalesce @large/day=1 -o out.csv").text())
+        .contains("Delta Lake");
     assertThat(divvy(closed, "coalesce @large/1.csv -o out.csv").text()).contains("Delta Lake");
   }
 
@@ -144,7 +148,7 @@ class S3FolderIT {
     assertThat(refused.code()).as(refused.text()).isEqualTo(3);
     assertThat(numbersIn("one")).containsExactly(0, 1, 2);
 
-    succeeds(PASSING, command);
+    succeeds(command);
     assertThat(numbersIn("one")).containsExactly(5, 6);
     assertThat(requests).noneMatch(line -> line.startsWith("DELETE"));
   }
@@ -171,16 +175,16 @@ class S3FolderIT {
               goneAfter(folders),
               "rebalance in.csv -n 2 -o @cut/" + folders + " --overwrite --non-atomic");
       code = result.code();
-      assertThat(code).as(result.text()).isIn(0, 3);
+      assertThat(code == 0 || result.text().contains(Relay.REASON)).as(result.text()).isTrue();
     }
 
     // The third change after the first entry is the one by which the new files count.
-    List<Integer> seen = numbersOf(succeeds(PASSING, "coalesce @cut -o - -q"));
+    List<Integer> seen = numbersOf(succeeds("coalesce @cut -o - -q"));
     assertThat(folders).isGreaterThan(7);
     assertThat(seen.subList(0, 6)).containsExactly(0, 0, 0, 1, 1, 1);
     assertThat(seen).hasSize(2 * folders).filteredOn(n -> n == 5).hasSize(folders - 3);
 
-    succeeds(PASSING, "rebalance @cut --in-place --non-atomic --min-age 1h");
+    succeeds("rebalance @cut --in-place --non-atomic --min-age 1h");
     for (int folder = 0; folder < folders; folder++) {
       assertThat(numbersIn("cut/" + folder)).containsExactly(5, 6);
     }

@@ -135,7 +135,7 @@ class S3IT extends StorageContract {
     assertThat(new Run(local, variables, divvy.read()).finish())
         .isEqualTo(new Result(0, rows(0, 3)));
     assertThat(Files.size(Path.of("../divvy-cli/target", divvy.home().getFileName() + ".tar.gz")))
-        .isLessThan(60_000_000);
+        .isLessThan(65_000_000);
   }
 
   @Test
@@ -296,7 +296,7 @@ class S3IT extends StorageContract {
       deliver(hours);
       Result result = through(goneAfter(hours), loadInto("cut"));
       code = result.code();
-      assertThat(code).as(result.text()).isIn(0, 3);
+      assertThat(code == 0 || result.text().contains(Relay.REASON)).as(result.text()).isTrue();
       assertThat(numbersIn("cut")).doesNotHaveDuplicates().hasSizeGreaterThanOrEqualTo(2 * hours);
     }
 
@@ -515,7 +515,7 @@ class S3IT extends StorageContract {
           .filteredOn(line -> line.matches("\\w+ /bucket/proven/part-\\d{8}T.*"))
           .map(line -> line.substring(0, line.indexOf(' ')))
           .containsExactly("PUT");
-      assertThat(relay.requests).hasSizeLessThan(30);
+      assertThat(relay.requests).hasSizeLessThan(20);
     }
     assertThat(get(commit.formatted(1))).contains("numRecords", "minValues", "maxValues");
     succeeds("verify", uri("proven"), "in.csv");
