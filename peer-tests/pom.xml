@@ -15,8 +15,9 @@
     <scala.version>2.13</scala.version>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
-    <!-- Spark reaches into these parts of the JDK. -->
+    <!-- Most jobs here are too short to repay the optimizing compiler. Spark reaches into these parts of the JDK. -->
     <argLine>
+      -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m
       --add-opens=java.base/java.lang=ALL-UNNAMED
       --add-opens=java.base/java.lang.invoke=ALL-UNNAMED
       --add-opens=java.base/java.net=ALL-UNNAMED

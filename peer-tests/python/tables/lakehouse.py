@@ -150,7 +150,11 @@ class LakehouseTest(unittest.TestCase):
             "spark.sql.catalog.rest.uri": cls.catalog,
             "spark.sql.catalog.rest.cache-enabled": "false",
         }
-        cls.spark = start_spark(cls.folder, rest)
+        # These jobs are too short to repay the optimizing compiler.
+        quick = {
+            "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m"
+        }
+        cls.spark = start_spark(cls.folder, rest | quick)
 
     def delta(self):
         folder = self.folder / f"delta {next(self.numbers)}"

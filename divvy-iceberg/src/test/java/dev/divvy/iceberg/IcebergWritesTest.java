@@ -179,6 +179,30 @@ class IcebergWritesTest {
     assertHas(table, rows(0, 30));
   }
 
+  @Test
+  void aLoadThatOnlyATagKeepsIsNoRollback() throws IOException {
+    Table table = create(PartitionSpec.unpartitioned(), 2);
+    land(0, 10);
+    append();
+    table.refresh();
+    table.manageSnapshots().createTag("first", table.currentSnapshot().snapshotId()).commit();
+    Lake.append(table, rows(10, 20));
+    Lake.append(table, rows(20, 30));
+    table.expireSnapshots().expireOlderThan(Long.MAX_VALUE).commit();
+
+    assertThat(append().loadedBefore()).isEqualTo(1);
+    assertHas(table, rows(0, 30));
+  }
+
+  @Test
+  void anEmptyKeyStaysApartFromNull() throws IOException {
+    Table table = create(PartitionSpec.builderFor(SCHEMA).truncate("kind", 2).build(), 2);
+    land(0, 4);
+    writer().emptyAsNull(true).append().save(path());
+
+    assertHas(table, rows(0, 4));
+  }
+
   /** Has something happen once, between the start of an append and its commit. */
   private WriteResult appendOvertakenBy(Runnable rival) {
     AtomicBoolean hasRun = new AtomicBoolean();
@@ -273,7 +297,7 @@ class IcebergWritesTest {
         .commit();
     land(
         "1.jsonl",
-        "{\"id\": 3000000000, \"p\": [{\"x\": 1, \"y\": true}], \"m\": {\"a b\": [1.5]}}\n");
+        "{\"id\": 3000000000, \"m\": {\"a b\": [1.5]}, \"p\": [{\"x\": 1, \"y\": true}]}\n");
     assertThatThrownBy(this::append)
         .hasMessageContaining("1.jsonl")
         .hasMessageContaining("unionByName");
@@ -332,6 +356,8 @@ class IcebergWritesTest {
     Files.move(folder.resolve("table/_divvy_loads"), folder.resolve("lost"));
 
     assertThatThrownBy(this::append).hasMessageContaining("nobody can tell");
+    assertThatThrownBy(() -> writer().overwrite(Overwrite.PARTITIONS).save(path()))
+        .hasMessageContaining("nobody can tell");
     writer().append(Append.ALL).save(path());
     assertThat(append().loadedBefore()).isEqualTo(1);
     assertThat(Lake.rows(table)).hasSize(6);

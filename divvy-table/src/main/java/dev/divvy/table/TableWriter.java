@@ -219,8 +219,8 @@ public final class TableWriter {
   }
 
   /**
-   * Takes an output of the form {@code NAMESPACE.TABLE} for a table of this Iceberg catalog, unless
-   * a file or a folder has that name. The URL is as in {@link ReadOptions#catalog}.
+   * Takes an output of the form {@code NAMESPACE.TABLE} for a table of this Iceberg catalog. The
+   * URL is as in {@link ReadOptions#catalog}.
    */
   public TableWriter catalog(String url) {
     catalog = url;

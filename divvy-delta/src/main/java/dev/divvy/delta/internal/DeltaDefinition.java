@@ -130,12 +130,17 @@ record DeltaDefinition(
       boolean holds =
           from != null
               && all.stream()
-                  .anyMatch(column -> !column.equals(key) && from.contains(column.name()));
+                  .anyMatch(column -> (operandOf(from) + ".").startsWith(column.name() + "."));
       keys.add(
           new PartitionSpec.Key(
               key.name(), all.indexOf(key), key.type(), null, holds ? from : null));
     }
     return new PartitionSpec(keys, false);
+  }
+
+  private static String operandOf(String expression) {
+    return expression.replaceFirst(
+        "(?s)^\\w+\\((?:\\d+, )?(.*)\\)(?: of numbers| in \\S+)?$", "$1");
   }
 
   @Override

@@ -4,6 +4,8 @@ import static java.time.temporal.ChronoField.NANO_OF_SECOND;
 import static java.util.Objects.requireNonNull;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.Message;
+import dev.divvy.error.Option;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.io.Location;
 import dev.divvy.report.Finding;
@@ -177,6 +179,16 @@ final class DeltaOutput extends TableOutput {
   @Override
   protected TableSource displacedBy(Load load) {
     TableSource all = DeltaSource.of(log, ReadSpec.plain(null).inZone(writing.zone()), false);
+    // The default zone is an offset, and so differs from the UTC that a user names.
+    if (load.removal() == Removal.PARTITIONS
+        && !all.assumed().isEmpty()
+        && writing.zone().equals(ZoneOffset.UTC)) {
+      throw new BadInputException(
+          Message.of(
+              name
+                  + " has timestamp partitions that name no time zone, so Divvy cannot tell which to replace; give their writer's with ",
+              Option.TIME_ZONE.with("UTC")));
+    }
     Set<PartitionValues> replaced =
         load.files().stream().map(file -> usual(file.partition())).collect(Collectors.toSet());
     return load.removal() == Removal.ALL

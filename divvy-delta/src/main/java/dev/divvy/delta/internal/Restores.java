@@ -1,14 +1,12 @@
 package dev.divvy.delta.internal;
 
+import dev.divvy.internal.block.Cursor;
 import dev.divvy.table.internal.snapshot.LoadState;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
-import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
 
 /**
  * Finds what {@code RESTORE} has undone. It brings back old files, but not old {@code txn} actions.
@@ -33,16 +31,16 @@ final class Restores {
   }
 
   private static boolean isRestore(DeltaLog log, long version) throws IOException {
-    String text = log.commitFile(version).readText();
-    return text.contains("\"RESTORE\"")
-        && actionsOf(log, version, "commitInfo").stream()
-            .anyMatch(info -> "RESTORE".equals(info.textOrNull("operation")));
+    try (Cursor<Struct> infos = actionsOf(log, version, "commitInfo")) {
+      Struct info = infos.next();
+      return info != null && "RESTORE".equals(info.members().get("operation"));
+    }
   }
 
   /**
    * The newest version that has the files which a restore has left. It undoes commits until no
-   * difference remains, since a restore may name its version by a time in an unknown zone.
-   * If none has them, no load counts as undone.
+   * difference remains, since a restore may name its version by a time in an unknown zone. If none
+   * has them, no load counts as undone.
    */
   private static long restoredBy(DeltaLog log, long restore) throws IOException {
     Set<AddFile.Key> extra = filesOf(log, restore, "remove");
@@ -52,8 +50,13 @@ final class Restores {
         return version;
       }
       Set<AddFile.Key> removed = filesOf(log, version, "remove");
-      // A commit that changes no data and removes nothing only lists files again, as with new statistics.
-      if (!removed.isEmpty() || actionsOf(log, version, "add").stream().anyMatch(add -> add.is("dataChange"))) {
+      // A commit that changes no data and removes nothing only lists files again, as with new
+      // statistics.
+      if (!removed.isEmpty()
+          || actionsOf(log, version, "add")
+              .map(add -> add.is("dataChange"))
+              .toList()
+              .contains(true)) {
         undo(filesOf(log, version, "add"), extra, missing);
         undo(removed, missing, extra);
       }
@@ -62,7 +65,8 @@ final class Restores {
   }
 
   /** Each file either settles a difference or makes one of the other kind. */
-  private static void undo(Set<AddFile.Key> files, Set<AddFile.Key> settled, Set<AddFile.Key> made) {
+  private static void undo(
+      Set<AddFile.Key> files, Set<AddFile.Key> settled, Set<AddFile.Key> made) {
     for (AddFile.Key file : files) {
       if (!settled.remove(file)) {
         made.add(file);
@@ -72,17 +76,14 @@ final class Restores {
 
   private static Set<AddFile.Key> filesOf(DeltaLog log, long version, String kind)
       throws IOException {
-    return actionsOf(log, version, kind).stream()
-        .map(action -> AddFile.Key.of(action, log.root))
-        .collect(Collectors.toCollection(HashSet::new));
+    return new HashSet<>(
+        actionsOf(log, version, kind).map(action -> AddFile.Key.of(action, log.root)).toList());
   }
 
-  private static List<Struct> actionsOf(DeltaLog log, long version, String kind)
+  private static Cursor<Struct> actionsOf(DeltaLog log, long version, String kind)
       throws IOException {
-    List<Struct> actions = new ArrayList<>();
-    DeltaLog.forEachLine(
-        DeltaLog.inputOf(log.root.io().status(log.commitFile(version))),
-        action -> action.child(kind).ifPresent(actions::add));
-    return actions;
+    return new LogLines(DeltaLog.inputOf(log.root.io().status(log.commitFile(version))))
+        .filter(line -> line.contains(kind))
+        .flatMap(line -> Cursor.over(Struct.parse(line).child(kind).stream().toList()));
   }
 }

@@ -49,7 +49,7 @@ final class IcebergDataset extends SnapshotDataset {
         loaded.root(),
         writing.dryRun(),
         start.source(reading, true),
-        new IcebergDefinition(loaded.name, loaded.table.operations().current(), writing)
+        new IcebergDefinition(loaded.name, loaded.table.operations().current(), List.of(), writing)
             .defaults(LoadState.defaultsOf(loaded.root(), IcebergOutput.lastStateOf(loaded))));
     this.loaded = loaded;
     this.start = start;

@@ -14,8 +14,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.PartitionField;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.StaticTableOperations;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
@@ -27,8 +29,13 @@ import org.apache.iceberg.types.Types;
 import org.apache.iceberg.util.PropertyUtil;
 import org.jspecify.annotations.Nullable;
 
-/** An Iceberg table's metadata, as a write sees it. */
-record IcebergDefinition(String table, TableMetadata metadata, WriteSpec writing)
+/**
+ * An Iceberg table's metadata, as a write sees it.
+ *
+ * @param changes those that the metadata has, and the table not yet
+ */
+record IcebergDefinition(
+    String table, TableMetadata metadata, List<Change> changes, WriteSpec writing)
     implements TableDefinition {
   IcebergSchema schema() {
     return new IcebergSchema(table, metadata);
@@ -132,21 +139,15 @@ record IcebergDefinition(String table, TableMetadata metadata, WriteSpec writing
   }
 
   @Override
-  public IcebergDefinition with(List<Change> changes) {
-    UpdateSchema update =
-        new BaseTable(new StaticTableOperations(metadata, null), table).updateSchema();
+  public IcebergDefinition with(List<Change> more) {
     try {
-      for (Change change : changes) {
-        String parent = change.parent().isEmpty() ? null : String.join(".", change.parent());
-        String path = (parent == null ? "" : parent + ".") + change.field().name();
-        org.apache.iceberg.types.Type type = NewMetadata.typeOf(change.field());
-        if (metadata.schema().findField(path) != null && type.isPrimitiveType()) {
-          update.updateColumn(path, type.asPrimitiveType());
-        } else {
-          update.addColumn(parent, change.field().name(), type);
-        }
-      }
-      return new IcebergDefinition(table, metadata.updateSchema(update.apply()), writing);
+      Schema grown =
+          updateOf(new BaseTable(new StaticTableOperations(metadata, null), table), more).apply();
+      return new IcebergDefinition(
+          table,
+          metadata.updateSchema(grown),
+          Stream.concat(changes.stream(), more.stream()).toList(),
+          writing);
     } catch (IllegalArgumentException | ValidationException e) {
       throw new BadInputException(
           "the schema of "
@@ -155,5 +156,21 @@ record IcebergDefinition(String table, TableMetadata metadata, WriteSpec writing
               + e.getMessage()
               + "; drop that column");
     }
+  }
+
+  /** The update that gives a table some changes. Their order decides the ids of the new fields. */
+  static UpdateSchema updateOf(BaseTable target, List<Change> changes) {
+    UpdateSchema update = target.updateSchema();
+    for (Change change : changes) {
+      String parent = change.parent().isEmpty() ? null : String.join(".", change.parent());
+      String path = (parent == null ? "" : parent + ".") + change.field().name();
+      org.apache.iceberg.types.Type type = NewMetadata.typeOf(change.field());
+      if (target.schema().findField(path) != null && type.isPrimitiveType()) {
+        update.updateColumn(path, type.asPrimitiveType());
+      } else {
+        update.addColumn(parent, change.field().name(), type);
+      }
+    }
+    return update;
   }
 }

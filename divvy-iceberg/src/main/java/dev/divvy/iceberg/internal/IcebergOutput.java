@@ -69,7 +69,7 @@ final class IcebergOutput extends TableOutput {
     this.reading = reading;
     this.loaded = loaded;
     this.base = loaded == null ? null : loaded.table.operations().current();
-    this.start = base == null ? null : new IcebergDefinition(name, base, writing);
+    this.start = base == null ? null : new IcebergDefinition(name, base, List.of(), writing);
   }
 
   static long lastStateOf(LoadedTable table) {
@@ -122,7 +122,10 @@ final class IcebergOutput extends TableOutput {
   @Override
   public TableDefinition define(TableDefinition.Blueprint blueprint) {
     return new IcebergDefinition(
-        name, NewMetadata.of(name, blueprint, Location.of(name).real().toString()), writing);
+        name,
+        NewMetadata.of(name, blueprint, Location.of(name).real().toString()),
+        List.of(),
+        writing);
   }
 
   @Override
@@ -151,8 +154,8 @@ final class IcebergOutput extends TableOutput {
   private Draft draft() {
     Draft draft = new Draft(table().committer(), base());
     Schema wanted = requireNonNull(next).metadata().schema();
-    if (exists() && !wanted.sameSchema(base().schema())) {
-      draft.table().updateSchema().unionByNameWith(wanted).commit();
+    if (!next.changes().isEmpty()) {
+      IcebergDefinition.updateOf(draft.table(), next.changes()).commit();
     }
     if (!wanted.sameSchema(draft.current().schema())) {
       throw new BadInputException(
@@ -183,7 +186,7 @@ final class IcebergOutput extends TableOutput {
 
   /**
    * The newest that an ancestor of the current snapshot names. If those have expired, it is the
-   * newest that came before all ancestors that are left, and whose snapshot has expired too.
+   * newest that came before all ancestors that are left.
    */
   @Override
   protected Optional<LoadState> stateInEffect(LoadState last) {
@@ -200,14 +203,32 @@ final class IcebergOutput extends TableOutput {
       }
       oldest = ancestor;
     }
-    if (oldest == null || oldest.parentId() == null) {
+    if (oldest == null) {
       return Optional.of(LoadState.NONE);
     }
     // Version 1 has no sequence numbers.
     long limit = oldest.sequenceNumber() == 0 ? Long.MAX_VALUE : oldest.sequenceNumber();
+    Snapshot first = oldest;
     Set<Long> undone =
-        base().snapshots().stream().map(IcebergOutput::stateOf).collect(Collectors.toSet());
+        base().snapshots().stream()
+            .filter(snapshot -> stateOf(snapshot) != 0 && isForkedFrom(snapshot, first))
+            .map(IcebergOutput::stateOf)
+            .collect(Collectors.toSet());
     return last.newestThat(root(), state -> state.after() < limit && !undone.contains(state.id()));
+  }
+
+  /**
+   * Whether a snapshot that is no known ancestor lies on another line than the oldest that is. One
+   * that only a tag keeps may just be earlier on the same line.
+   */
+  private boolean isForkedFrom(Snapshot snapshot, Snapshot oldest) {
+    for (Snapshot step : SnapshotUtil.ancestorsOf(snapshot.snapshotId(), base()::snapshot)) {
+      if (step.snapshotId() == oldest.snapshotId()
+          || (oldest.parentId() != null && oldest.parentId().equals(step.parentId()))) {
+        return true;
+      }
+    }
+    return snapshot.sequenceNumber() > oldest.sequenceNumber();
   }
 
   private static long stateOf(Snapshot snapshot) {

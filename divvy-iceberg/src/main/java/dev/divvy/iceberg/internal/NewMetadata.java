@@ -27,10 +27,10 @@ import org.apache.iceberg.types.Types;
 
 /** Says in Iceberg's terms what a new table, or a new field, is to be. */
 final class NewMetadata {
-  /** A key as Divvy describes it. One with a time zone of its own is none of Iceberg's. */
+  /** A key as Divvy describes it. Iceberg has no use for its time zone. */
   private static final Pattern TRANSFORM =
       Pattern.compile(
-          "(?s)(year|month|day|hour|bucket|truncate)\\((?:(\\d+), )?(.*)\\)(?: of numbers| in (\\S+))?");
+          "(?s)(year|month|day|hour|bucket|truncate)\\((?:(\\d+), )?(.*)\\)(?: of numbers| in \\S+)?");
 
   private int lastId;
 

@@ -12,10 +12,10 @@ import dev.divvy.table.internal.spi.NewFile;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.DirectoryNotEmptyException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /**
  * The folder of a table that has no commit yet. It must hold nothing else, since a vacuum would
@@ -76,25 +76,34 @@ final class NewTableFolder {
     }
   }
 
-  /** Removes the mark, and those of some folders and of the table's own that have stayed empty. */
-  void leave(Set<Location> folders) throws IOException {
-    if (isMarked) {
+  /**
+   * Removes those of some folders that have stayed empty. The mark goes too, unless the next run
+   * needs it to accept what is left.
+   */
+  void leave(Set<Location> folders, boolean hasCommits) throws IOException {
+    if (!isMarked) {
+      return;
+    }
+    for (Location folder : hasCommits ? Set.<Location>of() : folders) {
+      deleteEmpty(folder, root);
+    }
+    List<FileStatus> inLog = new ArrayList<>(hasCommits ? List.of() : log.io().list(log));
+    inLog.removeIf(file -> file.location().name().startsWith(MARK));
+    if (hasCommits || isEmpty(inLog)) {
       log.io().delete(mark);
-      Location last = top.equals(root) ? root.parent() : root;
-      for (Location folder : Stream.concat(folders.stream(), Stream.of(log)).toList()) {
-        try {
-          for (;
-              folder != null
-                  && folder.startsWith(root)
-                  && !folder.equals(last)
-                  && log.io().isAtomic();
-              folder = folder.parent()) {
-            log.io().delete(folder);
-          }
-        } catch (DirectoryNotEmptyException e) {
-          // It holds the table, or another run's files.
-        }
+      deleteEmpty(log, requireNonNull(top.parent()));
+    }
+  }
+
+  /** Deletes a folder and those above it, up to another, for as long as they are empty. */
+  private static void deleteEmpty(Location folder, Location kept) throws IOException {
+    try {
+      if (folder.io().isAtomic() && folder.startsWith(kept) && !folder.equals(kept)) {
+        folder.io().delete(folder);
+        deleteEmpty(requireNonNull(folder.parent()), kept);
       }
+    } catch (DirectoryNotEmptyException e) {
+      // It holds the table, or another run's files.
     }
   }
 }

@@ -50,6 +50,9 @@ final class TableLoad implements Transaction.Appending {
   private List<Loaded> entries = List.of();
   private boolean hasTableOrder;
 
+  /** Whether the table is known to have a commit, of this run or of a rival. */
+  private boolean hasCommits;
+
   TableLoad(TableOutput table) {
     this.table = table;
     this.start = table.stateAtStart();
@@ -144,7 +147,7 @@ final class TableLoad implements Transaction.Appending {
     TableDefinition own = requireNonNull(definition);
     for (PartitionSpec.Key key :
         own.hasHiddenKeys() ? List.<PartitionSpec.Key>of() : change.partitioning().keys()) {
-      // What only the input's folders say of a key is not taken for a rule of the table.
+      // The input's folders may know how a key was computed, but only the user sets a table's rule.
       boolean isStated = !table.writing.partitionBy().isEmpty();
       own.partitioning()
           .derivationOf(key.name())
@@ -249,7 +252,7 @@ final class TableLoad implements Transaction.Appending {
     keys.putAll(derived);
     LoadState content = new LoadState(0, 0, 0, record, remembered(), keys);
     LoadState next =
-        content.saysTheSameAs(base) && (base.id() != 0 || table.lastState() == 0)
+        content.saysTheSameAs(base) && base.id() == table.lastState()
             ? LoadState.NONE
             : content.following(table.lastState(), table.position());
     if (next.id() != 0) {
@@ -260,6 +263,7 @@ final class TableLoad implements Transaction.Appending {
     TableFiles.settleBelow(written, table.root(), table.models());
     boolean isCommitted =
         files().tryCommit(List.copyOf(added), () -> table.tryCommit(load(next.id())));
+    hasCommits = true;
     for (Location unused : isCommitted ? List.<Location>of() : written) {
       try {
         unused.io().delete(unused);
@@ -299,7 +303,7 @@ final class TableLoad implements Transaction.Appending {
     trials.forEach(UnlistedFiles::close);
     try {
       if (newFolder != null) {
-        newFolder.leave(findings().isEmpty() ? folders : Set.of());
+        newFolder.leave(folders, hasCommits);
       }
     } catch (IOException e) {
       throw cannotWrite(e);

@@ -108,13 +108,16 @@ public abstract class TableOutput implements Dataset.Declared {
     return state;
   }
 
-  /** Only a write that does not ask what has been loaded can do without a state that is lost. */
+  /** It refuses a table whose state is lost, unless the write starts a new record anyway. */
   final LoadState currentState() {
+    boolean startsAnew =
+        removal() == Removal.ALL
+            || (writing.append() != null && writing.append().files() == Append.ALL);
     Optional<LoadState> found =
         lastState() == 0
             ? Optional.of(LoadState.NONE)
             : LoadState.read(root(), lastState()).flatMap(this::stateInEffect);
-    if (found.isEmpty() && writing.append() != null && writing.append().files() == Append.NEW) {
+    if (found.isEmpty() && !startsAnew) {
       throw new BadInputException(
           Message.of(
               "files of "

@@ -26,8 +26,7 @@ public record Output(
   /** Takes the name of a file format or of a table format, or null for none. */
   public static Output of(String name, @Nullable String format, @Nullable String catalog) {
     TableFormat table = format == null ? null : TableFormat.named(format).orElse(null);
-    boolean isInCatalog =
-        ReadSpec.isTableName(name) && Suffix.of(name).isEmpty() && !Location.of(name).exists();
+    boolean isInCatalog = Suffix.of(name).isEmpty() && ReadSpec.plain(catalog).isInCatalog(name);
     return new Output(
         name,
         format == null ? null : FileFormats.named(table == null ? format : "parquet"),
@@ -58,7 +57,8 @@ public record Output(
         throw new BadInputException(
             Message.of(
                 "the catalog has no table " + name + "; check its name, or make it with ",
-                Option.TO_ICEBERG));
+                Option.TO_ICEBERG,
+                "\na folder is named with a slash, as in " + name + "/"));
       }
       inputs.forEach(listing -> refuseOverlap(dataset, listing));
       return dataset;

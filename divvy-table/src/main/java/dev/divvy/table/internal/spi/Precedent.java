@@ -25,4 +25,9 @@ public record Precedent(
   public List<String> keys() {
     return folder.columns();
   }
+
+  /** Whether a key may be an empty string, for which no plain folder can stand. */
+  public boolean takesEmptyKeys() {
+    return table != null && table.hasHiddenKeys();
+  }
 }

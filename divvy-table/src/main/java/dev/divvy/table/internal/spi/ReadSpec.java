@@ -37,7 +37,7 @@ public record ReadSpec(
   }
 
   /** Whether it has the form NAMESPACE.TABLE, and is no glob. */
-  static boolean isTableName(String name) {
+  private static boolean isTableName(String name) {
     return name.matches("[^./*]+(\\.[^./*]+)+");
   }
 

@@ -11,7 +11,7 @@ public interface TableDefinition {
    * What a new table is made from.
    *
    * @param columns all that the rows have, in their order
-   * @param order the leading keys of the rows' order that are plain fields
+   * @param order that of the rows, if all its keys are plain fields; or else none
    */
   record Blueprint(
       List<TableField> columns,

@@ -45,7 +45,7 @@ public record WriteSpec(
         names,
         shares,
         flatten,
-        emptyAsNull,
+        emptyAsNull && !old.takesEmptyKeys(),
         dryRun,
         inPlace,
         commits,
@@ -94,8 +94,8 @@ public record WriteSpec(
         precedent);
   }
 
-  /** Whether a key may be an empty string, for which no folder can stand. */
+  /** As {@link Precedent#takesEmptyKeys}. */
   public boolean takesEmptyKeys() {
-    return precedent != null && precedent.table() != null && precedent.table().hasHiddenKeys();
+    return precedent != null && precedent.takesEmptyKeys();
   }
 }
