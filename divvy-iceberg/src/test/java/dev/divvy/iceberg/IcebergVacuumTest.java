@@ -22,8 +22,8 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.ExpireSnapshots;
 import org.apache.iceberg.GenericStatisticsFile;
-import org.apache.iceberg.ImmutableGenericPartitionStatisticsFile;
 import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.PartitionStatisticsFile;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.data.IcebergGenerics;
@@ -209,11 +209,8 @@ class IcebergVacuumTest {
       table
           .updatePartitionStatistics()
           .setPartitionStatistics(
-              ImmutableGenericPartitionStatisticsFile.builder()
-                  .snapshotId(id)
-                  .path(plant("metadata/" + which + ".parquet", 30).toString())
-                  .fileSizeInBytes(2)
-                  .build())
+              new PartitionStatistics(
+                  id, plant("metadata/" + which + ".parquet", 30).toString(), 2))
           .commit();
     }
     forced(folder.toString()).run();
@@ -358,4 +355,7 @@ class IcebergVacuumTest {
     assertThat(forced(name).catalog(rest.uri()).run().expiredSnapshots()).isEqualTo(2);
     assertThat(Lake.rows(table)).containsExactlyInAnyOrderElementsOf(rows(0, 2));
   }
+
+  private record PartitionStatistics(long snapshotId, String path, long fileSizeInBytes)
+      implements PartitionStatisticsFile {}
 }

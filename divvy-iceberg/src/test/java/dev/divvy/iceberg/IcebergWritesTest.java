@@ -12,12 +12,15 @@ import dev.divvy.table.InPlace;
 import dev.divvy.table.ReadOptions;
 import dev.divvy.table.Schema;
 import dev.divvy.table.TableWriter;
+import dev.divvy.table.Vacuum;
 import dev.divvy.table.WriteResult;
 import dev.divvy.table.option.Append;
 import dev.divvy.table.option.Overwrite;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -192,6 +195,26 @@ class IcebergWritesTest {
 
     assertThat(append().loadedBefore()).isEqualTo(1);
     assertHas(table, rows(0, 30));
+  }
+
+  @Test
+  void aVacuumDeletesOnlyTheRecordsThatNoSnapshotNeeds() throws IOException {
+    Table table = create(PartitionSpec.unpartitioned(), 2);
+    for (int from = 0; from < 12; from += 2) {
+      land(from, from + 2);
+      append();
+    }
+    File records = folder.resolve("table/_divvy_loads").toFile();
+    for (File file : records.listFiles()) {
+      assertThat(file.setLastModified(0)).isTrue();
+    }
+    Vacuum.of(path()).run();
+    assertThat(records.list()).hasSize(12);
+
+    Vacuum.of(path()).olderThan(Duration.ZERO).force(true).run();
+    assertThat(records.list()).hasSizeBetween(2, 3);
+    assertThat(append().loadedBefore()).isEqualTo(6);
+    assertHas(table, rows(0, 12));
   }
 
   @Test

@@ -3,6 +3,7 @@ package dev.divvy.delta.internal;
 import dev.divvy.internal.io.FileStatus;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.io.Location;
+import dev.divvy.table.internal.snapshot.LoadState;
 import dev.divvy.table.internal.snapshot.Snapshots;
 import dev.divvy.table.internal.spi.Delete;
 import dev.divvy.table.internal.spi.History;
@@ -92,6 +93,13 @@ final class DeltaHistory implements History {
     } catch (Struct.MalformedException e) {
       throw log.damaged(e);
     }
+  }
+
+  /** A restore can go back to the version before the first commit that the log has. */
+  @Override
+  public List<FileStatus> spentLoads(long time) {
+    long oldest = log.listedCommits().stream().mapToLong(DeltaLog::versionOf).min().orElse(0) - 1;
+    return LoadState.spent(log.root, Set.of(DeltaOutput.lastStateOf(log)), oldest, time);
   }
 
   /**

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.divvy.error.BadInputException;
 import dev.divvy.internal.io.FileStatus;
 import dev.divvy.internal.io.Location;
+import dev.divvy.table.internal.snapshot.LoadState;
 import dev.divvy.table.internal.snapshot.Snapshots;
 import dev.divvy.table.internal.spi.History;
 import java.io.IOException;
@@ -117,6 +118,15 @@ final class IcebergHistory implements History {
       return loaded.reading(() -> plan.keeping(loaded.table.operations().refresh()));
     }
     return plan.result();
+  }
+
+  @Override
+  public List<FileStatus> spentLoads(long time) {
+    List<Snapshot> kept = loaded.reading(this::current).snapshots();
+    Set<Long> named = new HashSet<>(Set.of(IcebergOutput.lastStateOf(loaded)));
+    kept.forEach(snapshot -> named.add(IcebergOutput.stateOf(snapshot)));
+    return LoadState.spent(
+        root, named, kept.stream().mapToLong(Snapshot::sequenceNumber).min().orElse(0), time);
   }
 
   /** The snapshots to expire, and the files of those and of the others. */

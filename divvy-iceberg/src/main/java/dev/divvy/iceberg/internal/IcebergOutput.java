@@ -231,7 +231,7 @@ final class IcebergOutput extends TableOutput {
     return snapshot.sequenceNumber() > oldest.sequenceNumber();
   }
 
-  private static long stateOf(Snapshot snapshot) {
+  static long stateOf(Snapshot snapshot) {
     return snapshot.summary() == null ? 0 : idOf(snapshot.summary().get(STATE));
   }
 

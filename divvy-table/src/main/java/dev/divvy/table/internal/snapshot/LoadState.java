@@ -3,6 +3,7 @@ package dev.divvy.table.internal.snapshot;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.internal.io.FileStatus;
 import dev.divvy.internal.io.Location;
 import dev.divvy.table.internal.spi.Conventions;
 import dev.divvy.table.internal.spi.ConventionsJson;
@@ -12,14 +13,17 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.NoSuchFileException;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 
 /**
  * What Divvy remembers of a table beside its log. A commit names its state by the id, and so the
@@ -45,6 +49,7 @@ public record LoadState(
       new LoadState(0, 0, -1, List.of(), Conventions.NONE, Map.of());
 
   private static final long VERSION = 1;
+  private static final Pattern OWN_NAME = Pattern.compile("\\d+\\.json|loaded-\\d+-\\w+");
 
   /** An id is the time in milliseconds, followed by so many random bits. */
   private static final int RANDOM_BITS = 20;
@@ -112,6 +117,38 @@ public record LoadState(
       state = read(table, state.get().previous);
     }
     return state;
+  }
+
+  /**
+   * The files of a table's states and records that no version from some position on can need, and
+   * that are older than a time. It finds none if one of the states that are named is gone.
+   *
+   * @param named the ids of the states that the table names
+   */
+  public static List<FileStatus> spent(
+      Location table, Set<Long> named, long oldestPosition, long time) {
+    Set<String> needed = new HashSet<>();
+    for (long first : named) {
+      for (long id = first; id != 0 && needed.add(fileOf(table, id).name()); ) {
+        LoadState state = read(table, id).orElse(null);
+        if (state == null && id == first) {
+          return List.of();
+        }
+        needed.addAll(state == null ? List.of() : state.record);
+        id = state == null || state.after < oldestPosition ? 0 : state.previous;
+      }
+    }
+    try {
+      return needed.isEmpty()
+          ? List.of()
+          : table.io().list(table.resolve(FOLDER)).stream()
+              .filter(file -> OWN_NAME.matcher(file.location().name()).matches())
+              .filter(
+                  file -> !needed.contains(file.location().name()) && file.modifiedMillis() < time)
+              .toList();
+    } catch (IOException e) {
+      throw new UncheckedIOException("cannot list " + table.resolve(FOLDER), e);
+    }
   }
 
   private Map<String, Object> content() {

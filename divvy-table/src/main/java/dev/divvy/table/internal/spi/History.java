@@ -1,5 +1,6 @@
 package dev.divvy.table.internal.spi;
 
+import dev.divvy.internal.io.FileStatus;
 import dev.divvy.internal.io.Location;
 import java.time.Duration;
 import java.util.List;
@@ -49,6 +50,9 @@ public interface History extends AutoCloseable {
    * @param cutoff in milliseconds since the epoch
    */
   Expiry expire(long cutoff, boolean dryRun);
+
+  /** Divvy's own records of loads that no kept version needs, and that are older than some time. */
+  List<FileStatus> spentLoads(long time);
 
   @Override
   default void close() {}

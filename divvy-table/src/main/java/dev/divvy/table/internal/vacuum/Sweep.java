@@ -72,6 +72,9 @@ public final class Sweep {
   private Result run(Duration age, boolean dryRun) {
     History.Expiry expiry = history.expire(cutoffFor(age), dryRun);
     Verdict verdict = new Verdict(tree, expiry, cutoffFor(age), now);
+    if (expiry.sharing() == null) {
+      verdict.dead.addAll(history.spentLoads(Math.min(cutoffFor(age), cutoffFor(History.GRACE))));
+    }
     if (!dryRun) {
       delete(verdict.dead, expiry);
     }
