@@ -59,6 +59,15 @@
                     <exclude>module-info.class</exclude>
                   </excludes>
                 </filter>
+                <!-- Iceberg's signer links against only these few of its classes. -->
+                <filter>
+                  <artifact>software.amazon.awssdk:kms</artifact>
+                  <includes>
+                    <include>**/kms/Kms*Builder.class</include>
+                    <include>**/kms/model/DataKeySpec.class</include>
+                    <include>**/kms/model/EncryptionAlgorithmSpec.class</include>
+                  </includes>
+                </filter>
               </filters>
               <relocations>
                 <relocation>

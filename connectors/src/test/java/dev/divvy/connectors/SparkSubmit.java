@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -13,6 +14,11 @@ record SparkSubmit(Path folder, Map<String, String> hadoopSettings) {
   private static final Path BUNDLE = Path.of("../divvy-all/target/divvy-all.jar").toAbsolutePath();
 
   Run.Result run(String... arguments) throws IOException, InterruptedException {
+    return run(Map.of(), arguments);
+  }
+
+  Run.Result run(Map<String, String> environment, String... arguments)
+      throws IOException, InterruptedException {
     Path home = folder.resolve("spark");
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
@@ -26,12 +32,13 @@ record SparkSubmit(Path folder, Map<String, String> hadoopSettings) {
         (name, value) -> command.addAll(List.of("--conf", "spark.hadoop." + name + "=" + value)));
     command.add(BUNDLE.toString());
     command.addAll(List.of(arguments));
-    Map<String, String> variables =
+    Map<String, String> variables = new HashMap<>(environment);
+    variables.putAll(
         Map.of(
             "SPARK_HOME", home.toString(),
             "SPARK_SCALA_VERSION", "2.13",
             "SPARK_LOCAL_IP", "127.0.0.1",
-            "SPARK_LOCAL_HOSTNAME", "127.0.0.1");
+            "SPARK_LOCAL_HOSTNAME", "127.0.0.1"));
     return new Run(folder, variables, command).finish();
   }
 

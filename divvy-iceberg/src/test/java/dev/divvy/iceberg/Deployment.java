@@ -10,6 +10,7 @@ import dev.divvy.iceberg.Front.Answer;
 import dev.divvy.iceberg.Front.Request;
 import dev.divvy.iceberg.Front.Signer;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -37,7 +38,7 @@ import software.amazon.awssdk.services.s3.S3Client;
  * A REST catalog that vends credentials, and an S3 that lets each key reach only its own prefix.
  * Behind them are Iceberg's own servlet, and S3Proxy in a process of its own.
  */
-final class Deployment {
+public final class Deployment {
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final Pattern LISTED = Pattern.compile("(?:^|&)prefix=([^&]*)");
 
@@ -173,6 +174,10 @@ final class Deployment {
     return new Answer(answer.status(), ((ObjectNode) body).setAll(more).toString());
   }
 
+  static Map<String, Object> credential(String prefix, Map<String, String> config) {
+    return Map.of("prefix", prefix, "config", config);
+  }
+
   static Answer json(Object body) {
     return new Answer(200, JSON.valueToTree(body).toString());
   }
@@ -183,6 +188,37 @@ final class Deployment {
         JSON.valueToTree(
                 Map.of("error", Map.of("code", status, "type", "Refused", "message", message)))
             .toString());
+  }
+
+  /**
+   * For the test on Spark: takes a folder, prints the catalog's URL, and serves until its input
+   * ends. It wants signatures, and vends only credentials that have to be renewed first.
+   */
+  public static void main(String[] args) throws Exception {
+    Deployment lake = new Deployment(Path.of(args[0]));
+    Map<String, String> expired = lake.issue("expired", "s3://nothing");
+    expired.put("s3.session-token-expires-at-ms", "1000");
+    Map<String, String> config =
+        Map.of(
+            "s3.endpoint", lake.store.uri(),
+            "client.region", "us-east-1",
+            "client.refresh-credentials-endpoint", "v1/renew");
+    lake.vending =
+        location ->
+            Map.of("config", config, "storage-credentials", List.of(credential("s3", expired)));
+    Answer renewed =
+        json(
+            Map.of(
+                "storage-credentials",
+                List.of(credential("s3", lake.issue("renewed", "s3://lake")))));
+    lake.beforeCatalog =
+        (request, server) ->
+            request.signer().isEmpty()
+                ? refusal(403, "not signed")
+                : request.uri().getPath().equals("/v1/renew") ? renewed : server.call();
+    System.out.println(lake.catalog.uri());
+    System.in.transferTo(OutputStream.nullOutputStream());
+    lake.stop();
   }
 
   void stop() throws Exception {

@@ -1,5 +1,6 @@
 package dev.divvy.iceberg;
 
+import static dev.divvy.iceberg.Deployment.credential;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -48,10 +49,6 @@ class VendingIT {
   @AfterAll
   static void stop() throws Exception {
     lake.stop();
-  }
-
-  private static Map<String, Object> credential(String prefix, Map<String, String> config) {
-    return Map.of("prefix", prefix, "config", config);
   }
 
   /** A key for each table, which is named after its folder. */
