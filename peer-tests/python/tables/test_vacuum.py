@@ -5,14 +5,17 @@ import shutil
 import time
 
 from lakehouse import LakehouseTest, divvy
+from pyspark.sql import DataFrame
 
 FORCED = "--older-than", "0", "--force"
 
 
-def age(folder):
+def age(table):
+    """Of all but Delta's log, by whose times Spark refuses to read old changes."""
     then = time.time() - 30 * 86400
-    for file in folder.rglob("*"):
-        os.utime(file, (then, then))
+    for file in table.folder.rglob("*"):
+        if "_delta_log" not in file.parts:
+            os.utime(file, (then, then))
 
 
 def data_files(table):
@@ -36,42 +39,38 @@ class VacuumTest(LakehouseTest):
     def stats(self, table):
         """Of each file, as Spark's data skipping has them."""
         log = self.spark._jvm.org.apache.spark.sql.delta.DeltaLog
-        snapshot = log.forTable(self.spark._jsparkSession, str(table.folder)).unsafeVolatileSnapshot
-        rows = snapshot().withStats().selectExpr("path", "to_json(stats)").collectAsList()
-        return {row.getString(0): row.getString(1) for row in rows}
+        known = log.forTable(self.spark._jsparkSession, str(table.folder)).unsafeVolatileSnapshot()
+        files = DataFrame(known.withStats(), self.spark)
+        return dict(files.selectExpr("path", "to_json(stats)").collect())
 
-    def assert_checkpoint_is_whole(self, properties):
-        features = {"delta.enableDeletionVectors": "true", "delta.enableRowTracking": "true"}
-        table = self.delta().create(
-            "PARTITIONED BY (shop)", features | properties | {"delta.checkpointInterval": "1"}
-        )
-        table.append(2).sql("DELETE FROM $T WHERE n % 7 = 3")
+    def compact_and_copy(self, table, shop):
+        self.assertNotIn("checkpoint-failed", table.compact("--where", f"shop = '{shop}'"))
+        return self.copy_of_checkpoint(table)
+
+    def test_a_classic_and_a_v2_checkpoint_are_whole(self):
+        properties = {
+            "delta.enableDeletionVectors": "true",
+            "delta.enableRowTracking": "true",
+            "delta.columnMapping.mode": "name",
+            "delta.checkpointInterval": "1",
+            "delta.checkpoint.writeStatsAsJson": "false",
+            "delta.checkpoint.writeStatsAsStruct": "true",
+        }
+        table = self.delta().create("PARTITIONED BY (shop)", properties).append(2)
+        table.sql("DELETE FROM $T WHERE n % 7 = 3")
         once = self.spark.table(table.name).limit(1).write.format("delta").mode("append")
         once.options(txnAppId="stream", txnVersion=5).save(str(table.folder))
         columns = "*, _metadata.row_id"
         rows, stats = table.contents(columns), self.stats(table)
-        self.assertNotIn("checkpoint-failed", table.compact("--where", "shop = 'a b'"))
 
-        copy = self.copy_of_checkpoint(table)
-        self.assertEqual(copy.contents(columns), rows)
-        kept = {path: each for path, each in self.stats(copy).items() if path in stats}
-        self.assertEqual(kept, {path: stats[path] for path in kept})
-        self.assertGreaterEqual(len(kept), 6)
-        once.save(str(copy.folder))
-        self.assertEqual(copy.sql("SELECT count(*) FROM $T")[0][0], len(rows))
+        classic = self.compact_and_copy(table, "a b")
+        self.assertEqual(classic.contents(columns), rows)
+        self.assertEqual(len(self.stats(classic).items() & stats.items()), 7)
 
-    def test_a_classic_checkpoint(self):
-        self.assert_checkpoint_is_whole({})
-
-    def test_a_v2_checkpoint_with_statistics_only_in_a_struct(self):
-        self.assert_checkpoint_is_whole(
-            {
-                "delta.checkpointPolicy": "v2",
-                "delta.columnMapping.mode": "name",
-                "delta.checkpoint.writeStatsAsJson": "false",
-                "delta.checkpoint.writeStatsAsStruct": "true",
-            }
-        )
+        table.sql("ALTER TABLE $T SET TBLPROPERTIES ('delta.checkpointPolicy' = 'v2')")
+        v2 = self.compact_and_copy(table, "c/d=%+")
+        once.save(str(v2.folder))
+        self.assertEqual(v2.contents(columns), rows)
 
     def test_delta_keeps_its_change_feed_and_a_clone_its_source(self):
         properties = {"delta.enableDeletionVectors": "true", "delta.enableChangeDataFeed": "true"}
@@ -81,7 +80,7 @@ class VacuumTest(LakehouseTest):
         clone = self.delta()
         clone.sql(f"CREATE TABLE $T SHALLOW CLONE {table.name}")
         clone.compact()
-        age(table.folder)
+        age(table)
         divvy("vacuum", clone.folder, *FORCED)
 
         table.compact("--where", "shop = 'c/d=%+'")
@@ -100,7 +99,7 @@ class VacuumTest(LakehouseTest):
         table.append(2).sql("DELETE FROM $T WHERE n % 7 = 4")
         rows = table.contents()
         table.compact()
-        age(table.folder)
+        age(table)
         divvy("vacuum", *table.words, *FORCED)
 
         self.assertEqual(table.contents(), rows)

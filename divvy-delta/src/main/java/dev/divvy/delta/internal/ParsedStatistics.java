@@ -117,8 +117,8 @@ final class ParsedStatistics {
     } else if (value instanceof Instant moment && type == Type.TIMESTAMP_NTZ) {
       return DeltaStatistics.bound(LocalDateTime.ofInstant(moment, ZoneOffset.UTC), isUpper);
     } else if (value instanceof Float number && type == Type.DOUBLE) {
-      return DeltaStatistics.bound(number.doubleValue(), isUpper);
+      return number.doubleValue();
     }
-    return value instanceof Boolean ? value : DeltaStatistics.bound(value, isUpper);
+    return value instanceof Boolean || value instanceof Number ? value : DeltaStatistics.bound(value, isUpper);
   }
 }
