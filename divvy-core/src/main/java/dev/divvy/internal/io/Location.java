@@ -102,8 +102,13 @@ public record Location(String root, String path, @Nullable Grant grant)
 
   /** Takes names that are joined by slashes. */
   public Location resolve(String relative) {
+    String whole = path.isEmpty() ? relative : path + "/" + relative;
+    if (!whole.contains("//") && !whole.endsWith("/")) {
+      // A table's log has thousands of paths, and nearly all are like this.
+      return new Location(root, whole.startsWith("/") ? whole.substring(1) : whole, grant);
+    }
     StringJoiner joined = new StringJoiner("/");
-    for (String part : (path + "/" + relative).split("/", -1)) {
+    for (String part : whole.split("/", -1)) {
       if (!part.isEmpty()) {
         joined.add(part);
       }

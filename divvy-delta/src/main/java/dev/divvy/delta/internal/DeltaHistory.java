@@ -146,14 +146,12 @@ final class DeltaHistory implements History {
         .drain(
             action -> {
               Struct info = action.childOrEmpty("commitInfo");
-              Struct remove = action.childOrEmpty("remove");
               time[0] = Math.max(time[0], timeOf(info, "timestamp", 0));
               time[0] = Math.max(time[0], timeOf(info, "inCommitTimestamp", 0));
-              time[0] = Math.max(time[0], timeOf(remove, "deletionTimestamp", 0));
-              for (String kind : List.of("remove", "cdc")) {
-                action
-                    .child(kind)
-                    .ifPresent(file -> addFiles(AddFile.Key.of(file, log.root), named));
+              Struct file = action.child("remove").or(() -> action.child("cdc")).orElse(null);
+              if (file != null) {
+                time[0] = Math.max(time[0], timeOf(file, "deletionTimestamp", 0));
+                addFiles(AddFile.Key.of(file, log.root), named);
               }
             });
     return time[0];

@@ -119,6 +119,8 @@ final class ParsedStatistics {
     } else if (value instanceof Float number && type == Type.DOUBLE) {
       return number.doubleValue();
     }
-    return value instanceof Boolean || value instanceof Number ? value : DeltaStatistics.bound(value, isUpper);
+    return value instanceof Boolean || value instanceof Number
+        ? value
+        : DeltaStatistics.bound(value, isUpper);
   }
 }

@@ -16,8 +16,8 @@ final class Paths {
   private Paths() {}
 
   static Location resolve(Location folder, String uri) {
-    Matcher absolute = ABSOLUTE.matcher(uri);
-    if (absolute.matches()) {
+    Matcher absolute = uri.indexOf(':') < 0 ? null : ABSOLUTE.matcher(uri);
+    if (absolute != null && absolute.matches()) {
       return Location.of(
           absolute.group(1)
               + "://"
