@@ -299,6 +299,19 @@ abstract class EngineContract {
   }
 
   @Test
+  void aTableIsMadeAppendedToAndOverwritten() throws IOException {
+    Table orders = orders();
+    orders.write().partitionBy("k").delta(path("table"));
+    orders.write().append().save(path("table"));
+    assertThat(orders.write().append().save(path("table")).loadedBefore()).isEqualTo(3);
+    assertThat(Table.read(divvy, path("table")).count()).isEqualTo(8);
+
+    assertThat(orders.write().overwrite().save(path("table")).replacedRows()).hasValue(8);
+    assertThat(Table.read(divvy, path("table")).rows().map(row -> row.get("id")).collect())
+        .containsExactlyInAnyOrder("01", "02", "03", "04");
+  }
+
+  @Test
   void badInputIsRefusedByFileAndLineAndLeavesNothing() throws IOException {
     Table table = orders();
     Files.writeString(folder.resolve("in/4.csv"), "id,k,note\n5,a,b\n6,\"c\n");
