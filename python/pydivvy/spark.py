@@ -24,7 +24,6 @@ _OPTIONS = (
     " bloom_filter out_delimiter out_escape excel report threads memory tmp_dir"
     " union_by_name batch_id non_atomic"
 ).split()
-_ONE_FILE = re.compile(r"(?i).*\.(csv|tsv|jsonl?|ndjson|parquet)(\.(gz|zst|bz2))?")
 
 # Up to so many bytes, the driver is done before a cluster has begun.
 _LARGEST_ON_DRIVER = 1 << 30
@@ -68,7 +67,7 @@ def write(
     hadoop_path = context._jvm.org.apache.hadoop.fs.Path
     files = hadoop_path(str(path)).getFileSystem(context._jsc.hadoopConfiguration())
     target = files.makeQualified(hadoop_path(str(path)))
-    is_one_file, exists = _ONE_FILE.fullmatch(str(path)) is not None, files.exists(target)
+    exists = files.exists(target)
     mode = mode.lower()
     if mode not in _MODES:
         raise BadInput(f"mode is one of {', '.join(_MODES)}")

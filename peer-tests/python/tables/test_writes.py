@@ -142,6 +142,18 @@ class WritesTest(LakehouseTest):
             self.assertIn("'odd'", self.load(table, "--to", kind, code=2))
             self.assertFalse(table.folder.exists())
 
+    def test_a_copy_of_what_pandas_means_is_verified_by_its_values(self):
+        self.landing.mkdir()
+        grades = pa.DictionaryArray.from_arrays([1, 0], ["low", "high"], ordered=True)
+        times = pa.array([0, 1000], pa.timestamp("ns", "Europe/Berlin"))
+        waits = pa.array([1, 90], pa.duration("s"))
+        rows = pa.table({"grade": grades, "at": times, "wait": waits})
+        pq.write_table(rows, self.landing / "1.parquet")
+        table = self.delta()
+        self.load(table, "--to", "delta", "--schema", "wait string")
+        divvy("verify", self.landing, table.folder)
+        self.assertEqual(table.contents("grade, unix_micros(at)"), ["{high, 0}", "{low, 1}"])
+
     def test_killed_and_rival_loaders_add_each_row_once(self):
         moments = random.Random(1)
         self.landing.mkdir()

@@ -218,6 +218,44 @@ class IcebergWritesTest {
   }
 
   @Test
+  void copiedPagesOfRequiredFieldsGiveTheSameRowsAsDecodedOnes() throws IOException {
+    Table source = TABLES.create(SCHEMA, folder.resolve("source").toString());
+    Lake.append(source, rows(0, 50));
+    dev.divvy.table.Table file =
+        dev.divvy.table.Table.read(divvy, folder.resolve("source/data").toString());
+    file.write().iceberg(path());
+    file.filter(row -> true).write().append(Append.ALL).save(path());
+    Table table = TABLES.load(path());
+    List<Record> before = Lake.rows(table);
+    InPlace.of(divvy, path()).rebalance();
+
+    assertThat(table.schema().findField("id").isOptional()).isTrue();
+    assertThat(before.subList(0, 50))
+        .isEqualTo(before.subList(50, 100))
+        .hasToString(rows(0, 50).toString());
+    assertThat(Lake.rows(table)).isEqualTo(before);
+  }
+
+  @Test
+  void aNumberOfCsvWidensItsColumn() throws IOException {
+    Table table = create(PartitionSpec.unpartitioned(), 2);
+    land("1.csv", "id,code\n3000000000,007\n");
+    appendByName();
+
+    assertThat(Lake.rows(table)).hasToString("[Record(3000000000, null, null, 007)]");
+  }
+
+  @Test
+  void anEmptyFileReplacesNothing() throws IOException {
+    Table table = create(PartitionSpec.unpartitioned(), 2);
+    Lake.append(table, rows(0, 3));
+    land("1.csv", "");
+
+    assertThatThrownBy(() -> writer().overwrite().save(path())).hasMessageContaining("no columns");
+    assertHas(table, rows(0, 3));
+  }
+
+  @Test
   void anEmptyKeyStaysApartFromNull() throws IOException {
     Table table = create(PartitionSpec.builderFor(SCHEMA).truncate("kind", 2).build(), 2);
     land(0, 4);
@@ -364,7 +402,7 @@ class IcebergWritesTest {
 
     assertThatThrownBy(() -> typed.write().partitionBy("id").iceberg(path()))
         .isInstanceOf(BadInputException.class)
-        .hasMessageContaining("'t'");
+        .hasMessageContaining("'t string'");
     assertThat(folder.toFile().list()).containsExactly("in");
     writer().parquet(path());
     assertThatThrownBy(() -> writer().overwrite().iceberg(path()))

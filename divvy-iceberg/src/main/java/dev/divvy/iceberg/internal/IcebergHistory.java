@@ -228,6 +228,7 @@ final class IcebergHistory implements History {
 
   private Set<Location> metadataFilesOf(TableMetadata metadata) {
     Set<Location> files = new HashSet<>(Set.of(loaded.locate(metadata.metadataFileLocation())));
+    files.add(root.resolve("metadata/version-hint.text"));
     metadata.previousFiles().forEach(entry -> files.add(loaded.locate(entry.file())));
     return files;
   }

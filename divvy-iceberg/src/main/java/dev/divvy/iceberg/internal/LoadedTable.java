@@ -6,6 +6,7 @@ import dev.divvy.error.Message;
 import dev.divvy.error.Option;
 import dev.divvy.iceberg.internal.Catalogs.Creation;
 import dev.divvy.internal.io.Location;
+import dev.divvy.internal.io.ObjectStore;
 import dev.divvy.report.Finding;
 import dev.divvy.table.internal.snapshot.Snapshots;
 import dev.divvy.table.internal.spi.ConflictException;
@@ -196,13 +197,24 @@ final class LoadedTable implements AutoCloseable {
               name,
               " belongs to a catalog, and may be changed only through it; name it as NAMESPACE.TABLE, with ",
               Option.CATALOG));
-    } else if (!named.path().equals(root().real().path()) || named.isLocal() != root().isLocal()) {
+    } else if (!isRoot(named)) {
       throw new BadInputException(
           name
               + " describes the table at "
               + table.location()
               + ", where its files would be written; name that folder");
     }
+  }
+
+  /** A cluster has several names, and S3 several schemes, but a bucket has only one. */
+  private boolean isRoot(Location named) {
+    return named.path().equals(root().real().path())
+        && named.isLocal() == root().isLocal()
+        && !(named.io() instanceof ObjectStore && !bucketOf(named).equals(bucketOf(root())));
+  }
+
+  private static String bucketOf(Location object) {
+    return object.root().replaceFirst("^\\w+://", "");
   }
 
   <R> R reading(Work<R> work) {

@@ -1,5 +1,7 @@
 package dev.divvy.table.internal.write;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.divvy.Divvy;
 import dev.divvy.error.BadFileException;
 import dev.divvy.error.BadInputException;
@@ -31,6 +33,7 @@ import dev.divvy.table.internal.spi.WriteSpec;
 import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.internal.vector.Field;
 import dev.divvy.table.option.Compression;
+import dev.divvy.table.option.Overwrite;
 import dev.divvy.table.type.Column;
 import dev.divvy.table.type.Type;
 import java.time.ZoneOffset;
@@ -135,16 +138,19 @@ final class Following {
       if (isPipe || !isMisfit) {
         throw e;
       }
-      // Only the rows can show that a field has to take nulls, or in a table, larger values.
+      List<TableDefinition.Change> wider =
+          mayGrow ? widenings(rows, input.with(source), old) : List.of();
+      if (!wider.isEmpty()) {
+        return changed(wider, layout.conventions()).write(rows.from(input.with(source)), writing);
+      }
+      // Only the rows can show that a required field of a folder has to take nulls.
       boolean relaxes =
           mayGrow
-              && (layout.table() != null
-                  ? tableWidens()
-                  : fieldsOf(old).stream()
-                      .anyMatch(field -> field.anyMatch(own -> !own.isNullable())));
+              && layout.table() == null
+              && fieldsOf(old).stream().anyMatch(field -> field.anyMatch(own -> !own.isNullable()));
       Function<TableSource, Conformed> again =
           some -> conform(read(rows, input.with(some), old), old, mayGrow, relaxes);
-      new Misfits(name, again, some -> inferred(rows, input.with(some)))
+      new Misfits(name, layout.table(), again, some -> inferred(rows, input.with(some)))
           .blame(source, asked.append() != null && input.options().rejects() != null);
       if (!relaxes) {
         throw e;
@@ -169,6 +175,25 @@ final class Following {
                 ", which makes it a column, and add to the copy"));
       }
     }
+  }
+
+  /** The fields of a table for which the input's values suggest a wider type. */
+  private List<TableDefinition.Change> widenings(
+      Lineage rows, Lineage.Input input, FormatReader old) {
+    try {
+      return tableWidens()
+          ? new TableColumns(inferred(rows, input)).wideningsOf(fieldsOf(old))
+          : List.of();
+    } catch (BadInputException e) {
+      return List.of(); // Some file is at fault, and is blamed next.
+    }
+  }
+
+  /** The same write, to the table as it is after some changes. */
+  private Following changed(List<TableDefinition.Change> changes, Conventions conventions) {
+    TableDefinition table = requireNonNull(layout.table()).with(changes);
+    return new Following(
+        name, DatasetLayout.of(table, conventions, asked.partitionBy()), null, asked);
   }
 
   private boolean tableWidens() {
@@ -328,17 +353,22 @@ final class Following {
     if (table == null) {
       return fit(rows, old, mayGrow, relaxes);
     }
+    if (asked.overwrite() != Overwrite.NEVER && rows.columns().all().isEmpty()) {
+      throw new BadInputException(
+          "the input is empty and has no columns, as after a failed export, so "
+              + name
+              + " keeps its rows; to empty it, give a file with a header");
+    }
     TableColumns columns = new TableColumns(rows);
     table.defaulted().forEach(path -> columns.requireGiven(path, name));
-    List<TableDefinition.Change> changes =
-        mayGrow ? columns.changesTo(fieldsOf(old), layout.keys(), relaxes) : List.of();
-    if (changes.isEmpty()) {
-      return fit(rows, old, false, false);
+    List<TableDefinition.Change> changes = new ArrayList<>();
+    if (mayGrow) {
+      changes.addAll(relaxes ? columns.wideningsOf(fieldsOf(old)) : List.of());
+      changes.addAll(columns.additionsTo(fieldsOf(old), layout.keys()));
     }
-    Conventions grown = withNewPatterns(layout.conventions(), rows, old);
-    return new Following(
-            name, DatasetLayout.of(table.with(changes), grown, asked.partitionBy()), null, asked)
-        .conform(rows);
+    return changes.isEmpty()
+        ? fit(rows, old, false, false)
+        : changed(changes, withNewPatterns(layout.conventions(), rows, old)).conform(rows);
   }
 
   /** A pattern for a column that the dataset has is for this run alone. */

@@ -20,6 +20,7 @@ import dev.divvy.table.internal.value.ValueText;
 import dev.divvy.table.internal.vector.Field;
 import dev.divvy.table.internal.vector.RowBatch;
 import dev.divvy.table.internal.vector.Storage;
+import dev.divvy.table.internal.vector.TimeTooFineException;
 import dev.divvy.table.type.Column;
 import dev.divvy.table.type.Type;
 import java.util.ArrayList;
@@ -33,15 +34,15 @@ import org.jspecify.annotations.Nullable;
  * Finds the input file that does not fit a dataset, after a write has failed. Files are halved
  * until one fails by itself, so none is blamed for its neighbours.
  *
+ * @param table null if the dataset is a plain folder
  * @param reading gives the rows of some files as they would be written
  * @param inferring gives them with the types that their values suggest
  */
 record Misfits(
     String dataset,
+    @Nullable TableDefinition table,
     Function<TableSource, Conformed> reading,
     Function<TableSource, Relation> inferring) {
-
-  static final int MAX_PRECISION = 38;
 
   /**
    * Throws the fault of the first file that has one, and returns if none has.
@@ -106,6 +107,13 @@ record Misfits(
         && bad.kind() != BadFileException.Kind.BAD_RECORD) {
       return bad;
     }
+    if (table != null && cause instanceof TimeTooFineException fine) {
+      return new BadFileException(
+          BadFileException.Kind.SCHEMA_MISMATCH,
+          file,
+          Message.of(file + ": ", TableColumns.tooFine(fine)),
+          cause);
+    }
     String text = cause.text().toString();
     return new BadFileException(
         cause instanceof BadFileException bad ? bad.kind() : BadFileException.Kind.SCHEMA_MISMATCH,
@@ -122,7 +130,7 @@ record Misfits(
         if (Stream.of("column '%s'", "in '%s'", "in '%s.")
             .anyMatch(words -> fault.contains(words.replace("%s", field.name())))) {
           if (field.anyMatch(part -> !part.isNullable()) && fault.contains(" is required")) {
-            return precedent.table() != null
+            return table != null
                 ? Message.of()
                 : Message.of(
                     "\nallow nulls with ",
@@ -144,9 +152,9 @@ record Misfits(
               ? Message.of()
               : Message.of(
                   "\n",
-                  precedent.table() == null
+                  table == null
                       ? widening(dataset, String.join(", ", wider))
-                      : widening(precedent.table(), String.join(", ", wider)));
+                      : widening(table, String.join(", ", wider)));
         }
       }
     } catch (BadInputException e) {
@@ -192,7 +200,8 @@ record Misfits(
     }
     int scale = Math.max(scaleOf(own), scaleOf(given));
     return own instanceof Type.Decimal || given instanceof Type.Decimal
-        ? new Type.Decimal(MAX_PRECISION, Math.min(scale, MAX_PRECISION)).toString()
+        ? new Type.Decimal(TableColumns.MAX_PRECISION, Math.min(scale, TableColumns.MAX_PRECISION))
+            .toString()
         : "long";
   }
 
@@ -201,13 +210,15 @@ record Misfits(
   }
 
   private static Message widening(TableDefinition table, String schema) {
-    String alter = "change the table to '" + schema + "' with an engine that writes it";
-    return table.widens()
-        ? Message.of(
-            Option.UNION_BY_NAME,
-            " widens an int, a float or a decimal to the input's type; otherwise ",
-            alter)
-        : Message.of(alter);
+    Message alter = Message.of("change the table to '" + schema + "' with another engine");
+    return schema.endsWith(" string")
+        ? Message.of("set such records aside with ", Option.REJECTS)
+        : table.widens()
+            ? Message.of(
+                Option.UNION_BY_NAME,
+                " widens an int, a float or a decimal's digits; otherwise ",
+                alter)
+            : alter;
   }
 
   /** Says how the old files get the types of a schema. */

@@ -94,9 +94,13 @@ public final class OutputWrite {
     transaction.describe(first, false);
     boolean mayStartAgain =
         destination.kind() != Destination.Kind.STANDARD_OUTPUT && rows.properties().keepsRows();
-    return mayStartAgain && destination.suffix().format().traits().storesTypes()
-        ? byTrial(rows)
-        : write(rows);
+    try {
+      return mayStartAgain && destination.suffix().format().traits().storesTypes()
+          ? byTrial(rows)
+          : write(rows);
+    } catch (TimeTooFineException e) {
+      throw table == null ? e : new BadInputException(TableColumns.tooFine(e), e);
+    }
   }
 
   private WriteReport writeConformed(Conformed conformed) {

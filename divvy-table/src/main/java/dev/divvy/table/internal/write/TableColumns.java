@@ -11,6 +11,7 @@ import dev.divvy.table.internal.spi.TableField;
 import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.internal.vector.Field;
 import dev.divvy.table.internal.vector.Storage;
+import dev.divvy.table.internal.vector.TimeTooFineException;
 import dev.divvy.table.type.Column;
 import dev.divvy.table.type.Type;
 import java.util.ArrayList;
@@ -22,16 +23,21 @@ import org.jspecify.annotations.Nullable;
 
 /** The columns of some rows as a table would declare them, and what a table lacks of them. */
 final class TableColumns {
+  /** No engine has a longer decimal. */
+  static final int MAX_PRECISION = 38;
+
   private final List<Column> columns;
 
-  /** How typed files have declared the columns, by name. */
+  /** How typed files have declared the columns that the user has not, by name. */
   private final Map<String, Field> declared = new HashMap<>();
 
   TableColumns(Relation rows) {
     this.columns = rows.columns().all();
     for (TableScan scan : rows.properties().keepsRows() ? rows.scans() : List.<TableScan>of()) {
       if (scan.reader() instanceof FormatReader.Model files) {
-        files.fields().forEach(field -> declared.put(field.name(), field));
+        files.fields().stream()
+            .filter(field -> !scan.types().isDeclared(field.name()))
+            .forEach(field -> declared.put(field.name(), field));
       }
     }
   }
@@ -79,54 +85,67 @@ final class TableColumns {
     } else if (field.type() == Type.BINARY && !field.annotation().mark().isEmpty()) {
       return "is " + field.annotation().words();
     } else if (field.type() instanceof Type.Decimal decimal
-        && decimal.precision() > Misfits.MAX_PRECISION) {
+        && decimal.precision() > MAX_PRECISION) {
       return "is " + decimal;
     }
     return !field.isLeaf() && field.children().isEmpty() ? "is a struct with no fields" : null;
   }
 
-  /**
-   * What a table has to gain to hold the rows.
-   *
-   * @param stored the fields of its files
-   * @param widens whether its types give way to the wider ones of the rows
-   */
-  List<TableDefinition.Change> changesTo(List<Field> stored, List<String> keys, boolean widens) {
+  /** The columns and fields that a table with these stored ones and these keys lacks. */
+  List<TableDefinition.Change> additionsTo(List<Field> stored, List<String> keys) {
     List<TableDefinition.Change> changes = new ArrayList<>();
-    for (Column column : columns) {
-      int index = ColumnNames.indexOf(Field.names(stored), column.name());
-      if (index >= 0) {
-        compare(stored.get(index), fieldOf(column), List.of(), widens, changes);
-      } else if (ColumnNames.indexOf(keys, column.name()) < 0) {
-        changes.add(new TableDefinition.Change(List.of(), of(column)));
-      }
-    }
+    forEachField(
+        stored,
+        columns.stream().map(this::fieldOf).toList(),
+        List.of(),
+        (parent, own, given) -> {
+          if (own == null && !(parent.isEmpty() && ColumnNames.indexOf(keys, given.name()) >= 0)) {
+            changes.add(
+                new TableDefinition.Change(
+                    parent, of(given, String.join(".", below(parent, given)))));
+          }
+        });
     return changes;
   }
 
-  private static void compare(
-      Field own,
-      Field given,
-      List<String> parent,
-      boolean widens,
-      List<TableDefinition.Change> changes) {
-    if (widens && isWider(given.type(), own.type())) {
-      changes.add(new TableDefinition.Change(parent, TableField.of(own.name(), given.type())));
-    } else if (!own.isLeaf()
-        && own.type().getClass() == given.type().getClass()
-        && !own.isConvertedGroup()) {
-      List<String> path = Stream.concat(parent.stream(), Stream.of(own.name())).toList();
-      for (Field member : given.children()) {
-        int index = ColumnNames.indexOf(Field.names(own.children()), member.name());
-        if (index >= 0) {
-          compare(own.children().get(index), member, path, widens, changes);
-        } else {
-          changes.add(
-              new TableDefinition.Change(
-                  path, of(member, String.join(".", path) + "." + member.name())));
-        }
+  /** The stored fields for which the rows have a wider type. */
+  List<TableDefinition.Change> wideningsOf(List<Field> stored) {
+    List<TableDefinition.Change> changes = new ArrayList<>();
+    forEachField(
+        stored,
+        columns.stream().map(this::fieldOf).toList(),
+        List.of(),
+        (parent, own, given) -> {
+          if (own != null && isWider(given.type(), own.type())) {
+            changes.add(
+                new TableDefinition.Change(parent, TableField.of(own.name(), given.type())));
+          }
+        });
+    return changes;
+  }
+
+  /** Is shown a field of the rows, with the table's of that name if it has one. */
+  private interface Visitor {
+    void visit(List<String> parent, @Nullable Field own, Field given);
+  }
+
+  private static void forEachField(
+      List<Field> stored, List<Field> fields, List<String> parent, Visitor visitor) {
+    List<String> names = Field.names(stored);
+    for (Field given : fields) {
+      int index = ColumnNames.indexOf(names, given.name());
+      Field own = index < 0 ? null : stored.get(index);
+      visitor.visit(parent, own, given);
+      if (own != null
+          && !own.isConvertedGroup()
+          && own.type().getClass() == given.type().getClass()) {
+        forEachField(own.children(), given.children(), below(parent, own), visitor);
       }
     }
+  }
+
+  private static List<String> below(List<String> parent, Field field) {
+    return Stream.concat(parent.stream(), Stream.of(field.name())).toList();
   }
 
   private static boolean isWider(Type given, Type own) {
@@ -136,7 +155,16 @@ final class TableColumns {
             && own instanceof Type.Decimal narrow
             && wide.scale() == narrow.scale()
             && wide.precision() > narrow.precision()
-            && wide.precision() <= Misfits.MAX_PRECISION);
+            && wide.precision() <= MAX_PRECISION);
+  }
+
+  /** What to say of a time that is finer than a table's. */
+  static Message tooFine(TimeTooFineException fault) {
+    return Message.of(
+        "'"
+            + fault.column()
+            + "' has a time with nanoseconds, and the table holds microseconds; round it first, or keep it in a column of text, as with ",
+        Option.SCHEMA.with("'" + fault.column() + " string'"));
   }
 
   /** Refuses rows that leave a field of a table to its default value. */

@@ -9,6 +9,7 @@ import dev.divvy.error.Option;
 import dev.divvy.table.internal.format.parquet.footer.Categories;
 import dev.divvy.table.internal.format.parquet.footer.FooterMetadata;
 import dev.divvy.table.internal.format.parquet.footer.LogicalField;
+import dev.divvy.table.internal.spi.Precedent;
 import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.internal.vector.Field;
 import dev.divvy.table.internal.vector.ValueList;
@@ -83,13 +84,18 @@ record OutputFormat(
         options);
   }
 
-  /** Takes from a dataset's old files all that stays true of new rows with these fields. */
+  /** Takes from a dataset's old files all that stays true of new rows. */
   static OutputFormat like(
-      ParquetReader old,
-      List<Field> fields,
-      List<ParquetReader> inputs,
-      ParquetWriter.Options options) {
+      Precedent precedent, List<ParquetReader> inputs, ParquetWriter.Options options) {
+    ParquetReader old = (ParquetReader) precedent.files();
+    List<Field> fields = precedent.fields();
     ParquetSchema schema = old.schema().withAnnotated(fields);
+    ParquetSchema stored = schema.equals(old.schema()) ? old.storedSchema() : schema;
+    if (precedent.table() != null && !options.hasComputedRows() && !inputs.isEmpty()) {
+      List<Field> given = inputs.get(0).schema().batchFields();
+      schema = schema.withAnnotated(requiredAsIn(given, fields, fields));
+      stored = stored.withAnnotated(requiredAsIn(given, fields, AnnotatedFields.of(stored)));
+    }
     FooterMetadata metadata =
         old.groupsFor(old.knownColumns())
             .get(0)
@@ -98,11 +104,37 @@ record OutputFormat(
     // Keeping all columns still drops the entries that only repeat the old schema.
     return of(
         schema,
-        schema.equals(old.schema()) ? old.storedSchema() : schema,
+        stored,
         schema.equals(old.schema()) ? metadata : metadata.retain(name -> true),
         List.of(old),
         inputs,
         options);
+  }
+
+  /**
+   * A table's file may have a field as required that the table has as optional. Keeping the input's
+   * lets its pages be copied, which takes a half to a third of the time.
+   *
+   * @param named the fields under the names that the input has for them
+   */
+  private static List<Field> requiredAsIn(
+      List<Field> input, List<Field> named, List<Field> fields) {
+    List<Field> result = new ArrayList<>(fields);
+    List<String> names = Field.names(input);
+    for (int i = 0; i < fields.size(); i++) {
+      int index = names.indexOf(named.get(i).name());
+      if (index >= 0) {
+        Field field = fields.get(i);
+        result.set(
+            i,
+            field
+                .withChildren(
+                    requiredAsIn(
+                        input.get(index).children(), named.get(i).children(), field.children()))
+                .nullable(field.isNullable() && input.get(index).isNullable()));
+      }
+    }
+    return result;
   }
 
   /** Takes the files whose indexes carry over, and those that the rows come from. */

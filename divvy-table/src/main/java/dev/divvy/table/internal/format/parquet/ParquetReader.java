@@ -55,6 +55,11 @@ final class ParquetReader
   private final ParquetSchema schema;
   private final List<Column> columns;
 
+  /**
+   * A table has no place for what footers say, and so is compared by its values alone, as text is.
+   */
+  private final boolean isOfTable;
+
   /** Takes the schema that the files' table declares, if it has one. */
   ParquetReader(FileFormat.ReadRequest request, @Nullable TableMapping mapping) {
     this.footers =
@@ -69,6 +74,7 @@ final class ParquetReader
                 footers, mapping, request.files().stream().map(DataFile::fills).toList());
     this.schema = table.schema();
     this.columns = table.columns();
+    this.isOfTable = mapping != null;
   }
 
   @Override
@@ -228,7 +234,7 @@ final class ParquetReader
 
   @Override
   public Optional<String> meaningsUnlike(FormatReader other) {
-    return other instanceof ParquetReader parquet
+    return other instanceof ParquetReader parquet && !isOfTable && !parquet.isOfTable
         ? metadata()
             .differenceFrom(parquet.metadata(), Meaning::isVisible)
             .map(difference -> difference.describe("A", "B"))

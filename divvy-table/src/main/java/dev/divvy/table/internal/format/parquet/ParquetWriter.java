@@ -84,8 +84,7 @@ final class ParquetWriter implements FormatWriter.Copying, FormatWriter.Statisti
     this.format =
         precedent == null
             ? OutputFormat.of(columns, sources, options, droppedKeys::add)
-            : OutputFormat.like(
-                (ParquetReader) precedent.files(), precedent.fields(), sources, options);
+            : OutputFormat.like(precedent, sources, options);
   }
 
   /**
