@@ -151,10 +151,8 @@ class LakehouseTest(unittest.TestCase):
             "spark.sql.catalog.rest.cache-enabled": "false",
         }
         # These jobs are too short to repay the optimizing compiler.
-        quick = {
-            "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m"
-        }
-        cls.spark = start_spark(cls.folder, rest | quick)
+        quick = "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m"
+        cls.spark = start_spark(cls.folder, rest | {"spark.driver.extraJavaOptions": quick})
 
     def delta(self):
         folder = self.folder / f"delta {next(self.numbers)}"

@@ -228,14 +228,14 @@ class DeltaVacuumTest extends LogFixture {
     touch("p=2/_delta_log/0.json", "p=2/a.parquet");
     touch("p=3/metadata/v1.metadata.json", "p=3/a.parquet");
     touch("p=4/_SUCCESS", "p=4/q=1/a.parquet");
-    touch("p=5/_divvy.json", "p=5/a.parquet");
+    touch("p=5/_divvy.json", "p=5/a.parquet", "backup=1/a.parquet");
     touch("exports/a.parquet", "v2/part-0.parquet", "_delta_log/_sidecars/a.parquet");
     commit(PROTOCOL, metadata(""));
     age(folder, 30);
     assertThat(assertDeletes(forced(), "p=1/orphan.parquet").findings())
         .map(Finding::message)
         .satisfiesExactly(
-            files -> assertThat(files).contains("exports/a.parquet and 3 other files stay"),
+            files -> assertThat(files).contains("backup=1/a.parquet and 4 other files stay"),
             folders -> assertThat(folders).contains("p=2 and 2 other folders stay"));
 
     commit(metadata("'delta.randomizeFilePrefixes':'true'"));

@@ -236,6 +236,7 @@ class IcebergVacuumTest {
             plant("data/kind=z/metadata/v1.metadata.json", 30),
             plant("data/kind=z/nested.parquet", 30),
             plant("data/exports/a.parquet", 30),
+            plant("data/backup=1/a.parquet", 30),
             plant("a.parquet", 30),
             plant("_divvy_loads/1.json", 30),
             folder.resolve("metadata/v2.metadata.json"),
@@ -244,6 +245,33 @@ class IcebergVacuumTest {
     assertThat(dead).noneMatch(Files::exists);
     assertThat(kept).allMatch(Files::exists);
     assertThat(Lake.rows(table)).hasSize(4);
+  }
+
+  @Test
+  void keepsTheFilesOfATwinThatHasGoneItsOwnWay() throws IOException {
+    Table twin = inCatalog(name + "_twin");
+    Table stale =
+        rest.catalog.registerTable(
+            TableIdentifier.parse(name),
+            ((BaseTable) twin).operations().current().metadataFileLocation());
+    Lake.append(twin, rows(0, 4));
+    Lake.append(twin, rows(4, 8));
+    stale.updateProperties().set("later", "yes").commit();
+    age(folder, 30);
+
+    assertThat(forced(name).catalog(rest.uri()).run().deleted()).isEmpty();
+    assertThat(Lake.rows(twin)).hasSize(8);
+  }
+
+  @Test
+  void keepsTheUnlistedFilesOfATableInsideAnother() throws IOException {
+    byPath(2);
+    Path inner = folder.resolve("data/kind=a");
+    new HadoopTables(new Configuration()).create(SCHEMA, inner.toString());
+    Path outers = plant("data/kind=a/data/a.parquet", 30);
+    forced(inner.toString()).run();
+
+    assertThat(outers).exists();
   }
 
   @Test

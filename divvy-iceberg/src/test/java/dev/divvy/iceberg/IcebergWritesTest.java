@@ -222,7 +222,7 @@ class IcebergWritesTest {
     Table source = TABLES.create(SCHEMA, folder.resolve("source").toString());
     Lake.append(source, rows(0, 50));
     dev.divvy.table.Table file =
-        dev.divvy.table.Table.read(divvy, folder.resolve("source/data").toString());
+        dev.divvy.table.Table.read(divvy, folder.resolve("source").toString());
     file.write().iceberg(path());
     file.filter(row -> true).write().append(Append.ALL).save(path());
     Table table = TABLES.load(path());

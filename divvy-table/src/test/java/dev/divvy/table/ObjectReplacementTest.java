@@ -413,6 +413,21 @@ class ObjectReplacementTest extends TableFixture {
   }
 
   @Test
+  void aFolderThatIsDeletedAfterAKillDoesNotKeepTheOldFilesOfOthers() throws IOException {
+    atEachRequest(
+        true,
+        () -> compact(divvy, name("run")),
+        ObjectReplacementTest::killing,
+        failure -> {
+          dataFiles().keySet().stream()
+              .filter(path -> path.startsWith("k=0"))
+              .forEach(path -> WatchedStore.put(key + "/" + path, null));
+          finish();
+          assertThat(seenByOthers().stream().filter(n -> n % 2 == 1)).containsExactly(1, 3);
+        });
+  }
+
+  @Test
   void aReaderTypesTheKeysAsTheFilesThatItSeesHaveThem() throws IOException {
     atEachRequest(
         true,

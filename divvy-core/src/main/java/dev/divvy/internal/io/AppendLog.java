@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /**
  * Adds files to a folder exactly once. A hidden folder inside it holds numbered {@link AppendEntry
@@ -381,12 +382,16 @@ public final class AppendLog {
   }
 
   /**
-   * Returns the old files that stay: those that have changed, or all if a new one has been deleted,
-   * as by someone who took it for a copy.
+   * Returns the old files that stay: those that have changed, or all of a folder whose new one has
+   * been deleted, as by someone who took it for a copy.
    */
   private List<Location> deleteOld(AppendEntry entry) throws IOException {
     ListedObjects now = ListedObjects.around(dataset, entry.placed(), entry.removed());
-    boolean isWhole = entry.placed().stream().allMatch(now::has);
+    Set<Location> incomplete =
+        entry.placed().stream()
+            .filter(path -> !now.has(path))
+            .map(path -> dataset.resolve(path).parent())
+            .collect(Collectors.toSet());
     List<Journal.Removal> old =
         entry.removed().stream().filter(file -> now.has(file.path())).toList();
     ObjectStore objects = (ObjectStore) dataset.io();
@@ -395,7 +400,7 @@ public final class AppendLog {
             objects,
             old,
             file ->
-                isWhole
+                !incomplete.contains(dataset.resolve(file.path()).parent())
                     && now.hasUnchanged(file)
                     && objects.deleteIfUnchanged(now.statusOf(file.path())));
     return old.stream()

@@ -53,7 +53,7 @@ public final class ManagedTables {
   private ManagedTables() {}
 
   /** Refuses a path that is, or lies inside, such a folder. It need not exist. */
-  static void refuseAround(Location path, String name) throws IOException {
+  public static void refuseAround(Location path, String name) throws IOException {
     refuseFrom(path.real(), name, new HashSet<>());
     refuseIfUncommitted(path, name);
   }
@@ -113,11 +113,6 @@ public final class ManagedTables {
     if (parent != null && TRANSACTION.matcher(path.name()).find()) {
       refuseUncommitted(parent, name, parent.children().keySet());
     }
-  }
-
-  /** Refuses the place of a new table, if it lies inside such a folder. */
-  public static void refuseInside(Location table, String name) throws IOException {
-    refuseAround(table, name);
   }
 
   /** Refuses a folder that has these entries. */

@@ -57,6 +57,23 @@ public final class ObjectSwaps {
     }
   }
 
+  /**
+   * Ends a replacement of a partition folder, whose entry lies in the log of the dataset above it.
+   */
+  void finishAbove(Location folder) throws IOException {
+    Location dataset = datasetOf(folder);
+    try {
+      if (!dataset.equals(folder)) {
+        logOf(dataset).open();
+      }
+    } catch (ObjectStore.RefusedException e) {
+      // A user may be allowed to write one partition, and not to list the folder above it.
+      if (!e.isDenied() || logOf(dataset).hasEntries()) {
+        throw e;
+      }
+    }
+  }
+
   AppendLog logOf(Location folder) throws IOException {
     AppendLog log = logs.get(folder);
     if (log == null) {
@@ -93,7 +110,7 @@ public final class ObjectSwaps {
       Location dataset, List<FolderChange> left, Map<FolderChange, RuntimeException> reasons)
       throws IOException {
     AppendLog log = logOf(dataset);
-    requireRightToDelete(left.get(0).folder());
+    requireRightToDelete(left);
     log.open();
     dropChanged(dataset, left, reasons);
     for (int attempt = 0; attempt < MAX_ATTEMPTS && !left.isEmpty(); attempt++) {
@@ -155,7 +172,7 @@ public final class ObjectSwaps {
     Map<String, String> added = additions(dataset, List.of(change));
     AppendLog.Outcome outcome;
     try {
-      requireRightToDelete(target);
+      requireRightToDelete(List.of(change));
       int attempts = 0;
       do {
         outcome = logOf(dataset).replace(old, added, written, !(forgets && dataset.equals(target)));
@@ -171,10 +188,21 @@ public final class ObjectSwaps {
   }
 
   /**
-   * Without it, old and new files would stay side by side. No object has the name that it tries.
+   * Tests the right to delete on an unused name in each folder, since without it old files would
+   * stay.
    */
-  private static void requireRightToDelete(Location folder) throws IOException {
-    folder.io().delete(folder.resolve(".divvy-probe"));
+  private void requireRightToDelete(List<FolderChange> changes) throws IOException {
+    Requests.all(
+        target.io(),
+        changes.stream()
+            .flatMap(change -> change.old().stream())
+            .map(file -> file.path().resolveSibling(".divvy-probe"))
+            .distinct()
+            .toList(),
+        probe -> {
+          probe.io().delete(probe);
+          return true;
+        });
   }
 
   private static List<Journal.Removal> removals(Location dataset, List<FolderChange> changes) {

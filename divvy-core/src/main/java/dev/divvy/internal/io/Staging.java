@@ -163,6 +163,9 @@ public final class Staging implements AutoCloseable {
   /** The log through which files are added to the output. Nothing in it is unfinished. */
   public AppendLog openLog() {
     try {
+      if (objectSwaps != null) {
+        objectSwaps.finishAbove(target);
+      }
       AppendLog log =
           objectSwaps != null
               ? objectSwaps.logOf(target)

@@ -68,7 +68,7 @@ record Checkpoint(long version, List<FileStatus> parts) {
    * Whether reading it would fail if it were cut short. Parquet ends in a footer, but JSON that is
    * cut after a line looks whole, unless {@code _last_checkpoint} states its size.
    */
-  boolean showsDamage() {
+  boolean wouldShowDamage() {
     return !isJson() || statedSize() != null;
   }
 

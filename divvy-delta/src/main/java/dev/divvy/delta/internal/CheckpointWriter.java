@@ -124,19 +124,7 @@ final class CheckpointWriter {
     if (isV2) {
       all.add(new Struct(Map.of("version", log.version())).as("checkpointMetadata"));
     }
-    Protocol protocol = log.protocol();
-    all.add(
-        new Struct(
-                Struct.of(
-                    "minReaderVersion",
-                    protocol.readerVersion(),
-                    "minWriterVersion",
-                    protocol.writerVersion(),
-                    "readerFeatures",
-                    protocol.readerVersion() >= 3 ? protocol.readerFeatures() : null,
-                    "writerFeatures",
-                    protocol.writerVersion() >= 7 ? protocol.writerFeatures() : null))
-            .as("protocol"));
+    all.add(new Struct(log.protocol().toJson()).as("protocol"));
     Struct metadata = log.metadataAction();
     all.add(
         metadata

@@ -7,11 +7,11 @@ import dev.divvy.table.internal.snapshot.LoadState;
 import dev.divvy.table.internal.snapshot.Snapshots;
 import dev.divvy.table.internal.spi.Delete;
 import dev.divvy.table.internal.spi.History;
+import dev.divvy.table.internal.spi.TableField;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
@@ -177,13 +177,15 @@ final class DeltaHistory implements History {
     String random = "\\p{Alnum}{" + (isCount(length) ? length : "2") + "}/";
     boolean usesRandom =
         properties.is("delta.randomizeFilePrefixes")
-            || !Objects.requireNonNullElse(
-                    properties.textOrNull("delta.columnMapping.mode"), "none")
-                .equalsIgnoreCase("none");
+            || !log.metadata().columnMapping().equals("none");
     return Pattern.compile(
         "(?:"
             + CHANGES
-            + "/)?(?:[^/=]+=[^/]*/)*[^/]+\\.parquet"
+            + "/)?"
+            + History.foldersOf(
+                log.metadata().keys(log.metadata().schema(log.name)).stream()
+                    .map(TableField::storedName))
+            + "[^/]+\\.parquet"
             + "|(?:"
             + random
             + ")?deletion_vector_[\\p{XDigit}-]{36}\\.bin"

@@ -141,7 +141,7 @@ final class DeltaLog {
         Actions.concat(Actions.OF_TABLE, listsFiles ? List.of(Actions.BARE_ADD) : List.of());
     for (Checkpoint tried = left.poll(); tried != null; tried = left.poll()) {
       try {
-        if (tried.showsDamage() || (oldest >= 0 && left.isEmpty())) {
+        if (tried.wouldShowDamage() || (oldest >= 0 && left.isEmpty())) {
           // Its removals are only tombstones, which a checkpoint in JSON gives unasked.
           tried
               .actions(kinds)

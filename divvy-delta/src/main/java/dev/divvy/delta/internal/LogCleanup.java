@@ -79,8 +79,11 @@ final class LogCleanup {
       return false;
     }
     try {
-      start.actions(Actions.concat(Actions.OF_TABLE, List.of(Actions.BARE_ADD))).drain(any -> {});
-      return true;
+      Set<Object> kinds = new HashSet<>();
+      start
+          .actions(Actions.concat(Actions.OF_TABLE, List.of(Actions.BARE_ADD)))
+          .drain(action -> kinds.addAll(action.members().keySet()));
+      return kinds.containsAll(List.of("protocol", "metaData"));
     } catch (BadInputException | Struct.MalformedException e) {
       return false;
     }

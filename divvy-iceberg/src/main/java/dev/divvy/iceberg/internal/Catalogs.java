@@ -20,6 +20,7 @@ import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.SupportsNamespaces;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
+import org.apache.iceberg.util.EnvironmentUtil;
 
 /** Connects to a REST or a JDBC catalog. */
 final class Catalogs {
@@ -67,8 +68,23 @@ final class Catalogs {
 
   /** The storage learns from the catalog how to reach the table's files. */
   static Connection connect(String uri, TableIdentifier table, StorageIO io) {
-    if (isJdbc(uri)) {
-      return new JdbcConnection(properties(uri), table, io);
+    Map<String, String> properties = properties(uri);
+    if (properties.containsKey("s3.access-key-id")
+        && !properties.containsKey("s3.secret-access-key")) {
+      throw new BadInputException(
+          "the catalog's key for S3 has no secret; give "
+              + VARIABLE_PREFIX
+              + "S3__SECRET_ACCESS_KEY too");
+    } else if (uri.matches("jdbc:postgresql://[^?]*@.*")) {
+      // The driver would take it for a host's name, and repeat it in its message.
+      throw new BadInputException(
+          "the catalog's URL holds a login; give that in "
+              + VARIABLE_PREFIX
+              + "JDBC__USER and "
+              + VARIABLE_PREFIX
+              + "JDBC__PASSWORD");
+    } else if (isJdbc(uri)) {
+      return new JdbcConnection(properties, table, io);
     } else if (!uri.matches("(?i)https?://[^@]+")) {
       throw new BadInputException(
           Message.of(
@@ -79,7 +95,7 @@ final class Catalogs {
               VARIABLE_PREFIX,
               "CREDENTIAL"));
     }
-    return new RestConnection(properties(uri), table, io);
+    return new RestConnection(properties, table, io);
   }
 
   static boolean isJdbc(String uri) {
@@ -137,7 +153,7 @@ final class Catalogs {
 
   /** A message from a catalog or its driver, without the URL and the secrets that it may repeat. */
   static String withoutSecrets(String message, String uri) {
-    return withoutSecrets(message, properties(uri));
+    return withoutSecrets(message, EnvironmentUtil.resolveAll(properties(uri)));
   }
 
   static String withoutSecrets(String message, Map<String, String> properties) {

@@ -50,7 +50,9 @@ final class IcebergDataset extends SnapshotDataset {
         writing.dryRun(),
         start.source(reading, true),
         new IcebergDefinition(loaded.name, loaded.table.operations().current(), List.of(), writing)
-            .defaults(LoadState.defaultsOf(loaded.root(), IcebergOutput.lastStateOf(loaded))));
+            .defaults(
+                LoadState.defaultsOf(
+                    loaded.root(), IcebergLoads.lastOf(loaded.table.operations().current()))));
     this.loaded = loaded;
     this.start = start;
     this.newest = start;

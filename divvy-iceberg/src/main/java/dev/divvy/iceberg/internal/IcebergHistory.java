@@ -1,5 +1,6 @@
 package dev.divvy.iceberg.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.divvy.error.BadInputException;
@@ -10,6 +11,7 @@ import dev.divvy.table.internal.snapshot.Snapshots;
 import dev.divvy.table.internal.spi.History;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.URLEncoder;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
@@ -18,6 +20,7 @@ import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.iceberg.ExpireSnapshots;
 import org.apache.iceberg.HistoryEntry;
 import org.apache.iceberg.Snapshot;
@@ -32,18 +35,15 @@ import org.jspecify.annotations.Nullable;
  * caller. What is needed follows from the metadata that the table has after the commit.
  */
 final class IcebergHistory implements History {
-  /** Data lies in partition folders, which may follow those of a hash. */
-  private static final Pattern OWN_PATHS =
-      Pattern.compile(
-          "data/(?:[01]{4}/|[01]{8}/|[^/=]+=[^/]*/)*[^/]+\\.(?:parquet|orc|avro|puffin)"
-              + "|metadata/[^/]+\\.(?:avro|stats|puffin|parquet|metadata\\.json(?:\\.gz)?)");
-
   /** How long a writer may take from writing its metadata file to telling the catalog. */
   private static final Duration COMMIT_TIME = Duration.ofSeconds(2);
 
   private final LoadedTable loaded;
   private final boolean isInCatalog;
   private final Location root;
+
+  /** The snapshots that have expired, or in a dry run would have. */
+  private Set<Long> givenUp = Set.of();
 
   IcebergHistory(LoadedTable loaded, boolean isInCatalog) {
     this.loaded = loaded;
@@ -113,6 +113,7 @@ final class IcebergHistory implements History {
   public Expiry expire(long cutoff, boolean dryRun) {
     // All is read before the commit, so that a damaged table stays as it is.
     Plan plan = loaded.reading(() -> new Plan(cutoff));
+    givenUp = plan.expired;
     if (!dryRun && !plan.expired.isEmpty()) {
       commit(plan.expiry);
       return loaded.reading(() -> plan.keeping(loaded.table.operations().refresh()));
@@ -122,9 +123,17 @@ final class IcebergHistory implements History {
 
   @Override
   public List<FileStatus> spentLoads(long time) {
-    List<Snapshot> kept = loaded.reading(this::current).snapshots();
-    Set<Long> named = new HashSet<>(Set.of(IcebergOutput.lastStateOf(loaded)));
-    kept.forEach(snapshot -> named.add(IcebergOutput.stateOf(snapshot)));
+    TableMetadata metadata = loaded.reading(this::current);
+    List<Snapshot> kept =
+        metadata.snapshots().stream()
+            .filter(snapshot -> !givenUp.contains(snapshot.snapshotId()))
+            .toList();
+    long last = IcebergLoads.lastOf(metadata);
+    Set<Long> named = new HashSet<>(Set.of(last));
+    LoadState.read(root, last)
+        .flatMap(state -> IcebergLoads.inEffect(metadata, root, state))
+        .ifPresent(state -> named.add(state.id()));
+    kept.forEach(snapshot -> named.add(IcebergLoads.stateOf(snapshot)));
     return LoadState.spent(
         root, named, kept.stream().mapToLong(Snapshot::sequenceNumber).min().orElse(0), time);
   }
@@ -169,7 +178,7 @@ final class IcebergHistory implements History {
           expired.size(),
           needed,
           List.of(retired.content, retired.manifests, retired.manifestLists),
-          OWN_PATHS.asMatchPredicate(),
+          ownPaths().asMatchPredicate(),
           sharing);
     }
   }
@@ -204,6 +213,19 @@ final class IcebergHistory implements History {
         .filter(id -> !inUse.contains(id))
         .forEach(expiry::expireSnapshotId);
     return expiry;
+  }
+
+  /** Data lies in the folders of the table's keys, which may follow those of a hash. */
+  private Pattern ownPaths() {
+    Stream<String> keys =
+        current().specs().stream()
+            .flatMap(spec -> spec.fields().stream())
+            .map(key -> URLEncoder.encode(key.name(), UTF_8));
+    return Pattern.compile(
+        "data/(?:[01]{4}/|[01]{8}/)*"
+            + History.foldersOf(keys)
+            + "[^/]+\\.(?:parquet|orc|avro|puffin)"
+            + "|metadata/[^/]+\\.(?:avro|stats|puffin|parquet|metadata\\.json(?:\\.gz)?)");
   }
 
   private void commit(ExpireSnapshots expiry) {
@@ -260,7 +282,6 @@ final class IcebergHistory implements History {
       return "the table keeps its metadata elsewhere, so its folder may be another table's too";
     }
     return strangers.stream()
-        .filter(MetadataHistory.Stranger::isOfOtherTable)
         .map(MetadataHistory.Stranger::file)
         .findFirst()
         .or(() -> all.stream().filter(file -> !MetadataFiles.isOne(file)).findFirst())
@@ -279,7 +300,7 @@ final class IcebergHistory implements History {
 
   private Optional<Location> aheadOf(List<MetadataHistory.Stranger> strangers) {
     return strangers.stream()
-        .filter(other -> !other.isOfOtherTable() && other.snapshot() != -1)
+        .filter(other -> other.snapshot() != -1)
         .filter(other -> current().snapshot(other.snapshot()) == null)
         .map(MetadataHistory.Stranger::file)
         .findFirst();

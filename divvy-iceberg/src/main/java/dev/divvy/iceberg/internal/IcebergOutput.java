@@ -22,8 +22,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFile;
@@ -37,18 +35,11 @@ import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.expressions.Expressions;
-import org.apache.iceberg.util.SnapshotUtil;
 import org.apache.iceberg.util.StructLikeSet;
 import org.jspecify.annotations.Nullable;
 
 /** Makes an Iceberg table, adds to it or replaces its rows, each by one snapshot. */
 final class IcebergOutput extends TableOutput {
-  /**
-   * Holds the id of a {@link LoadState}: in a snapshot's summary, which follows a rollback, and in
-   * a property of the table, which outlasts the snapshot.
-   */
-  private static final String STATE = "divvy.load";
-
   private final ReadSpec reading;
 
   /** Null for a new table. */
@@ -70,14 +61,6 @@ final class IcebergOutput extends TableOutput {
     this.loaded = loaded;
     this.base = loaded == null ? null : loaded.table.operations().current();
     this.start = base == null ? null : new IcebergDefinition(name, base, List.of(), writing);
-  }
-
-  static long lastStateOf(LoadedTable table) {
-    return idOf(table.table.properties().get(STATE));
-  }
-
-  private static long idOf(@Nullable String text) {
-    return text != null && text.matches("\\d{1,19}") ? Long.parseUnsignedLong(text) : 0;
   }
 
   private LoadedTable table() {
@@ -181,58 +164,12 @@ final class IcebergOutput extends TableOutput {
 
   @Override
   protected long lastState() {
-    return base == null ? 0 : idOf(base.properties().get(STATE));
+    return base == null ? 0 : IcebergLoads.lastOf(base);
   }
 
-  /**
-   * The newest that an ancestor of the current snapshot names. If those have expired, it is the
-   * newest that came before all ancestors that are left.
-   */
   @Override
   protected Optional<LoadState> stateInEffect(LoadState last) {
-    Snapshot current = base().currentSnapshot();
-    Snapshot oldest = null;
-    for (Snapshot ancestor :
-        current == null
-            ? List.<Snapshot>of()
-            : SnapshotUtil.ancestorsOf(current.snapshotId(), base()::snapshot)) {
-      if (stateOf(ancestor) != 0) {
-        return stateOf(ancestor) == last.id()
-            ? Optional.of(last)
-            : LoadState.read(root(), stateOf(ancestor));
-      }
-      oldest = ancestor;
-    }
-    if (oldest == null) {
-      return Optional.of(LoadState.NONE);
-    }
-    // Version 1 has no sequence numbers.
-    long limit = oldest.sequenceNumber() == 0 ? Long.MAX_VALUE : oldest.sequenceNumber();
-    Snapshot first = oldest;
-    Set<Long> undone =
-        base().snapshots().stream()
-            .filter(snapshot -> stateOf(snapshot) != 0 && isForkedFrom(snapshot, first))
-            .map(IcebergOutput::stateOf)
-            .collect(Collectors.toSet());
-    return last.newestThat(root(), state -> state.after() < limit && !undone.contains(state.id()));
-  }
-
-  /**
-   * Whether a snapshot that is no known ancestor lies on another line than the oldest that is. One
-   * that only a tag keeps may just be earlier on the same line.
-   */
-  private boolean isForkedFrom(Snapshot snapshot, Snapshot oldest) {
-    for (Snapshot step : SnapshotUtil.ancestorsOf(snapshot.snapshotId(), base()::snapshot)) {
-      if (step.snapshotId() == oldest.snapshotId()
-          || (oldest.parentId() != null && oldest.parentId().equals(step.parentId()))) {
-        return true;
-      }
-    }
-    return snapshot.sequenceNumber() > oldest.sequenceNumber();
-  }
-
-  static long stateOf(Snapshot snapshot) {
-    return snapshot.summary() == null ? 0 : idOf(snapshot.summary().get(STATE));
+    return IcebergLoads.inEffect(base(), root(), last);
   }
 
   @Override
@@ -274,8 +211,12 @@ final class IcebergOutput extends TableOutput {
         .reading(
             () -> {
               if (load.state() != 0) {
-                update.set(STATE, Long.toString(load.state()));
-                draft.table().updateProperties().set(STATE, Long.toString(load.state())).commit();
+                update.set(IcebergLoads.STATE, Long.toString(load.state()));
+                draft
+                    .table()
+                    .updateProperties()
+                    .set(IcebergLoads.STATE, Long.toString(load.state()))
+                    .commit();
               }
               update.commit();
               return draft;

@@ -28,21 +28,32 @@ final class MetadataHistory {
   private MetadataHistory() {}
 
   /**
-   * A metadata file that belongs to another table, or else is newer than the one in use.
+   * A metadata file that belongs to another table, is newer than the one in use, or lies on another
+   * line.
    *
    * @param snapshot the id of its current one, or -1
    */
-  record Stranger(Location file, boolean isOfOtherTable, long snapshot) {}
+  record Stranger(Location file, Kind kind, long snapshot) {}
+
+  enum Kind {
+    OTHER_TABLE,
+    NEWER,
+    /** It follows a file that the one in use does not, so it is no mere commit that has failed. */
+    FORK
+  }
 
   static void requireEndsIn(
       Location newest, TableMetadata metadata, List<Location> all, Location table)
       throws IOException {
-    List<Stranger> strangers = strangersTo(newest, metadata, all);
+    List<Stranger> strangers =
+        strangersTo(newest, metadata, all).stream()
+            .filter(other -> other.kind() != Kind.FORK)
+            .toList();
     if (!strangers.isEmpty()) {
       String other = strangers.get(0).file().name();
       throw MetadataFiles.undecided(
           table,
-          strangers.get(0).isOfOtherTable()
+          strangers.get(0).kind() == Kind.OTHER_TABLE
               ? newest.name()
                   + " and "
                   + other
@@ -62,29 +73,35 @@ final class MetadataHistory {
     Set<String> vouchedFor = new HashSet<>(Set.of(newest.name()));
     List<String> log =
         metadata.previousFiles().stream().map(TableMetadata.MetadataLogEntry::file).toList();
-    follow(log, ancestors, vouchedFor);
+    follow(namesOf(log), ancestors, vouchedFor);
     for (Location file :
         all.stream().sorted(Comparator.comparing(MetadataFiles::versionOf).reversed()).toList()) {
       if (vouchedFor.contains(file.name())) {
         continue;
       }
       JsonNode other = read(file);
+      List<String> before = namesOf(other.path("metadata-log").findValuesAsText("metadata-file"));
       String uuid = other.path("table-uuid").textValue();
       if (uuid != null && metadata.uuid() != null && !uuid.equalsIgnoreCase(metadata.uuid())) {
-        strangers.add(new Stranger(file, true, -1));
+        strangers.add(new Stranger(file, Kind.OTHER_TABLE, -1));
       } else if (ancestors.contains(file.name())) {
-        follow(other.path("metadata-log").findValuesAsText("metadata-file"), ancestors, vouchedFor);
+        follow(before, ancestors, vouchedFor);
       } else if (other.path("last-updated-ms").asLong() > metadata.lastUpdatedMillis()) {
-        strangers.add(new Stranger(file, false, other.path("current-snapshot-id").asLong(-1)));
+        strangers.add(new Stranger(file, Kind.NEWER, other.path("current-snapshot-id").asLong(-1)));
+      } else if (before.stream().anyMatch(ancestors::contains)
+          && !ancestors.contains(before.get(before.size() - 1))) {
+        strangers.add(new Stranger(file, Kind.FORK, -1));
       }
     }
     return strangers;
   }
 
-  /** Takes the paths in a file's log, from the oldest on. */
-  private static void follow(List<String> log, Set<String> ancestors, Set<String> vouchedFor) {
-    List<String> names =
-        log.stream().map(path -> path.substring(path.lastIndexOf('/') + 1)).toList();
+  private static List<String> namesOf(List<String> paths) {
+    return paths.stream().map(path -> path.substring(path.lastIndexOf('/') + 1)).toList();
+  }
+
+  /** Takes the names in a file's log, from the oldest on. */
+  private static void follow(List<String> names, Set<String> ancestors, Set<String> vouchedFor) {
     ancestors.addAll(names);
     names.stream().skip(1).forEach(vouchedFor::add);
   }

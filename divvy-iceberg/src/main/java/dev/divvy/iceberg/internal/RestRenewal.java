@@ -3,6 +3,7 @@ package dev.divvy.iceberg.internal;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
+import java.net.URI;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,8 +37,9 @@ record RestRenewal(Map<String, String> catalog, String table, @Nullable String e
         AuthManager manager = AuthManagers.loadAuthManager("renewal", properties);
         AuthSession session = manager.catalogSession(shared, properties)) {
       RESTClient client = shared.withAuthSession(session);
-      if (endpoint != null && !scope.isEmpty()) {
-        String path = RESTUtil.resolveEndpoint(uri, endpoint);
+      String path = endpoint == null ? "" : RESTUtil.resolveEndpoint(uri, endpoint);
+      // The user's login goes to no other server than the catalog.
+      if (!scope.isEmpty() && path.startsWith(URI.create(uri).resolve("/").toString())) {
         return vended(
             Map.of(),
             client

@@ -37,6 +37,10 @@ final class CatalogSettings {
     return catalog.containsKey(KEY) && catalog.containsKey(SECRET);
   }
 
+  static boolean encrypts(Map<String, String> catalog) {
+    return !catalog.getOrDefault("s3.sse.type", "none").equalsIgnoreCase("none");
+  }
+
   static S3Settings of(String bucket, Supplier<Map<String, String>> granted) {
     Map<String, String> catalog = granted.get();
     Map<String, String> values = S3Settings.valuesFor(bucket);
@@ -58,7 +62,7 @@ final class CatalogSettings {
 
   private static void encrypt(Map<String, String> catalog, Map<String, String> values) {
     String type = catalog.getOrDefault("s3.sse.type", "none").toLowerCase(Locale.ROOT);
-    if (type.equals("none")) {
+    if (!encrypts(catalog)) {
       return;
     } else if (!ENCRYPTIONS.containsKey(type)) {
       throw new BadInputException(

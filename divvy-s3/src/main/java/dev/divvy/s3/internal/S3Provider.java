@@ -30,11 +30,16 @@ public final class S3Provider implements FileIO.Provider {
     return new S3FileIO(new Bucket(bucketOf(root), S3Settings.of(bucketOf(root))));
   }
 
-  /** A catalog's credentials always go to Divvy's own client, as Hadoop's cannot take them. */
+  /**
+   * A catalog's credentials and encryption always go to Divvy's own client, as Hadoop's cannot take
+   * them.
+   */
   @Override
   public Optional<FileIO> open(URI root, Supplier<Map<String, String>> granted) {
     if (!isS3(root.getScheme())
-        || !(CatalogSettings.hasLogin(granted.get()) || opens(root.getScheme()))) {
+        || !(CatalogSettings.hasLogin(granted.get())
+            || CatalogSettings.encrypts(granted.get())
+            || opens(root.getScheme()))) {
       return Optional.empty();
     }
     return Optional.of(

@@ -112,6 +112,7 @@ final class DirectoryDataset implements Dataset {
     }
     List<InputFile> all = files.stream().map(DataFile::file).toList();
     Set<InputFile> written = OpenFiles.among(all);
+    Set<Location> inDoubt = replacement == null ? Set.of() : replacement.foldersInDoubt();
     Links links = new Links(root);
     Map<Location, Location> realFolders = new HashMap<>();
     Map<DataFile, String> pinned = new HashMap<>();
@@ -128,6 +129,8 @@ final class DirectoryDataset implements Dataset {
         pinned.put(data, "a link");
       } else if (links.isTarget(folder.resolve(file.path().name()))) {
         pinned.put(data, "the target of a link");
+      } else if (inDoubt.contains(folder)) {
+        pinned.put(data, "in a folder that may have rows twice");
       } else if (written.contains(file)) {
         pinned.put(data, "open for writing");
       }

@@ -21,6 +21,8 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -58,6 +60,11 @@ final class DirectoryReplacement implements Transaction {
     }
     listing.unfinished().folders().forEach(swaps::finish);
     return !listing.unfinished().folders().isEmpty();
+  }
+
+  /** The folders in which finishing another run has left old files beside their new ones. */
+  Set<Location> foldersInDoubt() {
+    return KeptFiles.of(staging).stream().map(Location::parent).collect(Collectors.toSet());
   }
 
   /** Only an upload needs its name from the start. */

@@ -14,12 +14,15 @@ final class KeptFiles {
   private KeptFiles() {}
 
   /** Takes null in a dry run. */
+  static List<Location> of(@Nullable Staging staging) {
+    return Optional.ofNullable(staging)
+        .flatMap(Staging::objectSwaps)
+        .map(ObjectSwaps::kept)
+        .orElse(List.of());
+  }
+
   static Stream<Finding> findings(@Nullable Staging staging) {
-    List<Location> kept =
-        Optional.ofNullable(staging)
-            .flatMap(Staging::objectSwaps)
-            .map(ObjectSwaps::kept)
-            .orElse(List.of());
+    List<Location> kept = of(staging);
     return kept.stream()
         .limit(1)
         .map(

@@ -139,7 +139,7 @@ public record LoadState(
       }
     }
     try {
-      return needed.isEmpty()
+      return needed.isEmpty() || table.resolve(FOLDER).isLink()
           ? List.of()
           : table.io().list(table.resolve(FOLDER)).stream()
               .filter(file -> OWN_NAME.matcher(file.location().name()).matches())

@@ -48,7 +48,7 @@ final class NewTableFolder {
             name
                 + " holds other files, and a new table needs a folder of its own; choose another output");
       } else if (!log.isFolder()) {
-        ManagedTables.refuseInside(root, name);
+        ManagedTables.refuseAround(root, name);
       }
     } catch (IOException e) {
       throw new UncheckedIOException("cannot write " + name, e);

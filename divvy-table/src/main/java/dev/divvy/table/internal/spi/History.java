@@ -6,6 +6,9 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The versions of a table, as a vacuum needs them. It deletes no file itself. */
@@ -18,8 +21,8 @@ public interface History extends AutoCloseable {
    *
    * @param snapshots how many have left the table's metadata
    * @param needed by the versions that stay, wherever they lie
-   * @param retired the files of the other versions, some of which may be needed too. Each set is
-   *     deleted before the next, which says where to find it.
+   * @param retired the files of the other versions, some of which may be needed too. The sets are
+   *     deleted in order, as data before its manifests, so that a killed run can find the rest.
    * @param isOwnPath whether the table's writers give their files a path like this, below the root
    * @param sharing why the root may hold the files of another table too, if it may
    */
@@ -29,6 +32,12 @@ public interface History extends AutoCloseable {
       List<Set<Location>> retired,
       Predicate<String> isOwnPath,
       @Nullable String sharing) {}
+
+  /** A regular expression for any number of folders that are named for these keys. */
+  static String foldersOf(Stream<String> keys) {
+    return keys.map(key -> Pattern.quote(key) + "=[^/]*/")
+        .collect(Collectors.joining("|", "(?:", ")*"));
+  }
 
   Location root();
 

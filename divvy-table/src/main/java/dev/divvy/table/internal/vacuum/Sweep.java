@@ -6,6 +6,7 @@ import dev.divvy.error.Option;
 import dev.divvy.internal.io.FileStatus;
 import dev.divvy.internal.io.Listing;
 import dev.divvy.internal.io.Location;
+import dev.divvy.internal.io.ManagedTables;
 import dev.divvy.internal.io.TableFiles;
 import dev.divvy.internal.text.Amounts;
 import dev.divvy.report.Finding;
@@ -70,7 +71,7 @@ public final class Sweep {
   }
 
   private Result run(Duration age, boolean dryRun) {
-    History.Expiry expiry = history.expire(cutoffFor(age), dryRun);
+    History.Expiry expiry = expire(age, dryRun);
     Verdict verdict = new Verdict(tree, expiry, cutoffFor(age), now);
     if (expiry.sharing() == null) {
       verdict.dead.addAll(history.spentLoads(Math.min(cutoffFor(age), cutoffFor(History.GRACE))));
@@ -85,7 +86,28 @@ public final class Sweep {
 
   /** What a run would decide. It changes nothing. */
   Verdict forecast(Duration age) {
-    return new Verdict(tree, history.expire(cutoffFor(age), true), cutoffFor(age), now);
+    return new Verdict(tree, expire(age, true), cutoffFor(age), now);
+  }
+
+  /** A table inside another's folder may have that one's files among its own. */
+  private History.Expiry expire(Duration age, boolean dryRun) {
+    History.Expiry own = history.expire(cutoffFor(age), dryRun);
+    Location above = history.root().parent();
+    try {
+      if (above != null) {
+        ManagedTables.refuseAround(above, history.folderName());
+      }
+      return own;
+    } catch (BadInputException e) {
+      return new History.Expiry(
+          own.snapshots(),
+          own.needed(),
+          own.retired(),
+          own.isOwnPath(),
+          "the table lies inside another, which may own such a file");
+    } catch (IOException e) {
+      throw new UncheckedIOException("cannot list the folders above " + history.folderName(), e);
+    }
   }
 
   private long cutoffFor(Duration age) {

@@ -96,8 +96,6 @@ final class TableColumns {
     List<TableDefinition.Change> changes = new ArrayList<>();
     forEachField(
         stored,
-        columns.stream().map(this::fieldOf).toList(),
-        List.of(),
         (parent, own, given) -> {
           if (own == null && !(parent.isEmpty() && ColumnNames.indexOf(keys, given.name()) >= 0)) {
             changes.add(
@@ -113,8 +111,6 @@ final class TableColumns {
     List<TableDefinition.Change> changes = new ArrayList<>();
     forEachField(
         stored,
-        columns.stream().map(this::fieldOf).toList(),
-        List.of(),
         (parent, own, given) -> {
           if (own != null && isWider(given.type(), own.type())) {
             changes.add(
@@ -127,6 +123,10 @@ final class TableColumns {
   /** Is shown a field of the rows, with the table's of that name if it has one. */
   private interface Visitor {
     void visit(List<String> parent, @Nullable Field own, Field given);
+  }
+
+  private void forEachField(List<Field> stored, Visitor visitor) {
+    forEachField(stored, columns.stream().map(this::fieldOf).toList(), List.of(), visitor);
   }
 
   private static void forEachField(
