@@ -23,11 +23,9 @@ import dev.divvy.table.internal.spi.FormatReader;
 import dev.divvy.table.internal.spi.PartitionSpec;
 import dev.divvy.table.internal.spi.PartitionValues;
 import dev.divvy.table.internal.spi.Precedent;
-import dev.divvy.table.internal.spi.ReadSpec;
 import dev.divvy.table.internal.spi.Suffix;
 import dev.divvy.table.internal.spi.TableDefinition;
 import dev.divvy.table.internal.spi.TableSource;
-import dev.divvy.table.internal.spi.TargetSchema;
 import dev.divvy.table.internal.spi.WriteDefaults;
 import dev.divvy.table.internal.spi.WriteSpec;
 import dev.divvy.table.internal.value.ColumnNames;
@@ -35,7 +33,6 @@ import dev.divvy.table.internal.vector.Field;
 import dev.divvy.table.option.Compression;
 import dev.divvy.table.option.Overwrite;
 import dev.divvy.table.type.Column;
-import dev.divvy.table.type.Type;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -150,7 +147,7 @@ final class Following {
               && fieldsOf(old).stream().anyMatch(field -> field.anyMatch(own -> !own.isNullable()));
       Function<TableSource, Conformed> again =
           some -> conform(read(rows, input.with(some), old), old, mayGrow, relaxes);
-      new Misfits(name, layout.table(), again, some -> inferred(rows, input.with(some)))
+      new Misfits(name, layout.table(), again, some -> AdaptedRead.inferred(rows, input.with(some)))
           .blame(source, asked.append() != null && input.options().rejects() != null);
       if (!relaxes) {
         throw e;
@@ -182,7 +179,7 @@ final class Following {
       Lineage rows, Lineage.Input input, FormatReader old) {
     try {
       return tableWidens()
-          ? new TableColumns(inferred(rows, input)).wideningsOf(fieldsOf(old))
+          ? new TableColumns(AdaptedRead.inferred(rows, input)).wideningsOf(fieldsOf(old))
           : List.of();
     } catch (BadInputException e) {
       return List.of(); // Some file is at fault, and is blamed next.
@@ -223,89 +220,10 @@ final class Following {
             : List.of();
   }
 
-  /** The files of one run may differ, since each is held to the dataset and not to the others. */
   private Relation read(Lineage rows, Lineage.Input input, FormatReader old) {
-    ReadSpec given = input.options();
-    FileFormat.Traits traits = input.open().suffix().format().traits();
-    FormatOptions options = given.formatOptions();
-    boolean hasNoHeader = traits.isDelimited() && !options.get("header", Boolean.class, true);
-    if (hasNoHeader && !options.has("columns") && given.schema() != null) {
-      options = options.with("columns", ColumnNames.of(given.schema()));
-    } else if (hasNoHeader && !options.has("columns") && !rows.callsFunctions() && hasNames(old)) {
-      options = options.with("columns", namesWithKeys(old));
-    }
-    boolean isRetyped = format.traits().storesTypes() && !rows.callsFunctions();
-    List<Column> declared = new ArrayList<>(Objects.requireNonNullElse(given.schema(), List.of()));
-    if (!format.traits().storesTypes()
-        && !rows.callsFunctions()
-        && (!hasNoHeader || options.has("columns"))) {
-      declared = joined(declared, layout.conventions().declared());
-    }
-    if (!traits.storesTypes()
-        && !rows.callsFunctions()
-        && (!hasNoHeader || options.has("columns"))) {
-      declared = joined(declared, textInOrder(old));
-    }
-    boolean infers =
-        (given.inferTypes() || (layout.conventions().infersTypes() && !rows.callsFunctions()))
-            && (!isRetyped || given.unionByName());
-    Function<List<Column>, Relation> opening = reading(rows, input, !hasNoHeader, options, infers);
-    try {
-      return opening.apply(declared);
-    } catch (BadFileException e) {
-      if (!isRetyped
-          || !traits.storesTypes()
-          || e.kind() != BadFileException.Kind.SCHEMA_MISMATCH) {
-        throw e;
-      }
-      // The files share no type, but each may fit the dataset's.
-      return opening.apply(
-          joined(
-              declared,
-              fieldsOf(old).stream()
-                  .filter(field -> !field.anyMatch(Field::isVoid))
-                  .map(field -> TargetSchema.literal(field.column()))
-                  .toList()));
-    }
-  }
-
-  /**
-   * The strings that a table is ordered by. Its engines sort those as text, whatever they spell.
-   */
-  private List<Column> textInOrder(FormatReader old) {
-    WriteDefaults own = layout.conventions().defaults();
-    List<String> keys = own.clusterBy().isEmpty() ? own.sortBy() : own.clusterBy();
-    return old.knownColumns().stream()
-        .filter(column -> own.isOfTable() && column.type() == Type.STRING)
-        .filter(column -> keys.stream().anyMatch(key -> key.contains(column.name())))
-        .map(TargetSchema::literal)
-        .toList();
-  }
-
-  private static Function<List<Column>, Relation> reading(
-      Lineage rows, Lineage.Input input, boolean byName, FormatOptions options, boolean infers) {
-    return schema ->
-        rows.from(
-                input.with(
-                    input
-                        .options()
-                        .adapted(byName, options, schema.isEmpty() ? null : schema, infers)))
-            .relation();
-  }
-
-  /** The rows with the types that their own values suggest. */
-  private static Relation inferred(Lineage rows, Lineage.Input input) {
-    ReadSpec given = input.options();
-    return reading(rows, input, true, given.formatOptions(), true)
-        .apply(Objects.requireNonNullElse(given.schema(), List.of()));
-  }
-
-  /** Some columns, and then the others that have names of their own. */
-  private static List<Column> joined(List<Column> first, List<Column> others) {
-    List<String> missing = ColumnNames.without(ColumnNames.of(others), ColumnNames.of(first));
-    return Stream.concat(
-            first.stream(), others.stream().filter(column -> missing.contains(column.name())))
-        .toList();
+    return new AdaptedRead(
+            format, layout.conventions(), hasNames(old) ? namesWithKeys(old) : null, fieldsOf(old))
+        .of(rows, input);
   }
 
   private boolean hasNames(FormatReader old) {
@@ -380,7 +298,10 @@ final class Following {
             .filter(column -> ColumnNames.indexOf(namesWithKeys(old), column.name()) < 0)
             .toList();
     return new Conventions(
-        known.defaults(), joined(known.declared(), declared), known.infersTypes(), known.dialect());
+        known.defaults(),
+        AdaptedRead.joined(known.declared(), declared),
+        known.infersTypes(),
+        known.dialect());
   }
 
   private Conformed fit(Relation rows, FormatReader old, boolean mayGrow, boolean relaxes) {
