@@ -117,7 +117,11 @@ class VendingIT {
 
       assertThat(judged().io().newInputFile(old).exists()).isFalse();
       assertThat(judgedIds()).isEqualTo(range(4, 6));
-      assertThat(lake.seen).allMatch(Seen::wasAllowed);
+      // It also asks whether the table lies inside another, which this key may not learn.
+      assertThat(lake.seen)
+          .filteredOn(seen -> !seen.wasAllowed())
+          .allMatch(seen -> seen.request().uri().getQuery().startsWith("list-type="))
+          .noneMatch(seen -> seen.path().contains("/events/"));
     }
 
     @Test
