@@ -117,7 +117,7 @@ class SparkTest(unittest.TestCase):
         self.assertRaisesRegex(divvy.BadInput, "partition", append, partitionBy="day")
         self.assertRaisesRegex(divvy.BadInput, "no option header", append, header=False)
         (self.out / "_delta_log").mkdir()
-        self.assertRaisesRegex(divvy.BadInput, "Delta", append)
+        self.assertRaisesRegex(divvy.BadInput, "table needs a folder", append)
         self.assertEqual(self.ids(), sorted(2 * list(range(9))))
 
     def test_replaces_partitions_that_spark_wrote_in_its_time_zone(self):

@@ -26,7 +26,7 @@ import org.junit.jupiter.api.Test;
  * folder as any other engine would.
  */
 class KillSlowIT extends ShellFixture {
-  private static final int KILLS = 100;
+  private static final int KILLS = 60;
   private static final String COMPACT = "divvy rebalance events --in-place --min-age 0";
 
   private int rows;

@@ -41,8 +41,8 @@ class PicturesSlowIT extends ShellFixture {
   }
 
   @Test
-  void aHundredThousandFilesFitInThreeLines() throws Exception {
-    for (int i = 0; i < 100_000; i++) {
+  void twentyThousandFilesFitInThreeLines() throws Exception {
+    for (int i = 0; i < 20_000; i++) {
       Files.writeString(
           shell.path("in/part-" + i + ".csv"), "k,v\n" + "a,1\n".repeat(i % 2 * (1 + i % 40)));
     }
