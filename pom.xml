@@ -21,6 +21,7 @@
     <module>divvy-core</module>
     <module>divvy-hadoop</module>
     <module>divvy-table</module>
+    <module>divvy-arrow</module>
     <module>divvy-s3</module>
     <module>divvy-delta</module>
     <module>divvy-iceberg</module>

@@ -24,6 +24,12 @@
     </dependency>
     <dependency>
       <groupId>dev.divvy</groupId>
+      <artifactId>divvy-arrow</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.divvy</groupId>
       <artifactId>divvy-delta</artifactId>
       <version>${project.version}</version>
       <scope>runtime</scope>

@@ -95,6 +95,12 @@
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.divvy</groupId>
+      <artifactId>divvy-arrow</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
     <!-- Only so that the bundle is built before the test that submits it. -->
     <dependency>
       <groupId>dev.divvy</groupId>

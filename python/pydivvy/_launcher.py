@@ -7,9 +7,13 @@ import re
 import shutil
 import subprocess
 import sys
+import tempfile
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
+from typing import IO
 
+from . import _frames
 from ._command import Answer, Input, Option, call
 from .errors import JavaNotFound
 
@@ -26,31 +30,74 @@ def _command() -> list[str]:
     )
 
 
-def _start(words: list[str]) -> tuple[int, str, str]:
-    pipe = subprocess.PIPE
-    with subprocess.Popen(
-        [*_command(), *words],
-        stdin=subprocess.DEVNULL,
-        stdout=pipe,
-        stderr=pipe,
-        encoding="utf-8",
-        errors="replace",
-    ) as process:
-        try:
-            out, err = process.communicate()
-        except KeyboardInterrupt:
-            process.terminate()  # It then removes what it has not finished.
-            process.communicate()
-            raise
-    if process.returncode and re.search(
-        "UnsupportedClassVersion|Unrecognized option: --enable", err
-    ):
+def spawn(
+    words: list[str], stdin: int, stdout: int | IO[bytes], stderr: IO[bytes]
+) -> subprocess.Popen[bytes]:
+    return subprocess.Popen([*_command(), *words], stdin=stdin, stdout=stdout, stderr=stderr)
+
+
+def stop(process: subprocess.Popen[bytes]) -> None:
+    """Ends a command if it still runs. It then removes what it has not finished."""
+    process.terminate()
+    for pipe in process.stdin, process.stdout:
+        with suppress(OSError):
+            if pipe:
+                pipe.close()
+    process.wait()
+
+
+def _text_of(file: IO[bytes]) -> str:
+    file.seek(0)
+    return file.read().decode("utf-8", "replace")
+
+
+def text_of_errors(code: int, errors: IO[bytes]) -> str:
+    """What a command that has ended wrote to its standard error. It raises if Java was too old."""
+    text = _text_of(errors)
+    if code and re.search("UnsupportedClassVersion|Unrecognized option: --enable", text):
         raise JavaNotFound(_NO_JAVA)
-    return process.returncode, out, err
+    return text
+
+
+class _StoppedReading(Exception):
+    """The command has failed, or needs no rows, and says so itself."""
+
+
+class _Feed:
+    """A command's standard input, whose errors cannot be taken for those of a frame."""
+
+    closed = False
+
+    def __init__(self, pipe: IO[bytes]) -> None:
+        self._pipe = pipe
+
+    def write(self, data: bytes) -> None:
+        try:
+            self._pipe.write(data)
+            self._pipe.flush()
+        except OSError as problem:
+            raise _StoppedReading from problem
+
+
+def start(words: list[str], inputs: Sequence[Input] = ()) -> tuple[int, str, str]:
+    """Runs a command to its end. A frame among the inputs goes to its standard input."""
+    batches = next(map(_frames.batches_of, filter(_frames.is_frame, inputs)), None)
+    with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as errors:
+        stdin = subprocess.DEVNULL if batches is None else subprocess.PIPE
+        process = spawn(words, stdin, out, errors)
+        try:
+            if process.stdin:
+                with suppress(_StoppedReading):
+                    _frames.write(batches, _Feed(process.stdin))
+                    process.stdin.close()
+            code = process.wait()
+        finally:
+            stop(process)
+        return code, _text_of(out), text_of_errors(code, errors)
 
 
 def run(command: str, inputs: Sequence[Input], options: Mapping[str, Option]) -> Answer:
-    return call(_start, command, inputs, options)
+    return call(lambda words: start(words, inputs), command, inputs, options)
 
 
 def main() -> None:

@@ -55,6 +55,8 @@ final class Wheel {
         Summary: Evens out files, tables and Spark's output, without changing a value.
         License: Apache-2.0
         Requires-Python: >=3.9
+        Provides-Extra: arrow
+        Requires-Dist: pyarrow>=15; extra == "arrow"
         """
             .formatted(version)
             .getBytes(UTF_8));

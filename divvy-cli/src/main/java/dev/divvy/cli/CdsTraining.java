@@ -61,6 +61,8 @@ public final class CdsTraining {
             "rebalance @in -o @days --partition-by d=month(time) --cluster-by id,price",
             "verify @small @joined",
             "rebalance @small -o @back.csv",
+            "rebalance @small -o @all.arrow",
+            "coalesce @all.arrow -o @again.parquet",
             "rebalance @in -o @typed.parquet --infer-types",
             "rebalance @nested.jsonl -o @nested --to parquet -n 2",
             "rebalance @nested.jsonl -o @logs --partition-by key",

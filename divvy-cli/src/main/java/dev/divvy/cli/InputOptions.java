@@ -28,7 +28,8 @@ final class InputOptions {
   @Option(
       names = "--format",
       paramLabel = "FORMAT",
-      description = "Read the input as csv, tsv, jsonl or parquet (default: by the files' suffix).")
+      description =
+          "Read the input as csv, tsv, jsonl, parquet or arrow (default: by the files' suffix).")
   void format(String name) {
     format = FileFormats.named(name).toString();
   }

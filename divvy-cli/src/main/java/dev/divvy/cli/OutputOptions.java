@@ -76,7 +76,7 @@ final class OutputOptions {
       names = "--to",
       paramLabel = "FORMAT",
       description =
-          "Write csv, tsv, jsonl or parquet files, or a delta or iceberg table (default: as the input).")
+          "Write csv, tsv, jsonl, parquet or arrow files, or a delta or iceberg table (default: as the input).")
   void format(String name) {
     format =
         TableFormat.named(name)

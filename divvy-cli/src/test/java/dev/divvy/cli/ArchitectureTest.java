@@ -39,6 +39,7 @@ class ArchitectureTest {
                   CLI,
                   TABLE,
                   "dev.divvy.hadoop..",
+                  "dev.divvy.arrow..",
                   "dev.divvy.s3..",
                   "dev.divvy.delta..",
                   "dev.divvy.iceberg..",

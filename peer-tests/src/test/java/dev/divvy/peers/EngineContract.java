@@ -260,6 +260,13 @@ abstract class EngineContract {
   }
 
   @Test
+  void arrowIsWrittenCutAndRead() {
+    orders().write().save(path("arrow"), "arrow");
+    Table.read(divvy, path("arrow")).rebalance(3).write().save(path("cut"));
+    assertThat(Table.read(divvy, path("cut")).compare(orders(), true).isSame()).isTrue();
+  }
+
+  @Test
   void aSchemaIsATargetForTextForParquetAndInPlace() throws IOException {
     Files.writeString(folder.resolve("a.jsonl"), "{\"id\":1,\"p\":{\"t\":1000}}\n");
     ReadOptions first = ReadOptions.defaults().schema(Schema.parse("p.t timestamp(epoch_ms)"));

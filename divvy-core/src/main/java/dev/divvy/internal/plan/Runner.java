@@ -6,12 +6,14 @@ import dev.divvy.report.Finding;
 import dev.divvy.report.Report;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** An engine, with what outlasts a job: the caches and the latest report. */
@@ -19,6 +21,7 @@ public final class Runner implements AutoCloseable {
   private final Engine engine;
   private final Path spillFolder;
   private final Queue<SpillFile> scratchFiles = new ConcurrentLinkedQueue<>();
+  private final IdentityHashMap<Object, SpillFile> copies = new IdentityHashMap<>();
   private final Caches caches = new Caches();
   private final Set<Job> openJobs = ConcurrentHashMap.newKeySet();
   private volatile @Nullable Report lastReport;
@@ -87,6 +90,19 @@ public final class Runner implements AutoCloseable {
     SpillFile file = new SpillFile(spillFolder);
     scratchFiles.add(file);
     return file;
+  }
+
+  /** A scratch file with the bytes of this very pipe. Only the first call fills one. */
+  public SpillFile copyOf(Object pipe, Consumer<SpillFile> fill) {
+    synchronized (copies) {
+      return copies.computeIfAbsent(
+          pipe,
+          first -> {
+            SpillFile file = openScratchFile();
+            fill.accept(file);
+            return file;
+          });
+    }
   }
 
   /** Makes the jobs that one action has taken, if there were any, the latest report. */

@@ -40,6 +40,11 @@ public final class SpillFile implements AutoCloseable {
     return length.getAndAdd(bytes);
   }
 
+  /** The bytes that have been added. */
+  public long size() {
+    return length.get();
+  }
+
   /** Adds bytes at the end, and returns where they start. */
   public long append(byte[] bytes) {
     return append(ByteBuffer.wrap(bytes));
@@ -72,8 +77,13 @@ public final class SpillFile implements AutoCloseable {
 
   public byte[] read(long offset, int count) {
     byte[] bytes = new byte[count];
-    transfer(offset, ByteBuffer.wrap(bytes), false);
+    read(offset, ByteBuffer.wrap(bytes));
     return bytes;
+  }
+
+  /** Fills what remains of a buffer. */
+  public void read(long offset, ByteBuffer into) {
+    transfer(offset, into.slice(), false);
   }
 
   /** Goes in steps, since each thread keeps a native buffer as large as its largest. */

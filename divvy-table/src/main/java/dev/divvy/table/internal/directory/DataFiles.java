@@ -43,9 +43,14 @@ record DataFiles(List<InputFile> files, Suffix suffix, List<String> passedOver) 
     // The format that each file has by its suffix or its first bytes, and the files that have none.
     Map<InputFile, FileFormat> known = new LinkedHashMap<>();
     List<InputFile> unknown = new ArrayList<>();
+    Set<InputFile> leftOut =
+        declared == null
+            ? FileFormats.leftOutAmong(listing.files())
+            : declared.leftOutAmong(listing.files());
     for (InputFile file : listing.files()) {
       FileFormat format = Suffix.of(file.name()).map(Suffix::format).orElse(null);
-      if (!isNamed.test(file) && (file.isStream() || FileKinds.isCompanion(file))) {
+      if (leftOut.contains(file)
+          || (!isNamed.test(file) && (file.isStream() || FileKinds.isCompanion(file)))) {
         continue;
       }
       format = format != null ? format : FileFormats.bySignature(file).orElse(null);

@@ -21,6 +21,7 @@ import dev.divvy.table.internal.spi.Transaction;
 import dev.divvy.table.internal.spi.WriteDefaults;
 import dev.divvy.table.internal.spi.WriteSpec;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -67,7 +68,18 @@ final class DirectoryDataset implements Dataset {
 
   @Override
   public Optional<DatasetLayout> layout() {
-    return survey().layout();
+    Optional<DatasetLayout> layout = survey().layout();
+    layout.ifPresent(found -> requireNoManifest(found.samples()));
+    return layout;
+  }
+
+  private static void requireNoManifest(TableSource source) {
+    Set<List<String>> folders = new HashSet<>();
+    for (DataFile data : source.files()) {
+      if (folders.add(data.file().folders())) {
+        source.suffix().format().requireNoManifest(data.file());
+      }
+    }
   }
 
   @Override
@@ -95,7 +107,9 @@ final class DirectoryDataset implements Dataset {
   public TableSource source(Consumer<BadFileException> leftOut) {
     Listing files = listing.get();
     boolean isStale = replacement != null && replacement.finishOthers(files);
-    return opening.apply(isStale ? listing.get() : files, leftOut);
+    TableSource source = opening.apply(isStale ? listing.get() : files, leftOut);
+    requireNoManifest(source);
+    return source;
   }
 
   @Override

@@ -105,7 +105,11 @@ public record Destination(String name, Kind kind, Suffix suffix) {
               : Objects.requireNonNullElse(own, Compression.NONE);
     }
     String data =
-        input != null && input.format().equals(format) ? input.data() : format.suffixes().get(0);
+        named != null
+            ? named.data()
+            : input != null && input.format().equals(format)
+                ? input.data()
+                : format.suffixes().get(0);
     return new Suffix(format, data, compression);
   }
 

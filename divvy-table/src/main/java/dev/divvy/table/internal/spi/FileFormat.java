@@ -94,6 +94,7 @@ public abstract class FileFormat implements Serializable {
    * @param separatesKeys whether each file is for one key, and so must show nothing of the others
    * @param order what the rows have been sorted by; empty if they were clustered, and null if
    *     neither
+   * @param suffix that of the files, such as {@code .ndjson}; or null if the bytes go to a pipe
    */
   public record WriteRequest(
       Supplier<List<Column>> columns,
@@ -102,7 +103,8 @@ public abstract class FileFormat implements Serializable {
       boolean keepsColumns,
       boolean separatesKeys,
       @Nullable List<SortColumn> order,
-      WriteSpec options) {
+      WriteSpec options,
+      @Nullable String suffix) {
     public @Nullable FormatReader firstInput() {
       return inputs.isEmpty() ? null : inputs.get(0);
     }
@@ -188,6 +190,18 @@ public abstract class FileFormat implements Serializable {
   public boolean resembles(InputFile file, InputFile model) {
     return false;
   }
+
+  /**
+   * The listed files that are no data, according to manifests of this format which lie among them.
+   *
+   * @throws BadInputException if those say that the files are not one table
+   */
+  public Set<InputFile> leftOutAmong(List<InputFile> listed) {
+    return Set.of();
+  }
+
+  /** Refuses to change the folder of a file, if a manifest there lists the folder's files. */
+  public void requireNoManifest(InputFile file) {}
 
   public final List<String> suffixes() {
     return suffixes;

@@ -2,9 +2,11 @@ package dev.divvy.table.internal.spi;
 
 import dev.divvy.error.BadInputException;
 import dev.divvy.internal.io.InputFile;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.ServiceLoader;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /** The formats on the class path. */
@@ -40,6 +42,13 @@ public final class FileFormats {
                         + ALL.stream()
                             .map(FileFormat::toString)
                             .collect(Collectors.joining(", "))));
+  }
+
+  /** As {@link FileFormat#leftOutAmong}, for all formats. */
+  public static Set<InputFile> leftOutAmong(List<InputFile> listed) {
+    Set<InputFile> all = new HashSet<>();
+    ALL.forEach(format -> all.addAll(format.leftOutAmong(listed)));
+    return all;
   }
 
   public static Optional<FileFormat> bySignature(InputFile file) {

@@ -122,7 +122,8 @@ record WritePlan(Transaction.Mode mode, WriteSpec spec, List<Group> groups) {
                   rows.properties().keepsColumns(),
                   separatesKeys,
                   order,
-                  spec));
+                  spec,
+                  destination.kind() == Destination.Kind.STANDARD_OUTPUT ? null : suffix.data()));
     }
 
     /** One line for each step that it has. */

@@ -112,7 +112,7 @@ final class CategoryReader {
                         || pages.getEncoding() == Encoding.PLAIN_DICTIONARY);
   }
 
-  private static List<String> toStrings(ValueList values) {
+  static List<String> toStrings(ValueList values) {
     return IntStream.range(0, values.count)
         .mapToObj(i -> new String(values.copyOf(i), ISO_8859_1))
         .toList();

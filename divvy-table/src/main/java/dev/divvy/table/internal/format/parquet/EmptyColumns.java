@@ -41,15 +41,11 @@ final class EmptyColumns {
   }
 
   /** Whether a file has a leaf of these names, and a value in it. */
-  static boolean hasValues(ParquetFile file, List<String> names) {
+  static boolean hasValues(DeclaredFile file, List<String> names) {
     List<LeafColumn> leaves = file.schema.leaves;
     return IntStream.range(0, leaves.size())
         .filter(leaf -> leaves.get(leaf).names().equals(names))
-        .anyMatch(
-            leaf ->
-                file.groups.stream()
-                    .anyMatch(
-                        group -> reaches(file, group, leaf, leaves.get(leaf).shape().maxDef())));
+        .anyMatch(leaf -> file.reaches(leaf, leaves.get(leaf).shape().maxDef()));
   }
 
   private static List<EmptyFields.Part> partsOf(Footers.Footer file) {
@@ -64,13 +60,12 @@ final class EmptyColumns {
                 .toString());
   }
 
-  private static boolean reaches(ParquetFile file, int leaf, int def, Task task) {
+  private static boolean reaches(DeclaredFile file, int leaf, int def, Task task) {
     // A range index is a column of the schema, but of no file.
-    return leaf >= file.schema.leaves.size()
-        || file.groups.stream().anyMatch(group -> reaches(file, group, leaf, def));
+    return leaf >= file.schema.leaves.size() || file.reaches(leaf, def);
   }
 
-  private static boolean reaches(ParquetFile file, ParquetFile.Group group, int leaf, int def) {
+  static boolean reaches(ParquetFile file, ParquetFile.Group group, int leaf, int def) {
     try (RowGroupInput input = new RowGroupInput(file, group, 0);
         ChunkReader reader = new ChunkReader(input.pages(leaf))) {
       ChunkMeta chunk = input.meta.chunks.get(leaf);

@@ -36,6 +36,14 @@ import org.jspecify.annotations.Nullable;
 final class Footers implements Serializable {
   private static final int MAX_TASKS = 64;
 
+  /** Reads the footer of a file in one format. */
+  interface Opener extends Serializable {
+    /** Takes the paths of the file's fields that are to have no type. */
+    void add(Footers footers, InputFile input, Set<List<String>> empty);
+  }
+
+  static final Opener PARQUET = Footers::addParquet;
+
   /**
    * One file.
    *
@@ -43,7 +51,7 @@ final class Footers implements Serializable {
    * @param meanings the key of its group
    */
   record Footer(
-      ParquetFile file, ParquetSchema schema, @Nullable RangeIndex range, Set<Meaning> meanings)
+      DeclaredFile file, ParquetSchema schema, @Nullable RangeIndex range, Set<Meaning> meanings)
       implements Serializable {}
 
   /** The files whose fields have the very same meanings. */
@@ -108,15 +116,20 @@ final class Footers implements Serializable {
 
   /** Where files are joined by name, a field without values gives way to other files' types. */
   static Footers read(
-      List<InputFile> inputs, @Nullable TableMapping mapping, boolean byName, Runner runner) {
-    Footers all = read(inputs, mapping, Map.of(), runner);
+      List<InputFile> inputs,
+      Opener opener,
+      @Nullable TableMapping mapping,
+      boolean byName,
+      Runner runner) {
+    Footers all = read(inputs, opener, mapping, Map.of(), runner);
     Map<InputFile, Set<List<String>>> empty =
         byName && mapping == null ? EmptyColumns.givingWay(all.files, runner) : Map.of();
-    return empty.isEmpty() ? all : read(inputs, mapping, empty, runner);
+    return empty.isEmpty() ? all : read(inputs, opener, mapping, empty, runner);
   }
 
   private static Footers read(
       List<InputFile> inputs,
+      Opener opener,
       @Nullable TableMapping mapping,
       Map<InputFile, Set<List<String>>> empty,
       Runner runner) {
@@ -134,7 +147,7 @@ final class Footers implements Serializable {
               i++) {
             task.checkCancelled();
             InputFile input = inputs.get((int) i);
-            some.add(input, empty.getOrDefault(input, Set.of()));
+            opener.add(some, input, empty.getOrDefault(input, Set.of()));
           }
           return some;
         };
@@ -149,12 +162,7 @@ final class Footers implements Serializable {
     return groups.isEmpty() ? List.of(requireNonNull(ofEmptyFile)) : List.copyOf(groups.values());
   }
 
-  void add(InputFile input) {
-    add(input, Set.of());
-  }
-
-  /** Takes the paths of the file's fields that are to have no type. */
-  private void add(InputFile input, Set<List<String>> empty) {
+  void addParquet(InputFile input, Set<List<String>> empty) {
     FileMeta footer = new FileMeta(input);
     ParquetFile file =
         new ParquetFile(
@@ -162,20 +170,27 @@ final class Footers implements Serializable {
             schemasByBytes.computeIfAbsent(
                 footer.schema, first -> footer.parseSchema().renamedBy(mapping, input)),
             spillFolder);
-    Parsed parsed = parse(file, footer);
+    add(file, footer.entries, footer.createdBy, empty);
+    indexes.add(footer, file.schema);
+    totals.add(footer, file.schema);
+  }
+
+  /** Takes the entries of a file's footer, and the name of its writer. */
+  void add(
+      DeclaredFile file, Map<String, String> entries, String createdBy, Set<List<String>> empty) {
+    Parsed parsed = parse(file, entries, createdBy.startsWith("parquet-mr"));
     FooterMetadata metadata = parsed.metadata();
     ParquetSchema schema = parsed.schema();
     mayListUnusedValues =
         mayListUnusedValues
-            || metadata.mayListUnusedValues(
-                parsed.root(), footer.createdBy.startsWith("parquet-cpp"));
+            || metadata.mayListUnusedValues(parsed.root(), createdBy.startsWith("parquet-cpp"));
     if (!empty.isEmpty()) {
       metadata = metadata.withoutTypesOf(parsed.root(), empty);
       schema = shared(schema.withAnnotated(EmptyFields.untyped(AnnotatedFields.of(schema), empty)));
     }
     Map<List<String>, Boolean> categoricals = metadata.categoricals();
     if (!categoricals.isEmpty()) {
-      metadata = metadata.withCategories(CategoryReader.read(file, parsed.root(), categoricals));
+      metadata = metadata.withCategories(file.categories(parsed.root(), categoricals));
     }
     RangeIndex range = metadata.rangeIndex(parsed.root(), file.rows()).orElse(null);
     if (range != null && !range.isDefault()) {
@@ -184,20 +199,16 @@ final class Footers implements Serializable {
     }
     Set<Meaning> meanings = sharedMeanings.computeIfAbsent(metadata.meanings(), first -> first);
     files.add(new Footer(file, schema, range, meanings));
-    Group group = new Group(input.name(), metadata);
+    Group group = new Group(file.input.name(), metadata);
     if (file.rows() > 0) {
       groups.merge(meanings, group, Group::merge);
     } else if (ofEmptyFile == null) {
       ofEmptyFile = group;
     }
-    indexes.add(footer, file.schema);
-    totals.add(footer, file.schema);
   }
 
-  private Parsed parse(ParquetFile file, FileMeta footer) {
-    Map<String, String> entries =
-        mapping == null ? footer.entries : heededBy(mapping.table(), footer.entries);
-    boolean isParquetMr = footer.createdBy.startsWith("parquet-mr");
+  private Parsed parse(DeclaredFile file, Map<String, String> all, boolean isParquetMr) {
+    Map<String, String> entries = mapping == null ? all : heededBy(mapping.table(), all);
     Parsed before = last != null && last.stored().equals(file.schema) ? last : null;
     if (before != null && before.entries().equals(entries) && before.isParquetMr() == isParquetMr) {
       return before;
@@ -226,7 +237,8 @@ final class Footers implements Serializable {
     return heeded;
   }
 
-  private ParquetSchema shared(ParquetSchema schema) {
+  /** An equal schema that an earlier file has, or else this one. */
+  ParquetSchema shared(ParquetSchema schema) {
     return sharedSchemas.computeIfAbsent(schema, first -> first);
   }
 

@@ -6,9 +6,11 @@ import dev.divvy.error.BadFileException;
 import dev.divvy.error.BadInputException;
 import dev.divvy.error.Message;
 import dev.divvy.error.Option;
+import dev.divvy.report.Finding;
 import dev.divvy.table.internal.format.parquet.footer.Categories;
 import dev.divvy.table.internal.format.parquet.footer.FooterMetadata;
 import dev.divvy.table.internal.format.parquet.footer.LogicalField;
+import dev.divvy.table.internal.spi.FormatReader;
 import dev.divvy.table.internal.spi.Precedent;
 import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.internal.vector.Field;
@@ -59,14 +61,47 @@ record OutputFormat(
     RowGroupIndexes indexes)
     implements Serializable {
   /**
-   * Takes from the inputs all that they declared about these columns. It refuses inputs in which a
-   * column means different things.
+   * The format for rows of some columns.
    *
+   * @param inputs what the rows were read by
+   * @param precedent the files that the new ones have to be like, if any
    * @param dropped is told the key of each footer entry that does not carry over
    */
   static OutputFormat of(
       List<Column> columns,
-      List<ParquetReader> inputs,
+      List<FormatReader> inputs,
+      @Nullable Precedent precedent,
+      ParquetWriter.Options options,
+      Consumer<String> dropped) {
+    List<FooterReader> sources =
+        inputs.stream()
+            .filter(FooterReader.class::isInstance)
+            .map(FooterReader.class::cast)
+            .toList();
+    return precedent == null
+        ? declaredBy(columns, sources, options, dropped)
+        : like(precedent, sources, options);
+  }
+
+  /** Tells of the footer entries that did not carry over. */
+  static List<Finding> findingsOf(List<String> droppedKeys) {
+    return droppedKeys.isEmpty()
+        ? List.of()
+        : List.of(
+            new Finding(
+                Finding.Kind.METADATA_DROPPED,
+                "the footer's "
+                    + ColumnNames.list(droppedKeys)
+                    + " differed among the inputs, or described other columns"));
+  }
+
+  /**
+   * Takes from the inputs all that they declared about these columns. It refuses inputs in which a
+   * column means different things.
+   */
+  private static OutputFormat declaredBy(
+      List<Column> columns,
+      List<FooterReader> inputs,
       ParquetWriter.Options options,
       Consumer<String> dropped) {
     ParquetSchema schema = schemaOf(columns, inputs.isEmpty() ? null : inputs.get(0));
@@ -85,9 +120,9 @@ record OutputFormat(
   }
 
   /** Takes from a dataset's old files all that stays true of new rows. */
-  static OutputFormat like(
-      Precedent precedent, List<ParquetReader> inputs, ParquetWriter.Options options) {
-    ParquetReader old = (ParquetReader) precedent.files();
+  private static OutputFormat like(
+      Precedent precedent, List<FooterReader> inputs, ParquetWriter.Options options) {
+    FooterReader old = (FooterReader) precedent.files();
     List<Field> fields = precedent.fields();
     ParquetSchema schema = old.schema().withAnnotated(fields);
     ParquetSchema stored = schema.equals(old.schema()) ? old.storedSchema() : schema;
@@ -142,8 +177,8 @@ record OutputFormat(
       ParquetSchema schema,
       ParquetSchema stored,
       FooterMetadata all,
-      List<ParquetReader> models,
-      List<ParquetReader> inputs,
+      List<FooterReader> models,
+      List<FooterReader> inputs,
       ParquetWriter.Options options) {
     schema.leaves.forEach(OutputFormat::requireReadable);
     LogicalField root = LogicalFields.of(schema);
@@ -188,7 +223,7 @@ record OutputFormat(
         limited,
         (models.equals(inputs) || metadata.categories().isEmpty())
             && (!options.separatesKeys()
-                || inputs.stream().noneMatch(ParquetReader::mayListUnusedValues)),
+                || inputs.stream().noneMatch(FooterReader::mayListUnusedValues)),
         indexes);
   }
 
@@ -206,7 +241,7 @@ record OutputFormat(
     }
   }
 
-  private static ParquetSchema schemaOf(List<Column> columns, @Nullable ParquetReader first) {
+  private static ParquetSchema schemaOf(List<Column> columns, @Nullable FooterReader first) {
     if (first != null && first.knownColumns().equals(columns)) {
       return first.schema();
     } else if (columns.isEmpty()) {
@@ -230,7 +265,7 @@ record OutputFormat(
           groups.get(groups.size() - 1).firstFile(),
           Message.of(
               conflict.get(),
-              "; one Parquet file cannot say both, so write them apart, or use ",
+              "; one file cannot say both, so write them apart, or use ",
               Option.REBALANCE_IN_PLACE,
               ", which keeps them apart"));
     }

@@ -5,11 +5,14 @@ import dev.divvy.error.BadInputException;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.io.RangeInput;
 import dev.divvy.internal.text.Amounts;
+import dev.divvy.table.internal.format.parquet.footer.Categories;
+import dev.divvy.table.internal.format.parquet.footer.LogicalField;
 import java.io.Serializable;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.regex.Pattern;
 import org.apache.parquet.format.ColumnOrder;
 import org.apache.parquet.format.CompressionCodec;
@@ -19,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * An input file. It keeps a few numbers for each row group, since 100,000 footers would not fit in
  * memory. Whoever reads a row group first reads its part of the footer again.
  */
-final class ParquetFile implements Serializable {
+final class ParquetFile extends DeclaredFile {
   static final byte[] MAGIC = {'P', 'A', 'R', '1'};
 
   private static final Pattern OLD_WRITER = Pattern.compile("parquet-mr( version 1\\.[0-7]\\..*)?");
@@ -53,8 +56,6 @@ final class ParquetFile implements Serializable {
     }
   }
 
-  final InputFile input;
-  final ParquetSchema schema;
   final List<Group> groups;
 
   /** Whether its writer is recent enough for each page to stand alone. */
@@ -73,9 +74,8 @@ final class ParquetFile implements Serializable {
 
   /** Takes the folder for pages that do not fit the heap, or null for the system's own. */
   ParquetFile(FileMeta footer, ParquetSchema schema, @Nullable String spillFolder) {
+    super(footer.input, schema);
     this.spillFolder = spillFolder;
-    this.input = footer.input;
-    this.schema = schema;
     this.orders = footer.orders;
     this.isTrusted =
         !footer.createdBy.startsWith("parquet-mr")
@@ -160,6 +160,18 @@ final class ParquetFile implements Serializable {
     return Path.of(spillFolder != null ? spillFolder : System.getProperty("java.io.tmpdir"));
   }
 
+  @Override
+  boolean reaches(int leaf, int def) {
+    return groups.stream().anyMatch(group -> EmptyColumns.reaches(this, group, leaf, def));
+  }
+
+  @Override
+  Map<List<String>, Categories> categories(
+      LogicalField root, Map<List<String>, Boolean> categoricals) {
+    return CategoryReader.read(this, root, categoricals);
+  }
+
+  @Override
   long rows() {
     return groups.isEmpty()
         ? 0

@@ -27,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -63,9 +64,9 @@ public final class ParquetFormat extends FileFormat
   public Cursor<Block<RowRef>> readAlone(InputFile file, @Nullable TableSchema schema) {
     TableMapping wanted = schema == null ? requireNonNull(mapping) : new TableMapping(schema);
     Footers one = new Footers(wanted);
-    one.add(file);
+    one.addParquet(file, Set.of());
     return ParquetReader.blocksOf(
-        one.files.get(0).file(),
+        (ParquetFile) one.files.get(0).file(),
         JoinedFiles.ofDeclared(one, wanted, List.of(Map.of())).views().get(0));
   }
 
@@ -132,6 +133,6 @@ public final class ParquetFormat extends FileFormat
   @Override
   public List<List<InputFile>> bySchema(
       ReadRequest request, BiConsumer<InputFile, BadInputException> damaged) {
-    return SchemaSets.of(request, mapping, damaged);
+    return SchemaSets.of(request, Footers.PARQUET, mapping, damaged);
   }
 }

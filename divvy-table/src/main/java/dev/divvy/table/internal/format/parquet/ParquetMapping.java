@@ -5,14 +5,17 @@ import dev.divvy.table.internal.schema.FileMapping;
 import dev.divvy.table.internal.schema.LeafSource;
 import dev.divvy.table.internal.schema.TableMapping;
 import dev.divvy.table.internal.spi.ImplicitValue;
+import dev.divvy.table.internal.vector.ColumnBatch;
 import dev.divvy.table.internal.vector.Projection;
 import dev.divvy.table.internal.vector.Shredder;
 import dev.divvy.table.internal.vector.Vector;
 import dev.divvy.table.type.Column;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
 /**
@@ -21,7 +24,8 @@ import java.util.stream.IntStream;
  * @param sources for each leaf of the schema
  * @param keyFields how the columns of partition folders were declared before they left the files
  */
-record ParquetMapping(ParquetSchema schema, List<LeafSource> sources, Map<String, Node> keyFields)
+public record ParquetMapping(
+    ParquetSchema schema, List<LeafSource> sources, Map<String, Node> keyFields)
     implements Serializable {
   static ParquetMapping whole(ParquetSchema schema, Map<String, Node> keyFields) {
     return new ParquetMapping(
@@ -36,7 +40,33 @@ record ParquetMapping(ParquetSchema schema, List<LeafSource> sources, Map<String
     return new ParquetMapping(wanted.withAnnotated(mapping.fields()), mapping.sources(), keyFields);
   }
 
-  ParquetMapping project(Projection projection) {
+  /** The file's leaves that have to be read. */
+  public BitSet leavesRead() {
+    BitSet leaves = new BitSet();
+    sources.stream().mapToInt(LeafSource::leaf).filter(leaf -> leaf >= 0).forEach(leaves::set);
+    return leaves;
+  }
+
+  /** Maps some rows of a file from their leaves. The first of them has this position in it. */
+  public ColumnBatch apply(IntFunction<Vector> own, String file, long firstRow, int rows) {
+    List<Vector> leaves = new ArrayList<>(sources.size());
+    for (LeafSource source : sources) {
+      int leaf = leaves.size();
+      if (source.leaf() < 0) {
+        leaves.add(generate(leaf, firstRow, rows));
+      } else {
+        Vector read = own.apply(source.leaf());
+        boolean keepsIds = source instanceof LeafSource.Same && read.standsForLongValues();
+        leaves.add(
+            source.adapt(
+                keepsIds ? read : read.compact(), schema.leaves.get(leaf).shape(), file, firstRow));
+      }
+    }
+    return ColumnBatch.ofLeaves(schema.batchFields(), leaves, rows);
+  }
+
+  /** The same file with other columns. */
+  public ParquetMapping project(Projection projection) {
     List<Node> fields = new ArrayList<>();
     List<LeafSource> picked = new ArrayList<>();
     for (Projection.Pick pick : projection.picks()) {

@@ -15,7 +15,6 @@ import dev.divvy.table.internal.spi.FormatReader;
 import dev.divvy.table.internal.spi.FormatWriter;
 import dev.divvy.table.internal.spi.Precedent;
 import dev.divvy.table.internal.spi.SortColumn;
-import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.internal.vector.ColumnBatch;
 import dev.divvy.table.internal.vector.Projection;
 import dev.divvy.table.internal.vector.RowBatch;
@@ -73,18 +72,9 @@ final class ParquetWriter implements FormatWriter.Copying, FormatWriter.Statisti
       List<FormatReader> inputs,
       @Nullable Precedent precedent,
       Options options) {
-    List<ParquetReader> sources =
-        inputs.stream()
-            .filter(ParquetReader.class::isInstance)
-            .map(ParquetReader.class::cast)
-            .toList();
-
     this.columns = Projection.all(columns);
     this.isForTable = precedent != null && precedent.table() != null;
-    this.format =
-        precedent == null
-            ? OutputFormat.of(columns, sources, options, droppedKeys::add)
-            : OutputFormat.like(precedent, sources, options);
+    this.format = OutputFormat.of(columns, inputs, precedent, options, droppedKeys::add);
   }
 
   /**
@@ -176,14 +166,7 @@ final class ParquetWriter implements FormatWriter.Copying, FormatWriter.Statisti
 
   @Override
   public List<Finding> findings() {
-    return droppedKeys.isEmpty()
-        ? List.of()
-        : List.of(
-            new Finding(
-                Finding.Kind.METADATA_DROPPED,
-                "the footer's "
-                    + ColumnNames.list(droppedKeys)
-                    + " differed among the inputs, or described other columns"));
+    return OutputFormat.findingsOf(droppedKeys);
   }
 
   @Override

@@ -15,20 +15,21 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** Sorts Parquet files into the sets that can each be read as one table. */
+/** Sorts files, by their footers, into the sets that can each be read as one table. */
 final class SchemaSets {
   private SchemaSets() {}
 
   /** As {@link FileFormat#bySchema}. */
   static List<List<InputFile>> of(
       FileFormat.ReadRequest request,
+      Footers.Opener opener,
       @Nullable TableMapping mapping,
       BiConsumer<InputFile, BadInputException> damaged) {
     List<Footers.Footer> footers = new ArrayList<>();
     for (InputFile file : request.inputs()) {
       Footers one = new Footers(mapping);
       try {
-        one.add(file);
+        opener.add(one, file, Set.of());
         footers.add(one.files.get(0));
       } catch (BadInputException e) {
         damaged.accept(file, e);

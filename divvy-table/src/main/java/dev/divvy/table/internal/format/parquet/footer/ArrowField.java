@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * A field of an Arrow schema, and its form as an IPC message. A whole schema is a struct without a
  * name. Arrow's own classes for this would bring its memory management along.
  */
-record ArrowField(
+public record ArrowField(
     String name,
     boolean isNullable,
     ArrowType type,
@@ -38,16 +38,44 @@ record ArrowField(
     List<ArrowField> children,
     Map<String, String> metadata)
     implements Serializable {
-  private static final int CONTINUATION = -1;
+  /** What each message has started with since Arrow 0.15. */
+  public static final int CONTINUATION = -1;
+
+  /** The key of the metadata that names an extension type. */
+  public static final String EXTENSION = "ARROW:extension:name";
+
+  /** The key of the parameters of that type. */
+  public static final String PARAMETERS = "ARROW:extension:metadata";
+
   private static final int MAX_DEPTH = 200;
 
-  record Dictionary(ArrowType index, boolean isOrdered) implements Serializable {
-    int bits() {
+  /** How a field is dictionary-encoded. */
+  public record Dictionary(ArrowType index, boolean isOrdered) implements Serializable {
+    public int bits() {
       return index.parameter(0);
     }
   }
 
-  ArrowField withChildren(List<ArrowField> others) {
+  /**
+   * What may still be read of a schema. Its tables may point to one another, so that a few bytes
+   * could stand for any number of fields.
+   */
+  private static final class Allowance {
+    private long left;
+
+    Allowance(int bytes) {
+      left = (1 << 20) + 8L * bytes;
+    }
+
+    void take(long bytes) {
+      left -= 16 + bytes;
+      if (left < 0) {
+        throw new IllegalArgumentException("its schema repeats itself");
+      }
+    }
+  }
+
+  public ArrowField withChildren(List<ArrowField> others) {
     return new ArrowField(name, isNullable, type, dictionary, others, metadata);
   }
 
@@ -59,29 +87,38 @@ record ArrowField(
     if (root.headerType() != MessageHeader.Schema) {
       throw new IllegalArgumentException("it is not a schema");
     }
-    Schema schema = (Schema) root.header(new Schema());
+    return of((Schema) root.header(new Schema()), message.length);
+  }
+
+  /** Reads a schema that lies among so many bytes. If they are damaged, it may throw anything. */
+  public static ArrowField of(Schema schema, int bytes) {
+    Allowance allowance = new Allowance(bytes);
     return new ArrowField(
         "",
         false,
         ArrowType.of(Type.Struct_),
         null,
-        readFields(schema.fieldsLength(), schema::fields, 0),
-        readMetadata(schema.customMetadataLength(), schema::customMetadata));
+        readFields(schema.fieldsLength(), schema::fields, 0, allowance),
+        readMetadata(schema.customMetadataLength(), schema::customMetadata, allowance));
   }
 
-  private static List<ArrowField> readFields(int count, IntFunction<Field> fields, int depth) {
+  private static List<ArrowField> readFields(
+      int count, IntFunction<Field> fields, int depth, Allowance allowance) {
     if (depth > MAX_DEPTH) {
       throw new IllegalArgumentException("it nests too deeply");
     }
     List<ArrowField> read = new ArrayList<>();
     for (int i = 0; i < count; i++) {
       Field field = fields.apply(i);
+      String name = Objects.requireNonNullElse(field.name(), "");
+      ArrowType type = ArrowType.read(field);
+      allowance.take(name.length() + Objects.toString(type.zone(), "").length());
       DictionaryEncoding encoding = field.dictionary();
       read.add(
           new ArrowField(
-              Objects.requireNonNullElse(field.name(), ""),
+              name,
               field.nullable(),
-              ArrowType.read(field),
+              type,
               encoding == null
                   ? null
                   : new Dictionary(
@@ -89,29 +126,40 @@ record ArrowField(
                           ? ArrowType.integer(32, true)
                           : ArrowType.read(encoding.indexType()),
                       encoding.isOrdered()),
-              readFields(field.childrenLength(), field::children, depth + 1),
-              readMetadata(field.customMetadataLength(), field::customMetadata)));
+              readFields(field.childrenLength(), field::children, depth + 1, allowance),
+              readMetadata(field.customMetadataLength(), field::customMetadata, allowance)));
     }
     return read;
   }
 
   /** Values are bytes, of which pickled extension types are no text, so each gets one character. */
-  private static Map<String, String> readMetadata(int count, IntFunction<KeyValue> entries) {
+  private static Map<String, String> readMetadata(
+      int count, IntFunction<KeyValue> entries, Allowance allowance) {
     Map<String, String> metadata = new LinkedHashMap<>();
     for (int i = 0; i < count; i++) {
       KeyValue entry = entries.apply(i);
       ByteBuffer value = entry.valueAsByteBuffer();
-      metadata.put(
-          requireNonNull(entry.key()), value == null ? "" : ISO_8859_1.decode(value).toString());
+      String key = requireNonNull(entry.key());
+      allowance.take((long) key.length() + (value == null ? 0 : value.remaining()));
+      metadata.put(key, value == null ? "" : ISO_8859_1.decode(value).toString());
     }
     return metadata;
   }
 
-  byte[] toSchemaMessage() {
-    FlatBufferBuilder out = new FlatBufferBuilder();
+  /** Returns the offset of its table. The dictionaries are numbered from 0, depth first. */
+  public int writeSchema(FlatBufferBuilder out) {
     int fields = writeChildren(out, new AtomicLong());
-    int schema = Schema.createSchema(out, Endianness.Little, fields, writeMetadata(out), 0);
-    out.finish(Message.createMessage(out, MetadataVersion.V5, MessageHeader.Schema, schema, 0, 0));
+    return Schema.createSchema(out, Endianness.Little, fields, writeMetadata(out), 0);
+  }
+
+  public byte[] toSchemaMessage() {
+    FlatBufferBuilder out = new FlatBufferBuilder();
+    return message(out, MessageHeader.Schema, writeSchema(out), 0);
+  }
+
+  /** Finishes a message whose header has been built, and frames it. Its body is to follow. */
+  public static byte[] message(FlatBufferBuilder out, byte kind, int header, long bodyBytes) {
+    out.finish(Message.createMessage(out, MetadataVersion.V5, kind, header, bodyBytes, 0));
     byte[] body = out.sizedByteArray();
     int padded = (body.length + 7) & ~7;
     return ByteBuffer.allocate(8 + padded)

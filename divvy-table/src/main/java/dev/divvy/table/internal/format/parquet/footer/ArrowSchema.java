@@ -1,5 +1,7 @@
 package dev.divvy.table.internal.format.parquet.footer;
 
+import static dev.divvy.table.internal.format.parquet.footer.ArrowField.EXTENSION;
+import static dev.divvy.table.internal.format.parquet.footer.ArrowField.PARAMETERS;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -29,11 +31,9 @@ import org.jspecify.annotations.Nullable;
  * durations, dictionaries and extension types. It also holds a copy of the other entries, and
  * pyarrow reads that copy in place of the footer's.
  */
-record ArrowSchema(ArrowField schema) implements FooterEntry {
+public record ArrowSchema(ArrowField schema) implements FooterEntry {
   static final String KEY = "ARROW:schema";
 
-  private static final String EXTENSION = "ARROW:extension:name";
-  private static final String PARAMETERS = "ARROW:extension:metadata";
   private static final List<ChronoUnit> UNITS =
       List.of(ChronoUnit.SECONDS, ChronoUnit.MILLIS, ChronoUnit.MICROS, ChronoUnit.NANOS);
 
@@ -50,6 +50,29 @@ record ArrowSchema(ArrowField schema) implements FooterEntry {
 
   static ArrowSchema parse(String text) {
     return new ArrowSchema(ArrowField.readSchema(Base64.getDecoder().decode(text)));
+  }
+
+  /** The entries of a footer that says what an Arrow schema does. */
+  public static Map<String, String> entriesOf(ArrowField schema) {
+    return Map.of(KEY, Base64.getEncoder().encodeToString(schema.toSchemaMessage()));
+  }
+
+  /**
+   * The Arrow schema that says what a footer does. Arrow has one calendar, so the entries that name
+   * another are left out.
+   */
+  public static ArrowField of(LogicalField root, Map<String, String> footer) {
+    Map<String, String> others = new LinkedHashMap<>(footer);
+    others.keySet().removeAll(WriterClock.KEYS);
+    String text = others.remove(KEY);
+    ArrowField known;
+    try {
+      known = text == null ? null : parse(text).schema;
+    } catch (
+        RuntimeException e) { // It was copied unread, and its readers take Parquet's own types.
+      known = null;
+    }
+    return whole(root, known, Map.of(), others);
   }
 
   /** The other entries that it holds. */
@@ -301,12 +324,23 @@ record ArrowSchema(ArrowField schema) implements FooterEntry {
   @Override
   public void write(
       LogicalField root, Map<List<String>, Categories> categories, Map<String, String> footer) {
+    footer.putAll(entriesOf(whole(root, schema, categories, footer)));
+  }
+
+  private static ArrowField whole(
+      LogicalField root,
+      @Nullable ArrowField known,
+      Map<List<String>, Categories> categories,
+      Map<String, String> footer) {
     Map<String, String> others = new LinkedHashMap<>();
     footer.forEach((key, value) -> others.put(key, new String(value.getBytes(UTF_8), ISO_8859_1)));
-    ArrowField whole =
-        new ArrowField(
-            "", false, schema.type(), null, conformChildren(root, schema, categories), others);
-    footer.put(KEY, Base64.getEncoder().encodeToString(whole.toSchemaMessage()));
+    return new ArrowField(
+        "",
+        false,
+        ArrowType.of(Type.Struct_),
+        null,
+        conformChildren(root, known, categories),
+        others);
   }
 
   private static List<ArrowField> conformChildren(

@@ -27,8 +27,26 @@ import org.jspecify.annotations.Nullable;
  * @param id one of {@link Type}
  * @param parameters the numbers of its table in Arrow's {@code Schema.fbs}, in their order
  */
-record ArrowType(byte id, List<Integer> parameters, @Nullable String zone) implements Serializable {
-  static ArrowType of(byte id, int... parameters) {
+public record ArrowType(byte id, List<Integer> parameters, @Nullable String zone)
+    implements Serializable {
+  /** The type of a field is a union, is run-end encoded, or is newer than this release. */
+  public static final class UnknownException extends IllegalArgumentException {
+    private static final long serialVersionUID = 1;
+
+    UnknownException(@Nullable String field, byte id) {
+      super(
+          "'"
+              + field
+              + "' "
+              + (id == Type.Union
+                  ? "is a union"
+                  : id == Type.RunEndEncoded
+                      ? "is run-end encoded"
+                      : "has a type that this release does not know"));
+    }
+  }
+
+  public static ArrowType of(byte id, int... parameters) {
     return new ArrowType(id, Arrays.stream(parameters).boxed().toList(), null);
   }
 
@@ -37,7 +55,7 @@ record ArrowType(byte id, List<Integer> parameters, @Nullable String zone) imple
   }
 
   /** What Arrow makes of a field that its entry says nothing about. */
-  static ArrowType of(LogicalField field) {
+  public static ArrowType of(LogicalField field) {
     return switch (field.kind()) {
       case STRUCT -> of(Type.Struct_);
       case LIST -> of(Type.List);
@@ -84,7 +102,7 @@ record ArrowType(byte id, List<Integer> parameters, @Nullable String zone) imple
         : unit.isSetMICROS() ? TimeUnit.MICROSECOND : TimeUnit.NANOSECOND;
   }
 
-  LogicalField.Kind kind() {
+  public LogicalField.Kind kind() {
     return switch (id) {
       case Type.Struct_ -> LogicalField.Kind.STRUCT;
       case Type.Map -> LogicalField.Kind.MAP;
@@ -94,7 +112,7 @@ record ArrowType(byte id, List<Integer> parameters, @Nullable String zone) imple
     };
   }
 
-  int parameter(int index) {
+  public int parameter(int index) {
     return parameters.get(index);
   }
 
@@ -142,7 +160,7 @@ record ArrowType(byte id, List<Integer> parameters, @Nullable String zone) imple
             || id > Type.LargeListView
             || id == Type.Union
             || id == Type.RunEndEncoded) {
-          throw new IllegalArgumentException("it has a type that this release does not know");
+          throw new UnknownException(field.name(), id);
         }
         yield of(id);
       }
