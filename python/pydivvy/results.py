@@ -82,6 +82,7 @@ class WriteResult(Result):
 
     ``replaced_rows`` counts what ``overwrite`` deleted, and is None if an old file was damaged.
     ``loaded_before`` counts the input files that ``append`` had no need to load.
+    ``dropped_rows`` counts what ``distinct`` and ``sample`` left out.
     """
 
     strategy: str
@@ -90,13 +91,14 @@ class WriteResult(Result):
     output: FileSet
     replaced_rows: int | None
     loaded_before: int
+    dropped_rows: int
 
     @staticmethod
     def of(answer: Answer) -> WriteResult:
         json = answer.json
         sets = FileSet.of(json["input"]), FileSet.of(json["output"])
         choice = json["strategy"], json["reason"]
-        counts = json["replacedRows"], json.get("loadedBefore", 0)
+        counts = json["replacedRows"], json.get("loadedBefore", 0), json.get("droppedRows", 0)
         return WriteResult(Finding.all_of(json), json, answer.page, *choice, *sets, *counts)
 
 

@@ -43,8 +43,19 @@ record DataFiles(List<Path> paths) {
   }
 
   Fingerprint fingerprint(Format format, String columns) throws SQLException {
+    return fingerprint(format, columns, "");
+  }
+
+  /** As if each row were there once. */
+  Fingerprint distinctFingerprint(Format format, String columns) throws SQLException {
+    return fingerprint(format, columns, "DISTINCT");
+  }
+
+  private Fingerprint fingerprint(Format format, String columns, String quantifier)
+      throws SQLException {
     String sql =
-        "SELECT count(*), sum(hash(%s)) FROM %s".formatted(columns, format.duckDbReader(sqlList()));
+        "SELECT count(*), sum(h) FROM (SELECT %s hash(%s) AS h FROM %s)"
+            .formatted(quantifier, columns, format.duckDbReader(sqlList()));
     return query(sql, row -> new Fingerprint(row.getLong(1), row.getString(2)));
   }
 

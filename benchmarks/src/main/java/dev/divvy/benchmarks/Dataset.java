@@ -26,6 +26,7 @@ enum Dataset {
   PARQUET_DOCUMENTS(Format.ZSTD_PARQUET, Dataset.DOCUMENTS, Shape.DOCUMENTS),
   PARQUET_CHATS(Format.ZSTD_PARQUET, Dataset.CHATS, Shape.CHATS),
   PARQUET_EMBEDDINGS(Format.PARQUET, "id, vector", Shape.EMBEDDINGS),
+  PARQUET_EVENTS(Format.PARQUET, "id, token", Shape.EVENTS),
   PARQUET_BLOBS(Format.PARQUET, "id, md5(image)", Shape.BLOBS),
   PARQUET_FEATURES(Format.PARQUET, "id, f0, f999", Shape.FEATURES);
 

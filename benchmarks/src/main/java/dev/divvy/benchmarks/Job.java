@@ -126,6 +126,21 @@ enum Job {
       Recipe.oneFile(Dataset.PARQUET_EMBEDDINGS, Format.PARQUET).shuffled()),
   EMBEDDINGS_BY(
       "embeddings, into 8 files by a key", Recipe.byKey(Dataset.PARQUET_EMBEDDINGS, "source")),
+  EVENTS_DISTINCT_BY(
+      "events, one for each id",
+      Recipe.oneFile(Dataset.PARQUET_EVENTS, Format.PARQUET)
+          .choosing(
+              "--distinct=id",
+              "SELECT DISTINCT ON (id) * FROM lineitem",
+              "unique({subset: ['id']})")),
+  EVENTS_DISTINCT(
+      "events, without duplicates",
+      Recipe.oneFile(Dataset.PARQUET_EVENTS, Format.PARQUET)
+          .choosing("--distinct", "SELECT DISTINCT * FROM lineitem", "unique()")),
+  EVENTS_SAMPLE(
+      "events, a sample of 1%",
+      Recipe.oneFile(Dataset.PARQUET_EVENTS, Format.PARQUET)
+          .choosing("--sample 1%", "FROM lineitem USING SAMPLE 1% (bernoulli)", "")),
   BLOBS_MERGE("blobs, 20 files into one", Recipe.oneFile(Dataset.PARQUET_BLOBS, Format.PARQUET)),
   BLOBS_SHUFFLE(
       "blobs, shuffled", Recipe.oneFile(Dataset.PARQUET_BLOBS, Format.PARQUET).shuffled()),

@@ -52,7 +52,10 @@ final class Race {
                 .splitToStream(own.isEmpty() ? recipe.input().comparable : own)
                 .map(value -> "(" + value + ")::varchar")
                 .collect(Collectors.joining(", "));
-    this.inputRows = input.fingerprint(format, compared);
+    this.inputRows =
+        recipe.divvy().contains("--distinct")
+            ? input.distinctFingerprint(format, compared)
+            : input.fingerprint(format, compared);
   }
 
   /**
@@ -105,6 +108,12 @@ final class Race {
     if (tool == Tool.CAT) {
       // Files joined end to end are no longer a table, so only their size can be checked.
       check(tool, "bytes", output.bytes(), input.bytes());
+    } else if (format != null && recipe.divvy().contains("--sample")) {
+      check(
+          tool,
+          "thousandths of the rows",
+          Math.round(1000.0 * output.fingerprint(format, compared).rows() / inputRows.rows()),
+          10L);
     } else if (format != null) {
       int files = output.paths().size();
       check(tool, "files", files, recipe.files().orElse(Math.max(files, 1)));

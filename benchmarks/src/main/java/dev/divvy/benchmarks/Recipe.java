@@ -119,6 +119,21 @@ record Recipe(
     return ordered("", " --shuffle", "hash(id)", "pl.col('id').hash()");
   }
 
+  /** The same file, with only some rows. The peers need not keep their order. */
+  Recipe choosing(String flags, String query, String call) {
+    return new Recipe(
+        input,
+        readAs,
+        output,
+        files,
+        other,
+        "",
+        divvy + " " + flags,
+        duckDb.replace("COPY lineitem", "COPY (" + query + ")"),
+        call.isEmpty() ? "" : call + "." + polars,
+        "");
+  }
+
   private Recipe ordered(String ascending, String flags, String sqlKey, String polarsKey) {
     return new Recipe(
         input,

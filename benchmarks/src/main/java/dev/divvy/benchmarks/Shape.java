@@ -6,7 +6,8 @@ import java.util.stream.IntStream;
 
 /**
  * How DuckDB makes tables whose rows are long or wide. Every value follows from a hash of its row's
- * number, so each run gets the same data. At scale 1 each table has 300 to 400 MB, decoded.
+ * number, so each run gets the same data. At scale 1 each table has 300 to 400 MB, decoded, but for
+ * the events.
  */
 enum Shape {
   DOCUMENTS(
@@ -21,6 +22,12 @@ enum Shape {
         'role': ['user', 'assistant'][turn % 2 + 1],
         'content': prose(id * 16 + turn, 5 + skewed(id, turn, 1400))}) AS turns"""),
   EMBEDDINGS(120_000, "list_transform(range(768), lambda n: (unit(id, n) - 0.5)::float) AS vector"),
+  /** One row in twenty is a copy of another. */
+  EVENTS(
+      12_000_000,
+      """
+      make_timestamp(1700000000000000 + id * 1000 + draw(id, 1, 1000)) AS time, draw(id, 2, 1000000) AS account,
+      draw(id, 3, 100000) / 100 AS amount, md5(id::varchar) AS token, '/item/' || draw(id, 4, 5000) AS page"""),
   BLOBS(
       4_000,
       "unhex(array_to_string(list_transform(range(300 + draw(id, -1, 5000)), lambda n: sha256(id || ' ' || n)), '')) AS image"),
@@ -62,8 +69,8 @@ enum Shape {
   String script(double scale, Format format) {
     long each = Math.max(1, Math.round(rows * scale / FILES));
     String table =
-        "CREATE MACRO part(first) AS TABLE SELECT id, 'source ' || draw(id, -3, 40) AS source, %s FROM range(first, first + %d) r(id);"
-            .formatted(columns, each);
+        "CREATE MACRO part(first) AS TABLE SELECT id, 'source ' || draw(id, -3, 40) AS source, %s FROM (SELECT %s AS id FROM range(first, first + %d) r(n));"
+            .formatted(columns, this == EVENTS ? "if(n % 20 = 19, draw(n, -4, n), n)" : "n", each);
     return IntStream.range(0, FILES)
         .mapToObj(
             file ->

@@ -41,6 +41,10 @@ final class JsonResult {
         Suggestion.forCommands(result),
         forecasts,
         remedy -> remedy.rewritesInput() ? null : suggestion.of(remedy));
+    if (!result.dropped().isEmpty()) {
+      json.put("droppedRows", result.droppedRows());
+      json.put("dropped", result.dropped());
+    }
     if (result.loadedBefore() > 0) {
       json.put("loadedBefore", result.loadedBefore());
     }

@@ -18,7 +18,8 @@ enum OptionGroup {
   FOLDERS(
       "Partition folders and file names",
       "--partition-by --flatten --name --time-zone --empty-as-null"),
-  ORDER("The order of the rows", "--sort-by --cluster-by --shuffle --seed --split"),
+  ROWS("Which rows stay", "--distinct --keep --sample"),
+  ORDER("The order of the rows", "--sort-by --cluster-by --shuffle --seed --split --split-by"),
   OUTPUT(
       "The output's format",
       "--to --compression --row-group-size --bloom-filter --out-delimiter --out-escape --excel"),

@@ -5,13 +5,11 @@ import dev.divvy.table.Table;
 import dev.divvy.table.TableWriter;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.SplittableRandom;
 import java.util.function.Function;
 import java.util.function.LongFunction;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** Which rows lie together: the command line's side of {@link Table#sortBy} and its like. */
@@ -39,34 +37,42 @@ final class OrderOptions {
   private boolean shuffle;
 
   @Option(
-      names = "--seed",
-      paramLabel = "N",
-      description = "The seed of the random order (default: a new one, which the summary shows).")
-  private @Nullable Long seed;
-
-  @Option(
       names = "--split",
       split = ",",
       paramLabel = "NAME=WEIGHT,...",
       hideParamSyntax = true,
       description =
-          "Divide the rows among subfolders, as in train=80,test=20. It shuffles them unless you sort.")
+          "Divide the rows among subfolders, as in train=80,test=20. It shuffles them unless you sort, or give --split-by.")
   private List<String> split = new ArrayList<>();
 
-  private boolean shuffles() {
-    return shuffle || (!split.isEmpty() && sortBy.isEmpty() && clusterBy.isEmpty());
+  boolean splits() {
+    return !split.isEmpty();
+  }
+
+  /** A split by key needs no order, so it gets one only for a seed. */
+  private boolean shuffles(RowOptions rows) {
+    return shuffle
+        || (splits()
+            && sortBy.isEmpty()
+            && clusterBy.isEmpty()
+            && (rows.keys().length == 0 || rows.hasSpareSeed()));
   }
 
   /** Takes each way to order something, and calls the one that was asked for. */
   private <T> T choose(
-      T unordered, Function<String[], T> sort, Function<String[], T> cluster, LongFunction<T> mix) {
+      RowOptions rows,
+      T unordered,
+      Function<String[], T> sort,
+      Function<String[], T> cluster,
+      LongFunction<T> mix) {
     if (!sortBy.isEmpty() ? shuffle || !clusterBy.isEmpty() : shuffle && !clusterBy.isEmpty()) {
       throw new UsageException(
           "--sort-by, --cluster-by and --shuffle each set the order of the rows; give one of them");
-    } else if (seed != null && !shuffles()) {
-      throw new UsageException("--seed is for --shuffle; give that too, or leave it out");
-    } else if (shuffles()) {
-      return mix.apply(seed != null ? seed : new SplittableRandom().nextLong(1_000_000_000));
+    } else if (rows.hasSpareSeed() && !shuffles(rows)) {
+      throw new UsageException(
+          "--seed is for --shuffle and --sample; give one too, or leave it out");
+    } else if (shuffles(rows)) {
+      return mix.apply(rows.seed());
     } else if (!sortBy.isEmpty()) {
       return sort.apply(sortBy.toArray(String[]::new));
     }
@@ -74,23 +80,24 @@ final class OrderOptions {
   }
 
   /** Checks the options now, before anything is read. */
-  UnaryOperator<Table> order() {
+  UnaryOperator<Table> order(RowOptions rows) {
     return this.<UnaryOperator<Table>>choose(
+        rows,
         table -> table,
         keys -> table -> table.sortBy(keys),
         keys -> table -> table.clusterBy(keys),
         chosen -> table -> table.shuffle(chosen));
   }
 
-  InPlace applyTo(InPlace job) {
+  InPlace applyTo(InPlace job, RowOptions rows) {
     if (!split.isEmpty()) {
       throw new UsageException(
           "--in-place keeps the folders, so it takes no --split; write a copy with -o");
     }
-    return choose(job, job::sortBy, job::clusterBy, job::shuffle);
+    return choose(rows, job, job::sortBy, job::clusterBy, job::shuffle);
   }
 
-  TableWriter applyTo(TableWriter writer) {
+  TableWriter applyTo(TableWriter writer, RowOptions rows) {
     for (String share : split) {
       Matcher parts =
           Pattern.compile("\\s*(.*?)\\s*=\\s*(\\d+\\.?\\d*|\\.\\d+)%?\\s*").matcher(share);
@@ -100,6 +107,6 @@ final class OrderOptions {
       }
       writer.split(parts.group(1), Double.parseDouble(parts.group(2)));
     }
-    return writer;
+    return splits() ? writer.splitBy(rows.keys()) : writer;
   }
 }

@@ -105,8 +105,10 @@ final class RebalanceCommand extends VerbCommand {
               InPlace job =
                   writing.applyTo(
                       order.applyTo(
-                          InPlace.of(session.divvy(), inputs.toArray(String[]::new))
-                              .options(input.options())));
+                          choosing.applyTo(
+                              InPlace.of(session.divvy(), inputs.toArray(String[]::new))
+                                  .options(input.options())),
+                          choosing));
               if (minAge != null) {
                 job.minAge(Ages.parse("--min-age", minAge));
               }

@@ -45,6 +45,7 @@ final class RepartitionCommand extends VerbCommand {
 
   @Override
   UnaryOperator<Table> verb() {
+    choosing.implyKeys(by);
     String[] columns = by.toArray(String[]::new);
     if (count == null && !writesOneFile()) {
       return table -> table.repartition(columns);

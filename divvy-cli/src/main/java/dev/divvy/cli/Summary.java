@@ -112,6 +112,12 @@ final class Summary {
                     .computeIfAbsent(Flags.in(file.text()), first -> new ArrayList<>())
                     .add(file.path()));
     untouched.forEach((reason, files) -> summary.add("left", reason + ": " + some(files)));
+    result
+        .dropped()
+        .forEach(
+            (reason, rows) ->
+                summary.add(
+                    dryRun ? "drops" : "dropped", Amounts.count(rows, "row") + " " + reason));
     if (result.loadedBefore() > 0) {
       summary.add("skipped", Amounts.count(result.loadedBefore(), "file") + ", loaded before");
     }

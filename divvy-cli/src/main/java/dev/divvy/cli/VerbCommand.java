@@ -38,6 +38,7 @@ abstract class VerbCommand implements Subcommand {
   @Nullable String output;
 
   @Mixin final OutputOptions writing = new OutputOptions();
+  @Mixin final RowOptions choosing = new RowOptions();
   @Mixin final InputOptions input = new InputOptions();
   @Mixin final GeneralOptions general = new GeneralOptions();
 
@@ -76,7 +77,8 @@ abstract class VerbCommand implements Subcommand {
     ToIntFunction<List<Finding>> check = general.failOn.check(true);
     UnaryOperator<Table> verb = verb();
     OrderOptions ordering = ordering();
-    UnaryOperator<Table> order = ordering.order();
+    UnaryOperator<Table> choice = choosing.choice(ordering.splits(), writing.appends());
+    UnaryOperator<Table> order = ordering.order(choosing);
     // An export of a catalog's table goes to a path, whatever that looks like.
     String catalog =
         writing.mayWriteTable() || !input.namesTable(inputs.get(0)) ? input.catalog() : null;
@@ -91,7 +93,8 @@ abstract class VerbCommand implements Subcommand {
               return despiteFailures(
                   () ->
                       writing.write(
-                          ordering.applyTo(order.andThen(verb).apply(table).write()),
+                          ordering.applyTo(
+                              choice.andThen(order).andThen(verb).apply(table).write(), choosing),
                           out,
                           catalog));
             });

@@ -108,7 +108,7 @@ class ArchitectureTest {
           public SliceIdentifier getIdentifierOf(JavaClass type) {
             return type.getPackageName()
                     .matches(
-                        "dev.divvy.table(.internal.(scan|load|write|verify|inspect|directory|spi))?")
+                        "dev.divvy.table(.internal.(scan|choose|load|write|verify|inspect|directory|spi))?")
                 ? SliceIdentifier.of(type.getName().replaceFirst("\\$.*", ""))
                 : SliceIdentifier.ignore();
           }
@@ -140,7 +140,8 @@ class ArchitectureTest {
     "sort, spi compute vector value",
     "scan, sort schema spi compute vector value",
     "load, scan spi",
-    "write, load scan sort schema spi compute vector value",
+    "choose, scan sort compute vector value",
+    "write, choose load scan sort schema spi compute vector value",
     "verify, scan spi compute vector value",
     "inspect, scan sort spi compute vector value"
   })

@@ -24,6 +24,7 @@ class ManualIT extends ShellFixture {
       import dev.divvy.*;
       import dev.divvy.report.*;
       import dev.divvy.table.*;
+      import dev.divvy.table.option.*;
       import java.nio.file.*;
       import java.util.*;
       class Snippet {

@@ -93,6 +93,11 @@ class OrderIT extends ShellFixture {
           -o out --time-zone Paris            | Europe/Paris
           -o out --row-group-size 64x         | give rows
           -o out --bloom-filter k             | --row-group-size and --bloom-filter are for parquet
+          -o out --keep last                  | --keep is for --distinct
+          -o out --append --distinct=k --keep last | replaces no old row
+          -o out --sample 0.1                 | or a percentage
+          -o out --sample 2 --split-by k      | --sample with a percentage
+          --in-place --sample 50%             | takes no --sample
           --in-place --split a=1,b=1          | takes no --split
           """)
   void mistakesAreRefused(String options, String message) throws Exception {

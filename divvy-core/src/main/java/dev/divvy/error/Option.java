@@ -53,9 +53,11 @@ public record Option(String owner, String method, @Nullable String argument)
   public static final Option ROW_GROUP_SIZE = ofWriter("rowGroupSize");
   public static final Option SPLIT = ofWriter("split");
 
+  public static final Option SPLIT_BY = ofWriter("splitBy");
   public static final Option TO_ICEBERG = ofWriter("iceberg");
   public static final Option CLUSTER_BY = new Option("Table", "clusterBy", null);
   public static final Option COMPRESSION = new Option("InPlace", "compression", null);
+  public static final Option DISTINCT = new Option("InPlace", "distinct", null);
   public static final Option FORCE = new Option("Vacuum", "force", null);
   public static final Option HEADER_AND_COLUMNS =
       new Option("ReadOptions.header(true)", "columns", null);

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.divvy.Divvy;
+import dev.divvy.table.InPlace;
 import dev.divvy.table.ReadOptions;
 import dev.divvy.table.Schema;
 import dev.divvy.table.Table;
@@ -71,6 +72,27 @@ class DeltaWritesTest {
                 .map(row -> row.get("n") + " " + row.get("day"))
                 .collect())
         .containsExactly("1 2024-03-01", "3 2024-03-02", "2 2024-03-02");
+  }
+
+  @Test
+  void droppingDuplicatesIsAChangeOfData() throws IOException {
+    write("in/1.csv", "n,k\n1,a\n1,a\n1,b\n");
+    landed("n int").write().partitionBy("k").delta(table());
+    String first = commit(0);
+    String name = "table/_delta_log/00000000000000000000.json";
+
+    write(
+        name,
+        first.replace("\"configuration\":{", "\"configuration\":{\"delta.appendOnly\":\"true\""));
+    assertThatThrownBy(() -> InPlace.of(divvy, table()).distinct().rebalance())
+        .hasMessageContaining("appendOnly");
+    write(name, first);
+    InPlace.of(divvy, table()).distinct("n", "k").rebalance();
+
+    assertThat(commit(1))
+        .contains("\"DELETE\"", "\"dataChange\":true")
+        .doesNotContain("\"dataChange\":false", "k=b");
+    assertThat(Table.read(divvy, table()).count()).isEqualTo(2);
   }
 
   @Test

@@ -139,6 +139,25 @@ class IcebergTablesTest {
     assertCompacts(table, 1);
   }
 
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2, 3})
+  void droppingDuplicatesIsAnOverwrite(int version) throws IOException {
+    Table table = filled(PartitionSpec.builderFor(SCHEMA).bucket("id", 2).build(), version);
+    List<Record> once = Lake.rows(table);
+    Lake.append(table, rows(10, 30));
+
+    assertThatThrownBy(() -> inPlace().distinct("kind").rebalance())
+        .hasMessageContaining("add 'bucket(2,id)'");
+    assertThat(inPlace().distinct().rebalance().droppedRows()).isEqualTo(20);
+
+    assertThat(Lake.rows(table)).containsExactlyInAnyOrderElementsOf(once);
+    assertThat(table.currentSnapshot().operation()).isEqualTo("overwrite");
+    long snapshot = table.currentSnapshot().snapshotId();
+    inPlace().distinct("id").rebalance();
+    table.refresh();
+    assertThat(table.currentSnapshot().snapshotId()).isEqualTo(snapshot);
+  }
+
   @Test
   void dropsAFileWhoseRowsAreAllDeleted() throws IOException {
     Table table = create(SCHEMA, PartitionSpec.unpartitioned(), 2);

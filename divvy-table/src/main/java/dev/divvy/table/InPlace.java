@@ -7,6 +7,7 @@ import dev.divvy.error.Message;
 import dev.divvy.error.Option;
 import dev.divvy.internal.bridge.Internals;
 import dev.divvy.internal.layout.Goal;
+import dev.divvy.table.internal.choose.Distinct;
 import dev.divvy.table.internal.sort.OrderSpec;
 import dev.divvy.table.internal.spi.CommitSpec;
 import dev.divvy.table.internal.spi.FormatOptions;
@@ -16,6 +17,7 @@ import dev.divvy.table.internal.write.Compaction;
 import dev.divvy.table.internal.write.CompactionSpec;
 import dev.divvy.table.internal.write.WriteReport;
 import dev.divvy.table.option.Compression;
+import dev.divvy.table.option.Keep;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.List;
@@ -33,7 +35,8 @@ import org.jspecify.annotations.Nullable;
  * not kept. Other programs may add files meanwhile. A run that was killed is finished by the next,
  * and a second run rewrites nothing.
  *
- * <p>A Delta Lake or Iceberg table gets a commit that changes no data, and loses no file.
+ * <p>A Delta Lake or Iceberg table loses no file. Its commit changes no data, unless {@link
+ * #distinct} drops rows.
  */
 public final class InPlace {
   private final Divvy divvy;
@@ -42,6 +45,7 @@ public final class InPlace {
   private Duration minAge = Duration.ofMinutes(10);
   private @Nullable Compression compression;
   private @Nullable OrderSpec order;
+  private @Nullable Distinct distinct;
   private @Nullable ZoneId zone;
   private FormatOptions formatOptions = FormatOptions.NONE;
   private boolean dryRun;
@@ -142,6 +146,20 @@ public final class InPlace {
     return this;
   }
 
+  /** As {@link #distinct(Keep, String...)}, keeping the first row of each key. */
+  public InPlace distinct(String... keys) {
+    return distinct(Keep.FIRST, keys);
+  }
+
+  /**
+   * As {@link Table#distinct(Keep, String...)}, inside each folder. Files that are too young to be
+   * rewritten are not compared. It is refused if equal rows could lie in two folders.
+   */
+  public InPlace distinct(Keep keep, String... keys) {
+    distinct = new Distinct(List.of(keys), keep);
+    return this;
+  }
+
   /** As {@link TableWriter#timeZone}. */
   public InPlace timeZone(ZoneId wanted) {
     zone = wanted;
@@ -211,7 +229,8 @@ public final class InPlace {
         WriteSpec.inPlace(
             compression, zone == null ? asked.zone() : zone, formatOptions, dryRun, commits);
     WriteReport report =
-        Compaction.run(divvy, folders, new CompactionSpec(asked, writing, goal, order, minAge));
+        Compaction.run(
+            divvy, folders, new CompactionSpec(asked, writing, goal, order, distinct, minAge));
     return PartialFailureException.throwIfAny(WriteResult.of(report));
   }
 }

@@ -17,6 +17,8 @@ import dev.divvy.internal.plan.Step;
 import dev.divvy.internal.step.PartitionStep;
 import dev.divvy.internal.step.RowStep;
 import dev.divvy.internal.verb.Verbs;
+import dev.divvy.table.internal.choose.Distinct;
+import dev.divvy.table.internal.choose.RandomSample;
 import dev.divvy.table.internal.inspect.Inspector;
 import dev.divvy.table.internal.inspect.Triage;
 import dev.divvy.table.internal.scan.Columns;
@@ -33,6 +35,7 @@ import dev.divvy.table.internal.vacuum.DeadFiles;
 import dev.divvy.table.internal.vector.Projection;
 import dev.divvy.table.internal.vector.RowRef;
 import dev.divvy.table.internal.verify.Comparer;
+import dev.divvy.table.option.Keep;
 import dev.divvy.table.type.Column;
 import dev.divvy.table.type.Type;
 import java.util.Arrays;
@@ -213,6 +216,46 @@ public final class Table {
   public Table filter(Fn<Row, Boolean> predicate) {
     Origin origin = Internals.declare(divvy, "filter", Role.RESIZES, predicate);
     return calling(rows -> Operations.filter(rows, origin, predicate));
+  }
+
+  /** As {@link #distinct(Keep, String...)}, keeping the first row of each key. */
+  public Table distinct(String... keys) {
+    return distinct(Keep.FIRST, keys);
+  }
+
+  /**
+   * Keeps one row for each value of some keys, or with no key, of all columns. Nulls are equal, and
+   * text that has no type is equal only if it is spelled alike. The rows that stay keep their order
+   * and their bytes, and need not fit in memory.
+   */
+  public Table distinct(Keep keep, String... keys) {
+    return then(new Distinct(List.of(keys), keep)::applyTo);
+  }
+
+  /**
+   * Keeps a share of the rows at random, in their order. Unlike Spark's, it is exact to the row.
+   *
+   * @param by keys whose rows stay or go together. The share is then about that of the keys, and
+   *     each key is decided by its value and the seed alone.
+   */
+  public Table sample(double fraction, long seed, String... by) {
+    if (!(fraction >= 0 && fraction <= 1)) {
+      throw new BadInputException("the fraction of a sample must be from 0 to 1, not " + fraction);
+    }
+    List<String> keys = List.of(by);
+    return then(
+        rows ->
+            keys.isEmpty()
+                ? RandomSample.ofFraction(rows, fraction, seed)
+                : RandomSample.ofKeys(rows, fraction, seed, keys));
+  }
+
+  /** Keeps so many rows at random, in their order; or all, if there are no more. */
+  public Table sampleRows(long count, long seed) {
+    if (count < 0) {
+      throw new BadInputException("the rows of a sample must be 0 or more, not " + count);
+    }
+    return then(rows -> RandomSample.ofCount(rows, count, seed));
   }
 
   /** Calls the function once a partition, for rows with the same columns. */

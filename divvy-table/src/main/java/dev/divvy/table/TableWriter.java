@@ -8,14 +8,17 @@ import dev.divvy.internal.bridge.Internals;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.layout.Goal;
 import dev.divvy.table.internal.scan.Lineage;
+import dev.divvy.table.internal.scan.Verb;
 import dev.divvy.table.internal.sort.SplitWeights;
 import dev.divvy.table.internal.spi.AppendSpec;
 import dev.divvy.table.internal.spi.CommitSpec;
 import dev.divvy.table.internal.spi.FormatOptions;
 import dev.divvy.table.internal.spi.NamePattern;
 import dev.divvy.table.internal.spi.Output;
+import dev.divvy.table.internal.spi.SplitSpec;
 import dev.divvy.table.internal.spi.Suffix;
 import dev.divvy.table.internal.spi.WriteSpec;
+import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.internal.write.AppendWrite;
 import dev.divvy.table.internal.write.OutputWrite;
 import dev.divvy.table.option.Append;
@@ -49,6 +52,7 @@ public final class TableWriter {
   private ZoneId zone;
   private @Nullable NamePattern names;
   private final Map<String, Double> shares = new LinkedHashMap<>();
+  private List<String> splitBy = List.of();
   private boolean flatten;
   private boolean emptyAsNull;
   private @Nullable String catalog;
@@ -152,6 +156,16 @@ public final class TableWriter {
               + "' cannot name a share; give each a name of its own, of letters and digits, such as train");
     }
     shares.put(subfolder, SplitWeights.checkWeight(weight));
+    return this;
+  }
+
+  /**
+   * Has the {@link #split} keep the rows of each key together. A key's value alone decides its
+   * share, so it stays there as data grows, in any format. The shares are then only close to their
+   * weights. Without this, the keys of a {@link Table#repartition} just before the write count.
+   */
+  public TableWriter splitBy(String... keys) {
+    splitBy = List.of(keys);
     return this;
   }
 
@@ -292,25 +306,40 @@ public final class TableWriter {
     return goal;
   }
 
-  private WriteResult write(String name, @Nullable String format) {
-    if (batchId != null && append == null) {
+  /** An append refuses a split itself, before it opens the input. */
+  private SplitSpec split() {
+    if (shares.isEmpty() && !splitBy.isEmpty()) {
       throw new BadInputException(
-          Message.of(
-              Option.BATCH_ID, " names the rows of an append; give ", Option.APPEND, " too"));
-    } else if (!shares.isEmpty()
-        && append == null
-        && (rows.relation().order() == null || overwrite == Overwrite.PARTITIONS)) {
+          Message.of(Option.SPLIT_BY, " needs the shares of ", Option.SPLIT));
+    } else if (shares.isEmpty() || append != null) {
+      return new SplitSpec(new LinkedHashMap<>(shares), splitBy);
+    }
+    List<String> by =
+        splitBy.isEmpty() && rows.relation().verb() instanceof Verb.Repartition verb
+            ? ColumnNames.of(verb.by().columns())
+            : splitBy;
+    if ((by.isEmpty() && rows.relation().order() == null) || overwrite == Overwrite.PARTITIONS) {
       throw new BadInputException(
           Message.of(
               Option.SPLIT,
               " needs ",
+              Option.SPLIT_BY,
+              ", or ",
               Option.SHUFFLE,
               " or ",
               Option.SORT_BY,
               " just before it, and cannot go with ",
               Option.OVERWRITE_PARTITIONS));
     }
+    return new SplitSpec(new LinkedHashMap<>(shares), by);
+  }
 
+  private WriteResult write(String name, @Nullable String format) {
+    if (batchId != null && append == null) {
+      throw new BadInputException(
+          Message.of(
+              Option.BATCH_ID, " names the rows of an append; give ", Option.APPEND, " too"));
+    }
     WriteSpec spec =
         new WriteSpec(
             overwrite,
@@ -320,7 +349,7 @@ public final class TableWriter {
             partitionBy,
             zone,
             names,
-            new LinkedHashMap<>(shares),
+            split(),
             flatten,
             emptyAsNull,
             dryRun,

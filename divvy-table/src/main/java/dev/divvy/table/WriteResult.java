@@ -6,6 +6,7 @@ import dev.divvy.report.Lookup;
 import dev.divvy.table.internal.inspect.Inspector;
 import dev.divvy.table.internal.write.WriteReport;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 
@@ -14,6 +15,7 @@ import java.util.OptionalLong;
  *
  * @param strategy of several folders, the costliest that any needed
  * @param input the files that the rows came from, and all that was found on the way
+ * @param dropped the rows that {@link Table#distinct} or a sample left out, by the reason in words
  * @param replacedRows the rows of the old files that an overwrite deleted. It is 0 in place, where
  *     the rows stay, and empty if an old file was too damaged to count.
  * @param loadedBefore in an append, how many of the input's files the dataset had already
@@ -28,6 +30,7 @@ public record WriteResult(
     Inspection input,
     FileSet output,
     long shuffledRows,
+    Map<String, Long> dropped,
     OptionalLong replacedRows,
     long loadedBefore,
     List<Untouched> untouched,
@@ -49,6 +52,11 @@ public record WriteResult(
     }
   }
 
+  /** All that were {@link #dropped}. */
+  public long droppedRows() {
+    return dropped.values().stream().mapToLong(Long::longValue).sum();
+  }
+
   static WriteResult of(WriteReport report) {
     return new WriteResult(
         report.choice().strategy(),
@@ -58,6 +66,7 @@ public record WriteResult(
                 report.input(), List.of(), Optional.empty(), List.of(), report.failures())),
         FileSet.of(report.format(), report.output()),
         report.shuffledRows(),
+        report.dropped(),
         report.replacedRows(),
         report.loadedBefore(),
         report.untouched().entrySet().stream()

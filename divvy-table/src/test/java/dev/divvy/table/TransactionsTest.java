@@ -87,6 +87,7 @@ class TransactionsTest extends TableFixture {
                   Map.of(place, List.of(second)),
                   PartitionSpec.NONE,
                   Suffix.of(".parquet").orElseThrow(),
+                  false,
                   false));
       transaction.prepare(null, job);
       transaction.commitAll(diary);

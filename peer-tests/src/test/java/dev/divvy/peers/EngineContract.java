@@ -19,6 +19,7 @@ import dev.divvy.table.Schema;
 import dev.divvy.table.Table;
 import dev.divvy.table.TableWriter;
 import dev.divvy.table.WriteResult;
+import dev.divvy.table.option.Keep;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -140,6 +142,31 @@ abstract class EngineContract {
         .containsExactly(Pair.of("a", 0L), Pair.of("b", 1L));
     assertThat(right.values().fold("", String::concat)).isEqualTo("abc");
     assertThat(left.keys().toLocalIterator()).toIterable().containsExactly(0L, 1L, 2L, 3L);
+  }
+
+  @Test
+  void rowsAreChosenAlikeOnEveryEngine(@TempDir Path folder) throws IOException {
+    Path input = folder.resolve("in.csv");
+    Files.write(
+        input, IntStream.range(-1, 600).mapToObj(n -> n < 0 ? "k,n" : n % 200 + "," + n).toList());
+    Table newest = Table.read(divvy, input.toString()).distinct(Keep.max("n"), "k");
+
+    newest
+        .sampleRows(150, 1)
+        .write()
+        .split("a", 1)
+        .split("b", 1)
+        .splitBy("k")
+        .parquet(folder.resolve("out").toString());
+
+    assertThat(
+            Table.read(divvy, folder.resolve("out").toString())
+                .rows()
+                .map(row -> row.getString("n"))
+                .collect())
+        .hasSize(150)
+        .doesNotHaveDuplicates()
+        .allMatch(n -> Integer.parseInt(n) >= 400);
   }
 
   @Test

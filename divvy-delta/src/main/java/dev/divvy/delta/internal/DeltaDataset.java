@@ -19,7 +19,10 @@ import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
-/** Compacts a table as {@code OPTIMIZE} does: by a commit whose actions change no data. */
+/**
+ * Compacts a table as {@code OPTIMIZE} does: by a commit whose actions change no data. One that
+ * drops rows is a {@code DELETE}.
+ */
 final class DeltaDataset extends SnapshotDataset {
   private final DeltaLog log;
 
@@ -59,6 +62,18 @@ final class DeltaDataset extends SnapshotDataset {
         .collect(Collectors.toMap(data -> data, data -> "clustered by the table's own engine"));
   }
 
+  @Override
+  public List<String> hiddenColumns() {
+    return RowTracking.of(log)
+        .map(own -> List.of(own.idColumn(), own.versionColumn()))
+        .orElse(List.of());
+  }
+
+  @Override
+  public void requireDeletable() {
+    WriteRules.requireDeletable(log.name, log.metadata());
+  }
+
   /** A clone lists the files of another table, whose folders are not ours to write in. */
   @Override
   protected Location folderFor(PartitionValues partition, String name) {
@@ -68,7 +83,8 @@ final class DeltaDataset extends SnapshotDataset {
 
   @Override
   protected Optional<List<Finding>> tryCommit(List<Replacement> replacements) throws IOException {
-    DeltaCommit commit = new DeltaCommit(log, definition, false);
+    boolean dropsRows = replacements.stream().anyMatch(Replacement::dropsRows);
+    DeltaCommit commit = new DeltaCommit(log, definition, dropsRows);
     for (Replacement replacement : replacements) {
       replacement.removed().forEach(data -> commit.remove(entryOf(data)));
       replacement.added().forEach(file -> commit.add(file, file.partition()));
@@ -76,11 +92,11 @@ final class DeltaDataset extends SnapshotDataset {
     return commit.write(
         Struct.of(
             "operation",
-            "OPTIMIZE",
+            dropsRows ? "DELETE" : "OPTIMIZE",
             "operationParameters",
-            Struct.of("predicate", "[]", "zOrderBy", "[]"),
+            Struct.of("predicate", "[]", "zOrderBy", dropsRows ? null : "[]"),
             "isolationLevel",
-            "SnapshotIsolation",
+            dropsRows ? "Serializable" : "SnapshotIsolation",
             "isBlindAppend",
             false,
             "operationMetrics",

@@ -42,10 +42,17 @@ final class WriteRules {
                     throw Snapshots.unenforced(table, rule + " '" + String.join(".", path) + "'");
                   }
                 }));
-    if (removesRows && metadata.properties().is("delta.appendOnly")) {
+    if (removesRows) {
+      requireDeletable(table, metadata);
+    }
+  }
+
+  static void requireDeletable(String table, Metadata metadata) {
+    if (metadata.properties().is("delta.appendOnly")) {
       throw new BadInputException(
           Message.of(
-              table + " has delta.appendOnly, so its rows cannot be replaced; add to it with ",
+              table
+                  + " has delta.appendOnly, so its rows cannot be replaced or deleted; add to it with ",
               Option.APPEND));
     }
   }

@@ -21,10 +21,18 @@ import java.util.stream.Collectors;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.MetadataColumns;
+import org.apache.iceberg.OverwriteFiles;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.RewriteFiles;
+import org.apache.iceberg.SnapshotUpdate;
+import org.apache.iceberg.util.DataFileSet;
+import org.apache.iceberg.util.DeleteFileSet;
 
-/** Compacts a table as {@code rewrite_data_files} does: by a snapshot that only replaces files. */
+/**
+ * Compacts a table as {@code rewrite_data_files} does: by a snapshot that only replaces files. One
+ * that drops rows is an overwrite.
+ */
 final class IcebergDataset extends SnapshotDataset {
 
   private final LoadedTable loaded;
@@ -37,9 +45,9 @@ final class IcebergDataset extends SnapshotDataset {
   /**
    * With the old sequence number, equality deletes that come during the run apply to the new files
    * too. But they hold for one partition of one spec, so where rows may move to another, they have
-   * to be conflicts.
+   * to be conflicts. So they are for an overwrite, whose files get a new number.
    */
-  private final boolean keepsSequenceNumber;
+  private boolean keepsSequenceNumber;
 
   private IcebergSnapshot newest;
 
@@ -85,31 +93,72 @@ final class IcebergDataset extends SnapshotDataset {
   }
 
   @Override
+  public List<String> hiddenKeys() {
+    return spec.fields().stream()
+        .filter(field -> !field.transform().isVoid())
+        .map(field -> keys.expression(field.transform(), field.sourceId()))
+        .toList();
+  }
+
+  @Override
+  public List<String> hiddenColumns() {
+    return List.of(
+        MetadataColumns.ROW_ID.name(), MetadataColumns.LAST_UPDATED_SEQUENCE_NUMBER.name());
+  }
+
+  @Override
   protected Optional<List<Finding>> tryCommit(List<Replacement> replacements) throws IOException {
     long sequenceNumber = requireNonNull(start.snapshot).sequenceNumber();
+    Set<Location> removed = new HashSet<>();
+    DataFileSet old = DataFileSet.create();
+    DataFileSet fresh = DataFileSet.create();
+    for (Replacement replacement : replacements) {
+      for (DataFile data : replacement.removed()) {
+        removed.add(data.file().path());
+        old.add(taskOf(data).file());
+      }
+      replacement
+          .added()
+          .forEach(file -> fresh.add(added.entryOf(file, replacement.hasTableOrder())));
+    }
+    DeleteFileSet spent = DeleteFileSet.create();
+    loaded.reading(() -> newest.deletesSpentWith(removed)).stream()
+        .filter(delete -> delete.dataSequenceNumber() <= sequenceNumber)
+        .forEach(spent::add);
+    SnapshotUpdate<?> update =
+        replacements.stream().anyMatch(Replacement::dropsRows)
+            ? overwrite(old, spent, fresh)
+            : rewrite(old, spent, fresh);
+    return new IcebergCommit(loaded, update)
+        .run(update::commit, List::of, Snapshots.OLD_FILES_STAY);
+  }
+
+  private RewriteFiles rewrite(DataFileSet old, DeleteFileSet spent, DataFileSet fresh) {
     RewriteFiles rewrite =
         loaded
             .table
             .newRewrite()
             .validateFromSnapshot(requireNonNull(newest.snapshot).snapshotId());
     if (keepsSequenceNumber) {
-      rewrite.dataSequenceNumber(sequenceNumber);
+      rewrite.dataSequenceNumber(requireNonNull(start.snapshot).sequenceNumber());
     }
-    Set<Location> removed = new HashSet<>();
-    for (Replacement replacement : replacements) {
-      for (DataFile data : replacement.removed()) {
-        removed.add(data.file().path());
-        rewrite.deleteFile(taskOf(data).file());
-      }
-      replacement
-          .added()
-          .forEach(file -> rewrite.addFile(added.entryOf(file, replacement.hasTableOrder())));
-    }
-    loaded.reading(() -> newest.deletesSpentWith(removed)).stream()
-        .filter(delete -> delete.dataSequenceNumber() <= sequenceNumber)
-        .forEach(rewrite::deleteFile);
-    return new IcebergCommit(loaded, rewrite)
-        .run(rewrite::commit, List::of, Snapshots.OLD_FILES_STAY);
+    old.forEach(rewrite::deleteFile);
+    spent.forEach(rewrite::deleteFile);
+    fresh.forEach(rewrite::addFile);
+    return rewrite;
+  }
+
+  private OverwriteFiles overwrite(DataFileSet old, DeleteFileSet spent, DataFileSet fresh) {
+    keepsSequenceNumber = false;
+    OverwriteFiles overwrite =
+        loaded
+            .table
+            .newOverwrite()
+            .validateFromSnapshot(requireNonNull(newest.snapshot).snapshotId())
+            .validateNoConflictingDeletes()
+            .deleteFiles(old, spent);
+    fresh.forEach(overwrite::addFile);
+    return overwrite;
   }
 
   @Override

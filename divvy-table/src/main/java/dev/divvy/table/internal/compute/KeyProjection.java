@@ -12,7 +12,9 @@ import dev.divvy.table.internal.vector.Vector;
 import dev.divvy.table.type.Column;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 
 /** Computes keys from rows, of which it decodes only the columns that the keys are made from. */
@@ -21,9 +23,17 @@ public final class KeyProjection implements Serializable {
   private final List<KeyExpression> keys;
   private final Projection sources;
 
+  /** The position of each key's column among those. */
+  private final int[] sourceOfKey;
+
   public KeyProjection(List<KeyExpression> keys) {
     this.keys = keys;
-    this.sources = new Projection(keys.stream().map(KeyExpression::source).distinct().toList());
+    Map<Projection.Pick, Integer> positions = new LinkedHashMap<>();
+    this.sourceOfKey =
+        keys.stream()
+            .mapToInt(key -> positions.computeIfAbsent(key.source(), first -> positions.size()))
+            .toArray();
+    this.sources = new Projection(List.copyOf(positions.keySet()));
   }
 
   public List<KeyExpression> keys() {
@@ -52,7 +62,7 @@ public final class KeyProjection implements Serializable {
     List<Field> fields = new ArrayList<>();
     List<List<Vector>> columns = new ArrayList<>();
     for (KeyExpression key : keys) {
-      int source = sources.picks().indexOf(key.source());
+      int source = sourceOfKey[fields.size()];
       ColumnBatch values = key.evaluate(decoded.columns(source, source + 1));
       fields.add(values.fields().get(0));
       columns.add(values.column(0));

@@ -92,7 +92,7 @@ final class DirectoryOutput implements Transaction {
     this.name = name;
     this.isOneFile = isOneFile;
     this.overwrite = options.overwrite();
-    this.shares = options.shares().keySet();
+    this.shares = options.shares();
     this.namesFiles = options.names() != null;
     if (name.equals(InputFile.STANDARD)) {
       this.staging = null;

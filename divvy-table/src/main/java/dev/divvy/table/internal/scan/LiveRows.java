@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.divvy.internal.block.Batch;
 import dev.divvy.internal.block.Block;
 import dev.divvy.internal.block.Cursor;
+import dev.divvy.internal.block.StoredBatch;
 import dev.divvy.table.internal.vector.Projection;
 import dev.divvy.table.internal.vector.RowRef;
 import java.io.Serializable;
@@ -16,21 +17,46 @@ import org.roaringbitmap.RoaringBitmap;
  *
  * @param live their positions in the block; never none
  */
-record LiveRows(Block<RowRef> block, RoaringBitmap live)
+public record LiveRows(Block<RowRef> block, RoaringBitmap live)
     implements Block<RowRef>, Projection.Projectable, Serializable {
+  /** The same for a block that is read whole, and cannot change its columns before that. */
+  private record Stored(StoredBatch<RowRef> block, RoaringBitmap live)
+      implements StoredBatch<RowRef>, Serializable {
+    @Override
+    public int rows() {
+      return live.getCardinality();
+    }
+
+    @Override
+    public long bytes() {
+      return shareOf(block, rows());
+    }
+
+    @Override
+    public Batch<RowRef> read() {
+      return block.read().select(live.toArray(), 0, rows());
+    }
+  }
+
   /** Of a block that starts at some position, as far as any are left. */
-  static Cursor<Block<RowRef>> of(Block<RowRef> block, RoaringBitmap all, int first) {
+  public static Cursor<Block<RowRef>> of(Block<RowRef> block, RoaringBitmap all, int first) {
     RoaringBitmap own =
         RoaringBitmap.addOffset(all.selectRange(first, (long) first + block.rows()), -first);
     int rows = own.getCardinality();
-    return rows == 0
-        ? Cursor.empty()
-        : Cursor.of(
-            rows == block.rows()
-                ? block
-                : block instanceof Batch<RowRef> batch
-                    ? batch.select(own.toArray(), 0, rows)
-                    : new LiveRows(block, own));
+    if (rows == 0 || rows == block.rows()) {
+      return rows == 0 ? Cursor.empty() : Cursor.of(block);
+    } else if (block instanceof Batch<RowRef> batch) {
+      return Cursor.of(batch.select(own.toArray(), 0, rows));
+    } else if (block instanceof Projection.Projectable) {
+      return Cursor.of(new LiveRows(block, own));
+    }
+    return block instanceof StoredBatch<RowRef> stored && stored.kind() == null
+        ? Cursor.of(new Stored(stored, own))
+        : new LiveRows(block, own).load().map(batch -> batch);
+  }
+
+  private static long shareOf(Block<RowRef> block, int rows) {
+    return Math.max(1, (long) ((double) block.bytes() * rows / block.rows()));
   }
 
   @Override
@@ -40,7 +66,7 @@ record LiveRows(Block<RowRef> block, RoaringBitmap live)
 
   @Override
   public long bytes() {
-    return Math.max(1, (long) ((double) block.bytes() * rows() / block.rows()));
+    return shareOf(block, rows());
   }
 
   @Override

@@ -59,11 +59,12 @@ public record Relation(
     Properties properties) {
 
   /**
-   * What is known of the rows before the last order and verb. Each property implies the one before.
+   * What is known of the rows before the last order and verb. Both of the others imply the first.
    *
-   * @param keepsRows whether they are the rows of one scan, each once, so that no function has run
+   * @param keepsRows whether they are the rows of one scan, each once, but for those that a job
+   *     notes as dropped; so no function has run
    * @param followsFiles whether they are still in the order and the partitions of that scan
-   * @param keepsColumns whether they also have just the columns of its files and folders
+   * @param keepsColumns whether they have just the columns of its files and folders
    */
   public record Properties(boolean keepsRows, boolean followsFiles, boolean keepsColumns) {
     public static final Properties UNKNOWN = new Properties(false, false, false);
@@ -166,6 +167,16 @@ public record Relation(
   /** The same rows, to which the order and the verb have been applied. */
   private Relation settled() {
     return of(divvy, plan(), columns(), scans, properties.moved());
+  }
+
+  /** Takes a plan of some of its rows, which tells its job how many it has dropped. */
+  public Relation withFewerRows(Plan<RowRef> kept) {
+    return of(
+        divvy,
+        kept,
+        columns(),
+        scans,
+        new Properties(properties.keepsRows(), false, properties.keepsColumns()));
   }
 
   public static Plan<RowRef> projected(Plan<RowRef> rows, Origin origin, Projection projection) {
@@ -297,7 +308,10 @@ public record Relation(
    * just these.
    */
   public List<Relation> storedApart() {
-    TableScan scan = properties.keepsColumns() && order == null ? scans.get(0) : null;
+    TableScan scan =
+        properties.keepsColumns() && properties.followsFiles() && order == null
+            ? scans.get(0)
+            : null;
     FormatReader.Apart apart =
         scan == null
             ? null

@@ -24,7 +24,8 @@ public abstract class SnapshotDataset implements Dataset {
       Location location, PartitionValues partition, long rows, long bytes, FileStats stats) {}
 
   /** The files that leave the table together, if any do, and those that enter it. */
-  public record Replacement(List<DataFile> removed, List<Added> added, boolean hasTableOrder) {}
+  public record Replacement(
+      List<DataFile> removed, List<Added> added, boolean hasTableOrder, boolean dropsRows) {}
 
   final String table;
   final Location root;

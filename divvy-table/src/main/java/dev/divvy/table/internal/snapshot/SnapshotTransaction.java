@@ -64,7 +64,8 @@ final class SnapshotTransaction implements Transaction {
   public List<String> add(Change change) {
     List<Added> added = files.of(change);
     if (!dataset.dryRun) {
-      unsettled.add(new Replacement(change.removed(), added, change.hasDefaultOrder()));
+      unsettled.add(
+          new Replacement(change.removed(), added, change.hasDefaultOrder(), change.dropsRows()));
     }
     return files.namesOf(added);
   }

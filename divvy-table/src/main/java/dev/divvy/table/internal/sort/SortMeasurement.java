@@ -46,7 +46,7 @@ public record SortMeasurement(BlockSizes sizes, List<TextSurvey> surveys) implem
   }
 
   /** The same order, in which each term has the type that its values have shown. */
-  static Ordering settle(Ordering ordering, List<SortMeasurement> partitions, Job job) {
+  public static Ordering settle(Ordering ordering, List<SortMeasurement> partitions, Job job) {
     Iterator<TextSurvey> surveys =
         partitions.stream()
             .map(SortMeasurement::surveys)

@@ -50,7 +50,12 @@ public record SplitWeights(List<Double> weights) {
   }
 
   private long rowsBefore(int share, long rows) {
-    return Math.round(sum(share) / sum(weights.size()) * rows);
+    return Math.round(fractionBefore(share) * rows);
+  }
+
+  /** It is 0 for the first share, and 1 after the last. */
+  public double fractionBefore(int share) {
+    return sum(share) / sum(weights.size());
   }
 
   private double sum(int shares) {

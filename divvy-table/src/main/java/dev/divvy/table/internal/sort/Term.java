@@ -21,7 +21,7 @@ public record Term(KeyExpression key, SortKey encoding) implements Serializable 
     return new Term(key, SortKey.ASCENDING.with(textType));
   }
 
-  Term directed(boolean isDescending, boolean hasNullsFirst) {
+  public Term directed(boolean isDescending, boolean hasNullsFirst) {
     return new Term(key, new SortKey(isDescending, hasNullsFirst, encoding.textType()));
   }
 

@@ -79,6 +79,21 @@ public interface Dataset extends AutoCloseable {
     return List.of();
   }
 
+  /**
+   * The expressions that divide its files, where their partitions do not go by the columns' names.
+   */
+  default List<String> hiddenKeys() {
+    return List.of();
+  }
+
+  /** The columns that its {@link #source} has only so that rows keep their ids. */
+  default List<String> hiddenColumns() {
+    return List.of();
+  }
+
+  /** Refuses a dataset from which no row may be deleted. */
+  default void requireDeletable() {}
+
   @Override
   default void close() {}
 }

@@ -26,7 +26,10 @@ public interface Transaction extends AutoCloseable {
     OVERWRITE,
     /** They stay, and so does the record of what they were loaded from. See {@link Appending}. */
     APPEND,
-    /** Each change names some of them, and its new files hold the same rows. */
+    /**
+     * Each change names some of them, and its new files hold the same rows unless it says
+     * otherwise.
+     */
     REPLACE;
 
     /** The one that some options ask for. */
@@ -58,13 +61,15 @@ public interface Transaction extends AutoCloseable {
    * @param removed the files to replace, which may be none
    * @param added by their place, which has their partition, in the order of the rows
    * @param hasDefaultOrder whether the rows are in the order of {@link Dataset#defaults}
+   * @param dropsRows whether some rows that were read are not among the new ones
    */
   record Change(
       List<DataFile> removed,
       Map<Placement, List<NewFile>> added,
       PartitionSpec partitioning,
       Suffix suffix,
-      boolean hasDefaultOrder) {
+      boolean hasDefaultOrder,
+      boolean dropsRows) {
     /** All new ones, in their order. */
     public List<NewFile> files() {
       return added.values().stream().flatMap(List::stream).toList();

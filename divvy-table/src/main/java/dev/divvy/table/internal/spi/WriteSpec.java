@@ -4,7 +4,7 @@ import dev.divvy.table.option.Compression;
 import dev.divvy.table.option.Overwrite;
 import java.time.ZoneId;
 import java.util.List;
-import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,7 +12,6 @@ import org.jspecify.annotations.Nullable;
  *
  * @param append null unless the rows are added to those that the output has
  * @param zone in which the days of derived keys begin
- * @param shares the weight of each subfolder, in their order
  * @param inPlace whether the new files take the place of those that are read. Keys then stay in the
  *     files.
  * @param precedent null unless the new files have to be like some that the output keeps
@@ -25,7 +24,7 @@ public record WriteSpec(
     List<String> partitionBy,
     ZoneId zone,
     @Nullable NamePattern names,
-    Map<String, Double> shares,
+    SplitSpec split,
     boolean flatten,
     boolean emptyAsNull,
     boolean dryRun,
@@ -43,7 +42,7 @@ public record WriteSpec(
         partitionBy,
         zone,
         names,
-        shares,
+        split,
         flatten,
         emptyAsNull && !old.takesEmptyKeys(),
         dryRun,
@@ -66,7 +65,7 @@ public record WriteSpec(
         List.of(),
         zone,
         null,
-        Map.of(),
+        SplitSpec.NONE,
         false,
         false,
         dryRun,
@@ -85,13 +84,18 @@ public record WriteSpec(
         keys,
         zoneOfKeys,
         names,
-        shares,
+        split,
         flatten,
         emptyAsNull,
         dryRun,
         inPlace,
         commits,
         precedent);
+  }
+
+  /** The names of the subfolders of a split, in their order. */
+  public Set<String> shares() {
+    return split.weights().keySet();
   }
 
   /** As {@link Precedent#takesEmptyKeys}. */

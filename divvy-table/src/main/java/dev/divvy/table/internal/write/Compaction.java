@@ -206,7 +206,8 @@ public final class Compaction {
      */
     private List<FileGroup> recover(FileGroup group, RuntimeException fault) {
       boolean hasDrifted =
-          fault instanceof BadFileException bad
+          spec.distinct() == null // Rows that are compacted apart would not be compared.
+              && fault instanceof BadFileException bad
               && bad.kind() == BadFileException.Kind.SCHEMA_MISMATCH;
       List<FileGroup> sets;
       try {

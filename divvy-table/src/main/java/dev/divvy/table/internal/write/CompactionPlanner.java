@@ -1,6 +1,7 @@
 package dev.divvy.table.internal.write;
 
 import dev.divvy.Divvy;
+import dev.divvy.error.BadInputException;
 import dev.divvy.error.Message;
 import dev.divvy.error.Option;
 import dev.divvy.internal.advice.CallSite.Role;
@@ -88,6 +89,7 @@ final class CompactionPlanner {
   private boolean knowsOrder;
 
   private final SchemaChange change;
+  private final @Nullable DistinctInPlace distinct;
 
   /** Takes an engine on this machine, and a report for the files that stay. */
   CompactionPlanner(
@@ -108,6 +110,10 @@ final class CompactionPlanner {
     this.goal = spec.goalFor(dataset.defaults());
     this.order = spec.orderFor(dataset.defaults(), name);
     this.change = new SchemaChange(source, spec.reading(), this::openerOf, report.findings);
+    this.distinct =
+        spec.distinct() == null
+            ? null
+            : new DistinctInPlace(spec.distinct(), name, dataset, source);
   }
 
   /**
@@ -279,6 +285,8 @@ final class CompactionPlanner {
         scan.metadata().map(FormatReader.Metadata::filesToKeepApart).orElse(null);
     if (apart == null) {
       return List.of(plan(group, scan));
+    } else if (distinct != null) {
+      throw new BadInputException(apart.reason() + ", so their rows cannot be compared");
     }
     report.findings.add(new Finding(Finding.Kind.KEPT_APART, apart.reason()));
     return apart.sets().stream().flatMap(files -> plan(group.only(files)).stream()).toList();
@@ -305,12 +313,12 @@ final class CompactionPlanner {
     OrderSpec inside =
         order == null || !keys.isEmpty() ? null : order.without(first.partition().columns());
     Relation read = Relation.of(divvy, scan, Long.MAX_VALUE);
+    boolean isStated = spec.order() != null || dataset.defaults().isOfTable();
+    Relation typed =
+        (inside != null && !isStated) || distinct != null ? OwnOrder.typed(read, dataset) : read;
+    Relation kept = distinct == null ? typed : distinct.applyTo(typed, first.partition());
     Relation rows =
-        (inside == null
-                ? read
-                : spec.order() != null || dataset.defaults().isOfTable()
-                    ? read.orderedBy(inside)
-                    : OwnOrder.applyTo(OwnOrder.typed(read, dataset), inside))
+        (inside == null ? kept : isStated ? kept.orderedBy(inside) : OwnOrder.applyTo(kept, inside))
             .then(new Verb.Rebalance(Origin.of("rebalance", Role.REBALANCE), goal));
     String gain = gainOf(group, scan, keys);
     // Empty files go, but a folder keeps one for its header or its schema.

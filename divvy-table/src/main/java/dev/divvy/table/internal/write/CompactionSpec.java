@@ -3,6 +3,7 @@ package dev.divvy.table.internal.write;
 import dev.divvy.error.BadInputException;
 import dev.divvy.internal.layout.Goal;
 import dev.divvy.internal.verb.Verbs;
+import dev.divvy.table.internal.choose.Distinct;
 import dev.divvy.table.internal.sort.OrderSpec;
 import dev.divvy.table.internal.spi.ReadSpec;
 import dev.divvy.table.internal.spi.WriteDefaults;
@@ -16,12 +17,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param goal null leaves it to the table
  * @param order one that all files are to be brought into
+ * @param distinct null keeps every row
  */
 public record CompactionSpec(
     ReadSpec reading,
     WriteSpec writing,
     @Nullable Goal goal,
     @Nullable OrderSpec order,
+    @Nullable Distinct distinct,
     Duration minAge) {
   Goal goalFor(WriteDefaults table) {
     Goal own =
@@ -52,6 +55,6 @@ public record CompactionSpec(
 
   /** Whether a file of a good size may need rewriting all the same. */
   boolean looksInside() {
-    return order != null || asksForIndexes();
+    return order != null || distinct != null || asksForIndexes();
   }
 }

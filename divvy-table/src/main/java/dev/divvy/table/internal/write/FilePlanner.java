@@ -16,6 +16,7 @@ import dev.divvy.table.internal.scan.Verb;
 import dev.divvy.table.internal.sort.SplitWeights;
 import dev.divvy.table.internal.spi.FormatWriter;
 import dev.divvy.table.internal.spi.Placement;
+import dev.divvy.table.internal.spi.SplitSpec;
 import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.internal.vector.RowRef;
 import java.util.ArrayList;
@@ -148,11 +149,12 @@ record FilePlanner(Job job) {
   }
 
   /**
-   * The rows of each share of each folder, by its name. With no shares, all are in the one called
-   * "".
+   * The rows of each share of each folder, by its name. Unless their order decides a split, all are
+   * in the one called "".
    */
-  List<Map<String, Plan<RowRef>>> split(List<Plan<RowRef>> folders, Map<String, Double> shares) {
-    if (shares.isEmpty()) {
+  List<Map<String, Plan<RowRef>>> split(List<Plan<RowRef>> folders, SplitSpec asked) {
+    Map<String, Double> shares = asked.weights();
+    if (shares.isEmpty() || !asked.by().isEmpty()) {
       return folders.stream().map(rows -> Map.of("", rows)).toList();
     }
     SplitWeights weights = new SplitWeights(List.copyOf(shares.values()));

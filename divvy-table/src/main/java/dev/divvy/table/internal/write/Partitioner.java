@@ -5,10 +5,13 @@ import static java.util.Objects.requireNonNull;
 import dev.divvy.internal.io.Names;
 import dev.divvy.internal.layout.Layout;
 import dev.divvy.internal.layout.Slice;
+import dev.divvy.internal.plan.Action;
 import dev.divvy.internal.plan.Job;
 import dev.divvy.internal.plan.Measurement;
 import dev.divvy.internal.plan.Origin;
 import dev.divvy.internal.plan.Plan;
+import dev.divvy.table.internal.choose.KeyRange;
+import dev.divvy.table.internal.compute.KeyProjection;
 import dev.divvy.table.internal.scan.Relation;
 import dev.divvy.table.internal.scan.TableScan;
 import dev.divvy.table.internal.scan.Verb;
@@ -17,6 +20,7 @@ import dev.divvy.table.internal.sort.Grouping;
 import dev.divvy.table.internal.sort.LookupEstimator;
 import dev.divvy.table.internal.sort.Ordering;
 import dev.divvy.table.internal.sort.SortMeasurement;
+import dev.divvy.table.internal.sort.SplitWeights;
 import dev.divvy.table.internal.spi.FormatWriter;
 import dev.divvy.table.internal.spi.PartitionValues;
 import dev.divvy.table.internal.spi.WriteSpec;
@@ -40,6 +44,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Partitioner {
   private final WritePlan.Group group;
+  private final Plan<RowRef> base;
   private final Partitioning keys;
   private final WriteSpec spec;
   private final FormatWriter writer;
@@ -52,8 +57,28 @@ final class Partitioner {
 
   private @Nullable ExternalSort sort;
 
-  Partitioner(WritePlan.Group group, WriteSpec spec, FormatWriter writer, Job job) {
+  /** One for each share of a split by key, or else one for all rows that is called "". */
+  static Map<String, Partitioner> ofShares(
+      WritePlan.Group group, WriteSpec spec, FormatWriter writer, Job job) {
+    KeyProjection key = group.partitioning().ofShares();
+    if (key == null) {
+      return Map.of("", new Partitioner(group, group.rows().base(), spec, writer, job));
+    }
+    Plan<RowRef> all = job.measure("measure", group.rows().base(), Action.count()).held();
+    SplitWeights weights = new SplitWeights(List.copyOf(spec.split().weights().values()));
+    Map<String, Partitioner> shares = new LinkedHashMap<>();
+    for (String name : spec.shares()) {
+      Plan<RowRef> some =
+          KeyRange.ofShare(key, weights, shares.size()).applyTo(all, Origin.of("split"));
+      shares.put(name, new Partitioner(group, some, spec, writer, job));
+    }
+    return shares;
+  }
+
+  private Partitioner(
+      WritePlan.Group group, Plan<RowRef> base, WriteSpec spec, FormatWriter writer, Job job) {
     this.group = group;
+    this.base = base;
     this.keys = group.partitioning();
     this.spec = spec;
     this.writer = writer;
@@ -69,9 +94,7 @@ final class Partitioner {
     TableScan filed = keys.alreadyPartitioned();
     Measurement<RowRef, SortMeasurement> measured =
         job.measure(
-            "measure",
-            filed == null ? group.rows().base() : rowsOfFiles(filed),
-            SortMeasurement.gauge(order));
+            "measure", filed == null ? base : rowsOfFiles(filed), SortMeasurement.gauge(order));
     Grouping grouping =
         keys.isFlat()
             ? null
@@ -126,7 +149,7 @@ final class Partitioner {
     if (keys.isFlat()) {
       return Map.of(
           group.partition(),
-          movesRows() ? requireNonNull(sort).sorted() : held != null ? held : group.rows().base());
+          movesRows() ? requireNonNull(sort).sorted() : held != null ? held : base);
     }
     Map<PartitionValues, Plan<RowRef>> folders =
         group.order() != null
@@ -198,10 +221,9 @@ final class Partitioner {
    * Each key has one partition or, under coalesce, one for each coalesced partition that has it.
    */
   private Map<PartitionValues, Plan<RowRef>> regrouped() {
-    Plan<RowRef> all = group.rows().base();
     KeyGrouping grouping =
         new KeyGrouping(origin, keys.key(), keys.rest(), writer, spec.emptyAsNull());
-    int partitions = job.partitions(all);
+    int partitions = job.partitions(base);
     Map<PartitionValues, List<Plan<RowRef>>> pieces = new HashMap<>();
     for (List<Slice> slices :
         Layout.coalesce(
@@ -210,8 +232,8 @@ final class Partitioner {
             .outputs()) {
       Plan<RowRef> some =
           slices.size() == partitions
-              ? all
-              : new Plan.Regroup<>(all, origin, slices.stream().map(List::of).toList());
+              ? base
+              : new Plan.Regroup<>(base, origin, slices.stream().map(List::of).toList());
       grouping
           .group(some, job)
           .forEach(

@@ -34,6 +34,7 @@ import org.jspecify.annotations.Nullable;
  * The keys of an output: which name its folders, which name its files, and which stay in the rows.
  *
  * @param key those of the folders, and then those in the files' names
+ * @param ofShares as {@link WriteKeys#ofShares}
  * @param alreadyPartitioned the input, if its files already lie in the folders that are wanted
  * @param rest the columns that go into the files, or null for all; rows that name their columns
  *     keep their keys
@@ -44,6 +45,7 @@ record Partitioning(
     NamePattern pattern,
     KeyProjection key,
     List<KeyExpression> ofFolders,
+    @Nullable KeyProjection ofShares,
     @Nullable TableScan alreadyPartitioned,
     @Nullable Projection rest) {
 
@@ -59,6 +61,7 @@ record Partitioning(
     TableScan alreadyPartitioned =
         !ofInput.isEmpty()
                 && found.inNames().isEmpty()
+                && found.ofShares() == null
                 && (options.precedent() == null
                     || ofFolders.stream().allMatch(KeyExpression::isColumn))
                 && Arrays.equals(
@@ -78,7 +81,8 @@ record Partitioning(
             ? null
             : Projection.dropping(table.columns().all(), leaving);
     Partitioning keys =
-        new Partitioning(table, suffix, pattern, key, ofFolders, alreadyPartitioned, rest);
+        new Partitioning(
+            table, suffix, pattern, key, ofFolders, found.ofShares(), alreadyPartitioned, rest);
     keys.requireUsable(keepsKeys, options);
     return keys;
   }

@@ -94,7 +94,12 @@ final class RejectsFiles implements AutoCloseable {
                 NewFile.write(file.outputs(), file.locationOf(place, 0), rejects::writeTo);
             file.add(
                 new Transaction.Change(
-                    List.of(), Map.of(place, List.of(records)), PartitionSpec.NONE, suffix, false));
+                    List.of(),
+                    Map.of(place, List.of(records)),
+                    PartitionSpec.NONE,
+                    suffix,
+                    false,
+                    false));
             file.commitAll(rejects.name());
           }
         });

@@ -11,6 +11,7 @@ import dev.divvy.internal.plan.Step;
 import dev.divvy.internal.step.Iterators;
 import dev.divvy.internal.text.Amounts;
 import dev.divvy.layout.Strategy;
+import dev.divvy.table.internal.choose.Dropped;
 import dev.divvy.table.internal.compute.ReadAs;
 import dev.divvy.table.internal.scan.FileSummary;
 import dev.divvy.table.internal.scan.InputReport;
@@ -33,11 +34,13 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs a {@link WritePlan} as one job, whatever its mode is and however many groups it has:
@@ -57,11 +60,13 @@ final class WriteExecutor {
   private static final class GroupRun {
     final WritePlan.Group group;
     final FormatWriter writer;
-    final Partitioner partitioner;
+    final Map<String, Partitioner> partitioners;
     final List<FileStager.Output> outputs = new ArrayList<>();
 
     /** Whether the files that it would replace have turned out to be good enough. */
     boolean stays;
+
+    List<Dropped> dropped = List.of();
 
     /** The files that it has written, by their places. */
     final Map<Placement, List<NewFile>> added = new LinkedHashMap<>();
@@ -69,7 +74,15 @@ final class WriteExecutor {
     GroupRun(WritePlan.Group group, WriteSpec spec, Job job) {
       this.group = group;
       this.writer = group.writer(spec);
-      this.partitioner = new Partitioner(group, spec, writer, job);
+      this.partitioners = Partitioner.ofShares(group, spec, writer, job);
+    }
+
+    boolean movesRows() {
+      return partitioners.values().stream().anyMatch(Partitioner::movesRows);
+    }
+
+    long droppedRows() {
+      return dropped.stream().mapToLong(Dropped::rows).sum();
     }
 
     List<NewFile> files() {
@@ -83,7 +96,10 @@ final class WriteExecutor {
     /** Drops its new files if those that they would replace are no worse, as far as is known. */
     void dropIfNoGain(FileStager stager) {
       List<FilePlan> planned = outputs.stream().map(output -> output.plan).toList();
-      if (group.replaced() != null && group.replaced().stay(partitioner.isInOrder(), planned)) {
+      boolean isInOrder = partitioners.values().stream().allMatch(Partitioner::isInOrder);
+      if (group.replaced() != null
+          && droppedRows() == 0
+          && group.replaced().stay(isInOrder, planned)) {
         outputs.forEach(stager::discard);
         outputs.clear();
         stays = true;
@@ -106,7 +122,7 @@ final class WriteExecutor {
                 + " by "
                 + ColumnNames.list(keys.names())
                 + (group.order() == null ? "" : ", and inside each " + group.rows().order()));
-      } else if (partitioner.movesRows()) {
+      } else if (movesRows()) {
         boolean packsKeys =
             folders.stream().anyMatch(files -> files.strategy() == Strategy.SHUFFLE);
         return new Choice(
@@ -116,6 +132,9 @@ final class WriteExecutor {
                 + (packsKeys ? " inside each file; " + folders.get(0).reason() : ""));
       }
       Choice sized = Choice.of(folders);
+      if (sized.strategy() == Strategy.KEEP && replaced != null && droppedRows() > 0) {
+        return new Choice(Strategy.KEEP, "only the duplicates go");
+      }
       return sized.strategy() == Strategy.KEEP && replaced != null && replaced.gain() != null
           ? new Choice(Strategy.KEEP, replaced.gain())
           : sized;
@@ -176,14 +195,20 @@ final class WriteExecutor {
     List<FilePlanner.Folder> folders = new ArrayList<>();
     List<GroupRun> owners = new ArrayList<>();
     List<Plan<RowRef>> unread = new ArrayList<>();
-    for (WritePlan.Group group : plan.groups()) {
-      GroupRun run = new GroupRun(group, spec, job);
-      runs.add(run);
+    plan.groups().forEach(group -> runs.add(new GroupRun(group, spec, job)));
+    if (spec.inPlace()) {
+      // Files may stay only if they lose no row, and rows are chosen when their plan is settled.
+      plan.groups().forEach(group -> job.partitions(group.rows().base()));
+      findDropped();
+    }
+    for (GroupRun run : runs) {
+      WritePlan.Group group = run.group;
       group.partitioning().key().keys().forEach(key -> ReadAs.of(key).ifPresent(job::note));
-      run.partitioner.sample();
+      run.partitioners.values().forEach(Partitioner::sample);
       run.dropIfNoGain(stager);
       if (!run.stays) {
-        folders.addAll(foldersOf(run, planner));
+        run.partitioners.forEach(
+            (share, partitioner) -> folders.addAll(foldersOf(run, share, partitioner, planner)));
         owners.addAll(Collections.nCopies(folders.size() - owners.size(), run));
       } else if (group.order() == null) {
         unread.add(group.rows().base());
@@ -199,21 +224,35 @@ final class WriteExecutor {
     }
   }
 
-  /** The rows of each share of each folder. */
-  private Collection<FilePlanner.Folder> foldersOf(GroupRun run, FilePlanner planner) {
+  /** Where there are several groups, each has a scan of its own. */
+  private void findDropped() {
+    List<Dropped> all = job.notes(Dropped.class);
+    Map<@Nullable TableScan, List<Dropped>> byScan = new HashMap<>();
+    all.forEach(note -> byScan.computeIfAbsent(note.scan(), first -> new ArrayList<>()).add(note));
+    for (GroupRun run : runs) {
+      run.dropped =
+          runs.size() == 1 ? all : byScan.getOrDefault(run.group.rows().onlyScan(), List.of());
+    }
+  }
+
+  /**
+   * The rows of each share of each folder. Takes the share that their keys have decided, if any.
+   */
+  private Collection<FilePlanner.Folder> foldersOf(
+      GroupRun run, String ofKeys, Partitioner partitioner, FilePlanner planner) {
     Step<RowRef, RowRef> conversion =
-        !run.partitioner.converts() && run.writer instanceof FormatWriter.Copying copying
+        !partitioner.converts() && run.writer instanceof FormatWriter.Copying copying
             ? Step.pure(
                 Origin.of("write").part("encode"),
                 (partition, blocks, task) -> copying.encode(blocks, task))
             : null;
-    Map<PartitionValues, Plan<RowRef>> folders = run.partitioner.folders();
+    Map<PartitionValues, Plan<RowRef>> folders = partitioner.folders();
     Iterator<Map<String, Plan<RowRef>>> split =
-        planner.split(List.copyOf(folders.values()), spec.shares()).iterator();
+        planner.split(List.copyOf(folders.values()), spec.split()).iterator();
     Map<Placement, FilePlanner.Folder> places = new LinkedHashMap<>();
     for (PartitionValues key : folders.keySet()) {
       for (Map.Entry<String, Plan<RowRef>> share : split.next().entrySet()) {
-        Placement place = run.group.partitioning().place(share.getKey(), key);
+        Placement place = run.group.partitioning().place(ofKeys + share.getKey(), key);
         if (places.containsKey(place)) {
           throw place.clash(0);
         }
@@ -303,8 +342,9 @@ final class WriteExecutor {
   /** Makes sure that no row of a group went missing, and adds its files. */
   private List<WriteReport.Outcome> addToTransaction(InputReport input) {
     Iterator<FileSummary> files = input.files().iterator();
-    long shuffled =
-        runs.stream().anyMatch(run -> run.partitioner.movesRows()) ? 0 : job.shuffledRows();
+    findDropped();
+    long digests = job.notes(Dropped.class).stream().mapToLong(Dropped::shuffled).sum();
+    long shuffled = runs.stream().anyMatch(GroupRun::movesRows) ? 0 : job.shuffledRows() - digests;
     List<WriteReport.Outcome> outcomes = new ArrayList<>();
     for (GroupRun run : runs) {
       Relation rows = run.group.rows();
@@ -315,13 +355,11 @@ final class WriteExecutor {
         rows.scans().forEach(TableScan::requireUnchanged);
       }
       if (rows.properties().keepsRows() && !run.stays) {
-        FileStager.requireEqual(read.stream().mapToLong(FileSummary::rows).sum(), run.rows());
+        FileStager.requireEqual(
+            read.stream().mapToLong(FileSummary::rows).sum() - run.droppedRows(), run.rows());
       }
       outcomes.add(
-          outcomeOf(
-              run,
-              read,
-              run.partitioner.movesRows() ? run.rows() : outcomes.isEmpty() ? shuffled : 0));
+          outcomeOf(run, read, run.movesRows() ? run.rows() : outcomes.isEmpty() ? shuffled : 0));
     }
     return outcomes;
   }
@@ -329,14 +367,15 @@ final class WriteExecutor {
   /** Only files with statistics can be skipped, so other formats and dry runs have no look-ups. */
   private WriteReport.Outcome outcomeOf(GroupRun run, List<FileSummary> read, long shuffled) {
     FileFormat format = run.group.destination().suffix().format();
-    List<LookupEstimator> probes = run.partitioner.probes();
+    List<LookupEstimator> probes = run.partitioners.values().iterator().next().probes();
     List<InputFile> staged =
         probes.isEmpty() || !(format instanceof FileFormat.Statistics)
             ? List.of()
             : stager.asInput(run.files());
     List<FileSummary> written = run.stays ? read : add(run);
     if (staged.isEmpty()) {
-      return new WriteReport.Outcome(run.choice(), read, written, shuffled, List.of(), List.of());
+      return new WriteReport.Outcome(
+          run.choice(), read, written, shuffled, run.dropped, List.of(), List.of());
     }
     TableScan input =
         run.group.rows().properties().followsFiles() ? run.group.rows().onlyScan() : null;
@@ -346,6 +385,7 @@ final class WriteExecutor {
         read,
         written,
         shuffled,
+        run.dropped,
         input == null
             ? List.of()
             : LookupEstimator.lookUp(probes, input.format(), input.files(), job),
@@ -362,7 +402,8 @@ final class WriteExecutor {
             run.added,
             group.partitioning().toSpec(),
             group.destination().suffix(),
-            group.hasDefaultOrder(spec));
+            group.hasDefaultOrder(spec),
+            run.droppedRows() > 0);
     Iterator<String> names = transaction.add(change).iterator();
     return change.files().stream()
         .map(file -> new FileSummary(names.next(), file.rows(), file.bytes()))

@@ -3,7 +3,9 @@ package dev.divvy.table.internal.write;
 import dev.divvy.error.BadInputException;
 import dev.divvy.error.Message;
 import dev.divvy.error.Option;
+import dev.divvy.table.internal.choose.KeyRange;
 import dev.divvy.table.internal.compute.KeyExpression;
+import dev.divvy.table.internal.compute.KeyProjection;
 import dev.divvy.table.internal.scan.Columns;
 import dev.divvy.table.internal.scan.KeyTypes;
 import dev.divvy.table.internal.scan.Relation;
@@ -30,10 +32,14 @@ import org.jspecify.annotations.Nullable;
  * since it may take a pass over the rows: for their columns, or for what a key's text means.
  *
  * @param inNames the keys in the names of the files
+ * @param ofShares those that decide a split, or null if the order of the rows does
  * @param order null if none was asked for, or the input has no columns
  */
 record WriteKeys(
-    List<KeyExpression> ofFolders, List<KeyExpression> inNames, @Nullable Ordering order) {
+    List<KeyExpression> ofFolders,
+    List<KeyExpression> inNames,
+    @Nullable KeyProjection ofShares,
+    @Nullable Ordering order) {
   /** Afterwards the rows know all their columns, if the plan depends on more than these keys. */
   static WriteKeys find(Relation table, Destination destination, WriteSpec options) {
     Precedent old = options.precedent();
@@ -66,7 +72,9 @@ record WriteKeys(
         order == null || (columns.among(List.of()).isEmpty() && columns.all().isEmpty())
             ? null
             : table.resolve(order, options.zone());
-    return new WriteKeys(ofFolders, inNames, ordering);
+    List<String> splitBy = options.split().by();
+    return new WriteKeys(
+        ofFolders, inNames, splitBy.isEmpty() ? null : KeyRange.keysOf(table, splitBy), ordering);
   }
 
   /** Whether the columns that name folders are written to the files too. */

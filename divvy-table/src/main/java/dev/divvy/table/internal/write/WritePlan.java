@@ -149,7 +149,12 @@ record WritePlan(Transaction.Mode mode, WriteSpec spec, List<Group> groups) {
       }
       steps.put("order", order == null ? "as the rows come" : requireNonNull(rows.order()));
       if (!spec.shares().isEmpty()) {
-        steps.put("split", ColumnNames.list(List.copyOf(spec.shares().keySet())));
+        steps.put(
+            "split",
+            ColumnNames.list(List.copyOf(spec.shares()))
+                + (spec.split().by().isEmpty()
+                    ? ""
+                    : ", by " + ColumnNames.list(spec.split().by())));
       }
       steps.put(
           "files",

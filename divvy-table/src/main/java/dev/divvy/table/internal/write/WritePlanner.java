@@ -1,8 +1,6 @@
 package dev.divvy.table.internal.write;
 
 import dev.divvy.error.BadInputException;
-import dev.divvy.error.Message;
-import dev.divvy.error.Option;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.plan.Origin;
 import dev.divvy.internal.text.Amounts;
@@ -63,7 +61,7 @@ final class WritePlanner {
       WriteSpec spec,
       WritePlan.@Nullable Replaced replaced) {
     Partitioning partitioning = Partitioning.of(rows, keys, spec, destination.suffix());
-    requireFeasible(rows, destination, spec);
+    requireFeasible(rows, destination);
     return new WritePlan.Group(
         rows,
         destination,
@@ -74,15 +72,8 @@ final class WritePlanner {
         replaced);
   }
 
-  private static void requireFeasible(Relation rows, Destination destination, WriteSpec spec) {
-    if (!spec.shares().isEmpty()
-        && rows.verb() instanceof Verb.Repartition by
-        && !by.by().picks().isEmpty()) {
-      throw new BadInputException(
-          Message.of(
-              Option.SPLIT,
-              " divides rows and not keys, so the rows of one key would be on several sides; leave out either the split or the key"));
-    } else if (destination.suffix().format().traits().storesTypes()
+  private static void requireFeasible(Relation rows, Destination destination) {
+    if (destination.suffix().format().traits().storesTypes()
         && rows.scans().stream().anyMatch(scan -> scan.format().traits().namesColumnsInRows())) {
       ColumnNames.requireDistinctInAnyCase(rows.columns().all());
     }

@@ -8,9 +8,11 @@ import dev.divvy.report.Failure;
 import dev.divvy.report.Finding;
 import dev.divvy.report.Lookup;
 import dev.divvy.report.Report;
+import dev.divvy.table.internal.choose.Dropped;
 import dev.divvy.table.internal.scan.FileSummary;
 import dev.divvy.table.internal.scan.InputReport;
 import dev.divvy.table.internal.spi.FileFormats;
+import dev.divvy.table.internal.spi.Transaction;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -38,6 +40,7 @@ public final class WriteReport {
       List<FileSummary> read,
       List<FileSummary> written,
       long shuffledRows,
+      List<Dropped> dropped,
       List<Lookup> before,
       List<Lookup> after) {}
 
@@ -54,6 +57,9 @@ public final class WriteReport {
   private List<String> header = List.of();
   private @Nullable String format;
   private @Nullable String whyNothing;
+
+  /** Which rows were compared or drawn from, if those are not all of the output. */
+  private String scope = "";
 
   /** The steps of each group, by the title of its plan. Those that are not shown are empty. */
   private final Map<String, List<String>> steps = new LinkedHashMap<>();
@@ -73,6 +79,10 @@ public final class WriteReport {
       header = input.header();
       format = plan.groups().get(0).destination().suffix().format().toString();
     }
+    scope =
+        plan.mode() == Transaction.Mode.APPEND
+            ? ", among the new rows alone"
+            : plan.mode() == Transaction.Mode.REPLACE ? ", inside each folder" : "";
     inputFormat = input.format();
     findings.addAll(input.findings());
     passedOver.addAll(input.passedOver());
@@ -142,6 +152,14 @@ public final class WriteReport {
 
   public long shuffledRows() {
     return outcomes.stream().mapToLong(Outcome::shuffledRows).sum();
+  }
+
+  /** The rows that were left out, by their reason. */
+  public Map<String, Long> dropped() {
+    Map<String, Long> all = new LinkedHashMap<>();
+    ofAll(Outcome::dropped)
+        .forEach(some -> all.merge(some.reason() + scope, some.rows(), Long::sum));
+    return all;
   }
 
   public OptionalLong replacedRows() {

@@ -21,6 +21,7 @@ import dev.divvy.table.internal.spi.FormatOptions;
 import dev.divvy.table.internal.spi.NamePattern;
 import dev.divvy.table.internal.spi.ReadSpec;
 import dev.divvy.table.internal.spi.RejectLimit;
+import dev.divvy.table.internal.spi.SplitSpec;
 import dev.divvy.table.internal.spi.Suffix;
 import dev.divvy.table.internal.spi.TableFormat;
 import dev.divvy.table.internal.spi.WriteSpec;
@@ -33,7 +34,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.ZoneOffset;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -81,7 +81,7 @@ class WritePlannerTest {
         List.of(keys),
         ZoneOffset.UTC,
         null,
-        Map.of(),
+        SplitSpec.NONE,
         false,
         false,
         false,
@@ -131,6 +131,7 @@ class WritePlannerTest {
                 new KeyProjection(keys),
                 keys,
                 null,
+                null,
                 Projection.keeping(columns, 1)),
             null,
             BY_DEFAULT,
@@ -157,6 +158,7 @@ class WritePlannerTest {
                 new NamePattern("part-{n}.csv"),
                 new KeyProjection(keys),
                 keys,
+                null,
                 rows.onlyScan(),
                 Projection.keeping(columns, 0)),
             new Ordering(List.of(byValue), false, null),
