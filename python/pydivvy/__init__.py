@@ -4,7 +4,7 @@ Each function runs the command of its name. A keyword is one of that command's o
 underscores for its hyphens: ``sort_by=["day", "user"]`` is ``--sort-by day,user``.
 
 An input is a path, a list of paths, or a frame: one of pandas, or anything that has
-``__arrow_c_stream__``. Frames and ``read`` need pyarrow.
+``__arrow_c_stream__``. Frames, ``read`` and ``map_partitions`` need pyarrow.
 """
 
 from __future__ import annotations
@@ -19,7 +19,8 @@ from ._command import Input, Name, Option
 from ._command import words_for as _words_for
 from ._frames import Frame
 from ._launcher import run as _run
-from .errors import BadInput, DivvyError, JavaNotFound
+from ._mapping import map_partitions
+from .errors import BadInput, DivvyError, FunctionFailed, JavaNotFound
 from .results import (
     Advice,
     Comparison,
@@ -43,6 +44,7 @@ __all__ = [
     "FileSet",
     "Finding",
     "Frame",
+    "FunctionFailed",
     "Inspection",
     "JavaNotFound",
     "VacuumResult",
@@ -50,6 +52,7 @@ __all__ = [
     "advise",
     "coalesce",
     "inspect",
+    "map_partitions",
     "read",
     "rebalance",
     "repartition",

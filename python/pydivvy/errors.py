@@ -30,3 +30,12 @@ class JavaNotFound(DivvyError):
     """There is no Java 17 or later."""
 
     kind = "no-java"
+
+
+class FunctionFailed(DivvyError):
+    """The function of ``map_partitions`` has raised, or its process has died.
+
+    The message has the function's own traceback.
+    """
+
+    kind = "program-failed"

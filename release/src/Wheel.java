@@ -57,6 +57,7 @@ final class Wheel {
         Requires-Python: >=3.9
         Provides-Extra: arrow
         Requires-Dist: pyarrow>=15; extra == "arrow"
+        Requires-Dist: cloudpickle>=2; extra == "arrow"
         """
             .formatted(version)
             .getBytes(UTF_8));

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.divvy.error.BadFileException;
 import dev.divvy.error.BadInputException;
 import dev.divvy.error.Message;
+import dev.divvy.error.ProgramFailedException;
 import dev.divvy.error.StepFailedException;
 import dev.divvy.internal.io.LockedException;
 import dev.divvy.report.Failure;
@@ -43,7 +44,9 @@ record Exit(int exitCode, String kind, String message, Throwable cause) {
               ? file.kind().toString()
               : e instanceof UsageException
                   ? "usage"
-                  : e instanceof ConflictException ? "conflict" : "bad-input";
+                  : e instanceof ConflictException
+                      ? "conflict"
+                      : e instanceof ProgramFailedException ? "program-failed" : "bad-input";
       return new Exit(BAD_INPUT, kind, Flags.in(bad.text()), e);
     } else if (e instanceof CommandLine.ParameterException usage) {
       return new Exit(BAD_INPUT, "usage", usage(usage), e);

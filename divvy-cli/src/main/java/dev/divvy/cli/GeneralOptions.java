@@ -44,6 +44,7 @@ final class GeneralOptions extends ResultOptions {
   @Option(names = "--embedded", hidden = true)
   private boolean embedded;
 
+  private boolean isOnCluster;
   private @Nullable ReportFile reportFile;
   private Optional<Report> lastReport = Optional.empty();
 
@@ -62,8 +63,10 @@ final class GeneralOptions extends ResultOptions {
         NATIVE_FOLDERS.forEach(property -> System.setProperty(property, folder.toString()));
       }
     }
+    Optional<Divvy> cluster = cluster();
+    isOnCluster = cluster.isPresent();
     try (ProgressLine progress = new ProgressLine(console, !quiet && console.terminalWidth() > 0);
-        Divvy divvy = cluster().orElseGet(builder.progressListener(progress::show)::build)) {
+        Divvy divvy = cluster.orElseGet(builder.progressListener(progress::show)::build)) {
       R result = job.apply(new Session(divvy, progress));
       lastReport = divvy.findLastReport();
       if (verbose) {
@@ -99,6 +102,11 @@ final class GeneralOptions extends ResultOptions {
       lastReport.ifPresent(page::stages);
       reportFile.write(page);
     }
+  }
+
+  /** Whether the job that {@link #run} has begun is on Spark. */
+  boolean isOnCluster() {
+    return isOnCluster;
   }
 
   /** Under spark-submit, Spark. Looking opens every jar, so a plain run does not. */

@@ -90,7 +90,8 @@ public final class Main {
       }
       return command.<Subcommand>getCommand().run(console);
     } catch (RuntimeException | Error e) {
-      return Exit.of(e).report(console, words.contains("--json"), words.contains("--verbose"));
+      List<String> own = words.contains("--") ? words.subList(0, words.indexOf("--")) : words;
+      return Exit.of(e).report(console, own.contains("--json"), own.contains("--verbose"));
     }
   }
 
@@ -101,6 +102,7 @@ public final class Main {
     commands.put("coalesce", CoalesceCommand::new);
     commands.put("repartition", RepartitionCommand::new);
     commands.put("rebalance", RebalanceCommand::new);
+    commands.put("pipe", PipeCommand::new);
     commands.put("verify", VerifyCommand::new);
     commands.put("vacuum", VacuumCommand::new);
     commands.put("advise", AdviseCommand::new);

@@ -15,6 +15,7 @@ enum OptionGroup {
   MAIN(
       "Main options",
       "--output --in-place --size -n --rows --by --ordered --older-than --force --dry-run --overwrite --append --batch-id"),
+  PIPE("The program of a pipe", "--as --out-schema --work-dir"),
   FOLDERS(
       "Partition folders and file names",
       "--partition-by --flatten --name --time-zone --empty-as-null"),

@@ -1,7 +1,6 @@
 package dev.divvy.cli;
 
 import dev.divvy.Target;
-import dev.divvy.error.BadInputException;
 import dev.divvy.report.Finding;
 import dev.divvy.table.InPlace;
 import dev.divvy.table.Table;
@@ -132,24 +131,8 @@ final class RebalanceCommand extends VerbCommand {
   }
 
   private Target amount() {
-    if (Stream.of(count, size, rows).filter(Objects::nonNull).count() > 1) {
-      throw new UsageException(
-          "-n, --size and --rows each set the size of the files; give one of them");
-    } else if (count != null) {
-      return Target.partitions(count(count));
-    } else if (rows != null) {
-      if (rows < 1) {
-        throw new UsageException("--rows is " + rows + "; give a number of rows from 1 up");
-      }
-      return Target.rows(rows);
-    } else if (size != null) {
-      try {
-        return Target.size(size);
-      } catch (BadInputException e) {
-        throw new UsageException("--size " + e.getMessage(), e);
-      }
-    }
-    return writesOneFile() ? Target.partitions(1) : Target.usual();
+    return SizeOptions.target(count, size, rows)
+        .orElseGet(() -> writesOneFile() ? Target.partitions(1) : Target.usual());
   }
 
   /** Takes 10% or 0.1. A bare 10 can only be a percentage, but a bare 1 could be either. */

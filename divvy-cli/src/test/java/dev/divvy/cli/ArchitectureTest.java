@@ -108,7 +108,7 @@ class ArchitectureTest {
           public SliceIdentifier getIdentifierOf(JavaClass type) {
             return type.getPackageName()
                     .matches(
-                        "dev.divvy.table(.internal.(scan|choose|load|write|verify|inspect|directory|spi))?")
+                        "dev.divvy.table(.internal.(scan|choose|load|pipe|write|verify|inspect|directory|spi))?")
                 ? SliceIdentifier.of(type.getName().replaceFirst("\\$.*", ""))
                 : SliceIdentifier.ignore();
           }
@@ -140,6 +140,7 @@ class ArchitectureTest {
     "sort, spi compute vector value",
     "scan, sort schema spi compute vector value",
     "load, scan spi",
+    "pipe, scan spi vector value",
     "choose, scan sort compute vector value",
     "write, choose load scan sort schema spi compute vector value",
     "verify, scan spi compute vector value",

@@ -10,6 +10,7 @@ import dev.divvy.function.Fn0;
 import dev.divvy.function.Fn2;
 import dev.divvy.internal.advice.CallSite.Role;
 import dev.divvy.internal.bridge.Internals;
+import dev.divvy.internal.layout.Goal;
 import dev.divvy.internal.layout.Layout;
 import dev.divvy.internal.plan.Origin;
 import dev.divvy.internal.plan.Plan;
@@ -21,6 +22,8 @@ import dev.divvy.table.internal.choose.Distinct;
 import dev.divvy.table.internal.choose.RandomSample;
 import dev.divvy.table.internal.inspect.Inspector;
 import dev.divvy.table.internal.inspect.Triage;
+import dev.divvy.table.internal.pipe.Pipe;
+import dev.divvy.table.internal.pipe.PipeSpec;
 import dev.divvy.table.internal.scan.Columns;
 import dev.divvy.table.internal.scan.KeyTypes;
 import dev.divvy.table.internal.scan.Lineage;
@@ -300,6 +303,28 @@ public final class Table {
     return calling(rows -> Operations.eachPartition(rows, origin, result, body));
   }
 
+  /** As {@link #pipe(List, PipeOptions)}, with the default options. */
+  public Table pipe(String... command) {
+    return pipe(List.of(command), PipeOptions.defaults());
+  }
+
+  /**
+   * Runs a program on each partition that has rows, with no shell, and gives the rows that it
+   * prints. It gets whole records on standard input, with the header, and its partition's number in
+   * {@code DIVVY_PARTITION}. A table without rows is given to one program.
+   *
+   * <p>The programs run when the rows or their columns are first needed. What they print is kept,
+   * so no later action on this table runs them again. Only an {@linkplain TableWriter#append
+   * append} does, on the files that are new. If one fails, the others are ended, and the action
+   * throws a {@link dev.divvy.error.ProgramFailedException}.
+   *
+   * @param command the program and its arguments
+   */
+  public Table pipe(List<String> command, PipeOptions options) {
+    PipeSpec spec = options.toSpec(command);
+    return new Table(lineage.thenPiping(rows -> Pipe.run(rows, spec)));
+  }
+
   /** These partitions, and then those of a table with the same columns, in any order. */
   public Table union(Table other) {
     return new Table(Operations.union(relation(), other.relation()));
@@ -326,6 +351,17 @@ public final class Table {
   /** As {@link #repartition(int, String...)}, with one partition for each 128 MB of rows begun. */
   public Table repartition(String... by) {
     return repartition(OptionalInt.empty(), by);
+  }
+
+  /**
+   * As {@link #repartition(int, String...)}, into as many partitions as the rows need to meet a
+   * target on average. Keys stay whole, so some may be larger.
+   */
+  public Table repartition(Target target, String... by) {
+    Goal goal = Internals.goal(target);
+    return goal.unit() == Goal.Unit.PARTITIONS
+        ? repartition((int) goal.amount(), by)
+        : repartition(by).then(rows -> rows.repartitionedTo(goal));
   }
 
   private Table repartition(OptionalInt count, String[] by) {

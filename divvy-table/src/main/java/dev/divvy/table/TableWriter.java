@@ -7,6 +7,7 @@ import dev.divvy.error.Option;
 import dev.divvy.internal.bridge.Internals;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.layout.Goal;
+import dev.divvy.table.internal.pipe.Pipe;
 import dev.divvy.table.internal.scan.Lineage;
 import dev.divvy.table.internal.scan.Verb;
 import dev.divvy.table.internal.sort.SplitWeights;
@@ -21,6 +22,7 @@ import dev.divvy.table.internal.spi.WriteSpec;
 import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.internal.write.AppendWrite;
 import dev.divvy.table.internal.write.OutputWrite;
+import dev.divvy.table.internal.write.WriteReport;
 import dev.divvy.table.option.Append;
 import dev.divvy.table.option.Compression;
 import dev.divvy.table.option.Format;
@@ -357,10 +359,15 @@ public final class TableWriter {
             commits,
             null);
     Output output = Output.of(name, format, catalog);
-    return PartialFailureException.throwIfAny(
-        WriteResult.of(
-            append == null
-                ? OutputWrite.run(rows, output, spec)
-                : AppendWrite.run(rows, output, spec)));
+    WriteReport report;
+    try {
+      report =
+          append == null
+              ? OutputWrite.run(rows, output, spec)
+              : AppendWrite.run(rows, output, spec);
+    } catch (BadInputException e) {
+      throw Pipe.withWayOut(e);
+    }
+    return PartialFailureException.throwIfAny(WriteResult.of(report));
   }
 }

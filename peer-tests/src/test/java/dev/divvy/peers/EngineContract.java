@@ -9,11 +9,13 @@ import dev.divvy.Pair;
 import dev.divvy.Partitioned;
 import dev.divvy.Target;
 import dev.divvy.error.BadInputException;
+import dev.divvy.error.ProgramFailedException;
 import dev.divvy.error.StepFailedException;
 import dev.divvy.layout.Strategy;
 import dev.divvy.report.Decision;
 import dev.divvy.table.FileSet;
 import dev.divvy.table.InPlace;
+import dev.divvy.table.PipeOptions;
 import dev.divvy.table.ReadOptions;
 import dev.divvy.table.Schema;
 import dev.divvy.table.Table;
@@ -287,7 +289,7 @@ abstract class EngineContract {
   }
 
   @Test
-  void arrowIsWrittenCutAndRead() {
+  void arrowIsWrittenCutAndRead() throws IOException {
     orders().write().save(path("arrow"), "arrow");
     Table.read(divvy, path("arrow")).rebalance(3).write().save(path("cut"));
     assertThat(Table.read(divvy, path("cut")).compare(orders(), true).isSame()).isTrue();
@@ -354,6 +356,29 @@ abstract class EngineContract {
         .hasMessageContaining("4.csv, line 3");
     assertThat(folder.toFile().list()).containsExactly("in");
     assertThat(table.count()).isEqualTo(4);
+  }
+
+  @Test
+  void aPipeRunsItsProgramOnceForEachPartition() throws IOException {
+    PipeOptions options = PipeOptions.defaults().workDir(path("work"));
+    String script =
+        "echo $DIVVY_PARTITION >> \"$0\"; sed \"1s/^/part,/; 1!s/^/$DIVVY_PARTITION,/\"";
+    Table halves = orders().rebalance(2);
+    Table piped = halves.pipe(List.of("sh", "-c", script, path("runs")), options);
+
+    assertThat(piped.count()).isEqualTo(4);
+    assertThat(piped.write().save(path("out")).input().files().files()).hasSize(3);
+    assertThat(files("out").values())
+        .containsExactly(
+            "part,id,k,note\n0,01,a,\"x,y\"\n0,02,b,\n",
+            "part,id,k,note\n1,03,a,5\" z\n1,04,b,wxyz\n");
+    assertThat(Files.readAllLines(folder.resolve("runs"))).containsExactlyInAnyOrder("0", "1");
+
+    Table failing = halves.pipe(List.of("sh", "-c", "cat; echo no model >&2; exit 7"), options);
+    assertThatThrownBy(() -> failing.write().save(path("failed")))
+        .isInstanceOf(ProgramFailedException.class)
+        .hasMessageContainingAll("exit code 7", "no model");
+    assertThat(folder.resolve("failed")).doesNotExist();
   }
 
   private Table orders() throws IOException {

@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 public final class Runner implements AutoCloseable {
   private final Engine engine;
   private final Path spillFolder;
-  private final Queue<SpillFile> scratchFiles = new ConcurrentLinkedQueue<>();
+  private final Queue<Runnable> cleanUps = new ConcurrentLinkedQueue<>();
   private final IdentityHashMap<Object, SpillFile> copies = new IdentityHashMap<>();
   private final Caches caches = new Caches();
   private final Set<Job> openJobs = ConcurrentHashMap.newKeySet();
@@ -88,7 +88,7 @@ public final class Runner implements AutoCloseable {
   /** A file in the spill folder that lasts until this runner is closed. */
   public SpillFile openScratchFile() {
     SpillFile file = new SpillFile(spillFolder);
-    scratchFiles.add(file);
+    onClose(file::close);
     return file;
   }
 
@@ -103,6 +103,11 @@ public final class Runner implements AutoCloseable {
             return file;
           });
     }
+  }
+
+  /** Has something released when this runner is closed, after its jobs have been. */
+  public void onClose(Runnable cleanUp) {
+    cleanUps.add(cleanUp);
   }
 
   /** Makes the jobs that one action has taken, if there were any, the latest report. */
@@ -130,6 +135,6 @@ public final class Runner implements AutoCloseable {
     engine.close();
     openJobs.forEach(Job::close);
     caches.clear();
-    scratchFiles.forEach(SpillFile::close);
+    cleanUps.forEach(Runnable::run);
   }
 }

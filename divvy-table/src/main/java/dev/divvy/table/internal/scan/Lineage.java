@@ -15,6 +15,7 @@ import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -63,12 +64,52 @@ public final class Lineage {
     }
   }
 
+  /**
+   * The point at which programs take the rows. The operations after it can be done again on what
+   * those have printed, so that none runs twice.
+   */
+  private static final class Programs {
+    private final Lineage fed;
+
+    /** Runs the programs on some other rows, and adds the later operations. */
+    private final UnaryOperator<Lineage> piping;
+
+    private final Supplier<Lineage> running;
+    private @Nullable Lineage printed;
+
+    Programs(Lineage fed, UnaryOperator<Lineage> piping, Supplier<Lineage> running) {
+      this.fed = fed;
+      this.piping = piping;
+      this.running = running;
+    }
+
+    synchronized Lineage printed() {
+      if (printed == null) {
+        printed = running.get();
+      }
+      return printed;
+    }
+
+    Programs then(UnaryOperator<Lineage> next) {
+      return new Programs(fed, rows -> next.apply(piping.apply(rows)), () -> next.apply(printed()));
+    }
+
+    Lineage asLineage() {
+      Lineage all = new Lineage(fed.divvy, null, same -> same, () -> printed().relation(), true);
+      all.programs = this;
+      return all;
+    }
+  }
+
   private final Divvy divvy;
   private final @Nullable Input input;
   private final UnaryOperator<Relation> steps;
   private final Supplier<Relation> making;
   private final boolean callsFunctions;
   private @Nullable Relation made;
+
+  /** The last pipe among the operations, if there is one. */
+  private @Nullable Programs programs;
 
   /** Whether nothing has been done to the input but to choose among its columns. */
   private boolean onlyChooses;
@@ -152,12 +193,14 @@ public final class Lineage {
 
   /** The time zone that the rows are read with. */
   public ZoneId zone() {
-    return input != null ? input.options().zone() : relation().zone();
+    return programs != null
+        ? programs.fed.zone()
+        : input != null ? input.options().zone() : relation().zone();
   }
 
   /** With one more operation, which may be done several times. */
   public Lineage then(UnaryOperator<Relation> step) {
-    return then(step, callsFunctions);
+    return then(step, false);
   }
 
   /** With one that shows the rows to a user's function. */
@@ -165,19 +208,48 @@ public final class Lineage {
     return then(step, true);
   }
 
+  /**
+   * With programs that take the rows, and whose output is read in their place. They run when the
+   * {@link #relation} is first asked for.
+   */
+  public Lineage thenPiping(Function<Relation, Lineage> programs) {
+    return piped(fed -> programs.apply(fed.relation()));
+  }
+
+  private Lineage piped(UnaryOperator<Lineage> piping) {
+    return new Programs(this, piping, () -> piping.apply(this)).asLineage();
+  }
+
+  public boolean runsPrograms() {
+    return programs != null;
+  }
+
+  /** The operations before any pipe. Looking at those runs no program. */
+  public Lineage beforePrograms() {
+    return programs == null ? this : programs.fed.beforePrograms();
+  }
+
+  /** The same rows, whose input is what the last programs have printed. It may run them. */
+  public Lineage afterPrograms() {
+    return programs == null ? this : programs.printed();
+  }
+
   /** Whether some code sees the rows, and so relies on their being read just as it has said. */
   public boolean callsFunctions() {
     return callsFunctions;
   }
 
-  private Lineage then(UnaryOperator<Relation> step, boolean calls) {
+  private Lineage then(UnaryOperator<Relation> step, boolean isCalling) {
+    if (programs != null) {
+      return programs.then(printed -> printed.then(step, isCalling)).asLineage();
+    }
     Lineage next =
         new Lineage(
             divvy,
             input,
             rows -> step.apply(steps.apply(rows)),
             () -> step.apply(relation()),
-            calls);
+            callsFunctions || isCalling);
     return isOpen() || conflict != null ? next.opened() : next;
   }
 
@@ -211,7 +283,9 @@ public final class Lineage {
 
   /** It is empty if there is none, or a pipe has been opened and so cannot be read anew. */
   public Optional<Input> input() {
-    return Optional.ofNullable(input).filter(files -> !(isOpen() && hasPipe()));
+    return programs != null
+        ? programs.fed.input()
+        : Optional.ofNullable(input).filter(files -> !(isOpen() && hasPipe()));
   }
 
   private boolean hasPipe() {
@@ -222,6 +296,9 @@ public final class Lineage {
 
   /** The same operations on some of the input's files, which may lack a column that is dropped. */
   public Lineage from(Input other) {
+    if (programs != null) {
+      return programs.fed.from(other).piped(programs.piping);
+    }
     return read(
         divvy,
         other.with(other.options().withChoice(other.options().choice().forSomeFiles())),

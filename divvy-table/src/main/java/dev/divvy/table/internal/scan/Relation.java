@@ -8,11 +8,14 @@ import dev.divvy.internal.block.Block;
 import dev.divvy.internal.bridge.Internals;
 import dev.divvy.internal.io.FileSource;
 import dev.divvy.internal.io.Listing;
+import dev.divvy.internal.layout.Goal;
+import dev.divvy.internal.layout.Layout;
 import dev.divvy.internal.plan.Job;
 import dev.divvy.internal.plan.Origin;
 import dev.divvy.internal.plan.Plan;
 import dev.divvy.internal.plan.Runner;
 import dev.divvy.internal.plan.Step;
+import dev.divvy.internal.verb.Verbs;
 import dev.divvy.report.Finding;
 import dev.divvy.table.internal.sort.ExternalSort;
 import dev.divvy.table.internal.sort.OrderSpec;
@@ -35,6 +38,7 @@ import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -272,6 +276,25 @@ public record Relation(
     return new Relation(divvy, rows, stored, selection, order, other, scans, properties);
   }
 
+  /** The same rows, whose last verb is a repartition that takes its count from their size. */
+  public Relation repartitionedTo(Goal goal) {
+    Verb.Repartition last = (Verb.Repartition) requireNonNull(verb);
+    Plan<RowRef> before =
+        new Relation(divvy, rows, stored, selection, order, null, scans, properties).plan();
+    Plan<RowRef> moved =
+        Verbs.measured(
+            before,
+            last.origin(),
+            OptionalInt.empty(),
+            true,
+            (sizes, job) -> {
+              long total = goal.unit() == Goal.Unit.ROWS ? sizes.totalRows() : sizes.totalBytes();
+              Verb sized = last.into(Layout.checkCount(Math.max(0, total - 1) / goal.amount() + 1));
+              return (order == null ? sized : sized.keepingOrder()).apply(sizes.held());
+            });
+    return of(divvy, moved, columns(), scans, properties.moved());
+  }
+
   public Relation then(Verb next) {
     Relation from = verb == null ? this : settled();
     return new Relation(
@@ -309,7 +332,7 @@ public record Relation(
    */
   public List<Relation> storedApart() {
     TableScan scan =
-        properties.keepsColumns() && properties.followsFiles() && order == null
+        properties.keepsColumns() && properties.followsFiles() && order == null && feed().isEmpty()
             ? scans.get(0)
             : null;
     FormatReader.Apart apart =
@@ -342,7 +365,27 @@ public record Relation(
   public Set<TableScan> allScans() {
     Set<TableScan> found = new LinkedHashSet<>(scans);
     readers(TableScan.Reader.class).forEach(reader -> found.add(reader.scan()));
+    List.copyOf(found).forEach(scan -> scan.feed().ifPresent(fed -> found.addAll(fed.allScans())));
     return found;
+  }
+
+  /** The scans of the user's own files. What programs have printed stands for what they read. */
+  public List<TableScan> inputs() {
+    return scans.stream()
+        .flatMap(scan -> scan.feed().map(TableScan.Feed::inputs).orElse(List.of(scan)).stream())
+        .toList();
+  }
+
+  /** What the programs were given that have printed the first rows, if any have. */
+  public Optional<TableScan.Feed> feed() {
+    return scans.stream().findFirst().flatMap(TableScan::feed);
+  }
+
+  /** The same rows. If programs have printed none, they lose the columns that were assumed. */
+  public Relation withoutAssumedColumns() {
+    return properties.keepsRows() && feed().filter(TableScan.Feed::printedNothing).isPresent()
+        ? of(divvy, scans.get(0), Long.MAX_VALUE)
+        : this;
   }
 
   /** Tells a job what earlier passes have noted of files that it may not read again. */

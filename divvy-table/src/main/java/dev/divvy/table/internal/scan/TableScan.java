@@ -45,6 +45,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
@@ -69,6 +70,16 @@ public final class TableScan implements Serializable {
     }
   }
 
+  /**
+   * What the programs of a pipe were given.
+   *
+   * @param inputs as {@code Relation.inputs} of those rows
+   * @param allScans as {@code Relation.allScans} of them
+   * @param summary what has run, in words
+   */
+  public record Feed(
+      List<TableScan> inputs, Set<TableScan> allScans, String summary, boolean printedNothing) {}
+
   private final transient TableSource source;
   private final List<InputFile> files;
   private final Suffix suffix;
@@ -90,6 +101,8 @@ public final class TableScan implements Serializable {
 
   /** What a pass has shown of some keys. */
   private final transient Map<String, List<TextSurvey>> surveys = new ConcurrentHashMap<>();
+
+  private transient @Nullable Feed feed;
 
   private final Columns ownColumns;
   private final Columns columns;
@@ -209,6 +222,17 @@ public final class TableScan implements Serializable {
             || files.stream().anyMatch(InputFile::isStream)
         ? Optional.empty()
         : Optional.of(new TypeGuess(inference.sample(), inference.untyped(), null));
+  }
+
+  /** Says that programs have printed the files, and takes the notes of the job that ran them. */
+  public void markPrinted(Feed given, List<Serializable> notes) {
+    feed = given;
+    rows.surveyNotes().addAll(notes);
+  }
+
+  /** It is empty unless programs have printed the files. */
+  public Optional<Feed> feed() {
+    return Optional.ofNullable(feed);
   }
 
   public DeclaredTypes types() {

@@ -104,6 +104,10 @@ public sealed interface Verb extends Serializable {
           + (by.picks().isEmpty() ? "" : " by " + ColumnNames.list(ColumnNames.of(by.columns())));
     }
 
+    Repartition into(int partitions) {
+      return new Repartition(origin, OptionalInt.of(partitions), by, untyped, reading);
+    }
+
     /** Rows of one key keep their order through a shuffle. */
     @Override
     public Verb keepingOrder() {

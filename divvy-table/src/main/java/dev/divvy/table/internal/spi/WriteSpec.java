@@ -3,6 +3,7 @@ package dev.divvy.table.internal.spi;
 import dev.divvy.table.option.Compression;
 import dev.divvy.table.option.Overwrite;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -51,11 +52,27 @@ public record WriteSpec(
         old);
   }
 
+  /** For rows that go to no output, and of whose form the user has said nothing. */
+  public static WriteSpec uncompressed() {
+    return flat(
+        Compression.NONE, ZoneOffset.UTC, FormatOptions.NONE, false, false, CommitSpec.SAFE);
+  }
+
   public static WriteSpec inPlace(
       @Nullable Compression compression,
       ZoneId zone,
       FormatOptions formatOptions,
       boolean dryRun,
+      CommitSpec commits) {
+    return flat(compression, zone, formatOptions, dryRun, true, commits);
+  }
+
+  private static WriteSpec flat(
+      @Nullable Compression compression,
+      ZoneId zone,
+      FormatOptions formatOptions,
+      boolean dryRun,
+      boolean inPlace,
       CommitSpec commits) {
     return new WriteSpec(
         Overwrite.NEVER,
@@ -69,7 +86,7 @@ public record WriteSpec(
         false,
         false,
         dryRun,
-        true,
+        inPlace,
         commits,
         null);
   }

@@ -114,7 +114,7 @@ public final class AppendWrite {
 
   private boolean readsFiles() {
     return rows.input().isPresent()
-        || rows.relation().scans().stream()
+        || rows.beforePrograms().relation().scans().stream()
             .flatMap(scan -> scan.files().stream())
             .anyMatch(file -> !file.isStream());
   }
@@ -151,7 +151,10 @@ public final class AppendWrite {
   /** Writes the rows of a pipe or a program. */
   private WriteReport stageAll(Dataset dataset, OutputWrite write) {
     hasDrained = true;
-    rows.relation().listings().forEach(listing -> output.refuseOverlap(dataset, listing));
+    rows.beforePrograms()
+        .relation()
+        .listings()
+        .forEach(listing -> output.refuseOverlap(dataset, listing));
     return write.stage(rows);
   }
 
@@ -163,7 +166,8 @@ public final class AppendWrite {
         // An odd file that happens to come first must not decide the columns for good.
         files.leftOut().requireMismatchesUpTo(source.files().size());
       }
-      hasDrained = source.files().stream().anyMatch(data -> data.file().isStream());
+      hasDrained =
+          rows.runsPrograms() || source.files().stream().anyMatch(data -> data.file().isStream());
       try {
         return write.stage(rows.from(input.with(source)));
       } catch (BadFileException e) {

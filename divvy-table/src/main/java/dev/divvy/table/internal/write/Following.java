@@ -266,7 +266,8 @@ final class Following {
     return conform(rows, files(rows.divvy(), null), false, false);
   }
 
-  private Conformed conform(Relation rows, FormatReader old, boolean mayGrow, boolean relaxes) {
+  private Conformed conform(Relation given, FormatReader old, boolean mayGrow, boolean relaxes) {
+    Relation rows = given.withoutAssumedColumns();
     TableDefinition table = layout.table();
     if (table == null) {
       return fit(rows, old, mayGrow, relaxes);

@@ -2,10 +2,12 @@ package dev.divvy.table.internal.write;
 
 import dev.divvy.error.BadInputException;
 import dev.divvy.internal.io.Listing;
+import dev.divvy.internal.plan.Origin;
 import dev.divvy.report.Finding;
 import dev.divvy.table.internal.scan.Lineage;
 import dev.divvy.table.internal.scan.Relation;
 import dev.divvy.table.internal.scan.TableScan;
+import dev.divvy.table.internal.scan.Verb;
 import dev.divvy.table.internal.scan.WrongGuessException;
 import dev.divvy.table.internal.spi.Conventions;
 import dev.divvy.table.internal.spi.Dataset;
@@ -62,17 +64,20 @@ public final class OutputWrite {
   /** Writes the format that was asked for, or else the one that the name or the input suggests. */
   public static WriteReport run(Lineage rows, Output output, WriteSpec spec) {
     // An output that stays in part says how the input is read, and a pipe can be opened only once.
-    Lineage.Input input = output.staysInPart(spec.overwrite()) ? rows.input().orElse(null) : null;
+    Lineage.Input input =
+        output.staysInPart(spec.overwrite()) && !rows.runsPrograms()
+            ? rows.input().orElse(null)
+            : null;
     Lineage listed = input == null ? rows : rows.from(input.with(input.open()));
     Destination.Kind kind =
         input != null
             ? Destination.kindOf(output.name())
-            : WritePlanner.destinationOf(rows.relation(), output.name(), output.format(), spec)
+            : WritePlanner.destinationOf(toCheck(rows), output.name(), output.format(), spec)
                 .kind();
     List<Listing> listings =
         input != null
             ? List.of(listed.input().orElseThrow().open().listing())
-            : rows.relation().listings();
+            : toCheck(rows).listings();
     Transaction.Mode mode = Transaction.Mode.of(spec);
     try (Dataset dataset = output.open(mode, spec, listings);
         Transaction transaction = dataset.begin(mode, kind)) {
@@ -83,8 +88,19 @@ public final class OutputWrite {
     }
   }
 
+  /**
+   * The rows to hold against the output before it is opened. No program runs until that has
+   * succeeded, and the partitions that programs get say nothing of the number of files.
+   */
+  private static Relation toCheck(Lineage rows) {
+    return rows.runsPrograms()
+        ? rows.beforePrograms().relation().withVerb(new Verb.Coalesce(Origin.of("write"), 1))
+        : rows.relation();
+  }
+
   /** Writes the files, and adds them to the transaction. If it fails, that has none of them. */
-  WriteReport stage(Lineage lineage) {
+  WriteReport stage(Lineage all) {
+    Lineage lineage = all.afterPrograms();
     if (following != null) {
       return following.write(lineage, this::writeConformed);
     }

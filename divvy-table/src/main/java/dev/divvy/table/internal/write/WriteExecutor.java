@@ -32,6 +32,7 @@ import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.internal.vector.RowRef;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
@@ -307,7 +308,7 @@ final class WriteExecutor {
     runs.forEach(this::noteFindings);
     InputReport input =
         InputReport.conclude(
-            runs.stream().flatMap(run -> run.group.rows().scans().stream()).toList(),
+            runs.stream().flatMap(run -> run.group.rows().inputs().stream()).toList(),
             job,
             plan.groups().get(0).destination().suffix().format().toString(),
             !spec.dryRun());
@@ -319,6 +320,9 @@ final class WriteExecutor {
 
   private void noteFindings(GroupRun run) {
     Relation rows = run.group.rows();
+    if (rows.feed().isPresent()) {
+      job.markResultsUneven();
+    }
     if (!run.stays && run.writer instanceof FormatWriter.Copying copying) {
       copying.findings().forEach(job::note);
     }
@@ -349,19 +353,32 @@ final class WriteExecutor {
     for (GroupRun run : runs) {
       Relation rows = run.group.rows();
       List<FileSummary> read =
-          Iterators.take(files, rows.scans().stream().mapToInt(scan -> scan.files().size()).sum());
+          Iterators.take(files, rows.inputs().stream().mapToInt(scan -> scan.files().size()).sum());
       // A transaction checks the files that it removes by itself, at the last moment.
       if (run.group.replaced() == null) {
         rows.scans().forEach(TableScan::requireUnchanged);
       }
       if (rows.properties().keepsRows() && !run.stays) {
         FileStager.requireEqual(
-            read.stream().mapToLong(FileSummary::rows).sum() - run.droppedRows(), run.rows());
+            rows.feed().isPresent()
+                ? printedRows(run)
+                : read.stream().mapToLong(FileSummary::rows).sum() - run.droppedRows(),
+            run.rows());
       }
       outcomes.add(
           outcomeOf(run, read, run.movesRows() ? run.rows() : outcomes.isEmpty() ? shuffled : 0));
     }
     return outcomes;
+  }
+
+  /** The rows that programs have printed, without those that were dropped afterwards. */
+  private long printedRows(GroupRun run) {
+    TableScan printed = run.group.rows().scans().get(0);
+    return Arrays.stream(InputReport.rowsOfEach(printed, job)).sum()
+        - run.dropped.stream()
+            .filter(note -> printed.equals(note.scan()))
+            .mapToLong(Dropped::rows)
+            .sum();
   }
 
   /** Only files with statistics can be skipped, so other formats and dry runs have no look-ups. */
@@ -378,7 +395,9 @@ final class WriteExecutor {
           run.choice(), read, written, shuffled, run.dropped, List.of(), List.of());
     }
     TableScan input =
-        run.group.rows().properties().followsFiles() ? run.group.rows().onlyScan() : null;
+        run.group.rows().properties().followsFiles() && run.group.rows().feed().isEmpty()
+            ? run.group.rows().onlyScan()
+            : null;
     List<String> names = written.stream().map(FileSummary::path).toList();
     return new WriteReport.Outcome(
         run.choice(),

@@ -63,7 +63,10 @@ record WritePlan(Transaction.Mode mode, WriteSpec spec, List<Group> groups) {
 
     /** Whether the output's files owe nothing to how the input's were divided. */
     boolean dividesAnew() {
-      return rows.verb() != null || rows.order() != null || partitioning.regroups();
+      return rows.verb() != null
+          || rows.feed().isPresent()
+          || rows.order() != null
+          || partitioning.regroups();
     }
 
     /** Whether the rows are in the order that the dataset asks for. */
@@ -128,7 +131,8 @@ record WritePlan(Transaction.Mode mode, WriteSpec spec, List<Group> groups) {
 
     /** One line for each step that it has. */
     String describe(WriteSpec spec) {
-      List<InputFile> files = rows.scans().stream().flatMap(scan -> scan.files().stream()).toList();
+      List<InputFile> files =
+          rows.inputs().stream().flatMap(scan -> scan.files().stream()).toList();
       Map<String, Object> steps = new LinkedHashMap<>();
       steps.put(
           "read",
@@ -138,9 +142,10 @@ record WritePlan(Transaction.Mode mode, WriteSpec spec, List<Group> groups) {
                   + (files.size() == 1
                       ? ""
                       : " and " + Amounts.count(files.size() - 1, "more file")));
-      rows.scans().stream()
+      rows.inputs().stream()
           .flatMap(scan -> Stream.ofNullable(scan.options().rejects()))
           .forEach(file -> steps.put("rejects", file));
+      rows.feed().ifPresent(feed -> steps.put("pipe", feed.summary()));
       if (rows.selection() != null) {
         steps.put("keep", ColumnNames.list(ColumnNames.of(rows.columns().all())));
       }

@@ -34,7 +34,7 @@ final class WritePlanner {
   /** Takes the format that was asked for, if any. */
   static Destination destinationOf(
       Relation rows, String name, @Nullable FileFormat asked, WriteSpec spec) {
-    TableScan input = rows.scans().isEmpty() ? null : rows.scans().get(0);
+    TableScan input = rows.inputs().stream().findFirst().orElse(null);
     // Only files that stay in their table are read as that declares its columns.
     Destination destination =
         Destination.of(

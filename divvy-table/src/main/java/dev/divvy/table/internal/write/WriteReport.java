@@ -11,6 +11,7 @@ import dev.divvy.report.Report;
 import dev.divvy.table.internal.choose.Dropped;
 import dev.divvy.table.internal.scan.FileSummary;
 import dev.divvy.table.internal.scan.InputReport;
+import dev.divvy.table.internal.scan.Relation;
 import dev.divvy.table.internal.spi.FileFormats;
 import dev.divvy.table.internal.spi.Transaction;
 import java.util.ArrayList;
@@ -55,6 +56,7 @@ public final class WriteReport {
 
   private final List<Outcome> outcomes = new ArrayList<>();
   private List<String> header = List.of();
+  private String piped = "";
   private @Nullable String format;
   private @Nullable String whyNothing;
 
@@ -76,7 +78,10 @@ public final class WriteReport {
   /** Takes what one job has read, and what has become of each group of its plan. */
   void add(WritePlan plan, InputReport input, List<Outcome> groups, Report job) {
     if (jobs.isEmpty()) {
-      header = input.header();
+      Relation rows = plan.groups().get(0).rows();
+      // A program that drops its header has its first row taken for one, which must show.
+      header = rows.feed().isPresent() ? rows.scans().get(0).header() : input.header();
+      piped = rows.feed().map(feed -> feed.summary() + "; ").orElse("");
       format = plan.groups().get(0).destination().suffix().format().toString();
     }
     scope =
@@ -113,11 +118,13 @@ public final class WriteReport {
     if (whyNothing != null) {
       return new Choice(Strategy.KEEP, whyNothing);
     }
-    return Choice.of(
-        outcomes.stream()
-            .map(Outcome::choice)
-            .filter(choice -> !choice.equals(Choice.UNCHANGED))
-            .toList());
+    Choice all =
+        Choice.of(
+            outcomes.stream()
+                .map(Outcome::choice)
+                .filter(choice -> !choice.equals(Choice.UNCHANGED))
+                .toList());
+    return new Choice(all.strategy(), piped + all.reason());
   }
 
   public InputReport input() {

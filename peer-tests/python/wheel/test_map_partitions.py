@@ -1,0 +1,96 @@
+"""``map_partitions``, as it is installed."""
+
+import contextlib
+import io
+import linecache
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+import unittest
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pydivvy as divvy
+
+INTERRUPTED = """
+import os, pathlib, time, pydivvy
+
+def wait(batches):
+    pathlib.Path("new").write_text(str(os.getpid()))
+    os.rename("new", "worker")
+    time.sleep(600)
+
+pydivvy.map_partitions("./-in.parquet", wait, "out")
+"""
+
+
+class MapPartitionsTest(unittest.TestCase):
+    def setUp(self):
+        self.enterContext(contextlib.chdir(self.enterContext(tempfile.TemporaryDirectory())))
+        at = pa.array(range(100), pa.timestamp("ns", "Europe/Paris"))
+        self.table = pa.table({"n": range(100), "k": list("abcd") * 25, "at": at})
+        pq.write_table(self.table, "-in.parquet")
+
+    def test_a_closure_keeps_the_types_and_may_print(self):
+        label = "seen"
+
+        def noisy(batches):
+            print(label, os.environ["DIVVY_PARTITION"])
+            os.write(1, b"native\n")
+            yield {"none": []}
+            yield from batches
+
+        with contextlib.redirect_stdout(io.StringIO()) as printed:
+            result = divvy.map_partitions("-in.parquet", noisy, "out", n=2)
+        self.assertEqual([file.rows for file in result.output.files], [50, 50])
+        self.assertEqual(pq.read_table("out"), self.table)
+        self.assertCountEqual(
+            printed.getvalue().splitlines(), ["seen 0", "seen 1", "native", "native"]
+        )
+
+    def test_pandas_gets_whole_keys_of_a_frame(self):
+        def sums(batches):
+            return batches.read_pandas().groupby("k")[["n"]].sum()
+
+        divvy.map_partitions(self.table, sums, "out.csv", n=2, by="k")
+        self.assertCountEqual(
+            Path("out.csv").read_text().split(), ["n,k", "1200,a", "1225,b", "1250,c", "1275,d"]
+        )
+
+    def test_a_failure_shows_the_lines_of_a_notebooks_cell(self):
+        cell, names = "def broken(batches):\n    yield from batches\n    1 / 0\n", {}
+        linecache.cache["<cell 3>"] = len(cell), None, cell.splitlines(True), "<cell 3>"
+        exec(compile(cell, "<cell 3>", "exec"), names)
+        with self.assertRaises(divvy.FunctionFailed) as raised:
+            divvy.map_partitions("-in.parquet", names["broken"], "out")
+        self.assertRegex(
+            str(raised.exception),
+            r'(?s)partition 0:\nTraceback[^\n]*\n  File "<cell 3>", line 3, in broken\n'
+            r"    1 / 0\n.*ZeroDivisionError",
+        )
+        self.assertEqual(os.listdir(), ["-in.parquet"])
+
+    def test_what_cannot_be_sent_is_refused(self):
+        lock = threading.Lock()
+        with self.assertRaisesRegex(divvy.BadInput, "lock.*inside the function"):
+            divvy.map_partitions("-in.parquet", lambda batches: lock, "out")
+
+    def test_an_interrupt_ends_the_workers(self):
+        with subprocess.Popen(
+            [sys.executable, "-c", INTERRUPTED],
+            stderr=subprocess.PIPE,
+            text=True,
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        ) as caller:
+            while caller.poll() is None and not os.path.exists("worker"):
+                time.sleep(0.05)
+            caller.send_signal(signal.SIGINT)
+            self.assertIn("KeyboardInterrupt", caller.communicate()[1])
+        with self.assertRaises(ProcessLookupError):
+            os.kill(int(Path("worker").read_text()), 0)
+        self.assertCountEqual(os.listdir(), ["-in.parquet", "worker"])
