@@ -22,6 +22,7 @@
     <module>divvy-hadoop</module>
     <module>divvy-table</module>
     <module>divvy-arrow</module>
+    <module>divvy-avro</module>
     <module>divvy-s3</module>
     <module>divvy-delta</module>
     <module>divvy-iceberg</module>

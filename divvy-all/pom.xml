@@ -131,6 +131,10 @@
                   <shadedPattern>dev.divvy.shaded.avro</shadedPattern>
                 </relocation>
                 <relocation>
+                  <pattern>org.tukaani</pattern>
+                  <shadedPattern>dev.divvy.shaded.tukaani</shadedPattern>
+                </relocation>
+                <relocation>
                   <pattern>org.apache.hc</pattern>
                   <shadedPattern>dev.divvy.shaded.hc</shadedPattern>
                 </relocation>

@@ -36,6 +36,12 @@
     </dependency>
     <dependency>
       <groupId>dev.divvy</groupId>
+      <artifactId>divvy-avro</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.divvy</groupId>
       <artifactId>divvy-iceberg</artifactId>
       <version>${project.version}</version>
       <scope>runtime</scope>
@@ -116,8 +122,8 @@
             </goals>
             <configuration>
               <includeScope>runtime</includeScope>
-              <excludeGroupIds>org.apache.iceberg,org.apache.avro,org.apache.httpcomponents,com.github.ben-manes,com.google.errorprone,software.amazon,org.reactivestreams,org.postgresql</excludeGroupIds>
-              <excludeArtifactIds>divvy-iceberg,divvy-s3,jackson-databind,jackson-annotations,sqlite-jdbc</excludeArtifactIds>
+              <excludeGroupIds>org.apache.iceberg,org.apache.httpcomponents,com.github.ben-manes,com.google.errorprone,software.amazon,org.reactivestreams,org.postgresql</excludeGroupIds>
+              <excludeArtifactIds>divvy-iceberg,divvy-s3,sqlite-jdbc</excludeArtifactIds>
               <outputFile>${project.build.directory}/classpath.local</outputFile>
               <regenerateFile>true</regenerateFile>
             </configuration>

@@ -103,7 +103,10 @@ def read(inputs: Name | Sequence[Name], **options: Option) -> pyarrow.RecordBatc
 
 
 def verify(a: Name | Frame, b: Name | Frame, **options: Option) -> Comparison:
-    """Says whether two datasets have the same rows. The result is true if they do."""
+    """Says whether two datasets have the same rows. The result is true if they do.
+
+    ``key="id"`` matches rows by key, and ``diff="diff.parquet"`` then writes those that differ.
+    """
     with tempfile.TemporaryDirectory() as folder:
         sides = _saved(a, Path(folder, "a.arrows")), _saved(b, Path(folder, "b.arrows"))
         return Comparison.of(_run("verify", sides, options))

@@ -104,10 +104,18 @@ class WriteResult(Result):
 
 @dataclass(frozen=True)
 class Comparison(Result):
-    """Whether two datasets have the same rows, and else the first difference."""
+    """Whether two datasets have the same rows, and else the first difference.
+
+    With a `key`, `changed` counts the keys that both have with other values, and
+    `changed_by_column` those that differ in each column. Without one, both are None.
+    """
 
     same: bool
     difference: str | None
+    only_in_a: int
+    only_in_b: int
+    changed: int | None
+    changed_by_column: dict[str, int] | None
 
     def __bool__(self) -> bool:
         return self.same
@@ -115,7 +123,17 @@ class Comparison(Result):
     @staticmethod
     def of(answer: Answer) -> Comparison:
         json = answer.json
-        return Comparison(Finding.all_of(json), json, answer.page, json["same"], json["difference"])
+        return Comparison(
+            Finding.all_of(json),
+            json,
+            answer.page,
+            json["same"],
+            json["difference"],
+            json["onlyInA"],
+            json["onlyInB"],
+            json.get("changed"),
+            json.get("changedByColumn"),
+        )
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,8 @@ import java.util.zip.ZipFile;
  */
 final class Release {
   private static final List<String> LIBRARIES =
-      List.of("core", "hadoop", "table", "arrow", "s3", "delta", "iceberg", "eventlog", "spark");
+      List.of(
+          "core", "hadoop", "table", "arrow", "avro", "s3", "delta", "iceberg", "eventlog", "spark");
 
   private Release() {}
 

@@ -70,7 +70,6 @@
         <exclude>dev.divvy:divvy-s3</exclude>
         <exclude>org.postgresql:postgresql</exclude>
         <exclude>org.xerial:sqlite-jdbc</exclude>
-        <exclude>com.fasterxml.jackson.core:jackson-databind</exclude>
       </excludes>
     </dependencySet>
     <!-- The launcher adds these for a URI or an Iceberg table. -->
@@ -83,7 +82,6 @@
         <include>dev.divvy:divvy-s3</include>
         <include>org.postgresql:postgresql</include>
         <include>org.xerial:sqlite-jdbc</include>
-        <include>com.fasterxml.jackson.core:jackson-databind</include>
       </includes>
     </dependencySet>
   </dependencySets>

@@ -29,7 +29,7 @@ final class InputOptions {
       names = "--format",
       paramLabel = "FORMAT",
       description =
-          "Read the input as csv, tsv, jsonl, parquet or arrow (default: by the files' suffix).")
+          "Read the input as csv, tsv, jsonl, parquet, arrow or avro (default: by the files' suffix).")
   void format(String name) {
     format = FileFormats.named(name).toString();
   }

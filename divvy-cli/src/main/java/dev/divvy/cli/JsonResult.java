@@ -103,6 +103,11 @@ final class JsonResult {
     json.put("rowsOfB", result.rowsOfB());
     json.put("onlyInA", result.onlyInA());
     json.put("onlyInB", result.onlyInB());
+    if (!result.key().isEmpty()) {
+      json.put("changed", result.changed());
+      json.put("changedByColumn", result.changedByColumn());
+      json.put("repeatedKeys", result.repeatedKeys());
+    }
     json.put("difference", result.difference().orElse(null));
     json.put("columns", result.columns());
     json.put(

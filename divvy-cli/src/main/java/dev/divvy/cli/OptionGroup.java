@@ -14,7 +14,7 @@ import picocli.CommandLine.Model.OptionSpec;
 enum OptionGroup {
   MAIN(
       "Main options",
-      "--output --in-place --size -n --rows --by --ordered --older-than --force --dry-run --overwrite --append --batch-id"),
+      "--output --in-place --size -n --rows --by --ordered --key --diff --older-than --force --dry-run --overwrite --append --batch-id"),
   PIPE("The program of a pipe", "--as --out-schema --work-dir"),
   FOLDERS(
       "Partition folders and file names",

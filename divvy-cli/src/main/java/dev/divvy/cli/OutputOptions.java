@@ -76,7 +76,7 @@ final class OutputOptions {
       names = "--to",
       paramLabel = "FORMAT",
       description =
-          "Write csv, tsv, jsonl, parquet or arrow files, or a delta or iceberg table (default: as the input).")
+          "Write csv, tsv, jsonl, parquet, arrow or avro files, or a delta or iceberg table (default: as the input).")
   void format(String name) {
     format =
         TableFormat.named(name)
@@ -90,7 +90,7 @@ final class OutputOptions {
       names = "--compression",
       paramLabel = "CODEC",
       description =
-          "Compress with none, gzip or zstd; text also with bzip2, and Parquet with snappy or lz4 (default: as the input).")
+          "Compress with none, gzip or zstd; text and Avro also with bzip2, Parquet and Avro with snappy, and Parquet and Arrow with lz4 (default: as the input).")
   private @Nullable Compression compression;
 
   @Option(

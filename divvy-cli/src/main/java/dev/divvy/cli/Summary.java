@@ -176,6 +176,17 @@ final class Summary {
       summary.add("same", "both hold " + Amounts.count(result.rowsOfA(), "row"));
     } else {
       summary.add("differ", result.difference().orElseThrow());
+      if (result.changed() > 0) {
+        summary.add(
+            "changed",
+            Amounts.count(result.changed(), "row")
+                + ": "
+                + result.changedByColumn().entrySet().stream()
+                    .map(
+                        column ->
+                            Amounts.number(column.getValue()) + " in '" + column.getKey() + "'")
+                    .collect(Collectors.joining(", ")));
+      }
       summary.add(
           "A",
           Amounts.count(result.rowsOfA(), "row")

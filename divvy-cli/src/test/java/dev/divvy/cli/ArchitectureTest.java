@@ -41,6 +41,7 @@ class ArchitectureTest {
                   "dev.divvy.hadoop..",
                   "dev.divvy.arrow..",
                   "dev.divvy.s3..",
+                  "dev.divvy.avro..",
                   "dev.divvy.delta..",
                   "dev.divvy.iceberg..",
                   "dev.divvy.eventlog.."));

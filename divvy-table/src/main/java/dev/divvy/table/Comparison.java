@@ -1,7 +1,9 @@
 package dev.divvy.table;
 
 import dev.divvy.report.Finding;
+import dev.divvy.table.internal.verify.Comparer;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -11,6 +13,11 @@ import java.util.Optional;
  * @param difference the first thing found to differ, with an example
  * @param columns those in which the rows without a match differ
  * @param findings what reading the two has shown
+ * @param key the columns by which rows were matched; none if by all their values
+ * @param changed the keys that both have, with other values. Their rows count for neither {@code
+ *     onlyInA} nor {@code onlyInB}.
+ * @param changedByColumn how many of those differ in each column, for the columns where any do
+ * @param repeatedKeys the keys that more than one row of A, or of B, has
  */
 public record Comparison(
     long rowsOfA,
@@ -19,7 +26,50 @@ public record Comparison(
     long onlyInB,
     Optional<String> difference,
     List<String> columns,
-    List<Finding> findings) {
+    List<Finding> findings,
+    List<String> key,
+    long changed,
+    Map<String, Long> changedByColumn,
+    long repeatedKeys) {
+  /** The result of a comparison without a key. */
+  public Comparison(
+      long rowsOfA,
+      long rowsOfB,
+      long onlyInA,
+      long onlyInB,
+      Optional<String> difference,
+      List<String> columns,
+      List<Finding> findings) {
+    this(
+        rowsOfA,
+        rowsOfB,
+        onlyInA,
+        onlyInB,
+        difference,
+        columns,
+        findings,
+        List.of(),
+        0,
+        Map.of(),
+        0);
+  }
+
+  static Comparison of(Comparer.Result found) {
+    Comparer.Changes changes = found.changes();
+    return new Comparison(
+        found.rowsOfA(),
+        found.rowsOfB(),
+        found.onlyInA(),
+        found.onlyInB(),
+        found.difference(),
+        found.columns(),
+        found.findings(),
+        changes.key(),
+        changes.rows(),
+        changes.byColumn(),
+        changes.repeatedKeys());
+  }
+
   public boolean isSame() {
     return difference.isEmpty();
   }

@@ -38,6 +38,7 @@ import dev.divvy.table.internal.vacuum.DeadFiles;
 import dev.divvy.table.internal.vector.Projection;
 import dev.divvy.table.internal.vector.RowRef;
 import dev.divvy.table.internal.verify.Comparer;
+import dev.divvy.table.internal.verify.Diff;
 import dev.divvy.table.option.Keep;
 import dev.divvy.table.type.Column;
 import dev.divvy.table.type.Type;
@@ -48,6 +49,7 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -557,16 +559,38 @@ public final class Table {
    * @param ordered whether the rows must also come in the same order
    */
   public Comparison compare(Table other, boolean ordered) {
-    Comparer.Result found =
-        new Comparer(lineage.inStoredUnits(), other.lineage.inStoredUnits(), ordered).run();
-    return new Comparison(
-        found.rowsOfA(),
-        found.rowsOfB(),
-        found.onlyInA(),
-        found.onlyInB(),
-        found.difference(),
-        found.columns(),
-        found.findings());
+    return Comparison.of(comparerWith(other).byRows(ordered));
+  }
+
+  /**
+   * As {@link #compare}, but rows are matched by a key, so that the result also says how many have
+   * changed, and in which columns. A key that repeats is reported, and its equal rows match first.
+   */
+  public Comparison compareByKey(Table other, String... key) {
+    return Comparison.of(comparerWith(other).byKey(List.of(key), null));
+  }
+
+  /**
+   * As {@link #compareByKey(Table, String...)}, and hands a function the rows that differ, sorted
+   * by the key, with a column {@code _side} of {@code A} or {@code B}. They are held until it
+   * returns. It is not called if the two tables have other columns.
+   *
+   * <pre>{@code
+   * old.compareByKey(migrated, List.of("id"), rows -> rows.write().parquet("diff.parquet"));
+   * }</pre>
+   */
+  public Comparison compareByKey(Table other, List<String> key, Consumer<Table> diff) {
+    Consumer<Diff> asTable =
+        rows ->
+            diff.accept(
+                of(divvy, Schema.of(rows.columns()), rows.values().map(Row::of))
+                    .sortBy(rows.order().toArray(String[]::new))
+                    .coalesce(1));
+    return Comparison.of(comparerWith(other).byKey(List.copyOf(key), asTable));
+  }
+
+  private Comparer comparerWith(Table other) {
+    return new Comparer(lineage.inStoredUnits(), other.lineage.inStoredUnits());
   }
 
   /**

@@ -63,12 +63,26 @@ final class ValueCast {
     }
     return target.equals(from.storage())
         && (isFromJson
-            || (from.storedType().equals(to.storedType())
+            || ((from.storedType().equals(to.storedType()) || gainsDigits())
                 && Objects.equals(from.conversion(), to.conversion())));
+  }
+
+  private boolean gainsDigits() {
+    return from.storedType() instanceof Type.Decimal own
+        && to.storedType() instanceof Type.Decimal wanted
+        && own.scale() == wanted.scale()
+        && own.precision() <= wanted.precision();
   }
 
   /** Adds all values, or returns false at one that is a null. */
   boolean addAll(ValueList values, ValueList out) {
+    long factor = unitsPerUnit();
+    if (factor > 0) {
+      for (int slot = 0; slot < values.count; slot++) {
+        out.addNumber(Math.multiplyExact(values.number(slot), factor));
+      }
+      return true;
+    }
     for (int slot = 0; slot < values.count; slot++) {
       if (parser != null && printer == null && isFromText) {
         slot = parser.parseAll(values, slot, out);
@@ -80,6 +94,17 @@ final class ValueCast {
       }
     }
     return true;
+  }
+
+  /** What times are multiplied by on their way into a finer unit of 64 bits, or else 0. */
+  private long unitsPerUnit() {
+    boolean isRescaled =
+        target.unitNanos() > 0
+            && target.width() == 8
+            && from.storedType() == to.storedType()
+            && from.conversion() == null
+            && to.conversion() == null;
+    return isRescaled ? requireNonNull(from.storage()).unitNanos() / target.unitNanos() : 0;
   }
 
   /** As the other {@code add}, and names the row of a value that is refused. */

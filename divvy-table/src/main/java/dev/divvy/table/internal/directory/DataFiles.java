@@ -61,6 +61,12 @@ record DataFiles(List<InputFile> files, Suffix suffix, List<String> passedOver) 
       }
       if (format != null) {
         known.put(file, format);
+      } else if ((declared == null || isNamed.test(file) || !FileKinds.isForeignTable(file))
+          && FileKinds.isOrc(file)) {
+        throw stray(
+            file,
+            Message.of(
+                " is ORC, which Divvy does not read; convert it to Parquet, as Spark or pyarrow can, or choose the other files with a glob"));
       } else if (!FileKinds.isForeignTable(file) || (declared != null && isNamed.test(file))) {
         unknown.add(file);
       } else if (declared == null) {

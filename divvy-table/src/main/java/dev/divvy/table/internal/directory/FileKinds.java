@@ -1,9 +1,15 @@
 package dev.divvy.table.internal.directory;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.divvy.error.BadFileException;
 import dev.divvy.internal.io.InputFile;
+import dev.divvy.internal.io.RangeInput;
 import dev.divvy.table.internal.format.text.FirstLines;
 import dev.divvy.table.internal.spi.Suffix;
 import dev.divvy.table.internal.value.JsonValues;
+import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
@@ -41,6 +47,8 @@ final class FileKinds {
       Pattern.compile(
           "(?i)(.*[-_.])?(manifest|schema|metadata|datapackage|dataset_info|config)\\.json");
 
+  private static final String ORC = "ORC";
+
   private static final Pattern LOCATION = Pattern.compile("\\w+://\\S+");
 
   private FileKinds() {}
@@ -57,6 +65,31 @@ final class FileKinds {
 
   static boolean isForeignTable(InputFile file) {
     return file.size() != 0 && FOREIGN_TABLE.matcher(file.fileName()).matches();
+  }
+
+  /** By its suffix or, since Hive gives its files none, by the three letters at both its ends. */
+  static boolean isOrc(InputFile file) {
+    if (file.size() < 2 * ORC.length() + 1) {
+      return file.size() != 0 && hasOrcSuffix(file);
+    }
+    return hasOrcSuffix(file)
+        || (hasOrcAt(file, 0) && hasOrcAt(file, file.size() - ORC.length() - 1));
+  }
+
+  private static boolean hasOrcSuffix(InputFile file) {
+    return file.fileName().toLowerCase(Locale.ROOT).endsWith(".orc");
+  }
+
+  private static boolean hasOrcAt(InputFile file, long position) {
+    ByteBuffer bytes = ByteBuffer.allocate(ORC.length());
+    try (RangeInput input = file.open()) {
+      file.readFully(input, position, bytes);
+      return bytes.flip().equals(ISO_8859_1.encode(ORC));
+    } catch (BadFileException e) {
+      return false; // Its writer has renamed it.
+    } catch (IOException e) {
+      throw file.cannotRead(e);
+    }
   }
 
   static boolean isContainer(InputFile file) {

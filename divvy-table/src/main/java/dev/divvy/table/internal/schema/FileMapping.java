@@ -1,6 +1,5 @@
 package dev.divvy.table.internal.schema;
 
-import dev.divvy.table.internal.vector.Annotation;
 import dev.divvy.table.internal.vector.ColumnBatch;
 import dev.divvy.table.internal.vector.Field;
 import dev.divvy.table.internal.vector.Leaf;
@@ -12,6 +11,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,9 +44,15 @@ public record FileMapping(List<Field> fields, List<LeafSource> sources) implemen
             source -> source instanceof LeafSource.Same || source instanceof LeafSource.Relevelled);
   }
 
+  /** Whether each wanted leaf is the file's own at that position, as it is. */
+  public boolean isIdentity() {
+    return IntStream.range(0, sources.size())
+        .allMatch(i -> sources.get(i) instanceof LeafSource.Same same && same.leaf() == i);
+  }
+
   /** Maps some rows of the file, of which the first has this position in it. */
-  ColumnBatch apply(ColumnBatch rows, String file, long firstRow) {
-    List<Field> bare = fields.stream().map(FileMapping::withoutAnnotations).toList();
+  public ColumnBatch apply(ColumnBatch rows, String file, long firstRow) {
+    List<Field> bare = fields.stream().map(Field::withoutAnnotations).toList();
     List<Leaf> shapes = bare.stream().flatMap(field -> field.leaves().stream()).toList();
     List<Vector> own = rows.leaves();
     List<Vector> leaves = new ArrayList<>();
@@ -58,12 +64,6 @@ public record FileMapping(List<Field> fields, List<LeafSource> sources) implemen
               : source.adapt(own.get(source.leaf()).compact(), shape, file, firstRow));
     }
     return ColumnBatch.ofLeaves(bare, leaves, rows.rows());
-  }
-
-  private static Field withoutAnnotations(Field field) {
-    return field
-        .with(Annotation.NONE)
-        .withChildren(field.children().stream().map(FileMapping::withoutAnnotations).toList());
   }
 
   /**

@@ -13,6 +13,7 @@ import dev.divvy.table.internal.spi.Split;
 import dev.divvy.table.internal.vector.ColumnBatch;
 import dev.divvy.table.internal.vector.Field;
 import dev.divvy.table.internal.vector.RowRef;
+import dev.divvy.table.internal.vector.Storage;
 import dev.divvy.table.option.Compression;
 import dev.divvy.table.type.Column;
 import java.io.Serializable;
@@ -26,6 +27,8 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A format whose files each state their fields. A subclass reads one file as it is, and this class
@@ -41,8 +44,17 @@ public abstract class TypedFormat extends FileFormat {
     super(name, suffixes, new Traits(false, false, true, compression));
   }
 
-  /** What a file says of itself before its rows. */
-  public record Head(List<Field> fields, Compression compression) implements Serializable {}
+  /**
+   * What a file says of itself before its rows.
+   *
+   * @param source the format's own declaration, which its writer gets from {@link #sourcesOf}
+   */
+  public record Head(List<Field> fields, Compression compression, @Nullable Serializable source)
+      implements Serializable {
+    public Head(List<Field> fields, Compression compression) {
+      this(fields, compression, null);
+    }
+  }
 
   /**
    * Reads as little of a file as tells its fields. Several threads may call it at once.
@@ -53,6 +65,27 @@ public abstract class TypedFormat extends FileFormat {
 
   /** A file's rows, with the leaves of the fields of its head. The caller closes the cursor. */
   protected abstract Cursor<ColumnBatch> batchesOf(InputFile file, Task task);
+
+  /**
+   * A file's rows as those of its table. A format that can leave rows in their file returns blocks
+   * that apply the mapping when they are loaded.
+   */
+  protected Cursor<Block<RowRef>> blocksOf(InputFile file, FileMapping mapping, Task task) {
+    long[] rows = {0};
+    return batchesOf(file, task)
+        .map(
+            batch -> {
+              rows[0] += batch.rows();
+              return mapping.apply(batch, file.name(), rows[0] - batch.rows());
+            });
+  }
+
+  /** The distinct {@link Head#source}s of one class that a reader's files have, in their order. */
+  public static <S> List<S> sourcesOf(FormatReader reader, Class<S> type) {
+    return reader instanceof Reader typed
+        ? typed.sources().stream().filter(type::isInstance).map(type::cast).toList()
+        : List.of();
+  }
 
   /** A writer whose files are read back and compared through this format. */
   protected abstract class Writer implements FormatWriter {
@@ -83,7 +116,7 @@ public abstract class TypedFormat extends FileFormat {
     try (Job job = request.runner().startJob("read schemas").withoutAdvice()) {
       heads = job.probeEach("schemas", files, (file, task) -> headOf(file));
     }
-    return readerOf(files, schemasOf(files, heads, request), heads.get(0).compression(), request);
+    return readerOf(files, schemasOf(files, heads, request), heads, request);
   }
 
   @Override
@@ -139,10 +172,7 @@ public abstract class TypedFormat extends FileFormat {
   }
 
   private FormatReader readerOf(
-      List<InputFile> files,
-      List<List<Field>> schemas,
-      Compression compression,
-      ReadRequest request) {
+      List<InputFile> files, List<List<Field>> schemas, List<Head> heads, ReadRequest request) {
     TargetFields target = TargetFields.of(request, schemas.stream().distinct().toList());
     SchemaUnion union =
         request.options().commonSchema() instanceof Head common
@@ -162,22 +192,33 @@ public abstract class TypedFormat extends FileFormat {
             .toList();
     List<Column> columns =
         shared.values().stream()
-            .map(mapping -> mapping.fields().stream().map(Field::column).toList())
+            .map(mapping -> mapping.fields().stream().map(TypedFormat::columnOf).toList())
             .reduce(SchemaUnion::commonColumns)
             .orElseThrow();
     Set<List<Field>> unlike =
         added.stream().filter(own -> !target.areMetBy(own)).collect(Collectors.toSet());
+    List<Serializable> sources =
+        Stream.concat(Stream.ofNullable(request.options().commonSchema()), heads.stream())
+            .flatMap(each -> Stream.ofNullable(each instanceof Head head ? head.source() : null))
+            .distinct()
+            .toList();
     return new Reader(
         this,
         files,
         mappings,
         columns,
-        new Head(fields, compression),
+        new Head(fields, heads.get(0).compression(), heads.get(0).source()),
+        sources,
         target.target().absent(),
         IntStream.range(0, files.size())
             .filter(i -> unlike.contains(schemas.get(i)))
             .mapToObj(files::get)
             .toList());
+  }
+
+  /** Times in nanoseconds keep that unit in other formats. */
+  private static Column columnOf(Field field) {
+    return Storage.NANOSECONDS.equals(field.storage()) ? field.column().inNanos() : field.column();
   }
 
   private record Reader(
@@ -186,9 +227,20 @@ public abstract class TypedFormat extends FileFormat {
       List<FileMapping> mappings,
       List<Column> knownColumns,
       Head commonSchema,
+      List<Serializable> sources,
       List<String> absent,
       List<InputFile> filesUnlikeDeclared)
-      implements FormatReader, FormatReader.Joined {
+      implements FormatReader, FormatReader.Joined, FormatReader.Model {
+    @Override
+    public List<Field> fields() {
+      return commonSchema.fields();
+    }
+
+    @Override
+    public boolean hasValues(int leaf) {
+      return true;
+    }
+
     @Override
     public Compression compression() {
       return commonSchema.compression();
@@ -204,16 +256,7 @@ public abstract class TypedFormat extends FileFormat {
 
     @Override
     public Cursor<Block<RowRef>> read(Split split, Task task) {
-      InputFile file = files.get(split.file());
-      FileMapping mapping = mappings.get(split.file());
-      long[] rows = {0};
-      return format
-          .batchesOf(file, task)
-          .map(
-              batch -> {
-                rows[0] += batch.rows();
-                return mapping.apply(batch, file.name(), rows[0] - batch.rows());
-              });
+      return format.blocksOf(files.get(split.file()), mappings.get(split.file()), task);
     }
   }
 }

@@ -114,6 +114,12 @@ public record Field(
     return new Field(name, storedType, isNullable, storage, children, conversion, other);
   }
 
+  /** As a batch has it. */
+  public Field withoutAnnotations() {
+    return with(Annotation.NONE)
+        .withChildren(children.stream().map(Field::withoutAnnotations).toList());
+  }
+
   /** The same struct, list or map, with other fields below it. A leaf stays as it is. */
   public Field withChildren(List<Field> others) {
     if (isLeaf()) {

@@ -2,6 +2,9 @@ package dev.divvy.table.internal.verify;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.divvy.internal.key.Keys;
+import dev.divvy.table.internal.compute.Cast;
+import dev.divvy.table.internal.compute.Hash;
 import dev.divvy.table.internal.value.JsonValues;
 import dev.divvy.table.internal.value.Transcoding;
 import dev.divvy.table.internal.value.ValueText;
@@ -12,10 +15,12 @@ import dev.divvy.table.type.Column;
 import dev.divvy.table.type.Type;
 import java.io.Serializable;
 import java.math.BigDecimal;
+import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -28,8 +33,29 @@ import org.jspecify.annotations.Nullable;
 record CellText(ColumnMatch match, boolean hasDecimal) implements Serializable {
   private static final Pattern PADDED_NUMBER = Pattern.compile("(?s)\\s.*|.*\\s|\\+.*|-?0\\d.*");
 
+  private static final Set<Type> HAVE_ONE_FORM =
+      Set.of(Type.STRING, Type.BOOLEAN, Type.INT, Type.LONG, Type.DATE, Type.BINARY, Type.UUID);
+
   CellText(ColumnMatch match) {
     this(match, match.hasDecimal());
+  }
+
+  /**
+   * A hash of each cell of a column, which is equal just where the texts are. Where a value has
+   * only one form on both sides, its bytes are hashed, and no text is made.
+   */
+  long[] hashes(ColumnBatch batch, int column) {
+    long[] hashes = new long[batch.rows()];
+    Type decimal = match.commonDecimal();
+    Type type = decimal != null ? decimal : match.type();
+    boolean isOneType =
+        decimal != null || (match.areBothTyped() && match.own().equals(match.other()));
+    if (isOneType && (HAVE_ONE_FORM.contains(type) || type instanceof Type.Decimal)) {
+      Hash.add(Cast.to(Field.of("", type), batch, column).get(0), 0, hashes);
+    } else {
+      Arrays.setAll(hashes, row -> Keys.hash(of(batch, row, column)));
+    }
+    return hashes;
   }
 
   String of(ColumnBatch batch, int row, int column) {

@@ -66,6 +66,17 @@ record ColumnMatch(
     return widens(own, other) || widens(other, own);
   }
 
+  /** Where both are typed decimals of one scale and two precisions, the longer; or else null. */
+  @Nullable Type commonDecimal() {
+    return areBothTyped()
+            && own instanceof Type.Decimal first
+            && other instanceof Type.Decimal second
+            && first.scale() == second.scale()
+            && first.precision() != second.precision()
+        ? (first.precision() > second.precision() ? first : second)
+        : null;
+  }
+
   private static boolean widens(Type from, Type to) {
     return (from == Type.INT && to == Type.LONG) || (from == Type.FLOAT && to == Type.DOUBLE);
   }

@@ -1,5 +1,6 @@
 package dev.divvy.table.internal.verify;
 
+import dev.divvy.error.BadInputException;
 import dev.divvy.report.Finding;
 import dev.divvy.table.internal.scan.Relation;
 import dev.divvy.table.internal.scan.TableScan;
@@ -11,12 +12,15 @@ import dev.divvy.table.type.TextFormat;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Says whether two tables hold the same rows: it pairs their columns, and describes what differs.
@@ -30,25 +34,78 @@ public final class Comparer {
       long onlyInB,
       Optional<String> difference,
       List<String> columns,
-      List<Finding> findings) {}
+      List<Finding> findings,
+      Changes changes) {}
+
+  /** What matching by a key adds to a result. */
+  public record Changes(
+      List<String> key, long rows, Map<String, Long> byColumn, long repeatedKeys) {
+    static final Changes NONE = new Changes(List.of(), 0, Map.of(), 0);
+  }
+
+  /** Compares the rows, once the columns have been paired. */
+  private interface Matching {
+    /** Takes each side's columns as they are in the table, both in the order of A's. */
+    Result of(RowMatcher.Side ofA, RowMatcher.Side ofB, Projection fromA, Projection fromB);
+  }
 
   private final Relation a;
   private final Relation b;
-  private final boolean ordered;
 
   private final List<Finding> findings = new ArrayList<>();
 
-  public Comparer(Relation a, Relation b, boolean ordered) {
+  public Comparer(Relation a, Relation b) {
     this.a = a;
     this.b = b;
-    this.ordered = ordered;
   }
 
-  public Result run() {
+  /** Matches rows by all their values and, if they are {@code ordered}, by their positions. */
+  public Result byRows(boolean ordered) {
     OptionalLong same = ordered ? OptionalLong.empty() : SameRecords.count(a, b, findings);
-    if (same.isPresent()) {
-      return same(same.getAsLong());
+    return same.isPresent()
+        ? same(same.getAsLong())
+        : run(
+            (ofA, ofB, fromA, fromB) ->
+                compare(
+                    new RowMatcher(a.divvy(), ofA, ofB, findings),
+                    ColumnNames.of(fromA.columns()),
+                    ordered));
+  }
+
+  /** Matches rows by some columns. Unless it is null, a function is shown the rows that differ. */
+  public Result byKey(List<String> key, @Nullable Consumer<Diff> diff) {
+    if (key.isEmpty()) {
+      throw new BadInputException("the key has no column; name at least one");
     }
+    return run(
+        (ofA, ofB, fromA, fromB) -> {
+          List<String> names = ColumnNames.of(fromA.columns());
+          int[] positions = key.stream().mapToInt(name -> ColumnNames.find(names, name)).toArray();
+          ColumnNames.requireEachOnce(IntStream.of(positions).mapToObj(names::get).toList());
+          KeyMatcher rows = new KeyMatcher(a.divvy(), ofA, ofB, positions, findings);
+          return describe(
+              diff == null ? rows.match() : rows.match(DiffColumns.of(fromA, fromB), diff),
+              names,
+              positions);
+        });
+  }
+
+  private Result describe(KeyTally found, List<String> names, int[] positions) {
+    List<String> key = IntStream.of(positions).mapToObj(names::get).toList();
+    found.repetition(key).ifPresent(findings::add);
+    Map<String, Long> byColumn = found.changedByColumn(names);
+    return new Result(
+        found.rows.a(),
+        found.rows.b(),
+        found.only.a(),
+        found.only.b(),
+        found.difference(key, names),
+        List.copyOf(byColumn.keySet()),
+        findings(),
+        new Changes(key, found.changed, byColumn, found.repeated));
+  }
+
+  private Result run(Matching matching) {
     Stream.of(a, b)
         .flatMap(table -> table.scans().stream())
         .forEach(scan -> scan.rows().allowRereading());
@@ -89,18 +146,24 @@ public final class Comparer {
                         b.keyTypes().spellingOf(ofB.get(inB.get(i)))))
             .toList();
     Result result =
-        compare(
-            new RowMatcher(
-                a.divvy(),
-                sideOf(a, fromA, matches),
-                sideOf(b, alignedB, matches.stream().map(ColumnMatch::reversed).toList()),
-                findings),
-            ColumnNames.of(ofA));
+        matching.of(
+            sideOf(a, fromA, matches),
+            sideOf(b, alignedB, matches.stream().map(ColumnMatch::reversed).toList()),
+            fromA,
+            alignedB);
     if (result.difference().isPresent()) {
       return result;
     }
     Optional<String> misplaced = misplaced("A", a, fromA).or(() -> misplaced("B", b, fromB));
-    return new Result(result.rowsOfA(), result.rowsOfB(), 0, 0, misplaced, List.of(), findings());
+    return new Result(
+        result.rowsOfA(),
+        result.rowsOfB(),
+        0,
+        0,
+        misplaced,
+        List.of(),
+        findings(),
+        result.changes());
   }
 
   private RowMatcher.Side sideOf(Relation table, Projection columns, List<ColumnMatch> matches) {
@@ -153,11 +216,18 @@ public final class Comparer {
     long rowsOfA = a.partitioned().count();
     long rowsOfB = b.partitioned().count();
     return new Result(
-        rowsOfA, rowsOfB, rowsOfA, rowsOfB, Optional.of(difference), List.of(), List.of());
+        rowsOfA,
+        rowsOfB,
+        rowsOfA,
+        rowsOfB,
+        Optional.of(difference),
+        List.of(),
+        List.of(),
+        Changes.NONE);
   }
 
   private Result same(long rows) {
-    return new Result(rows, rows, 0, 0, Optional.empty(), List.of(), findings());
+    return new Result(rows, rows, 0, 0, Optional.empty(), List.of(), findings(), Changes.NONE);
   }
 
   /** Advice on the sizes of files or tasks would say nothing of what was asked. */
@@ -178,7 +248,7 @@ public final class Comparer {
   }
 
   /** A row that has only moved still has its match, so the counts never heed the order. */
-  private Result compare(RowMatcher rows, List<String> names) {
+  private Result compare(RowMatcher rows, List<String> names, boolean ordered) {
     RowMatcher.Outcome asked = rows.match(ordered);
     if (asked.isSame()) {
       return same(asked.rows().a());
@@ -212,6 +282,7 @@ public final class Comparer {
             difference
                 + (others.isEmpty() ? "" : "; other rows differ in " + ColumnNames.list(others))),
         columns.stream().map(names::get).toList(),
-        findings());
+        findings(),
+        Changes.NONE);
   }
 }

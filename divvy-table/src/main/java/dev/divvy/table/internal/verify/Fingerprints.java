@@ -30,30 +30,38 @@ record Fingerprints(Projection columns, List<ColumnMatch> matches, boolean haveO
   long[] of(ColumnBatch batch) {
     long[] hashes = new long[batch.rows()];
     for (int column = 0; column < batch.fields().size(); column++) {
-      ColumnMatch match = matches.get(column);
-      ColumnBatch values = batch.columns(column, column + 1);
-      if (match.areBothTyped() && match.differInWidth()) {
-        Hash.add(Cast.widened(values), 0, hashes);
-      } else if (haveOneFormat && Objects.equals(match.spelling(), match.otherSpelling())) {
-        addAsStored(values, hashes);
-      } else if (match.hasText()
-          && (match.type() == Type.BOOLEAN || ValueText.isTime(match.type()))) {
-        addByValue(values, match.type(), hashes);
-      } else if (match.hasText()) {
-        Hash.add(trimmed(asText(values), match.type()), 0, hashes);
-      } else if (match.areBothTyped() && !match.own().equals(match.other())) {
-        addAsStored(values, hashes);
-      } else {
-        Field stored = Field.of("", match.own());
-        boolean isExact =
-            match.own().equals(match.other())
-                && stored.equals(Field.lossless(stored.column()))
-                && match.own() != Type.JSON;
-        Cast.to(isExact ? stored : Field.leaf("", Type.JSON, Storage.JSON), values, 0)
-            .forEach(leaf -> Hash.add(leaf, 0, hashes));
-      }
+      add(batch, column, hashes);
     }
     return hashes;
+  }
+
+  /** Mixes one column into the hashes of its rows. */
+  void add(ColumnBatch batch, int column, long[] hashes) {
+    ColumnMatch match = matches.get(column);
+    ColumnBatch values = batch.columns(column, column + 1);
+    Type decimal = match.commonDecimal();
+    if (match.areBothTyped() && match.differInWidth()) {
+      Hash.add(Cast.widened(values), 0, hashes);
+    } else if (decimal != null) {
+      Hash.add(Cast.to(Field.of("", decimal), values, 0).get(0), 0, hashes);
+    } else if (haveOneFormat && Objects.equals(match.spelling(), match.otherSpelling())) {
+      addAsStored(values, hashes);
+    } else if (match.hasText()
+        && (match.type() == Type.BOOLEAN || ValueText.isTime(match.type()))) {
+      addByValue(values, match.type(), hashes);
+    } else if (match.hasText()) {
+      Hash.add(trimmed(asText(values), match.type()), 0, hashes);
+    } else if (match.areBothTyped() && !match.own().equals(match.other())) {
+      addAsStored(values, hashes);
+    } else {
+      Field stored = Field.of("", match.own());
+      boolean isExact =
+          match.own().equals(match.other())
+              && stored.equals(Field.lossless(stored.column()))
+              && match.own() != Type.JSON;
+      Cast.to(isExact ? stored : Field.leaf("", Type.JSON, Storage.JSON), values, 0)
+          .forEach(leaf -> Hash.add(leaf, 0, hashes));
+    }
   }
 
   /** Equal bytes are equal values only where they are stored alike. */

@@ -130,9 +130,11 @@ final class CsvSniffer {
           BadFileException.Kind.CORRUPT_FILE,
           name,
           name + " is a workbook or a zip archive, not text; save or unpack it as CSV");
-    } else if (start.startsWith("\3757zXZ") || start.startsWith("Obj\1") || name.endsWith(".orc")) {
+    } else if (start.startsWith("\3757zXZ")) {
+      throw new BadInputException(name + " is xz, which Divvy does not read; unpack it");
+    } else if (start.startsWith("Obj\1")) {
       throw new BadInputException(
-          name + " is xz, Avro or ORC, which Divvy does not read; unpack or convert it");
+          Message.of(name, " is Avro, not text; give ", Option.FORMAT.with("avro")));
     } else if (start.startsWith("PAR1\25")) {
       throw new BadInputException(
           Message.of(name, " is Parquet, not text; give ", Option.FORMAT.with("parquet")));

@@ -79,6 +79,23 @@ public final class Gzip {
   }
 
   /**
+   * The quick way to read deflated bytes that have no gzip header, if they fit. It returns their
+   * size, or -1 where a stream has to read them.
+   */
+  public static int inflateBare(byte[] bytes, int from, int length, byte[] into) {
+    if (!HAS_LIBDEFLATE) {
+      return -1;
+    }
+    try (LibdeflateDecompressor libdeflate = new LibdeflateDecompressor()) {
+      return libdeflate
+          .deflateDecompressEx(bytes, from, length, into, 0, into.length)
+          .outputBytesProduced();
+    } catch (LibdeflateException e) {
+      return -1;
+    }
+  }
+
+  /**
    * libdeflate's level 6 is mostly as tight as zlib's, at twice the speed. But on text of few words
    * it gave 9% more bytes, so a sample decides whether the slower level 7 is worth it.
    */
