@@ -134,6 +134,11 @@ class ArrowTest(unittest.TestCase):
         pq.write_table(table, self.folder / "peer.parquet")
         self.divvy("coalesce in.arrow -o out.parquet")
         self.same(self.read("out.parquet"), self.read("peer.parquet"))
+        self.divvy("coalesce in.arrow -o out.arrow")
+        self.same(self.read("out.arrow"), table)
+        for name in "time32[s]", "timestamp[s]", "timestamp[s, tz=Europe/Paris]":
+            in_millis = self.read("peer.parquet")[name]
+            table = table.set_column(table.column_names.index(name), name, in_millis)
         for source, back in ("out.parquet", "back.arrow"), ("peer.parquet", "back.arrows"):
             self.divvy(f"coalesce {source} -o {back} --compression zstd")
             found = self.read(back)
@@ -214,6 +219,20 @@ class ArrowTest(unittest.TestCase):
         self.write("in.arrow", pa.table({"text": turned}), compression="zstd")
         self.divvy("coalesce in.arrow -o out.parquet")
         self.assertEqual(self.read("out.parquet")["text"].to_pylist(), texts.to_pylist()[::-1])
+
+    def test_variants_and_old_calendars_keep_their_values(self):
+        parts = pa.struct([pa.field(name, pa.binary(), False) for name in ("metadata", "value")])
+        variant = pa.field("v", parts, metadata={"ARROW:extension:name": "arrow.parquet.variant"})
+        seven = pa.array([{"metadata": b"\x01\0\0", "value": b"\x0c\x07"}], parts)
+        self.write("in/v.arrow", pa.table([seven], pa.schema([variant])))
+        self.divvy("coalesce in/v.arrow -o v.parquet")
+        self.divvy("coalesce v.parquet -o v.arrow")
+        self.assertEqual(self.divvy("coalesce v.arrow -o - --to jsonl"), b'{"v":7}\n')
+        legacy = {"org.apache.spark.version": "2.4.8"}
+        days = pa.table({"day": [datetime.date(1000, 1, 6)]}, metadata=legacy)
+        pq.write_table(days, self.folder / "old.parquet")
+        self.divvy("coalesce old.parquet -o old.arrow")
+        self.assertEqual(self.read("old.arrow")["day"].to_pylist(), [datetime.date(1000, 1, 1)])
 
     def test_a_saved_dataset_of_hugging_face(self):
         label = {"names": ["no", "yes"], "_type": "ClassLabel"}

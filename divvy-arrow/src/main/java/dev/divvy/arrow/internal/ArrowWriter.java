@@ -7,6 +7,8 @@ import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.block.Morsel;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.io.Sink;
+import dev.divvy.internal.plan.Backlog;
+import dev.divvy.internal.plan.IdleThreads;
 import dev.divvy.internal.plan.Task;
 import dev.divvy.report.Finding;
 import dev.divvy.table.internal.compute.Cast;
@@ -20,10 +22,9 @@ import dev.divvy.table.internal.vector.RowBatch;
 import dev.divvy.table.internal.vector.RowRef;
 import dev.divvy.table.internal.vector.Vector;
 import dev.divvy.table.option.Compression;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
@@ -80,19 +81,27 @@ final class ArrowWriter implements FormatWriter.Copying {
     return Cast.to(output.fields(), batch, columns, () -> {});
   }
 
+  /**
+   * Idle threads write a file's batches in order, while the task reads on. A stream is written by
+   * the task, since its reader may keep a thread waiting.
+   */
   @Override
   public void write(Cursor<Block<RowRef>> blocks, Sink sink, Task task) {
     try (Cursor<Supplier<OutgoingBatch>> batches =
-        task.mapMorsels(blocks, Morsel.MAX_BYTES, this::batchesOf)) {
+            task.mapMorsels(blocks, Morsel.MAX_BYTES, this::batchesOf);
+        Backlog backlog = new Backlog(isStream ? IdleThreads.NONE : task.idleThreads())) {
       // Nothing is written before the first rows have proved good.
-      Supplier<OutgoingBatch> batch = batches.next();
+      Supplier<OutgoingBatch> next = batches.next();
       IpcOutput out = new IpcOutput(output, layouts, codec, isStream, sink);
-      for (; batch != null; batch = batches.next()) {
-        out.add(batch.get());
+      CompletableFuture<?> written = CompletableFuture.completedFuture(out);
+      for (; next != null; next = batches.next()) {
+        OutgoingBatch batch = next.get();
+        long bytes = batch.footprint();
+        written = written.thenRunAsync(() -> out.add(batch), backlog);
+        backlog.add(written, bytes);
       }
+      backlog.finish();
       out.finish();
-    } catch (IOException e) {
-      throw new UncheckedIOException("cannot write Arrow", e);
     }
   }
 

@@ -6,7 +6,6 @@ import dev.divvy.table.internal.vector.Storage;
 import dev.divvy.table.internal.vector.ValueList;
 import java.util.function.LongUnaryOperator;
 import org.apache.arrow.flatbuf.DateUnit;
-import org.apache.arrow.flatbuf.TimeUnit;
 import org.apache.arrow.flatbuf.Type;
 
 /**
@@ -20,11 +19,6 @@ final class FixedValues {
 
   private FixedValues() {}
 
-  private static boolean isInSeconds(ArrowType type) {
-    return (type.id() == Type.Time || type.id() == Type.Timestamp)
-        && type.parameter(0) == TimeUnit.SECOND;
-  }
-
   private static boolean isDateInMillis(ArrowType type) {
     return type.id() == Type.Date && type.parameter(0) != DateUnit.DAY;
   }
@@ -32,7 +26,7 @@ final class FixedValues {
   static ValueList fromArrow(FieldLayout layout, ValueList values) {
     ArrowType type = layout.type();
     int width = layout.storage().width();
-    if (isInSeconds(type)) {
+    if (type.isInSeconds()) {
       long most = (width == 4 ? Integer.MAX_VALUE : Long.MAX_VALUE) / MILLIS_OF_SECOND;
       return mapped(
           values,
@@ -66,7 +60,7 @@ final class FixedValues {
   static ValueList toArrow(FieldLayout layout, ValueList values) {
     ArrowType type = layout.type();
     int width = layout.width();
-    if (isInSeconds(type)) {
+    if (type.isInSeconds()) {
       return mapped(
           values,
           width,

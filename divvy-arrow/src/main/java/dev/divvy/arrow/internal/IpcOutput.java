@@ -7,9 +7,6 @@ import dev.divvy.internal.io.Sink;
 import dev.divvy.table.internal.format.parquet.ArrowOutput;
 import dev.divvy.table.internal.format.parquet.footer.ArrowField;
 import dev.divvy.table.option.Compression;
-import java.io.BufferedOutputStream;
-import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
@@ -36,7 +33,10 @@ final class IpcOutput {
   private final ArrowField schema;
   private final Compression codec;
   private final boolean isStream;
-  private final OutputStream out;
+  private final Sink sink;
+
+  /** Gathers small buffers, each of which would cost a call to the system. */
+  private final ByteBuffer gathered = ByteBuffer.allocate(BUFFER_BYTES);
 
   /** By their leaves, in order. */
   private final Map<Integer, OutgoingDictionary> dictionaries = new LinkedHashMap<>();
@@ -45,12 +45,15 @@ final class IpcOutput {
   private long position;
 
   IpcOutput(
-      ArrowOutput output, List<FieldLayout> columns, Compression codec, boolean isStream, Sink sink)
-      throws IOException {
+      ArrowOutput output,
+      List<FieldLayout> columns,
+      Compression codec,
+      boolean isStream,
+      Sink sink) {
     this.schema = output.schema();
     this.codec = codec;
     this.isStream = isStream;
-    this.out = new BufferedOutputStream(sink.asStream(), BUFFER_BYTES);
+    this.sink = sink;
     for (FieldLayout leaf : FieldLayout.leavesOf(columns)) {
       if (leaf.index() != null) {
         dictionaries.put(leaf.firstLeaf(), new OutgoingDictionary(leaf, output));
@@ -62,12 +65,30 @@ final class IpcOutput {
     write(schema.toSchemaMessage());
   }
 
-  private void write(byte[] bytes) throws IOException {
-    out.write(bytes);
-    position += bytes.length;
+  private void write(byte[] bytes) {
+    write(ByteBuffer.wrap(bytes));
   }
 
-  void add(OutgoingBatch batch) throws IOException {
+  private void write(ByteBuffer bytes) {
+    position += bytes.remaining();
+    if (bytes.remaining() > gathered.remaining()) {
+      flush();
+    }
+    if (bytes.remaining() > gathered.remaining()) {
+      sink.append(bytes);
+    } else {
+      gathered.put(bytes);
+    }
+  }
+
+  private void flush() {
+    if (gathered.position() > 0) {
+      sink.append(gathered.flip());
+      gathered.clear();
+    }
+  }
+
+  void add(OutgoingBatch batch) {
     for (OutgoingBatch.Indices leaf : batch.indices) {
       batch.fill(
           leaf,
@@ -85,7 +106,7 @@ final class IpcOutput {
     }
   }
 
-  private List<Listed> writeNewDictionaries() throws IOException {
+  private List<Listed> writeNewDictionaries() {
     List<Listed> written = new ArrayList<>();
     for (OutgoingDictionary dictionary : dictionaries.values()) {
       OutgoingBatch values = dictionary.takeIfNew(codec);
@@ -100,18 +121,16 @@ final class IpcOutput {
     return written;
   }
 
-  private Listed write(FlatBufferBuilder header, byte kind, int table, OutgoingBatch batch)
-      throws IOException {
+  private Listed write(FlatBufferBuilder header, byte kind, int table, OutgoingBatch batch) {
     long bodyBytes = batch.bodyBytes();
     byte[] metadata = ArrowField.message(header, kind, table, bodyBytes);
     Listed listed = new Listed(position, metadata.length, bodyBytes);
     write(metadata);
-    batch.writeBody(out);
-    position += bodyBytes;
+    batch.writeBody(this::write);
     return listed;
   }
 
-  void finish() throws IOException {
+  void finish() {
     List<Listed> lastDictionaries = writeNewDictionaries();
     write(littleEndian(ArrowField.CONTINUATION));
     write(littleEndian(0));
@@ -130,7 +149,7 @@ final class IpcOutput {
       write(littleEndian(bytes.length));
       write(Arrays.copyOf(Indexer.MAGIC, Indexer.MAGIC_LETTERS));
     }
-    out.flush();
+    flush();
   }
 
   private static byte[] littleEndian(int number) {

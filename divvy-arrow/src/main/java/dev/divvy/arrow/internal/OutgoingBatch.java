@@ -4,13 +4,12 @@ import com.github.luben.zstd.Zstd;
 import com.google.flatbuffers.FlatBufferBuilder;
 import dev.divvy.table.internal.vector.Vector;
 import dev.divvy.table.option.Compression;
-import java.io.IOException;
-import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Consumer;
 import org.apache.arrow.flatbuf.BodyCompression;
 import org.apache.arrow.flatbuf.BodyCompressionMethod;
 import org.apache.arrow.flatbuf.Buffer;
@@ -124,10 +123,18 @@ final class OutgoingBatch {
     return RecordBatch.createRecordBatch(out, rows, nodeVector, bufferVector, compression, counts);
   }
 
-  void writeBody(OutputStream out) throws IOException {
+  void writeBody(Consumer<ByteBuffer> out) {
     for (ByteBuffer buffer : buffers) {
-      out.write(buffer.array(), buffer.arrayOffset() + buffer.position(), buffer.remaining());
-      out.write(PADDING, 0, paddingOf(buffer));
+      out.accept(buffer.duplicate());
+      out.accept(ByteBuffer.wrap(PADDING, 0, paddingOf(buffer)));
     }
+  }
+
+  /** About the heap that it keeps alive. */
+  long footprint() {
+    return buffers.stream()
+            .mapToLong(buffer -> codec == Compression.NONE ? buffer.remaining() : buffer.capacity())
+            .sum()
+        + indices.stream().mapToLong(leaf -> leaf.values().bytes()).sum();
   }
 }

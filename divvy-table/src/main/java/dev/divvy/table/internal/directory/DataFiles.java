@@ -234,7 +234,9 @@ record DataFiles(List<InputFile> files, Suffix suffix, List<String> passedOver) 
           Message.of(
               file.name().equals(InputFile.STANDARD) ? "standard input" : file.name(),
               " has no suffix that names its format; give ",
-              Option.FORMAT.with("csv, tsv, jsonl or parquet")));
+              Option.FORMAT,
+              " one of ",
+              FileFormats.names()));
     } else if (known.isEmpty()) {
       return Set.of();
     }

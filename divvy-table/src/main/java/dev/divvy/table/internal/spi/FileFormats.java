@@ -28,6 +28,11 @@ public final class FileFormats {
     return (FileFormat.ForTables) named("parquet");
   }
 
+  /** All names, for a message. */
+  public static String names() {
+    return ALL.stream().map(FileFormat::toString).collect(Collectors.joining(", "));
+  }
+
   /** Takes the name in any letter case, and refuses one that no installed format has. */
   public static FileFormat named(String name) {
     return ALL.stream()
@@ -36,12 +41,7 @@ public final class FileFormats {
         .orElseThrow(
             () ->
                 new BadInputException(
-                    "no format is called '"
-                        + name
-                        + "'; choose one of "
-                        + ALL.stream()
-                            .map(FileFormat::toString)
-                            .collect(Collectors.joining(", "))));
+                    "no format is called '" + name + "'; choose one of " + names()));
   }
 
   /** As {@link FileFormat#leftOutAmong}, for all formats. */

@@ -43,6 +43,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ArrowOutput implements Serializable {
   private final OutputFormat format;
+
+  /** Parquet files store milliseconds, and may use them although their footers speak of seconds. */
+  private final boolean keepsSeconds;
+
   private final ArrowField schema;
   private final List<Field> fields;
   private final List<String> droppedKeys = new ArrayList<>();
@@ -70,6 +74,9 @@ public final class ArrowOutput implements Serializable {
                 RowGroupSpec.of(FormatOptions.NONE),
                 null),
             droppedKeys::add);
+    this.keepsSeconds =
+        request.options().precedent() != null
+            || request.inputs().stream().noneMatch(ParquetReader.class::isInstance);
     LogicalField root = LogicalFields.of(format.schema());
     this.schema = fitted(root, ArrowSchema.of(root, format.entries()));
     // Values are stored as a reader of this very schema will take them.
@@ -159,10 +166,11 @@ public final class ArrowOutput implements Serializable {
   }
 
   /** A footer may name the type that a column had before its writer cast it. */
-  private static boolean holds(ArrowField own, LogicalField field) {
+  private boolean holds(ArrowField own, LogicalField field) {
     Field stored = FieldTypes.fieldOf(Node.of(field.element(), List.of()));
     Field declared = FieldTypes.fieldOf(ArrowNodes.nodeOf(own, String.join(".", field.path()), 1));
     return !isInterval(field)
+        && (keepsSeconds || !own.type().isInSeconds())
         && declared.type().equals(stored.type())
         && (stored.type() instanceof Decimal
             ? field.logical().isSetDECIMAL() == (own.type().id() == Type.Decimal)

@@ -116,6 +116,10 @@ public record ArrowType(byte id, List<Integer> parameters, @Nullable String zone
     return parameters.get(index);
   }
 
+  public boolean isInSeconds() {
+    return (id == Type.Time || id == Type.Timestamp) && parameter(0) == TimeUnit.SECOND;
+  }
+
   /** Of two types for one stored type, the one that holds the values of both. */
   ArrowType merge(ArrowType other) {
     if (id == Type.Map) {
