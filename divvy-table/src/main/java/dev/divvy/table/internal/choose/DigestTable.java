@@ -1,5 +1,8 @@
 package dev.divvy.table.internal.choose;
 
+import java.util.List;
+import java.util.ArrayList;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.divvy.table.internal.value.Swar;
@@ -13,91 +16,85 @@ import org.roaringbitmap.longlong.Roaring64NavigableMap;
  * Knows the best row so far for each key of one bucket of {@link Digests}, and gathers the others.
  */
 final class DigestTable {
-  /** A slot has the two halves of a digest, and one more than a row's number. */
-  private static final int SLOT = 3;
+  /** A key has the two halves of its digest, and the number of its row. */
+  private static final int WORDS = 3;
 
   private final boolean keepsLast;
   private final Roaring64NavigableMap dropped = new Roaring64NavigableMap();
-  private long[] slots;
 
-  /** The sort key of each slot's row, where the entries have one. */
-  private byte @Nullable [][] ranks;
+  /** One more than the place of a key, or zero. Most look-ups read nothing else. */
+  private int[] slots;
 
-  private int mask;
-  private int keys;
+  private long[] keys;
+  private int count;
+
+  /** The sort key of each key's row, where the entries have one. */
+  private final List<byte[]> ranks = new ArrayList<>();
 
   DigestTable(int expectedKeys, boolean keepsLast) {
     this.keepsLast = keepsLast;
-    this.mask = 2 * Integer.highestOneBit(expectedKeys + expectedKeys / 2 + 8) - 1;
-    this.slots = new long[SLOT * (mask + 1)];
+    this.slots = new int[8 * Integer.highestOneBit(expectedKeys + 1)];
+    this.keys = new long[WORDS * (expectedKeys + expectedKeys / 16 + 1)];
   }
 
   /** Takes entries in the order of their rows. */
   void add(ColumnBatch batch) {
     ValueList entries = batch.vector(0).values;
     ValueList rank = batch.fields().size() > 1 ? batch.vector(1).values : null;
-    if (rank != null && ranks == null) {
-      ranks = new byte[mask + 1][];
-    }
-    while (keys + batch.rows() > mask - mask / 4) {
-      grow();
-    }
     for (int entry = 0, at = entries.base(); entry < batch.rows(); entry++, at += Digests.ENTRY) {
-      int slot = slotOf(Swar.at(entries.data, at), Swar.at(entries.data, at + Digests.LOW));
+      long high = Swar.at(entries.data, at);
+      long low = Swar.at(entries.data, at + Digests.LOW);
       long row = Swar.at(entries.data, at + Digests.ROW);
-      long rival = slots[SLOT * slot + 2] - 1;
-      boolean wins = rank == null ? rival < 0 || keepsLast : outranks(rank, entry, slot);
-      if (wins) {
-        slots[SLOT * slot + 2] = row + 1;
-      }
-      if (rival < 0) {
-        keys++;
+      int slot = slotOf(high, low);
+      int key = slots[slot] - 1;
+      if (key < 0) {
+        insert(slot, high, low, row);
+        if (rank != null) {
+          ranks.add(rank.copyOf(entry));
+        }
+      } else if (rank == null ? keepsLast : outranks(rank, entry, key)) {
+        dropped.addLong(keys[WORDS * key + 2]);
+        keys[WORDS * key + 2] = row;
       } else {
-        dropped.addLong(wins ? rival : row);
+        dropped.addLong(row);
       }
     }
   }
 
-  /** If it does, the slot takes its rank. */
-  private boolean outranks(ValueList rank, int entry, int slot) {
-    byte[] best = requireNonNull(ranks)[slot];
-    if (best != null
-        && Arrays.compareUnsigned(
-                rank.data, rank.start(entry), rank.end(entry), best, 0, best.length)
-            >= 0) {
+  /** If it does, the key takes its rank. */
+  private boolean outranks(ValueList rank, int entry, int key) {
+    byte[] best = ranks.get(key);
+    if (Arrays.compareUnsigned(rank.data, rank.start(entry), rank.end(entry), best, 0, best.length) >= 0) {
       return false;
     }
-    ranks[slot] = rank.copyOf(entry);
+    ranks.set(key, rank.copyOf(entry));
     return true;
   }
 
-  /** Puts a digest that is new into a free slot, which the caller then gives a row. */
+  /** The slot that has a digest, or else the free one that it belongs in. */
   private int slotOf(long high, long low) {
+    int mask = slots.length - 1;
     for (int slot = (int) low & mask; ; slot = (slot + 1) & mask) {
-      int at = SLOT * slot;
-      if (slots[at + 2] == 0) {
-        slots[at] = high;
-        slots[at + 1] = low;
-        return slot;
-      } else if (slots[at] == high && slots[at + 1] == low) {
+      int at = WORDS * (slots[slot] - 1);
+      if (at < 0 || (keys[at] == high && keys[at + 1] == low)) {
         return slot;
       }
     }
   }
 
-  private void grow() {
-    long[] old = slots;
-    byte[][] oldRanks = ranks;
-    mask = 2 * mask + 1;
-    slots = new long[SLOT * (mask + 1)];
-    ranks = oldRanks == null ? null : new byte[mask + 1][];
-    for (int at = 0; at < old.length; at += SLOT) {
-      if (old[at + 2] != 0) {
-        int slot = slotOf(old[at], old[at + 1]);
-        slots[SLOT * slot + 2] = old[at + 2];
-        if (oldRanks != null) {
-          requireNonNull(ranks)[slot] = oldRanks[at / SLOT];
-        }
+  private void insert(int slot, long high, long low, long row) {
+    int at = WORDS * count;
+    if (at == keys.length) {
+      keys = Arrays.copyOf(keys, 2 * at);
+    }
+    keys[at] = high;
+    keys[at + 1] = low;
+    keys[at + 2] = row;
+    slots[slot] = ++count;
+    if (count > slots.length / 2) {
+      slots = new int[2 * slots.length];
+      for (int key = 0; key < count; key++) {
+        slots[slotOf(keys[WORDS * key], keys[WORDS * key + 1])] = key + 1;
       }
     }
   }

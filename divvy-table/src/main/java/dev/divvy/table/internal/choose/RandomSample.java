@@ -1,5 +1,9 @@
 package dev.divvy.table.internal.choose;
 
+import dev.divvy.internal.plan.Job;
+import dev.divvy.internal.plan.Plan;
+import java.util.function.BiFunction;
+
 import dev.divvy.internal.plan.Origin;
 import dev.divvy.internal.verb.Sizes;
 import dev.divvy.internal.verb.Verbs;
@@ -28,45 +32,26 @@ public final class RandomSample {
   /** Keeps all rows of about this share of the keys. */
   public static Relation ofKeys(Relation rows, double fraction, long seed, List<String> by) {
     KeyRange range = KeyRange.ofSample(KeyRange.keysOf(rows, by), fraction, seed);
-    Origin origin = Origin.of("sample");
-    return rows.withFewerRows(
-        Verbs.measured(
-            rows.plan(),
-            origin,
-            OptionalInt.empty(),
-            false,
-            (all, job) -> {
-              Sizes<RowRef> kept =
-                  Sizes.ofEach(List.of(range.applyTo(all.held(), origin)), job).get(0);
-              job.note(
-                  new Dropped(
-                      rows.onlyScan(),
-                      "outside the sample by " + ColumnNames.list(by),
-                      all.totalRows() - kept.totalRows(),
-                      0));
-              return kept.held();
-            }));
+    return measured(rows,
+        (all, job) -> {
+          Sizes<RowRef> kept = Sizes.ofEach(List.of(range.applyTo(all.held(), Origin.of("sample"))), job).get(0);
+          job.note(new Dropped(rows.onlyScan(), "outside the sample by " + ColumnNames.list(by), all.totalRows() - kept.totalRows(), 0));
+          return kept.held();
+        });
   }
 
   private static Relation exact(Relation rows, LongUnaryOperator countAmong, long seed) {
-    Origin origin = Origin.of("sample");
-    return rows.withFewerRows(
-        Verbs.measured(
-            rows.plan(),
-            origin,
-            OptionalInt.empty(),
-            false,
-            (all, job) -> {
-              RowMask mask = new RowMask(all.rows());
-              keep(countAmong.applyAsLong(mask.total()), mask, new SplittableRandom(seed));
-              job.note(
-                  new Dropped(
-                      rows.onlyScan(),
-                      "outside the sample with the seed " + seed,
-                      mask.dropped(),
-                      0));
-              return mask.applyTo(all.held(), origin);
-            }));
+    return measured(rows,
+        (all, job) -> {
+          RowMask mask = new RowMask(all.rows());
+          keep(countAmong.applyAsLong(mask.total()), mask, new SplittableRandom(seed));
+          job.note(new Dropped(rows.onlyScan(), "outside the sample with the seed " + seed, mask.dropped(), 0));
+          return mask.applyTo(all.held(), Origin.of("sample"));
+        });
+  }
+
+  private static Relation measured(Relation rows, BiFunction<Sizes<RowRef>, Job, Plan<RowRef>> choice) {
+    return rows.withFewerRows(Verbs.measured(rows.plan(), Origin.of("sample"), OptionalInt.empty(), false, choice));
   }
 
   /** Floyd's algorithm makes every set of rows equally likely. It draws the smaller side. */

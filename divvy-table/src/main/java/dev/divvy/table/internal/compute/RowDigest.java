@@ -37,37 +37,45 @@ public final class RowDigest implements Serializable {
   public long[] of(ColumnBatch batch) {
     long[] digests = new long[2 * batch.rows()];
     for (int column = 0; column < batch.fields().size(); column++) {
-      for (Vector leaf : canonical(batch.columns(column, column + 1))) {
-        add(leaf.values.count > leaf.entries ? leaf.withoutDictionary() : leaf, digests);
-      }
+      add(batch.columns(column, column + 1), digests);
     }
     return digests;
   }
 
-  /** The leaves of one column, in a form in which equal values have equal bytes. */
-  private static List<Vector> canonical(ColumnBatch column) {
+  /** Takes one column in a form in which equal values have equal bytes. */
+  private void add(ColumnBatch column, long[] digests) {
     Column own = column.fields().get(0).column();
     Field lossless = Field.lossless(own);
     if (!lossless.isLeaf()) {
-      return Cast.to(lossless, column, 0);
+      Cast.to(lossless, column, 0).forEach(leaf -> add(leaf, digests));
     } else if (own.type() == Type.STRING || own.type() == Type.BINARY) {
-      return List.of(PlainLeaf.of(column).vector());
+      add(PlainLeaf.of(column).vector(), digests);
+    } else {
+      ValueList keys = SortKey.ASCENDING.of(own.type() == Type.JSON ? GroupBy.comparable(List.of(own), column) : column);
+      if (keys.width >= Long.BYTES && keys.width <= 2 * Long.BYTES) {
+        addShort(keys, digests);
+      } else {
+        add(new Vector(new Leaf(0, 0, keys.width), keys.count, null, null, keys, null), digests);
+      }
     }
-    ValueList keys =
-        SortKey.ASCENDING.of(
-            own.type() == Type.JSON ? GroupBy.comparable(List.of(own), column) : column);
-    return List.of(new Vector(new Leaf(0, 0, keys.width), keys.count, null, null, keys, null));
   }
 
-  private void add(Vector leaf, long[] digests) {
-    long[] words = wordsOf(leaf.values);
-    if (leaf.defs == null && leaf.reps == null && leaf.ids == null) {
-      for (int at = 0; at < digests.length; at += 2) {
-        digests[at] = absorb(digests[at] + highStart, highKey, words[at], words[at + 1]);
-        digests[at + 1] = absorb(digests[at + 1] + lowStart, lowKey, words[at], words[at + 1]);
-      }
-      return;
+  /** The key of a number or a time is two words, which overlap. */
+  private void addShort(ValueList keys, long[] digests) {
+    byte[] data = keys.data;
+    int width = keys.width;
+    for (int at = 0, start = keys.base(); at < digests.length; at += 2, start += width) {
+      long first = Swar.at(data, start);
+      long second = Swar.at(data, start + width - Long.BYTES);
+      digests[at] = absorb(digests[at] + highStart, highKey, first, second);
+      digests[at + 1] = absorb(digests[at + 1] + lowStart, lowKey, first, second);
     }
+  }
+
+
+  private void add(Vector any, long[] digests) {
+    Vector leaf = any.values.count > any.entries ? any.withoutDictionary() : any;
+    long[] words = wordsOf(leaf.values);
     for (int entry = 0, at = -2, value = 0; entry < leaf.entries; entry++) {
       int rep = leaf.rep(entry);
       int missing = leaf.leaf.maxDef() - leaf.def(entry);
