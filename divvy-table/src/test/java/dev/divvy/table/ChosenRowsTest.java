@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.function.IntFunction;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -79,6 +80,26 @@ class ChosenRowsTest extends TableFixture {
         .save(folder.path("in" + suffix));
 
     assertThat(saved(open("in" + suffix).distinct(), ".jsonl")).isEqualTo(different);
+  }
+
+  @Test
+  void mixedJsonIsComparedByValue() throws IOException {
+    String different =
+        "100 \"100\" 1e40000 1e50000 NaN \"NaN\" 0 [1,{\"x\":1,\"y\":2}] true null 1234567890123456789";
+    String same =
+        "1e2 100.0 \"\\u003100\" 10e39999 -0.0 [1.0,{\"y\":2,\"x\":1.00}] 1234567890123456789.0";
+    UnaryOperator<String> lines = values -> values.replaceAll("(\\S+) ?", "{\"a\":$1}\n");
+
+    assertThat(
+            saved(table("in.jsonl", lines.apply(different + " " + same)).distinct("a"), ".jsonl"))
+        .isEqualTo(lines.apply(different));
+  }
+
+  @Test
+  void inPlaceComparesAColumnThatContradictsItsFolder() throws IOException {
+    folder.write("in/p=1/a.csv", "p,id\nx,1\ny,1\n");
+
+    assertThat(inPlace().distinct("p", "id").rebalance().droppedRows()).isZero();
   }
 
   @Test

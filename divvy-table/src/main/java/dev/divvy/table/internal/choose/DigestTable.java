@@ -1,15 +1,11 @@
 package dev.divvy.table.internal.choose;
 
-import java.util.List;
-import java.util.ArrayList;
-
-import static java.util.Objects.requireNonNull;
-
 import dev.divvy.table.internal.value.Swar;
 import dev.divvy.table.internal.vector.ColumnBatch;
 import dev.divvy.table.internal.vector.ValueList;
+import java.util.ArrayList;
 import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
+import java.util.List;
 import org.roaringbitmap.longlong.Roaring64NavigableMap;
 
 /**
@@ -64,7 +60,8 @@ final class DigestTable {
   /** If it does, the key takes its rank. */
   private boolean outranks(ValueList rank, int entry, int key) {
     byte[] best = ranks.get(key);
-    if (Arrays.compareUnsigned(rank.data, rank.start(entry), rank.end(entry), best, 0, best.length) >= 0) {
+    if (Arrays.compareUnsigned(rank.data, rank.start(entry), rank.end(entry), best, 0, best.length)
+        >= 0) {
       return false;
     }
     ranks.set(key, rank.copyOf(entry));

@@ -51,7 +51,7 @@ public record Distinct(List<String> keys, Keep keep) {
   /**
    * The same for the rows of one folder.
    *
-   * @param constant columns that are the same in all rows, and need not be among them
+   * @param constant the keys of the folder, which need not be among the columns
    * @param hidden columns that are not the user's
    */
   public Relation applyTo(Relation rows, List<String> constant, List<String> hidden) {
@@ -84,8 +84,10 @@ public record Distinct(List<String> keys, Keep keep) {
           .mapToObj(column -> KeyExpression.of(all, column))
           .toList();
     }
-    List<String> varying = ColumnNames.without(keys, constant);
-    List<Column> among = rows.columns().among(varying);
+    List<Column> among = rows.columns().among(keys);
+    // A file may have a column of its folder's key, and nothing has checked that they agree.
+    List<String> varying =
+        ColumnNames.without(keys, ColumnNames.without(constant, ColumnNames.of(among)));
     return among.isEmpty()
         ? List.of()
         : varying.stream()

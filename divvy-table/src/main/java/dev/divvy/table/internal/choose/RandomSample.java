@@ -1,10 +1,8 @@
 package dev.divvy.table.internal.choose;
 
 import dev.divvy.internal.plan.Job;
-import dev.divvy.internal.plan.Plan;
-import java.util.function.BiFunction;
-
 import dev.divvy.internal.plan.Origin;
+import dev.divvy.internal.plan.Plan;
 import dev.divvy.internal.verb.Sizes;
 import dev.divvy.internal.verb.Verbs;
 import dev.divvy.table.internal.scan.Relation;
@@ -13,6 +11,7 @@ import dev.divvy.table.internal.vector.RowRef;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.SplittableRandom;
+import java.util.function.BiFunction;
 import java.util.function.LongUnaryOperator;
 
 /** Keeps some rows at random. */
@@ -32,26 +31,38 @@ public final class RandomSample {
   /** Keeps all rows of about this share of the keys. */
   public static Relation ofKeys(Relation rows, double fraction, long seed, List<String> by) {
     KeyRange range = KeyRange.ofSample(KeyRange.keysOf(rows, by), fraction, seed);
-    return measured(rows,
+    return measured(
+        rows,
         (all, job) -> {
-          Sizes<RowRef> kept = Sizes.ofEach(List.of(range.applyTo(all.held(), Origin.of("sample"))), job).get(0);
-          job.note(new Dropped(rows.onlyScan(), "outside the sample by " + ColumnNames.list(by), all.totalRows() - kept.totalRows(), 0));
+          Sizes<RowRef> kept =
+              Sizes.ofEach(List.of(range.applyTo(all.held(), Origin.of("sample"))), job).get(0);
+          job.note(
+              new Dropped(
+                  rows.onlyScan(),
+                  "outside the sample by " + ColumnNames.list(by),
+                  all.totalRows() - kept.totalRows(),
+                  0));
           return kept.held();
         });
   }
 
   private static Relation exact(Relation rows, LongUnaryOperator countAmong, long seed) {
-    return measured(rows,
+    return measured(
+        rows,
         (all, job) -> {
           RowMask mask = new RowMask(all.rows());
           keep(countAmong.applyAsLong(mask.total()), mask, new SplittableRandom(seed));
-          job.note(new Dropped(rows.onlyScan(), "outside the sample with the seed " + seed, mask.dropped(), 0));
+          job.note(
+              new Dropped(
+                  rows.onlyScan(), "outside the sample with the seed " + seed, mask.dropped(), 0));
           return mask.applyTo(all.held(), Origin.of("sample"));
         });
   }
 
-  private static Relation measured(Relation rows, BiFunction<Sizes<RowRef>, Job, Plan<RowRef>> choice) {
-    return rows.withFewerRows(Verbs.measured(rows.plan(), Origin.of("sample"), OptionalInt.empty(), false, choice));
+  private static Relation measured(
+      Relation rows, BiFunction<Sizes<RowRef>, Job, Plan<RowRef>> choice) {
+    return rows.withFewerRows(
+        Verbs.measured(rows.plan(), Origin.of("sample"), OptionalInt.empty(), false, choice));
   }
 
   /** Floyd's algorithm makes every set of rows equally likely. It draws the smaller side. */

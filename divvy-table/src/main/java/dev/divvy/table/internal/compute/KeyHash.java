@@ -39,8 +39,8 @@ public final class KeyHash {
 
   /**
    * Hashes each value by its text, so that a key has one hash in every format and under every type.
-   * Letter case does not count, and empty text is null. A split by key rests on these hashes, so
-   * they must never change.
+   * The case of ASCII letters does not count, and empty text is null. A split by key rests on these
+   * hashes, so they must never change.
    */
   public static long[] inAnyFormat(ColumnBatch keys) {
     long[] hashes = new long[keys.rows()];

@@ -4,12 +4,11 @@ import dev.divvy.table.internal.value.Swar;
 import dev.divvy.table.internal.vector.ColumnBatch;
 import dev.divvy.table.internal.vector.Field;
 import dev.divvy.table.internal.vector.Leaf;
+import dev.divvy.table.internal.vector.Storage;
 import dev.divvy.table.internal.vector.ValueList;
 import dev.divvy.table.internal.vector.Vector;
-import dev.divvy.table.type.Column;
 import dev.divvy.table.type.Type;
 import java.io.Serializable;
-import java.util.List;
 import java.util.SplittableRandom;
 
 /**
@@ -42,17 +41,26 @@ public final class RowDigest implements Serializable {
     return digests;
   }
 
-  /** Takes one column in a form in which equal values have equal bytes. */
+  /**
+   * Takes one column in a form in which equal values have equal bytes. A variant stays as it is
+   * stored, since JSON would not tell its dates from its strings.
+   */
   private void add(ColumnBatch column, long[] digests) {
-    Column own = column.fields().get(0).column();
-    Field lossless = Field.lossless(own);
-    if (!lossless.isLeaf()) {
+    Field own = column.fields().get(0);
+    Field lossless = Field.lossless(own.column());
+    if (own.anyMatch(Field::isConvertedGroup)
+        || (own.type() == Type.JSON && own.isStoredAs(Storage.Physical.BYTES))) {
+      column.column(0).forEach(leaf -> add(leaf, digests));
+    } else if (!lossless.isLeaf()) {
       Cast.to(lossless, column, 0).forEach(leaf -> add(leaf, digests));
+    } else if (own.type() == Type.JSON) {
+      Field text = own.spelled(Storage.JSON);
+      add(CanonicalJson.of(column.with(0, text, Cast.to(text, column, 0))), digests);
     } else if (own.type() == Type.STRING || own.type() == Type.BINARY) {
       add(PlainLeaf.of(column).vector(), digests);
     } else {
-      ValueList keys = SortKey.ASCENDING.of(own.type() == Type.JSON ? GroupBy.comparable(List.of(own), column) : column);
-      if (keys.width >= Long.BYTES && keys.width <= 2 * Long.BYTES) {
+      ValueList keys = SortKey.ASCENDING.of(column);
+      if (keys.width <= 2 * Long.BYTES) {
         addShort(keys, digests);
       } else {
         add(new Vector(new Leaf(0, 0, keys.width), keys.count, null, null, keys, null), digests);
@@ -60,7 +68,10 @@ public final class RowDigest implements Serializable {
     }
   }
 
-  /** The key of a number or a time is two words, which overlap. That saves 6% of finding duplicate events. */
+  /**
+   * The key of a number or a time is two words, which overlap. That saves 6% of finding duplicate
+   * events.
+   */
   private void addShort(ValueList keys, long[] digests) {
     byte[] data = keys.data;
     int width = keys.width;
@@ -71,7 +82,6 @@ public final class RowDigest implements Serializable {
       digests[at + 1] = absorb(digests[at + 1] + lowStart, lowKey, first, second);
     }
   }
-
 
   private void add(Vector any, long[] digests) {
     Vector leaf = any.values.count > any.entries ? any.withoutDictionary() : any;
