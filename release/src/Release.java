@@ -26,7 +26,16 @@ import java.util.zip.ZipFile;
 final class Release {
   private static final List<String> LIBRARIES =
       List.of(
-          "core", "hadoop", "table", "arrow", "avro", "s3", "delta", "iceberg", "eventlog", "spark");
+          "core",
+          "hadoop",
+          "table",
+          "arrow",
+          "avro",
+          "s3",
+          "delta",
+          "iceberg",
+          "eventlog",
+          "spark");
 
   private Release() {}
 

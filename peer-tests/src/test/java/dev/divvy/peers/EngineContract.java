@@ -286,7 +286,9 @@ abstract class EngineContract {
         .containsExactly(1, 3, 2, 4);
     assertThat(back.compare(orders(), false).isSame()).isTrue();
     Table fewer = orders().filter(row -> !"b".equals(row.getString("k")));
-    assertThat(back.compareByKey(fewer, List.of("id"), rows -> rows.write().csv(path("diff.csv"))).onlyInA())
+    assertThat(
+            back.compareByKey(fewer, List.of("id"), rows -> rows.write().csv(path("diff.csv")))
+                .onlyInA())
         .isEqualTo(Table.read(divvy, path("diff.csv")).count())
         .isEqualTo(2);
     assertThat(back.compare(orders(), true).difference()).get().asString().contains("row 2");

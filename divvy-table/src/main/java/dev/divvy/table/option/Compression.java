@@ -2,7 +2,10 @@ package dev.divvy.table.option;
 
 import java.util.Locale;
 
-/** How output is compressed. Text takes none, gzip, zstd or bzip2; Parquet takes all but bzip2. */
+/**
+ * How output is compressed. Text takes none, gzip, zstd or bzip2; Parquet takes all but bzip2, and
+ * Avro all but lz4.
+ */
 public enum Compression {
   NONE,
   GZIP,
