@@ -41,7 +41,7 @@ def _words_of(name: str, value: Option) -> list[str]:
     if isinstance(value, (str, int, float, os.PathLike)):
         return [f"{flag}={os.fspath(value) if isinstance(value, os.PathLike) else value}"]
     if isinstance(value, Mapping):
-        sign = " " if name == "schema" else "="
+        sign = " " if name.endswith("schema") else "="
         value = [f"{key}{sign}{each}" for key, each in value.items()]
     return [f"{flag}={','.join(value)}"] if value else []
 

@@ -37,7 +37,8 @@ def batches_of(frame: Any) -> Any:
     pa = require_pyarrow()
     if _is_of_pandas(frame):
         only_numbers = frame.index.names == [None] and frame.index.dtype.kind in "iu"
-        frame = pa.Table.from_pandas(frame, preserve_index=not only_numbers)
+        has_no_other = len(frame.columns) == 0 and len(frame) > 0
+        frame = pa.Table.from_pandas(frame, preserve_index=has_no_other or not only_numbers)
     if isinstance(frame, pa.Table):
         return frame.to_reader(max(1, frame.num_rows * _BATCH_BYTES // max(1, frame.nbytes)))
     if isinstance(frame, pa.RecordBatchReader):

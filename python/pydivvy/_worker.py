@@ -20,6 +20,9 @@ JOB, FAILURE, STDOUT, STDERR = "job", "failure", "stdout", "stderr"
 
 _PIPE_BYTES = 1 << 20
 
+# The exit code of a process that has written all rows. Native code may end one with 0 at any time.
+_FINISHED = 93
+
 
 def _take_pipes(folder: str) -> tuple[BinaryIO, BinaryIO]:
     """Keeps the rows' streams from the function, and from the native code that it calls."""
@@ -91,8 +94,7 @@ def _report(problem: BaseException, folder: str) -> None:
     os.replace(draft, os.path.join(folder, FAILURE))
 
 
-def main(folder: str) -> int:
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # The caller shows the interrupt, once.
+def _work(folder: str) -> int:
     source, sink = _take_pipes(folder)
     try:
         with open(os.path.join(folder, JOB), "rb") as job:
@@ -105,8 +107,31 @@ def main(folder: str) -> int:
         sink.close()
     except BaseException as problem:  # Even sys.exit(0) leaves rows unwritten.
         _report(problem, folder)
-        return 1
-    return 0
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(1)  # It does not wait for threads that the function has started.
+    return _FINISHED
+
+
+def _watch(worker: int) -> int:
+    """Succeeds only if the worker has finished, and outlives it so that no zombie is left."""
+    os.close(0)
+    os.close(1)
+    for number in signal.SIGINT, signal.SIGTERM:
+        signal.signal(number, lambda received, frame: os.kill(worker, received))
+    code = os.waitstatus_to_exitcode(os.waitpid(worker, 0)[1])
+    if code == 0:
+        print("the function ended its process before it had returned", file=sys.stderr)
+    return 0 if code == _FINISHED else 128 - code if code < 0 else code or 1
+
+
+def main(folder: str) -> int:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # The caller shows the interrupt, once.
+    if sys.platform == "win32":
+        _work(folder)
+        return 0
+    worker = os.fork()
+    return _watch(worker) if worker else _work(folder)
 
 
 if __name__ == "__main__":

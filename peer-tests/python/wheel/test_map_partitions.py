@@ -62,6 +62,11 @@ class MapPartitionsTest(unittest.TestCase):
             Path("out.csv").read_text().split(), ["n,k", "1200,a", "1225,b", "1250,c", "1275,d"]
         )
 
+    def test_a_process_that_ends_early_has_failed(self):
+        with self.assertRaisesRegex(divvy.FunctionFailed, "before it had returned"):
+            divvy.map_partitions("-in.parquet", lambda batches: os._exit(0), "out")
+        self.assertFalse(Path("out").exists())
+
     def test_a_failure_shows_the_lines_of_a_notebooks_cell(self):
         cell, names = "def broken(batches):\n    yield from batches\n    1 / 0\n", {}
         linecache.cache["<cell 3>"] = len(cell), None, cell.splitlines(True), "<cell 3>"

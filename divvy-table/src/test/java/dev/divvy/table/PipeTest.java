@@ -151,6 +151,18 @@ class PipeTest extends TableFixture {
   }
 
   @Test
+  void aRowIsNotTakenForTheHeader() throws IOException {
+    Table people = table("in.csv", "name,note\nann,red\nbob,blue\n");
+
+    assertRefused(
+        () -> saved(piped(people, "grep ann"), ".csv"),
+        "starts with a row",
+        "PipeOptions.as(jsonl)");
+    assertThat(saved(piped(people.rebalance(1), "sed 1s/n/m/g"), ".csv"))
+        .isEqualTo("mame,mote\nann,red\nbob,blue\n");
+  }
+
+  @Test
   void theInputsDialectHoldsForWhatIsPrinted() throws IOException {
     ReadOptions options = ReadOptions.defaults().header(false).nullText("NA").skipLines(1);
     Table rows = table("in.csv", "title\n1,NA\n2,\n", options).rebalance(2);

@@ -2,7 +2,9 @@ package dev.divvy.arrow.internal;
 
 import dev.divvy.error.BadInputException;
 import dev.divvy.internal.block.Morsel;
+import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.text.Amounts;
+import dev.divvy.table.internal.spi.Suffix;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -144,9 +146,12 @@ final class Indexer {
         indexer.addBatch(message);
       }
     }
-    if (file.source().input().isStream() && !(message.header() instanceof IpcMessage.End)) {
+    // What a pipe or a program gave has no file's name, and only the mark shows that it is whole.
+    InputFile input = file.source().input();
+    if ((input.isStream() || Suffix.of(input.name()).isEmpty())
+        && !(message.header() instanceof IpcMessage.End)) {
       throw new BadInputException(
-          "its stream has no mark at its end, so its writer may have failed; have the writer close the stream, or save it to a file first");
+          "its stream has no mark at its end, so its writer may have failed; have the writer close the stream, or save it as a file that ends in .arrows");
     }
     return indexer;
   }

@@ -120,7 +120,8 @@ public final class Pipe {
   }
 
   private Lineage run(WorkFolder folder, Job job) {
-    List<InputFile> files = runOn(rows.plan(), folder, true, job);
+    Plan<RowRef> fed = rows.plan();
+    List<InputFile> files = runOn(fed, folder, true, job);
     if (files.isEmpty()) {
       // Only the program knows which columns it makes of a header.
       files = runOn(Plan.empty("no rows", 1), folder, false, job);
@@ -144,9 +145,10 @@ public final class Pipe {
                     Amounts.count(files.size(), "partition"),
                     format),
             filled.isEmpty());
-    return Lineage.read(
-            rows.divvy(),
-            feed.printedNothing() ? printed.inputOfNothing(files.get(0)) : printed.inputOf(filled))
+    Lineage.Input input =
+        feed.printedNothing() ? printed.inputOfNothing(files.get(0)) : printed.inputOf(filled);
+    LostHeader.refuse(rows, fed, input, AS.with("jsonl"), job);
+    return Lineage.read(rows.divvy(), input)
         .then(
             read -> {
               read.scans().get(0).markPrinted(feed, notes);

@@ -131,9 +131,9 @@ record PrintedFiles(Relation fed, FileFormat format, boolean hasHeader, List<Col
         .toList();
   }
 
-  /** CSV has nested values only as text. */
+  /** CSV has nested values only as text, and does not tell the JSON string "12" from the number. */
   private static boolean isPlain(Type type) {
-    return type instanceof Type.Simple || type instanceof Type.Decimal;
+    return (type instanceof Type.Simple && type != Type.JSON) || type instanceof Type.Decimal;
   }
 
   /** Types that were only inferred do not count, and finding them could take a pass. */
