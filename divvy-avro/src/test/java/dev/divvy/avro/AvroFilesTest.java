@@ -2,6 +2,7 @@ package dev.divvy.avro;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.divvy.Target;
 import dev.divvy.table.InPlace;
@@ -54,6 +55,26 @@ class AvroFilesTest extends AvroFixture {
     assertThat(meta("cut", "avro.codec")).isEqualTo(codec);
     assertThat(meta("sorted", "avro.codec")).isEqualTo("deflate");
     assertThat(meta("repacked", "avro.codec")).isEqualTo("zstandard");
+  }
+
+  @Test
+  void filesThatGiveAFieldTwoMeaningsAreNotMixed() throws IOException {
+    String branch = "{'type':'record','name':'%s','fields':[{'name':'n','type':'int'}]}";
+    String union = "{'name':'e','type':[" + branch + "," + branch + "]}";
+    put("unions/1.avro", record(union.formatted("Credit", "Debit")), "{'e':{'Credit':{'n':1}}}");
+    put("unions/2.avro", record(union.formatted("Debit", "Credit")), "{'e':{'Debit':{'n':7}}}");
+    String time = "{'name':'at','type':{'type':'long','connect.name':'%s'}}";
+    put("old/1.avro", record(time.formatted("Timestamp")), "{'at':1}");
+    put("new/1.avro", record(time.formatted("MicroTimestamp")), "{'at':1000}");
+
+    assertThatThrownBy(() -> open("unions").count())
+        .hasMessageContainingAll("2.avro", "'e.member0' is Debit");
+    assertThatThrownBy(() -> InPlace.of(divvy, path("unions")).minAge(Duration.ZERO).rebalance())
+        .hasMessageContaining("Debit");
+    assertThatThrownBy(() -> open("new").write().append().save(path("old")))
+        .hasMessageContaining("MicroTimestamp");
+    assertThat(files("unions")).hasSize(2);
+    assertThat(files("old")).hasSize(1);
   }
 
   @Test

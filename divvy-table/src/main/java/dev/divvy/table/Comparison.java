@@ -31,29 +31,6 @@ public record Comparison(
     long changed,
     Map<String, Long> changedByColumn,
     long repeatedKeys) {
-  /** The result of a comparison without a key. */
-  public Comparison(
-      long rowsOfA,
-      long rowsOfB,
-      long onlyInA,
-      long onlyInB,
-      Optional<String> difference,
-      List<String> columns,
-      List<Finding> findings) {
-    this(
-        rowsOfA,
-        rowsOfB,
-        onlyInA,
-        onlyInB,
-        difference,
-        columns,
-        findings,
-        List.of(),
-        0,
-        Map.of(),
-        0);
-  }
-
   static Comparison of(Comparer.Result found) {
     Comparer.Changes changes = found.changes();
     return new Comparison(

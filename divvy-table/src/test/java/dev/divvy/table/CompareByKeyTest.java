@@ -152,7 +152,7 @@ class CompareByKeyTest extends TableFixture {
     assertThat(withDiff(a, table("b.csv", "k\na\n"), "diff.csv", "k").difference())
         .get()
         .asString()
-        .contains("other columns");
+        .contains("other columns", "no diff was written");
     assertThat(folder.root().resolve("diff.csv")).doesNotExist();
     assertRefused(() -> a.compareByKey(a, "id"), "no column 'id'");
     assertRefused(() -> a.compareByKey(a), "at least one");

@@ -227,6 +227,7 @@ class CompareTest extends TableFixture {
 
   private static Comparison comparison(
       long a, long b, long onlyInA, long onlyInB, Optional<String> difference, String... columns) {
-    return new Comparison(a, b, onlyInA, onlyInB, difference, List.of(columns), List.of());
+    return new Comparison(
+        a, b, onlyInA, onlyInB, difference, List.of(columns), List.of(), List.of(), 0, Map.of(), 0);
   }
 }

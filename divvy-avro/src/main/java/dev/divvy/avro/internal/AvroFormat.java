@@ -1,7 +1,9 @@
 package dev.divvy.avro.internal;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNull;
 
+import dev.divvy.error.BadFileException;
 import dev.divvy.internal.block.Block;
 import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.io.InputFile;
@@ -15,8 +17,11 @@ import dev.divvy.table.option.Compression;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.NoSuchFileException;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 
 /** Apache Avro's object container files. */
 public final class AvroFormat extends TypedFormat {
@@ -29,6 +34,21 @@ public final class AvroFormat extends TypedFormat {
   protected Head headOf(InputFile file) {
     Header header = AvroFile.open(file).header;
     return new Head(header.schema().fields(), header.codec().compression, header);
+  }
+
+  @Override
+  protected void requireOneMeaning(List<InputFile> files, List<Head> heads) {
+    Meanings meanings = new Meanings();
+    Set<AvroSchema> seen = new HashSet<>();
+    for (int i = 0; i < files.size(); i++) {
+      AvroSchema own = ((Header) requireNonNull(heads.get(i).source())).schema();
+      Optional<String> conflict = seen.add(own) ? meanings.add(own.schema()) : Optional.empty();
+      if (conflict.isPresent()) {
+        String name = files.get(i).name();
+        throw new BadFileException(
+            BadFileException.Kind.SCHEMA_MISMATCH, name, "in " + name + ", " + conflict.get());
+      }
+    }
   }
 
   @Override

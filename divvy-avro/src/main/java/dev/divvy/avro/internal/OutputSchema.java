@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -45,6 +46,13 @@ final class OutputSchema {
    * @param followsFirst whether the first model decides how values are stored where they differ
    */
   static AvroSchema of(List<Field> fields, List<AvroSchema> models, boolean followsFirst) {
+    Meanings meanings = new Meanings();
+    for (AvroSchema model : models) {
+      Optional<String> conflict = meanings.add(model.schema());
+      if (conflict.isPresent()) {
+        throw new BadInputException(conflict.get());
+      }
+    }
     if (!models.isEmpty()
         && models.get(0).fields().equals(fields)
         && models.stream().allMatch(models.get(0)::isLike)) {

@@ -80,6 +80,9 @@ public abstract class TypedFormat extends FileFormat {
             });
   }
 
+  /** Refuses files that give one field different meanings, in ways that its type does not show. */
+  protected void requireOneMeaning(List<InputFile> files, List<Head> heads) {}
+
   /** The distinct {@link Head#source}s of one class that a reader's files have, in their order. */
   public static <S> List<S> sourcesOf(FormatReader reader, Class<S> type) {
     return reader instanceof Reader typed
@@ -116,6 +119,7 @@ public abstract class TypedFormat extends FileFormat {
     try (Job job = request.runner().startJob("read schemas").withoutAdvice()) {
       heads = job.probeEach("schemas", files, (file, task) -> headOf(file));
     }
+    requireOneMeaning(files, heads);
     return readerOf(files, schemasOf(files, heads, request), heads, request);
   }
 

@@ -77,17 +77,32 @@ public final class Comparer {
     if (key.isEmpty()) {
       throw new BadInputException("the key has no column; name at least one");
     }
-    return run(
-        (ofA, ofB, fromA, fromB) -> {
-          List<String> names = ColumnNames.of(fromA.columns());
-          int[] positions = key.stream().mapToInt(name -> ColumnNames.find(names, name)).toArray();
-          ColumnNames.requireEachOnce(IntStream.of(positions).mapToObj(names::get).toList());
-          KeyMatcher rows = new KeyMatcher(a.divvy(), ofA, ofB, positions, findings);
-          return describe(
-              diff == null ? rows.match() : rows.match(DiffColumns.of(fromA, fromB), diff),
-              names,
-              positions);
-        });
+    Result found =
+        run(
+            (ofA, ofB, fromA, fromB) -> {
+              List<String> names = ColumnNames.of(fromA.columns());
+              int[] positions =
+                  key.stream().mapToInt(name -> ColumnNames.find(names, name)).toArray();
+              ColumnNames.requireEachOnce(IntStream.of(positions).mapToObj(names::get).toList());
+              KeyMatcher rows = new KeyMatcher(a.divvy(), ofA, ofB, positions, findings);
+              return describe(
+                  diff == null ? rows.match() : rows.match(DiffColumns.of(fromA, fromB), diff),
+                  names,
+                  positions);
+            });
+    if (!found.changes().equals(Changes.NONE)) {
+      return found;
+    }
+    // The columns differ, so no row was matched.
+    return new Result(
+        found.rowsOfA(),
+        found.rowsOfB(),
+        found.onlyInA(),
+        found.onlyInB(),
+        found.difference().map(words -> diff == null ? words : words + "; so no diff was written"),
+        found.columns(),
+        found.findings(),
+        new Changes(key, 0, Map.of(), 0));
   }
 
   private Result describe(KeyTally found, List<String> names, int[] positions) {

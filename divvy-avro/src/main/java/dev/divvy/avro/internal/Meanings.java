@@ -1,0 +1,71 @@
+package dev.divvy.avro.internal;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.avro.LogicalType;
+import org.apache.avro.Schema;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What some schemas say of their values beyond the columns' types: which type a branch of a union
+ * is, and what a plain number or string stands for. Rows of schemas that disagree cannot be mixed.
+ */
+final class Meanings {
+  private final Map<String, String> byPath = new HashMap<>();
+
+  /** Takes a schema that is not recursive, and says how it contradicts those before, if it does. */
+  Optional<String> add(Schema schema) {
+    return Optional.ofNullable(add(schema, ""));
+  }
+
+  private @Nullable String add(Schema schema, String path) {
+    return switch (schema.getType()) {
+      case RECORD ->
+          first(
+              schema.getFields().stream()
+                  .map(field -> add(field.schema(), path + "." + field.name())));
+      case ARRAY -> add(schema.getElementType(), path);
+      case MAP -> add(schema.getValueType(), path);
+      case UNION -> addBranches(Shapes.withoutNull(schema.getTypes()), path);
+      default ->
+          schema.getLogicalType() != null
+              ? null
+              : first(
+                  Stream.of("connect.name", LogicalType.LOGICAL_TYPE_PROP)
+                      .map(key -> note(path, key, schema.getProp(key))));
+    };
+  }
+
+  private @Nullable String addBranches(List<Schema> types, String path) {
+    if (types.size() == 1) {
+      return add(types.get(0), path);
+    }
+    return first(
+        IntStream.range(0, types.size())
+            .mapToObj(
+                i -> {
+                  Schema type = types.get(i);
+                  String member = path + "." + Shapes.MEMBER + i;
+                  boolean isNamed = !type.getName().equals(type.getType().getName());
+                  String conflict = isNamed ? note(member, "type", type.getName()) : null;
+                  return conflict != null ? conflict : add(type, member);
+                }));
+  }
+
+  private @Nullable String note(String path, String key, @Nullable String meaning) {
+    String known = meaning == null ? null : byPath.putIfAbsent(path + " " + key, meaning);
+    return known == null || known.equals(meaning)
+        ? null
+        : "'%s' is %s, and in an earlier file %s; such rows cannot be mixed, so keep their files apart"
+            .formatted(path.isEmpty() ? "value" : path.substring(1), meaning, known);
+  }
+
+  private static @Nullable String first(Stream<@Nullable String> conflicts) {
+    return conflicts.filter(Objects::nonNull).findFirst().orElse(null);
+  }
+}
