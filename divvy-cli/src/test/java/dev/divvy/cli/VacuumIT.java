@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -38,18 +37,17 @@ class VacuumIT extends ShellFixture {
   @Test
   void aRunThatIsKilledIsFinishedByTheNext() throws Exception {
     for (int i = 0; i < 10_000; i++) {
-      Path folder = Files.createDirectories(shell.path("sales/p=" + i % 10));
       Files.setLastModifiedTime(
-          Files.createFile(folder.resolve(i + ".parquet")), FileTime.fromMillis(0));
+          Files.createFile(shell.path("sales/" + i + ".parquet")), FileTime.fromMillis(0));
     }
-    shell.write("sales/p=0/large.parquet", "x".repeat(100_000));
-    Files.setLastModifiedTime(shell.path("sales/p=0/large.parquet"), FileTime.fromMillis(0));
+    shell.write("sales/large.parquet", "x".repeat(100_000));
+    Files.setLastModifiedTime(shell.path("sales/large.parquet"), FileTime.fromMillis(0));
     assertThat(shell.run("divvy inspect sales").out()).contains("to fix    divvy vacuum sales\n");
 
     shell.run(
         FORCED
-            + " & while kill -0 $! && [ -e sales/p=1/1.parquet -a -e sales/p=2/2.parquet"
-            + " -a -e sales/p=3/3.parquet ]; do :; done; kill -9 $!; wait");
+            + " & while kill -0 $! && [ -e sales/1.parquet -a -e sales/2.parquet"
+            + " -a -e sales/3.parquet ]; do :; done; kill -9 $!; wait");
 
     shell.run(SAME_ROWS + " && " + FORCED).succeeded();
     assertThat(shell.run("find sales -name '*.parquet' -o -name '*.bin'").out()).hasLineCount(1);

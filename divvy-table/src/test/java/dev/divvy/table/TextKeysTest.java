@@ -265,9 +265,9 @@ class TextKeysTest extends TableFixture {
   void aSplitDoesNotCutThroughKeys() throws IOException {
     Table byKey = reversed("csv", "a | a | b", DEFAULTS).shuffle(1).repartition(2, "v");
 
-    assertRefused(
-        () -> byKey.write().split("train", 3).split("test", 1).save(folder.path("out")),
-        "several sides");
+    byKey.write().split("train", 3).split("test", 1).save(folder.path("out"));
+
+    assertThat(folder.data("out").values()).filteredOn(text -> text.contains("a")).hasSize(1);
   }
 
   private List<String> chosen(String condition, ReadOptions options) {
