@@ -204,7 +204,7 @@ class SmallHeapTest(unittest.TestCase):
         (self.folder / "in").mkdir()
         for n in range(8):
             os.link(self.folder / "in.parquet", self.folder / f"in/{n}.parquet")
-        self.divvy("rebalance in -o out --shuffle --seed 1 --threads 8", heap="800m")
+        self.divvy("rebalance in -o out --shuffle --seed 1 --threads 8", heap="1g")
         found = pq.read_table(self.folder / "out", columns=["n"])[0].to_pylist()
         self.assertEqual(sorted(found), sorted([*range(1001)] * 8))
         self.assertEqual(sum(self.sizes()) // (70 << 20), 8)

@@ -38,6 +38,21 @@ class WritesTest(LakehouseTest):
         )
         self.assertEqual(sorted(table.sql(query)), sorted(self.landed.sql(query)))
 
+    def test_duplicates_go_in_place_and_the_other_rows_keep_their_ids(self):
+        features = "enableDeletionVectors", "enableRowTracking", "enableChangeDataFeed"
+        delta = self.delta().create("", {f"delta.{name}": "true" for name in features})
+        vectors = {"format-version": "3", "write.delete.mode": "merge-on-read"}
+        for table, row_id in (delta, "_metadata.row_id"), (
+            self.iceberg().create("", vectors),
+            "_row_id",
+        ):
+            table.append(2).rows = 150
+            table.append(2).sql("DELETE FROM $T WHERE n IN (5, 160)")
+            rows, with_ids = table.contents(ALL), table.contents(f"n, {row_id}")
+            self.assertIn("49 rows as duplicates", table.compact("--distinct"))
+            self.assertEqual(table.contents(ALL), sorted(set(rows)))
+            self.assertLess(set(table.contents(f"n, {row_id}")), set(with_ids))
+
     def test_new_tables_take_spark_s_writes_and_later_loads(self):
         self.land(0)
         tables = [self.delta(), self.iceberg(), self.iceberg_in_catalog()]

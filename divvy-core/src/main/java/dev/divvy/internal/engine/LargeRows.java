@@ -7,8 +7,8 @@ import dev.divvy.internal.spill.Allowance;
  * divide a row or spill it, so a task that meets such a row waits until there is room for it.
  */
 final class LargeRows {
-  /** A row is held as it was read and decoded, and again as it is encoded and compressed. */
-  private static final int COPIES = 5;
+  /** A row is held as it was read, decoded and selected, and again as it is encoded or spilled. */
+  private static final int COPIES = 6;
 
   /** The rest of the heap is for the block store and for finished pages. */
   private static final long ROOM = Runtime.getRuntime().maxMemory() / 5 * 3;

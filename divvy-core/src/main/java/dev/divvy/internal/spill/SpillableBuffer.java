@@ -21,6 +21,11 @@ public final class SpillableBuffer implements AutoCloseable {
 
   private static final int FAR_TOO_MUCH = 3;
 
+  /**
+   * Only a huge row makes a batch so large, and the next such row needs the heap for its copies.
+   */
+  private static final long MAX_HELD = Math.max(32 << 20, Runtime.getRuntime().maxMemory() / 16);
+
   private final BlockStore store;
   private final SpillFile file;
   private final LongConsumer onSpill;
@@ -127,7 +132,7 @@ public final class SpillableBuffer implements AutoCloseable {
   }
 
   private boolean reserve(long bytes) {
-    if (spillsAll || !store.memory.tryTake(bytes)) {
+    if (spillsAll || bytes > MAX_HELD || !store.memory.tryTake(bytes)) {
       return false;
     }
     reserved.addAndGet(bytes);
