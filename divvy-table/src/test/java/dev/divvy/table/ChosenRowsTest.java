@@ -23,16 +23,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Dropping duplicates, sampling, and splitting by key. */
 class ChosenRowsTest extends TableFixture {
-  private static String csv(String header, int rows, IntFunction<String> row) {
-    return IntStream.range(0, rows)
-        .mapToObj(row)
-        .collect(Collectors.joining("\n", header + "\n", "\n"));
-  }
-
-  private static List<String> column(Table table, String name) {
-    return table.rows().map(row -> String.valueOf(row.get(name))).collect();
-  }
-
   private InPlace inPlace() {
     return InPlace.of(divvy, folder.path("in")).minAge(Duration.ZERO);
   }

@@ -15,9 +15,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.SplittableRandom;
-import java.util.function.IntFunction;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -26,16 +24,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Sorting, clustering, shuffling and splitting, in a copy and in place. */
 class OrderTest extends TableFixture {
-  private static String csv(String header, int rows, IntFunction<String> row) {
-    return IntStream.range(0, rows)
-        .mapToObj(row)
-        .collect(Collectors.joining("\n", header + "\n", "\n"));
-  }
-
-  private static List<String> column(Table table, String name) {
-    return table.rows().map(row -> String.valueOf(row.get(name))).collect();
-  }
-
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',

@@ -6,6 +6,10 @@ import dev.divvy.Divvy;
 import dev.divvy.error.BadInputException;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
@@ -38,6 +42,16 @@ abstract class TableFixture {
   String saved(Table table, String suffix) throws IOException {
     table.write().overwrite().save(folder.path("saved" + suffix));
     return folder.text("saved" + suffix);
+  }
+
+  static String csv(String header, int rows, IntFunction<String> row) {
+    return IntStream.range(0, rows)
+        .mapToObj(row)
+        .collect(Collectors.joining("\n", header + "\n", "\n"));
+  }
+
+  static List<String> column(Table table, String name) {
+    return table.rows().map(row -> String.valueOf(row.get(name))).collect();
   }
 
   static void assertRefused(ThrowingCallable action, String... words) {

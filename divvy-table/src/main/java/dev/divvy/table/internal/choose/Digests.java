@@ -14,7 +14,6 @@ import dev.divvy.table.internal.sort.Term;
 import dev.divvy.table.internal.value.Swar;
 import dev.divvy.table.internal.vector.ColumnBatch;
 import dev.divvy.table.internal.vector.Field;
-import dev.divvy.table.internal.vector.Leaf;
 import dev.divvy.table.internal.vector.RowRef;
 import dev.divvy.table.internal.vector.Storage;
 import dev.divvy.table.internal.vector.ValueList;
@@ -82,11 +81,7 @@ final class Digests implements Serializable {
                     Field.leaf("", Type.BINARY, Storage.of(Storage.Physical.BYTES, bytes.width))
                         .nullable(false))
             .toList(),
-        columns.stream()
-            .map(
-                bytes ->
-                    new Vector(new Leaf(0, 0, bytes.width), bytes.count, null, null, bytes, null))
-            .toList(),
+        columns.stream().map(Vector::required).toList(),
         values.rows());
   }
 

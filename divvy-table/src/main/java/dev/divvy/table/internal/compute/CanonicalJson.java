@@ -25,6 +25,7 @@ final class CanonicalJson {
   static Vector of(ColumnBatch column) {
     Vector json = column.vector(0);
     LeafCursor cell = new LeafCursor(json);
+    Digits digits = new Digits();
     VectorBuilder out = new VectorBuilder(new Leaf(1, 0, -1), json.entries, json.values.bytes());
     for (int row = 0; row < json.entries; row++) {
       byte first = cell.next() ? cell.bytes[cell.start] : (byte) 'n';
@@ -32,7 +33,11 @@ final class CanonicalJson {
         out.addRow(cell.bytes, -1, cell.end);
       } else if (first == '"'
           ? Swar.count(cell.bytes, cell.start, cell.end, (byte) '\\') == 0
-          : first >= '1' && first <= '9' && cell.end - cell.start <= LONG_DIGITS && isWhole(cell)) {
+          : first >= '1'
+              && first <= '9'
+              && cell.end - cell.start <= LONG_DIGITS
+              && digits.scan(cell.bytes, cell.start, cell.end)
+              && digits.isLong(cell.bytes, cell.start, cell.end)) {
         out.addRow(cell.bytes, cell.start, cell.end);
       } else {
         byte[] text = spell(column.value(row, 0)).getBytes(UTF_8);
@@ -40,14 +45,6 @@ final class CanonicalJson {
       }
     }
     return out.build();
-  }
-
-  private static boolean isWhole(LeafCursor number) {
-    int at = number.start;
-    while (at < number.end && Character.isDigit(number.bytes[at])) {
-      at++;
-    }
-    return at == number.end;
   }
 
   private static String spell(@Nullable Object value) {

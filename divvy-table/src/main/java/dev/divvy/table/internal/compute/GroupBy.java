@@ -145,14 +145,7 @@ public final class GroupBy {
       for (int row = 0; row < ids.length; row++) {
         both.addNumber((long) codes[row] << 32 | ids[row]);
       }
-      pairs
-          .get(column)
-          .addAll(
-              new Vector(new Leaf(0, 0, 8), ids.length, null, null, both, null),
-              0,
-              ids.length,
-              codes,
-              0);
+      pairs.get(column).addAll(Vector.required(both), 0, ids.length, codes, 0);
     }
     return codes;
   }

@@ -3,7 +3,6 @@ package dev.divvy.table.internal.compute;
 import dev.divvy.table.internal.value.Swar;
 import dev.divvy.table.internal.vector.ColumnBatch;
 import dev.divvy.table.internal.vector.Field;
-import dev.divvy.table.internal.vector.Leaf;
 import dev.divvy.table.internal.vector.Storage;
 import dev.divvy.table.internal.vector.ValueList;
 import dev.divvy.table.internal.vector.Vector;
@@ -63,7 +62,7 @@ public final class RowDigest implements Serializable {
       if (keys.width <= 2 * Long.BYTES) {
         addShort(keys, digests);
       } else {
-        add(new Vector(new Leaf(0, 0, keys.width), keys.count, null, null, keys, null), digests);
+        add(Vector.required(keys), digests);
       }
     }
   }

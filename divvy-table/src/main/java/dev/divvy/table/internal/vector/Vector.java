@@ -57,6 +57,11 @@ public final class Vector {
     this.ids = ids;
   }
 
+  /** A top-level leaf that cannot be null, with one of these values in each row. */
+  public static Vector required(ValueList values) {
+    return new Vector(new Leaf(0, 0, values.width), values.count, null, null, values, null);
+  }
+
   /** The same value in every row of a top-level leaf, or with an empty list, null. */
   public static Vector constant(Leaf leaf, int rows, ValueList value) {
     boolean isNull = value.count == 0;

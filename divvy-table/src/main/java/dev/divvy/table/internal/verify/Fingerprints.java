@@ -8,7 +8,6 @@ import dev.divvy.table.internal.compute.SortKey;
 import dev.divvy.table.internal.value.ValueText;
 import dev.divvy.table.internal.vector.ColumnBatch;
 import dev.divvy.table.internal.vector.Field;
-import dev.divvy.table.internal.vector.Leaf;
 import dev.divvy.table.internal.vector.Projection;
 import dev.divvy.table.internal.vector.Storage;
 import dev.divvy.table.internal.vector.ValueList;
@@ -80,8 +79,7 @@ record Fingerprints(Projection columns, List<ColumnMatch> matches, boolean haveO
                   ? column
                   : column.with(
                       0, Field.leaf(own.name(), type, Storage.TEXT), List.of(asText(column))));
-      Hash.add(
-          new Vector(new Leaf(0, 0, keys.width), keys.count, null, null, keys, null), 0, hashes);
+      Hash.add(Vector.required(keys), 0, hashes);
     } catch (BadInputException e) {
       addAsStored(column, hashes); // Some text is not of the type.
     }

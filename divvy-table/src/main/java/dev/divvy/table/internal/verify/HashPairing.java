@@ -9,7 +9,6 @@ import dev.divvy.internal.plan.Task;
 import dev.divvy.internal.spill.SpillableBuffer;
 import dev.divvy.table.internal.vector.ColumnBatch;
 import dev.divvy.table.internal.vector.Field;
-import dev.divvy.table.internal.vector.Leaf;
 import dev.divvy.table.internal.vector.RowBatch;
 import dev.divvy.table.internal.vector.RowRef;
 import dev.divvy.table.internal.vector.ValueList;
@@ -70,7 +69,7 @@ final class HashPairing {
     for (long[] numbers : List.of(keys, rows, positions)) {
       ValueList values = new ValueList(Long.BYTES, numbers.length, 0);
       values.addNumbers(numbers, numbers.length);
-      leaves.add(new Vector(new Leaf(0, 0, Long.BYTES), numbers.length, null, null, values, null));
+      leaves.add(Vector.required(values));
     }
     return ColumnBatch.ofLeaves(FIELDS, leaves, keys.length);
   }
