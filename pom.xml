@@ -35,6 +35,10 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <parquet.version>1.18.2</parquet.version>
+    <jackson.version>2.22.4</jackson.version>
+    <commons-io.version>2.20.0</commons-io.version>
+    <zstd.version>1.5.7-28</zstd.version>
+    <snappy.version>1.1.10.12</snappy.version>
     <hadoop.version>3.5.0</hadoop.version>
     <iceberg.version>1.12.0</iceberg.version>
     <sqlite.version>3.54.1.0</sqlite.version>

@@ -14,10 +14,37 @@
   <dependencies>
     <dependency>
       <groupId>dev.divvy</groupId>
-      <artifactId>divvy-table</artifactId>
+      <artifactId>divvy-core</artifactId>
       <version>${project.version}</version>
     </dependency>
-    <!-- Two of Spark's codecs. The others come with divvy-table. -->
+    <!-- For logs on HDFS. Whoever names such a URI adds Hadoop's own jars. -->
+    <dependency>
+      <groupId>dev.divvy</groupId>
+      <artifactId>divvy-hadoop</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-core</artifactId>
+      <version>${jackson.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>commons-io</groupId>
+      <artifactId>commons-io</artifactId>
+      <version>${commons-io.version}</version>
+    </dependency>
+    <!-- Spark's codecs. -->
+    <dependency>
+      <groupId>com.github.luben</groupId>
+      <artifactId>zstd-jni</artifactId>
+      <version>${zstd.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.xerial.snappy</groupId>
+      <artifactId>snappy-java</artifactId>
+      <version>${snappy.version}</version>
+    </dependency>
     <dependency>
       <groupId>at.yawk.lz4</groupId>
       <artifactId>lz4-java</artifactId>

@@ -27,7 +27,7 @@
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-core</artifactId>
-      <version>2.22.4</version>
+      <version>${jackson.version}</version>
     </dependency>
     <dependency>
       <groupId>commons-codec</groupId>
@@ -42,12 +42,12 @@
     <dependency>
       <groupId>commons-io</groupId>
       <artifactId>commons-io</artifactId>
-      <version>2.20.0</version>
+      <version>${commons-io.version}</version>
     </dependency>
     <dependency>
       <groupId>com.github.luben</groupId>
       <artifactId>zstd-jni</artifactId>
-      <version>1.5.7-28</version>
+      <version>${zstd.version}</version>
     </dependency>
     <!-- libdeflate, for gzip. Where its native code does not load, the JDK's zlib is used. -->
     <dependency>
@@ -81,7 +81,7 @@
     <dependency>
       <groupId>org.xerial.snappy</groupId>
       <artifactId>snappy-java</artifactId>
-      <version>1.1.10.12</version>
+      <version>${snappy.version}</version>
     </dependency>
     <dependency>
       <groupId>io.airlift</groupId>

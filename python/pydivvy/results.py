@@ -153,12 +153,18 @@ class VacuumResult(Result):
 
 @dataclass(frozen=True)
 class Advice(Result):
-    """What an event log shows. The finding that would save most comes first."""
+    """What an event log shows. The finding that would save most comes first.
+
+    ``caveats`` say why the lack of a finding proves little, as when the job has ``failed``.
+    """
 
     seconds: float
     cores: int
+    failed: bool
+    caveats: list[str]
 
     @staticmethod
     def of(answer: Answer) -> Advice:
         json = answer.json
-        return Advice(Finding.all_of(json), json, answer.page, json["seconds"], json["cores"])
+        job = json["seconds"], json["cores"], json["failed"], json["caveats"]
+        return Advice(Finding.all_of(json), json, answer.page, *job)

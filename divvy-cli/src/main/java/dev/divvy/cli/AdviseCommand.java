@@ -28,6 +28,9 @@ import picocli.CommandLine.Parameters;
       "  divvy advise application_1.zstd --report job.html"
     })
 final class AdviseCommand implements Subcommand {
+  private static final String UNSURE =
+      "nothing in what could be judged, which rules no problem out";
+
   @Parameters(
       paramLabel = "LOG",
       description = "A log's file, the folder of a rolling log, or - for standard input.")
@@ -56,8 +59,7 @@ final class AdviseCommand implements Subcommand {
         + " ran for "
         + Amounts.time(advice.time().toMillis())
         + " on "
-        + Amounts.count(advice.cores(), "core")
-        + (advice.isComplete() ? "" : "; the log is incomplete");
+        + Amounts.count(advice.cores(), "core");
   }
 
   private static String whereAndWhy(Advice.Problem problem) {
@@ -71,16 +73,14 @@ final class AdviseCommand implements Subcommand {
   private static String toText(Advice advice, int width) {
     Lines lines = new Lines(width);
     lines.add("job", overview(advice));
+    advice.caveats().forEach(caveat -> lines.add("warning", caveat));
     for (Advice.Problem problem : advice.problems()) {
       lines.add("found", problem.finding().kind() + ": " + problem.finding().message());
       lines.add("evidence", whereAndWhy(problem));
       lines.add("to fix", fixOf(problem));
     }
     if (advice.problems().isEmpty()) {
-      lines.add(
-          "found",
-          "no partitioning problem"
-              + (advice.isComplete() ? "" : " in the stages that had finished"));
+      lines.add("found", advice.caveats().isEmpty() ? "no partitioning problem" : UNSURE);
     }
     return lines.toString();
   }
@@ -95,9 +95,11 @@ final class AdviseCommand implements Subcommand {
                         problem.finding().message() + " (" + whereAndWhy(problem) + ")",
                         problem.finding().remedy()))
             .toList();
-    return new HtmlPage("advise " + log)
-        .findings(findings, Remedy::inCode)
-        .fact("Job", overview(advice))
+    HtmlPage page = new HtmlPage("advise " + log).fact("Job", overview(advice));
+    advice.caveats().forEach(caveat -> page.fact("Warning", caveat));
+    return (findings.isEmpty() && !advice.caveats().isEmpty()
+            ? page.fact("Found", UNSURE)
+            : page.findings(findings, Remedy::inCode))
         .timeline(advice.timeline());
   }
 }

@@ -31,7 +31,8 @@ final class FailOn {
           Finding.Kind.SMALL_FILES_WRITTEN,
           Finding.Kind.SMALL_FILES_READ,
           Finding.Kind.UNSPLITTABLE_INPUT,
-          Finding.Kind.SPILL);
+          Finding.Kind.SPILL,
+          Finding.Kind.REPEATED_SCAN);
 
   @Option(
       names = "--fail-on",

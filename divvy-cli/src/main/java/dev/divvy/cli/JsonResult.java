@@ -82,6 +82,8 @@ final class JsonResult {
     json.put("stages", advice.stages());
     json.put("tasks", advice.tasks());
     json.put("complete", advice.isComplete());
+    json.put("failed", advice.hasFailed());
+    json.put("caveats", advice.caveats());
     json.put("findings", advice.problems().stream().map(JsonResult::problem).toList());
     return JsonValues.toJson(json);
   }

@@ -291,6 +291,15 @@ class AdviceIT extends ShellFixture {
     assertThat(result.exitCode()).isEqualTo(1);
     assertThat(result.out()).contains("\"line\":\"job.py:8\"");
     assertThat(shell.path("job.html")).content().contains("Tasks over time", "stage 0, task 0");
+    shell.write(
+        "failed",
+        "{\"Event\":\"SparkListenerJobEnd\",\"Job Result\":{\"Result\":\"JobFailed\"}}\n");
+    assertThat(shell.run("divvy advise failed --report job.html").succeeded().out())
+        .contains("warning   1 job failed", "rules no problem out");
+    assertThat(shell.path("job.html"))
+        .content()
+        .contains("1 job failed")
+        .doesNotContain("Nothing is amiss");
     assertThat(shell.run(advise + "--fail-on skew").err()).contains("does not know 'skew'");
     assertThat(shell.run("divvy inspect in --fail-on spill").err())
         .contains("does not know 'spill'");

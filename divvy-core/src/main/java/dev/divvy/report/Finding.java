@@ -36,6 +36,7 @@ public record Finding(Kind kind, Message text, @Nullable Remedy remedy) implemen
     SMALL_FILES_READ,
     UNSPLITTABLE_INPUT,
     SPILL,
+    REPEATED_SCAN,
     SKIPPED_LINES,
     SHORT_ROWS,
     KEPT_AS_TEXT,

@@ -13,6 +13,9 @@ import java.util.stream.Collectors;
  * @param time during which any of its stages ran
  * @param cores the most tasks that it could run at once
  * @param isComplete whether the log goes on to the application's end
+ * @param hasFailed whether a job, a query or the application itself has failed
+ * @param caveats sentences on why the lack of a problem proves little, such as a failure or an
+ *     unknown release of Spark
  * @param problems those whose fix would save most come first; a job with little to gain has none
  * @param timeline when each core ran which stage
  */
@@ -23,6 +26,8 @@ public record Advice(
     int stages,
     long tasks,
     boolean isComplete,
+    boolean hasFailed,
+    List<String> caveats,
     List<Problem> problems,
     List<Span> timeline) {
   /**
@@ -43,17 +48,19 @@ public record Advice(
       String evidence,
       List<Integer> stages) {}
 
-  /** Reads a log of Spark 3.5 or 4: a file, compressed or not, or the folder of a rolling log. */
+  /** Reads a log: a file, compressed or not, or the folder of a rolling log. */
   public static Advice of(String log) {
     Application application = EventLog.read(log);
     List<Problem> problems = Ranking.of(application);
     return new Advice(
         application.sparkVersion,
-        Duration.ofMillis(application.busyMillis()),
+        Duration.ofMillis(SparkStage.millisOf(application.stages())),
         application.cores(),
         application.stages().size(),
         application.stages().stream().mapToLong(stage -> stage.tasks.size()).sum(),
         application.hasEnded,
+        application.failures.any(),
+        List.copyOf(application.caveats()),
         problems,
         Timeline.of(
             application,

@@ -1,31 +1,43 @@
 package dev.divvy.eventlog;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.internal.text.Amounts;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** One run of a Spark program, as its events have described it so far. */
 final class Application {
+  /** The releases whose plans and metrics are tested, and on which Divvy's extension runs. */
+  private static final Pattern KNOWN_SPARK = Pattern.compile("(3\\.5|4\\.[0-3])\\..*");
+
+  private static final Pattern ACCELERATED =
+      Pattern.compile("(Execute )?(Gpu|Photon|Comet).*|\\w+Transformer\\b.*");
+
   String sparkVersion = "";
   boolean isPython;
   boolean hasEnded;
+  final Failures failures = new Failures();
+  final Cores executors = new Cores();
 
   private final Map<Integer, SparkStage> stages = new LinkedHashMap<>();
   private final Map<Long, SparkStage> byLastRdd = new HashMap<>();
   private final Map<Long, Query> running = new HashMap<>();
-  private final Map<String, Long> coresOfExecutors = new HashMap<>();
+  private final Set<Long> cachedRdds = new HashSet<>();
   private SparkSettings settings = SparkSettings.DEFAULT;
-  private long coresNow;
-  private long mostCores;
+  private boolean lacksEvents;
+  private long start = Long.MAX_VALUE;
+  private long end;
+  private int cores;
 
   /** A SQL execution. Only its last plan tells what was really run. */
   private static final class Query {
@@ -35,19 +47,33 @@ final class Application {
     JsonObject changedSettings = JsonObject.EMPTY;
     String line = "";
 
-    /** Gives each stage the fragment that its tasks' metrics belong to. */
+    /** Gives each stage the fragment that most of its tasks' metrics belong to. */
     void finish() {
-      Map<Long, Fragment> byMetric = stages.isEmpty() ? Map.of() : Fragment.cut(plan, measured);
+      Map<Long, List<Fragment>> byMetric =
+          stages.isEmpty() ? Map.of() : Fragment.cut(plan, measured);
+      boolean isAccelerated = !stages.isEmpty() && isAccelerated(plan);
       for (SparkStage stage : stages) {
         stage.settings = stage.settings.with(changedSettings);
+        stage.isAccelerated = isAccelerated;
+        Map<Fragment, Integer> votes = new LinkedHashMap<>();
+        stage
+            .metricIds()
+            .forEach(
+                id ->
+                    byMetric
+                        .getOrDefault(id, List.of())
+                        .forEach(fragment -> votes.merge(fragment, 1, Integer::sum)));
         stage.sql =
-            stage.tasks.stream()
-                .flatMapToLong(TaskMetrics::metricIds)
-                .mapToObj(byMetric::get)
-                .filter(Objects::nonNull)
-                .findFirst()
+            votes.entrySet().stream()
+                .max(Map.Entry.comparingByValue())
+                .map(Map.Entry::getKey)
                 .orElse(Fragment.NONE);
       }
+    }
+
+    private static boolean isAccelerated(JsonObject node) {
+      return ACCELERATED.matcher(node.text("nodeName")).matches()
+          || node.list("children", JsonObject.class).stream().anyMatch(Query::isAccelerated);
     }
   }
 
@@ -56,7 +82,16 @@ final class Application {
       throw new BadInputException(
           "the log holds more than one run of an application; name the file of one attempt");
     }
+    versionNamed(event);
+  }
+
+  /** Databricks does so at the start of each part of a log. */
+  void versionNamed(JsonObject event) {
     sparkVersion = event.text("Spark Version");
+  }
+
+  void started(JsonObject event) {
+    start = event.number("Timestamp");
   }
 
   void configured(JsonObject event) {
@@ -68,21 +103,10 @@ final class Application {
             .matches("(?s).*(pyspark-shell|\\.py\\b).*");
   }
 
-  void executorAdded(JsonObject event) {
-    executorRemoved(event);
-    coresOfExecutors.put(
-        event.text("Executor ID"), event.child("Executor Info").number("Total Cores"));
-    coresNow += event.child("Executor Info").number("Total Cores");
-    mostCores = Math.max(mostCores, coresNow);
-  }
-
-  void executorRemoved(JsonObject event) {
-    coresNow -= Objects.requireNonNullElse(coresOfExecutors.remove(event.text("Executor ID")), 0L);
-  }
-
   void stageSubmitted(JsonObject event) {
     JsonObject info = event.child("Stage Info");
-    if (stages.containsKey((int) info.number("Stage ID"))) {
+    int id = (int) info.number("Stage ID");
+    if (stages.containsKey(id)) {
       return;
     }
     JsonObject properties = event.child("Properties");
@@ -94,7 +118,18 @@ final class Application {
             : CallSites.lineOf(info.text("Stage Name"), info.text("Details"));
     SparkStage stage =
         new SparkStage(
-            info, new CallSites(line, properties.text("divvy.calls").intern()), settings);
+            id,
+            info,
+            new CallSites(line, properties.text("divvy.calls").intern()),
+            settings.with(properties));
+    stage.cores = slots(executors.now());
+    stage.joinsFiles = properties.text("spark.job.description").startsWith(Extension.JOIN_JOB);
+    stage.rdds.stream()
+        .filter(Rdd::isPersisted)
+        .forEach(rdd -> stage.readsCache |= !cachedRdds.add(rdd.id()));
+    if (stage.joinsFiles && query != null) {
+      query.stages.forEach(earlier -> earlier.isJoinedLater = true);
+    }
     stages.put(stage.id, stage);
     if (query != null) {
       query.stages.add(stage);
@@ -103,7 +138,7 @@ final class Application {
     Set<Long> own = stage.rdds.stream().map(Rdd::id).collect(Collectors.toSet());
     stage.rdds.stream()
         .flatMap(rdd -> rdd.parents().stream())
-        .filter(id -> !own.contains(id))
+        .filter(parent -> !own.contains(parent))
         .distinct()
         .map(byLastRdd::get)
         .filter(Objects::nonNull)
@@ -116,10 +151,18 @@ final class Application {
   }
 
   void taskEnded(TaskMetrics task) {
-    SparkStage stage = stages.get(task.stage);
-    if (stage != null) {
-      stage.add(task);
-    }
+    lacksEvents |= !stages.containsKey(task.stage);
+    SparkStage stage =
+        stages.computeIfAbsent(
+            task.stage,
+            id -> new SparkStage(id, JsonObject.EMPTY, new CallSites("", ""), settings));
+    stage.add(task);
+    stage.cores = Math.max(stage.cores, slots(executors.now()));
+    end = Math.max(end, task.end);
+  }
+
+  private int slots(long cpus) {
+    return (int) (cpus / settings.cpusPerTask());
   }
 
   void queryStarted(JsonObject event) {
@@ -146,6 +189,7 @@ final class Application {
 
   void queryEnded(JsonObject event) {
     queryOf(event).ifPresent(Query::finish);
+    failures.queryEnded(event);
     running.remove(event.number("executionId"));
   }
 
@@ -153,15 +197,23 @@ final class Application {
     return Optional.ofNullable(running.get(event.number("executionId")));
   }
 
-  @SuppressWarnings("unused") // Every handler takes its event.
   void ended(JsonObject event) {
     hasEnded = true;
+    end = Math.max(end, event.number("Timestamp"));
+    failures.applicationEnded(event);
   }
 
   /** After the last event. */
   void finish() {
     running.values().forEach(Query::finish);
     stages.values().removeIf(stage -> stage.tasks.isEmpty());
+    int declared = slots(executors.most());
+    cores = Math.max(1, Math.max(declared, Cores.mostAtOnce(stages())));
+    for (SparkStage stage : stages()) {
+      // Where more tasks ran than the log has cores for, it lacks some executors.
+      stage.cores = cores > declared || stage.cores == 0 ? cores : stage.cores;
+      stage.settings = isKnown() ? stage.settings : stage.settings.withoutExtension();
+    }
   }
 
   Collection<SparkStage> stages() {
@@ -169,18 +221,44 @@ final class Application {
   }
 
   int cores() {
-    return (int) Math.max(1, mostCores / settings.cpusPerTask());
+    return cores;
   }
 
-  /** The time during which any stage ran. */
-  long busyMillis() {
-    long busy = 0;
-    long reached = 0;
-    for (SparkStage stage :
-        stages().stream().sorted(Comparator.comparingLong(each -> each.start)).toList()) {
-      busy += Math.max(0, stage.end - Math.max(reached, stage.start));
-      reached = Math.max(reached, stage.end);
+  /** From its start to its end, with the time in which no stage ran; 0 if the log does not say. */
+  long lifetime() {
+    return Math.max(0, end - start);
+  }
+
+  private boolean isKnown() {
+    return KNOWN_SPARK.matcher(sparkVersion).matches();
+  }
+
+  /** Why the lack of a finding proves little. */
+  List<String> caveats() {
+    List<String> caveats = new ArrayList<>(failures.caveats());
+    if (!isKnown()) {
+      caveats.add(
+          (sparkVersion.matches("[\\w.+-]{1,40}")
+                  ? "the log is from Spark " + sparkVersion
+                  : "the log does not name its Spark")
+              + ", and Divvy knows 3.5 to 4.3");
     }
-    return busy;
+    long accelerated = stages().stream().filter(stage -> stage.isAccelerated).count();
+    if (accelerated > 0) {
+      caveats.add(
+          Amounts.count(accelerated, "stage")
+              + " ran on an engine that Divvy does not know, such as Photon or a GPU");
+    }
+    if (lacksEvents) {
+      caveats.add(
+          "the log lacks the start of some stages; if it has several parts, name their folder");
+    }
+    if (!hasEnded) {
+      caveats.add("the log is incomplete, since it stops before the application's end");
+    }
+    if (stages.isEmpty()) {
+      caveats.add("no task has finished");
+    }
+    return caveats;
   }
 }

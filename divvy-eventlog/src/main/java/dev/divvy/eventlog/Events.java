@@ -1,10 +1,11 @@
 package dev.divvy.eventlog;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.StreamReadConstraints;
-import dev.divvy.table.internal.value.Swar;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,9 +32,12 @@ record Events(List<Consumer<Application>> changes, int lines, End end) {
       Map.ofEntries(
           Map.entry("SparkListenerLogStart", Application::logStarted),
           Map.entry("SparkListenerEnvironmentUpdate", Application::configured),
-          Map.entry("SparkListenerExecutorAdded", Application::executorAdded),
-          Map.entry("SparkListenerExecutorRemoved", Application::executorRemoved),
+          Map.entry("SparkListenerExecutorAdded", (to, event) -> to.executors.add(event)),
+          Map.entry("SparkListenerExecutorRemoved", (to, event) -> to.executors.remove(event)),
           Map.entry("SparkListenerStageSubmitted", Application::stageSubmitted),
+          Map.entry("DBCEventLoggingListenerMetadata", Application::versionNamed),
+          Map.entry("SparkListenerApplicationStart", Application::started),
+          Map.entry("SparkListenerJobEnd", (to, event) -> to.failures.jobEnded(event)),
           Map.entry("SparkListenerApplicationEnd", Application::ended),
           Map.entry("SparkListenerSQLExecutionStart", Application::queryStarted),
           Map.entry("SparkListenerSQLAdaptiveExecutionUpdate", Application::queryPlanned),
@@ -49,8 +53,12 @@ record Events(List<Consumer<Application>> changes, int lines, End end) {
   static Events parse(byte[] bytes, int length) {
     List<Consumer<Application>> changes = new ArrayList<>();
     int lines = 0;
+    // Java searches a string many bytes at a time.
+    String text = new String(bytes, 0, length, ISO_8859_1);
+    char lineEnd = text.indexOf('\n') < 0 ? '\r' : '\n';
     for (int from = 0, to; from < length; from = to + 1) {
-      to = Swar.indexOf(bytes, from, length, '\n', '\r');
+      to = text.indexOf(lineEnd, from);
+      to = to < 0 ? length : to;
 
       try (JsonParser line = JSON.createParser(bytes, from, to - from)) {
         if (line.nextToken() != null) {

@@ -29,14 +29,17 @@ final class Fragment {
     this.measured = measured;
   }
 
-  /** Cuts a plan, and returns for each of its metrics the fragment whose tasks add to it. */
-  static Map<Long, Fragment> cut(JsonObject plan, Map<Long, Long> measured) {
-    Map<Long, Fragment> byMetric = new HashMap<>();
+  /**
+   * Cuts a plan, and returns for each of its metrics the fragments whose tasks add to it. There are
+   * several where a shuffle is reused.
+   */
+  static Map<Long, List<Fragment>> cut(JsonObject plan, Map<Long, Long> measured) {
+    Map<Long, List<Fragment>> byMetric = new HashMap<>();
     new Fragment(null, measured).add(plan, new PlanColumns(plan), byMetric);
     return byMetric;
   }
 
-  private void add(JsonObject node, PlanColumns columns, Map<Long, Fragment> byMetric) {
+  private void add(JsonObject node, PlanColumns columns, Map<Long, List<Fragment>> byMetric) {
     Operator operator = Operator.of(node, columns);
     boolean isShuffle = operator.name().equals("Exchange");
     Fragment below =
@@ -54,12 +57,21 @@ final class Fragment {
     operator
         .metrics()
         .forEach(
-            (name, id) -> byMetric.put(id, name.equals("shuffle records written") ? below : this));
+            (name, id) ->
+                byMetric
+                    .computeIfAbsent(id, first -> new ArrayList<>())
+                    .add(name.equals("shuffle records written") ? below : this));
     node.list("children", JsonObject.class).forEach(child -> below.add(child, columns, byMetric));
   }
 
   Optional<Operator> find(String kind) {
     return operators.stream().filter(operator -> operator.is(kind)).findFirst();
+  }
+
+  /** Whether adaptive execution has it read a shuffle so, as {@code coalesced} or {@code local}. */
+  boolean readsShuffle(String how) {
+    return operators.stream()
+        .anyMatch(each -> each.is("AQEShuffleRead") && each.text().contains(how));
   }
 
   /** Those that rows pass before they reach one of them. */

@@ -5,6 +5,13 @@ import java.util.stream.Stream;
 
 /** What a stage is judged against. */
 record JobContext(int cores, boolean isPython, CoreUsage load) {
+  /** A stage that could keep this share of the cores busy is wide enough. */
+  private static final double ENOUGH = 0.7;
+
+  boolean isNarrow(double width) {
+    return width < ENOUGH * cores;
+  }
+
   /** The most that a stage could gain by using the cores that nothing else has used meanwhile. */
   double idleMillis(SparkStage stage) {
     return Math.max(0, stage.millis() - (double) load.between(stage.start, stage.end) / cores);
@@ -15,7 +22,12 @@ record JobContext(int cores, boolean isPython, CoreUsage load) {
    * so few.
    */
   double gainOfSpreading(SparkStage stage, double millis, double width) {
-    return Math.min(idleMillis(stage), millis * (1 - width / cores));
+    return Math.min(idleMillis(stage), Math.max(0, millis) * Math.max(0, 1 - width / cores));
+  }
+
+  /** The same, of a task that may have been the first to load its classes or to connect. */
+  double gainBeyondStartUp(SparkStage stage, long millis, double width) {
+    return gainOfSpreading(stage, (double) (millis - Diagnosis.START_UP), width);
   }
 
   /** A number of partitions that keeps all cores busy. */

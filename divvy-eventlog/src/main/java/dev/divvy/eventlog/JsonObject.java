@@ -22,10 +22,10 @@ record JsonObject(Map<?, ?> members) {
       Set.of(
           "physicalPlanDescription",
           "Accumulables",
-          "Storage Level",
           "Classpath Entries",
           "Hadoop Properties",
-          "JVM Information");
+          "JVM Information",
+          "Stack Trace");
 
   /** Reads the rest of the object that the parser is in. */
   static JsonObject parse(JsonParser parser) throws IOException {
@@ -46,6 +46,7 @@ record JsonObject(Map<?, ?> members) {
       case START_OBJECT -> parse(parser);
       case VALUE_STRING -> parser.getText();
       case VALUE_NUMBER_INT -> parser.getNumberValue();
+      case VALUE_TRUE -> true;
       case START_ARRAY -> {
         List<@Nullable Object> elements = new ArrayList<>();
         while (parser.nextToken() != JsonToken.END_ARRAY) {
@@ -63,6 +64,10 @@ record JsonObject(Map<?, ?> members) {
 
   long number(String name) {
     return members.get(name) instanceof Number number ? number.longValue() : 0;
+  }
+
+  boolean flag(String name) {
+    return members.get(name) instanceof Boolean flag && flag;
   }
 
   JsonObject child(String name) {

@@ -10,7 +10,9 @@ import dev.divvy.internal.io.Listing;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.Comparator;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -26,6 +28,11 @@ import org.xerial.snappy.SnappyInputStream;
 final class LogFiles {
   private static final Pattern ROLLED = Pattern.compile("events_(\\d{1,18})_.*");
 
+  /** Databricks puts the time into the name of each part but the last. */
+  private static final Pattern DATED =
+      Pattern.compile(
+          "eventlog(-\\d{4}-\\d\\d-\\d\\d--\\d\\d-\\d\\d)?(\\.(gz|zstd|lz4|lzf|snappy))?");
+
   interface Reader {
     /** Returns whether the next file is wanted too. */
     boolean read(InputStream lines) throws IOException;
@@ -37,15 +44,19 @@ final class LogFiles {
   static List<InputFile> of(String name) {
     List<InputFile> all = Listing.of(List.of(name)).files();
     List<InputFile> rolled =
-        all.stream().filter(file -> ROLLED.matcher(file.fileName()).matches()).toList();
-    if (rolled.isEmpty()
-        ? all.size() != 1
-        : rolled.stream().map(InputFile::folders).distinct().count() > 1
-            || all.size() > rolled.size() + 1) {
+        all.stream()
+            .filter(file -> placeOf(file.fileName()).isPresent())
+            .sorted(Comparator.comparingLong(file -> placeOf(file.fileName()).orElseThrow()))
+            .toList();
+    // Spark keeps one file of status beside its parts.
+    int others = rolled.isEmpty() || rolled.get(0).fileName().startsWith("events_") ? 1 : 0;
+    if (all.isEmpty()
+        || all.size() > rolled.size() + others
+        || rolled.stream().map(InputFile::folders).distinct().count() > 1) {
       throw new BadInputException(
           name
               + (all.isEmpty() ? " holds no event log" : " holds more than one application's log")
-              + "; name one file of spark.eventLog.dir, or one folder that starts with eventlog_v2_");
+              + "; name one file of spark.eventLog.dir, or the folder of one rolling log");
     }
     // A compacted file stands for all before it.
     int first =
@@ -54,6 +65,19 @@ final class LogFiles {
             .max()
             .orElse(0);
     return rolled.isEmpty() ? all : rolled.subList(first, rolled.size());
+  }
+
+  /** A number that orders the parts of a rolling log; none for any other file. */
+  private static OptionalLong placeOf(String fileName) {
+    Matcher spark = ROLLED.matcher(fileName);
+    Matcher databricks = DATED.matcher(fileName);
+    if (spark.matches()) {
+      return OptionalLong.of(Long.parseLong(spark.group(1)));
+    } else if (!databricks.matches()) {
+      return OptionalLong.empty();
+    }
+    String time = databricks.group(1);
+    return OptionalLong.of(time == null ? Long.MAX_VALUE : Long.parseLong(time.replace("-", "")));
   }
 
   /** A failure of the storage is thrown unchecked, so that it is not taken for a cut. */
@@ -77,9 +101,8 @@ final class LogFiles {
       boolean wantsMore = true;
       long last = 0;
       for (ZipEntry entry; wantsMore && (entry = entries.getNextEntry()) != null; ) {
-        Matcher rolled =
-            ROLLED.matcher(entry.getName().substring(entry.getName().lastIndexOf('/') + 1));
-        long number = rolled.matches() ? Long.parseLong(rolled.group(1)) : last;
+        long number =
+            placeOf(entry.getName().substring(entry.getName().lastIndexOf('/') + 1)).orElse(last);
         if (number < last) {
           throw new BadInputException(
               name

@@ -3,9 +3,11 @@ package dev.divvy.eventlog;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One node of a SQL plan.
@@ -14,26 +16,31 @@ import java.util.stream.Collectors;
  *     literals, so it is searched and never shown.
  * @param columns the names of those that a filter tests, or the keys of an exchange, which may be
  *     shown
- * @param location of the files that it scans
+ * @param scan what it reads, if it reads stored data
  * @param metrics the ids of those that matter, by their names
  */
 record Operator(
-    String name, String text, List<String> columns, String location, Map<String, Long> metrics) {
+    String name,
+    String text,
+    List<String> columns,
+    @Nullable Scan scan,
+    Map<String, Long> metrics) {
   private static final int MAX_TEXT = 400;
 
   /** What is kept of the end of a long text. */
   private static final Pattern TELLING =
-      Pattern.compile("PushedFilters: \\[]|Bucketed: true|(Full|Left|Right)(Outer|Semi|Anti)");
+      Pattern.compile(
+          "Bucketed: true|(Full|Left|Right)(Outer|Semi|Anti)|empty2null\\(|bucket columns|, (Parquet|CSV|JSON), |(?i:maxRecordsPerFile)");
 
   private static final Pattern COLUMN_NUMBER = Pattern.compile("#\\d+L?");
   private static final Pattern METRIC =
       Pattern.compile(
-          "number of .*|size of files read|written output|records read|shuffle records written|metadata time|job commit time");
+          "number of .*|output rows|scan time|size of files read|written output|records read|shuffle records written|metadata time|job commit time");
   private static final Pattern PARTITIONING =
-      Pattern.compile("(?s)Exchange (\\w+)(?:\\((?:(.*), )?(\\d+)\\))?, (\\w+).*");
+      Pattern.compile("(?s)Exchange (\\w+)(?:\\((?:(.*), )?(\\d{1,9})\\))?(?:, (\\w+).*|, \\[.*)?");
   private static final Pattern COMPUTING =
       Pattern.compile(
-          "(?s)(Project|Filter) .*\\b(?!cast|isnotnull|isnull)\\w+\\(.*|(File)?Scan (csv|json|xml) .*");
+          "(?s)(Project|Filter) .*\\b(?!cast|isnotnull|isnull|empty2null)\\w+\\(.*|(File)?Scan (csv|json|xml) .*");
   private static final Pattern HEAVY =
       Pattern.compile(
           ".*(Join|Window|Python|Pandas|Arrow|Generate|Expand|MapElements|MapPartitions|MapGroups|CartesianProduct).*");
@@ -47,7 +54,13 @@ record Operator(
    */
   record Partitioning(String kind, String keys, int count, String origin) {
     boolean isAsked() {
-      return origin.startsWith("REPARTITION");
+      return origin.startsWith("REPARTITION")
+          || (kind.equals("RoundRobinPartitioning") && !origin.startsWith("REBALANCE"));
+    }
+
+    /** Whether it is a {@code repartition} without keys. */
+    boolean dealsOut() {
+      return isAsked() && kind.matches("RoundRobinPartitioning|SinglePartition");
     }
 
     boolean isByHash() {
@@ -66,8 +79,9 @@ record Operator(
         .filter(metric -> METRIC.matcher(metric.text("name")).matches())
         .forEach(
             metric -> metrics.put(metric.text("name").intern(), metric.number("accumulatorId")));
-    String text = COLUMN_NUMBER.matcher(node.text("simpleString")).replaceAll("");
-    String name = node.text("nodeName").strip();
+    String text = withoutNumbers(node.text("simpleString"));
+    // Adaptive execution's reader got its name in Spark 3.2.
+    String name = node.text("nodeName").strip().replace("CustomShuffleReader", "AQEShuffleRead");
     // A long list of columns would hide a function at its end.
     String kept =
         text.length() <= MAX_TEXT || name.equals("Exchange")
@@ -83,8 +97,12 @@ record Operator(
         name.intern(),
         kept,
         columnsOf(name, node.text("simpleString"), known),
-        node.child("metadata").text("Location"),
+        Scan.of(name, kept, node.child("metadata")),
         Map.copyOf(metrics));
+  }
+
+  static String withoutNumbers(String text) {
+    return COLUMN_NUMBER.matcher(text).replaceAll("");
   }
 
   private static List<String> columnsOf(String name, String text, PlanColumns known) {
@@ -102,8 +120,26 @@ record Operator(
         || HEAVY.matcher(name).matches();
   }
 
+  boolean countsRows() {
+    return rowCounter() >= 0;
+  }
+
+  /** How many rows it has given in a task. */
+  long rowsIn(TaskMetrics task) {
+    return task.metric(rowCounter());
+  }
+
+  private long rowCounter() {
+    return metrics.getOrDefault("number of output rows", metrics.getOrDefault("output rows", -1L));
+  }
+
   boolean is(String kind) {
     return name.contains(kind);
+  }
+
+  /** Spark 3.0 says only whether it may change the count, and older releases say nothing. */
+  private static String originOf(String printed) {
+    return printed.equals("false") ? "REPARTITION_BY_NUM" : printed;
   }
 
   /** Of an exchange. */
@@ -115,6 +151,6 @@ record Operator(
             parts.group(1),
             String.join(", ", columns),
             parts.group(3) == null ? 1 : Integer.parseInt(parts.group(3)),
-            parts.group(4));
+            originOf(Objects.requireNonNullElse(parts.group(4), "")));
   }
 }

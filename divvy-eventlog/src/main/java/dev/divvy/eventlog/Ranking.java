@@ -4,13 +4,14 @@ import dev.divvy.internal.text.Amounts;
 import dev.divvy.report.Finding;
 import dev.divvy.report.Remedy;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Diagnoses each stage, joins those of one call, and keeps what is worth the user's time. */
@@ -27,35 +28,49 @@ final class Ranking {
    */
   private static final long FEW_ROWS = 15_000;
 
-  private static final long START_UP_MILLIS = 2_000;
+  private static final long WITH_FEW_ROWS_MILLIS = 5_000;
+  private static final long WITH_UNCOUNTED_ROWS_MILLIS = 500;
 
-  private record Case(SparkStage stage, Diagnosis diagnosis) {
-    Optional<String> line() {
-      return Optional.of(CallSites.lineOf(diagnosis.site(), ""))
-          .filter(line -> !line.isEmpty() && stage.sites.traced().isEmpty())
-          .or(() -> stage.sites.find(diagnosis.call()));
-    }
-  }
+  /** A cluster's new executors and its remote stores make any first task some seconds longer. */
+  private static final long ON_A_CLUSTER_MILLIS = 3_000;
+
+  /** Nobody misses less than a second in an application that lasts so long. */
+  private static final long LONG_LIFE_MILLIS = 30_000;
+
+  /** What these save is the idle time of cores, which stages that run side by side share. */
+  private static final Set<Finding.Kind> OF_IDLE_CORES =
+      Set.of(
+          Finding.Kind.LOST_PARALLELISM,
+          Finding.Kind.UNSPLITTABLE_INPUT,
+          Finding.Kind.HOT_KEY,
+          Finding.Kind.FEW_KEYS);
 
   private Ranking() {}
 
   static List<Advice.Problem> of(Application application) {
-    JobContext job =
-        new JobContext(
-            application.cores(), application.isPython, new CoreUsage(application.stages()));
-    Map<List<Object>, List<Case>> byCall = new LinkedHashMap<>();
-    application.stages().stream()
-        .filter(SparkStage::isComplete)
-        .flatMap(stage -> diagnose(stage, job).map(found -> new Case(stage, found)))
-        .forEach(
-            found ->
-                byCall
-                    .computeIfAbsent(
+    CoreUsage load = new CoreUsage(application.stages());
+    List<SparkStage> judged =
+        application.stages().stream()
+            .filter(stage -> stage.isComplete() && !stage.joinsFiles)
+            .toList();
+    Stream<Case> ofOneStage =
+        judged.stream()
+            .filter(stage -> !stage.isAccelerated)
+            .flatMap(
+                stage ->
+                    diagnose(stage, new JobContext(stage.cores, application.isPython, load))
+                        .map(found -> new Case(List.of(stage), found)));
+    Map<List<Object>, List<Case>> byCall =
+        Stream.concat(ofOneStage, RepeatedScans.of(judged))
+            .collect(
+                Collectors.groupingBy(
+                    found ->
                         List.of(found.diagnosis().kind(), found.diagnosis().call(), found.line()),
-                        first -> new ArrayList<>())
-                    .add(found));
-    long total = application.busyMillis();
-    double least = Math.max(MIN_MILLIS, Math.min(MIN_SHARE * total, PLENTY_MILLIS));
+                    LinkedHashMap::new,
+                    Collectors.toList()));
+    long total = SparkStage.millisOf(application.stages());
+    double least =
+        Math.max((double) leastMillis(application), Math.min(MIN_SHARE * total, PLENTY_MILLIS));
     return byCall.values().stream()
         .map(cases -> join(cases, total))
         .filter(problem -> problem.saving().toMillis() >= least)
@@ -63,18 +78,28 @@ final class Ranking {
         .toList();
   }
 
+  private static long leastMillis(Application application) {
+    if (!application.executors.isLocal()) {
+      return ON_A_CLUSTER_MILLIS;
+    }
+    return application.lifetime() > LONG_LIFE_MILLIS ? 1_000 : MIN_MILLIS;
+  }
+
   /** A stage has one reason for its idle cores or its spills: the first that holds. */
   private static Stream<Diagnosis> diagnose(SparkStage stage, JobContext job) {
     IdleCores idle = new IdleCores(stage, job);
     Shuffles shuffles = new Shuffles(stage, job);
+    Sources sources = new Sources(stage, job);
     SmallFiles files = new SmallFiles(stage, job);
-    Optional<Diagnosis> balance =
+    EmptyPartitions empty = new EmptyPartitions(stage, job);
+    Optional<Diagnosis> byRows =
         idle.ofCoalesce()
             .or(idle::ofGathering)
+            .or(idle::ofWrite)
             .or(shuffles::ofFewKeys)
             .or(shuffles::ofHotKey)
-            .or(idle::ofUnsplittableInput)
-            .or(idle::ofFilter)
+            .or(sources::ofFiles)
+            .or(empty::ofFilter)
             .or(idle::ofFewShufflePartitions)
             .or(shuffles::ofSpill)
             .filter(
@@ -82,8 +107,14 @@ final class Ranking {
                     stage.rows() >= FEW_ROWS
                         || found.millis()
                             >= (stage.rows() == 0 && !stage.isSql()
-                                ? START_UP_MILLIS / 4
-                                : START_UP_MILLIS))
+                                ? WITH_UNCOUNTED_ROWS_MILLIS
+                                : WITH_FEW_ROWS_MILLIS));
+    Optional<Diagnosis> balance =
+        empty
+            .ofSetUp()
+            .or(sources::ofDatabase)
+            .or(sources::ofCollection)
+            .or(() -> byRows)
             .or(shuffles::ofTooManyPartitions);
     Optional<Diagnosis> written = files.ofWrite();
     Optional<Diagnosis> needless =
@@ -97,9 +128,12 @@ final class Ranking {
     Case worst =
         Collections.max(cases, Comparator.comparingDouble(each -> each.diagnosis().millis()));
     Diagnosis found = worst.diagnosis();
+    List<SparkStage> stages =
+        cases.stream().flatMap(each -> each.stages().stream()).distinct().toList();
     long saving =
         Math.min(
-            total, Math.round(cases.stream().mapToDouble(each -> each.diagnosis().millis()).sum()));
+            OF_IDLE_CORES.contains(found.kind()) ? SparkStage.millisOf(stages) : total,
+            Math.round(cases.stream().mapToDouble(each -> each.diagnosis().millis()).sum()));
     String message =
         found.call()
             + " "
@@ -114,7 +148,10 @@ final class Ranking {
         Duration.ofMillis(saving),
         found.call(),
         worst.line(),
-        "in stage " + worst.stage().id + ", " + found.evidence(),
-        cases.stream().map(each -> each.stage().id).toList());
+        (worst.stages().size() > 1
+                ? "from stage " + worst.stages().get(0).id + " on, "
+                : "in stage " + worst.stages().get(0).id + ", ")
+            + found.evidence(),
+        stages.stream().map(stage -> stage.id).toList());
   }
 }

@@ -67,10 +67,14 @@ record Shuffles(SparkStage stage, JobContext job) {
     return keyedRdd().map(Rdd::callSite).orElse("");
   }
 
-  /** One task for each key is just what a write into partition folders wants. */
+  /**
+   * A shuffle that is read locally is not divided by key. One task for each key is just what a
+   * write into partition folders wants.
+   */
   private boolean isKeyedForWork() {
     return (byKey().isPresent() || keyedRdd().isPresent())
         && stage.sql.find("Coalesce").isEmpty()
+        && !stage.sql.readsShuffle("local")
         && !(stage.sql.find("WriteFiles").isPresent()
             && byKey().orElseThrow().isAsked()
             && stage.sql.operators.stream().noneMatch(Operator::computes));
@@ -79,13 +83,14 @@ record Shuffles(SparkStage stage, JobContext job) {
   Optional<Diagnosis> ofFewKeys() {
     Distribution bytes = stage.spread(task -> task.shuffleReadBytes);
     int partitions = byKey().map(Operator.Partitioning::count).orElse(bytes.tasks());
-    // Adaptive execution has run no task for the empty ones, but has counted them.
+    // Tasks are not partitions where adaptive execution has merged some. Newer releases count the
+    // empty ones, and of the others nothing is known.
     long filled =
         stage
             .sql
             .find("AQEShuffleRead")
             .map(read -> partitions - stage.sql.measured(read, "number of empty partitions"))
-            .orElse((long) bytes.filled());
+            .orElse((long) (bytes.tasks() == partitions ? bytes.filled() : partitions));
     if (!isKeyedForWork()
         || filled == 0
         || 4 * filled > partitions
@@ -116,7 +121,13 @@ record Shuffles(SparkStage stage, JobContext job) {
                 + Amounts.share(bytes.most(), bytes.total())
                 + " of the shuffle, in "
                 + Amounts.time(bytes.largest().run),
-            job.idleMillis(stage)));
+            Math.min(job.idleMillis(stage), beyondTheQuickest(bytes.largest()))));
+  }
+
+  /** What a task took longer than the quickest, which had to start up too. */
+  private double beyondTheQuickest(TaskMetrics task) {
+    long quickest = stage.tasks.stream().mapToLong(each -> each.run).min().orElseThrow();
+    return task.run - Math.min(quickest, stage.tasks.size() > 1 ? Diagnosis.START_UP : 0);
   }
 
   Optional<Diagnosis> ofHotKey() {
@@ -125,7 +136,14 @@ record Shuffles(SparkStage stage, JobContext job) {
     // The rows of one key compress well, so bytes alone can hide it.
     Distribution worse = stage.isSql() && rows.width() < bytes.width() ? rows : bytes;
     boolean isJoinedBySpark = stage.sql.find("AQEShuffleRead").isPresent();
+    // Merging fills one task up to a size, and gives the next one whatever is left.
+    boolean isFullBesideTheRest =
+        stage.sql.readsShuffle("coalesced")
+            && worse.tasks() == 2
+            && worse.largest().partition == 0
+            && bytes.most() < 1.5 * stage.settings.advisoryBytes();
     if (!isKeyedForWork()
+        || isFullBesideTheRest
         || worse.filled() < 2
         || worse.most() < HOT * worse.usual()
         || worse.width() > (isJoinedBySpark ? 0.8 : 1.5) * job.cores()) {
@@ -144,7 +162,7 @@ record Shuffles(SparkStage stage, JobContext job) {
                 + Amounts.number(worse.most() / worse.usual())
                 + " times as much as a typical one, and took "
                 + Amounts.time(worse.largest().run),
-            job.gainOfSpreading(stage, (double) worse.largest().run, 1)));
+            job.gainOfSpreading(stage, beyondTheQuickest(worse.largest()), 1)));
   }
 
   private String fixOfSkew() {
@@ -262,7 +280,12 @@ record Shuffles(SparkStage stage, JobContext job) {
             rdd.map(Rdd::callSite).orElse(""),
             "shuffled partitions that were even already"
                 + (isShuffledAgain ? ", just before another shuffle" : ""),
-            coalesces ? "use coalesce(" + count + ")" : "remove it",
+            sql.inputs.stream()
+                    .findFirst()
+                    .flatMap(new Extension(stage)::inPlaceOf)
+                    .map(on -> on + "; or ")
+                    .orElse("")
+                + (coalesces ? "use coalesce(" + count + ")" : "remove it"),
             "it moved "
                 + Amounts.bytes(sent.total())
                 + " from "

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.divvy.internal.text.Amounts;
 import dev.divvy.report.Finding;
 import java.util.Comparator;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -21,14 +20,6 @@ record SmallFiles(SparkStage stage, JobContext job) {
 
   private static final double CREATING = 15;
   private static final int REMOTE = 12;
-
-  /** A scan's name may go on with a table's name or a path. */
-  static String readCall(Operator scan) {
-    Matcher format = Pattern.compile("Scan (\\w+)(?: |$)").matcher(scan.name());
-    return "read."
-        + (format.lookingAt() ? format.group(1).toLowerCase(Locale.ROOT) : "load")
-        + "(…)";
-  }
 
   private double cost(long files, double each, String place) {
     double all =
@@ -48,6 +39,7 @@ record SmallFiles(SparkStage stage, JobContext job) {
     Fragment sql = stage.sql;
     Operator scan =
         sql.operators.stream()
+            .filter(each -> each.scan() != null)
             .max(Comparator.comparingLong(each -> sql.measured(each, "number of files read")))
             .orElse(null);
     Rdd rdd = stage.rdd(Rdd::readsFiles).orElse(null);
@@ -59,21 +51,32 @@ record SmallFiles(SparkStage stage, JobContext job) {
         scan != null
             ? sql.measured(scan, "size of files read")
             : stage.sum(task -> task.inputBytes);
-    if (files < MANY || bytes / files >= SMALL || stage.sum(task -> task.inputRows) == 0) {
+    if (files < MANY
+        || bytes / files >= SMALL
+        || stage.readsCache
+        || (scan != null && bytes == 0)
+        || stage.sum(task -> task.inputRows) == 0) {
       return Optional.empty();
     }
     // Where each file is a task, starting that costs more than opening the file.
     double cost =
         scan != null
-            ? cost(files, OPENING, scan.location()) + sql.measured(scan, "metadata time")
+            ? cost(files, OPENING, requireNonNull(scan.scan()).location())
+                + sql.measured(scan, "metadata time")
             : cost(files, CREATING, requireNonNull(rdd).name());
     return Optional.of(
         new Diagnosis(
             Finding.Kind.SMALL_FILES_READ,
-            scan != null ? readCall(scan) : requireNonNull(rdd).method() + "(…)",
+            scan != null
+                ? requireNonNull(scan.scan()).call()
+                : requireNonNull(rdd).method() + "(…)",
             rdd == null ? "" : rdd.callSite(),
-            "spent its time opening " + Amounts.count(files, "small file"),
-            "join them first with 'divvy rebalance FOLDER --in-place'",
+            // The log does not tell an RDD's files from the splits of one file.
+            "spent its time opening "
+                + Amounts.count(files, "small file")
+                + (scan == null ? " or splits" : ""),
+            "join them first with 'divvy rebalance FOLDER --in-place'"
+                + (scan == null ? ", or ask for fewer partitions" : ""),
             evidence(files, bytes),
             cost));
   }
@@ -94,7 +97,8 @@ record SmallFiles(SparkStage stage, JobContext job) {
         write != null ? sql.measured(write, "written output") : stage.sum(task -> task.outputBytes);
     long folders = write == null ? 0 : sql.measured(write, "number of dynamic part");
     long needed = Math.max(Math.max(job.cores(), folders), bytes / GOOD);
-    if (files < MANY
+    if (stage.isJoinedLater
+        || files < MANY
         || bytes / files >= SMALL
         || files < 2 * needed
         || (bytes == 0 && stage.rows() / files > 50_000)) {
@@ -109,10 +113,18 @@ record SmallFiles(SparkStage stage, JobContext job) {
         rdd != null
             ? rdd.method() + "(…)"
             : keys.isEmpty() ? "write" : "write.partitionBy(" + quoted + ")";
+    // Without folders, the extension joins files that the tasks have still had to create.
+    Optional<String> setting = new Extension(stage).ofSmallFiles();
     String fix =
         keys.isEmpty()
-            ? "add coalesce(" + needed + ") before it"
-            : "add " + "repartition(" + job.columns(keys) + ") before it";
+            ? "add coalesce("
+                + needed
+                + ") before it"
+                + setting.map(on -> "; or, to have the files joined, " + on).orElse("")
+            : setting.map(on -> on + "; or ").orElse("")
+                + "add repartition("
+                + job.columns(keys)
+                + ") before it";
     double cost =
         write == null
             ? cost(files - needed, CREATING, "")

@@ -14,7 +14,12 @@ final class TaskMetrics {
 
   /** The metrics of SQL operators that are kept. */
   private static final Set<String> KEPT =
-      Set.of("number of output rows", "records read", "shuffle records written");
+      Set.of(
+          "number of output rows",
+          "output rows",
+          "records read",
+          "shuffle records written",
+          "scan time");
 
   int stage;
   int partition;
@@ -22,6 +27,10 @@ final class TaskMetrics {
   long start;
   long end;
   long run;
+
+  /** Of the JVM alone. A log that does not say leaves it above any run time. */
+  long cpu = Long.MAX_VALUE;
+
   long inputRows;
   long inputBytes;
   long outputRows;
@@ -82,6 +91,7 @@ final class TaskMetrics {
       case "Launch Time" -> start = value;
       case "Finish Time" -> end = value;
       case "Executor Run Time" -> run = value;
+      case "Executor CPU Time" -> cpu = value / 1_000_000;
       case "Records Read" -> inputRows = value;
       case "Bytes Read" -> inputBytes = value;
       case "Records Written" -> outputRows = value;
@@ -117,6 +127,15 @@ final class TaskMetrics {
         event.skipChildren();
       }
     }
+  }
+
+  long rowsRead() {
+    return inputRows + shuffleReadRows;
+  }
+
+  /** Grows with the rows that it has put out. A Python RDD's shuffles count no single rows. */
+  long produced() {
+    return outputRows + shuffleWriteBytes;
   }
 
   LongStream metricIds() {

@@ -25,7 +25,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.xerial.snappy.SnappyOutputStream;
 
-/** The forms that a log comes in. What the advice says is tested on real jobs, beside Spark. */
+/** The forms that a log comes in. */
 class LogFormsTest {
   private static final int STAGES = 3_000;
 
@@ -147,6 +147,41 @@ class LogFormsTest {
         .hasMessageContaining("events_1_app.lz4 is damaged");
     assertThatThrownBy(() -> adviceOn((whole() + whole()).getBytes(UTF_8)))
         .hasMessageContaining("more than one run");
+  }
+
+  @Test
+  void readsTheDatedPartsOfDatabricksBeforeItsCurrentOne() throws IOException {
+    String head = lines("{'Event':'DBCEventLoggingListenerMetadata','Spark Version':'3.5.0'}");
+    String[] events = stages(0, 2).split("(?<=\n)", -1);
+    Files.write(
+        folder.resolve("eventlog-2024-01-31--23-00.gz"), compressed("gz", head + events[0]));
+    Files.write(
+        folder.resolve("eventlog-2024-02-01--00-00.gz"),
+        compressed("gz", head + events[1] + events[2]));
+    Path last =
+        Files.writeString(
+            folder.resolve("eventlog"),
+            head + events[3] + lines("{'Event':'SparkListenerApplicationEnd'}"));
+
+    Advice advice = Advice.of(folder.toString());
+    assertThat(advice.tasks()).isEqualTo(2);
+    assertThat(advice.sparkVersion()).isEqualTo("3.5.0");
+    assertThat(advice.caveats()).isEmpty();
+    assertThat(Advice.of(last.toString()).caveats())
+        .singleElement()
+        .asString()
+        .contains("name their folder");
+
+    Files.writeString(folder.resolve("app-2"), start());
+    assertThatThrownBy(() -> Advice.of(folder.toString()))
+        .hasMessageContaining("more than one application");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"\r\n", "\r"})
+  void readsOtherLineEnds(String end) throws IOException {
+    assertThat(adviceOn((start() + stages(0, 3)).replace("\n", end).getBytes(UTF_8)).tasks())
+        .isEqualTo(3);
   }
 
   @Test

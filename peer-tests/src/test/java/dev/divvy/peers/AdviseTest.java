@@ -270,6 +270,7 @@ class AdviseTest {
   void findsTheFaultAndNothingOnceItIsFixed(String kind, String call, Job job) throws IOException {
     assertThat(adviceOn(job, true, kind.equals("spill")).problems()).isEmpty();
     Advice advice = adviceOn(job, false, kind.equals("spill"));
+    assertThat(advice.caveats()).isEmpty();
     assertThat(advice.problems())
         .as(advice.toString())
         .isNotEmpty()
@@ -279,6 +280,9 @@ class AdviseTest {
               assertThat(problem.finding().kind()).hasToString(kind);
               assertThat(problem.call()).isEqualTo(call);
               assertThat(problem.line().orElse("")).startsWith("AdviseTest.java:");
+              if (call.equals("write.partitionBy(\"day\")")) {
+                assertThat(problem.finding().remedy().inCode()).contains("DivvyExtensions");
+              }
             });
   }
 }
