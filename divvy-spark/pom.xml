@@ -9,13 +9,20 @@
   </parent>
 
   <artifactId>divvy-spark</artifactId>
-  <description>Runs Divvy's plans on Apache Spark.</description>
+  <description>Runs Divvy's plans on Apache Spark, and sizes the files of Spark's own writes.</description>
 
   <dependencies>
     <dependency>
       <groupId>dev.divvy</groupId>
       <artifactId>divvy-core</artifactId>
       <version>${project.version}</version>
+    </dependency>
+    <!-- Only the extension needs it. That comes in the bundle, where Parquet cannot clash with Spark's. -->
+    <dependency>
+      <groupId>dev.divvy</groupId>
+      <artifactId>divvy-table</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
     </dependency>
     <!-- Compiled against the oldest Spark that it serves. No Scala collection is named, so the same jar runs on 2.13. -->
     <dependency>

@@ -10,12 +10,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from . import _spark_text
 from ._command import Name, Option, call
 from .errors import BadInput
 from .results import Finding, Result, WriteResult
 
 if TYPE_CHECKING:
-    from pyspark.sql import DataFrame
+    from pyspark.sql import DataFrame, DataFrameWriter
 
 _BUNDLE = Path(__file__).parent / "divvy-all.jar"
 _MODES = "error", "errorifexists", "ignore", "overwrite", "append"
@@ -24,9 +25,15 @@ _OPTIONS = (
     " bloom_filter out_delimiter out_escape excel report threads memory tmp_dir"
     " union_by_name batch_id non_atomic"
 ).split()
+_ONE_FILE = re.compile(r"(?i).*\.(csv|tsv|jsonl?|ndjson|parquet)(\.(gz|zst|bz2))?")
 
 # Up to so many bytes, the driver is done before a cluster has begun.
 _LARGEST_ON_DRIVER = 1 << 30
+
+
+def jar() -> str:
+    """The path of the jar, for ``--jars`` or ``spark.jars``."""
+    return str(_BUNDLE)
 
 
 def _divvy(df: DataFrame) -> Any:
@@ -60,7 +67,8 @@ def write(
 
     Spark writes to a hidden folder beside ``path``, and Divvy joins that. ``mode`` is Spark's,
     and the result is None if ``"ignore"`` has written nothing. The default format is Parquet.
-    Other keywords are those of ``rebalance``, such as ``size="128MB"``.
+    Other keywords are those of ``rebalance``, such as ``size="128MB"``, or those of ``df.write``
+    for CSV and JSON, such as ``header=False``.
     """
     divvy, spark = _divvy(df), df.sparkSession
     context: Any = spark.sparkContext
@@ -71,8 +79,10 @@ def write(
     mode = mode.lower()
     if mode not in _MODES:
         raise BadInput(f"mode is one of {', '.join(_MODES)}")
+    spelling = _spark_text.take_from(options)
     for name in options.keys() - _OPTIONS:
-        raise BadInput(f"write has no option {name}; it has {', '.join(_OPTIONS)}")
+        known = ", ".join([*_OPTIONS, *_spark_text.OPTIONS])
+        raise BadInput(f"write has no option {name}; it has {known}")
     if exists and mode == "ignore":
         return None
     if exists and mode.startswith("error"):
@@ -81,24 +91,41 @@ def write(
     work = _work_folder(hadoop_path, target)
     raw, appends = hadoop_path(work, "raw"), mode == "append"
     keys = [partitionBy] if isinstance(partitionBy, str) else list(partitionBy)
+    named = _ONE_FILE.fullmatch(target.getName())
+    kind = (format or (named[1] if named else "")).lower()
+    kind = "jsonl" if kind in ("json", "ndjson") else kind
+    is_folder = bool(
+        keys
+        or appends
+        or (exists and files.getFileStatus(target).isDirectory())
+        or options.get("name")
+        or (options.get("n") or 1) != 1
+    )
+    by_spark = _spark_text.is_needed(df, kind, spelling, options)
     is_dynamic = (
         str(spark.conf.get("spark.sql.sources.partitionOverwriteMode")).lower() == "dynamic"
     )
     settings: dict[str, Option] = {
-        "output": _name_of(target),
-        "to": {"json": "jsonl"}.get(format or "", format),
-        "partition_by": keys,
+        "output": _name_of(target) + ("/" if is_folder else ""),
+        "to": kind or None,
         "empty_as_null": bool(keys),
         "overwrite": ("partitions" if is_dynamic and keys else "all")
         if exists and not appends
         else None,
         "append": appends,
-        # Keys have to be named, since only Spark can spell its timestamps in them.
         "flatten": appends and not keys,
         "memory": "256MB",
     }
     try:
-        _with_times_as_text(df, keys).write.parquet(raw.toString())
+        if by_spark:
+            reading = _spark_text.write(_writer_of(df), raw.toString(), kind, keys, spelling)
+        # Without rows, Spark makes no file in a folder of any key.
+        if by_spark and (not keys or any(each.isDirectory() for each in files.listStatus(raw))):
+            settings |= reading
+        else:
+            rows = _with_times_as_text(df.limit(0) if by_spark else df, keys)
+            _writer_of(rows).parquet(raw.toString())
+            settings["partition_by"] = keys
         is_small = (
             context.master.startswith("local[")
             or files.getContentSummary(raw).getLength() <= _LARGEST_ON_DRIVER
@@ -119,6 +146,11 @@ def write(
     finally:
         files.delete(work, True)
         _forget_old_files(spark, _dataset_of(target))
+
+
+def _writer_of(df: DataFrame) -> DataFrameWriter:
+    """The extension would join the files once more."""
+    return df.write.mode("overwrite").option("spark.divvy.enabled", False)
 
 
 def _forget_old_files(spark: Any, dataset: Any) -> None:

@@ -115,7 +115,8 @@ class SparkTest(unittest.TestCase):
         append(name="day-{n}", batch_id="second")
         append(batch_id="second")
         self.assertRaisesRegex(divvy.BadInput, "partition", append, partitionBy="day")
-        self.assertRaisesRegex(divvy.BadInput, "no option header", append, header=False)
+        self.assertRaisesRegex(divvy.BadInput, "no option colour", append, colour=False)
+        self.assertRaisesRegex(divvy.BadInput, "header is for CSV", append, header=False)
         (self.out / "_delta_log").mkdir()
         self.assertRaisesRegex(divvy.BadInput, "table needs a folder", append)
         self.assertEqual(self.ids(), sorted(2 * list(range(9))))
@@ -149,6 +150,39 @@ class SparkTest(unittest.TestCase):
             self.assertEqual(
                 list(csv.reader(file)), [["text", "n"], *([text, str(n)] for text, n in values)]
             )
+
+    def test_spark_reads_text_back_with_the_options_that_it_was_written_with(self):
+        rows = self.rows(0, 50).selectExpr(
+            "day",
+            "if(id % 5 = 0, null, concat(' \"', id, '\";\\\\ ')) text",
+            "timestamp_micros(id * 1234567890123) at",
+            "interval '1 02:03:04' day to second took",
+        )
+        odd = {"sep": ";", "nullValue": "NA", "timestampFormat": "dd.MM.yyyy HH:mm:ss.SSSSSS"}
+        for format, options, keys in [
+            ("csv", {"header": False, "escape": "\\", **odd}, []),
+            ("csv", {"header": True, "escape": '"'}, ["day"]),
+            ("json", {}, ["day"]),
+        ]:
+            with self.subTest(format=format, options=options):
+                out = str(self.folder / f"{format}-{len(keys)}")
+                for mode in "error", "append":
+                    divvy.spark.write(
+                        rows, out, format=format, mode=mode, partitionBy=keys, **options
+                    )
+                back = self.spark.read.schema(rows.schema).load(out, format, **options)
+                self.assertCountEqual(back.select(rows.columns).collect(), 2 * rows.collect())
+        none = divvy.spark.write(rows.limit(0), self.out, format="csv", partitionBy="day")
+        self.assertEqual(none.output.rows, 0)
+        with self.assertRaisesRegex(divvy.BadInput, "orderBy"):
+            divvy.spark.write(rows, self.folder / "all.csv", sort_by="at")
+
+    def test_a_folder_may_be_named_like_a_file(self):
+        self.out = self.folder / "people.parquet"
+        divvy.spark.write(self.rows(0, 5), self.out, mode="append")
+        divvy.spark.write(self.rows(5, 9), self.out, mode="overwrite")
+        self.assertTrue(self.out.is_dir())
+        self.assertEqual(self.ids(), [5, 6, 7, 8])
 
     def test_a_failed_job_leaves_nothing(self):
         with self.assertRaisesRegex(Exception, "on purpose"):

@@ -48,28 +48,18 @@ import org.junit.jupiter.params.provider.ValueSource;
  */
 class OnSparkTest extends EngineContract {
   private static final long ROWS = 40_000;
+  private static TwoHosts cluster;
   private static SparkSession spark;
 
   @BeforeAll
   static void startCluster() throws IOException {
-    SparkConf conf =
-        new SparkConf()
-            .setMaster("local-cluster[2,1,1024]")
-            .setAppName("divvy")
-            .set("spark.driver.host", "127.0.0.1")
-            .set("spark.driver.bindAddress", "127.0.0.1")
-            .set("spark.ui.enabled", "false")
-            .set("spark.locality.wait", "0")
-            .set("spark.executor.extraClassPath", System.getProperty("java.class.path"))
-            .set("spark.executor.extraJavaOptions", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC");
-    Files.createDirectories(Path.of(System.getenv("SPARK_HOME"), "jars"));
-    Files.writeString(Path.of(System.getenv("SPARK_HOME"), "RELEASE"), "");
-    spark = SparkSession.builder().config(conf).getOrCreate();
+    cluster = new TwoHosts(new SparkConf());
+    spark = cluster.spark;
   }
 
   @AfterAll
   static void stopCluster() {
-    spark.stop();
+    cluster.close();
   }
 
   @Override
