@@ -57,7 +57,7 @@ def is_needed(
 def write(
     writer: DataFrameWriter, path: str, kind: str, keys: list[str], spelling: Mapping[str, Option]
 ) -> dict[str, Option]:
-    """Returns the options with which Divvy reads the files."""
+    """Returns the options with which Divvy joins the files."""
     given = {**_DEFAULTS, **spelling}
     given.setdefault("sep", given.pop("delimiter", "\t" if kind == "tsv" else ","))
     writer = writer.partitionBy(*keys).option("compression", "none")
@@ -67,8 +67,13 @@ def write(
     reading: dict[str, Option] = {"format": kind, "encoding": given.get("encoding")}
     if kind == "jsonl":
         return reading
+    has_header = str(given["header"]).lower() == "true"
     return reading | {
-        "header": str(given["header"]).lower() == "true",
+        # Files that are there already may not show these.
+        "out_no_header": not has_header,
+        "out_delimiter": spelling.get("sep", spelling.get("delimiter")),
+        "out_escape": spelling.get("escape"),
+        "header": has_header,
         "delimiter": given["sep"],
         "quote": given.get("quote", '"'),
         "escape": given["escape"],

@@ -23,7 +23,7 @@ enum OptionGroup {
   ORDER("The order of the rows", "--sort-by --cluster-by --shuffle --seed --split --split-by"),
   OUTPUT(
       "The output's format",
-      "--to --compression --row-group-size --bloom-filter --out-delimiter --out-escape --excel"),
+      "--to --compression --row-group-size --bloom-filter --out-delimiter --out-escape --out-no-header --excel"),
   INPUT(
       "What to read", "--where --select --drop --source-column --union-by-name --format --catalog"),
   TYPES("Types and bad records", "--infer-types --decimal-comma --schema --rejects --max-rejects"),

@@ -106,6 +106,9 @@ final class OutputOptions {
           "The character that escapes a quote in the output; '\"' is the standard (default: the input's).")
   private @Nullable String escape;
 
+  @Option(names = "--out-no-header", description = "Write CSV without a header.")
+  private boolean omitsHeader;
+
   @Option(
       names = "--excel",
       description =
@@ -210,6 +213,9 @@ final class OutputOptions {
         .conditionalCommits(conditionalCommits)
         .nonAtomic(nonAtomic)
         .dryRun(dryRun);
+    if (omitsHeader) {
+      writer.header(false);
+    }
     if (escape != null) {
       writer.escape(InputOptions.character("--out-escape", escape));
     }
@@ -249,10 +255,11 @@ final class OutputOptions {
         || format != null
         || delimiter != null
         || escape != null
+        || omitsHeader
         || excel) {
       throw new UsageException(
           "--in-place keeps the folders, the format and the dialect, so it takes none of --partition-by, --name, --flatten,"
-              + " --overwrite, --to, --out-delimiter, --out-escape and --excel; write a copy with -o");
+              + " --overwrite, --to, --out-delimiter, --out-escape, --out-no-header and --excel; write a copy with -o");
     }
     if (rowGroupSize != null) {
       job.rowGroupSize(rowsOrBytes(rowGroupSize));

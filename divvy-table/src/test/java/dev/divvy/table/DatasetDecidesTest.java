@@ -127,6 +127,18 @@ class DatasetDecidesTest extends TableFixture {
   }
 
   @Test
+  void theRunSettlesWhatOldCsvLeavesOpen() throws IOException {
+    folder.write("out/part-0.csv", "Ann:Oslo\nBo:Rome\n");
+    folder.write("in/1.csv", "name,city\n\"C \"\"D\"\"\",Bern\n");
+    load(ReadOptions.defaults()).delimiter(':').escape('\\').header(false).save(folder.path("out"));
+    assertThat(parts()).containsExactly("Ann:Oslo\nBo:Rome\n", "\"C \\\"D\\\"\":Bern\n");
+
+    folder.write("sure/part-0.csv", "name,city\n1,2\n3,4\n");
+    assertRefused(
+        () -> load(ReadOptions.defaults()).header(false).save(folder.path("sure")), "has a header");
+  }
+
+  @Test
   void csvWithoutAHeaderGetsNone() throws IOException {
     folder.write("out/part-0.csv", "1,2.5\n2,3.5\n");
     folder.write("in/1.csv", "id,price\n3,4.5\n");

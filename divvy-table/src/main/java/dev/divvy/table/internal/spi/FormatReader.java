@@ -65,6 +65,11 @@ public interface FormatReader extends Serializable {
       return List.of();
     }
 
+    /** Whether the user or the rows below the header have shown that it is no row. */
+    default boolean isHeaderCertain() {
+      return false;
+    }
+
     /** Refuses if the names of the columns are bytes that could be passed on, but not decoded. */
     default void requireTextNames() {}
   }

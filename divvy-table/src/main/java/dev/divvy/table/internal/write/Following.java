@@ -200,10 +200,12 @@ final class Following {
   private FormatReader files(Divvy divvy, Lineage.@Nullable Input input) {
     if (files == null) {
       FormatOptions dialect = layout.conventions().dialect();
-      if (dialect.values().isEmpty() && input != null && format.traits().isDelimited()) {
-        dialect = SampleReader.borrowed(input.options().formatOptions(), layout.samples());
-      }
-      files = SampleReader.open(layout.samples(), dialect, Internals.runner(divvy));
+      FormatOptions read = input == null ? FormatOptions.NONE : input.options().formatOptions();
+      files =
+          dialect.values().isEmpty() && format.traits().isDelimited()
+              ? SampleReader.openUnrecorded(
+                  layout.samples(), read, asked.formatOptions(), Internals.runner(divvy))
+              : SampleReader.open(layout.samples(), dialect, Internals.runner(divvy));
       if (!layout.isAsRecorded() && hasNames(files)) {
         layout = SampleReader.withoutLostKeys(layout, files);
       }

@@ -40,11 +40,32 @@ final class SampleReader {
   private SampleReader() {}
 
   /**
+   * Opens CSV that another program has written. The run's options settle what its files leave open:
+   * an escape that they have not needed yet, a rare delimiter, or a first line that may be a row.
+   */
+  static FormatReader openUnrecorded(
+      TableSource samples, FormatOptions read, FormatOptions written, Runner runner) {
+    FormatOptions dialect = borrowed(read, samples).with("escape", written.values().get("escape"));
+    if (written.values().get("delimiter") instanceof Character delimiter
+        && samples.files().stream()
+            .flatMap(sample -> new String(topOf(sample.file()), ISO_8859_1).lines().limit(1))
+            .anyMatch(line -> line.indexOf(delimiter) >= 0)) {
+      dialect = dialect.with("delimiter", delimiter);
+    }
+    FormatReader files = open(samples, dialect, runner);
+    return !written.get("header", Boolean.class, true)
+            && files instanceof FormatReader.Text text
+            && !text.isHeaderCertain()
+        ? open(samples, dialect.with("header", false), runner)
+        : files;
+  }
+
+  /**
    * What the user has said of an input, as far as it is true of a dataset's files too. These cannot
    * say by themselves which encoding or null they have, or that a first line like a row is their
    * header.
    */
-  static FormatOptions borrowed(FormatOptions given, TableSource samples) {
+  private static FormatOptions borrowed(FormatOptions given, TableSource samples) {
     FormatOptions dialect =
         FormatOptions.NONE.with("header", given.get("header", Boolean.class, false) ? true : null);
     for (DataFile sample :

@@ -283,6 +283,11 @@ final class CsvReader
   }
 
   @Override
+  public boolean isHeaderCertain() {
+    return first != null && options.hasHeader() && first.isSurelyHeader();
+  }
+
+  @Override
   public List<String> header() {
     return options.hasHeader() ? ColumnNames.of(columns) : List.of();
   }
