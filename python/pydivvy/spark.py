@@ -115,10 +115,14 @@ def write(
         "append": appends,
         "flatten": appends and not keys,
         "memory": "256MB",
+        **({} if kind == "jsonl" else _spark_text.dialect_of(spelling)),
     }
+    if options.get("compression") == "uncompressed":
+        options["compression"] = "none"
     try:
         if by_spark:
-            reading = _spark_text.write(_writer_of(df), raw.toString(), kind, keys, spelling)
+            rows = df if kind == "jsonl" else _spark_text.keeping_nulls(df, keys, spelling)
+            reading = _spark_text.write(_writer_of(rows), raw.toString(), kind, keys, spelling)
         # Without rows, Spark makes no file in a folder of any key.
         if by_spark and (not keys or any(each.isDirectory() for each in files.listStatus(raw))):
             settings |= reading

@@ -177,6 +177,20 @@ class SparkTest(unittest.TestCase):
         with self.assertRaisesRegex(divvy.BadInput, "orderBy"):
             divvy.spark.write(rows, self.folder / "all.csv", sort_by="at")
 
+    def test_a_null_that_is_alone_on_its_line_is_not_dropped(self):
+        rows = self.spark.sql("VALUES ('a'), (null), ('b') t(text)")
+        self.assertEqual(divvy.spark.write(rows, self.folder / "a.csv", header=True).output.rows, 3)
+        with self.assertRaisesRegex(Exception, "needs a nullValue"):
+            divvy.spark.write(rows, self.folder / "b.csv", dateFormat="dd.MM.yyyy")
+
+    def test_text_is_added_in_the_dialect_that_spark_wrote(self):
+        options = {"header": False, "sep": ":", "escape": "\\"}
+        old, new = (self.spark.createDataFrame([row]) for row in [("a", "b"), ('"c":\\', "d")])
+        old.write.csv(str(self.out), **options)
+        divvy.spark.write(new, self.out, format="csv", mode="append", **options)
+        back = self.spark.read.csv(str(self.out), **options).collect()
+        self.assertCountEqual(map(tuple, back), [("a", "b"), ('"c":\\', "d")])
+
     def test_a_folder_may_be_named_like_a_file(self):
         self.out = self.folder / "people.parquet"
         divvy.spark.write(self.rows(0, 5), self.out, mode="append")

@@ -270,7 +270,7 @@ class ExtensionTest {
                 .allMatch(share -> share <= 1.1 && (share >= 0.45 || files.size() == 1));
       }
     }
-    if (!last.equals("size") && !isSorted) {
+    if (!isSorted && (keys.length == 0 || last.equals("coalesce"))) {
       assertThat(work.shuffledBytes()).isZero();
     }
   }
@@ -347,6 +347,8 @@ class ExtensionTest {
         List.of(
             spark.read().parquet(remote("in")),
             rows.withColumn("k", expr("7")),
+            rows.observe("seen", expr("count(*)")),
+            rows.localCheckpoint(),
             rows.withColumn("k", expr("int(rand() * 3)")))) {
       assertThat(workOf(writing.apply(gathered)).shuffledBytes()).isZero();
     }
@@ -362,7 +364,14 @@ class ExtensionTest {
     rows(0, 2000, 4).coalesce(1).orderBy("text").write().csv(remote("one"));
     rows(0, 2000, 4).repartition(40).selectExpr("sha1(text)").write().csv(remote("few"));
 
+    rows(0, 2000, 4)
+        .coalesce(1)
+        .join(rows(0, 2000, 1).hint("broadcast").select("id"), "id")
+        .write()
+        .csv(remote("joined"));
+
     assertThat(files("one")).hasSize(1);
+    assertThat(files("joined")).hasSize(1);
     assertThat(files("few")).hasSizeBetween(8, 12);
   }
 
@@ -392,6 +401,28 @@ class ExtensionTest {
     assertThat(idsOf(spark.read().parquet(out))).containsExactly(7L);
     assertThat(files("out")).hasSize(1);
     assertThat(folder.resolve("out/_SUCCESS")).exists();
+  }
+
+  @Test
+  void aJobMayReplaceItsOwnInput() throws Exception {
+    String out = remote("out");
+    rows(0, 90, 3).write().option(ENABLED, false).parquet(out);
+    Path stale = Files.createDirectories(folder.resolve("out/_temporary/0/task_0_0000_m_000000"));
+    Files.copy(folder.resolve("out/_SUCCESS"), stale.resolve("part-of-a-dead-job"));
+
+    spark.read().parquet(out).repartition(2).write().mode("overwrite").parquet(out);
+
+    assertThat(idsOf(spark.read().parquet(out))).isEqualTo(range(0, 90));
+    assertThat(files("out")).hasSize(2);
+  }
+
+  @Test
+  void aRepartitionThatAddsTasksStays() throws Exception {
+    rows(0, 90, 1).write().option("compression", "gzip").json(remote("in"));
+    Dataset<Row> rows = spark.read().json(remote("in")).repartition(3);
+
+    assertThat(workOf(() -> rows.write().parquet(remote("out"))).shuffledBytes()).isPositive();
+    assertThat(files("out")).hasSize(3);
   }
 
   @Test
@@ -504,7 +535,12 @@ class ExtensionTest {
     List<Path> before = files("out");
 
     assertThatThrownBy(
-            () -> calling(id -> 1 / (599 - id)).write().mode("append").parquet(remote("out")))
+            () ->
+                calling(id -> 1 / (599 - id))
+                    .repartition(2)
+                    .write()
+                    .mode("overwrite")
+                    .parquet(remote("out")))
         .hasStackTraceContaining("by zero");
     assertThat(files("out")).isEqualTo(before);
 

@@ -44,7 +44,7 @@ final class FileWrite {
     return options.getOrDefault(name.toLowerCase(Locale.ROOT), otherwise);
   }
 
-  boolean isSet(String name, boolean otherwise) {
+  boolean flag(String name, boolean otherwise) {
     return Boolean.parseBoolean(option(name, String.valueOf(otherwise)));
   }
 

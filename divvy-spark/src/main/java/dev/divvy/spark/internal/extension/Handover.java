@@ -2,12 +2,11 @@ package dev.divvy.spark.internal.extension;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.HashMap;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
+import java.util.function.Supplier;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.mapreduce.JobContext;
@@ -20,28 +19,52 @@ import org.apache.spark.internal.io.FileCommitProtocol.TaskCommitMessage;
 import org.apache.spark.sql.execution.datasources.SQLHadoopMapReduceCommitProtocol;
 
 /**
- * Gives finished files to Spark's commit protocol, as if one task had written them all. It runs on
+ * Gives finished files to Spark's commit protocol, as if a few tasks had written them. It runs on
  * the driver, since a task that had moved a file could not be repeated.
  */
-record Handover(SQLHadoopMapReduceCommitProtocol protocol, JobContext job, String jobId) {
+record Handover(
+    Supplier<SQLHadoopMapReduceCommitProtocol> protocols, JobContext job, String jobId) {
   /** On an object store, each rename is a slow request. */
-  private static final int THREADS = 16;
+  private static final int MAX_TASKS = 16;
 
-  /** Numbers each folder's files in their order, and returns what the job's commit needs. */
-  TaskCommitMessage of(Map<Place, List<WorkFile>> folders) {
-    TaskAttemptContext task = taskNumbered(0);
-    protocol.setupTask(task);
-    Map<Path, Path> moves = new HashMap<>();
+  private record Numbered(Place place, int number, Path file) {}
+
+  /**
+   * Numbers each folder's files in their order, and returns what the job's commit needs. It fails
+   * only once no move is under way, so that an abort finds every file.
+   */
+  List<TaskCommitMessage> commitAsTasks(Map<Place, List<WorkFile>> folders) {
+    List<Numbered> all = new ArrayList<>();
     folders.forEach(
         (place, files) -> {
           for (int number = 0; number < files.size(); number++) {
-            moves.put(
-                new Path(files.get(number).path()),
-                new Path(place.askOf(protocol, taskNumbered(number))));
+            all.add(new Numbered(place, number, new Path(files.get(number).path())));
           }
         });
+    int share = all.size() / MAX_TASKS + 1;
+    List<CompletableFuture<TaskCommitMessage>> tasks = new ArrayList<>();
+    for (int from = 0; from < all.size(); from += share) {
+      List<Numbered> own = all.subList(from, Math.min(all.size(), from + share));
+      TaskAttemptContext task = taskNumbered(tasks.size());
+      tasks.add(
+          CompletableFuture.supplyAsync(
+              () -> commit(task, own), work -> new Thread(work, "divvy-handover").start()));
+    }
+    CompletableFuture.allOf(tasks.toArray(CompletableFuture<?>[]::new)).join();
+    return tasks.stream().map(CompletableFuture::join).toList();
+  }
+
+  private TaskCommitMessage commit(TaskAttemptContext task, List<Numbered> own) {
+    SQLHadoopMapReduceCommitProtocol protocol = protocols.get();
+    protocol.setupTask(task);
     try {
-      moveAll(moves);
+      FileSystem files = protocol.stagingDir().getFileSystem(job.getConfiguration());
+      for (Numbered each : own) {
+        Path to = new Path(each.place().askOf(protocol, taskNumbered(each.number())));
+        if (!files.mkdirs(to.getParent()) || !files.rename(each.file(), to)) {
+          throw new IOException("cannot rename " + each.file() + " to " + to);
+        }
+      }
       // The protocol would ask for a permission that only a real task can get. With nothing left
       // to commit, it only makes the message.
       OutputCommitter committer = protocol.setupCommitter(task);
@@ -61,33 +84,5 @@ record Handover(SQLHadoopMapReduceCommitProtocol protocol, JobContext job, Strin
     return new TaskAttemptContextImpl(
         job.getConfiguration(),
         new TaskAttemptID(jobId.replace("-", ""), 0, TaskType.MAP, number, 0));
-  }
-
-  /** It returns only when no move is under way, so that an abort finds every file. */
-  private void moveAll(Map<Path, Path> moves) throws IOException {
-    FileSystem files = protocol.stagingDir().getFileSystem(job.getConfiguration());
-    ExecutorService threads = Executors.newFixedThreadPool(THREADS);
-    try {
-      CompletableFuture.allOf(
-              moves.entrySet().stream()
-                  .map(
-                      move ->
-                          CompletableFuture.runAsync(
-                              () -> move(files, move.getKey(), move.getValue()), threads))
-                  .toArray(CompletableFuture<?>[]::new))
-          .join();
-    } finally {
-      threads.shutdown();
-    }
-  }
-
-  private static void move(FileSystem files, Path from, Path to) {
-    try {
-      if (!files.mkdirs(to.getParent()) || !files.rename(from, to)) {
-        throw new IOException("cannot rename " + from + " to " + to);
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 }

@@ -36,7 +36,9 @@ record JoinJob(JoinSpec spec, WorkFolder work, SerializableConfiguration setting
       List<Run> pending =
           runs.values().stream().flatMap(List::stream).filter(run -> !run.isKept()).toList();
       List<List<WorkFile>> results = pending.isEmpty() ? List.of() : joinAll(pending);
-      hasChanged = !results.equals(pending.stream().map(Run::inputs).toList());
+      hasChanged =
+          results.stream().mapToInt(List::size).sum()
+              != pending.stream().mapToInt(run -> run.inputs().size()).sum();
       Iterator<List<WorkFile>> joined = results.iterator();
       runs.forEach(
           (place, own) -> {

@@ -11,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.mapreduce.JobContext;
 import org.apache.hadoop.mapreduce.TaskAttemptContext;
@@ -33,6 +34,11 @@ public final class JoiningProtocol extends FileCommitProtocol implements Seriali
 
   private final SQLHadoopMapReduceCommitProtocol usual;
   private final String jobId;
+  private final String path;
+  private final boolean isDynamic;
+
+  /** Only the driver has them. */
+  private final transient OldFiles old = new OldFiles();
 
   /** Null unless the write is marked. */
   private @Nullable JoinSpec spec;
@@ -43,27 +49,41 @@ public final class JoiningProtocol extends FileCommitProtocol implements Seriali
 
   /** Spark calls this. */
   public JoiningProtocol(String jobId, String path, boolean dynamicPartitionOverwrite) {
-    this.usual = new SQLHadoopMapReduceCommitProtocol(jobId, path, dynamicPartitionOverwrite);
     this.jobId = jobId;
+    this.path = path;
+    this.isDynamic = dynamicPartitionOverwrite;
+    this.usual = newUsual();
+  }
+
+  private SQLHadoopMapReduceCommitProtocol newUsual() {
+    return new SQLHadoopMapReduceCommitProtocol(jobId, path, isDynamic);
   }
 
   private WorkFolder work() {
     return new WorkFolder(usual.stagingDir().toString());
   }
 
+  /** Spark calls this before {@link #setupJob} shows whether the write is marked. */
+  @Override
+  public boolean deleteWithJob(FileSystem files, Path folder, boolean recursive) {
+    old.add(files, folder);
+    return true;
+  }
+
   @Override
   public void setupJob(JobContext job) {
-    usual.setupJob(job);
     spec = JoinSpec.of(job.getConfiguration());
     try {
-      if (spec != null) {
+      if (spec == null) {
+        old.delete();
+      } else {
         work().open(job.getConfiguration());
         forgetSources(job.getConfiguration());
       }
     } catch (IOException e) {
-      usual.abortJob(job);
       throw new UncheckedIOException(e);
     }
+    usual.setupJob(job);
   }
 
   /**
@@ -125,9 +145,9 @@ public final class JoiningProtocol extends FileCommitProtocol implements Seriali
   }
 
   private String begin(Place place) {
-    Path path = requireNonNull(attempt).newPath(place.name().suffix());
-    requireNonNull(begun).put(path, place);
-    return path.toString();
+    Path file = requireNonNull(attempt).newPath(place.name().suffix());
+    requireNonNull(begun).put(file, place);
+    return file.toString();
   }
 
   @Override
@@ -182,7 +202,13 @@ public final class JoiningProtocol extends FileCommitProtocol implements Seriali
         }
       }
       new JoinJob(spec, work(), new SerializableConfiguration(job.getConfiguration())).run(files);
-      messages = Scala.seqOf(List.of(new Handover(usual, job, jobId).of(files)));
+      try {
+        old.deleteAround(usual.stagingDir());
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+      usual.setupJob(job); // Its folder may have gone with the old files.
+      messages = Scala.seqOf(new Handover(this::newUsual, job, jobId).commitAsTasks(files));
     }
     Scala.call(FileCommitProtocol.class, usual, "commitJob", job, messages);
   }

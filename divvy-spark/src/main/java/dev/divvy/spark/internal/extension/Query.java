@@ -3,10 +3,13 @@ package dev.divvy.spark.internal.extension;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.spark.sql.catalyst.expressions.Alias;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
+import org.apache.spark.sql.catalyst.plans.logical.CollectMetrics;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.RebalancePartitions;
@@ -17,6 +20,8 @@ import org.apache.spark.sql.execution.LogicalRDD;
 import org.apache.spark.sql.execution.columnar.InMemoryRelation;
 import org.apache.spark.sql.execution.datasources.HadoopFsRelation;
 import org.apache.spark.sql.execution.datasources.LogicalRelation;
+import org.apache.spark.sql.execution.datasources.jdbc.JDBCRelation;
+import org.apache.spark.sql.sources.BaseRelation;
 import org.jspecify.annotations.Nullable;
 
 /** Reads from the rows of a write what the job has said about its files. */
@@ -24,6 +29,8 @@ final class Query {
   /** What a write or an INSERT puts around a column. None is work worth a repartition. */
   private static final Set<String> LIGHT =
       Set.of("Alias", "Cast", "CheckOverflowInTableInsert", "AssertNotNull");
+
+  private static final String UNSPLITTABLE = ".*\\.(gz|zst|deflate|snappy|lz4)";
 
   /** The position of the order among a cached relation's fields. */
   private static final int CACHED_ORDER = 2;
@@ -75,13 +82,16 @@ final class Query {
     return rest;
   }
 
+  private boolean has(Predicate<LogicalPlan> kind) {
+    return plan.exists(kind::test);
+  }
+
   boolean isSortedWithinPartitions() {
-    return steps.stream()
-        .anyMatch(
-            step ->
-                (step instanceof Sort sort && !sort.global())
-                    || (step instanceof InMemoryRelation cached
-                        && !Scala.listAt(cached, CACHED_ORDER, Object.class).isEmpty()));
+    return has(
+        step ->
+            (step instanceof Sort sort && !sort.global())
+                || (step instanceof InMemoryRelation cached
+                    && !Scala.listAt(cached, CACHED_ORDER, Object.class).isEmpty()));
   }
 
   /**
@@ -89,27 +99,44 @@ final class Query {
    * rows of a key staying together. A cache hides whether it has.
    */
   boolean hasChosenPartitions() {
-    return steps.stream()
-        .anyMatch(
-            step ->
-                step instanceof RepartitionOperation
-                    || step instanceof InMemoryRelation
-                    || (step instanceof LogicalRDD source && source.rdd().getNumPartitions() == 1));
+    return has(
+        step ->
+            step instanceof RepartitionOperation
+                || step instanceof InMemoryRelation
+                || (step instanceof LogicalRDD source && source.rdd().getNumPartitions() == 1));
+  }
+
+  /** Whether it reads a database or compressed text in fewer tasks, however large that is. */
+  boolean isReadInFewerThan(int tasks) {
+    BaseRelation source =
+        steps.get(steps.size() - 1) instanceof LogicalRelation leaf ? leaf.relation() : null;
+    return source instanceof JDBCRelation database
+        ? database.parts().length < tasks
+        : source instanceof HadoopFsRelation files
+            && files.inputFiles().length < tasks
+            && Stream.of(files.inputFiles()).anyMatch(name -> name.matches(UNSPLITTABLE));
+  }
+
+  /** Whether each task may have rows for every folder of these keys. */
+  boolean scatters(List<Attribute> keys) {
+    return !keys.stream().allMatch(this::isConstantInEachFile);
   }
 
   /**
-   * The keys by which a shuffle would spare each task a small file in every folder. There are none
-   * if it would undo the job's own arrangement, or if a repeated task might send a row elsewhere.
+   * Whether a shuffle by some columns would go unnoticed. It would undo the job's own arrangement,
+   * which an RDD hides. Spark drops what is observed before an empty shuffle, and a repeated task
+   * may send a row with a random key elsewhere.
    */
-  List<Attribute> scatteredAmong(List<Attribute> keys) {
-    boolean isArranged =
-        hasChosenPartitions()
-            || steps.stream()
-                .anyMatch(step -> step instanceof Sort || step instanceof RebalancePartitions);
-    boolean helps =
-        keys.stream().allMatch(plan.outputSet()::contains)
-            && !keys.stream().allMatch(this::isConstantInEachFile);
-    return helps && !isArranged && plan.deterministic() ? keys : List.of();
+  boolean mayBeShuffledBy(List<Attribute> keys) {
+    return keys.stream().allMatch(plan.outputSet()::contains)
+        && plan.deterministic()
+        && !hasChosenPartitions()
+        && !has(
+            step ->
+                step instanceof Sort
+                    || step instanceof RebalancePartitions
+                    || step instanceof LogicalRDD
+                    || step instanceof CollectMetrics);
   }
 
   /** Whether it is a literal, or a key of the input's own folders. */

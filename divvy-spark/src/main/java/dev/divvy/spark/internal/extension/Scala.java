@@ -62,7 +62,7 @@ final class Scala {
       return work.call();
     } catch (InvocationTargetException e) {
       throw Scala.<RuntimeException>unchecked(requireNonNull(e.getCause()));
-    } catch (ReflectiveOperationException e) {
+    } catch (ReflectiveOperationException | IllegalArgumentException e) {
       throw new LinkageError(e.getMessage(), e);
     }
   }

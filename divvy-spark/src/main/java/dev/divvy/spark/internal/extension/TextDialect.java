@@ -17,7 +17,7 @@ record TextDialect(boolean hasHeader, int quote, int escape) implements Serializ
   /** Spark escapes the line breaks in JSON's strings. */
   static TextDialect ofJson(FileWrite write) {
     requireLines(write);
-    StandAside.when(write.isSet("pretty", false), "its JSON is indented");
+    StandAside.when(write.flag("pretty", false), "its JSON is indented");
     return new TextDialect(false, NONE, NONE);
   }
 
@@ -34,11 +34,11 @@ record TextDialect(boolean hasHeader, int quote, int escape) implements Serializ
         !(quote + escape).matches("\\p{Punct}{2}")
             || quote.length() != 1
             || hasStrayQuotes
-            || !write.isSet("escapeQuotes", true)
+            || !write.flag("escapeQuotes", true)
             || !write.option("charToEscapeQuoteEscaping", escape).equals(escape),
         "its quoting does not show where a record ends");
     return new TextDialect(
-        write.isSet("header", false),
+        write.flag("header", false),
         quote.charAt(0),
         escape.equals(quote) ? NONE : escape.charAt(0));
   }

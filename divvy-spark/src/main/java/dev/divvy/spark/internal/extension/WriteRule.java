@@ -42,7 +42,7 @@ public final class WriteRule extends Rule<LogicalPlan> {
     if (plan instanceof InsertIntoHadoopFsRelationCommand command) {
       try {
         FileWrite write = new FileWrite(command, session);
-        return JoinSpec.isAmong(write.options) ? plan : marked(write);
+        return JoinSpec.isAmong(write.options) ? plan : rewrite(write);
       } catch (StandAside e) {
         LOG.info("Divvy stands aside for {}, since {}", command.outputPath(), e.getMessage());
       } catch (LinkageError e) {
@@ -56,11 +56,18 @@ public final class WriteRule extends Rule<LogicalPlan> {
     return plan;
   }
 
-  private LogicalPlan marked(FileWrite write) {
+  private LogicalPlan rewrite(FileWrite write) {
     StandAside.when(!write.isOn(ENABLED), ENABLED + " is false");
     TextDialect text = Obstacles.check(write);
     Query query = new Query(write.command.query());
+    List<Attribute> keys = write.keys();
     if (query.lastStep() instanceof Repartition last) {
+      StandAside.when(
+          last.shuffle() && query.isReadInFewerThan(last.numPartitions()),
+          "its repartition gives the write more tasks than the input has");
+      StandAside.when(
+          last.shuffle() && query.scatters(keys),
+          "without its repartition, each task would write a file into every folder");
       String call = (last.shuffle() ? "repartition(" : "coalesce(") + last.numPartitions() + ")";
       return marked(
           write,
@@ -76,8 +83,10 @@ public final class WriteRule extends Rule<LogicalPlan> {
     Goal size = fileSizeOf(write);
     JoinSpec spec = new JoinSpec(size, !query.hasChosenPartitions(), text);
     String change = "makes files of " + Amounts.bytes(size.amount());
-    List<Attribute> keys = query.scatteredAmong(write.keys());
-    if (keys.isEmpty() || !write.isOn(SHUFFLE) || !write.settings.adaptiveExecutionEnabled()) {
+    if (!query.scatters(keys)
+        || !query.mayBeShuffledBy(keys)
+        || !write.isOn(SHUFFLE)
+        || !write.settings.adaptiveExecutionEnabled()) {
       return marked(write, write.command.query(), spec, change);
     }
     LogicalPlan shuffled =
