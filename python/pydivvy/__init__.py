@@ -1,4 +1,4 @@
-"""Even out CSV, JSON Lines and Parquet files, tables and Spark's output, without changing a value.
+"""Compact, convert and load data files, tables and Spark's output, without changing a value.
 
 Each function runs the command of its name. A keyword is one of that command's options, with
 underscores for its hyphens: ``sort_by=["day", "user"]`` is ``--sort-by day,user``.

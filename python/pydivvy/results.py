@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import html
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any
 
 from ._command import Answer
@@ -58,6 +59,16 @@ class Result:
     findings: list[Finding]
     details: dict[str, Any] = field(repr=False)
     page: str = field(repr=False)
+
+    @property
+    def started_at(self) -> datetime:
+        """When the command began, in UTC."""
+        return datetime.fromisoformat(self.details["startedAt"].replace("Z", "+00:00"))
+
+    @property
+    def duration_seconds(self) -> float:
+        """How long the command ran, without the start of Java."""
+        return float(self.details["durationSeconds"])
 
     def _repr_html_(self) -> str:
         style = "width: 100%; height: 36rem; border: 0"

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 import unittest
 from pathlib import Path
 from unittest import mock
@@ -44,6 +45,8 @@ class WheelTest(unittest.TestCase):
         result = divvy.rebalance(self.small, out, to="parquet", partition_by=["k"], n=1)
         self.assertEqual([file.rows for file in result.output.files], [12, 12])
         self.assertEqual(pq.read_table(out).num_rows, 24)
+        end = result.started_at.timestamp() + result.duration_seconds
+        self.assertTrue(result.started_at.timestamp() < end <= time.time())
         self.assertTrue(divvy.verify(self.small, out))
         again = divvy.rebalance(self.small, out, to="parquet", partition_by=["k"], overwrite=True)
         self.assertEqual((result.replaced_rows, again.replaced_rows), (0, 24))

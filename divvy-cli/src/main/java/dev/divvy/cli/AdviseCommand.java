@@ -25,7 +25,8 @@ import picocli.CommandLine.Parameters;
       "",
       "Examples:",
       "  divvy advise /tmp/spark-events/eventlog_v2_local-1700000000000",
-      "  divvy advise application_1.zstd --report job.html"
+      "  divvy advise application_1.zstd --report job.html",
+      "  divvy advise eventLogs-app-1.zip --fail-on any --json"
     })
 final class AdviseCommand implements Subcommand {
   private static final String UNSURE =
@@ -39,12 +40,21 @@ final class AdviseCommand implements Subcommand {
   @Mixin private final ResultOptions result = new ResultOptions();
 
   @Override
+  public String commonOptions() {
+    return """
+        --fail-on KIND,...  Exit with 1 on a finding of these kinds, or of 'any'.
+        --report FILE.html  Also write a web page with charts and findings.
+        --json              Print the result as one JSON object.
+        """;
+  }
+
+  @Override
   public int run(Console console) {
     ToIntFunction<List<Finding>> check = result.failOn.checkOfLog();
     Optional<ReportFile> report = result.reportFile();
     Advice advice = Advice.of(log);
     if (result.json) {
-      console.result(JsonResult.of(advice));
+      console.json(JsonResult.of(advice));
     } else if (!result.quiet) {
       console.result(toText(advice, console.chart().width()));
     }

@@ -42,7 +42,7 @@ public final class CdsTraining {
         List.of(
             "--help",
             "rebalance --help",
-            "vacuum --help",
+            "vacuum --help-all",
             "inspect @in --by key",
             "coalesce @in -o @all.csv",
             "repartition @in -o @out -n 3 --json",

@@ -14,7 +14,8 @@ import picocli.CommandLine.Option;
       "",
       "Examples:",
       "  divvy coalesce parts/ -o all.csv",
-      "  divvy coalesce parts/ -o fewer/ -n 10"
+      "  divvy coalesce parts/ -o fewer/ -n 10",
+      "  divvy coalesce 'exports/*.csv' -o all.parquet --infer-types"
     })
 final class CoalesceCommand extends VerbCommand {
   @Option(
@@ -23,6 +24,20 @@ final class CoalesceCommand extends VerbCommand {
       paramLabel = "N",
       description = "Write at most this many files, and never more than were read.")
   private @Nullable Long count;
+
+  @Override
+  public String commonOptions() {
+    return """
+        -o OUT            The folder to write, or one file such as all.csv.
+        -n N              Write at most this many files.
+        --to FORMAT       Write csv, jsonl, parquet, arrow, avro, delta or iceberg.
+        --select COL,...  Keep only these columns.
+        --infer-types     Give CSV columns the types that their values have.
+        --union-by-name   Accept files whose columns differ.
+        --overwrite       Replace OUT if it exists.
+        --dry-run         Say what would be written, and write nothing.
+        """;
+  }
 
   @Override
   UnaryOperator<Table> verb() {

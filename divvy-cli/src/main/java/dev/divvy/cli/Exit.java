@@ -10,7 +10,6 @@ import dev.divvy.error.StepFailedException;
 import dev.divvy.internal.io.LockedException;
 import dev.divvy.report.Failure;
 import dev.divvy.table.internal.spi.ConflictException;
-import dev.divvy.table.internal.value.JsonValues;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.ClosedByInterruptException;
@@ -152,7 +151,7 @@ record Exit(int exitCode, String kind, String message, Throwable cause) {
           if (cause instanceof BadFileException file) {
             json.put("path", file.path());
           }
-          console.result(JsonValues.toJson(json));
+          console.json(json);
         } catch (UncheckedIOException e) {
           // Standard output may be the very thing that failed, and standard error has said so.
         }

@@ -9,6 +9,7 @@ import dev.divvy.report.Report;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.function.Function;
@@ -91,9 +92,13 @@ final class GeneralOptions extends ResultOptions {
   }
 
   /** Gives the result of {@link #run} in the forms that were asked for. */
-  void show(String title, Summary summary, Supplier<String> asJson, Console console) {
+  void show(
+      String title,
+      Summary summary,
+      Supplier<Map<String, @Nullable Object>> asJson,
+      Console console) {
     if (json) {
-      console.result(asJson.get());
+      console.json(asJson.get());
     } else if (!quiet) {
       console.result(summary);
     }

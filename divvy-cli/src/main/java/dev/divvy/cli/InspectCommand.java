@@ -17,7 +17,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "inspect",
-    header = "Show the sizes of files, what is wrong with them, and how to fix it.",
+    header = "Show the sizes of files, what is wrong, and how to fix it.",
     customSynopsis = "divvy inspect IN... [--by COL,...] [--fail-on KIND,...] [OPTIONS]",
     usageHelpWidth = 90,
     footer = {
@@ -54,6 +54,19 @@ final class InspectCommand implements Subcommand {
   @Mixin final InputOptions input = new InputOptions();
   @Mixin final GeneralOptions general = new GeneralOptions();
   @CommandLine.Spec private CommandLine.Model.@Nullable CommandSpec typed;
+
+  @Override
+  public String commonOptions() {
+    return """
+        --by COL,...        Show the most common values, and what a query must read.
+        -n N                Compare what the three verbs would give for N files.
+        --where CONDITION   Read only the partition folders that match.
+        --infer-types       Give CSV columns the types that their values have.
+        --fail-on KIND,...  Exit with 1 on a finding of these kinds, or of 'any'.
+        --report FILE.html  Also write a web page with charts and findings.
+        --json              Print the result as one JSON object.
+        """;
+  }
 
   @Override
   public int run(Console console) {

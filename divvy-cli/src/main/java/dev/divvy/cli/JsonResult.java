@@ -10,7 +10,6 @@ import dev.divvy.table.FileSet;
 import dev.divvy.table.Inspection;
 import dev.divvy.table.VacuumResult;
 import dev.divvy.table.WriteResult;
-import dev.divvy.table.internal.value.JsonValues;
 import dev.divvy.table.type.Column;
 import dev.divvy.table.type.Structure;
 import java.util.LinkedHashMap;
@@ -21,11 +20,12 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Results as one JSON object for programs. Its field names are part of the interface. */
+/** The fields of each result's JSON object. Their names are part of the interface. */
 final class JsonResult {
   private JsonResult() {}
 
-  static String of(WriteResult result, Forecasts forecasts, Suggestion suggestion) {
+  static Map<String, @Nullable Object> of(
+      WriteResult result, Forecasts forecasts, Suggestion suggestion) {
     Map<String, @Nullable Object> json = new LinkedHashMap<>();
     json.put("strategy", result.strategy().toString());
     json.put("reason", result.reason());
@@ -57,10 +57,11 @@ final class JsonResult {
                       new TreeMap<>(Map.of("path", file.path(), "reason", Flags.in(file.text()))))
               .toList());
     }
-    return JsonValues.toJson(json);
+    return json;
   }
 
-  static String of(Inspection found, Forecasts forecasts, Suggestion suggestion) {
+  static Map<String, @Nullable Object> of(
+      Inspection found, Forecasts forecasts, Suggestion suggestion) {
     Map<String, @Nullable Object> json = new LinkedHashMap<>();
     json.put("input", input(found));
     addAdvice(json, found, found.findings(), forecasts, suggestion::of);
@@ -71,10 +72,10 @@ final class JsonResult {
               .map(key -> new TreeMap<>(Map.of("key", key.text(), "rows", key.rows())))
               .toList());
     }
-    return JsonValues.toJson(json);
+    return json;
   }
 
-  static String of(Advice advice) {
+  static Map<String, @Nullable Object> of(Advice advice) {
     Map<String, @Nullable Object> json = new LinkedHashMap<>();
     json.put("sparkVersion", advice.sparkVersion());
     json.put("seconds", advice.time().toMillis() / 1000.0);
@@ -85,7 +86,7 @@ final class JsonResult {
     json.put("failed", advice.hasFailed());
     json.put("caveats", advice.caveats());
     json.put("findings", advice.problems().stream().map(JsonResult::problem).toList());
-    return JsonValues.toJson(json);
+    return json;
   }
 
   private static Map<String, @Nullable Object> problem(Advice.Problem problem) {
@@ -98,7 +99,7 @@ final class JsonResult {
     return json;
   }
 
-  static String of(Comparison result) {
+  static Map<String, @Nullable Object> of(Comparison result) {
     Map<String, @Nullable Object> json = new LinkedHashMap<>();
     json.put("same", result.isSame());
     json.put("rowsOfA", result.rowsOfA());
@@ -115,10 +116,10 @@ final class JsonResult {
     json.put(
         "findings",
         result.findings().stream().map(found -> finding(found, remedy -> null)).toList());
-    return JsonValues.toJson(json);
+    return json;
   }
 
-  static String of(VacuumResult result, boolean dryRun) {
+  static Map<String, @Nullable Object> of(VacuumResult result, boolean dryRun) {
     Map<String, @Nullable Object> json = new LinkedHashMap<>();
     json.put("dryRun", dryRun);
     json.put("olderThanSeconds", result.olderThan().toSeconds());
@@ -129,7 +130,7 @@ final class JsonResult {
     json.put(
         "findings",
         result.findings().stream().map(found -> finding(found, remedy -> null)).toList());
-    return JsonValues.toJson(json);
+    return json;
   }
 
   private static Map<String, @Nullable Object> input(Inspection input) {

@@ -19,7 +19,7 @@ import picocli.CommandLine.Command;
     mixinStandardHelpOptions = true,
     versionProvider = Main.Version.class,
     synopsisSubcommandLabel = "COMMAND",
-    description = "Evens out CSV, JSON Lines and Parquet files, without changing a value.",
+    description = "Compacts, converts and loads data files and tables, without changing a value.",
     footer = {
       "",
       "To start, look at your files, and then even them out:",
@@ -68,6 +68,10 @@ public final class Main {
       words.set(words.size() - 1, "--help");
     }
     try {
+      if (words.equals(List.of(Help.ALL))) {
+        console.result(Help.everything(commandLine(words)));
+        return 0;
+      }
       CommandLine.ParseResult parsed = commandLine(words).parseArgs(words.toArray(String[]::new));
       CommandLine.ParseResult last = parsed.hasSubcommand() ? parsed.subcommand() : parsed;
       CommandLine command = last.commandSpec().commandLine();
@@ -75,17 +79,13 @@ public final class Main {
         console.result(String.join("\n", parsed.commandSpec().version()));
         return 0;
       } else if (parsed.isUsageHelpRequested() || last.isUsageHelpRequested()) {
-        if (parsed.hasSubcommand()) {
-          command
-              .getHelpSectionMap()
-              .put(
-                  CommandLine.Model.UsageMessageSpec.SECTION_KEY_OPTION_LIST,
-                  new OptionGroup.Listing());
-        }
-        console.result(command.getUsageMessage(CommandLine.Help.Ansi.OFF).stripTrailing());
+        console.result(
+            !parsed.hasSubcommand()
+                ? Help.overview(command)
+                : words.contains(Help.ALL) ? Help.full(command) : Help.brief(command));
         return 0;
       } else if (!parsed.hasSubcommand()) {
-        console.error(command.getUsageMessage(CommandLine.Help.Ansi.OFF).stripTrailing());
+        console.error(Help.overview(command));
         return Exit.BAD_INPUT;
       }
       return command.<Subcommand>getCommand().run(console);

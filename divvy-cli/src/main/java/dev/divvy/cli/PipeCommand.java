@@ -19,12 +19,11 @@ import picocli.CommandLine.Option;
 @Command(
     name = "pipe",
     header = "Run a program on each partition, and write what it prints.",
-    customSynopsis =
-        "divvy pipe IN... -o OUT [-n N | --size SIZE | --rows N] [OPTIONS] -- PROGRAM [ARG...]",
+    customSynopsis = "divvy pipe IN... -o OUT [OPTIONS] -- PROGRAM [ARG...]",
     footer = {
       "",
-      "The program reads rows on standard input, and prints rows in the same format, both",
-      "with the header. No shell is run. DIVVY_PARTITION counts from 0.",
+      "The program reads rows on standard input, and prints rows in the same format,",
+      "both with the header. No shell is run. DIVVY_PARTITION counts from 0.",
       "",
       "Examples:",
       "  divvy pipe orders.csv -o scored.csv -n 8 -- python3 score.py",
@@ -89,6 +88,20 @@ final class PipeCommand extends VerbCommand {
 
   private PipeOptions options = PipeOptions.defaults();
   private List<String> program = List.of();
+
+  @Override
+  public String commonOptions() {
+    return """
+        -o OUT        The folder to write, or one file such as all.csv.
+        -n N          Run the program on this many even partitions.
+        --rows N      Give each run at most this many rows instead.
+        --by COL,...  Give rows that are equal in these columns to one run.
+        --as FORMAT   What the program reads and prints: csv, jsonl or arrow.
+        --to FORMAT   Write csv, jsonl, parquet, arrow, avro, delta or iceberg.
+        --append      Process only the files that OUT has not loaded yet.
+        --overwrite   Replace OUT if it exists.
+        """;
+  }
 
   /** The parser takes the words after {@code --} for further inputs. */
   @Override

@@ -18,19 +18,16 @@ import picocli.CommandLine.Option;
 
 @Command(
     name = "rebalance",
-    header = "Make files of even size in the cheapest way. Use this if in doubt.",
-    customSynopsis =
-        "divvy rebalance IN... (-o OUT | --in-place) [-n N | --size SIZE | --rows N] [OPTIONS]",
+    header = "Make even files in the cheapest way. Use this if in doubt.",
+    customSynopsis = "divvy rebalance IN... (-o OUT | --in-place) [OPTIONS]",
     footer = {
       "",
       "Examples:",
-      "  divvy rebalance events/ -o tidy/",
-      "  divvy rebalance events/ -o tidy/ -n 8 --dry-run",
+      "  divvy rebalance events/ --in-place",
       "  divvy rebalance big.csv -o pieces/ --size 95MB",
-      "  divvy rebalance orders.csv -o by-day/ --partition-by day --to parquet",
-      "  divvy rebalance logs/ -o days/ --partition-by 'date=day(ts)' --sort-by user",
-      "  divvy rebalance landing/ -o days/ --append",
-      "  divvy rebalance events/ --in-place"
+      "  divvy rebalance logs/ -o events/ --append --to parquet --partition-by day",
+      "  divvy rebalance events/ -o tidy/ -n 8 --dry-run",
+      "  divvy rebalance logs/ -o days/ --partition-by 'date=day(ts)' --sort-by user"
     })
 final class RebalanceCommand extends VerbCommand {
   @Option(
@@ -72,6 +69,24 @@ final class RebalanceCommand extends VerbCommand {
   private @Nullable String minAge;
 
   @Mixin private final OrderOptions order = new OrderOptions();
+
+  @Override
+  public String commonOptions() {
+    return """
+        -o OUT              The folder to write, or one file such as all.csv.
+        --in-place          Replace the files of IN that are too small or too large.
+        --size SIZE         Write files of at most this size (default: 128MB).
+        -n N                Write this many files instead.
+        --to FORMAT         Write csv, jsonl, parquet, arrow, avro, delta or iceberg.
+        --partition-by KEY  Write a folder for each value, as in 'date=day(ts)'.
+        --sort-by KEY,...   Sort the rows, as in 'day, price desc'.
+        --infer-types       Give CSV columns the types that their values have.
+        --union-by-name     Accept files whose columns differ.
+        --append            Add to OUT the files that it has not loaded yet.
+        --overwrite         Replace OUT if it exists.
+        --dry-run           Say what would be written, and write nothing.
+        """;
+  }
 
   @Override
   OrderOptions ordering() {

@@ -18,7 +18,7 @@ import picocli.CommandLine.Option;
       "Examples:",
       "  divvy repartition orders.csv -o even/ -n 8",
       "  divvy repartition orders/ -o packed/ -n 8 --by customer",
-      "  divvy repartition rows.jsonl -o shards/ -n 8 --shuffle --split train=80,test=20"
+      "  divvy repartition rows.jsonl -o shards/ --shuffle --split train=80,test=20"
     })
 final class RepartitionCommand extends VerbCommand {
   @Option(
@@ -37,6 +37,22 @@ final class RepartitionCommand extends VerbCommand {
   private List<String> by = new ArrayList<>();
 
   @Mixin private final OrderOptions order = new OrderOptions();
+
+  @Override
+  public String commonOptions() {
+    return """
+        -o OUT              The folder to write, or one file such as all.csv.
+        -n N                Write this many files (default: one for each 128MB).
+        --by COL,...        Keep rows that are equal in these columns in one file.
+        --shuffle           Put the rows in a random order.
+        --seed N            Give the same random order in every run.
+        --split NAME=N,...  Divide the rows among subfolders, by these weights.
+        --distinct          Drop duplicate rows.
+        --to FORMAT         Write csv, jsonl, parquet, arrow, avro, delta or iceberg.
+        --overwrite         Replace OUT if it exists.
+        --dry-run           Say what would be written, and write nothing.
+        """;
+  }
 
   @Override
   OrderOptions ordering() {

@@ -29,9 +29,9 @@ class ResultOptions {
   boolean verbose;
 
   @Option(
-      names = {"-h", "--help"},
+      names = {"-h", "--help", Help.ALL},
       usageHelp = true,
-      description = "Show this help.")
+      description = "Show the common options, or with --help-all every one.")
   boolean help;
 
   /** It refuses a bad name now. */

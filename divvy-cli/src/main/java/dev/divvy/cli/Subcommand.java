@@ -4,4 +4,7 @@ package dev.divvy.cli;
 interface Subcommand {
   /** Returns the exit code. Failures are thrown. */
   int run(Console console);
+
+  /** The options that most jobs need, as the short help lists them: one line each. */
+  String commonOptions();
 }

@@ -14,7 +14,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "vacuum",
-    header = "Expire a table's old versions, and delete the files that only they need.",
+    header = "Expire a table's old versions, and delete their files.",
     customSynopsis = "divvy vacuum TABLE [--older-than TIME] [--dry-run] [OPTIONS]",
     usageHelpWidth = 90,
     footer = {
@@ -58,6 +58,17 @@ final class VacuumCommand implements Subcommand {
   @Mixin private final ResultOptions result = new ResultOptions();
 
   @Override
+  public String commonOptions() {
+    return """
+        --older-than TIME  Keep the versions of this period (default: the table's).
+        --force            Allow a shorter period than the table's own.
+        --dry-run          Say what would be deleted, but change nothing.
+        --catalog URI      Find TABLE in this Iceberg catalog.
+        --json             Print the result as one JSON object.
+        """;
+  }
+
+  @Override
   public int run(Console console) {
     ToIntFunction<List<Finding>> check = result.failOn.check(false);
     Optional<ReportFile> report = result.reportFile();
@@ -69,7 +80,7 @@ final class VacuumCommand implements Subcommand {
     VacuumResult done = (catalog == null ? vacuum : vacuum.catalog(catalog)).run();
     Summary summary = Summary.of(done, dryRun);
     if (result.json) {
-      console.result(JsonResult.of(done, dryRun));
+      console.json(JsonResult.of(done, dryRun));
     } else if (!result.quiet) {
       console.result(summary);
     }

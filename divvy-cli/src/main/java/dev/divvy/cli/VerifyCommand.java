@@ -65,6 +65,18 @@ final class VerifyCommand implements Subcommand {
   @Mixin final GeneralOptions general = new GeneralOptions();
 
   @Override
+  public String commonOptions() {
+    return """
+        --key COL,...   Match rows by these columns, and count what has changed.
+        --diff OUT      With --key, write the rows that differ to this file.
+        --ordered       Also require the rows to be in the same order.
+        --drop COL,...  Leave these columns out on both sides.
+        --schema TYPES  Read columns as these types, as in 'id long, day date'.
+        --json          Print the result as one JSON object.
+        """;
+  }
+
+  @Override
   public int run(Console console) {
     requireConsistent();
     ToIntFunction<List<Finding>> check = general.failOn.check(false);

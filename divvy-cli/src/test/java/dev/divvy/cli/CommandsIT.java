@@ -4,7 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -109,7 +113,25 @@ class CommandsIT extends ShellFixture {
     JsonNode planned = shell.run(command + " --dry-run").succeeded().json();
 
     assertThat(shell.contents("")).isEqualTo(before);
-    assertThat(shell.run(command).succeeded().json()).isEqualTo(planned);
+    assertThat(withoutTimes(shell.run(command).succeeded().json()))
+        .isEqualTo(withoutTimes(planned));
+  }
+
+  private static JsonNode withoutTimes(JsonNode result) {
+    return ((ObjectNode) result).remove(List.of("startedAt", "durationSeconds"));
+  }
+
+  @Test
+  void aResultAndAFailureSayWhenTheRunBeganAndHowLongItTook() throws Exception {
+    for (String command : List.of("rebalance in -o out", "inspect missing")) {
+      Instant before = Instant.now().truncatedTo(ChronoUnit.MILLIS);
+      JsonNode json = shell.run("divvy " + command + " --json").json();
+
+      Instant start = Instant.parse(json.get("startedAt").asText());
+      Instant end = start.plusMillis(Math.round(json.get("durationSeconds").asDouble() * 1000));
+      assertThat(List.of(before, start, end, Instant.now())).isSorted();
+      assertThat(end).isAfter(start);
+    }
   }
 
   @Test

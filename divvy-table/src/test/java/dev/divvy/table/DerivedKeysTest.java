@@ -133,6 +133,49 @@ class DerivedKeysTest extends TableFixture {
                 "day=2/%5F_HIVE_DEFAULT_PARTITION__-00000.csv", "\"who\"\n\"\"\n"));
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = ';',
+      quoteCharacter = '`',
+      value = {
+        "{k}.csv;       O'Brien & Son #2^;  O'Brien & Son #2^.csv",
+        "{k}.csv;       a:b*c?<d>|e\\f;     a%3Ab%2Ac%3F%3Cd%3E%7Ce%5Cf.csv",
+        "{k}.csv;       [a=1];              %5Ba%3D1%5D.csv",
+        "{k};           Acme Inc.;          Acme Inc..csv",
+        "x{k}.csv;      _a;                 x_a.csv",
+        "{k}.csv;       CON;                %43ON.csv",
+        "{k}.csv;       %43ON;              %2543ON.csv",
+        "{k}.csv;       nul .x;             %6Eul .x.csv",
+        "{k}.{n}.csv;   Com1;               %43om1.00000.csv",
+        "LPT{k}.csv;    1;                  %4CPT1.csv",
+        "{k}-{n}.csv;   CON;                CON-00000.csv",
+        "{k}.csv;       Conrad;             Conrad.csv",
+        "9:30-{k}?.csv; a;                  9%3A30-a%3F.csv",
+        "aux.csv;       a;                  %61ux.csv"
+      })
+  void aNameKeepsWhatIsSafeAndIsValidOnWindows(String pattern, String key, String name)
+      throws IOException {
+    String rows = "k,v\n" + key + ",1\n";
+
+    table("in.csv", rows).write().name(pattern).csv(folder.path("out"));
+
+    assertThat(folder.data("out")).isEqualTo(Map.of(name, rows));
+    assertThat(open("out/" + name).count()).isEqualTo(1);
+  }
+
+  @Test
+  void filesThatAreSpelledAsInEarlierReleasesAreKeptOrReplacedAsAnyOthers() throws IOException {
+    table("out/O%27Brien-00000.csv", "k,v\nO'Brien,1\n");
+    Table more = table("in.csv", "k,v\nO'Brien,2\n");
+
+    more.write().name("{k}-{n}.csv").append().csv(folder.path("out"));
+    assertThat(folder.data("out")).containsKey("O%27Brien-00000.csv");
+    assertThat(open("out").count()).isEqualTo(2);
+
+    more.write().name("{k}-{n}.csv").overwrite().csv(folder.path("out"));
+    assertThat(folder.data("out")).isEqualTo(Map.of("O'Brien-00000.csv", "k,v\nO'Brien,2\n"));
+  }
+
   @Test
   void theSuffixOfANameChoosesTheFormat() throws IOException {
     table("in.csv", "k\na\nb\n")

@@ -17,6 +17,19 @@ public record NamePattern(String text) {
   private static final Pattern PLACEHOLDER = Pattern.compile("\\{([^{}]+)}");
   private static final int MAX_NAME = 255;
 
+  /** What Windows allows in no name, apart from control characters. */
+  private static final String FORBIDDEN = "\"*/:<>?\\|";
+
+  /**
+   * A value also has its percent signs escaped, so that no two values are spelled alike, and
+   * whatever a reader could take for a glob or for a partition key.
+   */
+  private static final String UNSAFE_IN_VALUE = FORBIDDEN + "%[]{}=";
+
+  /** Windows takes these names for devices, whatever suffix follows. */
+  private static final Pattern DEVICE =
+      Pattern.compile("(?i)(CON|CONIN\\$|CONOUT\\$|PRN|AUX|NUL|(COM|LPT)[0-9¹²³]) *\\.");
+
   public static final NamePattern DEFAULT = new NamePattern("part-" + Placement.NUMBER);
 
   public NamePattern {
@@ -60,22 +73,28 @@ public record NamePattern(String text) {
 
   /**
    * The name for one key, as a {@link Placement} has it. No value can bring a slash into it, or
-   * hide the file.
+   * hide the file. It is valid on Windows if the pattern has a suffix, so that no dot or space can
+   * end it.
    *
    * @param values those of {@link #keys}, in that order
    */
   public String fill(List<@Nullable String> values) {
     List<String> keys = keys();
+    StringBuilder filled = new StringBuilder();
+    int end = 0;
+    for (Matcher found = PLACEHOLDER.matcher(text); found.find(); end = found.end()) {
+      filled.append(PartitionValues.escape(text.substring(end, found.start()), FORBIDDEN, false));
+      filled.append(
+          found.group().equals(Placement.NUMBER)
+              ? Placement.NUMBER
+              : spell(values.get(keys.indexOf(found.group(1)))));
+    }
+    filled.append(PartitionValues.escape(text.substring(end), FORBIDDEN, false));
+    String plain = filled.toString();
     String name =
-        PLACEHOLDER
-            .matcher(text)
-            .replaceAll(
-                found ->
-                    Matcher.quoteReplacement(
-                        found.group().equals(Placement.NUMBER)
-                            ? Placement.NUMBER
-                            : PartitionValues.inFileName(
-                                values.get(keys.indexOf(found.group(1))))));
+        plain.startsWith(".") || plain.startsWith("_") || DEVICE.matcher(plain).lookingAt()
+            ? PartitionValues.escape(plain, "", true)
+            : plain;
     if (name.replace(Placement.NUMBER, Names.number(0)).getBytes(UTF_8).length > MAX_NAME) {
       throw new BadInputException(
           "the file '"
@@ -85,5 +104,20 @@ public record NamePattern(String text) {
               + " bytes; choose a column with shorter values");
     }
     return name;
+  }
+
+  private static String spell(@Nullable String value) {
+    if ("".equals(value) || PartitionValues.NULL.equals(value)) {
+      throw new BadInputException(
+          Message.of(
+              "a key in the files' names holds '",
+              value,
+              "', which no file can be named for; give ",
+              Option.EMPTY_AS_NULL,
+              " to treat an empty string as null, or choose another key"));
+    }
+    return value == null
+        ? PartitionValues.NULL
+        : PartitionValues.escape(value, UNSAFE_IN_VALUE, false);
   }
 }

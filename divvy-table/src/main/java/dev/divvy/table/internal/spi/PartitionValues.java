@@ -29,7 +29,9 @@ public record PartitionValues(List<String> columns, List<@Nullable String> value
   /** Of a file that lies in no partition folder. */
   public static final PartitionValues NONE = new PartitionValues(List.of(), List.of());
 
-  private static final String NULL = "__HIVE_DEFAULT_PARTITION__";
+  /** What a name has in place of a null. */
+  static final String NULL = "__HIVE_DEFAULT_PARTITION__";
+
   private static final String ESCAPED = "\"#%'*/:=?\\[]{}<>|^";
 
   /** In bytes, of any folder. */
@@ -73,21 +75,6 @@ public record PartitionValues(List<String> columns, List<@Nullable String> value
         : new PartitionValues(columns.subList(0, count), values.subList(0, count));
   }
 
-  /** A value as it stands in a folder's name, except that it cannot hide a file. */
-  static String inFileName(@Nullable String value) {
-    if ("".equals(value) || NULL.equals(value)) {
-      throw new BadInputException(
-          Message.of(
-              "a key in the files' names holds '",
-              value,
-              "', which no file can be named for; give ",
-              Option.EMPTY_AS_NULL,
-              " to treat an empty string as null, or choose another key"));
-    }
-    String text = value == null ? NULL : value;
-    return escape(text, text.startsWith(".") || text.startsWith("_"));
-  }
-
   /** The folders, joined by slashes. It refuses a key that other readers would get wrong. */
   public String path() {
     StringJoiner path = new StringJoiner("/");
@@ -112,9 +99,9 @@ public record PartitionValues(List<String> columns, List<@Nullable String> value
       }
       // DuckDB reads a bare NULL, in any letter case, as null.
       String name =
-          escape(column, false)
+          escape(column, ESCAPED, false)
               + "="
-              + (value == null ? NULL : escape(value, value.equalsIgnoreCase("NULL")));
+              + (value == null ? NULL : escape(value, ESCAPED, value.equalsIgnoreCase("NULL")));
       if (name.getBytes(UTF_8).length > MAX_NAME) {
         throw new BadInputException(
             "the folder '"
@@ -140,11 +127,12 @@ public record PartitionValues(List<String> columns, List<@Nullable String> value
     }
   }
 
-  private static String escape(String text, boolean firstToo) {
+  /** Spells control characters and the given ones as {@code %XX}. All must be ASCII. */
+  static String escape(String text, String unsafe, boolean firstToo) {
     StringBuilder name = new StringBuilder();
     for (int i = 0; i < text.length(); i++) {
       char c = text.charAt(i);
-      if (c < ' ' || c == 0x7F || ESCAPED.indexOf(c) >= 0 || (firstToo && i == 0)) {
+      if (c < ' ' || c == 0x7F || unsafe.indexOf(c) >= 0 || (firstToo && i == 0)) {
         name.append('%').append(HexFormat.of().withUpperCase().toHexDigits((byte) c));
       } else {
         name.append(c);

@@ -164,7 +164,8 @@ record Partitioning(
     return new Placement(
         "",
         partition,
-        (!pattern.keys().isEmpty() ? withSuffix(NamePattern.DEFAULT, suffix) : pattern).text());
+        (!pattern.keys().isEmpty() ? withSuffix(NamePattern.DEFAULT, suffix) : pattern)
+            .fill(List.of()));
   }
 
   /** The columns of the files. */
