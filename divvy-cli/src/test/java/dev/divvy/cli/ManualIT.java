@@ -25,6 +25,7 @@ class ManualIT extends ShellFixture {
       import dev.divvy.report.*;
       import dev.divvy.table.*;
       import dev.divvy.table.option.*;
+      import dev.divvy.table.type.*;
       import java.nio.file.*;
       import java.util.*;
       class Snippet {
