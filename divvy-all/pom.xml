@@ -9,7 +9,13 @@
   </parent>
 
   <artifactId>divvy-all</artifactId>
-  <description>All of Divvy in one jar for spark-submit, with its dependencies out of Spark's way.</description>
+  <description>All of Divvy in one jar for spark-submit and the wheel, with its dependencies out of Spark's way.</description>
+
+  <properties>
+    <!-- The groups that stay out of the bundle, and lie beside it in the wheel. Native code cannot be relocated,
+         and every Spark has the codecs and SLF4J. On Spark, a JDBC catalog's driver is the user's to add. -->
+    <unbundled>com.github.luben,org.xerial.snappy,at.yawk.lz4,com.ning,org.slf4j,org.postgresql,org.xerial</unbundled>
+  </properties>
 
   <dependencies>
     <dependency>
@@ -27,6 +33,23 @@
   <build>
     <plugins>
       <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>build-classpath</goal>
+            </goals>
+            <configuration>
+              <includeScope>runtime</includeScope>
+              <includeGroupIds>${unbundled}</includeGroupIds>
+              <outputFile>${project.build.directory}/classpath.unbundled</outputFile>
+              <regenerateFile>true</regenerateFile>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-shade-plugin</artifactId>
         <version>3.6.2</version>
         <executions>
@@ -38,17 +61,7 @@
               <createDependencyReducedPom>false</createDependencyReducedPom>
               <outputFile>${project.build.directory}/divvy-all.jar</outputFile>
               <artifactSet>
-                <!-- Native code cannot be relocated, and every Spark has these. -->
-                <excludes>
-                  <exclude>com.github.luben:*</exclude>
-                  <exclude>org.xerial.snappy:*</exclude>
-                  <exclude>at.yawk.lz4:*</exclude>
-                  <exclude>com.ning:*</exclude>
-                  <exclude>org.slf4j:*</exclude>
-                  <!-- On Spark, a JDBC catalog's driver is the user's to add. -->
-                  <exclude>org.postgresql:*</exclude>
-                  <exclude>org.xerial:*</exclude>
-                </excludes>
+                <excludes>${unbundled}</excludes>
               </artifactSet>
               <filters>
                 <filter>
@@ -70,6 +83,20 @@
                 </filter>
               </filters>
               <relocations>
+                <!-- The first three keep a name in Spark's settings, and the launcher's properties, as they are.
+                     Excluding them from a relocation would double the time that shading takes. -->
+                <relocation>
+                  <pattern>org.apache.parquet.hadoop.ParquetOutputCommitter</pattern>
+                  <shadedPattern>org.apache.parquet.hadoop.ParquetOutputCommitter</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>picocli.converters.excludes</pattern>
+                  <shadedPattern>picocli.converters.excludes</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>picocli.disable.closures</pattern>
+                  <shadedPattern>picocli.disable.closures</shadedPattern>
+                </relocation>
                 <relocation>
                   <pattern>org.apache.parquet</pattern>
                   <shadedPattern>dev.divvy.shaded.parquet</shadedPattern>

@@ -9,8 +9,7 @@
   </parent>
 
   <artifactId>divvy-release</artifactId>
-  <packaging>pom</packaging>
-  <description>Packs the wheel, and gathers all that is published in target/divvy-VERSION.</description>
+  <description>Packs the wheels and the runtime, and gathers all that is published in target/divvy-VERSION.</description>
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
@@ -24,29 +23,28 @@
       <artifactId>divvy-all</artifactId>
       <version>${project.version}</version>
       <type>pom</type>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-compress</artifactId>
+      <version>1.28.0</version>
     </dependency>
   </dependencies>
 
   <build>
     <plugins>
       <plugin>
-        <groupId>com.diffplug.spotless</groupId>
-        <artifactId>spotless-maven-plugin</artifactId>
-        <configuration>
-          <java>
-            <includes>
-              <include>src/*.java</include>
-            </includes>
-          </java>
-        </configuration>
-      </plugin>
-      <plugin>
         <groupId>org.codehaus.mojo</groupId>
         <artifactId>exec-maven-plugin</artifactId>
         <version>3.6.4</version>
         <executions>
           <execution>
-            <id>wheel</id>
             <phase>package</phase>
             <goals>
               <goal>exec</goal>
@@ -54,22 +52,9 @@
             <configuration>
               <executable>${java.home}/bin/java</executable>
               <arguments>
-                <argument>${project.basedir}/src/Wheel.java</argument>
-                <argument>${project.basedir}/..</argument>
-                <argument>${project.version}</argument>
-              </arguments>
-            </configuration>
-          </execution>
-          <execution>
-            <id>gather</id>
-            <phase>package</phase>
-            <goals>
-              <goal>exec</goal>
-            </goals>
-            <configuration>
-              <executable>${java.home}/bin/java</executable>
-              <arguments>
-                <argument>${project.basedir}/src/Release.java</argument>
+                <argument>-cp</argument>
+                <classpath/>
+                <argument>dev.divvy.release.Release</argument>
                 <argument>${project.basedir}/..</argument>
                 <argument>${project.version}</argument>
               </arguments>

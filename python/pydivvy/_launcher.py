@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -18,22 +17,15 @@ from ._command import Answer, Input, Option, call
 from .errors import JavaNotFound
 
 HOME = Path(__file__).parent / "home"
-_NO_JAVA = "Divvy needs Java 17 or later; install it, or set JAVA_HOME"
-
-
-def _command() -> list[str]:
-    java_home = os.environ.get("JAVA_HOME")
-    if shutil.which("java", path=os.path.join(java_home, "bin") if java_home else None) is None:
-        raise JavaNotFound(_NO_JAVA)
-    return (
-        [str(HOME / "bin/divvy.cmd")] if os.name == "nt" else ["/bin/sh", str(HOME / "bin/divvy")]
-    )
+_COMMAND = (
+    [str(HOME / "bin/divvy.cmd")] if os.name == "nt" else ["/bin/sh", str(HOME / "bin/divvy")]
+)
 
 
 def spawn(
     words: list[str], stdin: int, stdout: int | IO[bytes], stderr: IO[bytes]
 ) -> subprocess.Popen[bytes]:
-    return subprocess.Popen([*_command(), *words], stdin=stdin, stdout=stdout, stderr=stderr)
+    return subprocess.Popen([*_COMMAND, *words], stdin=stdin, stdout=stdout, stderr=stderr)
 
 
 def stop(process: subprocess.Popen[bytes]) -> None:
@@ -52,10 +44,12 @@ def _text_of(file: IO[bytes]) -> str:
 
 
 def text_of_errors(code: int, errors: IO[bytes]) -> str:
-    """What a command that has ended wrote to its standard error. It raises if Java was too old."""
+    """What a command that has ended wrote to its standard error. It raises if it had no Java."""
     text = _text_of(errors)
+    if code and text.startswith("divvy: Java 17 or later is needed"):
+        raise JavaNotFound(text.removeprefix("divvy: ").strip())
     if code and re.search("UnsupportedClassVersion|Unrecognized option: --enable", text):
-        raise JavaNotFound(_NO_JAVA)
+        raise JavaNotFound("Divvy needs Java 17 or later; install it, or set JAVA_HOME")
     return text
 
 
@@ -103,11 +97,7 @@ def run(command: str, inputs: Sequence[Input], options: Mapping[str, Option]) ->
 def main() -> None:
     """The ``divvy`` command."""
     os.environ["DIVVY_COMMAND"] = "divvy"
-    try:
-        words = [*_command(), *sys.argv[1:]]
-    except JavaNotFound as missing:
-        print(f"divvy: {missing}", file=sys.stderr)
-        sys.exit(3)
+    words = [*_COMMAND, *sys.argv[1:]]
     if os.name == "nt":
         sys.exit(subprocess.call(words))
     os.execv(words[0], words)

@@ -12,13 +12,14 @@ from typing import TYPE_CHECKING, Any
 
 from . import _spark_text
 from ._command import Name, Option, call
+from ._launcher import HOME
 from .errors import BadInput
 from .results import Finding, Result, WriteResult
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame, DataFrameWriter
 
-_BUNDLE = Path(__file__).parent / "divvy-all.jar"
+_BUNDLE = "divvy-all"
 _MODES = "error", "errorifexists", "ignore", "overwrite", "append"
 _OPTIONS = (
     "size rows n tolerance sort_by cluster_by shuffle seed name compression row_group_size"
@@ -33,7 +34,7 @@ _LARGEST_ON_DRIVER = 1 << 30
 
 def jar() -> str:
     """The path of the jar, for ``--jars`` or ``spark.jars``."""
-    return str(_BUNDLE)
+    return str(next(HOME.glob(f"lib/{_BUNDLE}-*.jar")))
 
 
 def _divvy(df: DataFrame) -> Any:
@@ -41,16 +42,17 @@ def _divvy(df: DataFrame) -> Any:
     if type(df).__module__.startswith("pyspark.sql.connect"):
         raise BadInput("Spark Connect cannot run Divvy; write with Spark, and then call rebalance")
     context: Any = df.sparkSession.sparkContext
-    if not context._jsc.sc().listJars().mkString("\n").count(_BUNDLE.name):
+    if not context._jsc.sc().listJars().mkString("\n").count(_BUNDLE):
+        bundle = Path(jar())
         # Every thread of the driver finds its classes through the topmost of Spark's loaders.
         loader, top = context._jvm.Thread.currentThread().getContextClassLoader(), None
         while loader is not None:
             top = loader if loader.getClass().getName().endswith("URLClassLoader") else top
             loader = loader.getParent()
         if top is None:
-            raise BadInput(f"this session takes no more jars; add {_BUNDLE} to spark.jars")
-        top.addURL(context._jvm.java.io.File(str(_BUNDLE)).toURI().toURL())
-        context._jsc.addJar(_BUNDLE.as_uri().replace("%20", " "))
+            raise BadInput(f"this session takes no more jars; add {bundle} to spark.jars")
+        top.addURL(context._jvm.java.io.File(str(bundle)).toURI().toURL())
+        context._jsc.addJar(bundle.as_uri().replace("%20", " "))
     return context._jvm.dev.divvy
 
 

@@ -7,9 +7,11 @@ import sys
 import tempfile
 import time
 import unittest
+import zipfile
 from pathlib import Path
 from unittest import mock
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pydivvy as divvy
 
@@ -66,8 +68,25 @@ class WheelTest(unittest.TestCase):
         self.assertEqual(raised.exception.kind, "bad-record")
         with self.assertRaisesRegex(divvy.BadInput, "--sise"):
             divvy.rebalance(self.small, self.folder / "out", sise="1MB")
-        with mock.patch.dict(os.environ, JAVA_HOME=str(self.folder)):
-            self.assertRaisesRegex(divvy.JavaNotFound, "Java 17", divvy.inspect, self.small)
+
+    def test_a_java_that_is_named_must_be_there(self):
+        rows = pa.table({"n": range(100_000)})
+        with mock.patch.dict(os.environ, DIVVY_JAVA_HOME=str(self.folder)):
+            for job in (
+                lambda: divvy.inspect(self.small),
+                lambda: divvy.read(self.small),
+                lambda: divvy.rebalance(rows, self.folder / "out"),
+            ):
+                self.assertRaisesRegex(divvy.JavaNotFound, "Java 17.*DIVVY_JAVA_HOME", job)
+
+    def test_the_bundle_keeps_the_names_that_are_not_its_own_classes(self):
+        with zipfile.ZipFile(divvy.spark.jar()) as jar:
+            for name, text in {
+                "eventlog/SparkSettings": b"org.apache.parquet.hadoop.ParquetOutputCommitter",
+                "shaded/picocli/CommandLine$BuiltIn": b"picocli.converters.excludes",
+            }.items():
+                constant = len(text).to_bytes(2, "big") + text
+                self.assertTrue(constant in jar.read(f"dev/divvy/{name}.class"), text)
 
     def test_a_table_is_vacuumed(self):
         table = shutil.copytree(Path(__file__).parents[3] / "samples/sales", self.folder / "sales")
@@ -85,7 +104,7 @@ class WheelTest(unittest.TestCase):
         logs, script = self.folder / "logs", self.folder / "job.py"
         logs.mkdir()
         script.write_text(JOB)
-        variables = os.environ | {"SPARK_LOCAL_IP": "127.0.0.1"}
+        variables = os.environ | {"SPARK_LOCAL_IP": "127.0.0.1", "PYSPARK_PYTHON": sys.executable}
         subprocess.run(
             [sys.executable, "-m", "pydivvy.trace", script, logs],
             env=variables,

@@ -1,16 +1,19 @@
 @echo off
 rem Runs Divvy from the folder above this one, and writes nothing there.
-rem   JAVA_HOME         the Java to use, in place of the one on the PATH
+rem   DIVVY_JAVA_HOME   the Java to use, in place of any other
+rem   JAVA_HOME         the Java to use if Divvy has no runtime, in place of the one on the PATH
 rem   DIVVY_OPTS        options for the JVM, such as -Xmx256m
 rem   DIVVY_CONNECTORS  where the jars for HDFS are kept
 setlocal
 for %%F in ("%~dp0..") do set "DIVVY_HOME=%%~fF"
-for %%F in ("%DIVVY_HOME%\lib\divvy-cli-*.jar") do set "DIVVY_JAR=%%~nF"
-if not defined DIVVY_CONNECTORS set "DIVVY_CONNECTORS=%LOCALAPPDATA%\divvy\connectors-%DIVVY_JAR:divvy-cli-=%"
+for %%F in ("%DIVVY_HOME%\lib\divvy-all-*.jar" "%DIVVY_HOME%\lib\divvy-cli-*.jar") do set "DIVVY_JAR=%%~nF"
+if not defined DIVVY_CONNECTORS set "DIVVY_CONNECTORS=%LOCALAPPDATA%\divvy\connectors-%DIVVY_JAR:~10%"
 if "%~1"=="--add-connector" goto add_connector
 
 set "DIVVY_JAVA=java"
 if defined JAVA_HOME set "DIVVY_JAVA=%JAVA_HOME%\bin\java.exe"
+if exist "%DIVVY_HOME%\runtime\bin\java.exe" set "DIVVY_JAVA=%DIVVY_HOME%\runtime\bin\java.exe"
+if defined DIVVY_JAVA_HOME set "DIVVY_JAVA=%DIVVY_JAVA_HOME%\bin\java.exe"
 if not exist "%DIVVY_JAVA%" where /q "%DIVVY_JAVA%" 2>nul || goto no_java
 
 rem The JVM refuses to start with two collectors.

@@ -24,7 +24,10 @@ import org.xerial.snappy.OSInfo;
 public final class CdsTraining {
   private CdsTraining() {}
 
-  /** Takes two folders to make: one to work in, and one for what later runs will use. */
+  /**
+   * Takes two folders to make: one to work in, and one for what later runs will use. A third
+   * argument asks for S3 and Iceberg too, which would add 5 s to the wheel's first run.
+   */
   public static void main(String[] args) throws IOException {
     unpackCodecs(Files.createDirectories(Path.of(args[1])));
     Path in = Files.createDirectories(Path.of(args[0], "in"));
@@ -79,7 +82,9 @@ public final class CdsTraining {
       }
     }
     for (Training module : ServiceLoader.load(Training.class)) {
-      module.run(Files.createTempDirectory(Path.of(args[0]).toRealPath(), "module"));
+      if (args.length > 2 || !module.isExtra()) {
+        module.run(Files.createTempDirectory(Path.of(args[0]).toRealPath(), "module"));
+      }
     }
   }
 

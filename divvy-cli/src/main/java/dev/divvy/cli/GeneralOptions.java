@@ -11,7 +11,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.ServiceLoader;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -114,11 +113,9 @@ final class GeneralOptions extends ResultOptions {
     return isOnCluster;
   }
 
-  /** Under spark-submit, Spark. Looking opens every jar, so a plain run does not. */
+  /** Under spark-submit, Spark. */
   private Optional<Divvy> cluster() {
-    return embedded || Boolean.getBoolean("divvy.embedded")
-        ? Optional.empty()
-        : ServiceLoader.load(Cluster.class).findFirst().flatMap(Cluster::connect);
+    return embedded ? Optional.empty() : Cluster.find().flatMap(Cluster::connect);
   }
 
   /** A running engine, and the line that shows its progress. */

@@ -4,7 +4,6 @@ import java.io.File;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.ServiceLoader;
 import java.util.stream.Stream;
 
 /** The settings for Hadoop's file systems that do not come from Hadoop's own files. */
@@ -16,7 +15,7 @@ public final class HadoopSettings {
   /** A cluster's, and then system properties. */
   public static Map<String, String> overrides() {
     Map<String, String> settings = new HashMap<>();
-    ServiceLoader.load(Cluster.class).forEach(cluster -> settings.putAll(cluster.hadoopSettings()));
+    Cluster.find().ifPresent(cluster -> settings.putAll(cluster.hadoopSettings()));
     for (String name : System.getProperties().stringPropertyNames()) {
       if (name.startsWith(PROPERTY_PREFIX)) {
         settings.put(name.substring(PROPERTY_PREFIX.length()), System.getProperty(name));

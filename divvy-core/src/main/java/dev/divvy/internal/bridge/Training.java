@@ -11,4 +11,9 @@ import java.util.ServiceLoader;
 public interface Training {
   /** Takes an empty folder to work in. */
   void run(Path folder) throws IOException;
+
+  /** Whether it serves only the runs on S3 or Iceberg, which have an archive of their own. */
+  default boolean isExtra() {
+    return false;
+  }
 }

@@ -32,6 +32,11 @@ public final class IcebergTraining implements Training {
   public IcebergTraining() {}
 
   @Override
+  public boolean isExtra() {
+    return true;
+  }
+
+  @Override
   public void run(Path work) throws IOException {
     Path folder = work.resolve("table");
     Schema schema =

@@ -27,6 +27,11 @@ public final class S3Training implements Training {
   public S3Training() {}
 
   @Override
+  public boolean isExtra() {
+    return true;
+  }
+
+  @Override
   public void run(Path folder) throws IOException {
     HttpServer server =
         HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
