@@ -73,7 +73,7 @@ final class Wheel {
             Metadata-Version: 2.1
             Name: pydivvy
             Version: %s
-            Summary: Evens out files, tables and Spark's output, without changing a value.
+            Summary: Compacts, converts, loads and verifies data files and tables, without changing a value.
             License: %s
             Requires-Python: >=3.9
             Provides-Extra: arrow
