@@ -28,6 +28,7 @@ import software.amazon.awssdk.core.exception.AbortedException;
 import software.amazon.awssdk.core.exception.RetryableException;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.services.s3.S3Client;
+import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
 import software.amazon.awssdk.services.s3.model.S3Exception;
 import software.amazon.awssdk.utils.BinaryUtils;
 
@@ -175,6 +176,10 @@ final class Bucket {
       }
       throw new IOException(message);
     }
+  }
+
+  HeadObjectResponse head(Location path) throws IOException {
+    return call(path, s3 -> s3.headObject(request -> request.bucket(name).key(Bucket.keyOf(path))));
   }
 
   /** Starts some work. Whoever waits for it does it, if no thread has begun by then. */
