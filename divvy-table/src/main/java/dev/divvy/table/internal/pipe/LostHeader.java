@@ -36,10 +36,11 @@ final class LostHeader {
    * @param way the option that a refusal names
    */
   static void refuse(Relation fed, Plan<RowRef> rows, Lineage.Input printed, Option way, Job job) {
-    if (!printed.open().suffix().format().traits().isDelimited() || !mayBeReadAgain(fed)) {
+    TableSource source = printed.open();
+    if (!source.suffix().format().traits().isDelimited() || !mayBeReadAgain(fed)) {
       return;
     }
-    TableSource first = printed.open().with(printed.open().files().subList(0, 1));
+    TableSource first = source.with(source.files().subList(0, 1));
     List<String> header =
         Relation.scan(fed.divvy(), first, printed.options().withSchema(null), Long.MAX_VALUE)
             .scans()
