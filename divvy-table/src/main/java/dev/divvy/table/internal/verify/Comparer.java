@@ -63,8 +63,10 @@ public final class Comparer {
   public Result byRows(boolean ordered) {
     OptionalLong same = ordered ? OptionalLong.empty() : SameRecords.count(a, b, findings);
     return same.isPresent()
-        ? same(same.getAsLong())
+        ? same(same.getAsLong(), Changes.NONE)
         : run(
+            List.of(),
+            "",
             (ofA, ofB, fromA, fromB) ->
                 compare(
                     new RowMatcher(a.divvy(), ofA, ofB, findings),
@@ -77,32 +79,19 @@ public final class Comparer {
     if (key.isEmpty()) {
       throw new BadInputException("the key has no column; name at least one");
     }
-    Result found =
-        run(
-            (ofA, ofB, fromA, fromB) -> {
-              List<String> names = ColumnNames.of(fromA.columns());
-              int[] positions =
-                  key.stream().mapToInt(name -> ColumnNames.find(names, name)).toArray();
-              ColumnNames.requireEachOnce(IntStream.of(positions).mapToObj(names::get).toList());
-              KeyMatcher rows = new KeyMatcher(a.divvy(), ofA, ofB, positions, findings);
-              return describe(
-                  diff == null ? rows.match() : rows.match(DiffColumns.of(fromA, fromB), diff),
-                  names,
-                  positions);
-            });
-    if (!found.changes().equals(Changes.NONE)) {
-      return found;
-    }
-    // The columns differ, so no row was matched.
-    return new Result(
-        found.rowsOfA(),
-        found.rowsOfB(),
-        found.onlyInA(),
-        found.onlyInB(),
-        found.difference().map(words -> diff == null ? words : words + "; so no diff was written"),
-        found.columns(),
-        found.findings(),
-        new Changes(key, 0, Map.of(), 0));
+    return run(
+        key,
+        diff == null ? "" : "; so no diff was written",
+        (ofA, ofB, fromA, fromB) -> {
+          List<String> names = ColumnNames.of(fromA.columns());
+          int[] positions = key.stream().mapToInt(name -> ColumnNames.find(names, name)).toArray();
+          ColumnNames.requireEachOnce(IntStream.of(positions).mapToObj(names::get).toList());
+          KeyMatcher rows = new KeyMatcher(a.divvy(), ofA, ofB, positions, findings);
+          return describe(
+              diff == null ? rows.match() : rows.match(DiffColumns.of(fromA, fromB), diff),
+              names,
+              positions);
+        });
   }
 
   private Result describe(KeyTally found, List<String> names, int[] positions) {
@@ -120,7 +109,13 @@ public final class Comparer {
         new Changes(key, found.changed, byColumn, found.repeated));
   }
 
-  private Result run(Matching matching) {
+  /**
+   * Pairs the columns, and matches the rows if that succeeds.
+   *
+   * @param key empty if rows are matched by all their values
+   * @param ifUnlike ends the description where the columns differ
+   */
+  private Result run(List<String> key, String ifUnlike, Matching matching) {
     Stream.of(a, b)
         .flatMap(table -> table.scans().stream())
         .forEach(scan -> scan.rows().allowRereading());
@@ -133,10 +128,12 @@ public final class Comparer {
     if (ofA.size() != ofB.size() || inB.contains(-1)) {
       Result all =
           unlike(
+              key,
               "B has other columns than A: "
-                  + ColumnNames.difference(ColumnNames.of(ofB), ColumnNames.of(ofA)));
+                  + ColumnNames.difference(ColumnNames.of(ofB), ColumnNames.of(ofA))
+                  + ifUnlike);
       boolean nothing = all.rowsOfA() + all.rowsOfB() == 0 && (ofA.isEmpty() || ofB.isEmpty());
-      return nothing ? same(0) : all;
+      return nothing ? same(0, all.changes()) : all;
     }
     Optional<String> meanings =
         a.scans().size() == 1 && b.scans().size() == 1
@@ -146,7 +143,7 @@ public final class Comparer {
                 .flatMap(files -> files.meaningsUnlike(b.scans().get(0).reader()))
             : Optional.empty();
     if (meanings.isPresent()) {
-      return unlike(meanings.get());
+      return unlike(key, meanings.get() + ifUnlike);
     }
     Projection alignedB =
         Projection.keeping(ofB, inB.stream().mapToInt(i -> i).toArray()).after(fromB);
@@ -227,7 +224,7 @@ public final class Comparer {
   }
 
   /** Where the columns differ, no row has a match. */
-  private Result unlike(String difference) {
+  private Result unlike(List<String> key, String difference) {
     long rowsOfA = a.partitioned().count();
     long rowsOfB = b.partitioned().count();
     return new Result(
@@ -238,11 +235,11 @@ public final class Comparer {
         Optional.of(difference),
         List.of(),
         List.of(),
-        Changes.NONE);
+        new Changes(key, 0, Map.of(), 0));
   }
 
-  private Result same(long rows) {
-    return new Result(rows, rows, 0, 0, Optional.empty(), List.of(), findings(), Changes.NONE);
+  private Result same(long rows, Changes changes) {
+    return new Result(rows, rows, 0, 0, Optional.empty(), List.of(), findings(), changes);
   }
 
   /** Advice on the sizes of files or tasks would say nothing of what was asked. */
@@ -266,7 +263,7 @@ public final class Comparer {
   private Result compare(RowMatcher rows, List<String> names, boolean ordered) {
     RowMatcher.Outcome asked = rows.match(ordered);
     if (asked.isSame()) {
-      return same(asked.rows().a());
+      return same(asked.rows().a(), Changes.NONE);
     }
     RowMatcher.Outcome anyOrder = ordered ? rows.match(false) : asked;
     String difference =
