@@ -24,7 +24,6 @@ import dev.divvy.table.option.Compression;
 import dev.divvy.table.type.Column;
 import dev.divvy.table.type.Type;
 import java.io.IOException;
-import java.io.Writer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -44,7 +43,8 @@ public class PipesFormat extends TypedFormat {
   protected Head headOf(InputFile file) {
     return new Head(
         Arrays.stream(lines(file).get(0)).map(text -> Field.of(columnOf(text))).toList(),
-        Compression.NONE);
+        Compression.NONE,
+        null);
   }
 
   @Override
@@ -69,7 +69,13 @@ public class PipesFormat extends TypedFormat {
     if (request.compression() != Compression.NONE) {
       throw new BadInputException("pipes cannot be compressed with " + request.compression());
     }
-    return new Writer(request) {
+    List<Column> columns = request.columns().get();
+    return new FormatWriter() {
+      @Override
+      public Cursor<Block<RowRef>> readBack(InputFile file, Task task) {
+        return batchesOf(file, task).map(batch -> batch);
+      }
+
       @Override
       public void write(Cursor<Block<RowRef>> blocks, Sink sink, Task task) {
         List<Field> spelled =

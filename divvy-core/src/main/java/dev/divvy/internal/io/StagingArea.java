@@ -35,11 +35,6 @@ public record StagingArea(Location folder, String outputName, Mode mode) impleme
     this(folder, outputName, Mode.RENAMED);
   }
 
-  /** Starts a file whose place is not known yet. */
-  public StagedFile newFile() {
-    return newFile(null);
-  }
-
   /** Starts a file that will lie at some place, if that is known. */
   public StagedFile newFile(@Nullable Location place) {
     String token = HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong());

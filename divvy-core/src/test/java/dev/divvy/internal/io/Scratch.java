@@ -99,7 +99,7 @@ record Scratch(Path root) {
   }
 
   static String stage(Staging staging, String text) {
-    try (StagedFile file = staging.area().newFile()) {
+    try (StagedFile file = staging.area().newFile(null)) {
       file.append(ByteBuffer.wrap(text.getBytes(UTF_8)));
       return file.id();
     }

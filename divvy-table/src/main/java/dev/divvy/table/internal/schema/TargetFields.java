@@ -96,11 +96,6 @@ public final class TargetFields {
     return fields.map(wanted, rows.fields()).apply(rows, file, 0);
   }
 
-  /** Whether the user has asked for nothing but the files' own fields. */
-  public boolean isEmpty() {
-    return target.entries().isEmpty() && ignored.isEmpty();
-  }
-
   public TargetSchema target() {
     return target;
   }

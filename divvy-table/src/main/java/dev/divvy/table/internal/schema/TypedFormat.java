@@ -8,7 +8,6 @@ import dev.divvy.internal.plan.Job;
 import dev.divvy.internal.plan.Task;
 import dev.divvy.table.internal.spi.FileFormat;
 import dev.divvy.table.internal.spi.FormatReader;
-import dev.divvy.table.internal.spi.FormatWriter;
 import dev.divvy.table.internal.spi.Split;
 import dev.divvy.table.internal.vector.ColumnBatch;
 import dev.divvy.table.internal.vector.Field;
@@ -50,11 +49,7 @@ public abstract class TypedFormat extends FileFormat {
    * @param source the format's own declaration, which its writer gets from {@link #sourcesOf}
    */
   public record Head(List<Field> fields, Compression compression, @Nullable Serializable source)
-      implements Serializable {
-    public Head(List<Field> fields, Compression compression) {
-      this(fields, compression, null);
-    }
-  }
+      implements Serializable {}
 
   /**
    * Reads as little of a file as tells its fields. Several threads may call it at once.
@@ -88,21 +83,6 @@ public abstract class TypedFormat extends FileFormat {
     return reader instanceof Reader typed
         ? typed.sources().stream().filter(type::isInstance).map(type::cast).toList()
         : List.of();
-  }
-
-  /** A writer whose files are read back and compared through this format. */
-  protected abstract class Writer implements FormatWriter {
-    /** The columns that it writes. */
-    protected final List<Column> columns;
-
-    protected Writer(WriteRequest request) {
-      this.columns = request.columns().get();
-    }
-
-    @Override
-    public Cursor<Block<RowRef>> readBack(InputFile file, Task task) {
-      return batchesOf(file, task).map(batch -> batch);
-    }
   }
 
   @Override

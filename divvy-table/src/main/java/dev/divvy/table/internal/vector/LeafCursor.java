@@ -17,11 +17,6 @@ public final class LeafCursor {
     this.bytes = vector.values.data;
   }
 
-  /** One for each column of a batch whose columns are all leaves. */
-  public static LeafCursor[] of(ColumnBatch batch) {
-    return batch.leaves().stream().map(LeafCursor::new).toArray(LeafCursor[]::new);
-  }
-
   /** Moves to the next row, and returns false if that is null. */
   public boolean next() {
     if (vector.def(row++) < vector.leaf.maxDef()) {
