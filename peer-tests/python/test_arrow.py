@@ -220,6 +220,21 @@ class ArrowTest(unittest.TestCase):
         self.divvy("coalesce in.arrow -o out.parquet")
         self.assertEqual(self.read("out.parquet")["text"].to_pylist(), texts.to_pylist()[::-1])
 
+    def test_short_views_have_no_empty_buffer_which_polars_cannot_read(self):
+        table = pa.table({"text": pa.array(["short", None], pa.string_view())})
+        self.write("in.arrow", table, compression="zstd")
+        self.divvy("repartition in.arrow -o out.arrow -n 1")
+        self.same(self.read("out.arrow"), table)
+        self.assertEqual(len(self.read("out.arrow")["text"].chunk(0).buffers()), 2)
+
+    def test_what_a_reader_of_avro_would_lose_is_refused(self):
+        for fault, column in {
+            "key twice": pa.array([[("k", 1), ("k", 2)]], pa.map_(pa.utf8(), pa.int32())),
+            "not UTF-8": pa.array([b"\xe9a"]).view(pa.utf8()),
+        }.items():
+            self.write("in.arrow", pa.table({"c": column}))
+            self.assertIn(fault, self.divvy("coalesce in.arrow -o out.avro", status=2))
+
     def test_variants_and_old_calendars_keep_their_values(self):
         parts = pa.struct([pa.field(name, pa.binary(), False) for name in ("metadata", "value")])
         variant = pa.field("v", parts, metadata={"ARROW:extension:name": "arrow.parquet.variant"})

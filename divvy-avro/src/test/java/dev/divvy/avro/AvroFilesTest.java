@@ -67,6 +67,13 @@ class AvroFilesTest extends AvroFixture {
     put("old/1.avro", record(time.formatted("Timestamp")), "{'at':1}");
     put("new/1.avro", record(time.formatted("MicroTimestamp")), "{'at':1000}");
 
+    put("bytes/1.avro", record("{'name':'b','type':'bytes'}"), "{'b':'x'}");
+    put(
+        "bytes/2.avro",
+        record("{'name':'b','type':{'type':'bytes','logicalType':'big-decimal'}}"),
+        "{'b':'x'}");
+
+    assertThatThrownBy(() -> open("bytes").count()).hasMessageContaining("'b' is big-decimal");
     assertThatThrownBy(() -> open("unions").count())
         .hasMessageContainingAll("2.avro", "'e.member0' is Debit");
     assertThatThrownBy(() -> InPlace.of(divvy, path("unions")).minAge(Duration.ZERO).rebalance())

@@ -30,6 +30,27 @@ class AvroTypesTest extends AvroFixture {
       "{'before':null,'op':'c','after':{'shop.orders.Value':{'id':1,'made':5,'price':'\\u0004\\u001a','state':{'string':'new'}@}}}";
 
   @Test
+  void aNewTypeIsInTheNamespaceOfItsRecord() throws IOException {
+    String id = "00000000-0000-0000-0000-000000000001";
+    put(
+        "in.avro",
+        schema(
+            "{'type':'record','name':'shop.Order','fields':[{'name':'a','type':'string'},{'name':'b','type':'string'}]}"),
+        "{'a':'%s','b':'%s'}".formatted(id, id));
+
+    Table.read(
+            divvy,
+            path("in.avro"),
+            ReadOptions.defaults().schema(dev.divvy.table.Schema.parse("a uuid, b uuid")))
+        .write()
+        .save(path("out.avro"));
+
+    assertThat(schemaOf("out.avro").getFields())
+        .extracting(field -> field.schema().getFullName())
+        .containsExactly("shop.Uuid", "shop.Uuid");
+  }
+
+  @Test
   void logicalTypesAreTheirValues() throws IOException {
     put(
         "in.avro",

@@ -14,11 +14,14 @@ record Extension(SparkStage stage) {
   private static final Pattern FORMAT = Pattern.compile(", (Parquet|CSV|JSON), ");
   private static final Pattern OBSTACLE = Pattern.compile("(?i)bucket columns|maxRecordsPerFile");
 
-  /** The setting, if it would drop a {@code coalesce} or an exchange from before the write. */
+  /**
+   * The setting, if it would drop a {@code coalesce} or an exchange from before the write. It keeps
+   * an exchange before partition folders.
+   */
   Optional<String> inPlaceOf(Operator step) {
     Fragment sql = stage.sql;
     boolean isExchange = sql.inputs.contains(step);
-    return isExchange && !step.partitioning().dealsOut()
+    return isExchange && (hasFolders() || !step.partitioning().dealsOut())
         ? Optional.empty()
         : setting().filter(any -> isOnlyTheWrite(isExchange ? sql.operators : sql.after(step)));
   }

@@ -48,8 +48,13 @@ class FindingsTest {
   }
 
   private static SampleLog write(SampleLog log, String write, String exchange, long millis) {
-    return log.query(node(write, 5, node("Exchange " + exchange, 4, scan("Scan parquet", ""))))
-        .stage(
+    return inTwoTasks(
+        log.query(node(write, 5, node("Exchange " + exchange, 4, scan("Scan parquet", "")))),
+        millis);
+  }
+
+  private static SampleLog inTwoTasks(SampleLog log, long millis) {
+    return log.stage(
             nCopies(32, Task.of(1_000).reads(1_000_000, 64 * MB).counts(1, 1_000_000)),
             rdd("FileScanRDD", "Scan", 32))
         .stage(
@@ -86,6 +91,20 @@ class FindingsTest {
             write(log, INSERT + how, "RoundRobinPartitioning(2), REPARTITION_BY_NUM", 60_000));
     assertThat(found).startsWith("lost-parallelism: repartition(2) made the write run in 2 tasks");
     assertThat(found.contains(SETTING)).isEqualTo(works);
+  }
+
+  @Test
+  void aRepartitionBeforeFoldersDoesNotGetTheSetting() throws IOException {
+    String exchange = "Exchange RoundRobinPartitioning(2), REPARTITION_BY_NUM";
+    String plan =
+        node(INSERT + "[k], Parquet, []", 5, node(exchange, 4, scan("Scan parquet", "")))
+            .replaceFirst(
+                "'metrics':\\[", "$0{'name':'number of dynamic part','accumulatorId':6},");
+    SampleLog log =
+        log().query(plan).event("DriverAccumUpdates", "'executionId':0,'accumUpdates':[[6,3]]");
+    assertThat(findingsOf(inTwoTasks(log, 60_000)))
+        .startsWith("lost-parallelism: repartition(2) made the write run in 2 tasks")
+        .doesNotContain(SETTING);
   }
 
   @ParameterizedTest

@@ -7,7 +7,6 @@ import dev.divvy.table.option.Compression;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import org.apache.arrow.flatbuf.BodyCompression;
@@ -38,7 +37,9 @@ final class OutgoingBatch {
   private final Compression codec;
   private final List<Node> nodes = new ArrayList<>();
   private final List<ByteBuffer> buffers = new ArrayList<>();
-  private int arraysOfViews;
+
+  /** For each array of views, how many buffers they point into. */
+  private final List<Long> dataBuffers = new ArrayList<>();
 
   OutgoingBatch(int rows, Compression codec) {
     this.rows = rows;
@@ -54,10 +55,15 @@ final class OutgoingBatch {
     buffers.add(packed(bytes, from, length));
   }
 
-  /** Adds the one buffer that an array's views point into. */
+  /**
+   * Adds the one buffer that an array's views point into. Polars cannot inflate an empty one, so
+   * that is left out.
+   */
   void addDataBuffer(byte[] bytes, int length) {
-    arraysOfViews++;
-    addBuffer(bytes, 0, length);
+    dataBuffers.add(length == 0 ? 0L : 1L);
+    if (length > 0) {
+      addBuffer(bytes, 0, length);
+    }
   }
 
   void addIndices(FieldLayout layout, Vector values, Slots slots) {
@@ -110,9 +116,8 @@ final class OutgoingBatch {
       Buffer.createBuffer(out, start, buffer.remaining());
     }
     int bufferVector = out.endVector();
-    long[] ones = new long[arraysOfViews];
-    Arrays.fill(ones, 1);
-    int counts = ones.length == 0 ? 0 : RecordBatch.createVariadicBufferCountsVector(out, ones);
+    long[] each = dataBuffers.stream().mapToLong(Long::longValue).toArray();
+    int counts = each.length == 0 ? 0 : RecordBatch.createVariadicBufferCountsVector(out, each);
     int compression =
         codec == Compression.NONE
             ? 0

@@ -32,13 +32,30 @@ final class Meanings {
       case ARRAY -> add(schema.getElementType(), path);
       case MAP -> add(schema.getValueType(), path);
       case UNION -> addBranches(Shapes.withoutNull(schema.getTypes()), path);
-      default ->
-          schema.getLogicalType() != null
-              ? null
-              : first(
-                  Stream.of("connect.name", LogicalType.LOGICAL_TYPE_PROP)
-                      .map(key -> note(path, key, schema.getProp(key))));
+      default -> addLeaf(schema, path);
     };
+  }
+
+  private @Nullable String addLeaf(Schema leaf, String path) {
+    LogicalType logical = leaf.getLogicalType();
+    // These are read as the bytes that they are stored as, so their columns' types do not tell them
+    // from plain values.
+    boolean isOpaque = logical != null && logical.getName().matches("big-decimal|duration");
+    if (leaf.getType() == Schema.Type.BYTES || leaf.getType() == Schema.Type.FIXED) {
+      String conflict =
+          note(
+              path,
+              "bytes",
+              isOpaque ? leaf.getProp(LogicalType.LOGICAL_TYPE_PROP) : "other bytes");
+      if (conflict != null) {
+        return conflict;
+      }
+    }
+    return logical != null
+        ? null
+        : first(
+            Stream.of("connect.name", LogicalType.LOGICAL_TYPE_PROP)
+                .map(key -> note(path, key, leaf.getProp(key))));
   }
 
   private @Nullable String addBranches(List<Schema> types, String path) {

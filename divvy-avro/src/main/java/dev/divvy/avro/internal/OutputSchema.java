@@ -36,6 +36,12 @@ final class OutputSchema {
   /** The records, enums and fixeds that have been declared, by their full names. */
   private final Map<String, Schema> named = new HashMap<>();
 
+  /**
+   * That of the record being declared, with its last dot. A new type takes it, since a record in a
+   * namespace cannot refer to a type that has none.
+   */
+  private String namespace = "";
+
   private OutputSchema(boolean followsFirst) {
     this.followsFirst = followsFirst;
   }
@@ -161,6 +167,10 @@ final class OutputSchema {
   private Schema record(String name, List<Field> fields, List<Schema> schemas, String prefix) {
     List<Schema> models = ofType(Schema.Type.RECORD, schemas.stream());
     ColumnNames.requireDistinct(fields.stream().map(Field::column).toList(), "Avro");
+    String outer = namespace;
+    if (!models.isEmpty() && hasValidName(models.get(0))) {
+      namespace = models.get(0).getFullName().replaceFirst("\\w+$", "");
+    }
     List<Schema.Field> declared = new ArrayList<>();
     for (Field field : fields) {
       List<Schema.Field> own =
@@ -169,6 +179,7 @@ final class OutputSchema {
               .toList();
       declared.add(field(field, own, prefix + field.name()));
     }
+    namespace = outer;
     return named(
         name,
         models,
@@ -222,13 +233,11 @@ final class OutputSchema {
   private Schema named(
       String field, List<Schema> models, BiFunction<String, @Nullable String, Schema> make) {
     Schema model = models.isEmpty() ? null : models.get(0);
-    boolean isValid =
-        model != null
-            && Stream.of(model.getFullName().split("\\.", -1)).allMatch(NAME.asMatchPredicate());
+    boolean isValid = model != null && hasValidName(model);
     String name =
         model != null && isValid
             ? model.getFullName()
-            : Character.toUpperCase(field.charAt(0)) + field.substring(1);
+            : namespace + Character.toUpperCase(field.charAt(0)) + field.substring(1);
     for (int number = 1; ; number++) {
       Schema made =
           withProperties(
@@ -243,6 +252,10 @@ final class OutputSchema {
         return known;
       }
     }
+  }
+
+  private static boolean hasValidName(Schema named) {
+    return Stream.of(named.getFullName().split("\\.", -1)).allMatch(NAME.asMatchPredicate());
   }
 
   private static Schema withProperties(Schema made, List<Schema> models) {

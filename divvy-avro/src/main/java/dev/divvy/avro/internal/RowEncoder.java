@@ -6,8 +6,10 @@ import dev.divvy.error.BadInputException;
 import dev.divvy.internal.text.Amounts;
 import dev.divvy.table.internal.value.ValueText;
 import dev.divvy.table.internal.vector.ColumnBatch;
+import dev.divvy.table.internal.vector.MapKeys;
 import dev.divvy.table.internal.vector.ValueList;
 import dev.divvy.table.internal.vector.Vector;
+import dev.divvy.table.type.Type;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +35,18 @@ final class RowEncoder {
     this.entries = new int[leaves.length];
     this.values = new int[leaves.length];
     this.decimals = new Decimals[leaves.length];
+    requireUtf8(row);
+  }
+
+  private void requireUtf8(Shape shape) {
+    if (shape.kind == Shape.Kind.BYTES
+        && shape.field.type() == Type.STRING
+        && !leaves[shape.leaf].values.isUtf8()) {
+      throw misfit(shape, "is a string, and a value is not UTF-8");
+    }
+    for (Shape part : shape.parts) {
+      requireUtf8(part);
+    }
   }
 
   void writeRow() {
@@ -106,6 +120,10 @@ final class RowEncoder {
           entry < first.entries && first.rep(entry) > shape.rep;
           entry++) {
         count += first.rep(entry) == shape.rep + 1 ? 1 : 0;
+      }
+      int key = values[shape.leaf];
+      if (shape.kind == Shape.Kind.MAP && MapKeys.repeat(first, key, key + count)) {
+        throw misfit(shape, "is a map, and one has a key twice");
       }
       out.writeLong(count);
       for (int i = 0; i < count; i++) {

@@ -2,6 +2,7 @@ package dev.divvy.s3.internal;
 
 import java.net.URI;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -40,6 +41,8 @@ import software.amazon.awssdk.services.sts.auth.StsAssumeRoleCredentialsProvider
  */
 final class S3Clients {
   private static final int ATTEMPTS = 10;
+  private static final Pattern AMAZON =
+      Pattern.compile("https?://[\\w.-]+\\.amazonaws\\.com(\\.cn)?/?");
 
   private S3Clients() {}
 
@@ -68,7 +71,10 @@ final class S3Clients {
                                     ? "https://"
                                     : "http://")
                                 + name));
-    boolean isOtherStore = endpoint.isPresent() || hasEndpointElsewhere();
+    List<String> endpoints =
+        Stream.concat(endpoint.map(URI::toString).stream(), endpointsElsewhere()).toList();
+    // Amazon's directory buckets refuse a bucket in the path.
+    boolean isOtherStore = !endpoints.stream().allMatch(AMAZON.asMatchPredicate());
     BackoffStrategy backoff =
         BackoffStrategy.exponentialDelay(Duration.ofMillis(50), Duration.ofSeconds(5));
     S3ClientBuilder builder =
@@ -76,7 +82,7 @@ final class S3Clients {
             .httpClient(http)
             .region(region)
             .credentialsProvider(credentialsOf(settings, region, http))
-            .crossRegionAccessEnabled(!isOtherStore)
+            .crossRegionAccessEnabled(endpoints.isEmpty())
             .forcePathStyle(
                 settings.get("path.style.access").map(Boolean::parseBoolean).orElse(isOtherStore))
             // Many stores lack the newer checksums, so each upload has an MD5 instead.
@@ -110,18 +116,20 @@ final class S3Clients {
     return builder.build();
   }
 
-  private static boolean hasEndpointElsewhere() {
-    return Stream.of(
+  /** A profile's section of services may name one too, so its name counts as one. */
+  private static Stream<String> endpointsElsewhere() {
+    return Stream.concat(
+        Stream.of(
                 System.getenv("AWS_ENDPOINT_URL_S3"),
                 System.getenv("AWS_ENDPOINT_URL"),
                 System.getProperty("aws.endpointUrlS3"),
                 System.getProperty("aws.endpointUrl"))
-            .anyMatch(Objects::nonNull)
-        || ProfileFile.defaultProfileFile()
+            .filter(Objects::nonNull),
+        ProfileFile.defaultProfileFile()
             .profile(ProfileFileSystemSetting.AWS_PROFILE.getStringValueOrThrow())
             .flatMap(
                 profile -> profile.property("endpoint_url").or(() -> profile.property("services")))
-            .isPresent();
+            .stream());
   }
 
   /**

@@ -111,7 +111,8 @@ public final class JoiningProtocol extends FileCommitProtocol implements Seriali
     }
     try {
       int partition = task.getTaskAttemptID().getTaskID().getId();
-      attempt = work().startAttempt(partition, task.getConfiguration());
+      ForklessFileSystem.prefer(task.getConfiguration(), usual.stagingDir());
+ attempt = work().startAttempt(partition, task.getConfiguration());
       begun = new LinkedHashMap<>();
     } catch (IOException e) {
       throw new UncheckedIOException(e);

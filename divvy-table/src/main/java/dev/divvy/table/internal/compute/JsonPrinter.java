@@ -7,16 +7,14 @@ import dev.divvy.table.internal.vector.Concat;
 import dev.divvy.table.internal.vector.Field;
 import dev.divvy.table.internal.vector.JsonStrings;
 import dev.divvy.table.internal.vector.Leaf;
+import dev.divvy.table.internal.vector.MapKeys;
 import dev.divvy.table.internal.vector.Storage;
 import dev.divvy.table.internal.vector.ValueList;
 import dev.divvy.table.internal.vector.Vector;
 import dev.divvy.table.type.Type;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,9 +23,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class JsonPrinter {
   private static final Leaf FLAT_TEXT = new Leaf(1, 0, -1);
-
-  /** Up to so many keys of a map are compared pair by pair. */
-  private static final int FEW_KEYS = 16;
 
   private final String column;
   private final List<Vector> leaves;
@@ -159,7 +154,7 @@ public final class JsonPrinter {
     ColumnBatch first = flat(field.children().get(0), leaf, def + 1, rep + 1);
     boolean isMap = field.storedType() instanceof Type.MapOf;
     for (int i = 0; isMap && i < count; i++) {
-      hasRepeatedKey |= repeats(first.vector(0), firstElements[i], firstElements[i + 1]);
+      hasRepeatedKey |= MapKeys.repeat(first.vector(0), firstElements[i], firstElements[i + 1]);
     }
     List<Concat.Part> parts =
         isMap
@@ -184,27 +179,6 @@ public final class JsonPrinter {
     return keys.fields().get(0).type() == Type.STRING
         ? part(",", keys, 0)
         : new Concat.Part(",", PlainLeaf.asText(keys).vector(), true, "");
-  }
-
-  /** Whether two of some keys are equal. */
-  private static boolean repeats(Vector keys, int from, int to) {
-    ValueList values = keys.values;
-    Set<ByteBuffer> seen = to - from > FEW_KEYS ? new HashSet<>() : null;
-    for (int key = from; key < to; key++) {
-      int start = values.start(keys.slot(key));
-      int end = values.end(keys.slot(key));
-      if (seen != null && !seen.add(ByteBuffer.wrap(values.data, start, end - start))) {
-        return true;
-      }
-      for (int other = from; seen == null && other < key; other++) {
-        int slot = keys.slot(other);
-        if (Arrays.equals(
-            values.data, start, end, values.data, values.start(slot), values.end(slot))) {
-          return true;
-        }
-      }
-    }
-    return false;
   }
 
   /** Notes how many elements come before each list, and returns how many there are. */
