@@ -7,6 +7,7 @@ caller's module path before it imports anything but the standard library.
 from __future__ import annotations
 
 import contextlib
+import itertools
 import linecache
 import os
 import pickle
@@ -19,6 +20,9 @@ from typing import Any, BinaryIO
 JOB, FAILURE, STDOUT, STDERR = "job", "failure", "stdout", "stderr"
 
 _PIPE_BYTES = 1 << 20
+
+# So much of the first rows may wait for a column of nothing but nulls to show its type.
+_HELD_BYTES = 64 << 20
 
 # The exit code of a process that has written all rows. Native code may end one with 0 at any time.
 _FINISHED = 93
@@ -41,6 +45,24 @@ def _take_pipes(folder: str) -> tuple[BinaryIO, BinaryIO]:
     return source, sink
 
 
+def _table_of(columns: Mapping[str, Any]) -> Any:
+    """An array of numpy with two dimensions becomes a column of lists, such as embeddings."""
+    import pyarrow as pa
+
+    arrays = dict(columns)
+    for name, column in columns.items():
+        # pyarrow would take a string for a column of its letters.
+        if isinstance(column, (str, bytes, Mapping)) or not hasattr(column, "__iter__"):
+            raise TypeError(
+                f"the function gave a dict whose {name!r} is one value, and not a column;"
+                f" give all the rows of a batch together, as in {{{name!r}: [first, second]}}"
+            )
+        if getattr(column, "ndim", 1) == 2 and hasattr(column, "ravel"):
+            values = pa.array(column.ravel())
+            arrays[name] = pa.FixedSizeListArray.from_arrays(values, column.shape[1])
+    return pa.table(arrays)
+
+
 def _batches(result: Any) -> Iterator[Any]:
     import pyarrow as pa
     from pydivvy._frames import batches_of, is_frame
@@ -50,7 +72,7 @@ def _batches(result: Any) -> Iterator[Any]:
         if isinstance(rows, pa.RecordBatch):
             yield rows
         elif is_frame(rows) or isinstance(rows, Mapping):
-            reader = batches_of(rows if is_frame(rows) else pa.table(rows))
+            reader = batches_of(rows if is_frame(rows) else _table_of(rows))
             yield reader.schema.empty_table()  # It may have no batch to show its columns.
             yield from reader
         else:
@@ -60,27 +82,46 @@ def _batches(result: Any) -> Iterator[Any]:
             )
 
 
+def _common(known: Any, other: Any, may_change: bool) -> Any:
+    """The schema of both, in which a column of nulls has taken the type that the other has."""
+    import pyarrow as pa
+
+    if known.equals(other):
+        return known
+    if known.names == other.names:
+        with contextlib.suppress(pa.ArrowException):
+            common = pa.unify_schemas([known, other])
+            if may_change or common.equals(known):
+                return common
+    raise TypeError(
+        f"the function gave a batch of\n{other.remove_metadata()}\n"
+        f"after one of\n{known.remove_metadata()}\n"
+        "build all of them with one schema, as in pyarrow.table(columns, schema=...)"
+    )
+
+
 def _write(batches: Iterator[Any], sink: BinaryIO) -> None:
     """An empty batch often has no types, so it gives the schema only if no other has rows."""
     import pyarrow as pa
 
-    first = None
-    for first in batches:
-        if first.num_rows:
-            break
-    if first is None:
+    schema, size = None, 0
+    held: list[Any] = []
+    for batch in batches:
+        if batch.num_rows:
+            schema = _common(schema, batch.schema, True) if held else batch.schema
+            held.append(batch)
+            size += batch.nbytes
+            if pa.null() not in schema.types or size > _HELD_BYTES:
+                break
+        elif not held:
+            schema = batch.schema
+    if schema is None:
         return
-    with pa.ipc.new_stream(sink, first.schema) as writer:
-        writer.write(first)
-        for batch in batches:
-            if batch.num_rows and not batch.schema.equals(first.schema):
-                raise TypeError(
-                    f"the function gave a batch of\n{batch.schema.remove_metadata()}\n"
-                    f"after one of\n{first.schema.remove_metadata()}\n"
-                    "build all of them with one schema"
-                )
+    with pa.ipc.new_stream(sink, schema) as writer:
+        for batch in itertools.chain(held, batches):
             if batch.num_rows:
-                writer.write(batch)
+                _common(schema, batch.schema, False)
+                writer.write(batch if batch.schema.equals(schema) else batch.cast(schema))
 
 
 def _report(problem: BaseException, folder: str) -> None:

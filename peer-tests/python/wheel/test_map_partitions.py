@@ -13,6 +13,7 @@ import time
 import unittest
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pydivvy as divvy
@@ -61,6 +62,25 @@ class MapPartitionsTest(unittest.TestCase):
         self.assertCountEqual(
             Path("out.csv").read_text().split(), ["n,k", "1200,a", "1225,b", "1250,c", "1275,d"]
         )
+
+    def test_nulls_take_the_type_of_other_batches_and_a_matrix_gives_lists(self):
+        def score(batches):
+            for error in None, "late", None:
+                yield {"error": [error], "vector": np.ones((1, 2), "f4")}
+
+        divvy.map_partitions(self.table, score, "out.parquet", n=1)
+        found = pq.read_table("out.parquet")
+        self.assertEqual(found["error"].to_pylist(), [None, "late", None])
+        self.assertEqual(found["vector"].to_pylist(), [[1, 1]] * 3)
+        self.assertEqual(found["vector"].type.list_size, 2)
+
+    def test_a_row_is_not_taken_for_columns_and_types_must_agree(self):
+        for fault, rows in {
+            "'label' is one value": [{"label": "pos"}],
+            "one schema": [{"n": [1]}, {"n": [1.5]}],
+        }.items():
+            with self.assertRaisesRegex(divvy.FunctionFailed, fault):
+                divvy.map_partitions(self.table, lambda batches: rows, "out", n=1)
 
     def test_a_process_that_ends_early_has_failed(self):
         with self.assertRaisesRegex(divvy.FunctionFailed, "before it had returned"):

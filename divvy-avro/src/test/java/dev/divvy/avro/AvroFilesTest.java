@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.divvy.Target;
 import dev.divvy.table.InPlace;
 import dev.divvy.table.ReadOptions;
+import dev.divvy.table.Table;
 import dev.divvy.table.option.Compression;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -59,10 +60,6 @@ class AvroFilesTest extends AvroFixture {
 
   @Test
   void filesThatGiveAFieldTwoMeaningsAreNotMixed() throws IOException {
-    String branch = "{'type':'record','name':'%s','fields':[{'name':'n','type':'int'}]}";
-    String union = "{'name':'e','type':[" + branch + "," + branch + "]}";
-    put("unions/1.avro", record(union.formatted("Credit", "Debit")), "{'e':{'Credit':{'n':1}}}");
-    put("unions/2.avro", record(union.formatted("Debit", "Credit")), "{'e':{'Debit':{'n':7}}}");
     String time = "{'name':'at','type':{'type':'long','connect.name':'%s'}}";
     put("old/1.avro", record(time.formatted("Timestamp")), "{'at':1}");
     put("new/1.avro", record(time.formatted("MicroTimestamp")), "{'at':1000}");
@@ -74,14 +71,45 @@ class AvroFilesTest extends AvroFixture {
         "{'b':'x'}");
 
     assertThatThrownBy(() -> open("bytes").count()).hasMessageContaining("'b' is big-decimal");
-    assertThatThrownBy(() -> open("unions").count())
-        .hasMessageContainingAll("2.avro", "'e.member0' is Debit");
-    assertThatThrownBy(() -> InPlace.of(divvy, path("unions")).minAge(Duration.ZERO).rebalance())
-        .hasMessageContaining("Debit");
+    assertThatThrownBy(() -> InPlace.of(divvy, path("bytes")).minAge(Duration.ZERO).rebalance())
+        .hasMessageContaining("big-decimal");
     assertThatThrownBy(() -> open("new").write().append().save(path("old")))
         .hasMessageContaining("MicroTimestamp");
-    assertThat(files("unions")).hasSize(2);
+    assertThat(files("bytes")).hasSize(2);
     assertThat(files("old")).hasSize(1);
+  }
+
+  @Test
+  void aValueKeepsItsBranchWhenAUnionIsReordered() throws IOException {
+    String branch = "{'type':'record','name':'%s','fields':[{'name':'n','type':'int'}]}";
+    String union = "{'name':'e','type':[" + branch + "," + branch + ",%s]}";
+    put(
+        "in/1.avro",
+        record(union.formatted("Credit", "Debit", "'string','long'")),
+        "{'e':{'Credit':{'n':1}}}",
+        "{'e':{'long':6}}");
+    open("in").write().append().parquet(path("loaded"));
+    put(
+        "in/2.avro",
+        record(union.formatted("Debit", "Credit", "'long','string'")),
+        "{'e':{'Debit':{'n':7}}}",
+        "{'e':{'string':'42'}}");
+
+    Table.readLazily(divvy, List.of(path("in")), ReadOptions.defaults())
+        .write()
+        .append()
+        .save(path("loaded"));
+    openByName("in").coalesce(1).write().save(path("joined.avro"));
+
+    for (String name : List.of("loaded", "joined.avro")) {
+      assertThat(json(open(name)))
+          .map(row -> row.replaceAll("'\\w+':null,|,'\\w+':null", ""))
+          .containsExactlyInAnyOrder(
+              "{'e':{'member_credit':{'n':1}}}",
+              "{'e':{'member_long':6}}",
+              "{'e':{'member_debit':{'n':7}}}",
+              "{'e':{'member_string':'42'}}");
+    }
   }
 
   @Test

@@ -87,10 +87,11 @@ class AvroTypesTest extends AvroFixture {
 
     assertThat(open("in.avro").schema().columns())
         .map(Column::toString)
-        .containsExactly("n long", "x double", "u struct<member0 int, member1 string>");
+        .containsExactly("n long", "x double", "u struct<member_int int, member_string string>");
     assertThat(json(open("in.avro")))
         .containsExactly(
-            "{'n':1,'x':0.5,'u':{'member0':null,'member1':'a'}}", "{'n':null,'x':0.1,'u':null}");
+            "{'n':1,'x':0.5,'u':{'member_int':null,'member_string':'a'}}",
+            "{'n':null,'x':0.1,'u':null}");
     assertThat(rows("sorted")).isEqualTo(rows("in.avro"));
   }
 

@@ -4,6 +4,8 @@ package dev.divvy.error;
 public final class ProgramFailedException extends BadInputException {
   private static final long serialVersionUID = 1;
 
+  private static final int KILLED = 128 + 9;
+
   private final int partition;
   private final int exitCode;
 
@@ -16,7 +18,9 @@ public final class ProgramFailedException extends BadInputException {
             + " with exit code "
             + exitCode
             + (lastLines.isEmpty()
-                ? ", and gave no reason"
+                ? (exitCode == KILLED
+                    ? ", as if it had been killed for lack of memory"
+                    : ", and gave no reason")
                 : ":\n" + lastLines.indent(2).stripTrailing()));
     this.partition = partition;
     this.exitCode = exitCode;

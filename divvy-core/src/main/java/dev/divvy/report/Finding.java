@@ -44,6 +44,7 @@ public record Finding(Kind kind, Message text, @Nullable Remedy remedy) implemen
     NOTHING_TO_DROP,
     REJECTED_ROWS,
     REPEATED_INPUT,
+    LOADED_AGAIN,
     REPEATED_KEY,
     FILES_NOT_READ,
     RE_ENCODED,

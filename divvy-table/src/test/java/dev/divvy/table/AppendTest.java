@@ -110,9 +110,10 @@ class AppendTest extends TableFixture {
     Files.copy(at("in/a.csv"), at("in/sub/a.csv"), StandardCopyOption.COPY_ATTRIBUTES);
     load();
     folder.write("in/a.csv", "id\n2\n");
-    load();
+    assertThat(load().input().findings())
+        .anyMatch(found -> found.toString().matches("loaded-again: .*a.csv.*"));
     folder.write("in/a.csv", "id\n1\n");
-    load();
+    assertThat(load().input().findings()).isEmpty();
 
     assertThat(lines()).containsExactly("1", "1", "2");
   }

@@ -47,6 +47,35 @@ class DatasetDecidesTest extends TableFixture {
   }
 
   @Test
+  void whatHasHadOnlyNullsBecomesNestedByTheCommandThatTheRefusalNames() throws IOException {
+    folder.write(
+        "in/1.jsonl",
+        "{\"id\":1,\"err\":null,\"items\":[],\"p\":{\"tags\":null}}\n{\"id\":2,\"items\":[null]}\n");
+    load(ReadOptions.defaults()).parquet(folder.path("out"));
+    String grown =
+        "{\"id\":3,\"err\":{\"code\":7,\"msg\":\"x\"},\"items\":[{\"n\":1}],\"p\":{\"tags\":[\"a\"]}}";
+    folder.write("in/2.jsonl", grown + "\n");
+    String schema =
+        "err struct<code long, msg string>, items list<struct<n long>>, p.tags list<string>";
+
+    assertRefused(this::load, schema);
+    assertRefused(
+        () ->
+            Table.read(divvy, folder.path("out"), typed("id list<long>"))
+                .write()
+                .parquet(folder.path("no")),
+        "'id' is long, and cannot become list<long>");
+    InPlace.of(divvy, folder.path("out")).options(typed(schema)).minAge(Duration.ZERO).rebalance();
+    load();
+
+    assertThat(saved(open("out").sortBy("id"), ".jsonl").lines())
+        .containsExactly(
+            "{\"id\":1,\"err\":null,\"items\":[],\"p\":{\"tags\":null}}",
+            "{\"id\":2,\"err\":null,\"items\":[null],\"p\":null}",
+            grown);
+  }
+
+  @Test
   void aDerivedKeyKeepsItsPatternAndItsZone() throws IOException {
     folder.write("in/1.jsonl", "{\"id\":1,\"ts\":1709334000000,\"p\":{\"at\":0}}\n");
     load(typed("ts timestamp(epoch_ms), p.at timestamp(epoch_s)"))

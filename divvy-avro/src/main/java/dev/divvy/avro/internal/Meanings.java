@@ -5,15 +5,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.avro.LogicalType;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What some schemas say of their values beyond the columns' types: which type a branch of a union
- * is, and what a plain number or string stands for. Rows of schemas that disagree cannot be mixed.
+ * What some schemas say of their values beyond the columns' types: what a plain number or string
+ * stands for. Rows of schemas that disagree cannot be mixed.
  */
 final class Meanings {
   private final Map<String, String> byPath = new HashMap<>();
@@ -62,16 +61,7 @@ final class Meanings {
     if (types.size() == 1) {
       return add(types.get(0), path);
     }
-    return first(
-        IntStream.range(0, types.size())
-            .mapToObj(
-                i -> {
-                  Schema type = types.get(i);
-                  String member = path + "." + Shapes.MEMBER + i;
-                  boolean isNamed = !type.getName().equals(type.getType().getName());
-                  String conflict = isNamed ? note(member, "type", type.getName()) : null;
-                  return conflict != null ? conflict : add(type, member);
-                }));
+    return first(types.stream().map(type -> add(type, path + "." + Shapes.memberOf(type, types))));
   }
 
   private @Nullable String note(String path, String key, @Nullable String meaning) {

@@ -144,15 +144,16 @@ final class OutputSchema {
   private List<Schema> members(Field struct, List<List<Schema>> unions, String path) {
     List<Schema> branches = new ArrayList<>();
     for (Field member : struct.children()) {
-      int index = branches.size();
-      if (!member.name().equals(Shapes.MEMBER + index)) {
-        return List.of();
-      }
       List<Schema> models =
           unions.stream()
-              .filter(types -> index < types.size())
-              .map(types -> types.get(index))
+              .flatMap(
+                  types ->
+                      types.stream()
+                          .filter(type -> Shapes.memberOf(type, types).equals(member.name())))
               .toList();
+      if (models.isEmpty()) {
+        return List.of();
+      }
       branches.add(declare(member.nullable(false), models, path + "." + member.name(), false));
     }
     try {

@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 import org.apache.avro.LogicalType;
 import org.apache.avro.LogicalTypes;
@@ -24,8 +25,6 @@ import org.jspecify.annotations.Nullable;
  * Finds the fields of an Avro schema, as Spark maps them. It refuses one that no table can have.
  */
 final class Shapes {
-  /** The start of the name of each field that stands for a branch of a union. */
-  static final String MEMBER = "member";
 
   private static final int MAX_DEPTH = 100;
   private static final int MAX_LEAVES = 100_000;
@@ -220,7 +219,7 @@ final class Shapes {
     } else {
       int leaves = 0;
       for (Schema type : types) {
-        Shape part = of(type, below(present(there), MEMBER + parts.size(), leaves));
+        Shape part = of(type, below(present(there), memberOf(type, types), leaves));
         parts.add(part);
         leaves += part.leaves;
       }
@@ -233,6 +232,21 @@ final class Shapes {
       parts.add(indexOfNull(branches), shape(Kind.NULL, field, place, List.of()));
     }
     return shape(Kind.UNION, field, there, parts);
+  }
+
+  /**
+   * The field that stands for a branch of a union, as Spark names it under {@code
+   * enableStableIdentifiersForUnionType}. A position would give a value to another field when a
+   * later schema adds a branch, or reorders them.
+   */
+  static String memberOf(Schema branch, List<Schema> branches) {
+    boolean isAlone =
+        branches.stream().filter(each -> each.getName().equalsIgnoreCase(branch.getName())).count()
+            == 1;
+    return "member_"
+        + (isAlone
+            ? branch.getName().toLowerCase(Locale.ROOT)
+            : branch.getFullName().replace('.', '_'));
   }
 
   static List<Schema> withoutNull(List<Schema> branches) {

@@ -13,6 +13,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import software.amazon.awssdk.services.s3.model.CommonPrefix;
+import software.amazon.awssdk.services.s3.model.EncodingType;
 import software.amazon.awssdk.services.s3.model.ListObjectsV2Request;
 import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
 import software.amazon.awssdk.services.s3.model.S3Object;
@@ -50,7 +51,11 @@ final class FolderListing {
   }
 
   private ListObjectsV2Request.Builder listing(Location folder) {
-    return ListObjectsV2Request.builder().bucket(bucket.name).prefix(prefixOf(folder));
+    // A key may hold characters that XML cannot. The client decodes them again.
+    return ListObjectsV2Request.builder()
+        .bucket(bucket.name)
+        .prefix(prefixOf(folder))
+        .encodingType(EncodingType.URL);
   }
 
   private ListObjectsV2Response pageOf(Location folder, ListObjectsV2Request.Builder request)

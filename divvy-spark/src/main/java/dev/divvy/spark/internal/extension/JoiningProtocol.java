@@ -112,7 +112,7 @@ public final class JoiningProtocol extends FileCommitProtocol implements Seriali
     try {
       int partition = task.getTaskAttemptID().getTaskID().getId();
       ForklessFileSystem.prefer(task.getConfiguration(), usual.stagingDir());
- attempt = work().startAttempt(partition, task.getConfiguration());
+      attempt = work().startAttempt(partition, task.getConfiguration());
       begun = new LinkedHashMap<>();
     } catch (IOException e) {
       throw new UncheckedIOException(e);

@@ -84,6 +84,7 @@ final class Arrivals {
   private final Set<String> listedTwice = new HashSet<>();
 
   private final List<InputFile> pipes = new ArrayList<>();
+  private final Set<InputFile> replaced = new HashSet<>();
   private final AppendSpec spec;
   private boolean hasSeenBatch;
 
@@ -145,6 +146,11 @@ final class Arrivals {
       there.history = there.history.isEmpty() ? new ArrayList<>() : there.history;
       there.history.add(entry);
     }
+  }
+
+  /** Whether a load takes all rows of a file that was loaded before, when it had other content. */
+  boolean isLoadedAgain(Load load) {
+    return replaced.contains(load.file());
   }
 
   /** Whether the dataset has the batch already. */
@@ -231,6 +237,9 @@ final class Arrivals {
       }
     }
     Loaded origin = takeOrigin(entry);
+    if (origin == null && !arrival.history.isEmpty()) {
+      replaced.add(file);
+    }
     return origin == null
         ? new Load(file, data, List.of(entry))
         : new Load(file, null, List.of(entry, origin.moved()));

@@ -10,6 +10,8 @@ import dev.divvy.internal.io.InputFile;
 import dev.divvy.internal.io.Listing;
 import dev.divvy.internal.io.NoFilesException;
 import dev.divvy.internal.io.OpenFiles;
+import dev.divvy.internal.text.Amounts;
+import dev.divvy.report.Finding;
 import dev.divvy.table.internal.scan.Lineage;
 import dev.divvy.table.internal.spi.AppendSpec;
 import dev.divvy.table.internal.spi.DataFile;
@@ -23,6 +25,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -205,6 +208,22 @@ public final class NewFiles {
   /** What the record gains by the files that have not been left out. */
   public List<Loaded> entries() {
     return loads().flatMap(load -> load.entries().stream()).toList();
+  }
+
+  /** What to report, if files have been replaced since they were loaded, as by mending a line. */
+  public Optional<Finding> loadedAgain() {
+    List<Arrivals.Load> again = loads().filter(arrivals::isLoadedAgain).toList();
+    return again.stream()
+        .findFirst()
+        .map(
+            first ->
+                new Finding(
+                    Finding.Kind.LOADED_AGAIN,
+                    first.file().name()
+                        + (again.size() == 1
+                            ? ""
+                            : " and " + Amounts.count(again.size() - 1, "other file"))
+                        + " had other content at an earlier load, and counted as new; any row that was in both versions is now there twice"));
   }
 
   /** How many of the listed files have no new rows. */

@@ -23,7 +23,15 @@ record RowScreen(List<RowCheck> checks) {
   private static final int FEW_ROWS = 16;
 
   @SuppressWarnings("ArrayRecordComponent") // It is never compared.
-  private record Rejected(byte[] line, String reason, Message message) {}
+  private record Rejected(byte[] line, String reason, Message message) {
+    /**
+     * Rows that have been kept aside, as those of a compressed file are, no longer know their
+     * places.
+     */
+    Message messageIn(String file) {
+      return message.toString().contains(file) ? message : Message.of(file + ", ", message);
+    }
+  }
 
   private record Screened(List<Block<RowRef>> kept, List<Rejected> rejected) {}
 
@@ -44,11 +52,13 @@ record RowScreen(List<RowCheck> checks) {
         });
   }
 
-  Cursor<Block<RowRef>> setAside(Cursor<Block<RowRef>> blocks, Rejects.OfFile aside, Task task) {
+  Cursor<Block<RowRef>> setAside(
+      Cursor<Block<RowRef>> blocks, String file, Rejects.OfFile aside, Task task) {
     return task.mapAhead(blocks, this::screen)
         .peek(
             some ->
-                some.rejected().forEach(bad -> aside.add(bad.line(), bad.reason(), bad.message())))
+                some.rejected()
+                    .forEach(bad -> aside.add(bad.line(), bad.reason(), bad.messageIn(file))))
         .<Block<RowRef>>flatMap(some -> Cursor.over(some.kept()))
         .onClose(aside::close);
   }

@@ -388,7 +388,11 @@ public final class TableScan implements Serializable {
                 ? blocks
                 : rejects == null
                     ? screen.require(blocks, task)
-                    : screen.setAside(blocks, rejects.ofValues(split.file()), task));
+                    : screen.setAside(
+                        blocks,
+                        files().get(split.file()).name(),
+                        rejects.ofValues(split.file()),
+                        task));
   }
 
   private Cursor<Block<RowRef>> readAll(Split split, Task task) {

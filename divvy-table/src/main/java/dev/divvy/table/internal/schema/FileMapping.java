@@ -106,6 +106,14 @@ public record FileMapping(List<Field> fields, List<LeafSource> sources) implemen
             || (found.isVoid() && !(found.isLeaf() && StoredType.isSame(field, found)))) {
           sources.addAll(Collections.nCopies(field.leafCount(), nulls(parent)));
           mapped.add(field);
+        } else if (found.isLeaf() && !field.isLeaf() && !field.isConvertedGroup()) {
+          LeafSource onlyNulls =
+              new LeafSource.OnlyNulls(
+                  absent(parent.firstLeaf() + firstLeaves[matches[i]], parent),
+                  EmptyFields.below(parent.path(), found.name()),
+                  found.type() + ", and cannot become " + field.type());
+          sources.addAll(Collections.nCopies(field.leafCount(), onlyNulls));
+          mapped.add(field);
         } else {
           boolean isOwn = keepsShredding && (field.isConvertedGroup() || found.isConvertedGroup());
           mapped.add(
@@ -120,12 +128,15 @@ public record FileMapping(List<Field> fields, List<LeafSource> sources) implemen
     }
 
     private static LeafSource nulls(Place parent) {
-      if (parent.path().isEmpty()) {
-        return new LeafSource.Constant(new ValueList(0, 0, 0));
-      }
+      return parent.path().isEmpty()
+          ? new LeafSource.Constant(new ValueList(0, 0, 0))
+          : absent(parent.firstLeaf(), parent);
+    }
+
+    private static LeafSource.Absent absent(int leaf, Place parent) {
       List<Integer> defs = new ArrayList<>(parent.defs());
       defs.addAll(Collections.nCopies(Byte.MAX_VALUE, last(defs)));
-      return new LeafSource.Absent(parent.firstLeaf(), defs, parent.maxRep());
+      return new LeafSource.Absent(leaf, defs, parent.maxRep());
     }
 
     private Field field(Field wanted, Field own, Place parent, int firstLeaf) {

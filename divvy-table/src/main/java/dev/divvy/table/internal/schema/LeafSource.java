@@ -32,6 +32,37 @@ public sealed interface LeafSource extends Serializable {
   record Absent(int leaf, List<Integer> defs, int maxRep) implements LeafSource {}
 
   /**
+   * Nulls, for a struct, a list or a map that is declared where the file has a leaf. That leaf must
+   * have no value.
+   *
+   * @param change both types, for messages
+   */
+  record OnlyNulls(Absent nulls, List<String> path, String change) implements LeafSource {
+    @Override
+    public int leaf() {
+      return nulls.leaf();
+    }
+
+    @Override
+    public Vector adapt(Vector read, Leaf wanted, String file, long firstRow) {
+      if (read.valueCount() > 0) {
+        throw new BadFileException(
+            BadFileException.Kind.SCHEMA_MISMATCH,
+            file,
+            Message.of(
+                file,
+                ": '",
+                String.join(".", path),
+                "' is ",
+                change,
+                " unless it holds only nulls; give it another type with ",
+                Option.SCHEMA));
+      }
+      return nulls.adapt(read, wanted, file, firstRow);
+    }
+  }
+
+  /**
    * The file's leaf, whose values get a wider type.
    *
    * @param path the names that lead to it

@@ -10,6 +10,7 @@ import dev.divvy.table.internal.spi.ColumnChoice;
 import dev.divvy.table.internal.spi.FileFormat;
 import dev.divvy.table.internal.spi.TargetSchema;
 import dev.divvy.table.internal.value.ColumnNames;
+import dev.divvy.table.internal.vector.Annotation;
 import dev.divvy.table.internal.vector.ColumnBatch;
 import dev.divvy.table.internal.vector.Field;
 import dev.divvy.table.internal.vector.Storage;
@@ -228,7 +229,10 @@ public final class TargetFields {
     }
 
     private Field at(Field own, List<String> path, List<String> inner, Column declared) {
-      if (own.isVoid()) {
+      if (inner.isEmpty() && own.isLeaf() && !own.isVoid() && !Field.of(declared).isLeaf()) {
+        // It can become nested only if it holds no value, which its mapping checks.
+        return at(own.with(own.annotation().withMark(Annotation.VOID)), path, inner, declared);
+      } else if (own.isVoid()) {
         return !addsAbsent ? own : inPlaceOf(own, created("", inner, declared)).nullable(true);
       } else if (inner.isEmpty()) {
         return typed(own, path, declared);

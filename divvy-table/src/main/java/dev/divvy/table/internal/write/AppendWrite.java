@@ -144,6 +144,7 @@ public final class AppendWrite {
     report.passedOver.addAll(files.passedOver());
     report.untouched.putAll(files.leftOut().waiting());
     report.failures.addAll(files.leftOut().failures());
+    files.loadedAgain().ifPresent(report.findings::add);
     report.loadedBefore = files.loadedBefore();
     return report;
   }

@@ -31,6 +31,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -47,7 +49,18 @@ final class Conforming {
   private final List<String> plainKeys;
   private final boolean mayGrow;
   private final List<Field> fields = new ArrayList<>();
+  private final List<Guessed> misguessed = new ArrayList<>();
   private boolean hasGrown;
+
+  /**
+   * A string of the dataset that lies in so many lists below a path, and the type of its new
+   * values.
+   */
+  private record Guessed(String path, int lists, Type given) {
+    String as(Type type) {
+      return path + " " + "list<".repeat(lists) + type + ">".repeat(lists);
+    }
+  }
 
   /**
    * Prepares to match some rows.
@@ -141,6 +154,7 @@ final class Conforming {
       }
       picks.add(pick(wanted, sources[i]));
     }
+    requireNoneMisguessed();
     for (int i = 0; i < own.size(); i++) {
       int source = i;
       if (Arrays.stream(sources).noneMatch(taken -> taken == source) && !isComputed(own.get(i))) {
@@ -310,23 +324,46 @@ final class Conforming {
     if (field.type() != Type.STRING) {
       return;
     }
-    boolean isPlain = given instanceof Type.Simple || given instanceof Type.Decimal;
-    String declaration = path + " " + "list<".repeat(lists) + "%s" + ">".repeat(lists);
-    Option asText = Option.SCHEMA.with("'" + declaration.replace("%s", "string") + "'");
-    if (isPlain && old instanceof FormatReader.Model model && !model.hasValues(leaf)) {
-      throw new BadInputException(
-          Message.of(
-              "'" + path + "' is " + given + ", and " + name + " has it as a string of nulls; ",
-              Misfits.widening(name, declaration.replace("%s", given.toString())),
-              ", or keep it as text with ",
-              asText));
-    } else if (!isPlain) {
+    Guessed guessed = new Guessed(path, lists, given);
+    if (old instanceof FormatReader.Model model && !model.hasValues(leaf)) {
+      misguessed.add(guessed);
+    } else if (!(given instanceof Type.Simple || given instanceof Type.Decimal)) {
+      boolean isText =
+          rows.scans().stream().noneMatch(scan -> scan.format().traits().storesTypes());
       throw new BadInputException(
           Message.of(
               "'" + path + "' is " + given + ", and " + name + " has it as a string; ",
-              "keep it as text with ",
-              asText));
+              isText
+                  ? Message.of(
+                      "keep it as text with ",
+                      Option.SCHEMA.with("'" + guessed.as(Type.STRING) + "'"))
+                  : "drop its column, or load such files into another dataset"));
     }
+  }
+
+  /** It names all such strings at once, so that one command mends them. */
+  private void requireNoneMisguessed() {
+    if (!misguessed.isEmpty()) {
+      Guessed first = misguessed.get(0);
+      throw new BadInputException(
+          Message.of(
+              "'"
+                  + first.path()
+                  + "' is "
+                  + first.given()
+                  + ", and "
+                  + name
+                  + " has it as a string of nulls; ",
+              Misfits.widening(name, declarations(Guessed::given)),
+              ", or keep it as text with ",
+              Option.SCHEMA.with("'" + declarations(any -> Type.STRING) + "'")));
+    }
+  }
+
+  private String declarations(Function<Guessed, Type> type) {
+    return misguessed.stream()
+        .map(each -> each.as(type.apply(each)))
+        .collect(Collectors.joining(", "));
   }
 
   private static Field relaxed(Field field) {

@@ -153,6 +153,8 @@ record JoinedFiles(
           widened.add(wider.path());
         } else if (source instanceof LeafSource.Recast cast) {
           (cast.keepsType() ? widened : recast).add(cast.path());
+        } else if (source instanceof LeafSource.OnlyNulls nulls) {
+          recast.add(nulls.path());
         }
       }
     }
