@@ -42,10 +42,10 @@ abstract class StorageContract {
     Path in = Files.writeString(local.resolve("in.csv"), rows(0, 90_000));
     Path back = local.resolve("back.csv");
 
-    succeeds("rebalance", in.toString(), "-o", uri("trip/a b%"), "-n", "3");
+    succeeds("rebalance", in.toString(), "-o", uri("trip/a b+c%"), "-n", "3");
     succeeds(
         "repartition",
-        uri("trip/a b%"),
+        uri("trip/a b+c%"),
         "-o",
         uri("trip/keys"),
         "--partition-by",
@@ -53,7 +53,7 @@ abstract class StorageContract {
         "--to",
         "parquet");
     succeeds("verify", in.toString(), uri("trip/keys"));
-    succeeds("coalesce", uri("trip/a b%"), "-o", back.toString(), "-n", "1");
+    succeeds("coalesce", uri("trip/a b+c%"), "-o", back.toString(), "-n", "1");
 
     assertThat(back).hasSameBinaryContentAs(in);
     assertThat(filesUnder("trip")).filteredOn(name -> !name.startsWith("_")).hasSize(3 + 2);

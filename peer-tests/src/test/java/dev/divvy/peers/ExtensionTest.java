@@ -13,14 +13,17 @@ import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicLong;
@@ -333,6 +336,23 @@ class ExtensionTest {
     assertThat(workOf(() -> rows(0, 4000, 4).write().parquet(remote("out"))))
         .isEqualTo(new Work(0, 0));
     assertThat(files("out")).hasSize(4);
+  }
+
+  @Test
+  void localFilesGetThePermissionsThatHadoopWouldGive() throws Exception {
+    Set<String> modes = new TreeSet<>();
+    for (boolean enabled : new boolean[] {false, true}) {
+      Path out = folder.resolve("out-" + enabled);
+      rows(0, 10, 1)
+          .write()
+          .option(ENABLED, enabled)
+          .option("fs.permissions.umask-mode", "027")
+          .option("fs.file.impl.disable.cache", true)
+          .parquet(out.toString());
+      modes.add(PosixFilePermissions.toString(Files.getPosixFilePermissions(filesIn(out).get(0))));
+    }
+
+    assertThat(modes).containsExactly("rw-r-----");
   }
 
   @Test
