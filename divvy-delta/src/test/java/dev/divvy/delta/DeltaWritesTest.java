@@ -75,6 +75,52 @@ class DeltaWritesTest {
   }
 
   @Test
+  void columnMappingCountsOnlyIfTheProtocolHasIt() throws IOException {
+    write("in/1.csv", "n\n1\n");
+    landed("n int").write().delta(table());
+    landed("n int").write().append().save(table());
+    write(
+        "table/_delta_log/00000000000000000000.json",
+        commit(0)
+            .replace(
+                "\"configuration\":{", "\"configuration\":{\"delta.columnMapping.mode\":\"name\"")
+            .replace(
+                "metadata\\\":{",
+                "metadata\\\":{\\\"delta.columnMapping.id\\\":1,\\\"delta.columnMapping.physicalName\\\":\\\"col-1\\\""));
+    InPlace.of(divvy, table()).rebalance();
+
+    assertThat(commit(2)).doesNotContain("col-1");
+    assertThat(Table.read(divvy, table()).rows().map(row -> row.get("n")).collect())
+        .containsExactly(1, 1);
+  }
+
+  @Test
+  void aNewColumnTakesAnIdAboveThoseOfTheSchema() throws IOException {
+    write("in/1.csv", "n,a b\n1,x\n");
+    landed("n int").write().append().delta(table());
+    write(
+        "table/_delta_log/00000000000000000000.json",
+        commit(0).replace("maxColumnId\":\"2", "maxColumnId\":\"1"));
+    write("in/2.csv", "n,c\n2,y\n");
+    Table.readLazily(
+            divvy,
+            List.of(folder.resolve("in").toString()),
+            ReadOptions.defaults().unionByName(true))
+        .write()
+        .append()
+        .save(table());
+
+    assertThat(commit(1)).contains("columnMapping.id\\\":3", "maxColumnId\":\"3");
+  }
+
+  @Test
+  void theBoundsOfAFloatHoldForItsDoubleToo() throws IOException {
+    write("in/1.csv", "x\n0.1\n0.7\n");
+    landed("x float").write().delta(table());
+    assertThat(commit(0)).contains(":" + (double) 0.1f + "}", ":" + (double) 0.7f + "}");
+  }
+
+  @Test
   void droppingDuplicatesIsAChangeOfData() throws IOException {
     write("in/1.csv", "n,k\n1,a\n1,a\n1,b\n");
     landed("n int").write().partitionBy("k").delta(table());

@@ -59,15 +59,15 @@ record AddFile(
     return new Key(location, vector);
   }
 
-  /** The action that takes it out of the table, while its rows stay in. */
-  Map<String, Object> removal(long time) {
+  /** The action that takes it out of the table. */
+  Map<String, Object> removal(long time, boolean changesData) {
     return Struct.of(
         "path",
         path,
         "deletionTimestamp",
         time,
         "dataChange",
-        false,
+        changesData,
         "extendedFileMetadata",
         true,
         "partitionValues",

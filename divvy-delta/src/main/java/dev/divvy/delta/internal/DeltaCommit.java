@@ -60,9 +60,7 @@ final class DeltaCommit {
   }
 
   void remove(AddFile file) {
-    Map<String, Object> removal = new LinkedHashMap<>(file.removal(now));
-    removal.put("dataChange", changesData);
-    actions.append(line("remove", removal));
+    actions.append(line("remove", file.removal(now, changesData)));
   }
 
   /** Takes the file's partition as the log is to spell it. */

@@ -81,7 +81,7 @@ record DeltaDefinition(
   }
 
   Metadata metadata() {
-    return Metadata.of(action);
+    return Metadata.of(action, protocol);
   }
 
   /** Whether files that were written for it fit a log as that now is. */

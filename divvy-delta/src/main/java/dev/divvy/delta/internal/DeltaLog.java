@@ -183,7 +183,7 @@ final class DeltaLog {
   private void define() {
     requireDefined();
     protocol = Protocol.of(requireNonNull(protocolAction));
-    metadata = Metadata.of(requireNonNull(metadataAction));
+    metadata = Metadata.of(requireNonNull(metadataAction), protocol);
   }
 
   /** Reads the commits that have been made since. */

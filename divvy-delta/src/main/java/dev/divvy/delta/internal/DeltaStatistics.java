@@ -108,7 +108,8 @@ final class DeltaStatistics {
 
   /**
    * Null for a value that not all readers would parse. Times have milliseconds, and are rounded
-   * outwards.
+   * outwards. A float has all the digits of its double, so that it is still a bound once its column
+   * has been widened.
    */
   static @Nullable Object bound(@Nullable Object value, boolean isUpper) {
     if (value instanceof Instant moment) {
@@ -119,6 +120,8 @@ final class DeltaStatistics {
       return hasFourDigits(rounded.getYear()) ? MILLISECONDS.format(rounded) : null;
     } else if (value instanceof LocalDate day) {
       return hasFourDigits(day.getYear()) ? day.toString() : null;
+    } else if (value instanceof Float number) {
+      return bound(number.doubleValue(), isUpper);
     }
     return value instanceof String
             || (value instanceof Number number && Double.isFinite(number.doubleValue()))

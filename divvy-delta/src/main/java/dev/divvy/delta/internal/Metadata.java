@@ -9,31 +9,35 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** A table's schema and its properties. */
+/**
+ * A table's schema and its properties.
+ *
+ * @param columnMapping the mode in effect, which is {@code none} unless the protocol has the
+ *     feature
+ */
 record Metadata(
     String id,
     String format,
     String schemaString,
     List<String> partitionColumns,
-    Struct properties) {
+    Struct properties,
+    String columnMapping) {
   private static final Pattern DECIMAL = Pattern.compile("decimal\\((\\d\\d?), ?(\\d\\d?)\\)");
 
-  static Metadata of(Struct action) {
+  static Metadata of(Struct action, Protocol protocol) {
+    Struct properties = action.childOrEmpty("configuration");
+    String mode =
+        protocol.allowsColumnMapping() ? properties.textOrNull("delta.columnMapping.mode") : null;
     return new Metadata(
         action.text("id"),
         action.childOrEmpty("format").text("provider"),
         action.text("schemaString"),
         action.texts("partitionColumns"),
-        action.childOrEmpty("configuration"));
-  }
-
-  String columnMapping() {
-    return Objects.requireNonNullElse(properties.textOrNull("delta.columnMapping.mode"), "none")
-        .toLowerCase(Locale.ROOT);
+        properties,
+        mode == null ? "none" : mode.toLowerCase(Locale.ROOT));
   }
 
   /** All columns, those of the partitions too. */
@@ -54,7 +58,7 @@ record Metadata(
       throw Snapshots.unsupported(table, "the file format " + format);
     }
     return new TableSchema(
-        members(Struct.parse(schemaString), table), columnMapping().equals("id"), true);
+        members(Struct.parse(schemaString), table), columnMapping.equals("id"), true);
   }
 
   /** The columns that the table is partitioned by, in that order. */
@@ -75,7 +79,7 @@ record Metadata(
       Struct member = new Struct(element instanceof Map<?, ?> map ? map : Map.of());
       TableField field =
           field(member.text("name"), member, "type", table).required(forbids(member, "nullable"));
-      if (!columnMapping().equals("none")) {
+      if (!columnMapping.equals("none")) {
         String stored = member.childOrEmpty("metadata").text("delta.columnMapping.physicalName");
         field =
             field.storedAs(

@@ -102,6 +102,11 @@ final class ParsedStatistics {
   }
 
   private static @Nullable Object typed(Object json, Type type) {
+    if (type == Type.FLOAT
+        && json instanceof Number number
+        && number.floatValue() == number.doubleValue()) {
+      return number.floatValue();
+    }
     Object value = ValueText.parse(ValueText.format(json), type);
     boolean isTooFine =
         value instanceof Temporal time
@@ -116,7 +121,7 @@ final class ParsedStatistics {
       return DeltaStatistics.bound(time.toInstant(ZoneOffset.UTC), isUpper);
     } else if (value instanceof Instant moment && type == Type.TIMESTAMP_NTZ) {
       return DeltaStatistics.bound(LocalDateTime.ofInstant(moment, ZoneOffset.UTC), isUpper);
-    } else if (value instanceof Float number && type == Type.DOUBLE) {
+    } else if (value instanceof Float number) {
       return number.doubleValue();
     }
     return value instanceof Boolean || value instanceof Number

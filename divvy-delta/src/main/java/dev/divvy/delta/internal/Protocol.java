@@ -86,6 +86,10 @@ record Protocol(
     return writerFeatures.contains(feature);
   }
 
+  boolean allowsColumnMapping() {
+    return readerVersion == 2 || readerFeatures.contains("columnMapping");
+  }
+
   void requireReadable(String table) {
     if (readerVersion > NEWEST_READER) {
       throw Snapshots.unsupported(table, "Delta's reader version " + readerVersion);

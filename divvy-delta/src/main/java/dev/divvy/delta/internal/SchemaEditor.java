@@ -45,7 +45,16 @@ final class SchemaEditor {
     this.metadata = metadata;
     this.schema = Struct.parse(metadata.schemaString()).members();
     this.lastId =
-        Long.parseLong(Objects.requireNonNullElse(metadata.properties().textOrNull(LAST_ID), "0"));
+        Math.max(
+            Long.parseLong(Objects.requireNonNullElse(metadata.properties().textOrNull(LAST_ID), "0")),
+            highestId(metadata.declaredSchema(table).fields()));
+  }
+
+  private static int highestId(List<TableField> fields) {
+    return fields.stream()
+        .mapToInt(field -> Math.max(field.id(), highestId(field.children())))
+        .max()
+        .orElse(0);
   }
 
   static boolean needsMapping(String name) {
