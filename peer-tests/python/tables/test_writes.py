@@ -75,6 +75,21 @@ class WritesTest(LakehouseTest):
         self.assertEqual(table.contents(), self.landed.contents())
         self.assertEqual(*(self.spark.table(each.name).dtypes for each in (table, self.landed)))
 
+    def test_a_mapped_delta_table_takes_other_types_in_place(self):
+        table = self.delta()
+        self.text("1.jsonl", '{"k": "a", "n": 1, "x": 0.1, "l": [2], "no value": null}\n')
+        types = "n int, x float, l list<int>"
+        self.load(table, "--append", "--to", "delta", "--partition-by", "k", "--schema", types)
+        table.compact("--schema", "n long, x double, l list<string>, `no value` date")
+        self.text("2.jsonl", '{"k": "b", "n": 3000000000, "no value": "2024-03-01"}\n')
+        self.load(table, "--append")
+        self.assertEqual(
+            table.contents("k, n, x, l, year(`no value`)"),
+            ["{a, 1, 0.10000000149011612, [2], null}", "{b, 3000000000, null, null, 2024}"],
+        )
+        old = table.sql("SELECT typeof(n), n FROM $T VERSION AS OF 0 WHERE x = float(0.1)")
+        self.assertEqual(old, [("int", 1)])
+
     def test_a_mapped_delta_table_grows_widens_and_keeps_its_row_ids_and_change_feed(self):
         features = ["RowTracking", "TypeWidening", "ChangeDataFeed", "InCommitTimestamps"]
         properties = {f"delta.enable{feature}": "true" for feature in features}

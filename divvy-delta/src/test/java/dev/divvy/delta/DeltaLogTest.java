@@ -348,14 +348,14 @@ class DeltaLogTest {
   }
 
   @Test
-  void takesAnotherTypeOnlyInACopy() throws IOException {
+  void takesAnotherTypeInACopyAndInPlace() throws IOException {
     partitioned("string", "a");
     ReadOptions text = ReadOptions.defaults().schema(Schema.parse("n string"));
     assertThat(Table.read(divvy, folder.toString(), text).rows().map(row -> row.get("n")).collect())
         .isNotEmpty()
         .isEqualTo(numbers().stream().map(String::valueOf).toList());
-    assertThatThrownBy(InPlace.of(divvy, folder.toString()).options(text)::rebalance)
-        .hasMessageContaining("changes no column's type");
+    InPlace.of(divvy, folder.toString()).options(text).rebalance();
+    assertThat(readIn("UTC").rows().map(row -> row.get("n")).collect()).contains("0", "9");
   }
 
   @Test

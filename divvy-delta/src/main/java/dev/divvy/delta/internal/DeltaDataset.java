@@ -10,20 +10,24 @@ import dev.divvy.table.internal.snapshot.Snapshots;
 import dev.divvy.table.internal.spi.DataFile;
 import dev.divvy.table.internal.spi.PartitionValues;
 import dev.divvy.table.internal.spi.ReadSpec;
+import dev.divvy.table.internal.spi.TableDefinition;
 import dev.divvy.table.internal.spi.WriteSpec;
+import dev.divvy.table.internal.value.JsonValues;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /**
  * Compacts a table as {@code OPTIMIZE} does: by a commit whose actions change no data. One that
- * drops rows is a {@code DELETE}.
+ * drops rows is a {@code DELETE}. One that changes types is a {@code WRITE}, as under Spark's
+ * {@code overwriteSchema}.
  */
-final class DeltaDataset extends SnapshotDataset {
+final class DeltaDataset extends SnapshotDataset implements SnapshotDataset.Redefining {
   private final DeltaLog log;
 
   /** All that the new files were written for. */
@@ -70,6 +74,12 @@ final class DeltaDataset extends SnapshotDataset {
   }
 
   @Override
+  public Optional<TableDefinition.Retypable> retypable() {
+    LoadState state = LoadState.read(log.root, DeltaOutput.lastStateOf(log)).orElse(LoadState.NONE);
+    return Optional.of(DeltaDefinition.of(log, state.derived(), definition.writing()));
+  }
+
+  @Override
   public void requireDeletable() {
     WriteRules.requireDeletable(log.name, log.metadata());
   }
@@ -84,7 +94,33 @@ final class DeltaDataset extends SnapshotDataset {
   @Override
   protected Optional<List<Finding>> tryCommit(List<Replacement> replacements) throws IOException {
     boolean dropsRows = replacements.stream().anyMatch(Replacement::dropsRows);
-    DeltaCommit commit = new DeltaCommit(log, definition, dropsRows);
+    return commit(
+        new DeltaCommit(log, definition, dropsRows),
+        replacements,
+        dropsRows ? "DELETE" : "OPTIMIZE",
+        Struct.of("predicate", "[]", "zOrderBy", dropsRows ? null : "[]"));
+  }
+
+  @Override
+  public Optional<List<Finding>> tryCommit(TableDefinition next, List<Replacement> replacements)
+      throws IOException {
+    return commit(
+        new DeltaCommit(log, (DeltaDefinition) next, true),
+        replacements,
+        "WRITE",
+        Struct.of(
+            "mode",
+            "Overwrite",
+            "partitionBy",
+            JsonValues.toJson(definition.metadata().partitionColumns())));
+  }
+
+  private Optional<List<Finding>> commit(
+      DeltaCommit commit,
+      List<Replacement> replacements,
+      String operation,
+      Map<String, Object> parameters)
+      throws IOException {
     for (Replacement replacement : replacements) {
       replacement.removed().forEach(data -> commit.remove(entryOf(data)));
       replacement.added().forEach(file -> commit.add(file, file.partition()));
@@ -92,11 +128,11 @@ final class DeltaDataset extends SnapshotDataset {
     return commit.write(
         Struct.of(
             "operation",
-            dropsRows ? "DELETE" : "OPTIMIZE",
+            operation,
             "operationParameters",
-            Struct.of("predicate", "[]", "zOrderBy", dropsRows ? null : "[]"),
+            parameters,
             "isolationLevel",
-            dropsRows ? "Serializable" : "SnapshotIsolation",
+            operation.equals("OPTIMIZE") ? "SnapshotIsolation" : "Serializable",
             "isBlindAppend",
             false,
             "operationMetrics",
@@ -107,7 +143,13 @@ final class DeltaDataset extends SnapshotDataset {
                 "numAddedFiles",
                     Long.toString(
                         replacements.stream().mapToLong(each -> each.added().size()).sum()))),
-        Snapshots.OLD_FILES_STAY);
+        replacements.isEmpty() ? "" : Snapshots.OLD_FILES_STAY);
+  }
+
+  @Override
+  public boolean isUnchanged() {
+    log.update();
+    return definition.isThatOf(log) && Set.copyOf(log.files()).equals(Set.copyOf(files.values()));
   }
 
   @Override

@@ -17,6 +17,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Predicate;
 
@@ -34,7 +35,7 @@ record DeltaDefinition(
     Struct clustering,
     Map<String, String> derived,
     WriteSpec writing)
-    implements TableDefinition {
+    implements TableDefinition.Retypable {
   static DeltaDefinition of(DeltaLog log, Map<String, String> derived, WriteSpec writing) {
     return new DeltaDefinition(
         log.name,
@@ -127,10 +128,7 @@ record DeltaDefinition(
     List<PartitionSpec.Key> keys = new ArrayList<>();
     for (TableField key : keys()) {
       String from = derived.get(key.name());
-      boolean holds =
-          from != null
-              && all.stream()
-                  .anyMatch(column -> (operandOf(from) + ".").startsWith(column.name() + "."));
+      boolean holds = from != null && all.stream().anyMatch(column -> reads(from, column.name()));
       keys.add(
           new PartitionSpec.Key(
               key.name(), all.indexOf(key), key.type(), null, holds ? from : null));
@@ -138,9 +136,11 @@ record DeltaDefinition(
     return new PartitionSpec(keys, false);
   }
 
-  private static String operandOf(String expression) {
-    return expression.replaceFirst(
-        "(?s)^\\w+\\((?:\\d+, )?(.*)\\)(?: of numbers| in \\S+)?$", "$1");
+  /** Whether a key's expression takes a column, or a field inside it. */
+  private static boolean reads(String expression, String column) {
+    String operand =
+        expression.replaceFirst("(?s)^\\w+\\((?:\\d+, )?(.*)\\)(?: of numbers| in \\S+)?$", "$1");
+    return (operand + ".").startsWith(column + ".");
   }
 
   @Override
@@ -178,7 +178,38 @@ record DeltaDefinition(
 
   @Override
   public DeltaDefinition with(List<Change> changes) {
-    SchemaEditor editor = new SchemaEditor(table, protocol, metadata());
+    return edited(changes, false);
+  }
+
+  @Override
+  public List<TableField> columns() {
+    return metadata().declaredSchema(table).fields();
+  }
+
+  @Override
+  public Optional<String> obstacleToRetyping(String column) {
+    for (PartitionSpec.Key key : partitioning().keys()) {
+      if (key.name().equals(column)) {
+        return Optional.of("it is a partition column");
+      } else if (key.derivedFrom() != null && reads(key.derivedFrom(), column)) {
+        return Optional.of("the key '" + key.name() + "' is computed from it");
+      }
+    }
+    if (defaulted().stream().anyMatch(path -> path.get(0).equals(column))) {
+      return Optional.of("it has a default value");
+    } else if (!clustering.list("clusteringColumns").isEmpty()) {
+      return Optional.of("the table is clustered");
+    }
+    return WriteRules.againstRetyping(metadata()).map(rule -> "the table has " + rule);
+  }
+
+  @Override
+  public DeltaDefinition retyped(List<Change> changes) {
+    return edited(changes, true);
+  }
+
+  private DeltaDefinition edited(List<Change> changes, boolean rewritesFiles) {
+    SchemaEditor editor = new SchemaEditor(table, protocol, metadata(), rewritesFiles);
     changes.forEach(editor::apply);
     Map<Object, Object> members = new LinkedHashMap<>(action.members());
     members.putAll(editor.result());

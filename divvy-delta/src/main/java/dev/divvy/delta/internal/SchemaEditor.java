@@ -19,9 +19,12 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Adds fields to a schema's JSON, and widens them. All else stays just as it is spelled. */
+/**
+ * Adds fields to a schema's JSON, and changes their types. All else stays just as it is spelled.
+ */
 final class SchemaEditor {
   private static final String LAST_ID = "delta.columnMapping.maxColumnId";
+  private static final String TYPE_CHANGES = "delta.typeChanges";
 
   /** Without column mapping, Spark takes no name that has one of these. */
   private static final Pattern NEEDS_MAPPING = Pattern.compile("[ ,;{}()\\n\\t=]");
@@ -36,17 +39,23 @@ final class SchemaEditor {
   private final String table;
   private final Protocol protocol;
   private final Metadata metadata;
+
+  /** Whether no file keeps an old type, so that readers need no record of the changes. */
+  private final boolean rewritesFiles;
+
   private Object schema;
   private long lastId;
 
-  SchemaEditor(String table, Protocol protocol, Metadata metadata) {
+  SchemaEditor(String table, Protocol protocol, Metadata metadata, boolean rewritesFiles) {
     this.table = table;
     this.protocol = protocol;
     this.metadata = metadata;
+    this.rewritesFiles = rewritesFiles;
     this.schema = Struct.parse(metadata.schemaString()).members();
     this.lastId =
         Math.max(
-            Long.parseLong(Objects.requireNonNullElse(metadata.properties().textOrNull(LAST_ID), "0")),
+            Long.parseLong(
+                Objects.requireNonNullElse(metadata.properties().textOrNull(LAST_ID), "0")),
             highestId(metadata.declaredSchema(table).fields()));
   }
 
@@ -88,11 +97,15 @@ final class SchemaEditor {
             .collect(Collectors.joining("."));
     if (!(type.get("fields") instanceof List<?> old)) {
       String part = requireNonNull(PARTS.get(name));
-      if (isLast || !type.containsKey(part)) {
+      if ((isLast && !rewritesFiles) || !type.containsKey(part)) {
         throw Snapshots.cannotHold(
             table, path, change.field().type(), "until an engine has changed it");
       }
-      type.put(part, edited(requireNonNull(type.get(part)), change, depth + 1));
+      type.put(
+          part,
+          isLast
+              ? typeOf(change.field(), path)
+              : edited(requireNonNull(type.get(part)), change, depth + 1));
       return type;
     }
     List<Object> fields = new ArrayList<>(old);
@@ -104,7 +117,11 @@ final class SchemaEditor {
       Map<Object, Object> field = new LinkedHashMap<>((Map<?, ?>) fields.get(index));
       Object before = requireNonNull(field.get("type"));
       field.put("type", isLast ? typeOf(change.field(), path) : edited(before, change, depth + 1));
-      if (isLast && !before.equals("void")) {
+      if (rewritesFiles) {
+        Map<Object, Object> notes = notesOf(new Struct(field));
+        notes.remove(TYPE_CHANGES);
+        field.put("metadata", notes);
+      } else if (isLast && !before.equals("void")) {
         field.put("metadata", withTypeChange(new Struct(field), before));
       }
       fields.set(index, field);
@@ -113,11 +130,15 @@ final class SchemaEditor {
     return type;
   }
 
+  private static Map<Object, Object> notesOf(Struct field) {
+    return new LinkedHashMap<>(field.childOrEmpty("metadata").members());
+  }
+
   private static Map<Object, Object> withTypeChange(Struct field, Object before) {
-    Map<Object, Object> notes = new LinkedHashMap<>(field.childOrEmpty("metadata").members());
-    List<Object> changes = new ArrayList<>(new Struct(notes).list("delta.typeChanges"));
+    Map<Object, Object> notes = notesOf(field);
+    List<Object> changes = new ArrayList<>(new Struct(notes).list(TYPE_CHANGES));
     changes.add(Struct.of("fromType", before, "toType", field.text("type")));
-    notes.put("delta.typeChanges", changes);
+    notes.put(TYPE_CHANGES, changes);
     return notes;
   }
 

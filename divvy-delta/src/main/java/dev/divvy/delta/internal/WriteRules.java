@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -27,10 +28,19 @@ final class WriteRules {
   private WriteRules() {}
 
   static void require(String table, Metadata metadata, boolean removesRows) {
+    Optional<String> rule = unenforced(metadata);
+    if (rule.isPresent()) {
+      throw Snapshots.unenforced(table, rule.get());
+    } else if (removesRows) {
+      requireDeletable(table, metadata);
+    }
+  }
+
+  private static Optional<String> unenforced(Metadata metadata) {
+    List<String> rules = new ArrayList<>();
     for (Object key : metadata.properties().members().keySet()) {
       if (key.toString().toLowerCase(Locale.ROOT).startsWith(CONSTRAINT)) {
-        throw Snapshots.unenforced(
-            table, "the CHECK constraint '" + key.toString().substring(CONSTRAINT.length()) + "'");
+        rules.add("the CHECK constraint '" + key.toString().substring(CONSTRAINT.length()) + "'");
       }
     }
     forEachField(
@@ -39,12 +49,18 @@ final class WriteRules {
             UNENFORCED.forEach(
                 (key, rule) -> {
                   if (notes.members().containsKey(key)) {
-                    throw Snapshots.unenforced(table, rule + " '" + String.join(".", path) + "'");
+                    rules.add(rule + " '" + String.join(".", path) + "'");
                   }
                 }));
-    if (removesRows) {
-      requireDeletable(table, metadata);
-    }
+    return rules.stream().findFirst();
+  }
+
+  /** A property or a rule that a rewrite of all rows with other types could break. */
+  static Optional<String> againstRetyping(Metadata metadata) {
+    return Stream.of("delta.appendOnly", "delta.enableChangeDataFeed", "delta.enableRowTracking")
+        .filter(metadata.properties()::is)
+        .findFirst()
+        .or(() -> unenforced(metadata));
   }
 
   static void requireDeletable(String table, Metadata metadata) {

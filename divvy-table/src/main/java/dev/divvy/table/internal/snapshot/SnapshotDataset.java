@@ -8,6 +8,7 @@ import dev.divvy.table.internal.spi.Dataset;
 import dev.divvy.table.internal.spi.Destination;
 import dev.divvy.table.internal.spi.FileStats;
 import dev.divvy.table.internal.spi.PartitionValues;
+import dev.divvy.table.internal.spi.TableDefinition;
 import dev.divvy.table.internal.spi.TableSource;
 import dev.divvy.table.internal.spi.Transaction;
 import dev.divvy.table.internal.spi.WriteDefaults;
@@ -26,6 +27,18 @@ public abstract class SnapshotDataset implements Dataset {
   /** The files that leave the table together, if any do, and those that enter it. */
   public record Replacement(
       List<DataFile> removed, List<Added> added, boolean hasTableOrder, boolean dropsRows) {}
+
+  /** A table whose {@link #retypable} definition is present. */
+  public interface Redefining {
+    /** As {@link SnapshotDataset#tryCommit}, with a new definition and all files replaced. */
+    Optional<List<Finding>> tryCommit(TableDefinition next, List<Replacement> replacements)
+        throws IOException;
+
+    /**
+     * Learns the newest snapshot, and says whether it has the same definition and the same files.
+     */
+    boolean isUnchanged();
+  }
 
   final String table;
   final Location root;

@@ -8,10 +8,12 @@ import dev.divvy.internal.plan.Job;
 import dev.divvy.report.Finding;
 import dev.divvy.table.internal.snapshot.SnapshotDataset.Added;
 import dev.divvy.table.internal.snapshot.SnapshotDataset.Replacement;
+import dev.divvy.table.internal.spi.ConflictException;
 import dev.divvy.table.internal.spi.DataFile;
 import dev.divvy.table.internal.spi.FormatWriter;
 import dev.divvy.table.internal.spi.PartitionSpec;
 import dev.divvy.table.internal.spi.Placement;
+import dev.divvy.table.internal.spi.TableDefinition;
 import dev.divvy.table.internal.spi.Transaction;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -29,6 +31,9 @@ final class SnapshotTransaction implements Transaction {
   private final UnlistedFiles files;
   private final List<Replacement> unsettled = new ArrayList<>();
   private final List<Replacement> ready = new ArrayList<>();
+
+  /** Null unless the table's types change. */
+  private @Nullable TableDefinition next;
 
   SnapshotTransaction(SnapshotDataset dataset) {
     this.dataset = dataset;
@@ -58,6 +63,11 @@ final class SnapshotTransaction implements Transaction {
   @Override
   public boolean keepsSchema(PartitionSpec partitioning) {
     return true;
+  }
+
+  @Override
+  public void define(TableDefinition table) {
+    next = table;
   }
 
   @Override
@@ -113,6 +123,12 @@ final class SnapshotTransaction implements Transaction {
   @Override
   public List<Skipped> commit() {
     List<Skipped> skipped = flush();
+    if (next != null) {
+      if (skipped.isEmpty() && !dataset.dryRun) {
+        redefine(next);
+      }
+      return skipped;
+    }
     for (int attempt = 1; !ready.isEmpty() && !tryCommit(); attempt++) {
       Predicate<DataFile> isUnchanged = attempt < MAX_COMMIT_ATTEMPTS ? dataset.refresh() : null;
       ready.removeIf(
@@ -123,10 +139,33 @@ final class SnapshotTransaction implements Transaction {
     return skipped;
   }
 
+  /** No file of the old types may stay, so even another writer's append is a conflict. */
+  private void redefine(TableDefinition definition) {
+    if (ready.stream().mapToInt(change -> change.removed().size()).sum()
+        != dataset.files().size()) {
+      throw new IllegalStateException(
+          "some files of " + dataset.table + " have kept the old types");
+    }
+    SnapshotDataset.Redefining table = (SnapshotDataset.Redefining) dataset;
+    for (int attempt = 1;
+        !tryCommit(() -> table.tryCommit(definition, List.copyOf(ready)));
+        attempt++) {
+      if (attempt == MAX_COMMIT_ATTEMPTS || !table.isUnchanged()) {
+        throw new ConflictException(
+            "other writers kept changing "
+                + dataset.table
+                + ", so it keeps its types; run again when they are less busy");
+      }
+    }
+  }
+
   private boolean tryCommit() {
+    return tryCommit(() -> dataset.tryCommit(List.copyOf(ready)));
+  }
+
+  private boolean tryCommit(UnlistedFiles.Attempt attempt) {
     return files.tryCommit(
-        ready.stream().flatMap(change -> change.added().stream()).toList(),
-        () -> dataset.tryCommit(List.copyOf(ready)));
+        ready.stream().flatMap(change -> change.added().stream()).toList(), attempt);
   }
 
   @Override

@@ -91,6 +91,11 @@ public interface Dataset extends AutoCloseable {
     return List.of();
   }
 
+  /** Its definition, if it is a table whose types a compaction can change. */
+  default Optional<TableDefinition.Retypable> retypable() {
+    return Optional.empty();
+  }
+
   /** Refuses a dataset from which no row may be deleted. */
   default void requireDeletable() {}
 

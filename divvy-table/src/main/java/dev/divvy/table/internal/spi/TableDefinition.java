@@ -1,6 +1,7 @@
 package dev.divvy.table.internal.spi;
 
 import java.util.List;
+import java.util.Optional;
 
 /**
  * What a table with a log declares, or would declare after a write. It is a value: the table
@@ -20,11 +21,23 @@ public interface TableDefinition {
       WriteDefaults defaults) {}
 
   /**
-   * A field that is new, or has a wider type than before.
+   * A field that is new, or has another type than before.
    *
    * @param parent the names that lead to what holds it, which are none for a column
    */
   record Change(List<String> parent, TableField field) {}
+
+  /** That of a table whose columns can take other types, if all its files are rewritten. */
+  interface Retypable extends TableDefinition {
+    /** All that it declares, with its keys and the columns that have no type yet. */
+    List<TableField> columns();
+
+    /** Why a column has to keep its type, as a clause; or nothing if it need not. */
+    Optional<String> obstacleToRetyping(String column);
+
+    /** The definition for files that all have some new types. */
+    TableDefinition retyped(List<Change> changes);
+  }
 
   /** The columns that its files store. */
   TableSchema stored();

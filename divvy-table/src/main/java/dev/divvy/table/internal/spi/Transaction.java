@@ -131,7 +131,11 @@ public interface Transaction extends AutoCloseable {
    */
   default void describe(Conventions conventions, boolean hasGrown) {}
 
-  /** Takes the definition that a table's new files are written for, before any is begun. */
+  /**
+   * Takes the definition that a table's new files are written for, before any is begun. A
+   * compaction that gives one has to replace every file. Its commit is then all or nothing, and may
+   * throw {@link ConflictException}.
+   */
   default void define(TableDefinition table) {}
 
   /** The files that the changes so far take out of a table, if {@link #prepare} does not count. */

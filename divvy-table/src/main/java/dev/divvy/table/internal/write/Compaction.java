@@ -9,6 +9,7 @@ import dev.divvy.internal.bridge.Internals;
 import dev.divvy.internal.plan.Runner;
 import dev.divvy.report.Failure;
 import dev.divvy.report.Finding;
+import dev.divvy.table.internal.spi.ConflictException;
 import dev.divvy.table.internal.spi.DataFile;
 import dev.divvy.table.internal.spi.Dataset;
 import dev.divvy.table.internal.spi.Destination;
@@ -30,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Replaces the files of datasets where they lie. The groups that a {@link CompactionPlanner}
  * chooses are written in batches, each as one job. Groups that another writer has changed meanwhile
- * are planned again.
+ * are planned again. If a table's types change, its groups succeed or fail together.
  */
 public final class Compaction {
   private static final int MAX_ROUNDS = 5;
@@ -87,8 +88,15 @@ public final class Compaction {
                 dataset,
                 transaction,
                 new CompactionPlanner(divvy, local, spec, name, dataset, source, report));
-        round.run(last);
-        last = round;
+        try {
+          round.run(last);
+          last = round;
+        } catch (ConflictException e) {
+          if (count == MAX_ROUNDS - 1) {
+            throw e;
+          }
+          round.retract();
+        }
       } catch (NoMatchException e) {
         return; // No partition is due yet.
       }
@@ -110,6 +118,12 @@ public final class Compaction {
     private final Transaction transaction;
     private final CompactionPlanner planner;
 
+    /** Null unless the table's types change. */
+    private final NewTypes.@Nullable Target target;
+
+    /** The first file of each group that has been written. */
+    private final List<String> firstFiles = new ArrayList<>();
+
     /** The first file of each group that has met a conflict. */
     final Map<Object, String> lost = new LinkedHashMap<>();
 
@@ -120,6 +134,22 @@ public final class Compaction {
       this.dataset = dataset;
       this.transaction = transaction;
       this.planner = planner;
+      this.target = planner.target().orElse(null);
+      if (target != null) {
+        transaction.define(target.table());
+      }
+    }
+
+    /** Takes all its groups out of the report, since none was committed. */
+    void retract() {
+      firstFiles.forEach(report.written::retract);
+    }
+
+    /** New types need every group, so the fault of one ends the run. */
+    private void throwIfRetyping(RuntimeException fault) {
+      if (target != null) {
+        throw fault;
+      }
     }
 
     boolean isDone() {
@@ -133,6 +163,7 @@ public final class Compaction {
       int files = 0;
       for (FileGroup group : planner.choose(before == null ? Set.of() : before.unfinished)) {
         if (before != null
+            && target == null
             && !before.lost.containsKey(dataset.groupOf(group.files().get(0)))
             && group.names().stream().noneMatch(before.unfinished::contains)) {
           continue;
@@ -159,6 +190,7 @@ public final class Compaction {
         try {
           planned.addAll(planner.plan(group));
         } catch (BadInputException | UncheckedIOException e) {
+          throwIfRetyping(e);
           planned.addAll(plan(recover(group, e)));
         }
       }
@@ -176,6 +208,11 @@ public final class Compaction {
       WriteSpec asked = spec.writing();
       WriteSpec writing =
           asked.preferring(dataset.defaults().onlyOptions(), List.of(), asked.zone());
+      if (target != null) {
+        writing =
+            writing.following(
+                target.precedent(), groups.get(0).destination().suffix().compression());
+      }
       List<WriteReport.Outcome> done;
       try {
         done =
@@ -184,6 +221,7 @@ public final class Compaction {
                 transaction,
                 report.written);
       } catch (BadInputException | UncheckedIOException e) {
+        throwIfRetyping(e);
         CompactionReport.requireFaultOfFolder(e);
         transaction.rollBack();
         if (groups.size() == 1) {
@@ -195,6 +233,7 @@ public final class Compaction {
         return;
       }
       for (int i = 0; i < groups.size(); i++) {
+        firstFiles.add(groups.get(i).removed().get(0).file().name());
         unfinished.addAll(planner.unfinished(groups.get(i), done.get(i)));
       }
       settle(transaction.flush());
@@ -235,6 +274,7 @@ public final class Compaction {
         if (change.cause() == null) {
           lost.putIfAbsent(dataset.groupOf(first), first.file().name());
         } else {
+          throwIfRetyping(change.cause());
           report.fail(change.files(), change.cause());
         }
       }

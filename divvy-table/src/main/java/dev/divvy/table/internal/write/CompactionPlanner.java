@@ -24,12 +24,14 @@ import dev.divvy.table.internal.spi.Suffix;
 import dev.divvy.table.internal.spi.TableSource;
 import dev.divvy.table.internal.spi.WriteSpec;
 import dev.divvy.table.option.Compression;
+import dev.divvy.table.type.Column;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
@@ -110,10 +112,19 @@ final class CompactionPlanner {
     this.goal = spec.goalFor(dataset.defaults());
     this.order = spec.orderFor(dataset.defaults(), name);
     this.change = new SchemaChange(source, spec.reading(), this::openerOf, report.findings);
+    List<Column> declared = spec.reading().schema();
+    if (declared != null) {
+      dataset.retypable().ifPresent(table -> change.retype(name, table, declared));
+    }
     this.distinct =
         spec.distinct() == null
             ? null
             : new DistinctInPlace(spec.distinct(), name, dataset, source);
+  }
+
+  /** What the table is to become, if its types change. All its files are then chosen. */
+  Optional<NewTypes.Target> target() {
+    return change.target();
   }
 
   /**
@@ -312,7 +323,8 @@ final class CompactionPlanner {
     // there.
     OrderSpec inside =
         order == null || !keys.isEmpty() ? null : order.without(first.partition().columns());
-    Relation read = Relation.of(divvy, scan, Long.MAX_VALUE);
+    Relation cast = Relation.of(divvy, scan, Long.MAX_VALUE);
+    Relation read = target().map(table -> table.conform(cast)).orElse(cast);
     boolean isStated = spec.order() != null || dataset.defaults().isOfTable();
     Relation typed =
         (inside != null && !isStated) || distinct != null ? OwnOrder.typed(read, dataset) : read;
@@ -332,11 +344,12 @@ final class CompactionPlanner {
         spec.writing()
             .preferring(
                 dataset.defaults(), keys, keys.isEmpty() ? spec.writing().zone() : ZoneOffset.UTC);
+    Suffix suffix = WritePlanner.destinationOf(rows, "in place", null, writing).suffix();
     Destination destination =
         new Destination(
             name,
             Destination.Kind.FOLDER,
-            WritePlanner.destinationOf(rows, "in place", null, writing).suffix());
+            target().map(table -> table.suffixFor(suffix)).orElse(suffix));
     return WritePlanner.group(
         rows,
         WriteKeys.find(rows, destination, writing),

@@ -154,7 +154,7 @@ record Misfits(
                   "\n",
                   table == null
                       ? widening(dataset, String.join(", ", wider))
-                      : widening(table, String.join(", ", wider)));
+                      : widening(table, one, field.name(), String.join(", ", wider)));
         }
       }
     } catch (BadInputException e) {
@@ -209,16 +209,37 @@ record Misfits(
     return type instanceof Type.Decimal decimal ? decimal.scale() : 0;
   }
 
-  private static Message widening(TableDefinition table, String schema) {
-    Message alter = Message.of("change the table to '" + schema + "' with another engine");
-    return schema.endsWith(" string")
-        ? Message.of("set such records aside with ", Option.REJECTS)
-        : table.widens()
-            ? Message.of(
-                Option.UNION_BY_NAME,
-                " widens an int, a float or a decimal's digits; otherwise ",
-                alter)
-            : alter;
+  /** Says how a table comes to take a file, whose values need some types in one column. */
+  private Message widening(TableDefinition table, TableSource one, String column, String schema) {
+    boolean needsText = schema.endsWith(" string");
+    if (needsText && !one.suffix().format().traits().storesTypes()) {
+      return Message.of("set such records aside with ", Option.REJECTS);
+    }
+    Message change;
+    if (table instanceof TableDefinition.Retypable own
+        && own.obstacleToRetyping(column).isEmpty()) {
+      boolean isConditional = reading.apply(one).spec().commits().areConditional();
+      change =
+          Message.of(
+              "first change the table with ",
+              Option.REBALANCE_IN_PLACE,
+              " " + dataset + " ",
+              Option.SCHEMA.with("'" + schema + "'"),
+              isConditional ? Message.of(" ", Option.CONDITIONAL_COMMITS) : Message.of());
+    } else if (needsText) {
+      return Message.of("mend '" + column + "' in that file, or take the file out of the input");
+    } else {
+      change = Message.of("change the table to '" + schema + "' with another engine");
+    }
+    if (needsText) {
+      return Message.of("mend that file; or, to keep the old and the new values as text, ", change);
+    }
+    return table.widens()
+        ? Message.of(
+            Option.UNION_BY_NAME,
+            " widens an int, a float or a decimal's digits; otherwise ",
+            change)
+        : change;
   }
 
   /** Says how the old files get the types of a schema. */

@@ -12,11 +12,13 @@ import dev.divvy.table.internal.spi.DataFile;
 import dev.divvy.table.internal.spi.FileFormat;
 import dev.divvy.table.internal.spi.FormatReader;
 import dev.divvy.table.internal.spi.ReadSpec;
+import dev.divvy.table.internal.spi.TableDefinition;
 import dev.divvy.table.internal.spi.TableSource;
 import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.type.Column;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -24,7 +26,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The files that a compaction has to rewrite for their schema, whatever their size. They lack a
- * column or a type that the user has declared or, in a union by name, that the dataset has.
+ * column or a type that the user has declared or, in a union by name, that the dataset has. In a
+ * table with a log, one new type reaches all files.
  */
 final class SchemaChange {
   private final TableSource source;
@@ -33,6 +36,9 @@ final class SchemaChange {
   private final List<Finding> findings;
   private final Set<String> unlike = new HashSet<>();
   private ReadSpec reading;
+
+  /** Null unless a table's types change. */
+  private NewTypes.@Nullable Target target;
 
   /** Takes what chooses the engine that reads the tops or footers of some files. */
   SchemaChange(
@@ -53,7 +59,18 @@ final class SchemaChange {
   }
 
   boolean reaches(DataFile data) {
-    return unlike.contains(data.file().name());
+    return target != null || unlike.contains(data.file().name());
+  }
+
+  Optional<NewTypes.Target> target() {
+    return Optional.ofNullable(target);
+  }
+
+  /** Holds the user's schema against a table's own, which needs no look at a file. */
+  void retype(String name, TableDefinition.Retypable table, List<Column> declared) {
+    NewTypes types = new NewTypes(name, table, asked, declared);
+    target = types.target(opener.apply(List.of())).orElse(null);
+    reading = asked.withSchema(target == null ? null : types.casts());
   }
 
   /**
@@ -92,7 +109,7 @@ final class SchemaChange {
   }
 
   private void requireSameColumns() {
-    if (asked.schema() == null || source.files().isEmpty()) {
+    if (target != null || reading.schema() == null) {
       return;
     }
     List<DataFile> one = source.files().subList(0, 1);
@@ -101,7 +118,11 @@ final class SchemaChange {
       throw new BadInputException(
           Message.of(
               Option.IN_PLACE,
-              " changes no column's type in a table with a log, and adds none; write a copy with ",
+              " changes no column's type in this kind of table, and adds none; ",
+              Option.APPEND,
+              " with ",
+              Option.UNION_BY_NAME,
+              " adds columns, and widens an int, a float or a decimal's digits once a value needs it; for any other type, write a copy with ",
               Option.OUTPUT));
     }
   }

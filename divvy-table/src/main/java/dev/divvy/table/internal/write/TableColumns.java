@@ -53,7 +53,8 @@ final class TableColumns {
     return field != null && field.type().equals(plain.type()) ? field : Field.of(plain);
   }
 
-  private static TableField of(Field field, String path) {
+  /** The same for a field at some path. */
+  static TableField of(Field field, String path) {
     Type type = field.type();
     String problem = problemOf(field);
     if (problem != null) {
