@@ -10,6 +10,7 @@ import dev.divvy.Target;
 import dev.divvy.error.BadInputException;
 import dev.divvy.table.InPlace;
 import dev.divvy.table.ReadOptions;
+import dev.divvy.table.Row;
 import dev.divvy.table.Schema;
 import dev.divvy.table.TableWriter;
 import dev.divvy.table.Vacuum;
@@ -28,12 +29,16 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.expressions.Literal;
 import org.apache.iceberg.hadoop.HadoopTables;
+import org.apache.iceberg.mapping.MappingUtil;
+import org.apache.iceberg.mapping.NameMappingParser;
 import org.apache.iceberg.types.Types;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.hadoop.metadata.BlockMetaData;
@@ -343,6 +348,61 @@ class IcebergWritesTest {
     assertThatThrownBy(() -> writer().overwrite(Overwrite.PARTITIONS).save(path()))
         .hasMessageContaining("earlier partitioning");
     assertThat(Lake.written(table)).isEmpty();
+  }
+
+  @Test
+  void anOverwriteOfPartitionsWithoutRowsReplacesNone() throws IOException {
+    Table table = create(PartitionSpec.unpartitioned(), 2);
+    Lake.append(table, rows(0, 2));
+    land("empty.csv", "id,kind,at\n");
+
+    assertThat(writer().overwrite(Overwrite.PARTITIONS).save(path()).replacedRows()).hasValue(0);
+    assertHas(table, rows(0, 2));
+  }
+
+  @Test
+  void aPartitionsValueComesBeforeTheNameMapping() throws IOException {
+    Table table = create(PartitionSpec.builderFor(SCHEMA).identity("kind").build(), 2);
+    table
+        .updateProperties()
+        .set(
+            TableProperties.DEFAULT_NAME_MAPPING,
+            NameMappingParser.toJson(MappingUtil.create(table.schema())))
+        .commit();
+    for (String kind : List.of("a", "__HIVE_DEFAULT_PARTITION__")) {
+      Path file = folder.resolve("of-" + kind + ".parquet");
+      dev.divvy.table.Table.of(
+              divvy, Schema.parse("id int, kind string"), List.of(Row.of(1, "stale")))
+          .write()
+          .parquet(file.toString());
+      table
+          .newAppend()
+          .appendFile(
+              DataFiles.builder(table.spec())
+                  .withPath(file.toString())
+                  .withFileSizeInBytes(Files.size(file))
+                  .withRecordCount(1)
+                  .withPartitionPath("kind=" + kind)
+                  .build())
+          .commit();
+    }
+
+    assertThat(
+            dev.divvy.table.Table.read(divvy, path())
+                .rows()
+                .map(row -> String.valueOf(row.get("kind")))
+                .collect())
+        .containsExactly("a", "null");
+  }
+
+  @Test
+  void aChangeOfTypeInPlaceNamesTheAppendThatWidens() throws IOException {
+    Lake.append(create(PartitionSpec.unpartitioned(), 2), rows(0, 2));
+    assertThatThrownBy(
+            InPlace.of(divvy, path())
+                    .options(ReadOptions.defaults().schema(Schema.parse("id long")))
+                ::rebalance)
+        .hasMessageContaining("unionByName");
   }
 
   @Test

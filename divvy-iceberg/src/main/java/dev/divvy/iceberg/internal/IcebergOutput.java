@@ -182,7 +182,9 @@ final class IcebergOutput extends TableOutput {
     IcebergSnapshot snapshot = table().reading(() -> new IcebergSnapshot(table()));
     TableSource all = table().reading(() -> snapshot.source(reading, false));
     PartitionSpec spec = base().spec();
-    if (load.removal() == Removal.ALL || spec.isUnpartitioned()) {
+    if (load.removal() == Removal.PARTITIONS && load.files().isEmpty()) {
+      return all.with(List.of());
+    } else if (load.removal() == Removal.ALL || spec.isUnpartitioned()) {
       return all;
     } else if (snapshot.tasks.values().stream()
         .anyMatch(task -> task.file().specId() != spec.specId())) {

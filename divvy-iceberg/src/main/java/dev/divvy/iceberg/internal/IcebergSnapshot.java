@@ -155,7 +155,10 @@ final class IcebergSnapshot {
                 inputOf(delete), delete.equalityFieldIds().stream().map(schema::pathOf).toList()));
   }
 
-  /** A file that Hive wrote lacks the columns of its partition. */
+  /**
+   * For a column whose id a file lacks, the partition's value comes first, then the name mapping,
+   * and then the default value.
+   */
   private Map<String, ImplicitValue> fillsOf(FileScanTask task, boolean withLineage) {
     Map<String, ImplicitValue> fills = new HashMap<>();
     for (Types.NestedField column : schema.schema.columns()) {
@@ -171,12 +174,10 @@ final class IcebergSnapshot {
       Types.NestedField column = schema.schema.asStruct().field(key.sourceId());
       Object value = task.partition().get(i, Object.class);
       if (key.transform().isIdentity() && column != null) {
-        fills.compute(
+        fills.put(
             column.name(),
-            (name, other) ->
-                value == null
-                    ? null
-                    : new ImplicitValue.Default(IcebergValues.toDivvy(column.type(), value)));
+            new ImplicitValue.OfPartition(
+                value == null ? null : IcebergValues.toDivvy(column.type(), value)));
       }
     }
     if (withLineage && task.file().firstRowId() != null) {

@@ -195,9 +195,14 @@ public record TableMapping(TableSchema table) implements Serializable {
   /**
    * The sources of the leaves of some fields, with the values that a table's metadata gives to one
    * file's columns.
+   *
+   * @param own the file's {@link #renamed} fields
    */
   public static List<LeafSource> filled(
-      List<Field> fields, List<LeafSource> sources, Map<String, ImplicitValue> fills) {
+      List<Field> fields,
+      List<Field> own,
+      List<LeafSource> sources,
+      Map<String, ImplicitValue> fills) {
     List<LeafSource> all = new ArrayList<>(sources);
     int leaf = 0;
     for (Field field : fields) {
@@ -208,12 +213,21 @@ public record TableMapping(TableSchema table) implements Serializable {
             leaf,
             all.get(leaf).leaf() < 0 ? sequence : new LeafSource.Filled(all.get(leaf), sequence));
       } else if (fill instanceof ImplicitValue.Default given && all.get(leaf).leaf() < 0) {
-        all.set(
-            leaf,
-            new LeafSource.Constant(Shredder.constant(field, given.value(), 1).get(0).values));
+        all.set(leaf, constant(field, given.value()));
+      } else if (fill instanceof ImplicitValue.OfPartition given && !hasId(own, field.name())) {
+        all.set(leaf, constant(field, given.value()));
       }
       leaf += field.leafCount();
     }
     return all;
+  }
+
+  private static LeafSource constant(Field field, @Nullable Object value) {
+    return new LeafSource.Constant(Shredder.constant(field, value, 1).get(0).values);
+  }
+
+  private static boolean hasId(List<Field> own, String name) {
+    return own.stream()
+        .anyMatch(field -> field.name().equals(name) && field.annotation().id() != null);
   }
 }

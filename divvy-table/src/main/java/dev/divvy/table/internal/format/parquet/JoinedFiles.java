@@ -238,15 +238,15 @@ record JoinedFiles(
     List<Field> wanted = AnnotatedFields.of(schema);
     Map<String, Node> keyFields = keyFieldsOf(mapping);
     IdentityHashMap<ParquetSchema, ParquetMapping> shared = new IdentityHashMap<>();
+    IdentityHashMap<ParquetSchema, List<Field>> annotated = new IdentityHashMap<>();
     List<ParquetMapping> views = new ArrayList<>();
     for (Footers.Footer footer : footers.files) {
+      List<Field> own = annotated.computeIfAbsent(footer.schema(), AnnotatedFields::of);
       ParquetMapping view =
           shared.computeIfAbsent(
               footer.schema(),
-              own ->
-                  ParquetMapping.of(
-                      schema, FileMapping.toTable(wanted, AnnotatedFields.of(own)), keyFields));
-      views.add(view.filled(fills.get(views.size())));
+              first -> ParquetMapping.of(schema, FileMapping.toTable(wanted, own), keyFields));
+      views.add(view.filled(own, fills.get(views.size())));
     }
     return new JoinedFiles(
         schema,

@@ -6,6 +6,7 @@ import dev.divvy.table.internal.schema.LeafSource;
 import dev.divvy.table.internal.schema.TableMapping;
 import dev.divvy.table.internal.spi.ImplicitValue;
 import dev.divvy.table.internal.vector.ColumnBatch;
+import dev.divvy.table.internal.vector.Field;
 import dev.divvy.table.internal.vector.Projection;
 import dev.divvy.table.internal.vector.Shredder;
 import dev.divvy.table.internal.vector.Vector;
@@ -108,10 +109,10 @@ public record ParquetMapping(
     return new ParquetMapping(schema, all, keyFields);
   }
 
-  /** The same, with the values that a table's metadata gives to some columns. */
-  ParquetMapping filled(Map<String, ImplicitValue> fills) {
+  /** The same, with the values that a table's metadata gives to a file with these fields. */
+  ParquetMapping filled(List<Field> own, Map<String, ImplicitValue> fills) {
     List<LeafSource> all =
-        fills.isEmpty() ? sources : TableMapping.filled(schema.batchFields(), sources, fills);
+        fills.isEmpty() ? sources : TableMapping.filled(schema.batchFields(), own, sources, fills);
     return all.equals(sources) ? this : new ParquetMapping(schema, all, keyFields);
   }
 
