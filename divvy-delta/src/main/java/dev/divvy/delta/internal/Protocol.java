@@ -87,7 +87,9 @@ record Protocol(
   }
 
   boolean allowsColumnMapping() {
-    return readerVersion == 2 || readerFeatures.contains("columnMapping");
+    return readerVersion == 2
+        || readerFeatures.contains("columnMapping")
+        || writerFeatures.contains("columnMapping");
   }
 
   void requireReadable(String table) {
