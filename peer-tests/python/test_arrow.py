@@ -268,6 +268,63 @@ class ArrowTest(unittest.TestCase):
         for line in "in/train --in-place --min-age 0", "out.parquet -o in/train --append":
             self.assertIn("would not learn", self.divvy(f"rebalance {line}", 2))
 
+    def test_fixed_size_lists_become_ordinary_ones_on_request(self):
+        def write(name, rows, size):
+            item = {"dtype": "float32", "_type": "Value"}
+            features = {"emb": {"feature": item, "length": size, "_type": "List"}}
+            table = pa.table({"emb": pa.array(rows, pa.list_(pa.float32(), size))})
+            frame = table.to_pandas(types_mapper=pd.ArrowDtype)
+            entries = pa.Table.from_pandas(frame, preserve_index=False).schema.metadata
+            entries["huggingface"] = json.dumps({"info": {"features": features}})
+            (self.folder / name).parent.mkdir(exist_ok=True)
+            pq.write_table(table.replace_schema_metadata(entries), self.folder / name)
+
+        def check(name, rows):
+            found = pq.read_table(self.folder / name)
+            self.assertEqual(found["emb"].type, pa.list_(pa.float32()))
+            self.assertEqual(found["emb"].to_pylist(), rows)
+            self.assertIn(b'"length":-1', found.schema.metadata[b"huggingface"])
+            self.assertNotIn(b"fixed_size_list", found.schema.metadata[b"pandas"])
+
+        write("in/a.parquet", [[1, 2]], 2)
+        write("in/b.parquet", [[3]], 1)
+        write("in/c.parquet", [[]], -1)
+        refusal = self.divvy("coalesce in -o out.parquet", 2)
+        self.assertRegex(refusal, "exactly 2.*--union-by-name.*--schema")
+        for option in "--union-by-name", "--schema=emb:list<float>":
+            self.divvy(f"coalesce in -o out.parquet --overwrite {option}")
+            check("out.parquet", [[1, 2], [3], []])
+        self.divvy("coalesce in/a.parquet -o same.parquet --union-by-name")
+        self.assertEqual(self.read("same.parquet")["emb"].type, pa.list_(pa.float32(), 2))
+        pq.write_table(pa.table({"id": [1]}), self.folder / "none.parquet")
+        self.divvy("coalesce in/a.parquet none.parquet -o some.parquet --union-by-name")
+        check("some.parquet", [[1, 2], None])
+        write("one/a.parquet", [[1, 2]], 2)
+        self.divvy("rebalance one --in-place --min-age 0 --schema=emb:list<float>")
+        check("one", [[1, 2]])
+        write("days/a.parquet", [[1, 2]], 2)
+        write("days/b.parquet", [[3]], 1)
+        self.divvy("rebalance days --in-place --min-age 0 --union-by-name")
+        check("days", [[1, 2], [3]])
+
+    def test_null_fixed_size_lists_reach_pyarrow_once_they_are_declared(self):
+        rows = [{"emb": [[1, 2], None]}, {"emb": None}]
+        nested = pa.struct([("emb", pa.list_(pa.list_(pa.int32(), 2), 2))])
+        self.write("in.arrow", pa.table({"p": pa.array(rows, nested)}))
+        self.divvy("coalesce in.arrow -o out.parquet --schema=p.emb:list<list<int>>")
+        self.assertEqual(self.read("out.parquet")["p"].to_pylist(), rows)
+
+    def test_verify_compares_the_rows_of_a_column_in_another_zone(self):
+        for name, unit, zone in ("a.arrow", "us", "UTC"), ("b.arrow", "ns", "Europe/Paris"):
+            moments = pa.array([1, 2], pa.timestamp("s", "UTC")).cast(pa.timestamp(unit, zone))
+            self.write(name, pa.table({"id": [1, 2], "ts": moments}))
+        line = [DIVVY, "verify", "a.arrow", "b.arrow", "--key=id", "--json"]
+        found = json.loads(subprocess.run(line, cwd=self.folder, capture_output=True).stdout)
+        self.assertEqual((found["same"], found["onlyInA"], found["changed"]), (False, 0, 0))
+        self.assertRegex(found["difference"], "values are the same.*Europe/Paris")
+        self.assertIn("a string with --schema", str(found["findings"]))
+        self.divvy("verify a.arrow b.arrow --key=id --schema=ts:string")
+
     def test_what_cannot_be_kept_is_refused_by_name(self):
         union = pa.UnionArray.from_sparse(pa.array([0], pa.int8()), [pa.array([1])])
         faults = {

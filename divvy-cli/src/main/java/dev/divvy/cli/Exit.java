@@ -86,6 +86,18 @@ record Exit(int exitCode, String kind, String message, Throwable cause) {
         e);
   }
 
+  /** The word after a bare {@code --distinct} is an input. If none exists, it may be a column. */
+  Exit explainedBy(List<String> words) {
+    int next = words.indexOf("--distinct") + 1;
+    if (next == 0
+        || next == words.size()
+        || !message.startsWith(words.get(next) + " does not exist")) {
+      return this;
+    }
+    String hint = ", or give --distinct=" + words.get(next) + " if you mean columns";
+    return new Exit(exitCode, kind, message + hint, cause);
+  }
+
   private static String kindOf(IOException e, String reason) {
     return e instanceof LockedException
         ? "locked"

@@ -91,7 +91,9 @@ public final class Main {
       return command.<Subcommand>getCommand().run(console);
     } catch (RuntimeException | Error e) {
       List<String> own = words.contains("--") ? words.subList(0, words.indexOf("--")) : words;
-      return Exit.of(e).report(console, own.contains("--json"), own.contains("--verbose"));
+      return Exit.of(e)
+          .explainedBy(own)
+          .report(console, own.contains("--json"), own.contains("--verbose"));
     }
   }
 

@@ -25,6 +25,7 @@ class BadInputIT extends ShellFixture {
           rebalance in -o in --overwrite            | is the input      | another output
           rebalance in -o papers --overwrite        | papers/thesis.tex | another output
           rebalance in -o old --overwrite all       | would be an input | --overwrite=all
+          rebalance in -o out --distinct k,v        | k,v does not exist | --distinct=k,v
           rebalance in -o all.csv -n 2              | all.csv           | name a folder
           rebalance in -o out --size lots           | --size            | 128MB
           rebalance in -o out -n 2 --rows 3         | --rows            | give one

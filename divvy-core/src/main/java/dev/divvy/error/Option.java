@@ -58,6 +58,7 @@ public record Option(String owner, String method, @Nullable String argument)
   public static final Option CLUSTER_BY = new Option("Table", "clusterBy", null);
   public static final Option COMPRESSION = new Option("InPlace", "compression", null);
   public static final Option DISTINCT = new Option("InPlace", "distinct", null);
+  public static final Option DROP = new Option("Table", "drop", null);
   public static final Option FORCE = new Option("Vacuum", "force", null);
   public static final Option HEADER_AND_COLUMNS =
       new Option("ReadOptions.header(true)", "columns", null);

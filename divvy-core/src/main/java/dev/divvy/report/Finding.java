@@ -46,6 +46,7 @@ public record Finding(Kind kind, Message text, @Nullable Remedy remedy) implemen
     REPEATED_INPUT,
     LOADED_AGAIN,
     REPEATED_KEY,
+    UNLIKE_COLUMNS,
     FILES_NOT_READ,
     RE_ENCODED,
     METADATA_DROPPED,

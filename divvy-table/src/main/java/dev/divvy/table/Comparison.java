@@ -9,10 +9,11 @@ import java.util.Optional;
 /**
  * Whether two tables, A and B, hold the same rows.
  *
- * @param onlyInA the rows of A that have no match anywhere in B; all of them if the columns differ
+ * @param onlyInA the rows of A that have no match anywhere in B; all of them if a column is on one
+ *     side only
  * @param difference the first thing found to differ, with an example
  * @param columns those in which the rows without a match differ
- * @param findings what reading the two has shown
+ * @param findings what reading the two has shown, and how to compare columns that are unlike
  * @param key the columns by which rows were matched; none if by all their values
  * @param changed the keys that both have, with other values. Their rows count for neither {@code
  *     onlyInA} nor {@code onlyInB}.

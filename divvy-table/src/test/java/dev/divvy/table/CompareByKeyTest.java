@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.divvy.Divvy;
 import dev.divvy.table.type.Type;
 import java.io.IOException;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -15,6 +16,7 @@ import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Matching the rows of two tables by a key. */
@@ -42,7 +44,7 @@ class CompareByKeyTest extends TableFixture {
                 4,
                 1,
                 1,
-                Optional.of("id=\"2\" differs in 'price'"),
+                Optional.of("id=\"2\" differs in 'price': \"2\" in A and \"2.5\" in B"),
                 List.of("price", "name"),
                 List.of(),
                 List.of("id"),
@@ -52,6 +54,68 @@ class CompareByKeyTest extends TableFixture {
     assertThat(folder.text("diff.csv"))
         .isEqualTo(
             "id,price,name,_side\n2,2,x,A\n2,2.5,x,B\n3,3,y,A\n3,3.5,,B\n4,4,z,A\n5,5,v,B\n");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "7, long, 7, string, string",
+    "7.50, string, 7.5, double, double",
+    "2024-03-01, date, 2024-03-01, string, date",
+    "2024-03-01T10:00:00Z, timestamp, 2024-03-01 10:00:00, string, timestamp",
+    "2024-03-01T10:00:00Z, timestamp, 2024-03-01T10:00:00, timestamp_ntz, timestamp"
+  })
+  void unlikeTypesAreNamedWithASchemaThatMakesThemEqual(
+      String inA, String typeOfA, String inB, String typeOfB, String common) throws IOException {
+    Table a = parquet("a", "k,v\n1," + inA + "\n", "v " + typeOfA);
+    Table b = parquet("b", "k,v\n1," + inB + "\n", "v " + typeOfB);
+    ReadOptions declared =
+        ReadOptions.defaults().schema(Schema.parse("v " + common)).timeZone(ZoneOffset.UTC);
+
+    for (Comparison found :
+        List.of(a.compareByKey(b, "k"), a.compareByKey(b, "v"), a.compare(b, false))) {
+      assertThat(found.findings().toString())
+          .contains("'v' is " + typeOfA + " in A and " + typeOfB + " in B", "'v " + common + "'");
+    }
+    assertThat(
+            Table.read(divvy, folder.path("a.parquet"), declared)
+                .compareByKey(Table.read(divvy, folder.path("b.parquet"), declared), "k")
+                .difference())
+        .isEmpty();
+  }
+
+  @Test
+  void theExampleShowsWhereLongValuesPart() throws IOException {
+    String start = "x".repeat(500);
+    Table a = table("a.csv", csv("k,v,w", 9000, i -> i + "," + start + "a,1"));
+    Table b =
+        table("b.csv", csv("k,v,w", 9000, i -> i + "," + start + (i == 8765 ? "b,2" : "a,1")));
+
+    assertThat(a.compareByKey(b, "k").difference())
+        .hasValue(
+            "k=\"8765\" differs in 'v', 'w': 'v' is ...%sa\" in A and ...%<sb\" in B"
+                .formatted("x".repeat(20)));
+  }
+
+  @Test
+  void anEmptyStringAgainstANullOfCsvIsExplained() throws IOException {
+    Table typed = parquet("a", "k,v\n1,\"\"\n2,\n", "k int");
+
+    Comparison found = typed.compareByKey(table("b.csv", "k,v\n1,\n2,\n"), "k");
+
+    assertThat(found.difference()).hasValue("k=1 differs in 'v': \"\" in A and null in B");
+    assertThat(found.findings().toString()).contains("a word for null", "nullText");
+    Table marked = table("c.csv", "k,v\n1,\n2,NULL\n", ReadOptions.defaults().nullText("NULL"));
+    assertThat(typed.compareByKey(marked, "k").difference()).isEmpty();
+  }
+
+  @Test
+  void aRenamedColumnIsNamedWithTheWayToCompareTheRest() throws IOException {
+    Comparison found =
+        withDiff(table("a.csv", "k,v\n1,a\n"), table("b.csv", "k,w\n1,a\n"), "diff.csv", "k");
+
+    assertThat(found.difference().orElseThrow())
+        .contains("only A has the column 'v'", "only B has the column 'w'", "no diff was written");
+    assertThat(found.findings().toString()).contains("Table.drop 'v,w'");
   }
 
   @Test
@@ -124,7 +188,10 @@ class CompareByKeyTest extends TableFixture {
     Table a = parquet("a", "k,v\n1,1.50\n2,2.50\n", "k decimal(3,0), v decimal(4,2)");
     Table b = parquet("b", "k,v\n1,1.50\n2,2.51\n", "k decimal(8,0), v decimal(30,2)");
 
-    assertThat(a.compareByKey(b, "k").difference()).hasValue("k=2 differs in 'v'");
+    assertThat(a.compareByKey(b, "k").difference())
+        .get()
+        .asString()
+        .startsWith("k=2 differs in 'v': ");
     assertThat(a.compare(b, false).onlyInA()).isOne();
   }
 
@@ -152,7 +219,7 @@ class CompareByKeyTest extends TableFixture {
     assertThat(withDiff(a, table("b.csv", "k\na\n"), "diff.csv", "k").difference())
         .get()
         .asString()
-        .contains("other columns", "no diff was written");
+        .contains("only A has the column '_side'", "no diff was written");
     assertThat(folder.root().resolve("diff.csv")).doesNotExist();
     assertRefused(() -> a.compareByKey(a, "id"), "no column 'id'");
     assertRefused(() -> a.compareByKey(a), "at least one");

@@ -207,7 +207,8 @@ class CompareTest extends TableFixture {
   void otherColumnsAreNamed() throws IOException {
     assertThat(
             table("a.csv", "k,v\na,b\n").compare(table("b.csv", "k,w\na,b\n"), false).difference())
-        .hasValue("B has other columns than A: it adds 'w' and lacks 'v'");
+        .hasValue(
+            "only A has the column 'v', and only B has the column 'w', so no rows were compared");
   }
 
   @ParameterizedTest

@@ -2,6 +2,7 @@ package dev.divvy.table.internal.compute;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.divvy.table.internal.value.HalfPairException;
 import dev.divvy.table.internal.vector.ColumnBatch;
 import dev.divvy.table.internal.vector.Field;
 import dev.divvy.table.internal.vector.JsonRecords;
@@ -175,7 +176,7 @@ public final class Cast {
             values.bytes() + values.bytes() / 32 + (values.width < 0 ? 4 : 16) * values.count + 80);
     try {
       return cast.addAll(values, out) ? out : null;
-    } catch (Scalars.Misfit | ArithmeticException | ClassCastException e) {
+    } catch (Scalars.Misfit | HalfPairException | ArithmeticException | ClassCastException e) {
       return null;
     }
   }

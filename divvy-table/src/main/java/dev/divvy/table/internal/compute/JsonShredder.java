@@ -3,6 +3,7 @@ package dev.divvy.table.internal.compute;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.divvy.table.internal.value.HalfPairException;
 import dev.divvy.table.internal.vector.ColumnBatch;
 import dev.divvy.table.internal.vector.Field;
 import dev.divvy.table.internal.vector.JsonRecords;
@@ -201,7 +202,7 @@ final class JsonShredder {
     int at = JsonText.next(json, from + 1);
     int found = 0;
     for (objects++; json[at] != '}'; at = JsonText.next(json, at)) {
-      at = known.read(json, at);
+      at = readName(known, at);
       if (known.id() < children.length && children[known.id()].seenIn != objects) {
         JsonShredder member = children[known.id()];
         member.seenIn = objects;
@@ -222,6 +223,15 @@ final class JsonShredder {
       }
     }
     return at + 1;
+  }
+
+  private int readName(MemberNames known, int at) {
+    try {
+      return known.read(walk.json, at);
+    } catch (HalfPairException e) {
+      String place = walk.places.of(walk.row);
+      throw column == null ? e.at(place) : e.at(place, column);
+    }
   }
 
   private void addEmpty(int rep, int def) {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.divvy.error.BadInputException;
 import dev.divvy.internal.block.Cursor;
 import dev.divvy.internal.text.Amounts;
+import dev.divvy.table.internal.value.HalfPairException;
 import dev.divvy.table.internal.vector.JsonRecords;
 import dev.divvy.table.internal.vector.JsonText;
 import dev.divvy.table.internal.vector.MemberNames;
@@ -100,6 +101,8 @@ public final class TypeInference implements Serializable {
     } catch (NumberFormatException e) {
       throw new BadInputException(
           records.places.of(row) + ": the exponent of a number is out of range; fix the line", e);
+    } catch (HalfPairException e) {
+      throw e.at(records.places.of(row));
     } catch (IllegalStateException e) {
       throw new BadInputException(
           records.places.of(row) + ": " + e.getMessage() + "; fix the line", e);

@@ -2,6 +2,7 @@ package dev.divvy.table.internal.compute;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.divvy.table.internal.value.HalfPairException;
 import dev.divvy.table.internal.value.Transcoding;
 import dev.divvy.table.internal.vector.Field;
 import dev.divvy.table.internal.vector.JsonStrings;
@@ -113,6 +114,8 @@ final class ValueCast {
       return add(bytes, start, end, out);
     } catch (Scalars.Misfit e) {
       throw e.at(places.of(row), to.name());
+    } catch (HalfPairException e) {
+      throw e.at(places.of(row), to.name());
     } catch (ArithmeticException | ClassCastException e) {
       throw Shredder.cannotHold(to, Scalars.decode(from, bytes, start, end), places.of(row), e);
     }
@@ -143,10 +146,10 @@ final class ValueCast {
         throw Scalars.Misfit.notText(from);
       } else if (!isToText) {
         JsonStrings.quote(bytes, start, end, out);
-      } else if (quote == 1) {
-        JsonStrings.unquote(bytes, start, end, out);
-      } else {
+      } else if (quote == 0) {
         out.add(bytes, start, end);
+      } else if (!JsonStrings.unquote(bytes, start, end, out)) {
+        throw new HalfPairException();
       }
     } else if (parser == null) {
       return printer != null && !isFromText && printer.print(bytes, start, end, out);

@@ -109,8 +109,15 @@ public interface FormatReader extends Serializable {
     /**
      * How equal values of this input, A, and another, B, are still not the same to their readers.
      */
-    Optional<String> meaningsUnlike(FormatReader other);
+    Optional<UnlikeMeaning> meaningsUnlike(FormatReader other);
   }
+
+  /**
+   * A column that means one thing in A, and another in B.
+   *
+   * @param isOfZone whether the difference is the time zone in which readers show it
+   */
+  record UnlikeMeaning(String description, boolean isOfZone) {}
 
   /**
    * Sets of files that must not share an output file, since a column means something else in each.

@@ -96,6 +96,13 @@ public record PartitionValues(List<String> columns, List<@Nullable String> value
                 + "' holds "
                 + NULL
                 + ", which readers would take for null; change the value, or choose another key");
+      } else if (value != null && value.codePoints().anyMatch(PartitionValues::hasNoBytes)) {
+        throw new BadInputException(
+            Message.of(
+                "column '",
+                column,
+                "' holds half of a surrogate pair, which no folder can be named for; fix the value, or set such records aside with ",
+                Option.REJECTS.with("FILE")));
       }
       // DuckDB reads a bare NULL, in any letter case, as null.
       String name =
@@ -113,6 +120,12 @@ public record PartitionValues(List<String> columns, List<@Nullable String> value
       path.add(name);
     }
     return path.toString();
+  }
+
+  /** Of the lone surrogates, a name can hold only those that stand for a byte in {@link Names}. */
+  private static boolean hasNoBytes(int codePoint) {
+    return Character.getType(codePoint) == Character.SURROGATE
+        && (codePoint < 0xDC80 || codePoint > 0xDCFF);
   }
 
   /** Refuses a column whose folders every reader would pass over. */

@@ -95,7 +95,7 @@ public final class Transcoding {
     byte[] bytes = text.getBytes(charset);
     if (!new String(bytes, charset).equals(text)) {
       throw charset.equals(UTF_8)
-          ? halfOfPair()
+          ? new HalfPairException()
           : new BadInputException(
               Message.of(
                   "a value has a character that ",
@@ -105,11 +105,6 @@ public final class Transcoding {
                   ", or put a UTF-8 file first"));
     }
     return bytes;
-  }
-
-  public static BadInputException halfOfPair() {
-    return new BadInputException(
-        "a value holds half of a surrogate pair, which is not valid text; fix it, or keep it as JSON Lines");
   }
 
   /** What to throw where text is needed, and the bytes are none. */

@@ -30,6 +30,11 @@ public final class JsonRecords {
     return start;
   }
 
+  /** Whether some string or key of a row has half of a surrogate pair. */
+  public boolean hasHalfPair(int row) {
+    return JsonStrings.hasHalfPair(json, offsets[row], offsets[row + 1]);
+  }
+
   /** Refuses to make so many columns, if their nulls alone would fill the heap. */
   public void requireRoomFor(int leaves) {
     long limit = Runtime.getRuntime().maxMemory() / 8;

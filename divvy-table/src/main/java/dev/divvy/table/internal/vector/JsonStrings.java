@@ -2,7 +2,6 @@ package dev.divvy.table.internal.vector;
 
 import dev.divvy.table.internal.value.JsonValues;
 import dev.divvy.table.internal.value.Swar;
-import dev.divvy.table.internal.value.Transcoding;
 import dev.divvy.table.type.Type;
 import java.util.Arrays;
 import java.util.HexFormat;
@@ -101,8 +100,12 @@ public final class JsonStrings {
     return at + MAX_ESCAPE;
   }
 
-  /** Adds the text of a valid string, which is given with its quotes. */
-  public static void unquote(byte[] json, int from, int to, ValueList out) {
+  /**
+   * Adds the text of a valid string, which is given with its quotes. Returns false if it has half
+   * of a surrogate pair. The bytes then still sort by code point, but are not UTF-8.
+   */
+  public static boolean unquote(byte[] json, int from, int to, ValueList out) {
+    boolean isText = true;
     int at = out.open(to - from);
     byte[] into = out.data;
     for (int next = from + 1, end = to - 1; next < end; ) {
@@ -118,19 +121,43 @@ public final class JsonStrings {
         next += 2;
         continue;
       }
-      char first = hex(json, next + 2);
-      char second =
-          Character.isHighSurrogate(first) && json[next + 6] == '\\' && json[next + 7] == 'u'
-              ? hex(json, next + 8)
-              : 0;
-      boolean isPair = Character.isLowSurrogate(second);
-      if (Character.isSurrogate(first) && !isPair) {
-        throw Transcoding.halfOfPair();
-      }
-      at = encode(isPair ? Character.toCodePoint(first, second) : first, into, at);
-      next += isPair ? 12 : 6;
+      int codePoint = codePointAt(json, next);
+      isText &= !isHalfPair(codePoint);
+      at = encode(codePoint, into, at);
+      next += MAX_ESCAPE * Character.charCount(codePoint);
     }
     out.close(at);
+    return isText;
+  }
+
+  /** Whether some string or key of valid JSON has half of a surrogate pair. */
+  static boolean hasHalfPair(byte[] json, int from, int to) {
+    for (int at = from; (at = Swar.indexOf(json, at, to, '\\', '\\')) < to; ) {
+      if (json[at + 1] != 'u') {
+        at += 2;
+        continue;
+      }
+      int codePoint = codePointAt(json, at);
+      if (isHalfPair(codePoint)) {
+        return true;
+      }
+      at += MAX_ESCAPE * Character.charCount(codePoint);
+    }
+    return false;
+  }
+
+  /** Reads the hexadecimal escape at a position, and the next one too if they are a pair. */
+  private static int codePointAt(byte[] json, int at) {
+    char first = hex(json, at + 2);
+    char second =
+        Character.isHighSurrogate(first) && json[at + 6] == '\\' && json[at + 7] == 'u'
+            ? hex(json, at + 8)
+            : 0;
+    return Character.isLowSurrogate(second) ? Character.toCodePoint(first, second) : first;
+  }
+
+  private static boolean isHalfPair(int codePoint) {
+    return codePoint >= Character.MIN_SURROGATE && codePoint <= Character.MAX_SURROGATE;
   }
 
   private static char hex(byte[] json, int from) {

@@ -2,7 +2,9 @@ package dev.divvy.table.internal.vector;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.divvy.table.internal.value.HalfPairException;
 import dev.divvy.table.internal.value.Swar;
+import dev.divvy.table.internal.value.ValueText;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -69,7 +71,10 @@ public final class MemberNames {
     int spelling = spellings.idOf(json, from, afterColon);
     if (spelling == labels.size()) {
       ValueList text = new ValueList(-1, 1, 0);
-      JsonStrings.unquote(json, from, end, text);
+      if (!JsonStrings.unquote(json, from, end, text)) {
+        throw new HalfPairException(
+            "the key " + ValueText.shortened(new String(json, from, end - from, UTF_8)));
+      }
       labels.add(
           new Label(
               names.idOf(text.data, text.start(0), text.end(0)),

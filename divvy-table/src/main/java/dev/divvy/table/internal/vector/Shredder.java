@@ -1,6 +1,7 @@
 package dev.divvy.table.internal.vector;
 
 import dev.divvy.error.BadInputException;
+import dev.divvy.table.internal.value.HalfPairException;
 import dev.divvy.table.internal.value.ValueText;
 import dev.divvy.table.type.Type;
 import java.util.Collection;
@@ -33,6 +34,8 @@ public final class Shredder {
       add(column, value, 0, 0, 0, 0);
     } catch (ArithmeticException | ClassCastException e) {
       throw cannotHold(column, value, places.of(row), e);
+    } catch (HalfPairException e) {
+      throw e.at(places.of(row), column.name());
     }
   }
 

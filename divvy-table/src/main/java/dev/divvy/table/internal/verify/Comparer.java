@@ -4,6 +4,7 @@ import dev.divvy.error.BadInputException;
 import dev.divvy.report.Finding;
 import dev.divvy.table.internal.scan.Relation;
 import dev.divvy.table.internal.scan.TableScan;
+import dev.divvy.table.internal.spi.FormatReader;
 import dev.divvy.table.internal.value.ColumnNames;
 import dev.divvy.table.internal.value.ValueText;
 import dev.divvy.table.internal.vector.Projection;
@@ -11,6 +12,7 @@ import dev.divvy.table.type.Column;
 import dev.divvy.table.type.TextFormat;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -54,6 +56,9 @@ public final class Comparer {
 
   private final List<Finding> findings = new ArrayList<>();
 
+  /** Findings on unlike columns. Of these, a result may have several. */
+  private final List<Finding> hints = new ArrayList<>();
+
   public Comparer(Relation a, Relation b) {
     this.a = a;
     this.b = b;
@@ -81,20 +86,26 @@ public final class Comparer {
     }
     return run(
         key,
-        diff == null ? "" : "; so no diff was written",
+        diff == null ? "" : " and no diff was written",
         (ofA, ofB, fromA, fromB) -> {
           List<String> names = ColumnNames.of(fromA.columns());
           int[] positions = key.stream().mapToInt(name -> ColumnNames.find(names, name)).toArray();
           ColumnNames.requireEachOnce(IntStream.of(positions).mapToObj(names::get).toList());
           KeyMatcher rows = new KeyMatcher(a.divvy(), ofA, ofB, positions, findings);
-          return describe(
-              diff == null ? rows.match() : rows.match(DiffColumns.of(fromA, fromB), diff),
-              names,
-              positions);
+          KeyMatcher.Outcome outcome =
+              diff == null ? rows.match() : rows.match(DiffColumns.of(fromA, fromB), diff);
+          ChangedCell cell = outcome.example();
+          if (cell != null
+              && cell.isEmptyAgainstNull()
+              && ofA.fingerprints().matches().get(cell.column()).hasText()) {
+            hints.add(UnlikeColumns.emptyAgainstNull(names.get(cell.column())));
+          }
+          return describe(outcome, names, positions);
         });
   }
 
-  private Result describe(KeyTally found, List<String> names, int[] positions) {
+  private Result describe(KeyMatcher.Outcome outcome, List<String> names, int[] positions) {
+    KeyTally found = outcome.tally();
     List<String> key = IntStream.of(positions).mapToObj(names::get).toList();
     found.repetition(key).ifPresent(findings::add);
     Map<String, Long> byColumn = found.changedByColumn(names);
@@ -103,7 +114,7 @@ public final class Comparer {
         found.rows.b(),
         found.only.a(),
         found.only.b(),
-        found.difference(key, names),
+        found.difference(key, names, outcome.example()),
         List.copyOf(byColumn.keySet()),
         findings(),
         new Changes(key, found.changed, byColumn, found.repeated));
@@ -126,24 +137,9 @@ public final class Comparer {
     List<Integer> inB =
         Arrays.stream(ColumnNames.align(ColumnNames.of(ofA), ColumnNames.of(ofB))).boxed().toList();
     if (ofA.size() != ofB.size() || inB.contains(-1)) {
-      Result all =
-          unlike(
-              key,
-              "B has other columns than A: "
-                  + ColumnNames.difference(ColumnNames.of(ofB), ColumnNames.of(ofA))
-                  + ifUnlike);
+      Result all = unlike(key, ColumnNames.of(ofA), ColumnNames.of(ofB), ifUnlike);
       boolean nothing = all.rowsOfA() + all.rowsOfB() == 0 && (ofA.isEmpty() || ofB.isEmpty());
       return nothing ? same(0, all.changes()) : all;
-    }
-    Optional<String> meanings =
-        a.scans().size() == 1 && b.scans().size() == 1
-            ? a.scans()
-                .get(0)
-                .metadata()
-                .flatMap(files -> files.meaningsUnlike(b.scans().get(0).reader()))
-            : Optional.empty();
-    if (meanings.isPresent()) {
-      return unlike(key, meanings.get() + ifUnlike);
     }
     Projection alignedB =
         Projection.keeping(ofB, inB.stream().mapToInt(i -> i).toArray()).after(fromB);
@@ -163,19 +159,50 @@ public final class Comparer {
             sideOf(b, alignedB, matches.stream().map(ColumnMatch::reversed).toList()),
             fromA,
             alignedB);
+    Optional<FormatReader.UnlikeMeaning> meaning = unlikeMeaning();
+    Optional<String> difference;
     if (result.difference().isPresent()) {
-      return result;
+      UnlikeColumns.inType(blamed(result, ColumnNames.of(ofA), matches)).ifPresent(hints::add);
+      String also = meaning.map(found -> "; also, " + found.description()).orElse("");
+      difference = result.difference().map(rows -> rows + also);
+    } else {
+      difference =
+          meaning
+              .map(found -> "the stored values are the same, but " + found.description())
+              .or(() -> misplaced("A", a, fromA))
+              .or(() -> misplaced("B", b, fromB));
     }
-    Optional<String> misplaced = misplaced("A", a, fromA).or(() -> misplaced("B", b, fromB));
+    meaning
+        .filter(FormatReader.UnlikeMeaning::isOfZone)
+        .ifPresent(found -> hints.add(UnlikeColumns.inZone()));
     return new Result(
         result.rowsOfA(),
         result.rowsOfB(),
-        0,
-        0,
-        misplaced,
-        List.of(),
-        findings(),
+        result.onlyInA(),
+        result.onlyInB(),
+        difference,
+        result.columns(),
+        Stream.concat(findings().stream(), hints.stream()).toList(),
         result.changes());
+  }
+
+  private Optional<FormatReader.UnlikeMeaning> unlikeMeaning() {
+    return a.scans().size() == 1 && b.scans().size() == 1
+        ? a.scans()
+            .get(0)
+            .metadata()
+            .flatMap(files -> files.meaningsUnlike(b.scans().get(0).reader()))
+        : Optional.empty();
+  }
+
+  /** The columns that differ, and those of the key if some rows have no match. */
+  private static Map<String, ColumnMatch> blamed(
+      Result result, List<String> names, List<ColumnMatch> matches) {
+    List<String> key = result.onlyInA() + result.onlyInB() > 0 ? result.changes().key() : List.of();
+    Map<String, ColumnMatch> blamed = new LinkedHashMap<>();
+    Stream.concat(key.stream(), result.columns().stream())
+        .forEach(name -> blamed.put(name, matches.get(names.indexOf(name))));
+    return blamed;
   }
 
   private RowMatcher.Side sideOf(Relation table, Projection columns, List<ColumnMatch> matches) {
@@ -224,7 +251,17 @@ public final class Comparer {
   }
 
   /** Where the columns differ, no row has a match. */
-  private Result unlike(List<String> key, String difference) {
+  private Result unlike(List<String> key, List<String> ofA, List<String> ofB, String ending) {
+    List<String> onlyInA = unpaired(ofA, ofB);
+    List<String> onlyInB = unpaired(ofB, ofA);
+    List<String> either = Stream.concat(onlyInA.stream(), onlyInB.stream()).toList();
+    String difference =
+        (onlyInA.isEmpty() ? "" : "only A has " + columnsCalled(onlyInA) + ", ")
+            + (onlyInA.isEmpty() || onlyInB.isEmpty() ? "" : "and ")
+            + (onlyInB.isEmpty() ? "" : "only B has " + columnsCalled(onlyInB) + ", ")
+            + "so no rows were compared"
+            + ending;
+    boolean includeKey = ColumnNames.without(key, either).size() < key.size();
     long rowsOfA = a.partitioned().count();
     long rowsOfB = b.partitioned().count();
     return new Result(
@@ -234,8 +271,22 @@ public final class Comparer {
         rowsOfB,
         Optional.of(difference),
         List.of(),
-        List.of(),
+        onlyInA.size() < ofA.size()
+            ? List.of(UnlikeColumns.onOneSide(either, includeKey))
+            : List.of(),
         new Changes(key, 0, Map.of(), 0));
+  }
+
+  private static List<String> unpaired(List<String> names, List<String> others) {
+    int[] positions = ColumnNames.align(names, others);
+    return IntStream.range(0, names.size())
+        .filter(i -> positions[i] < 0)
+        .mapToObj(names::get)
+        .toList();
+  }
+
+  private static String columnsCalled(List<String> names) {
+    return (names.size() == 1 ? "the column " : "the columns ") + ColumnNames.list(names);
   }
 
   private Result same(long rows, Changes changes) {

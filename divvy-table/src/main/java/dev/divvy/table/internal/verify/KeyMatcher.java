@@ -1,5 +1,7 @@
 package dev.divvy.table.internal.verify;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.divvy.Divvy;
 import dev.divvy.Pair;
 import dev.divvy.Partitioned;
@@ -20,11 +22,13 @@ import dev.divvy.report.Finding;
 import dev.divvy.table.internal.vector.RowRef;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.PrimitiveIterator;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.IntPredicate;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
@@ -74,6 +78,13 @@ final class KeyMatcher {
   }
 
   /**
+   * What has become of the keys.
+   *
+   * @param example null unless the first key that differs is a change
+   */
+  record Outcome(KeyTally tally, @Nullable ChangedCell example) {}
+
+  /**
    * What the first pass has found.
    *
    * @param doubtful the positions of the key's columns, and of those in which the sides may differ
@@ -86,36 +97,57 @@ final class KeyMatcher {
    * sums of a column cannot tell which rows of a repeated key have its values, so then all are
    * read.
    */
-  KeyTally match() {
+  Outcome match() {
     return afterFirstPass(
         first -> {
           KeyTally tally = tally(distinctSuspects(first, first.doubtful(), null), first);
-          return tally.repeated == 0 || first.doubtful().equals(allColumns())
-              ? tally
-              : tally(distinctSuspects(first, allColumns(), null), first);
+          return withExample(
+              tally.repeated == 0 || first.doubtful().equals(allColumns())
+                  ? tally
+                  : tally(distinctSuspects(first, allColumns(), null), first));
         });
   }
 
   /** Also shows a function the rows that differ. */
-  KeyTally match(DiffColumns columns, Consumer<Diff> diff) {
+  Outcome match(DiffColumns columns, Consumer<Diff> diff) {
     return afterFirstPass(
         first -> {
           Partitioned<Suspect> distinct = distinctSuspects(first, allColumns(), columns).cache();
           try {
-            KeyTally tally = tally(distinct, first);
+            Outcome outcome = withExample(tally(distinct, first));
             diff.accept(columns.diffOf(distinct.flatMap(Suspect::surplusValues), key));
-            return tally;
+            return outcome;
           } finally {
             distinct.unpersist();
           }
         });
   }
 
+  private Outcome withExample(KeyTally tally) {
+    return new Outcome(tally, tally.firstChange().map(this::firstCellOf).orElse(null));
+  }
+
+  /** Suspects keep only hashes, so the two rows are read again, with that column as their key. */
+  private ChangedCell firstCellOf(KeyRows change) {
+    List<Integer> column = change.changedColumns().limit(1).boxed().toList();
+    long inA = requireNonNull(change.ofA()).position();
+    long inB = requireNonNull(change.ofB()).position();
+    Map<Long, String> texts =
+        suspects(divvy.parallelize(List.of(inA, inB), 1), column, column, null).collect().stream()
+            .collect(Collectors.toMap(Suspect::position, Suspect::key));
+    return new ChangedCell(
+        column.get(0), requireNonNull(texts.get(inA)), requireNonNull(texts.get(inB)));
+  }
+
+  private static long firstPosition(boolean isOfA, int partition) {
+    return (isOfA ? 0 : HashPairing.OF_B) | (long) partition << ROW_BITS;
+  }
+
   private List<Integer> allColumns() {
     return IntStream.range(0, ofA.fingerprints().matches().size()).boxed().toList();
   }
 
-  private KeyTally afterFirstPass(Function<FirstPass, KeyTally> rest) {
+  private Outcome afterFirstPass(Function<FirstPass, Outcome> rest) {
     Plan<RowRef> hashes = Plan.Union.of(hashed(ofA, true), hashed(ofB, false));
     Router<RowRef> byKey = (partition, batch) -> HashPairing.route(batch, 0, BUCKETS);
     Step<RowRef, HashPairing.Result> pairing =
@@ -170,7 +202,7 @@ final class KeyMatcher {
     int[] columns = key; // Tasks take only this along.
     Action<RowRef, Cursor<Block<RowRef>>> hashing =
         (partition, blocks, task) -> {
-          long first = (isOfA ? 0 : HashPairing.OF_B) | (long) partition << ROW_BITS;
+          long first = firstPosition(isOfA, partition);
           KeyedHashes.Sums[] sums = {
             new KeyedHashes.Sums(0, new long[fingerprints.matches().size()])
           };
@@ -195,28 +227,33 @@ final class KeyMatcher {
       // A write still finds the inputs in this plan, and so does not replace them.
       return first.results().flatMap(none -> Collections.emptyIterator());
     }
-    List<Integer> keyColumns = IntStream.of(key).boxed().toList();
-    return suspects(ofA, first, new SuspectReader(ofA.fingerprints(), true, keyColumns, read, diff))
-        .union(
-            suspects(
-                ofB, first, new SuspectReader(ofB.fingerprints(), false, keyColumns, read, diff)))
+    Partitioned<Long> positions =
+        first.results().flatMap(some -> LongStream.of(some.others()).iterator());
+    return suspects(positions, IntStream.of(key).boxed().toList(), read, diff)
         .mapToPair(row -> Pair.of(row.identity(), row))
         .reduceByKey(Suspect::plus, JUDGING_TASKS)
         .values();
   }
 
+  /** Reads the rows at some positions, of both sides. */
   private Partitioned<Suspect> suspects(
-      RowMatcher.Side side, FirstPass first, SuspectReader reader) {
+      Partitioned<Long> positions,
+      List<Integer> keyColumns,
+      List<Integer> read,
+      @Nullable DiffColumns diff) {
+    return suspects(
+            ofA, positions, new SuspectReader(ofA.fingerprints(), true, keyColumns, read, diff))
+        .union(
+            suspects(
+                ofB,
+                positions,
+                new SuspectReader(ofB.fingerprints(), false, keyColumns, read, diff)));
+  }
+
+  private Partitioned<Suspect> suspects(
+      RowMatcher.Side side, Partitioned<Long> ofBoth, SuspectReader reader) {
     boolean isOfA = reader.isOfA();
-    Plan<Long> positions =
-        Internals.plan(
-            first
-                .results()
-                .flatMap(
-                    some ->
-                        LongStream.of(some.others())
-                            .filter(at -> (at < HashPairing.OF_B) == isOfA)
-                            .iterator()));
+    Plan<Long> positions = Internals.plan(ofBoth.filter(at -> (at < HashPairing.OF_B) == isOfA));
     Router<Long> home =
         (partition, batch) ->
             LongStream.of(NumberBatch.bitsOf(batch))
@@ -225,7 +262,9 @@ final class KeyMatcher {
 
     Zipper<RowRef, Long, Suspect> reading =
         (partition, blocks, wanted, task) ->
-            Cursor.lazy(() -> reader.read(blocks, inOrder(wanted), task))
+            Cursor.lazy(
+                    () ->
+                        reader.read(blocks, firstPosition(isOfA, partition), inOrder(wanted), task))
                 .onClose(blocks::close)
                 .onClose(wanted::close);
     return Internals.from(

@@ -10,18 +10,22 @@ import org.jspecify.annotations.Nullable;
  * The rows of one key.
  *
  * @param unmatched those that have no equal on the other side
- * @param ofA the cells of one such row of A, if there is any
+ * @param ofA one such row of A, if there is any
  * @param ofB the same for B
  */
-@SuppressWarnings("ArrayRecordComponent") // Nobody compares them.
-record KeyRows(Counts all, Counts unmatched, long @Nullable [] ofA, long @Nullable [] ofB) {
+record KeyRows(Counts all, Counts unmatched, @Nullable Cells ofA, @Nullable Cells ofB) {
+  /** As in a {@link Suspect}. */
+  @SuppressWarnings("ArrayRecordComponent") // Nobody compares them.
+  record Cells(long position, long[] hashes) {}
+
   static KeyRows of(Suspect row) {
     long surplus = row.counts().a() - row.counts().b();
+    Cells cells = new Cells(row.position(), row.cells());
     return new KeyRows(
         row.counts(),
         new Counts(Math.max(0, surplus), Math.max(0, -surplus)),
-        surplus > 0 ? row.cells() : null,
-        surplus < 0 ? row.cells() : null);
+        surplus > 0 ? cells : null,
+        surplus < 0 ? cells : null);
   }
 
   KeyRows plus(KeyRows other) {
@@ -47,8 +51,8 @@ record KeyRows(Counts all, Counts unmatched, long @Nullable [] ofA, long @Nullab
 
   /** The positions of the columns in which a change lies. */
   IntStream changedColumns() {
-    long[] first = requireNonNull(ofA);
-    long[] second = requireNonNull(ofB);
+    long[] first = requireNonNull(ofA).hashes();
+    long[] second = requireNonNull(ofB).hashes();
     return IntStream.range(0, first.length).filter(column -> first[column] != second[column]);
   }
 }

@@ -83,15 +83,22 @@ final class KeyTally {
     return Collections.unmodifiableMap(counts);
   }
 
-  /** Takes the names of the key's columns, and of all. */
-  Optional<String> difference(List<String> key, List<String> names) {
+  /** The rows of the first key that differs, if they are a change. */
+  Optional<KeyRows> firstChange() {
+    return Optional.ofNullable(firstDifferent).map(Example::rows).filter(KeyRows::isChange);
+  }
+
+  /**
+   * Takes the names of the key's columns and of all, and the values of the {@link #firstChange}.
+   */
+  Optional<String> difference(List<String> key, List<String> names, @Nullable ChangedCell cell) {
     if (firstDifferent == null) {
       return Optional.empty();
     }
     KeyRows found = firstDifferent.rows();
     String fault =
-        found.isChange()
-            ? "differs in " + ColumnNames.list(found.changedColumns().mapToObj(names::get).toList())
+        cell != null
+            ? changeOf(found.changedColumns().mapToObj(names::get).toList(), cell)
             : found.all().b() == 0
                 ? "is in A but not in B"
                 : found.all().a() == 0
@@ -100,6 +107,13 @@ final class KeyTally {
                         ? "has other rows in B than in A"
                         : timesOf(found);
     return Optional.of(shown(key, firstDifferent) + " " + fault);
+  }
+
+  private static String changeOf(List<String> columns, ChangedCell first) {
+    return "differs in "
+        + ColumnNames.list(columns)
+        + (columns.size() == 1 ? ": " : ": '" + columns.get(0) + "' is ")
+        + first.describe();
   }
 
   /** Takes the names of the key's columns. */

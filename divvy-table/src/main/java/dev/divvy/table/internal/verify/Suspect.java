@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * A row that may have no equal on the other side, with how often each side has it.
  *
  * @param key as {@link CellText} writes it
+ * @param position where one such row is, on either side, as {@link KeyMatcher} numbers rows
  * @param cells a hash of each value, which is the same for all values that are equal
  * @param ofA its values as A has them, if it does and they are wanted
  * @param ofB the same for B
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("ArrayRecordComponent") // Rows are compared by their identity().
 record Suspect(
     String key,
+    long position,
     long[] cells,
     Counts counts,
     @Nullable Object @Nullable [] ofA,
@@ -32,6 +34,7 @@ record Suspect(
   Suspect plus(Suspect other) {
     return new Suspect(
         key,
+        Math.min(position, other.position),
         cells,
         counts.plus(other.counts),
         ofA != null ? ofA : other.ofA,

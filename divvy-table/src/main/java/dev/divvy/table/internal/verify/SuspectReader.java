@@ -17,6 +17,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.PrimitiveIterator;
 import java.util.StringJoiner;
+import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -37,10 +38,12 @@ record SuspectReader(
   /**
    * A block, and the positions in it of the rows that are wanted.
    *
+   * @param first the position of the block's first row among all rows
    * @param columns decodes those that are read
    */
   @SuppressWarnings("ArrayRecordComponent") // Nobody compares them.
-  private record Hit(Block<RowRef> block, int[] rows, Projection columns) implements Sized {
+  private record Hit(Block<RowRef> block, long first, int[] rows, Projection columns)
+      implements Sized {
     @Override
     public long bytes() {
       return block.bytes();
@@ -50,10 +53,12 @@ record SuspectReader(
   /** Goes along a partition's blocks and the wanted rows together. */
   private static final class Walk {
     private final PrimitiveIterator.OfLong wanted;
+    private final long first;
     private long next;
     private long passed;
 
-    Walk(PrimitiveIterator.OfLong wanted) {
+    Walk(PrimitiveIterator.OfLong wanted, long first) {
+      this.first = first;
       this.wanted = wanted;
       advance();
     }
@@ -78,8 +83,9 @@ record SuspectReader(
       for (; next < passed + piece.rows(); advance()) {
         rows.add((int) (next - passed));
       }
+      Hit hit = new Hit(piece, first + passed, rows.build().toArray(), columns);
       passed += piece.rows();
-      return new Hit(piece, rows.build().toArray(), columns);
+      return hit;
     }
 
     void requireEnd() {
@@ -90,13 +96,16 @@ record SuspectReader(
     }
   }
 
-  /** Takes the numbers of the wanted rows in ascending order. */
+  /**
+   * Takes the position of the partition's first row, and the numbers of the wanted rows in
+   * ascending order.
+   */
   Cursor<Block<Suspect>> read(
-      Cursor<Block<RowRef>> blocks, PrimitiveIterator.OfLong wanted, Task task) {
+      Cursor<Block<RowRef>> blocks, long first, PrimitiveIterator.OfLong wanted, Task task) {
     if (!wanted.hasNext()) {
       return Cursor.empty();
     }
-    Walk walk = new Walk(wanted);
+    Walk walk = new Walk(wanted, first);
     Projection columns = new Projection(read.stream().map(side.columns().picks()::get).toList());
     Projection all = Projection.all(columns.columns());
     Cursor<Hit> hits =
@@ -128,13 +137,17 @@ record SuspectReader(
                       .toArray();
               if (rows.length > 0) {
                 selected.addAll(
-                    suspectsOf((RowBatch) batch.select(rows, 0, rows.length), hit.columns()));
+                    suspectsOf(
+                        (RowBatch) batch.select(rows, 0, rows.length),
+                        hit.columns(),
+                        row -> hit.first() + first + rows[row]));
               }
             });
     return selected;
   }
 
-  private List<Suspect> suspectsOf(RowBatch rows, Projection columns) {
+  private List<Suspect> suspectsOf(
+      RowBatch rows, Projection columns, IntToLongFunction positionOf) {
     ColumnBatch batch = rows.decode(columns);
     List<CellText> texts = read.stream().map(side.matches()::get).map(CellText::new).toList();
     int[] keyColumns = key.stream().mapToInt(read::indexOf).toArray();
@@ -155,7 +168,12 @@ record SuspectReader(
               }
               @Nullable Object[] own = values == null ? null : values.get(row);
               return new Suspect(
-                  text.toString(), cells, once, isOfA ? own : null, isOfA ? null : own);
+                  text.toString(),
+                  positionOf.applyAsLong(row),
+                  cells,
+                  once,
+                  isOfA ? own : null,
+                  isOfA ? null : own);
             })
         .toList();
   }

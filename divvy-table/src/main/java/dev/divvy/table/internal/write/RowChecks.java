@@ -8,6 +8,7 @@ import dev.divvy.table.internal.scan.Relation;
 import dev.divvy.table.internal.scan.TableScan;
 import dev.divvy.table.internal.scan.ValuesFit;
 import dev.divvy.table.internal.sort.Term;
+import dev.divvy.table.internal.spi.FileFormat;
 import dev.divvy.table.internal.spi.PartitionValues;
 import dev.divvy.table.internal.spi.RowCheck;
 import dev.divvy.table.internal.spi.WriteSpec;
@@ -21,6 +22,7 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /** What a write needs of each row, so that one which would fail it can be found beforehand. */
@@ -40,17 +42,22 @@ final class RowChecks {
   static List<RowCheck> ofRecords(WritePlan.Group group, WriteSpec spec) {
     TableScan scan = screened(group.rows()).orElseThrow();
     List<RowCheck> checks = new ArrayList<>();
-    if (scan.format().traits().isDelimited()
-        && !group.destination().suffix().format().traits().isDelimited()) {
-      List<Column> own = scan.ownColumns().all();
-      int[] written =
-          IntStream.range(0, own.size())
-              .filter(i -> group.rows().columns().all().contains(own.get(i)))
-              .toArray();
-      checks.add(new ValuesFit(Projection.keeping(own, written)));
+    FileFormat.Traits input = scan.format().traits();
+    FileFormat.Traits output = group.destination().suffix().format().traits();
+    if (input.isDelimited() && !output.isDelimited()) {
+      checks.add(new ValuesFit(written(group, scan)));
+    } else if (input.namesColumnsInRows() && !output.namesColumnsInRows()) {
+      checks.add(new WholePairs(written(group, scan), output.isDelimited()));
     }
     checks.addAll(of(group, spec, scan.ownColumns()));
     return checks;
+  }
+
+  private static Projection written(WritePlan.Group group, TableScan scan) {
+    List<Column> own = scan.ownColumns().all();
+    Set<Column> written = Set.copyOf(group.rows().columns().all());
+    return Projection.keeping(
+        own, IntStream.range(0, own.size()).filter(i -> written.contains(own.get(i))).toArray());
   }
 
   /** For rows that have these columns. It passes over any others that the write has. */

@@ -3,6 +3,7 @@ package dev.divvy.table.internal.format.jsonl;
 import static java.util.Objects.requireNonNull;
 
 import dev.divvy.table.internal.format.text.TextBatch;
+import dev.divvy.table.internal.value.HalfPairException;
 import dev.divvy.table.internal.vector.JsonRecords;
 import dev.divvy.table.internal.vector.JsonText;
 import dev.divvy.table.internal.vector.MemberNames;
@@ -42,7 +43,7 @@ final class Members {
     row = wanted;
     int at = JsonText.next(json, records.objectOf(row) + 1);
     for (count = 0; json[at] != '}'; count++) {
-      int value = names.read(json, at);
+      int value = readName(at);
       int entry = 4 * withRoom(names.id());
       int end = JsonText.end(json, value, json.length);
       found[entry] = row + 1;
@@ -52,6 +53,14 @@ final class Members {
       at = JsonText.next(json, end);
     }
     return at;
+  }
+
+  private int readName(int at) {
+    try {
+      return names.read(records.json, at);
+    } catch (HalfPairException e) {
+      throw e.at(records.places.of(row));
+    }
   }
 
   boolean isEmpty() {

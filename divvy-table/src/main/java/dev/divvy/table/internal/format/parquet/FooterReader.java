@@ -216,11 +216,11 @@ abstract class FooterReader
   }
 
   @Override
-  public Optional<String> meaningsUnlike(FormatReader other) {
+  public Optional<UnlikeMeaning> meaningsUnlike(FormatReader other) {
     return other instanceof FooterReader files && !isOfTable && !files.isOfTable
         ? metadata()
             .differenceFrom(files.metadata(), Meaning::isVisible)
-            .map(difference -> difference.describe("A", "B"))
+            .map(found -> new UnlikeMeaning(found.describe("A", "B"), found.isOfZone()))
         : Optional.empty();
   }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.divvy.internal.io.InputFile;
 import dev.divvy.table.internal.format.parquet.footer.FooterMetadata;
 import dev.divvy.table.internal.format.parquet.footer.LogicalField;
+import dev.divvy.table.internal.format.parquet.footer.Meaning;
 import dev.divvy.table.internal.format.parquet.footer.RangeIndex;
 import dev.divvy.table.internal.schema.EmptyFields;
 import dev.divvy.table.internal.schema.FileMapping;
@@ -28,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -117,6 +119,13 @@ record JoinedFiles(
             request,
             isPlain ? List.of() : distinct.keySet().stream().map(AnnotatedFields::of).toList());
     ParquetSchema schema = isPlain ? schemas.get(0) : unionOf(distinct, common, target);
+    LogicalField root = LogicalFields.of(schema);
+    FixedLists declared = FixedLists.declaredBy(target.target(), root);
+    FixedLists unlike =
+        FixedLists.unlikeAmong(
+            request.options().unionByName() ? allMetadata(footers, common) : Stream.empty(), root);
+    Set<Meaning> undeclaredSizes = declared.meaningsLostBy(footers.groups());
+    Set<Meaning> unlikeSizes = unlike.meaningsLostBy(footers.groups());
     List<ParquetMapping> views = new ArrayList<>();
     Set<List<String>> widened = new HashSet<>();
     Changes changes = new Changes(target.target().absent(), new ArrayList<>(), new ArrayList<>());
@@ -126,10 +135,10 @@ record JoinedFiles(
       Footers.Footer footer = files.get(i);
       View found =
           shared.computeIfAbsent(schemas.get(i), own -> viewOf(schema, own, target, keyFields));
-      if (!found.isAsDeclared()) {
+      if (!found.isAsDeclared() || !Collections.disjoint(footer.meanings(), undeclaredSizes)) {
         changes.unlikeDeclared().add(footer.file().input);
       }
-      if (!found.isAsTable()) {
+      if (!found.isAsTable() || !Collections.disjoint(footer.meanings(), unlikeSizes)) {
         changes.unlikeTable().add(footer.file().input);
       }
       ParquetMapping view = found.mapping();
@@ -159,9 +168,17 @@ record JoinedFiles(
       }
     }
     List<Footers.Group> groups =
-        footers.groups().stream().map(group -> edited(group, schema, recast, common)).toList();
+        unlike.widen(declared.widen(footers.groups())).stream()
+            .map(group -> edited(group, root, recast, common))
+            .toList();
     widened.addAll(recast);
     return new JoinedFiles(schema, schema, views, columns, groups, widened, changes);
+  }
+
+  private static Stream<FooterMetadata> allMetadata(Footers footers, @Nullable Common common) {
+    return Stream.concat(
+        footers.groups().stream().map(Footers.Group::metadata),
+        Stream.ofNullable(common).map(Common::metadata));
   }
 
   private static Map<ParquetSchema, String> firstFileOfEach(
@@ -200,13 +217,10 @@ record JoinedFiles(
    * the rest of the dataset brings what is said of it there.
    */
   private static Footers.Group edited(
-      Footers.Group group,
-      ParquetSchema schema,
-      Set<List<String>> recast,
-      @Nullable Common common) {
+      Footers.Group group, LogicalField root, Set<List<String>> recast, @Nullable Common common) {
     FooterMetadata metadata = group.metadata();
     if (!recast.isEmpty()) {
-      metadata = metadata.withoutTypesOf(LogicalFields.of(schema), recast);
+      metadata = metadata.withoutTypesOf(root, recast);
     }
     return new Footers.Group(
         group.firstFile(), common == null ? metadata : metadata.withNullsFrom(common.metadata()));

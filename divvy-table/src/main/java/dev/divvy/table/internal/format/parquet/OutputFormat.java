@@ -260,14 +260,24 @@ record OutputFormat(
   private static FooterMetadata merge(List<Footers.Group> groups, LogicalField root) {
     Optional<String> conflict = Footers.Group.conflictAmong(groups);
     if (conflict.isPresent()) {
+      FixedLists unlike =
+          FixedLists.unlikeAmong(groups.stream().map(Footers.Group::metadata), root);
+      boolean isOfSizes = !Footers.Group.conflictAmong(unlike.widen(groups)).equals(conflict);
       throw new BadFileException(
           BadFileException.Kind.SCHEMA_MISMATCH,
           groups.get(groups.size() - 1).firstFile(),
-          Message.of(
-              conflict.get(),
-              "; one file cannot say both, so write them apart, or use ",
-              Option.REBALANCE_IN_PLACE,
-              ", which keeps them apart"));
+          isOfSizes
+              ? Message.of(
+                  conflict.get(),
+                  "; make it an ordinary list with ",
+                  Option.UNION_BY_NAME,
+                  ", or declare it with ",
+                  Option.SCHEMA)
+              : Message.of(
+                  conflict.get(),
+                  "; one file cannot say both, so write them apart, or use ",
+                  Option.REBALANCE_IN_PLACE,
+                  ", which keeps them apart"));
     }
     return groups.stream()
         .reduce(Footers.Group::merge)

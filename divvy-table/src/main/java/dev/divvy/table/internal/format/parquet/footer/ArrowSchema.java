@@ -11,6 +11,7 @@ import dev.divvy.table.internal.value.JsonValues;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Base64;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -144,7 +145,7 @@ public record ArrowSchema(ArrowField schema) implements FooterEntry {
       return Optional.of(
           Meaning.converted(field, new Intervals.Elapsed(UNITS.get(type.parameter(0)))));
     } else if (type.id() == Type.FixedSizeList) {
-      return Optional.of(Meaning.stored(field, "a list of exactly " + type.parameter(0)));
+      return Optional.of(Meaning.listSize(field.path(), type.parameter(0)));
     }
     return Meaning.timeZone(field, type.zone());
   }
@@ -215,6 +216,26 @@ public record ArrowSchema(ArrowField schema) implements FooterEntry {
     return found;
   }
 
+  /**
+   * The sizes of the fixed-size lists, by path. Those that an extension type needs are left out.
+   */
+  Map<List<String>, Integer> listSizes(LogicalField root) {
+    Map<List<String>, Integer> sizes = new LinkedHashMap<>();
+    Set<List<String>> inExtensions = new HashSet<>();
+    visit(
+        root,
+        schema,
+        (field, own) -> {
+          if (own.metadata().containsKey(EXTENSION)) {
+            field.descendants().map(LogicalField::path).forEach(inExtensions::add);
+          } else if (own.type().id() == Type.FixedSizeList
+              && !inExtensions.contains(field.path())) {
+            sizes.put(field.path(), own.type().parameter(0));
+          }
+        });
+    return sizes;
+  }
+
   boolean hasUnorderedDictionary(LogicalField root) {
     List<ArrowField.@Nullable Dictionary> all = new ArrayList<>();
     visit(root, schema, (field, own) -> all.add(own.dictionary()));
@@ -278,6 +299,21 @@ public record ArrowSchema(ArrowField schema) implements FooterEntry {
                   own.children(),
                   own.metadata());
         });
+  }
+
+  @Override
+  public FooterEntry withOrdinaryList(LogicalField root, List<String> path) {
+    return replacing(
+        root,
+        Set.of(path),
+        (field, own) ->
+            new ArrowField(
+                own.name(),
+                own.isNullable(),
+                ArrowType.of(Type.List),
+                own.dictionary(),
+                own.children(),
+                own.metadata()));
   }
 
   @Override

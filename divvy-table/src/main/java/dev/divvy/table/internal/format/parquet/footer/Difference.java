@@ -45,6 +45,10 @@ public record Difference(String subject, String here, String there) {
     return texts.stream().filter(text -> !others.contains(text)).findFirst().orElse("");
   }
 
+  public boolean isOfZone() {
+    return here.startsWith(Meaning.IN_ZONE) || there.startsWith(Meaning.IN_ZONE);
+  }
+
   /** Such as "column 'took' is a duration in seconds in a.parquet, but not in b.parquet". */
   public String describe(String nameOfHere, String nameOfThere) {
     return here.isEmpty()

@@ -40,6 +40,11 @@ interface FooterEntry extends Serializable {
     return retain(column -> widened.stream().noneMatch(path -> path.get(0).equals(column)));
   }
 
+  /** The entry for a schema in which the list at a path no longer has a fixed size. */
+  default FooterEntry withOrdinaryList(LogicalField root, List<String> path) {
+    return this;
+  }
+
   /** The entry for rows that it knows nothing about, but for their types. */
   default FooterEntry withUnknownRows() {
     return this;

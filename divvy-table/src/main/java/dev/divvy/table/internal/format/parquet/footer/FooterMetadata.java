@@ -337,6 +337,26 @@ public final class FooterMetadata implements Serializable {
     return edit(entry -> entry.withTypesOf(root, widened));
   }
 
+  /** The sizes of the fixed-size lists that can become ordinary ones, by their paths. */
+  public Map<List<String>, Integer> listSizes(LogicalField root) {
+    return entries.get(ArrowSchema.KEY) instanceof ArrowSchema arrow
+        ? arrow.listSizes(root)
+        : Map.of();
+  }
+
+  /** The metadata for a file in which the lists at these paths may have any size. */
+  public FooterMetadata withOrdinaryLists(LogicalField root, Set<List<String>> paths) {
+    Map<List<String>, Integer> sizes = Json.retain(listSizes(root), paths::contains);
+    Map<String, FooterEntry> edited = new TreeMap<>(entries);
+    Set<Meaning> kept = new LinkedHashSet<>(meanings);
+    sizes.forEach(
+        (path, size) -> {
+          edited.replaceAll((key, entry) -> entry.withOrdinaryList(root, path));
+          kept.removeIf(Meaning.listSize(path, size)::isLike);
+        });
+    return new FooterMetadata(edited, others, droppedKeys, fields, kept, categories);
+  }
+
   /** The metadata for rows that a function may have changed. */
   public FooterMetadata withUnknownRows() {
     Map<List<String>, Categories> open = new LinkedHashMap<>(categories);

@@ -66,6 +66,25 @@ record HuggingFaceFeatures(Map<String, Object> features) implements FooterEntry 
   }
 
   @Override
+  public FooterEntry withOrdinaryList(LogicalField root, List<String> path) {
+    Map<String, Object> changed = new LinkedHashMap<>(features);
+    changed.computeIfPresent(path.get(0), (name, feature) -> ofAnyLength(feature, path, 1));
+    return new HuggingFaceFeatures(changed);
+  }
+
+  /** Takes the feature that the first {@code depth} names of the list's path lead to. */
+  private static Object ofAnyLength(Object feature, List<String> path, int depth) {
+    if (depth == path.size()) {
+      return Json.get(feature, "length") instanceof Long
+          ? Json.with(feature, "length", -1L)
+          : feature;
+    }
+    String name = Json.get(feature, "_type") instanceof String ? "feature" : path.get(depth);
+    Object inner = Json.get(feature, name);
+    return inner == null ? feature : Json.with(feature, name, ofAnyLength(inner, path, depth + 1));
+  }
+
+  @Override
   public FooterEntry retain(Predicate<String> columns) {
     return new HuggingFaceFeatures(Json.retain(features, columns));
   }

@@ -31,7 +31,7 @@ public record LogicalField(
     MAP
   }
 
-  String name() {
+  public String name() {
     return path.get(path.size() - 1);
   }
 

@@ -19,6 +19,8 @@ import org.jspecify.annotations.Nullable;
 public record Meaning(
     List<String> path, String text, boolean isVisible, @Nullable Conversion conversion)
     implements Serializable {
+  static final String IN_ZONE = "in the time zone ";
+
   /** Whether it says how a VARIANT is stored, which each file of a table may do in its own way. */
   public boolean isShredding() {
     return conversion instanceof VariantValues;
@@ -37,10 +39,19 @@ public record Meaning(
     return new Meaning(field.path(), conversion.toString(), false, conversion);
   }
 
+  static Meaning listSize(List<String> path, int size) {
+    return new Meaning(path, "a list of exactly " + size, false, null);
+  }
+
+  /** Whether it is the same as another, but for the letter case of the path. */
+  boolean isLike(Meaning other) {
+    return text.equals(other.text) && path.toString().equalsIgnoreCase(other.path.toString());
+  }
+
   static Optional<Meaning> timeZone(LogicalField field, @Nullable String zone) {
     return zone == null || isUtc(zone)
         ? Optional.empty()
-        : Optional.of(visible(field, "in the time zone " + zone));
+        : Optional.of(visible(field, IN_ZONE + zone));
   }
 
   /** What a user's own metadata says, if it names a unit. */

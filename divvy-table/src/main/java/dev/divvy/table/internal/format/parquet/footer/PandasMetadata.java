@@ -170,6 +170,14 @@ record PandasMetadata(List<String> index, Map<String, Object> columns, Object re
     return new PandasMetadata(index, changed, rest);
   }
 
+  @Override
+  public FooterEntry withOrdinaryList(LogicalField root, List<String> path) {
+    Map<String, Object> changed = new LinkedHashMap<>(columns);
+    changed.computeIfPresent(
+        path.get(0), (name, column) -> Json.with(column, "numpy_type", "object"));
+    return new PandasMetadata(index, changed, rest);
+  }
+
   /** With the dtype {@code object}, pandas goes by Arrow's type. */
   private static Object retyped(Object column, LogicalField field) {
     String stored =
