@@ -13,7 +13,8 @@ import org.apache.hadoop.fs.permission.FsPermission;
 
 /**
  * Hadoop's local file system, but it sets permissions by itself. Without its native library, which
- * Spark does not ship, Hadoop starts {@code chmod} twice for each new file.
+ * Spark does not ship, Hadoop starts {@code chmod} twice for each new file. That was a tenth of the
+ * time of a write from 200 tasks.
  */
 public final class ForklessFileSystem extends LocalFileSystem {
   /** Hadoop calls this. */
