@@ -144,23 +144,11 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
-          <!-- These take minutes. -Dit.test='*SlowIT' runs them. -->
-          <excludes>
-            <exclude>**/*SlowIT.java</exclude>
-          </excludes>
           <systemPropertyVariables>
             <divvy.version>${project.version}</divvy.version>
             <maven.repository>${settings.localRepository}</maven.repository>
           </systemPropertyVariables>
         </configuration>
-        <executions>
-          <execution>
-            <goals>
-              <goal>integration-test</goal>
-              <goal>verify</goal>
-            </goals>
-          </execution>
-        </executions>
       </plugin>
     </plugins>
   </build>

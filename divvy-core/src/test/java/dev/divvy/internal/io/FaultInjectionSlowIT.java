@@ -27,7 +27,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @ParameterizedClass
 @EnumSource(WatchedDisk.Kind.class)
 @EnabledOnOs(OS.LINUX)
-class FaultInjectionTest {
+class FaultInjectionSlowIT {
   @Parameter WatchedDisk.Kind kind;
   @TempDir Path root;
   private int scratches;
